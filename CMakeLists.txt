@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(gridsift VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds electricity theft in smart-meter data, on any number of MPI ranks")
+
+option(GRIDSIFT_WERROR "Treat compiler warnings as errors" OFF)
+option(GRIDSIFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRIDSIFT_SIMGRID "Build the learners alone, for SimGrid's simulated MPI" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+# Each layer sees only the layers below it.
+function(add_layer name)
+  list(TRANSFORM ARGN APPEND "/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} STATIC ${sources})
+endfunction()
+
+# What one rank computes. It knows neither MPI nor HDF5.
+add_layer(gridsift_core src)
+target_include_directories(gridsift_core PUBLIC src)
+target_link_libraries(gridsift_core PUBLIC PkgConfig::OPENBLAS PkgConfig::XXHASH m)
+
+# The learners need MPI alone, so that they also build under SimGrid.
+add_layer(gridsift_learners mpi/comm mpi/stats mpi/train)
+target_include_directories(gridsift_learners PUBLIC mpi)
+target_link_libraries(gridsift_learners PUBLIC gridsift_core MPI::MPI_C)
+
+if(GRIDSIFT_SIMGRID)
+  add_subdirectory(tests/simgrid)
+  return()
+endif()
+
+# Files, linear algebra and the pipeline.
+add_layer(gridsift_cluster mpi/data mpi/input mpi/inspect mpi/linalg mpi/nilm mpi/pipeline
+          mpi/scaling mpi/series mpi/store)
+target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCALAPACK_LIBRARY}
+                      ZLIB::ZLIB Iconv::Iconv PkgConfig::JANSSON)
+
+add_library(gridsift_all INTERFACE)
+target_link_libraries(gridsift_all INTERFACE -Wl,--whole-archive $<TARGET_FILE:gridsift_cluster> $<TARGET_FILE:gridsift_learners> -Wl,--no-whole-archive gridsift_cluster)
+
+file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
+add_executable(gridsift ${job_sources})
+target_include_directories(gridsift PRIVATE jobs)
+target_compile_definitions(gridsift PRIVATE GS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gridsift PRIVATE gridsift_all PkgConfig::POPT)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

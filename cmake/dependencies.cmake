@@ -1,0 +1,26 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+if(GRIDSIFT_SIMGRID)
+  # smpicc supplies MPI itself.
+  add_library(MPI::MPI_C INTERFACE IMPORTED)
+  return()
+endif()
+
+pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+# ScaLAPACK's own CMake package is broken on Debian. Without NAMES_PER_DIR, a conda build would
+# take Debian's library.
+find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack NAMES_PER_DIR REQUIRED)
+
+include(${CMAKE_CURRENT_LIST_DIR}/stack_checks.cmake)
+require_parallel_hdf5("${HDF5_INCLUDE_DIRS}")
+require_same_mpi("${SCALAPACK_LIBRARY}" "${MPI_C_LIBRARIES}")

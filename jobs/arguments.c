@@ -1,0 +1,125 @@
+#include "arguments.h"
+
+#include "options/value.h"
+
+#include <popt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 256, HELP_COLUMN = 30, HELP_WIDTH = 100 };
+
+static char short_name(const gs_option *option) {
+    return !strcmp(option->name, "output") ? 'o' : !strcmp(option->name, "help") ? 'h' : 0;
+}
+
+gs_offered_option *gs_offered_options(gs_pool *pool, const gs_command *command, gs_call *call,
+                                      int *count) {
+    gs_offered_option *offered = GS_NEW(pool, gs_offered_option, MOST_OPTIONS);
+    *count = 0;
+    for (const gs_option *option = command->own_options; option && option->name; option++)
+        offered[(*count)++] = (gs_offered_option){"Options", option, call ? call->own : NULL};
+    for (int g = 0; gs_option_groups[g].table; g++) {
+        const gs_option_group *group = &gs_option_groups[g];
+        void *values = call ? (char *)&call->typed + group->offset : NULL;
+        for (const gs_option *option = group->table; option->name; option++)
+            if ((command->groups | GS_COMMON_OPTIONS) >> g & 1 &&
+                !gs_option_find(command->own_options, option->name))
+                offered[(*count)++] = (gs_offered_option){group->title, option, values};
+    }
+    return offered;
+}
+
+static void free_context(void *context) {
+    poptFreeContext(context);
+}
+
+static poptContext open_parser(gs_pool *pool, const gs_offered_option *offered, int count,
+                               int word_count, char **words) {
+    struct poptOption *table = GS_NEW(pool, struct poptOption, count + 1);
+    for (int i = 0; i < count; i++) {
+        const gs_option *option = offered[i].option;
+        table[i] = (struct poptOption){.longName = option->name,
+                                       .shortName = short_name(option),
+                                       .argInfo = option->kind == GS_FLAG ? POPT_ARG_NONE
+                                                                          : POPT_ARG_STRING,
+                                       .val = i + 1};
+    }
+    poptContext parser = poptGetContext("gridsift", word_count, (const char **)words, table, 0);
+    gs_pool_defer(pool, free_context, parser);
+    return parser;
+}
+
+static gs_status check_arguments(const gs_command *command, const gs_call *call, gs_error *error) {
+    const int count = call->argument_count;
+    if (count < command->least_arguments)
+        return GS_FAIL_USAGE(error, "an argument is missing: gridsift %s %s", command->name,
+                             command->arguments);
+    if (command->most_arguments != GS_ANY && count > command->most_arguments)
+        return GS_FAIL_USAGE(error, "'%s' is one argument too many: gridsift %s %s",
+                             call->arguments[command->most_arguments], command->name,
+                             command->arguments);
+    if (command->groups & GS_OUTPUT_OPTIONS && !call->typed.output.path)
+        return GS_FAIL_USAGE(error, "%s needs -o FILE, the file to write", command->name);
+    return GS_OK;
+}
+
+gs_status gs_parse_arguments(const gs_command *command, int word_count, char **words,
+                             gs_call *call) {
+    gs_error *error = &call->job->error;
+    call->typed = gs_default_options();
+    call->own = gs_alloc(call->pool, 1, command->own_size);
+    gs_option_table_reset(command->own_options, call->own);
+    int count, found;
+    const gs_offered_option *offered = gs_offered_options(call->pool, command, call, &count);
+    poptContext parser = open_parser(call->pool, offered, count, word_count, words);
+    while ((found = poptGetNextOpt(parser)) > 0) {
+        char *value = poptGetOptArg(parser);
+        gs_pool_defer(call->pool, free, value);
+        GS_TRY(gs_option_parse(offered[found - 1].option, value, offered[found - 1].values, error));
+    }
+    if (found < -1)
+        return GS_FAIL_USAGE(error, "%s: %s; see gridsift %s --help", poptBadOption(parser, 0),
+                             poptStrerror(found), command->name);
+    call->options = call->typed;
+    static const char *no_arguments[] = {NULL};
+    const char **arguments = poptGetArgs(parser);
+    call->arguments = arguments ? arguments : no_arguments;
+    while (call->arguments[call->argument_count])
+        call->argument_count++;
+    return call->typed.common.help ? GS_OK : check_arguments(command, call, error);
+}
+
+static void print_option(const gs_job *job, const gs_option *option) {
+    GS_SCRATCH(scratch);
+    const char letter = short_name(option);
+    const char *head =
+        gs_format(scratch, "  %s--%s %s", letter ? gs_format(scratch, "-%c, ", letter) : "",
+                  option->name, option->argument ? option->argument : "");
+    const char *help = option->initial
+                           ? gs_format(scratch, "%s (default %s)", option->help, option->initial)
+                           : option->help;
+    if (strlen(head) >= HELP_COLUMN) {
+        gs_print(job, "%s", head);
+        head = "";
+    }
+    for (; *help; head = "") {
+        int length = (int)strnlen(help, HELP_WIDTH - HELP_COLUMN);
+        while (length > 1 && help[length] && help[length] != ' ')
+            length--;
+        gs_print(job, "%-*s%.*s", HELP_COLUMN, head, length, help);
+        help += length + (help[length] == ' ');
+    }
+}
+
+void gs_print_command_help(const gs_job *job, const gs_command *command) {
+    GS_SCRATCH(scratch);
+    gs_print(job, "Usage: gridsift %s %s [OPTION...]\n%s", command->name, command->arguments,
+             command->summary);
+    int count;
+    const gs_offered_option *offered = gs_offered_options(scratch, command, NULL, &count);
+    for (int i = 0; i < count; i++) {
+        if (i == 0 || offered[i].title != offered[i - 1].title)
+            gs_print(job, "\n%s:", offered[i].title);
+        print_option(job, offered[i].option);
+    }
+}

@@ -1,0 +1,37 @@
+// A command: one file under commands/, and one row in main.c.
+#pragma once
+
+#include "comm/job.h"
+#include "options/options.h"
+
+#include <jansson.h>
+
+typedef struct {
+    gs_job *job;
+    gs_pool *pool;      // goes when the command ends
+    gs_options options; // with the preset of --method applied beneath the user's own
+    gs_options typed;   // the user's own alone, for commands that run several methods
+    void *own;          // the values of the command's own options
+    const char *const *arguments;
+    int argument_count;
+    json_t *result; // for --json; main adds the ranks, the options, the memory and the times
+} gs_call;
+
+typedef struct {
+    const char *name; // one word, or two as in "nilm train"
+    const char *arguments, *summary;
+    int least_arguments, most_arguments; // GS_ANY for no limit
+    unsigned groups; // of shared options; GS_OUTPUT_OPTIONS makes -o required, and checks it early
+    const gs_option *own_options; // may be null; one of them hides a shared option of its name
+    size_t own_size;
+    gs_status (*run)(gs_call *call); // collective
+} gs_command;
+
+#define GS_PENDING __attribute__((weak))
+extern const gs_command gs_simulate_command GS_PENDING, gs_ingest_command GS_PENDING,
+    gs_inject_command GS_PENDING, gs_info_command GS_PENDING;
+extern const gs_command gs_train_command GS_PENDING, gs_score_command GS_PENDING,
+    gs_evaluate_command GS_PENDING, gs_compare_command GS_PENDING, gs_tune_command GS_PENDING;
+extern const gs_command gs_export_command GS_PENDING, gs_bench_command GS_PENDING;
+extern const gs_command gs_nilm_train_command GS_PENDING, gs_nilm_apply_command GS_PENDING,
+    gs_nilm_evaluate_command GS_PENDING, gs_nilm_compare_command GS_PENDING;

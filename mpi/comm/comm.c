@@ -1,0 +1,155 @@
+#include "comm/comm.h"
+
+#include "base/numeric.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_BYTES_A_CALL = 1 << 30 };
+
+static void abort_out_of_memory(double bytes) {
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    // Ranks often run out together. Higher ones wait, so that the first abort silences them.
+    for (int rest = rank; rest; rest /= 2)
+        usleep(500000 + 10000 * (rank % 16));
+    fprintf(stderr,
+            "gridsift: out of memory on rank %d, which asked for %.0f MB more; "
+            "use more nodes, or ask for more memory\n",
+            rank, bytes / 1e6 + 0.5);
+    MPI_Abort(MPI_COMM_WORLD, GS_FAILED);
+}
+
+static gs_comm describe(MPI_Comm handle) {
+    gs_comm comm = {.handle = handle};
+    MPI_Comm_rank(handle, &comm.rank);
+    MPI_Comm_size(handle, &comm.size);
+    return comm;
+}
+
+gs_comm gs_comm_start(int *argc, char ***argv) {
+    MPI_Init(argc, argv);
+    gs_on_out_of_memory(abort_out_of_memory);
+    return describe(MPI_COMM_WORLD);
+}
+
+void gs_comm_finish(void) {
+    MPI_Finalize();
+}
+
+static void free_comm(void *comm) {
+    MPI_Comm_free(&((gs_comm *)comm)->handle);
+}
+
+gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color) {
+    MPI_Comm handle;
+    MPI_Comm_split(comm->handle, color, comm->rank, &handle);
+    gs_comm *part = GS_NEW(pool, gs_comm, 1);
+    *part = describe(handle);
+    gs_pool_defer(pool, free_comm, part);
+    return part;
+}
+
+double gs_now(void) {
+    return MPI_Wtime();
+}
+
+void gs_barrier(gs_comm *comm) {
+    const double start = gs_now();
+    MPI_Barrier(comm->handle);
+    comm->seconds += gs_now() - start;
+}
+
+void gs_broadcast(gs_comm *comm, void *bytes, int64_t size, int root) {
+    const double start = gs_now();
+    for (int64_t done = 0; done < size; done += MOST_BYTES_A_CALL)
+        MPI_Bcast((char *)bytes + done, (int)gs_min(size - done, MOST_BYTES_A_CALL), MPI_BYTE, root,
+                  comm->handle);
+    comm->seconds += gs_now() - start;
+}
+
+static void reduce(gs_comm *comm, void *values, int64_t count, MPI_Datatype type, MPI_Op op) {
+    const double start = gs_now();
+    int item_size;
+    MPI_Type_size(type, &item_size);
+    const int64_t most = MOST_BYTES_A_CALL / item_size;
+    for (int64_t done = 0; done < count; done += most)
+        MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * item_size,
+                      (int)gs_min(count - done, most), type, op, comm->handle);
+    comm->seconds += gs_now() - start;
+}
+
+void gs_sum_i32(gs_comm *comm, int32_t *values, int64_t count) {
+    reduce(comm, values, count, MPI_INT32_T, MPI_SUM);
+}
+
+void gs_sum_i64(gs_comm *comm, int64_t *values, int64_t count) {
+    reduce(comm, values, count, MPI_INT64_T, MPI_SUM);
+}
+
+void gs_sum_u64(gs_comm *comm, uint64_t *values, int64_t count) {
+    reduce(comm, values, count, MPI_UINT64_T, MPI_SUM);
+}
+
+void gs_sum_exact(gs_comm *comm, gs_exact *sums, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        gs_exact_carry(&sums[i]);
+    const int64_t members = (int64_t)(sizeof *sums / sizeof(int64_t));
+    reduce(comm, sums, count * members, MPI_INT64_T, MPI_SUM);
+}
+
+void gs_min_i64(gs_comm *comm, int64_t *values, int64_t count) {
+    reduce(comm, values, count, MPI_INT64_T, MPI_MIN);
+}
+
+void gs_max_i64(gs_comm *comm, int64_t *values, int64_t count) {
+    reduce(comm, values, count, MPI_INT64_T, MPI_MAX);
+}
+
+void gs_min_f64(gs_comm *comm, double *values, int64_t count) {
+    reduce(comm, values, count, MPI_DOUBLE, MPI_MIN);
+}
+
+void gs_max_f64(gs_comm *comm, double *values, int64_t count) {
+    reduce(comm, values, count, MPI_DOUBLE, MPI_MAX);
+}
+
+void gs_sum_before(gs_comm *comm, int64_t *values, int64_t count) {
+    const double start = gs_now();
+    for (int64_t done = 0, most = MOST_BYTES_A_CALL / 8; done < count; done += most)
+        MPI_Exscan(MPI_IN_PLACE, values + done, (int)gs_min(count - done, most), MPI_INT64_T,
+                   MPI_SUM, comm->handle);
+    for (int64_t i = 0; comm->rank == 0 && i < count; i++)
+        values[i] = 0;
+    comm->seconds += gs_now() - start;
+}
+
+int64_t gs_total(gs_comm *comm, int64_t value) {
+    gs_sum_i64(comm, &value, 1);
+    return value;
+}
+
+int64_t gs_largest(gs_comm *comm, int64_t value) {
+    gs_max_i64(comm, &value, 1);
+    return value;
+}
+
+int64_t gs_total_before(gs_comm *comm, int64_t value) {
+    gs_sum_before(comm, &value, 1);
+    return value;
+}
+
+bool gs_any(gs_comm *comm, bool condition) {
+    return gs_largest(comm, condition);
+}
+
+gs_status gs_agree(gs_comm *comm, gs_status status, gs_error *error) {
+    int64_t first_failed = status == GS_OK ? comm->size : comm->rank;
+    gs_min_i64(comm, &first_failed, 1);
+    if (first_failed == comm->size)
+        return GS_OK;
+    gs_broadcast(comm, &status, sizeof status, (int)first_failed);
+    gs_broadcast(comm, error, sizeof *error, (int)first_failed);
+    return status;
+}

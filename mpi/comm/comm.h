@@ -1,0 +1,47 @@
+// A set of ranks and what they do together. This folder holds the only MPI calls.
+// Every function here is collective, unless it says otherwise. Counts may exceed an int.
+#pragma once
+
+#include "base/exact_sum.h"
+#include "base/pool.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+
+typedef struct {
+    MPI_Comm handle;
+    int rank, size;
+    double seconds; // spent inside collectives, waiting included
+} gs_comm;
+
+// Starts MPI and returns all ranks. From here on, running out of memory ends the job.
+gs_comm gs_comm_start(int *argc, char ***argv);
+void gs_comm_finish(void);
+// The ranks that gave the same `color`, in their order. It goes with the pool, on all of them.
+gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color);
+
+// Not collective.
+double gs_now(void);
+
+void gs_barrier(gs_comm *comm);
+void gs_broadcast(gs_comm *comm, void *bytes, int64_t size, int root);
+
+// In place. There is no sum of floats, since its result would depend on the rank count.
+void gs_sum_i32(gs_comm *comm, int32_t *values, int64_t count);
+void gs_sum_i64(gs_comm *comm, int64_t *values, int64_t count);
+void gs_sum_u64(gs_comm *comm, uint64_t *values, int64_t count); // wraps, as checksums do
+void gs_sum_exact(gs_comm *comm, gs_exact *sums, int64_t count);
+void gs_min_i64(gs_comm *comm, int64_t *values, int64_t count);
+void gs_max_i64(gs_comm *comm, int64_t *values, int64_t count);
+void gs_min_f64(gs_comm *comm, double *values, int64_t count);
+void gs_max_f64(gs_comm *comm, double *values, int64_t count);
+// Replaces each value by its sum over the lower ranks.
+void gs_sum_before(gs_comm *comm, int64_t *values, int64_t count);
+
+int64_t gs_total(gs_comm *comm, int64_t value);
+int64_t gs_largest(gs_comm *comm, int64_t value);
+int64_t gs_total_before(gs_comm *comm, int64_t value);
+bool gs_any(gs_comm *comm, bool condition);
+
+// If any rank failed, gives all ranks the status and the message of the lowest such rank.
+gs_status gs_agree(gs_comm *comm, gs_status status, gs_error *error);

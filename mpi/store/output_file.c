@@ -1,0 +1,119 @@
+#include "store/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static gs_status cannot_write(const char *path, gs_error *error) {
+    return GS_FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+bool gs_is_stream(const char *path) {
+    struct stat kind;
+    return !strcmp(path, "/dev/stdout") ||
+           (stat(path, &kind) == 0 && (S_ISCHR(kind.st_mode) || S_ISFIFO(kind.st_mode)));
+}
+
+static void discard(void *resource) {
+    const gs_output_file *file = resource;
+    if (file->owed)
+        unlink(file->temporary);
+}
+
+// A file that is replaced keeps its permissions, since lists of suspects are often private.
+static gs_status choose_mode(const gs_output_file *file, mode_t *mode, gs_error *error) {
+    struct stat old;
+    const mode_t mask = umask(0);
+    umask(mask);
+    *mode = 0666 & ~mask;
+    if (stat(file->target, &old) != 0)
+        return errno == ENOENT ? GS_OK : cannot_write(file->path, error);
+    if (!S_ISREG(old.st_mode) || gs_is_stream(file->path))
+        return GS_FAIL(error, "%s: cannot write it: it is %s", file->path,
+                       S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
+    *mode = old.st_mode & 0777;
+    return access(file->target, W_OK) == 0 ? GS_OK : cannot_write(file->path, error);
+}
+
+static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *temporary,
+                                  gs_error *error) {
+    char *resolved = GS_NEW(pool, char, PATH_MAX);
+    file->target = realpath(file->path, resolved) ? resolved : file->path;
+    mode_t mode;
+    GS_TRY(choose_mode(file, &mode, error));
+    snprintf(temporary, PATH_MAX, "%s/.%.64s.XXXXXX", dirname(gs_format(pool, "%s", file->target)),
+             basename(gs_format(pool, "%s", file->target)));
+    const int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return cannot_write(file->path, error);
+    file->owed = true;
+    fchmod(descriptor, mode | S_IRUSR | S_IWUSR);
+    close(descriptor);
+    return GS_OK;
+}
+
+gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_output_file **file) {
+    char *temporary = GS_NEW(pool, char, PATH_MAX);
+    *file = GS_NEW(pool, gs_output_file, 1);
+    **file = (gs_output_file){.path = path, .target = path, .temporary = temporary};
+    gs_pool_defer(pool, discard, *file);
+    GS_TRY(gs_job_agree(
+        job, job->comm->rank ? GS_OK : create_temporary(pool, *file, temporary, &job->error)));
+    gs_broadcast(job->comm, temporary, PATH_MAX, 0);
+    return GS_OK;
+}
+
+static bool sync_path(const char *path) {
+    const int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0)
+        return false;
+    const bool synced = fsync(descriptor) == 0;
+    return close(descriptor) == 0 && synced;
+}
+
+static gs_status put_in_place(gs_output_file *file, gs_error *error) {
+    GS_SCRATCH(scratch);
+    if (rename(file->temporary, file->target) != 0)
+        return cannot_write(file->path, error);
+    file->owed = false;
+    // Not every file system can sync a folder, and the file is whole either way.
+    sync_path(dirname(gs_format(scratch, "%s", file->target)));
+    return GS_OK;
+}
+
+gs_status gs_output_commit(gs_job *job, gs_output_file *file) {
+    // Each node has a cache of its own, so every rank syncs.
+    GS_TRY(gs_job_agree(job, sync_path(file->temporary) ? GS_OK
+                                                        : cannot_write(file->path, &job->error)));
+    return gs_job_agree(job, job->comm->rank ? GS_OK : put_in_place(file, &job->error));
+}
+
+static gs_status refuse_input(const char *path, const char *const *inputs, int count,
+                              gs_error *error) {
+    struct stat output, input;
+    for (int i = 0; i < count; i++)
+        if (stat(path, &output) == 0 && stat(inputs[i], &input) == 0 &&
+            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+            return GS_FAIL_USAGE(error, "%s: it is also an input; name another output", path);
+    return GS_OK;
+}
+
+gs_status gs_output_check(gs_job *job, const char *path, const char *const *inputs,
+                          int input_count) {
+    if (gs_any(job->comm, job->comm->rank == 0 && gs_is_stream(path)))
+        return GS_OK;
+    GS_SCRATCH(scratch);
+    GS_TRY(gs_job_agree(job, refuse_input(path, inputs, input_count, &job->error)));
+    gs_output_file *file;
+    GS_TRY(gs_output_begin(job, scratch, path, &file));
+    if (gs_any(job->comm, access(file->temporary, W_OK) != 0))
+        return GS_FAIL(&job->error, "%s: not every rank can write there; use a shared file system",
+                       path);
+    return GS_OK;
+}

@@ -1,0 +1,22 @@
+// A file that appears under its name only once it is complete.
+#pragma once
+
+#include "comm/job.h"
+
+typedef struct {
+    const char *path;      // as the user gave it, for messages
+    const char *target;    // with links followed
+    const char *temporary; // write here; it exists, and is empty
+    bool owed;             // this rank removes the temporary file unless it is committed
+} gs_output_file;
+
+// Collective. If the pool goes first, so does the temporary file, and the old output stays.
+gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_output_file **file);
+// Collective, after every rank has closed the temporary file: syncs it, then renames it.
+gs_status gs_output_commit(gs_job *job, gs_output_file *file);
+
+// Collective. Fails now if the path could not be written later, or is one of the inputs.
+gs_status gs_output_check(gs_job *job, const char *path, const char *const *inputs,
+                          int input_count);
+// Not collective. Whether the path is a terminal, a pipe or the like, which cannot be replaced.
+bool gs_is_stream(const char *path);

@@ -1,0 +1,94 @@
+#include "store/text_file.h"
+
+#include "store/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+struct gs_text_file {
+    gs_output_file *output;
+    int descriptor;
+    int64_t end; // of all that is claimed
+};
+
+static gs_status cannot_write(const char *path, gs_error *error) {
+    return GS_FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static bool write_all(int descriptor, const char *bytes, int64_t size) {
+    for (ssize_t written; size > 0; bytes += written, size -= written)
+        if ((written = write(descriptor, bytes, (size_t)size)) < 0)
+            return false;
+    return true;
+}
+
+static void close_if_open(void *resource) {
+    const gs_text_file *file = resource;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+}
+
+gs_status gs_text_file_begin(gs_job *job, gs_pool *pool, const char *path, gs_text_file **file) {
+    gs_text_file *text = *file = GS_NEW(pool, gs_text_file, 1);
+    GS_TRY(gs_output_begin(job, pool, path, &text->output));
+    text->descriptor = open(text->output->temporary, O_WRONLY);
+    gs_pool_defer(pool, close_if_open, text);
+    return gs_job_agree(job, text->descriptor < 0 ? cannot_write(path, &job->error) : GS_OK);
+}
+
+void gs_text_file_claim(gs_job *job, gs_text_file *file, int64_t size) {
+    lseek(file->descriptor, file->end + gs_total_before(job->comm, size), SEEK_SET);
+    file->end += gs_total(job->comm, size);
+}
+
+gs_status gs_text_file_put(gs_job *job, gs_text_file *file, gs_text *text) {
+    GS_TIMED(job, GS_PHASE_WRITE);
+    const bool written = write_all(file->descriptor, text->bytes, text->size);
+    text->size = 0;
+    return gs_job_agree(job, written ? GS_OK : cannot_write(file->output->path, &job->error));
+}
+
+gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
+    gs_text_file_claim(job, file, text->size);
+    return gs_text_file_put(job, file, text);
+}
+
+gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
+    GS_TIMED(job, GS_PHASE_WRITE);
+    const bool closed = close(file->descriptor) == 0;
+    file->descriptor = -1;
+    GS_TRY(gs_job_agree(job, closed ? GS_OK : cannot_write(file->output->path, &job->error)));
+    return gs_output_commit(job, file->output);
+}
+
+// Only rank 0 has the user's stream, so the ranks hand it their text in turn.
+static gs_status write_stream(gs_job *job, const char *path, const gs_text *text) {
+    gs_comm *comm = job->comm;
+    const int stream = comm->rank                     ? -1
+                       : !strcmp(path, "/dev/stdout") ? dup(STDOUT_FILENO)
+                                                      : open(path, O_WRONLY);
+    gs_status status = GS_OK;
+    for (int rank = 0; rank < comm->size; rank++) {
+        GS_SCRATCH(scratch);
+        const int64_t size = gs_total(comm, rank == comm->rank ? text->size : 0);
+        char *bytes = rank == comm->rank ? text->bytes : GS_NEW(scratch, char, size);
+        gs_broadcast(comm, bytes, size, rank);
+        if (comm->rank == 0 && status == GS_OK && (stream < 0 || !write_all(stream, bytes, size)))
+            status = cannot_write(path, &job->error);
+    }
+    if (stream >= 0)
+        close(stream);
+    return gs_job_agree(job, status);
+}
+
+gs_status gs_write_text(gs_job *job, const char *path, gs_text *text) {
+    if (gs_any(job->comm, job->comm->rank == 0 && gs_is_stream(path)))
+        return write_stream(job, path, text);
+    GS_SCRATCH(scratch);
+    gs_text_file *file;
+    GS_TRY(gs_text_file_begin(job, scratch, path, &file));
+    GS_TRY(gs_text_file_append(job, file, text));
+    return gs_text_file_commit(job, file);
+}

@@ -1,0 +1,47 @@
+#include "base/text_buffer.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static char *make_room(gs_text *text, int64_t size) {
+    text->bytes = gs_reserve(text->pool, text->bytes, &text->capacity, text->size + size + 1, 1);
+    return text->bytes + text->size;
+}
+
+void gs_text_append(gs_text *text, const char *bytes, int64_t size) {
+    char *end = make_room(text, size);
+    memcpy(end, bytes, (size_t)size);
+    end[size] = 0;
+    text->size += size;
+}
+
+void gs_text_add(gs_text *text, const char *format, ...) {
+    for (int needed = 0;;) {
+        char *end = make_room(text, needed);
+        const int64_t room = text->capacity - text->size;
+        va_list arguments;
+        va_start(arguments, format);
+        needed = vsnprintf(end, (size_t)room, format, arguments);
+        va_end(arguments);
+        if (needed < room) {
+            text->size += needed;
+            return;
+        }
+    }
+}
+
+void gs_text_add_cell(gs_text *text, const char *cell) {
+    // Spreadsheets run a cell that starts with one of these, quoted or not; an apostrophe stops it.
+    const bool formula = *cell && strchr("=+-@\t\r", *cell);
+    const bool quoted = cell[strcspn(cell, ",;\"\t\r\n")] != 0;
+    gs_text_append(text, "\"", quoted);
+    gs_text_append(text, "'", formula);
+    for (const char *quote; (quote = strchr(cell, '"')); cell = quote + 1) {
+        gs_text_append(text, cell, quote + 1 - cell);
+        gs_text_append(text, "\"", 1);
+    }
+    gs_text_append(text, cell, (int64_t)strlen(cell));
+    gs_text_append(text, "\"", quoted);
+}

@@ -1,0 +1,16 @@
+// Text that grows as it is written.
+#pragma once
+
+#include "base/pool.h"
+
+// Start with `gs_text text = {.pool = pool}`. Once written to, `bytes` ends in a zero.
+typedef struct {
+    gs_pool *pool;
+    char *bytes;
+    int64_t size, capacity;
+} gs_text;
+
+void gs_text_append(gs_text *text, const char *bytes, int64_t size);
+void gs_text_add(gs_text *text, const char *format, ...) GS_PRINTF(2);
+// A CSV cell of a user's text: quoted where needed, and never a formula to a spreadsheet.
+void gs_text_add_cell(gs_text *text, const char *cell);

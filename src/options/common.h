@@ -1,0 +1,12 @@
+// Options of every command.
+#pragma once
+
+#include "options/option.h"
+
+typedef struct {
+    int64_t seed;
+    const char *json;
+    bool quiet, help;
+} gs_common_options;
+
+extern const gs_option gs_common_option_table[];

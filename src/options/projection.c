@@ -1,0 +1,9 @@
+#include "options/projection.h"
+
+#define AT(member) offsetof(gs_projection_options, member)
+
+const gs_option gs_projection_option_table[] = {
+    {"components", GS_INT, AT(components), "N", NULL, 1, 4096,
+     "dimensions that PCA and ICA keep (default 20)"},
+    {0},
+};

@@ -1,0 +1,83 @@
+"""Fixtures for the tests that use the program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SKIPPED = 77
+
+
+class Gridsift:
+    """Runs the program in one test's own folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def command(self, *words, ranks=1):
+        launcher = [os.environ["GRIDSIFT_MPIRUN"], "-n", str(ranks)] if ranks > 1 else []
+        return [*launcher, os.environ["GRIDSIFT"], *map(str, words)]
+
+    def run(self, *words, ranks=1, env=None, timeout=300):
+        return subprocess.run(
+            self.command(*words, ranks=ranks),
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+        )
+
+    def __call__(self, *words, **how):
+        """Expects success. Returns the --json object, with "stdout" and "stderr" added."""
+        done = self.run(*words, "--json", "result.json", **how)
+        assert done.returncode == 0, done.stderr
+        result = json.loads((self.folder / "result.json").read_text())
+        return {**result, "stdout": done.stdout, "stderr": done.stderr}
+
+    def refuses(self, *words, status=1, **how):
+        """Expects this exit status and exactly one message, which it returns."""
+        done = self.run(*words, **{"timeout": 60, **how})
+        messages = [line for line in done.stderr.splitlines() if line.startswith("gridsift: ")]
+        assert (done.returncode, len(messages)) == (status, 1), done.stderr
+        assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+        return messages[0]
+
+
+@pytest.fixture
+def gridsift(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Gridsift(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_gridsift(tmp_path_factory):
+    """For fixtures that make one data set or model for all the tests of a file."""
+    return Gridsift(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("GRIDSIFT_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("GRIDSIFT_DATA does not name the folder of real data")
+    return Path(folder).resolve()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heavy: a full-size run, left out of sanitized builds")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("heavy") and os.environ.get("GRIDSIFT_SANITIZED") == "1":
+        pytest.skip("too slow under sanitizers")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and not outcomes.get("passed"):
+        session.exitstatus = SKIPPED

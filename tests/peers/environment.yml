@@ -1,0 +1,13 @@
+# The tools that gridsift is measured against. See docs/benchmarks.md.
+name: gridsift-peers
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - h5py
+  - lightgbm
+  - pandas
+  - pyarrow
+  - pytorch=*=cpu*
+  - scikit-learn
+  - threadpoolctl
+  - xgboost

@@ -1,24 +1,13 @@
 #include "comm/comm.h"
 
 #include "base/numeric.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "comm/abort.h"
 
 enum { MOST_BYTES_A_CALL = 1 << 30 };
 
 static void abort_out_of_memory(double bytes) {
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    // Ranks often run out together. Higher ones wait, so that the first abort silences them.
-    for (int rest = rank; rest; rest /= 2)
-        usleep(500000 + 10000 * (rank % 16));
-    fprintf(stderr,
-            "gridsift: out of memory on rank %d, which asked for %.0f MB more; "
-            "use more nodes, or ask for more memory\n",
-            rank, bytes / 1e6 + 0.5);
-    MPI_Abort(MPI_COMM_WORLD, GS_FAILED);
+    gs_abort("out of memory: a rank asked for %.0f MB more; use more nodes, or ask for more memory",
+             bytes / 1e6 + 0.5);
 }
 
 static gs_comm describe(MPI_Comm handle) {

@@ -47,8 +47,8 @@ static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *tem
     file->target = realpath(file->path, resolved) ? resolved : file->path;
     mode_t mode;
     GS_TRY(choose_mode(file, &mode, error));
-    snprintf(temporary, PATH_MAX, "%s/.%.64s.XXXXXX", dirname(gs_format(pool, "%s", file->target)),
-             basename(gs_format(pool, "%s", file->target)));
+    snprintf(temporary, PATH_MAX, "%s/.gridsift-XXXXXX",
+             dirname(gs_format(pool, "%s", file->target)));
     const int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return cannot_write(file->path, error);

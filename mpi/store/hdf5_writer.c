@@ -1,0 +1,174 @@
+#include "store/hdf5_writer.h"
+
+#include "base/numeric.h"
+#include "comm/abort.h"
+#include "store/hdf5_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { METADATA_BYTES = 64 << 10, MOST_BYTES_A_WRITE = 1 << 30 };
+
+static void release_id(void *id) {
+    H5Idec_ref(*(hid_t *)id);
+}
+
+hid_t gs_hdf5_own(gs_pool *pool, hid_t id) {
+    if (id >= 0)
+        gs_pool_defer(pool, release_id, gs_copy(pool, &id, 1, sizeof id));
+    return id;
+}
+
+hid_t gs_hdf5_type(gs_type type) {
+    const hid_t types[] = {
+        [GS_GROUP] = H5I_INVALID_HID, [GS_CHAR] = H5T_C_S1,        [GS_U8] = H5T_NATIVE_UINT8,
+        [GS_I16] = H5T_NATIVE_INT16,  [GS_I32] = H5T_NATIVE_INT32, [GS_I64] = H5T_NATIVE_INT64,
+        [GS_U64] = H5T_NATIVE_UINT64, [GS_F32] = H5T_NATIVE_FLOAT, [GS_F64] = H5T_NATIVE_DOUBLE};
+    return types[type];
+}
+
+hid_t gs_hdf5_text_type(gs_pool *pool, int64_t width) {
+    const hid_t type = gs_hdf5_own(pool, H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, (size_t)gs_max(width, 1));
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+static hid_t or_abort(const gs_hdf5_writer *writer, hid_t result) {
+    if (result >= 0)
+        return result;
+    unlink(writer->output->temporary);
+    gs_abort("%s: cannot write it: the file system reported an error", writer->output->path);
+}
+
+static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_t bytes) {
+    int cause = 0;
+    if (job->comm->rank == 0) {
+        const int descriptor = open(output->temporary, O_WRONLY);
+        // Where the file system cannot reserve, a full disk shows up as a failed write instead.
+        if (descriptor < 0 || fallocate(descriptor, 0, 0, bytes + METADATA_BYTES) != 0)
+            cause = errno == EOPNOTSUPP ? 0 : errno;
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    return gs_job_agree(job, cause ? GS_FAIL(&job->error, "%s: cannot write its %.1f MB: %s",
+                                             output->path, (double)bytes / 1e6, strerror(cause))
+                                   : GS_OK);
+}
+
+static void close_descriptor(void *descriptor) {
+    close(*(int *)descriptor);
+}
+
+// MPI-IO takes a colon in a path for a driver's name, and Open MPI overruns a buffer on paths of
+// 245 bytes. So it gets a short name for the folder.
+static const char *plain_path(gs_pool *pool, const char *path) {
+    const int folder = open(dirname(gs_format(pool, "%s", path)), O_PATH | O_DIRECTORY);
+    gs_pool_defer(pool, close_descriptor, gs_copy(pool, &folder, 1, sizeof folder));
+    return gs_format(pool, "/proc/self/fd/%d/%s", folder, basename(gs_format(pool, "%s", path)));
+}
+
+// Without times, the same content gives the same bytes.
+static hid_t timeless_properties(gs_pool *pool, hid_t class) {
+    const hid_t properties = gs_hdf5_own(pool, H5Pcreate(class));
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+static void close_if_open(void *resource) {
+    const gs_hdf5_writer *writer = resource;
+    if (writer->id >= 0)
+        or_abort(writer, H5Fclose(writer->id));
+}
+
+gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const char *kind,
+                         int64_t bytes, gs_hdf5_writer **writer) {
+    GS_SCRATCH(scratch);
+    gs_hdf5_writer *file = *writer = GS_NEW(pool, gs_hdf5_writer, 1);
+    file->comm = job->comm;
+    GS_TRY(gs_output_begin(job, pool, path, &file->output));
+    GS_TRY(reserve_space(job, file->output, bytes));
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
+    // The layout of HDF5 1.8 has checksums on its metadata, and every current reader knows it.
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    file->id = or_abort(file, H5Fcreate(plain_path(pool, file->output->temporary), H5F_ACC_TRUNC,
+                                        timeless_properties(scratch, H5P_FILE_CREATE), access));
+    gs_pool_defer(pool, close_if_open, file);
+    file->transfer = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_XFER));
+    H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE);
+    gs_hdf5_set_text(file, file->id, "kind", kind);
+    gs_hdf5_set_int(file, file->id, "format_version", GS_FORMAT_VERSION);
+    // Creating the file emptied it, and with that gave up the first reservation.
+    return reserve_space(job, file->output, bytes);
+}
+
+hid_t gs_hdf5_add_group(gs_pool *pool, const gs_hdf5_writer *writer, hid_t parent,
+                        const char *name) {
+    const hid_t properties = timeless_properties(pool, H5P_GROUP_CREATE);
+    return gs_hdf5_own(
+        pool, or_abort(writer, H5Gcreate2(parent, name, H5P_DEFAULT, properties, H5P_DEFAULT)));
+}
+
+hid_t gs_hdf5_add_array(gs_pool *pool, const gs_hdf5_writer *writer, hid_t parent, const char *name,
+                        hid_t type, int64_t rows, int64_t columns) {
+    const hsize_t shape[] = {(hsize_t)rows, (hsize_t)columns};
+    const hid_t space = gs_hdf5_own(pool, H5Screate_simple(columns ? 2 : 1, shape, NULL));
+    const hid_t properties = timeless_properties(pool, H5P_DATASET_CREATE);
+    H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+    return gs_hdf5_own(pool, or_abort(writer, H5Dcreate2(parent, name, type, space, H5P_DEFAULT,
+                                                         properties, H5P_DEFAULT)));
+}
+
+void gs_hdf5_write_rows(const gs_hdf5_writer *writer, hid_t array, int64_t first, int64_t count,
+                        const void *data) {
+    GS_SCRATCH(scratch);
+    int64_t rows, columns;
+    gs_hdf5_shape(array, &rows, &columns);
+    const hid_t type = gs_hdf5_own(scratch, H5Dget_type(array));
+    const int64_t row_bytes = columns * (int64_t)H5Tget_size(type);
+    const int64_t rows_a_write = gs_max(1, MOST_BYTES_A_WRITE / gs_max(1, row_bytes));
+    // HDF5 fails on an array without rows, so that is never written.
+    const int64_t most = rows <= rows_a_write ? rows : gs_largest(writer->comm, count);
+    for (int64_t done = 0; done < most; done += rows_a_write) {
+        const int64_t part = gs_clamp(count - done, 0, rows_a_write);
+        hid_t file_space, memory_space;
+        gs_hdf5_select_rows(scratch, array, first + done, part, &file_space, &memory_space);
+        or_abort(writer, H5Dwrite(array, type, memory_space, file_space, writer->transfer,
+                                  part ? (const char *)data + done * row_bytes : ""));
+    }
+}
+
+static void set_attribute(const gs_hdf5_writer *writer, hid_t object, const char *name, hid_t type,
+                          const void *value) {
+    GS_SCRATCH(scratch);
+    const hid_t space = gs_hdf5_own(scratch, H5Screate(H5S_SCALAR));
+    const hid_t attribute =
+        gs_hdf5_own(scratch, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    or_abort(writer, H5Awrite(attribute, type, value));
+}
+
+void gs_hdf5_set_int(const gs_hdf5_writer *writer, hid_t object, const char *name, int64_t value) {
+    set_attribute(writer, object, name, H5T_NATIVE_INT64, &value);
+}
+
+void gs_hdf5_set_text(const gs_hdf5_writer *writer, hid_t object, const char *name,
+                      const char *text) {
+    GS_SCRATCH(scratch);
+    set_attribute(writer, object, name, gs_hdf5_text_type(scratch, (int64_t)strlen(text)), text);
+}
+
+gs_status gs_hdf5_commit(gs_job *job, gs_hdf5_writer *writer, uint64_t checksum) {
+    GS_SCRATCH(scratch);
+    gs_hdf5_set_text(writer, writer->id, "checksum", gs_format(scratch, "%016" PRIx64, checksum));
+    or_abort(writer, H5Fclose(writer->id));
+    writer->id = H5I_INVALID_HID;
+    gs_barrier(job->comm);
+    return gs_output_commit(job, writer->output);
+}

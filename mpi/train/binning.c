@@ -1,0 +1,57 @@
+#include "train/binning.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+
+#include <string.h>
+
+enum { SAMPLE_ROWS = 1 << 16, MOST_FEATURES_A_TURN = 16 };
+
+static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, uint64_t seed) {
+    const int64_t total = gs_total(comm, rows->count);
+    const uint64_t stream = gs_stream(seed, "bin sample", 0);
+    int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        if (gs_below(gs_draw(stream, rows->table->key[rows->index[i]]), total) < SAMPLE_ROWS)
+            index[count++] = rows->index[i];
+    return (gs_rows){rows->table, index, count};
+}
+
+// Ranks take `width` features each from those in [first, end), receive the whole sample of them,
+// and share the bins that they choose.
+static void take_turn(gs_comm *comm, const gs_rows *sample, int64_t first, int64_t end,
+                      int64_t width, int most_bins, gs_feature_bins *bins) {
+    GS_SCRATCH(scratch);
+    const int64_t owners = gs_ceil_div(end - first, width), pieces = sample->count * owners;
+    float *values = GS_NEW(scratch, float, (pieces * width));
+    int *owner = GS_NEW(scratch, int, pieces);
+    for (int64_t i = 0; i < sample->count; i++) {
+        memcpy(values + i * owners * width, gs_row(sample, i) + first,
+               (end - first) * sizeof(float));
+        for (int rank = 0; rank < owners; rank++)
+            owner[i * owners + rank] = rank;
+    }
+    const gs_route route = gs_route_plan(scratch, comm, owner, pieces);
+    float *arrived = GS_NEW(scratch, float, (route.received * width));
+    gs_route_send(&route, values, width * sizeof(float), arrived);
+
+    int64_t count = gs_clamp(end - first - comm->rank * width, 0, width);
+    gs_feature_bins *own = GS_NEW(scratch, gs_feature_bins, count);
+    for (int64_t f = 0; f < count; f++)
+        own[f] = gs_choose_bins(arrived + f, route.received, width, most_bins);
+    const gs_feature_bins *all = gs_gather_all(scratch, comm, own, count, sizeof *own, &count);
+    memcpy(bins + first, all, count * sizeof *all);
+}
+
+gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int most_bins,
+                      uint64_t seed) {
+    GS_SCRATCH(scratch);
+    const int64_t features = rows->table->columns->steps;
+    const int64_t width = gs_min(gs_ceil_div(features, comm->size), MOST_FEATURES_A_TURN);
+    const gs_rows sample = draw_sample(scratch, comm, rows, seed);
+    gs_feature_bins *bins = GS_NEW(pool, gs_feature_bins, features);
+    for (int64_t first = 0; first < features; first += width * comm->size)
+        take_turn(comm, &sample, first, gs_min(features, first + width * comm->size), width,
+                  most_bins, bins);
+    return (gs_bins){features, bins};
+}

@@ -1,0 +1,134 @@
+#include "tree/bins.h"
+
+#include "base/numeric.h"
+#include "base/vector_math.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { DIGIT_BITS = 11, DIGITS = 3, DIGIT_VALUES = 1 << DIGIT_BITS };
+enum { SEARCHES_AT_ONCE = 8, BLOCK_ROWS = 64 };
+
+static const uint32_t SIGN = 0x80000000u;
+
+// Unsigned numbers in the order of the floats. Adding zero makes -0 equal to 0.
+static uint32_t sort_key(float value) {
+    const uint32_t bits = gs_float_bits(value + 0.0f);
+    return bits & SIGN ? ~bits : bits | SIGN;
+}
+
+static float key_value(uint32_t key) {
+    return gs_bits_float(key & SIGN ? key ^ SIGN : ~key);
+}
+
+static uint32_t digit_of(uint32_t key, int digit) {
+    return key >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
+}
+
+// Returns whichever of the two buffers holds the result.
+static const uint32_t *radix_sort(uint32_t *keys, uint32_t *spare, int64_t count) {
+    uint32_t next[DIGITS][DIGIT_VALUES + 1] = {{0}};
+    for (int64_t i = 0; i < count; i++)
+        for (int digit = 0; digit < DIGITS; digit++)
+            next[digit][digit_of(keys[i], digit) + 1]++;
+    for (int digit = 0; digit < DIGITS; digit++) {
+        for (int value = 1; value < DIGIT_VALUES; value++)
+            next[digit][value] += next[digit][value - 1];
+        for (int64_t i = 0; i < count; i++)
+            spare[next[digit][digit_of(keys[i], digit)]++] = keys[i];
+        uint32_t *const sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    return keys;
+}
+
+// Where each run of equal keys starts, and then where the last one ends. Returns the count of runs.
+static int64_t find_runs(const uint32_t *sorted, int64_t count, uint32_t *start) {
+    int64_t runs = 0;
+    for (int64_t i = 0; i < count; i++) {
+        start[runs] = (uint32_t)i;
+        runs += i == 0 || sorted[i] != sorted[i - 1];
+    }
+    start[runs] = (uint32_t)count;
+    return runs;
+}
+
+static float edge_between(float low, float high) {
+    const float middle = low / 2 + high / 2;
+    return fmaxf(middle >= low && middle < high ? middle : low, -FLT_MAX);
+}
+
+static void cut_runs(const uint32_t *sorted, const uint32_t *start, int64_t runs, int most_bins,
+                     gs_feature_bins *bins) {
+    const int64_t frequent = gs_ceil_div(start[runs], most_bins);
+    int64_t rare_left = start[runs], rare_bins = most_bins, held = 0;
+    for (int64_t run = 0; run < runs; run++)
+        if (start[run + 1] - start[run] >= frequent) {
+            rare_left -= start[run + 1] - start[run];
+            rare_bins--;
+        }
+    for (int64_t run = 0; run + 1 < runs && bins->last_bin < most_bins; run++) {
+        const uint32_t end = start[run + 1];
+        if (end - start[run] < frequent) {
+            held += end - start[run];
+            const bool bins_to_spare = runs - run <= most_bins - bins->last_bin + 1;
+            if (held * rare_bins < rare_left && start[run + 2] - end < frequent && !bins_to_spare)
+                continue;
+            rare_left -= held;
+            rare_bins--;
+            held = 0;
+        }
+        bins->upper[bins->last_bin++] =
+            edge_between(key_value(sorted[end - 1]), key_value(sorted[end]));
+    }
+}
+
+gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t stride, int most_bins) {
+    GS_SCRATCH(scratch);
+    uint32_t *keys = GS_NEW(scratch, uint32_t, 2 * count + 1), *spare = keys + count + 1;
+    int64_t present = 0;
+    for (int64_t i = 0; i < count; i++) {
+        keys[present] = sort_key(sample[i * stride]);
+        present += !isnan(sample[i * stride]);
+    }
+    _Static_assert(DIGITS % 2 == 1, "the sort ends in the spare buffer, which frees the keys");
+    const uint32_t *sorted = radix_sort(keys, spare, present);
+    gs_feature_bins bins = {.last_bin = 1};
+    for (int bin = 0; bin < GS_BIN_SLOTS; bin++)
+        bins.upper[bin] = INFINITY;
+    cut_runs(sorted, keys, find_runs(sorted, present, keys), most_bins, &bins);
+    return bins;
+}
+
+// Several binary searches advance together, since each is a chain of dependent loads.
+GS_INLINE void search_bins(const float *upper, const float *const *rows, int64_t feature,
+                           uint8_t *bin) {
+    float value[SEARCHES_AT_ONCE];
+    uint64_t below[SEARCHES_AT_ONCE] = {0};
+    for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+        value[i] = rows[i][feature];
+#pragma GCC unroll 8
+    for (uint64_t step = GS_BIN_SLOTS / 2; step; step /= 2)
+        for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+            below[i] += (value[i] > upper[below[i] + step]) * step;
+    for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+        bin[i] = (uint8_t)(below[i] + !isnan(value[i]));
+}
+
+void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
+                 int64_t feature_stride) {
+    for (int64_t first = 0; first < rows->count; first += BLOCK_ROWS) {
+        const int64_t count = gs_min(BLOCK_ROWS, rows->count - first);
+        const float *block[BLOCK_ROWS];
+        for (int64_t i = 0; i < BLOCK_ROWS; i++)
+            block[i] = gs_row(rows, first + gs_min(i, count - 1));
+        for (int64_t f = 0; f < bins->features; f++) {
+            uint8_t bin[BLOCK_ROWS];
+            for (int i = 0; i < BLOCK_ROWS; i += SEARCHES_AT_ONCE)
+                search_bins(bins->of[f].upper, block + i, f, bin + i);
+            for (int64_t i = 0; i < count; i++)
+                out[(first + i) * row_stride + f * feature_stride] = bin[i];
+        }
+    }
+}

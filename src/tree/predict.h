@@ -1,0 +1,15 @@
+// Evaluating a sum of trees. Values are added as floats, to the base and in the trees' order, so
+// every route gives the same bits.
+#pragma once
+
+#include "base/table.h"
+#include "tree/trees.h"
+
+// The leaf that a row reaches: the plain reference.
+const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row);
+
+// Adds one tree's value for each row to `sums`. A row is any pointer to features, such as a window.
+void gs_tree_add(const gs_tree *tree, const float *const *rows, int64_t count, float *sums);
+
+// Fills `out[rows->count]`.
+void gs_trees_predict(const gs_trees *trees, const gs_rows *rows, float *out);

@@ -1,0 +1,104 @@
+#include "stats/calibration.h"
+
+#include <math.h>
+
+enum { MOST_ITERATIONS = 50, MOST_HALVINGS = 30 };
+enum { LOSS, BY_SLOPE, BY_INTERCEPT, SLOPE_SLOPE, SLOPE_INTERCEPT, INTERCEPT_INTERCEPT, TERMS };
+
+// Scores without signal would get a slope of zero or less, and lose their order.
+static const double LEAST_SLOPE = 0.02;
+// A weak pull toward a slope of 1, which decides where the scores hardly differ.
+static const double SLOPE_PRIOR = 0.1;
+
+typedef struct {
+    gs_comm *comm;
+    const gs_ladder *ladder;
+    double thief_target, honest_target;
+} problem;
+
+typedef struct {
+    gs_calibration at;
+    double term[TERMS];
+} point;
+
+double gs_calibrate(const gs_calibration *calibration, double log_odds) {
+    return 1 / (1 + exp(-(calibration->slope * log_odds + calibration->intercept)));
+}
+
+// The log-loss, with its first and second derivatives.
+static point evaluate(const problem *fit, double slope, double intercept) {
+    gs_exact sums[TERMS] = {0};
+    const gs_rung *above = &fit->ladder->above, *rung = fit->ladder->rungs;
+    for (int64_t i = 0; i < fit->ladder->count; i++, above = rung++) {
+        const double thieves = (double)(rung->thieves - above->thieves);
+        const double honest = (double)(rung->honest - above->honest), meters = thieves + honest;
+        const double expected = thieves * fit->thief_target + honest * fit->honest_target;
+        const double x = rung->score, z = slope * x + intercept, tail = exp(-fabs(z));
+        const double p = (z >= 0 ? 1 : tail) / (1 + tail);
+        const double residual = meters * p - expected, weight = meters * p * (1 - p);
+        const double terms[TERMS] = {meters * (fmax(z, 0) + log1p(tail)) - expected * z,
+                                     residual * x,
+                                     residual,
+                                     weight * x * x,
+                                     weight * x,
+                                     weight};
+        for (int t = 0; t < TERMS; t++)
+            gs_exact_add(&sums[t], terms[t]);
+    }
+    gs_sum_exact(fit->comm, sums, TERMS);
+    point result = {.at = {slope, intercept, 0}};
+    for (int t = 0; t < TERMS; t++)
+        result.term[t] = gs_exact_value(&sums[t]);
+    result.term[LOSS] += SLOPE_PRIOR * (slope - 1) * (slope - 1) / 2;
+    result.term[BY_SLOPE] += SLOPE_PRIOR * (slope - 1);
+    result.term[SLOPE_SLOPE] += SLOPE_PRIOR;
+    result.term[INTERCEPT_INTERCEPT] += 1e-9;
+    return result;
+}
+
+// One damped Newton step that keeps the slope in bounds. False once it gains nothing.
+static bool improve(const problem *fit, point *best) {
+    const double *t = best->term;
+    const double coupling = t[SLOPE_INTERCEPT] / t[INTERCEPT_INTERCEPT];
+    const double slope_step =
+        fmax(LEAST_SLOPE - best->at.slope, -(t[BY_SLOPE] - coupling * t[BY_INTERCEPT]) /
+                                               (t[SLOPE_SLOPE] - coupling * t[SLOPE_INTERCEPT]));
+    const double intercept_step = -t[BY_INTERCEPT] / t[INTERCEPT_INTERCEPT] - coupling * slope_step;
+    if (fabs(slope_step) + fabs(intercept_step) < 1e-5)
+        return false;
+    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+        const point tried = evaluate(fit, best->at.slope + ldexp(slope_step, -halvings),
+                                     best->at.intercept + ldexp(intercept_step, -halvings));
+        if (tried.term[LOSS] < t[LOSS]) {
+            *best = tried;
+            return true;
+        }
+    }
+    return false;
+}
+
+gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_t count) {
+    GS_SCRATCH(scratch);
+    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
+    // Platt's targets stop short of 0 and 1, so that separable scores still have an optimum.
+    const problem fit = {comm, &ladder, 1 - 1 / ((double)ladder.thieves + 2),
+                         1 / ((double)ladder.honest + 2)};
+    point best = evaluate(&fit, 1, 0);
+    for (int i = 0; i < MOST_ITERATIONS; i++)
+        if (!improve(&fit, &best))
+            break;
+    best.at.threshold = gs_calibrate(&best.at, gs_ladder_cut(comm, &ladder));
+    return best.at;
+}
+
+void gs_calibration_save(const gs_calibration *calibration, gs_state *group) {
+    gs_state_put_real(group, "slope", calibration->slope);
+    gs_state_put_real(group, "intercept", calibration->intercept);
+    gs_state_put_real(group, "threshold", calibration->threshold);
+}
+
+gs_status gs_calibration_load(const gs_state *group, gs_calibration *calibration, gs_error *error) {
+    GS_TRY(gs_state_get_real(group, "slope", &calibration->slope, error));
+    GS_TRY(gs_state_get_real(group, "intercept", &calibration->intercept, error));
+    return gs_state_get_real(group, "threshold", &calibration->threshold, error);
+}

@@ -1,0 +1,102 @@
+#include "stats/metrics.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_LIST = 200 };
+
+const gs_metric_name gs_metric_names[GS_METRICS] = {
+    [GS_AUC] = {"auc", "AUC"},
+    [GS_AVERAGE_PRECISION] = {"average_precision", "average precision"},
+    [GS_ACCURACY] = {"accuracy", "accuracy"},
+    [GS_PRECISION] = {"precision", "precision"},
+    [GS_RECALL] = {"recall", "recall"},
+    [GS_FPR] = {"fpr", "false positive rate"},
+    [GS_F1] = {"f1", "F1"},
+    [GS_PRECISION_AT_100] = {"precision_at_100", "precision@100"},
+    [GS_MAP_AT_100] = {"map_at_100", "MAP@100"},
+    [GS_MAP_AT_200] = {"map_at_200", "MAP@200"},
+};
+
+static double ratio(double part, int64_t whole) {
+    return whole ? part / (double)whole : 0;
+}
+
+static int most_suspect_first(const void *left, const void *right) {
+    const gs_scored *a = left, *b = right;
+    return a->score != b->score ? GS_ORDER(b->score, a->score) : GS_ORDER(a->key, b->key);
+}
+
+static void measure_top(gs_comm *comm, const gs_scored *meters, int64_t count, double *value) {
+    GS_SCRATCH(scratch);
+    gs_scored *own = gs_copy(scratch, meters, count, sizeof *meters);
+    qsort(own, (size_t)count, sizeof *own, most_suspect_first);
+    int64_t listed, found = 0;
+    gs_scored *top =
+        gs_gather_all(scratch, comm, own, gs_min(count, LONGEST_LIST), sizeof *own, &listed);
+    qsort(top, (size_t)listed, sizeof *top, most_suspect_first);
+    double precision_sum = 0;
+    for (int64_t place = 1; place <= gs_min(listed, LONGEST_LIST); place++) {
+        if (top[place - 1].thief)
+            precision_sum += ratio((double)++found, place);
+        if (place <= 100) {
+            value[GS_PRECISION_AT_100] = ratio((double)found, place);
+            value[GS_MAP_AT_100] = ratio(precision_sum, found);
+        }
+        value[GS_MAP_AT_200] = ratio(precision_sum, found);
+    }
+}
+
+static void measure_flags(gs_comm *comm, const gs_scored *meters, int64_t count,
+                          gs_metrics *metrics) {
+    for (int64_t i = 0; i < count; i++)
+        metrics->confusion[meters[i].thief][meters[i].flagged]++;
+    gs_sum_i64(comm, (int64_t *)metrics->confusion, 4);
+    const int64_t cleared = metrics->confusion[0][0], accused = metrics->confusion[0][1];
+    const int64_t missed = metrics->confusion[1][0], caught = metrics->confusion[1][1];
+    double *value = metrics->value;
+    value[GS_ACCURACY] = ratio((double)(caught + cleared), caught + cleared + missed + accused);
+    value[GS_PRECISION] = ratio((double)caught, caught + accused);
+    value[GS_RECALL] = ratio((double)caught, caught + missed);
+    value[GS_FPR] = ratio((double)accused, accused + cleared);
+    value[GS_F1] = ratio(2.0 * (double)caught, 2 * caught + missed + accused);
+}
+
+gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count) {
+    GS_SCRATCH(scratch);
+    gs_metrics metrics = {0};
+    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
+    metrics.value[GS_AUC] = gs_ladder_auc(comm, &ladder);
+    metrics.value[GS_AVERAGE_PRECISION] = gs_ladder_average_precision(comm, &ladder);
+    measure_flags(comm, meters, count, &metrics);
+    measure_top(comm, meters, count, metrics.value);
+    return metrics;
+}
+
+gs_metrics gs_metrics_mean(const gs_metrics *parts, int count) {
+    gs_metrics mean = {0};
+    for (int metric = 0; metric < GS_METRICS; metric++) {
+        double sum = 0;
+        int defined = 0;
+        for (int i = 0; i < count; i++) {
+            defined += !isnan(parts[i].value[metric]);
+            sum += isnan(parts[i].value[metric]) ? 0 : parts[i].value[metric];
+        }
+        mean.value[metric] = defined ? sum / defined : NAN;
+    }
+    for (int i = 0; i < count; i++)
+        for (int cell = 0; cell < 4; cell++)
+            mean.confusion[cell / 2][cell % 2] += parts[i].confusion[cell / 2][cell % 2];
+    return mean;
+}
+
+double gs_metrics_spread(const gs_metrics *parts, int count, gs_metric metric) {
+    const double mean = gs_metrics_mean(parts, count).value[metric];
+    double squares = 0;
+    for (int i = 0; i < count; i++)
+        squares += pow(parts[i].value[metric] - mean, 2);
+    return count > 1 ? sqrt(squares / (count - 1)) : NAN;
+}

@@ -1,0 +1,140 @@
+#include "stats/ranking.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+#include "stats/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int by_falling_score(const void *left, const void *right) {
+    return GS_ORDER(((const gs_rung *)right)->score, ((const gs_rung *)left)->score);
+}
+
+static int64_t merge_ties(gs_rung *rungs, int64_t count) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (kept && rungs[kept - 1].score == rungs[i].score) {
+            rungs[kept - 1].thieves += rungs[i].thieves;
+            rungs[kept - 1].honest += rungs[i].honest;
+        } else {
+            rungs[kept++] = rungs[i];
+        }
+    }
+    return kept;
+}
+
+// Turns each rung's own counts into running totals.
+static void accumulate(gs_comm *comm, gs_ladder *ladder) {
+    int64_t own[2] = {0};
+    for (int64_t i = 0; i < ladder->count; i++) {
+        own[0] += ladder->rungs[i].thieves;
+        own[1] += ladder->rungs[i].honest;
+    }
+    int64_t before[] = {own[0], own[1]};
+    gs_sum_before(comm, before, 2);
+    gs_sum_i64(comm, own, 2);
+    ladder->above = (gs_rung){INFINITY, before[0], before[1]};
+    ladder->thieves = own[0];
+    ladder->honest = own[1];
+    for (int64_t i = 0; i < ladder->count; i++) {
+        ladder->rungs[i].thieves = before[0] += ladder->rungs[i].thieves;
+        ladder->rungs[i].honest = before[1] += ladder->rungs[i].honest;
+    }
+}
+
+gs_ladder gs_ladder_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters, int64_t count) {
+    GS_SCRATCH(scratch);
+    gs_rung *own = GS_NEW(scratch, gs_rung, count);
+    for (int64_t i = 0; i < count; i++)
+        own[i] = (gs_rung){meters[i].score, meters[i].thief, !meters[i].thief};
+    // Ties meet on one rank, so merge them first: a constant score must not gather every meter.
+    qsort(own, (size_t)count, sizeof *own, by_falling_score);
+    gs_ladder ladder = {0};
+    ladder.rungs = gs_sort(pool, comm, own, merge_ties(own, count), sizeof *own, by_falling_score,
+                           &ladder.count);
+    ladder.count = merge_ties(ladder.rungs, ladder.count);
+    accumulate(comm, &ladder);
+    return ladder;
+}
+
+static const gs_rung *rung_above(const gs_ladder *ladder, int64_t i) {
+    return i ? &ladder->rungs[i - 1] : &ladder->above;
+}
+
+static int64_t meters_from_top(const gs_rung *rung) {
+    return rung->thieves + rung->honest;
+}
+
+double gs_ladder_auc(gs_comm *comm, const gs_ladder *ladder) {
+    int64_t half_pairs = 0;
+    for (int64_t i = 0; i < ladder->count; i++) {
+        const gs_rung *rung = &ladder->rungs[i], *above = rung_above(ladder, i);
+        half_pairs += (rung->honest - above->honest) * (rung->thieves + above->thieves);
+    }
+    const double all = 2.0 * (double)ladder->thieves * (double)ladder->honest;
+    half_pairs = gs_total(comm, half_pairs);
+    return all > 0 ? (double)half_pairs / all : NAN;
+}
+
+double gs_ladder_average_precision(gs_comm *comm, const gs_ladder *ladder) {
+    gs_exact sum = {0};
+    for (int64_t i = 0; i < ladder->count; i++) {
+        const gs_rung *rung = &ladder->rungs[i];
+        const double precision = (double)rung->thieves / (double)meters_from_top(rung);
+        gs_exact_add(&sum, precision * (double)(rung->thieves - rung_above(ladder, i)->thieves));
+    }
+    gs_sum_exact(comm, &sum, 1);
+    return ladder->thieves ? gs_exact_value(&sum) / (double)ladder->thieves : NAN;
+}
+
+static double last_score_to_flag(gs_comm *comm, const gs_ladder *ladder) {
+    double own_best = -1, threshold = -INFINITY;
+    for (const gs_rung *rung = ladder->rungs; rung < ladder->rungs + ladder->count; rung++) {
+        const double f1 =
+            2.0 * (double)rung->thieves / (double)(meters_from_top(rung) + ladder->thieves);
+        if (f1 > own_best) {
+            own_best = f1;
+            threshold = rung->score;
+        }
+    }
+    double best = own_best;
+    gs_max_f64(comm, &best, 1);
+    threshold = own_best == best ? threshold : -INFINITY;
+    gs_max_f64(comm, &threshold, 1);
+    return threshold;
+}
+
+double gs_ladder_cut(gs_comm *comm, const gs_ladder *ladder) {
+    const double last = last_score_to_flag(comm, ladder);
+    double next = -INFINITY;
+    for (int64_t i = 0; i < ladder->count; i++)
+        if (ladder->rungs[i].score < last)
+            next = fmax(next, ladder->rungs[i].score);
+    gs_max_f64(comm, &next, 1);
+    return isinf(next) ? last : (last + next) / 2;
+}
+
+gs_rung *gs_ladder_sample(gs_pool *pool, gs_comm *comm, const gs_ladder *ladder, int64_t points,
+                          int64_t *count) {
+    GS_SCRATCH(scratch);
+    const double total = (double)(ladder->thieves + ladder->honest);
+    gs_rung *own = GS_NEW(scratch, gs_rung, points + 1);
+    int64_t taken = 0;
+    for (int64_t i = 0; i < ladder->count; i++) {
+        const double from = (double)meters_from_top(rung_above(ladder, i)) / total;
+        const double to = (double)meters_from_top(&ladder->rungs[i]) / total;
+        if (floor(sqrt(to) * (double)points) > floor(sqrt(from) * (double)points))
+            own[taken++] = ladder->rungs[i];
+    }
+    return gs_gather_all(pool, comm, own, taken, sizeof *own, count);
+}
+
+double gs_auc(gs_comm *comm, const float *scores, const float *targets, int64_t count) {
+    GS_SCRATCH(scratch);
+    gs_scored *meters = GS_NEW(scratch, gs_scored, count);
+    for (int64_t i = 0; i < count; i++)
+        meters[i] = (gs_scored){.score = scores[i], .thief = targets[i] > 0.5f};
+    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
+    return gs_ladder_auc(comm, &ladder);
+}

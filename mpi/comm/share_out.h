@@ -1,0 +1,12 @@
+// Reductions for work that ranks share out. Both are collective.
+#pragma once
+
+#include "comm/comm.h"
+
+// Sums all ranks' `blocks`, but gives each rank only its own run of them: that which starts at
+// gs_even_start(count, size, rank). Returns where that run is, in `blocks` or in `room`.
+int64_t *gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
+                           int64_t *room);
+
+// Each item starts with an int64_t. Replaces it by the one with the largest among the ranks.
+void gs_keep_largest(gs_comm *comm, void *items, int count, size_t item_size);

@@ -1,0 +1,110 @@
+#include "train/boost/round.h"
+
+#include "base/numeric.h"
+#include "base/random.h"
+
+#include <float.h>
+
+// Where thieves are rare, a Newton step from near zero probability would overshoot a hundredfold.
+static const double LARGEST_LOGIT_STEP = 10;
+// An AdaBoost tree without errors would otherwise get an infinite vote.
+static const double LEAST_ERROR = 1e-4;
+
+static gs_histogram_plan draw_features(gs_pool *pool, const gs_booster *booster, int64_t round) {
+    const int64_t all = booster->bins.features, wanted = booster->features_a_tree;
+    gs_rng rng = {.stream = gs_stream(booster->seed, "feature sample", round)};
+    int32_t *features = GS_NEW(pool, int32_t, wanted);
+    for (int32_t f = 0, taken = 0; taken < wanted; f++)
+        if (gs_below(gs_next(&rng), all - f) < wanted - taken)
+            features[taken++] = f;
+    return gs_plan_histograms(pool, &booster->bins, &booster->bundled, features, wanted);
+}
+
+static gs_sampling choose_sampling(gs_pool *pool, const gs_booster *booster, int64_t round) {
+    const gs_boost_settings *settings = &booster->settings;
+    gs_sampling sampling = {.stream = gs_stream(booster->seed, "row sample", round),
+                            .group_share = (float)settings->row_share,
+                            .floor = (float)settings->gradient_floor};
+    if (settings->goss_top > 0) {
+        int64_t *counts = GS_NEW(pool, int64_t, GS_SIZE_CLASSES);
+        gs_count_sizes(&booster->loss, &booster->train.scored, counts);
+        gs_sum_i64(booster->comm, counts, GS_SIZE_CLASSES);
+        gs_choose_goss(counts, settings->goss_top, settings->goss_rest, &sampling);
+    }
+    return sampling;
+}
+
+static gs_growth grow(gs_pool *pool, const gs_booster *booster, int64_t round) {
+    const gs_scored_rows *rows = &booster->train.scored;
+    const gs_sampling sampling = choose_sampling(pool, booster, round);
+    gs_entry *entries = booster->grower.entries[0];
+    gs_mass mass;
+    const int64_t count = gs_draw_entries(&booster->loss, rows, &sampling, entries, &mass);
+    gs_sum_i64(booster->comm, (int64_t *)&mass, 2);
+    const gs_scale scale =
+        gs_quantise_entries(&booster->loss, rows, sampling.stream, mass, entries, count);
+    const gs_histogram_plan plan = draw_features(pool, booster, round);
+    return gs_grow_tree(pool, &booster->grower, &plan, count, scale);
+}
+
+static void set_newton_steps(const gs_boost_settings *settings, gs_grown_node *nodes,
+                             int64_t count) {
+    const double limit = settings->loss == GS_LOGISTIC_LOSS ? LARGEST_LOGIT_STEP : INFINITY;
+    for (int64_t n = 1; n < count; n++) {
+        const double step = -nodes[n].gradient / (nodes[n].hessian + settings->rules.l2);
+        nodes[n].value = (float)(settings->rate * fmin(fmax(step, -limit), limit));
+    }
+}
+
+// Each leaf votes for its heavier class, and the whole tree by the odds that it is right.
+static void set_votes(const gs_boost_settings *settings, gs_grown_node *nodes, int64_t count) {
+    double margin = 0;
+    for (int64_t n = 1; n < count; n++)
+        margin += nodes[n].left ? 0 : fabs(nodes[n].gradient) / nodes[0].hessian;
+    const double error = fmax((1 - margin) / 2, LEAST_ERROR);
+    const double vote = settings->rate * log((1 - error) / error);
+    for (int64_t n = 1; n < count; n++)
+        nodes[n].value = (float)(nodes[n].gradient < 0 ? vote : -vote);
+}
+
+static gs_node saved_node(const gs_bins *bins, const gs_grown_node *node) {
+    const float cover = node->hessian > 0 ? fmaxf((float)node->hessian, FLT_MIN) : 1;
+    if (!node->left)
+        return (gs_node){.feature = GS_LEAF, .value = node->value, .cover = cover};
+    return (gs_node){.feature = node->cut.feature,
+                     .threshold = bins->of[node->cut.feature].upper[node->cut.last_left],
+                     .left = node->left,
+                     .missing_left = node->cut.missing_left,
+                     .cover = cover};
+}
+
+static void add_and_measure(gs_booster *booster, const gs_growth *grown, double *losses) {
+    gs_boost_rows *const sets[] = {&booster->train, &booster->validation};
+    int64_t sums[GS_COUNT(sets)];
+    for (int s = 0; s < GS_COUNT(sets); s++) {
+        const gs_scored_rows *rows = &sets[s]->scored;
+        gs_add_grown_tree(&sets[s]->columns, grown->nodes, grown->node_count, rows->scores);
+        sums[s] = gs_loss_sum(&booster->loss, rows->scores, rows->targets, rows->count);
+    }
+    gs_sum_i64(booster->comm, sums, GS_COUNT(sets));
+    for (int s = 0; s < GS_COUNT(sets); s++)
+        losses[s] =
+            sets[s]->weight > 0 ? gs_loss_value(&booster->loss, sums[s]) / sets[s]->weight : NAN;
+}
+
+gs_boosted_tree gs_boost_round(gs_pool *pool, gs_booster *booster, int64_t round) {
+    const gs_growth grown = grow(pool, booster, round);
+    if (booster->loss.kind == GS_EXPONENTIAL_LOSS)
+        set_votes(&booster->settings, grown.nodes, grown.node_count);
+    else
+        set_newton_steps(&booster->settings, grown.nodes, grown.node_count);
+    gs_boosted_tree tree = {.count = grown.node_count,
+                            .nodes = GS_NEW(pool, gs_node, grown.node_count),
+                            .gains = GS_NEW(pool, float, grown.node_count)};
+    for (int64_t n = 0; n < tree.count; n++) {
+        tree.nodes[n] = saved_node(&booster->bins, &grown.nodes[n]);
+        tree.gains[n] = (float)grown.nodes[n].gain;
+    }
+    add_and_measure(booster, &grown, tree.losses);
+    return tree;
+}

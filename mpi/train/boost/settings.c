@@ -1,0 +1,95 @@
+#include "train/boost/settings.h"
+
+#include "base/numeric.h"
+#include "tree/trees.h"
+
+#include <math.h>
+
+// Small tables are noisy and cheap, so they learn slowly with small trees. From SMALL_ROWS to
+// LARGE_ROWS the defaults move towards fewer and larger steps.
+static const double SMALL_ROWS = 5e4, LARGE_ROWS = 1e6;
+enum { ROWS_FOR_A_FLOOR = 10000 };
+
+static double by_size(int64_t rows, double small, double large) {
+    const double way = log((double)rows / SMALL_ROWS) / log(LARGE_ROWS / SMALL_ROWS);
+    return small * pow(large / small, fmin(fmax(way, 0), 1));
+}
+
+static gs_shape choose_shape(gs_booster_kind kind, const gs_tree_options *options, int64_t rows) {
+    const int64_t usual_leaves = lround(by_size(rows, 15, 63));
+    const bool level_wise = kind != GS_GBDT, leaves_given = options->leaves != GS_UNSET;
+    const int64_t usual_depth = kind == GS_XGB ? lround(log2((double)usual_leaves)) : 1;
+    const int64_t depth = gs_int_or(options->depth, level_wise && !leaves_given ? usual_depth : 0);
+    const int64_t full = depth ? (int64_t)1 << gs_min(depth, 32) : INT32_MAX;
+    const int64_t leaves = gs_int_or(options->leaves, level_wise && depth ? full : usual_leaves);
+    return (gs_shape){gs_min(gs_min(leaves, full), GS_MOST_GROWN_LEAVES),
+                      depth ? depth : GS_DEEPEST_TREE, level_wise};
+}
+
+static void choose_for_gradients(const gs_tree_options *options, gs_boost_counts counts,
+                                 gs_boost_settings *settings) {
+    const double rate = gs_real_or(options->learning_rate, by_size(counts.rows, 0.02, 0.1));
+    const double travel = counts.validation_rows ? 60 : by_size(counts.rows, 5, 30);
+    settings->rate = rate;
+    settings->rounds = gs_int_or(options->trees, gs_clamp(lround(travel / rate), 50, 5000));
+    settings->patience = gs_clamp(lround(2 / rate), 20, 500);
+    // The lower the rate, the more trees there are to give every feature its turn.
+    settings->feature_share = gs_real_or(options->feature_sample, fmin(fmax(10 * rate, 0.3), 1));
+    settings->rules.l2 = gs_real_or(options->l2, 1);
+    settings->rules.least_rows = gs_int_or(options->min_leaf, gs_clamp(counts.rows / 100, 1, 20));
+    settings->rules.least_hessian = gs_real_or(options->min_hessian, 1e-3);
+}
+
+static void choose_for_adaboost(const gs_tree_options *options, gs_boost_settings *settings) {
+    settings->loss = GS_EXPONENTIAL_LOSS;
+    settings->rate = gs_real_or(options->learning_rate, 1);
+    settings->rounds = gs_int_or(options->trees, 200);
+    settings->patience = 50;
+    settings->feature_share = gs_real_or(options->feature_sample, 1);
+    settings->rules.l2 = gs_real_or(options->l2, 0);
+    settings->rules.least_rows = gs_int_or(options->min_leaf, 1);
+    settings->rules.least_hessian = gs_real_or(options->min_hessian, 0);
+}
+
+static gs_status check_request(gs_booster_kind kind, const gs_training *training,
+                               gs_boost_counts counts, gs_error *error) {
+    const bool classify = training->task == GS_CLASSIFY;
+    if (training->options->tree.leaves > GS_MOST_GROWN_LEAVES)
+        return GS_FAIL_USAGE(error, "--leaves can be at most %d for boosted trees",
+                             GS_MOST_GROWN_LEAVES);
+    if (kind == GS_ADABOOST && !classify)
+        return GS_FAIL_USAGE(error, "adaboost only classifies; use gbdt or xgb");
+    if (!counts.rows || !training->train.table->columns->steps)
+        return GS_FAIL(error, "boosting has no %s to train on", counts.rows ? "features" : "rows");
+    if (classify && (!counts.thieves || counts.thieves == counts.rows))
+        return GS_FAIL(error, "boosting needs both classes, but its training rows hold no %s",
+                       counts.thieves ? "honest meter" : "thief");
+    return GS_OK;
+}
+
+gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *training,
+                                   gs_boost_counts counts, gs_boost_settings *settings,
+                                   gs_error *error) {
+    GS_TRY(check_request(kind, training, counts, error));
+    const gs_tree_options *options = &training->options->tree;
+    const bool classify = training->task == GS_CLASSIFY;
+    *settings = (gs_boost_settings){.loss = classify ? GS_LOGISTIC_LOSS : GS_SQUARED_LOSS,
+                                    .bins = (int)gs_int_or(options->bins, GS_BIN_SLOTS - 1),
+                                    .bundling = options->bundling,
+                                    .shape = choose_shape(kind, options, counts.rows),
+                                    .rules.least_gain = options->min_gain,
+                                    .row_share = gs_real_or(options->row_sample, 1),
+                                    .goss_top = options->goss_top,
+                                    .goss_rest = options->goss_rest,
+                                    .thief_weight = classify ? options->thief_weight : 1};
+    if (kind == GS_ADABOOST)
+        choose_for_adaboost(options, settings);
+    else
+        choose_for_gradients(options, counts, settings);
+    if (classify && options->balance_classes)
+        settings->thief_weight *= (double)(counts.rows - counts.thieves) / (double)counts.thieves;
+    const bool floor_helps = counts.rows >= ROWS_FOR_A_FLOOR && !settings->goss_top;
+    if (settings->loss == GS_LOGISTIC_LOSS)
+        settings->gradient_floor = gs_real_or(options->gradient_floor, floor_helps ? 0.125 : 0);
+    return GS_OK;
+}

@@ -1,0 +1,30 @@
+// Boosting's options, with the defaults filled in.
+#pragma once
+
+#include "train/stage.h"
+#include "tree/growth.h"
+
+typedef enum { GS_GBDT, GS_XGB, GS_ADABOOST } gs_booster_kind;
+
+typedef struct {
+    gs_loss_kind loss;
+    int64_t rounds;
+    int64_t patience; // rounds without a better validation loss before stopping
+    int bins;
+    bool bundling;
+    gs_shape shape;
+    gs_split_rules rules;
+    double rate, feature_share, row_share, gradient_floor;
+    double goss_top, goss_rest; // GOSS is on if goss_top is above 0
+    double thief_weight;
+} gs_boost_settings;
+
+// Over all ranks.
+typedef struct {
+    int64_t rows, thieves, validation_rows, validation_thieves;
+} gs_boost_counts;
+
+// Not collective.
+gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *training,
+                                   gs_boost_counts counts, gs_boost_settings *settings,
+                                   gs_error *error);

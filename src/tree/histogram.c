@@ -1,0 +1,169 @@
+#include "tree/histogram.h"
+
+#include "base/numeric.h"
+#include "base/simd.h"
+
+#include <string.h>
+
+// One panel stays in the first-level cache while a block of rows passes. The block's cache lines
+// then serve the other panels of a span, which all fit in the second level.
+enum { BLOCK_ROWS = 512, SPAN_PANELS = 8, CACHE_LINE = 64 };
+enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS };
+
+int64_t gs_panel_lines(const gs_bins *bins) {
+    int64_t last_bin = 1;
+    for (int64_t f = 0; f < bins->features; f++)
+        last_bin = gs_max(last_bin, bins->of[f].last_bin);
+    return last_bin + 2;
+}
+
+static int32_t *fill_lanes(gs_pool *pool, const int32_t *items, int64_t count, int64_t *panels) {
+    *panels = gs_ceil_div(count, GS_LANES);
+    int32_t *lanes = GS_NEW(pool, int32_t, (*panels * GS_LANES));
+    for (int64_t lane = 0; lane < *panels * GS_LANES; lane++)
+        lanes[lane] = items[gs_min(lane, count - 1)];
+    return lanes;
+}
+
+gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
+                                     const gs_bundled_rows *rows, const int32_t *features,
+                                     int64_t count) {
+    gs_histogram_plan plan = {
+        .features = count, .lines = gs_panel_lines(bins), .bins = bins, .rows = rows};
+    plan.feature = fill_lanes(pool, features, count, &plan.panels);
+    int32_t *lane_of_byte = GS_NEW(pool, int32_t, rows->bytes), used = 0;
+    int32_t *bytes = GS_NEW(pool, int32_t, rows->bytes);
+    for (int64_t f = 0; f < count; f++)
+        lane_of_byte[rows->of[features[f]].byte] = true;
+    for (int32_t byte = 0; byte < rows->bytes; byte++)
+        if (lane_of_byte[byte]) {
+            lane_of_byte[byte] = used;
+            bytes[used++] = byte;
+        }
+    plan.lane_of_byte = lane_of_byte;
+    plan.byte = fill_lanes(pool, bytes, used, &plan.byte_panels);
+    if (rows->bundled)
+        plan.of_bundles = GS_NEW(pool, gs_line, (plan.byte_panels * BUNDLE_LINES));
+    return plan;
+}
+
+// The cache lines that the next block will need, fetched a few at a time between updates.
+typedef struct {
+    const gs_entry *entries;
+    int64_t count, first_byte, last_byte;
+} lookahead;
+
+GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs_line *bins) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < GS_LANES; lane++)
+        bins[row[byte[lane]]][lane] += pair;
+}
+
+GS_INLINE void add_block(const gs_bundled_rows *table, const int64_t *byte, const uint8_t **rows,
+                         const gs_entry *entries, int64_t count, lookahead ahead, gs_line *bins) {
+    int64_t i = 0;
+    for (int64_t fetched = 0; fetched < ahead.count; fetched++) {
+        const uint8_t *next = table->rows + ahead.entries[fetched].row * table->stride;
+        for (int64_t at = ahead.first_byte; at <= ahead.last_byte; at += CACHE_LINE)
+            __builtin_prefetch(next + at, 0, 2);
+        for (const int64_t end = gs_min(count, i + SPAN_PANELS); i < end; i++)
+            add_row(rows[i], byte, entries[i].pair, bins);
+    }
+    for (; i < count; i++)
+        add_row(rows[i], byte, entries[i].pair, bins);
+}
+
+static void add_panel(const gs_bundled_rows *table, const int32_t *bytes, const uint8_t **rows,
+                      const gs_entry *entries, int64_t count, lookahead ahead, gs_line *bins) {
+    int64_t byte[GS_LANES];
+    for (int lane = 0; lane < GS_LANES; lane++)
+        byte[lane] = bytes[lane];
+    add_block(table, byte, rows, entries, count, ahead, bins);
+}
+
+static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
+                         gs_line *panels, int64_t lines, int64_t stride) {
+    const gs_bundled_rows *table = plan->rows;
+    for (int64_t span = 0; span < plan->byte_panels; span += SPAN_PANELS) {
+        const int64_t width = gs_min(SPAN_PANELS, plan->byte_panels - span);
+        for (int64_t first = 0; first == 0 || first < count; first += BLOCK_ROWS) {
+            const int64_t size = gs_min(BLOCK_ROWS, count - first);
+            const uint8_t *rows[BLOCK_ROWS];
+            for (int64_t i = 0; i < size; i++)
+                rows[i] = table->rows + entries[first + i].row * table->stride;
+            const bool last = first + size == count;
+            const int64_t next_span = last ? span + width : span, next = last ? 0 : first + size;
+            const int64_t next_end = gs_min(next_span + SPAN_PANELS, plan->byte_panels);
+            const int64_t next_size = next_span < next_end ? gs_min(BLOCK_ROWS, count - next) : 0;
+            for (int64_t p = 0; p < width; p++) {
+                gs_line *panel = panels + (span + p) * stride;
+                if (first == 0)
+                    memset(panel, 0, lines * sizeof *panel);
+                lookahead ahead = {0};
+                if (next_size) {
+                    const int64_t from = next_size * p / width, to = next_size * (p + 1) / width;
+                    ahead = (lookahead){entries + next + from, to - from,
+                                        plan->byte[next_span * GS_LANES] & -CACHE_LINE,
+                                        plan->byte[next_end * GS_LANES - 1]};
+                }
+                add_panel(table, plan->byte + (span + p) * GS_LANES, rows, entries + first, size,
+                          ahead, panel + 1);
+            }
+        }
+    }
+}
+
+// A feature's usual bin holds whatever its other bins do not.
+static void part_bundles(const gs_histogram_plan *plan, gs_pair total, gs_line *panels,
+                         int64_t stride) {
+    for (int64_t p = 0; p < plan->panels; p++) {
+        gs_line *bins = panels + p * stride + 1;
+        memset(bins - 1, 0, plan->lines * sizeof *bins);
+        for (int lane = 0; lane < GS_LANES; lane++) {
+            const int32_t feature = plan->feature[p * GS_LANES + lane];
+            const gs_placement place = plan->rows->of[feature];
+            const int32_t from = plan->lane_of_byte[place.byte];
+            gs_line *shared = plan->of_bundles + from / GS_LANES * BUNDLE_LINES + 1 + place.offset;
+            gs_pair rest = total;
+            for (int bin = 0; bin <= plan->bins->of[feature].last_bin; bin++)
+                rest -= bins[bin][lane] = shared[bin][from % GS_LANES];
+            bins[place.usual_bin][lane] += rest;
+        }
+    }
+}
+
+void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
+                        gs_line *panels, int64_t stride) {
+    gs_line head = {0};
+    for (int64_t i = 0; i < count; i++) {
+        head[GS_HEAD_PAIR] += entries[i].pair;
+        head[GS_HEAD_ROWS] += entries[i].stands_for;
+    }
+    if (plan->rows->bundled) {
+        build_panels(plan, entries, count, plan->of_bundles, BUNDLE_LINES, BUNDLE_LINES);
+        part_bundles(plan, head[GS_HEAD_PAIR], panels, stride);
+    } else
+        build_panels(plan, entries, count, panels, plan->lines, stride);
+    for (int64_t p = 0; p < plan->panels; p++)
+        memcpy(panels + p * stride, head, sizeof head);
+}
+
+GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict part,
+                                     int64_t lines) {
+    for (int64_t line = 0; line < lines; line++)
+        for (int lane = 0; lane < GS_LANES; lane++)
+            from[line][lane] -= part[line][lane];
+}
+
+int64_t gs_partition(const gs_columns *columns, gs_cut cut, const gs_entry *entries, int64_t count,
+                     gs_entry *parted) {
+    const uint8_t *column = gs_column(columns, cut.feature);
+    int64_t rights = 0;
+    // Writing to both ends spares a branch. A later entry overwrites the wrong copy.
+    for (int64_t i = 0; i < count; i++) {
+        const gs_entry entry = entries[i];
+        parted[i - rights] = parted[count - 1 - rights] = entry;
+        rights += gs_cut_goes_right(cut, column[entry.row]);
+    }
+    return count - rights;
+}

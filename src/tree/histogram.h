@@ -1,0 +1,47 @@
+// Sums of gradient pairs by feature and bin: nearly all of boosting's time.
+//
+// A histogram is cut into panels of GS_LANES features. A panel is a head and then a line for each
+// bin, with the features side by side, so that the search for a split runs down it in vectors.
+// Panels hold integers only, and may be added and subtracted element by element.
+#pragma once
+
+#include "tree/bundles.h"
+#include "tree/gradients.h"
+
+enum { GS_LANES = 8 };
+
+typedef gs_pair gs_line[GS_LANES];
+
+// What the head, line 0, holds about the whole node. Bin b is line 1 + b.
+enum { GS_HEAD_PAIR, GS_HEAD_ROWS };
+
+// The features of one tree.
+typedef struct {
+    int64_t features, panels;
+    int64_t lines;          // in a panel
+    const int32_t *feature; // [panels][GS_LANES]; the last feature fills the spare lanes
+    // The rest is private to the builder.
+    const gs_bins *bins;
+    const gs_bundled_rows *rows;
+    int64_t byte_panels;
+    const int32_t *byte, *lane_of_byte;
+    gs_line *of_bundles;
+} gs_histogram_plan;
+
+int64_t gs_panel_lines(const gs_bins *bins);
+
+// `features` rise.
+gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
+                                     const gs_bundled_rows *rows, const int32_t *features,
+                                     int64_t count);
+
+// Writes panel p at panels + p * stride.
+void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
+                        gs_line *panels, int64_t stride);
+
+void gs_subtract_panel(gs_line *from, gs_line *part, int64_t lines);
+
+// Copies the entries that go left to the start of `parted` and the others to its end.
+// Returns how many went left.
+int64_t gs_partition(const gs_columns *columns, gs_cut cut, const gs_entry *entries, int64_t count,
+                     gs_entry *parted);

@@ -1,0 +1,72 @@
+#include "tree/loss.h"
+
+#include "base/vector_math.h"
+
+#include <math.h>
+
+// A row's loss is counted in steps of 1 / LOSS_STEPS, up to LARGEST_LOSS.
+static const float LOSS_STEPS = 0x1p24f, LARGEST_LOSS = 127;
+
+// These caps only bind in a diverging fit, whose sums they keep finite.
+static const float LARGEST_EXPONENT = 12, LARGEST_RESIDUAL = 1024;
+
+GS_INLINE float at_most(float value, float limit) {
+    return value < limit ? value : limit;
+}
+
+GS_VECTORISED void gs_loss_derive(const gs_loss *loss, const float *scores, const float *targets,
+                                  int64_t count, float *restrict gradients,
+                                  float *restrict hessians) {
+    const float thief_weight = loss->thief_weight, limit = LARGEST_RESIDUAL * loss->reach;
+    if (loss->kind == GS_LOGISTIC_LOSS)
+        for (int64_t i = 0; i < count; i++) {
+            const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : 1;
+            const float miss = gs_sigmoid(sign * scores[i]);
+            gradients[i] = sign * weight * miss;
+            hessians[i] = weight * miss * (1 - miss);
+        }
+    else if (loss->kind == GS_EXPONENTIAL_LOSS)
+        for (int64_t i = 0; i < count; i++) {
+            const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : 1;
+            hessians[i] = weight * gs_exp(at_most(sign * scores[i] / 2, LARGEST_EXPONENT));
+            gradients[i] = sign * hessians[i];
+        }
+    else
+        for (int64_t i = 0; i < count; i++) {
+            const float residual = scores[i] - targets[i];
+            gradients[i] = copysignf(at_most(fabsf(residual), limit), residual);
+            hessians[i] = 1;
+        }
+}
+
+// The loss that one step of the integer sum stands for.
+static double loss_step(const gs_loss *loss) {
+    const double largest_weight = fmaxf(loss->thief_weight, 1);
+    return largest_weight * loss->reach * loss->reach / LOSS_STEPS;
+}
+
+GS_INLINE int32_t to_steps(float loss) {
+    return (int32_t)(at_most(loss, LARGEST_LOSS) * LOSS_STEPS + 0.5f);
+}
+
+GS_VECTORISED int64_t gs_loss_sum(const gs_loss *loss, const float *scores, const float *targets,
+                                  int64_t count) {
+    const float honest_weight = 1 / fmaxf(loss->thief_weight, 1), reach = loss->reach;
+    const float thief_weight = loss->thief_weight * honest_weight;
+    int64_t sum = 0;
+    if (loss->kind == GS_SQUARED_LOSS)
+        for (int64_t i = 0; i < count; i++) {
+            const float residual = (scores[i] - targets[i]) / reach;
+            sum += to_steps(residual * residual);
+        }
+    else
+        for (int64_t i = 0; i < count; i++) {
+            const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : honest_weight;
+            sum += to_steps(weight * gs_log(1 + gs_exp(sign * scores[i])));
+        }
+    return sum;
+}
+
+double gs_loss_value(const gs_loss *loss, int64_t sum) {
+    return (double)sum * loss_step(loss);
+}

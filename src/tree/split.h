@@ -1,0 +1,20 @@
+// The best split of a node, by the second-order gain.
+#pragma once
+
+#include "tree/histogram.h"
+
+typedef struct {
+    double l2, least_gain, least_hessian;
+    int64_t least_rows; // a side's rows are estimated from its share of the node's hessian
+} gs_split_rules;
+
+typedef struct {
+    int64_t merit; // orders splits by gain and then by feature; 0 for no split
+    double gain;
+    gs_pair sides[2];
+    gs_cut cut;
+} gs_split;
+
+// Replaces `best` if panel `p` of a node's histogram has a split of more merit.
+void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
+                     const gs_split_rules *rules, gs_scale scale, gs_split *best);

@@ -1,0 +1,93 @@
+#include "comm/shared.h"
+
+#include "comm/exchange.h"
+
+#include <string.h>
+#include <sys/statvfs.h>
+
+// A rank's items within the whole table.
+typedef struct {
+    int first, count;
+} span;
+
+static gs_comm *ranks_of_node(gs_pool *pool, gs_comm *comm) {
+    MPI_Comm node;
+    int first_rank = comm->rank;
+    MPI_Comm_split_type(comm->handle, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
+    MPI_Bcast(&first_rank, 1, MPI_INT, 0, node);
+    MPI_Comm_free(&node);
+    return gs_comm_split(pool, comm, first_rank);
+}
+
+// Containers often allow 64 MB, and Open MPI aborts or hangs on a window that does not fit.
+static bool window_fits(int64_t bytes) {
+    struct statvfs space;
+    return statvfs("/dev/shm", &space) == 0 &&
+           (double)space.f_bavail * (double)space.f_frsize > 1.25 * (double)bytes;
+}
+
+static void free_window(void *window) {
+    MPI_Win_free(window);
+}
+
+static char *open_window(gs_pool *pool, const gs_comm *node, int64_t bytes, MPI_Win *window) {
+    char *table;
+    MPI_Aint size;
+    int unit;
+    MPI_Win_allocate_shared(node->rank == 0 ? bytes : 0, 1, MPI_INFO_NULL, node->handle, &table,
+                            window);
+    gs_pool_defer(pool, free_window, window);
+    MPI_Win_shared_query(*window, 0, &size, &unit, &table);
+    MPI_Win_fence(0, *window);
+    return table;
+}
+
+// The nodes' first ranks swap what their ranks wrote. A node's ranks need not be consecutive, so
+// round r carries the span of every node's rank r.
+static void swap_between_nodes(gs_comm *comm, gs_comm *node, span own, char *table,
+                               size_t item_size) {
+    GS_SCRATCH(scratch);
+    const int64_t rounds = gs_largest(comm, node->size);
+    span *spans = GS_NEW(scratch, span, rounds);
+    gs_gather_each(node, &own, sizeof own, spans);
+    gs_comm *leaders = gs_comm_split(scratch, comm, node->rank == 0);
+    int *firsts = GS_NEW(scratch, int, leaders->size),
+        *counts = GS_NEW(scratch, int, leaders->size);
+    MPI_Datatype item;
+    MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
+    MPI_Type_commit(&item);
+    for (int64_t round = 0; node->rank == 0 && round < rounds; round++) {
+        gs_gather_each(leaders, &spans[round].first, sizeof(int), firsts);
+        gs_gather_each(leaders, &spans[round].count, sizeof(int), counts);
+        MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, leaders->handle);
+    }
+    MPI_Type_free(&item);
+}
+
+static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, const void *items,
+                             span own, size_t item_size, int64_t bytes) {
+    const double finished_before = comm->seconds, start = gs_now();
+    MPI_Win *window = GS_NEW(pool, MPI_Win, 1);
+    char *table = open_window(pool, node, bytes, window);
+    memcpy(table + own.first * item_size, items, own.count * item_size);
+    MPI_Win_fence(0, *window);
+    swap_between_nodes(comm, node, own, table, item_size);
+    MPI_Win_fence(0, *window);
+    comm->seconds = finished_before + gs_now() - start;
+    return table;
+}
+
+const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t count, size_t item_size,
+                         int64_t *total) {
+    *total = gs_total(comm, count);
+    if (comm->size == 1)
+        return items;
+    const int64_t bytes = *total * (int64_t)item_size;
+    gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? ranks_of_node(pool, comm) : NULL;
+    const span own = {(int)gs_total_before(comm, count), (int)count};
+    const void *table = node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes))
+                            ? share_in_window(pool, comm, node, items, own, item_size, bytes)
+                            : gs_gather_all(pool, comm, items, count, item_size, total);
+    gs_release(items);
+    return table;
+}

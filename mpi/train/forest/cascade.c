@@ -1,0 +1,209 @@
+// The classifiers df and hddf. Training rows get all their votes from trees that never saw them.
+#include "forest/cascade.h"
+
+#include "base/numeric.h"
+#include "forest/vote.h"
+#include "train/forest/forest.h"
+#include "train/forest/table.h"
+
+#include <inttypes.h>
+
+enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32, MOST_SCANNED = 8192 };
+// A layer stays if it adds this much AUC, or takes this share off the squared error.
+static const double LEAST_IMPROVEMENT = 5e-4;
+
+enum { TRAIN, VALIDATION, PARTS };
+
+typedef struct {
+    gs_training training;
+    gs_state *model;
+    int scan_count;
+    gs_windows scans[GS_MOST_ITEMS];
+    int64_t scanned; // the count of the scans' votes on a row
+    gs_class_vectors *vectors[PARTS];
+} cascade;
+
+// One of a scan's or a layer's forests, and where its votes go.
+typedef struct {
+    const char *title;
+    const gs_forest_table *table;
+    gs_windows windows;
+    const gs_rows *rows[PARTS];
+    float *votes[PARTS];
+    int64_t vote_stride;
+} forest_group;
+
+static gs_sizes window_lengths(const gs_forest_options *options, const gs_calendar *columns) {
+    // Named features have no order, so a window over them would mix unrelated things.
+    const bool scans = options->scan == GS_SCAN_SERIES
+                           ? columns->kind != GS_NAMED_COLUMNS || options->scan_windows.count
+                           : options->scan == GS_SCAN_ALWAYS;
+    if (!scans || (!options->scan_windows.count && columns->steps < 4))
+        return (gs_sizes){0};
+    return options->scan_windows.count ? options->scan_windows
+                                       : (gs_sizes){2, {columns->steps / 4, columns->steps / 2}};
+}
+
+static gs_status plan_scans(cascade *deep, gs_error *error) {
+    const gs_forest_options *options = &deep->training.options->forest;
+    const gs_calendar *columns = deep->training.train.table->columns;
+    const gs_sizes lengths = window_lengths(options, columns), *strides = &options->scan_strides;
+    deep->scan_count = lengths.count;
+    if (lengths.count && strides->count > 1 && strides->count != lengths.count)
+        return GS_FAIL_USAGE(error,
+                             "--scan-strides has %d values for %d windows; give one for all, "
+                             "or one for each",
+                             strides->count, lengths.count);
+    for (int s = 0; s < lengths.count; s++) {
+        const int64_t length = lengths.items[s];
+        if (length > columns->steps)
+            return GS_FAIL_USAGE(error,
+                                 "--scan-windows %" PRId64 " is longer than the %" PRId64
+                                 " values that the cascade gets",
+                                 length, columns->steps);
+        const int64_t stride = strides->count
+                                   ? strides->items[s % strides->count]
+                                   : (columns->steps - length) / USUAL_MOST_POSITIONS + 1;
+        deep->scans[s] = gs_windows_over(columns->steps, length, stride);
+        deep->scanned += GS_SCAN_FORESTS * deep->scans[s].positions;
+    }
+    if (deep->scanned > MOST_SCANNED)
+        return GS_FAIL_USAGE(error,
+                             "the windows have %" PRId64 " positions, and the most is %d; "
+                             "raise --scan-strides",
+                             deep->scanned / GS_SCAN_FORESTS, MOST_SCANNED / GS_SCAN_FORESTS);
+    return GS_OK;
+}
+
+static gs_status grow_and_vote(gs_job *job, const cascade *deep, const forest_group *group,
+                               int number, gs_state *item) {
+    GS_SCRATCH(scratch);
+    const char *title = gs_format(scratch, "%s, forest %d", group->title, number + 1);
+    gs_forest_plan plan =
+        gs_plan_forest(&deep->training, number % 2 ? GS_COMPLETELY_RANDOM : GS_RANDOM_FOREST,
+                       group->table, group->windows);
+    plan.bags.seed = gs_stream(plan.bags.seed, group->title, (uint64_t)number);
+    gs_trees trees;
+    GS_TRY(gs_grow_forest(job, scratch, title, group->table, &plan,
+                          gs_state_item(gs_state_group(item, "forests"), number), &trees));
+    for (int part = 0; part < PARTS; part++)
+        gs_forest_vote(&trees, &plan.windows, part == TRAIN ? &plan.bags : NULL, group->rows[part],
+                       group->votes[part] + number * plan.windows.positions, group->vote_stride);
+    return GS_OK;
+}
+
+static gs_status scan(gs_job *job, const cascade *deep) {
+    GS_SCRATCH(scratch);
+    gs_forest_table table;
+    GS_TRY(gs_share_forest_table(job, scratch, &deep->training, true, &table));
+    forest_group group = {
+        .table = &table,
+        .rows = {&deep->training.train, &deep->training.validation},
+        .votes = {deep->vectors[TRAIN]->values, deep->vectors[VALIDATION]->values},
+        .vote_stride = deep->vectors[TRAIN]->table.width};
+    for (int s = 0; s < deep->scan_count; s++) {
+        gs_state *item = gs_state_item(gs_state_group(deep->model, "scans"), s);
+        group.title = gs_format(scratch, "scan %d", s + 1);
+        group.windows = deep->scans[s];
+        gs_state_put_int(item, "length", group.windows.length);
+        gs_state_put_int(item, "stride", group.windows.stride);
+        for (int f = 0; f < GS_SCAN_FORESTS; f++)
+            GS_TRY(grow_and_vote(job, deep, &group, f, item));
+        for (int part = 0; part < PARTS; part++)
+            group.votes[part] += GS_SCAN_FORESTS * group.windows.positions;
+    }
+    return GS_OK;
+}
+
+static gs_status add_layer(gs_job *job, const cascade *deep, int64_t layer, double ratings[PARTS]) {
+    GS_SCRATCH(scratch);
+    gs_training on_vectors = deep->training;
+    on_vectors.train = deep->vectors[TRAIN]->rows;
+    gs_forest_table table;
+    GS_TRY(gs_share_forest_table(job, scratch, &on_vectors, false, &table));
+    forest_group group = {gs_format(scratch, "layer %" PRId64, layer + 1),
+                          &table,
+                          {table.bins.features, 1, 1},
+                          .vote_stride = GS_LAYER_FORESTS};
+    for (int part = 0; part < PARTS; part++) {
+        group.rows[part] = &deep->vectors[part]->rows;
+        group.votes[part] = GS_NEW(scratch, float, (group.rows[part]->count * GS_LAYER_FORESTS));
+    }
+    gs_state *item = gs_state_item(gs_state_group(deep->model, "layers"), layer);
+    for (int f = 0; f < GS_LAYER_FORESTS; f++)
+        GS_TRY(grow_and_vote(job, deep, &group, f, item));
+    for (int part = 0; part < PARTS; part++) {
+        float *means = GS_NEW(scratch, float, group.rows[part]->count);
+        gs_class_vectors_advance(deep->vectors[part], group.votes[part], means);
+        ratings[part] = gs_rate_predictions(job->comm, on_vectors.task, group.rows[part], means);
+    }
+    return GS_OK;
+}
+
+// Follows the validation rows where they can be rated, and else the out-of-bag votes.
+static bool improves(gs_task task, const double before[PARTS], const double after[PARTS]) {
+    const int part = isnan(after[VALIDATION]) ? TRAIN : VALIDATION;
+    return task == GS_CLASSIFY ? after[part] > before[part] + LEAST_IMPROVEMENT
+                               : after[part] < before[part] * (1 - LEAST_IMPROVEMENT);
+}
+
+static gs_status add_layers(gs_job *job, const cascade *deep) {
+    GS_SCRATCH(scratch);
+    const int64_t most = deep->training.options->forest.layers;
+    double(*ratings)[PARTS] = gs_alloc(scratch, most, sizeof *ratings);
+    int64_t kept = 0;
+    for (; kept < most; kept++) {
+        GS_TRY(add_layer(job, deep, kept, ratings[kept]));
+        if (kept > 0 && !improves(deep->training.task, ratings[kept - 1], ratings[kept]))
+            break;
+    }
+    gs_state_remove(gs_state_find(deep->model, "layers"), gs_format(scratch, "%" PRId64, kept));
+    gs_state_put(deep->model, "layer_ratings", GS_F64, gs_min(kept + 1, most), PARTS, ratings);
+    if (!isnan(ratings[kept - 1][TRAIN]))
+        gs_state_put_real(deep->model, "out_of_bag", ratings[kept - 1][TRAIN]);
+    return GS_OK;
+}
+
+static gs_status fit(gs_job *job, const gs_training *training, gs_criterion usual,
+                     gs_state *model) {
+    GS_SCRATCH(scratch);
+    gs_options options = *training->options;
+    options.forest.criterion = (int)gs_int_or(options.forest.criterion, usual);
+    options.tree.trees = gs_int_or(options.tree.trees, USUAL_TREES);
+    if (options.tree.row_sample == 1)
+        return GS_FAIL_USAGE(&job->error, "a cascade learns from the trees that did not see a "
+                                          "meter, so --row-sample must be below 1");
+    cascade deep = {*training, model};
+    deep.training.options = &options;
+    GS_TRY(plan_scans(&deep, &job->error));
+    deep.vectors[TRAIN] = gs_class_vectors_create(scratch, &training->train, deep.scanned);
+    deep.vectors[VALIDATION] =
+        gs_class_vectors_create(scratch, &training->validation, deep.scanned);
+    gs_state_put_int(model, "log_odds", training->task == GS_CLASSIFY);
+    if (deep.scanned)
+        GS_TRY(scan(job, &deep));
+    return add_layers(job, &deep);
+}
+
+static void apply(void *self, const gs_rows *rows, float *out) {
+    gs_cascade_predict(self, rows, out);
+}
+
+static gs_status open_cascade(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                              gs_mapper *mapper, gs_error *error) {
+    gs_cascade *opened;
+    GS_TRY(gs_cascade_open(pool, model, inputs->steps, &opened, error));
+    *mapper = (gs_mapper){gs_score_column(), opened, apply};
+    return GS_OK;
+}
+
+static gs_status fit_gini(gs_job *job, const gs_training *training, gs_state *model) {
+    return fit(job, training, GS_SQUARED_ERROR, model);
+}
+
+static gs_status fit_hellinger(gs_job *job, const gs_training *training, gs_state *model) {
+    return fit(job, training, GS_HELLINGER, model);
+}
+
+const gs_stage gs_df_stage = {"df", fit_gini, open_cascade};
+const gs_stage gs_hddf_stage = {"hddf", fit_hellinger, open_cascade};

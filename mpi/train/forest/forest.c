@@ -1,0 +1,126 @@
+#include "train/forest/forest.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+#include "forest/grow.h"
+#include "stats/ranking.h"
+#include "train/loop.h"
+
+#include <string.h>
+
+enum { USUAL_MOST_LEAVES = 2048 };
+// Samples times features tried, which a rank gets through in about half a second.
+static const double WORK_A_STEP = 3e7;
+
+typedef struct {
+    int64_t trees;
+    double bag_share;
+    bool random_cuts;
+} kind_defaults;
+
+// A bootstrap sample holds 63.2% of the rows. Extra trees leave out only enough to be rated.
+static const kind_defaults DEFAULTS[] = {
+    [GS_ONE_TREE] = {1, 1, false},
+    [GS_RANDOM_FOREST] = {300, 0.632, false},
+    [GS_EXTRA_TREES] = {300, 0.9, true},
+    [GS_COMPLETELY_RANDOM] = {300, 0.632, true},
+};
+
+static int64_t features_to_try(const gs_training *training, gs_forest_kind kind, int64_t features) {
+    const double share = training->options->tree.feature_sample, all = (double)features;
+    if (kind == GS_COMPLETELY_RANDOM)
+        return 1;
+    const double usual = kind == GS_ONE_TREE            ? all
+                         : training->task == GS_REGRESS ? all / 3
+                                                        : sqrt(all);
+    return gs_max(1, (int64_t)(share == GS_UNSET ? usual : share * all + 1e-9));
+}
+
+gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
+                              const gs_forest_table *table, gs_windows windows) {
+    const gs_tree_options *asked = &training->options->tree;
+    const kind_defaults usual = DEFAULTS[kind];
+    const bool hellinger =
+        training->task == GS_CLASSIFY && training->options->forest.criterion == GS_HELLINGER;
+    const int64_t samples = windows.positions > 1
+                                ? gs_min(table->rows * windows.positions, GS_SCANNED_SAMPLES)
+                                : table->rows;
+    // Whoever sets the size of a leaf gets trees of that grain, however many leaves it takes.
+    const bool capped = asked->min_leaf == GS_UNSET || windows.positions > 1;
+    return (gs_forest_plan){
+        .trees = kind == GS_ONE_TREE ? 1 : gs_int_or(asked->trees, usual.trees),
+        .windows = windows,
+        .bags = {training->seed, gs_real_or(asked->row_sample, usual.bag_share)},
+        .criterion = hellinger ? GS_HELLINGER : GS_SQUARED_ERROR,
+        .random_cuts = usual.random_cuts,
+        .tried_features = features_to_try(training, kind, windows.length),
+        .min_leaf = gs_int_or(asked->min_leaf, (int64_t)ceil(sqrt((double)samples) / 10)),
+        .most_leaves = gs_int_or(asked->leaves, capped ? USUAL_MOST_LEAVES : GS_MOST_SAMPLES),
+        .most_levels = asked->depth > 0 ? asked->depth : GS_DEEPEST_TREE};
+}
+
+typedef struct {
+    gs_grower *grower;
+    gs_state *group;
+    int64_t trees_a_rank; // in one step
+} growth;
+
+// Each rank grows a run of the next trees, and all ranks append them all in order.
+static gs_status grow_some(gs_job *job, void *self, gs_pace *pace) {
+    GS_SCRATCH(scratch);
+    const growth *forest = self;
+    gs_comm *comm = job->comm;
+    const int64_t trees = gs_min(forest->trees_a_rank * comm->size, pace->total - pace->done);
+    const int64_t first = gs_even_start(trees, comm->size, comm->rank);
+    int64_t *sizes = GS_NEW(scratch, int64_t, trees), count = 0, capacity = 0;
+    gs_node *own = NULL;
+    for (int64_t t = first; t < gs_even_start(trees, comm->size, comm->rank + 1); t++) {
+        const gs_node *tree = gs_grow_tree(forest->grower, pace->done + t, &sizes[t]);
+        own = gs_reserve(scratch, own, &capacity, count + sizes[t], sizeof *own);
+        memcpy(own + count, tree, (size_t)sizes[t] * sizeof *own);
+        count += sizes[t];
+    }
+    gs_sum_i64(comm, sizes, trees);
+    const gs_node *all = gs_gather_all(scratch, comm, own, count, sizeof *own, &count);
+    for (int64_t t = 0; t < trees; all += sizes[t++])
+        gs_trees_append(forest->group, all, sizes[t]);
+    pace->done += trees;
+    return GS_OK;
+}
+
+gs_status gs_grow_forest(gs_job *job, gs_pool *pool, const char *title,
+                         const gs_forest_table *table, const gs_forest_plan *plan, gs_state *group,
+                         gs_trees *trees) {
+    GS_SCRATCH(scratch);
+    gs_trees_set_base(group, 0);
+    const int64_t samples = plan->windows.positions > 1 ? GS_SCANNED_SAMPLES : table->rows;
+    const double work = (double)(samples * gs_max(plan->tried_features, GS_LANES));
+    growth forest = {gs_grower_create(scratch, table, plan), group,
+                     gs_clamp((int64_t)(WORK_A_STEP / work), 1, 32)};
+    gs_pace pace = {.done = gs_state_find(group, "node_count")->rows, .total = plan->trees};
+    if (pace.done < pace.total) {
+        GS_TRY(gs_run_learner(job, &(gs_learner){title, &forest, grow_some}, &pace));
+        GS_TRY(gs_pause_point(job)); // a small forest is a single step
+    }
+    return gs_trees_open(pool, group, plan->windows.length, trees, &job->error);
+}
+
+double gs_rate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
+                           const float *predictions) {
+    GS_SCRATCH(scratch);
+    float *predicted = GS_NEW(scratch, float, rows->count);
+    float *targets = GS_NEW(scratch, float, rows->count);
+    int64_t count = 0;
+    for (int64_t i = 0; i < rows->count; i++) {
+        predicted[count] = predictions[i];
+        targets[count] = rows->table->target[rows->index[i]];
+        count += !isnan(predictions[i]);
+    }
+    if (task == GS_CLASSIFY)
+        return gs_auc(comm, predicted, targets, count);
+    gs_exact squares = {0};
+    for (int64_t i = 0; i < count; i++)
+        gs_exact_add(&squares, pow((double)predicted[i] - targets[i], 2));
+    gs_sum_exact(comm, &squares, 1);
+    return gs_exact_value(&squares) / (double)gs_total(comm, count);
+}

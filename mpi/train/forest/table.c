@@ -1,0 +1,130 @@
+#include "train/forest/table.h"
+
+#include "base/numeric.h"
+#include "comm/shared.h"
+#include "train/binning.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { POOLED_A_ROW = 4, LEAST_ROWS = 100, BYTES_BESIDE_BINS = 12 };
+// Leaves room below GS_MOST_SAMPLES for a keyed sample that comes out large.
+enum { MOST_ROWS = 16000000 };
+
+static float target_of(const gs_rows *rows, int64_t i) {
+    return rows->table->target[rows->index[i]];
+}
+
+// The share of each class to keep. The rare one may take up to half of the room.
+static void plan_shares(gs_comm *comm, const gs_training *training, int64_t total, int64_t room,
+                        double shares[2]) {
+    int64_t thieves = 0;
+    for (int64_t i = 0; training->task == GS_CLASSIFY && i < training->train.count; i++)
+        thieves += target_of(&training->train, i) > 0;
+    thieves = gs_total(comm, thieves);
+    const int64_t counts[] = {total - thieves, thieves};
+    const int rare = counts[1] < counts[0];
+    const int64_t rare_kept = gs_min(counts[rare], room / 2);
+    shares[rare] = counts[rare] ? (double)rare_kept / (double)counts[rare] : 1;
+    shares[!rare] = (double)(room - rare_kept) / (double)counts[!rare];
+}
+
+static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *training, int64_t total,
+                             float *honest_weight) {
+    const gs_rows *rows = &training->train;
+    const double row_bytes = (double)(rows->table->columns->steps + BYTES_BESIDE_BINS);
+    const double bytes = training->options->forest.table_megabytes * 1e6;
+    const int64_t room = gs_clamp((int64_t)(bytes / row_bytes), LEAST_ROWS, MOST_ROWS);
+    *honest_weight = 1;
+    if (total <= room)
+        return *rows;
+    double shares[2];
+    plan_shares(job->comm, training, total, room, shares);
+    const bool classify = training->task == GS_CLASSIFY;
+    *honest_weight = classify ? (float)(shares[1] / shares[0]) : 1;
+    const uint64_t stream = gs_stream(training->seed, "forest table", 0);
+    int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        if (gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]])) <
+            shares[classify && target_of(rows, i) > 0])
+            index[count++] = rows->index[i];
+    gs_say(job, "forests grow on a sample of %" PRId64 " of %" PRId64 " rows; see --forest-table",
+           gs_total(job->comm, count), total);
+    return (gs_rows){rows->table, index, count};
+}
+
+// One set of bins, from a few values of each row, repeated for every column.
+static gs_bins pooled_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int most_bins,
+                           uint64_t seed) {
+    GS_SCRATCH(scratch);
+    const int64_t steps = rows->table->columns->steps, count = rows->count * POOLED_A_ROW;
+    float *values = GS_NEW(scratch, float, count);
+    uint64_t *keys = GS_NEW(scratch, uint64_t, count);
+    for (int64_t i = 0; i < count; i++) {
+        keys[i] = gs_draw(rows->table->key[rows->index[i / POOLED_A_ROW]], i % POOLED_A_ROW);
+        values[i] = gs_row(rows, i / POOLED_A_ROW)[gs_below(keys[i], steps)];
+    }
+    const gs_calendar one_column = gs_score_column();
+    const gs_table pooled = {count, 1, values, &one_column, keys};
+    const gs_rows all = gs_all_rows(scratch, &pooled);
+    const gs_bins bins = gs_agree_bins(scratch, comm, &all, most_bins, seed);
+    gs_feature_bins *repeated = GS_NEW(pool, gs_feature_bins, steps);
+    for (int64_t step = 0; step < steps; step++)
+        repeated[step] = bins.of[0];
+    return (gs_bins){steps, repeated};
+}
+
+// Regression gets as many levels as the sum in a tally has room for.
+static void choose_levels(gs_comm *comm, const gs_rows *rows, gs_task task,
+                          gs_forest_table *table) {
+    table->top_level = 1;
+    table->level_size = 1;
+    if (task == GS_CLASSIFY)
+        return;
+    double ends[] = {-INFINITY, -INFINITY};
+    for (int64_t i = 0; i < rows->count; i++) {
+        ends[0] = fmax(ends[0], -target_of(rows, i));
+        ends[1] = fmax(ends[1], target_of(rows, i));
+    }
+    gs_max_f64(comm, ends, 2);
+    table->top_level =
+        (uint32_t)(gs_tally_sum(UINT64_MAX) / gs_max(table->rows, GS_MOST_SCANNED_SAMPLES));
+    table->least_target = -ends[0];
+    if (ends[1] > -ends[0])
+        table->level_size = (ends[1] + ends[0]) / table->top_level;
+}
+
+static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, gs_forest_table *table) {
+    const int64_t count = rows->count, width = table->bins.features;
+    uint8_t *values = GS_NEW(pool, uint8_t, (count * width));
+    uint64_t *group = GS_NEW(pool, uint64_t, count);
+    uint32_t *level = GS_NEW(pool, uint32_t, count);
+    gs_bin_rows(&table->bins, rows, values, width, 1);
+    for (int64_t i = 0; i < count; i++) {
+        group[i] = rows->table->group[rows->index[i]];
+        level[i] = (uint32_t)((target_of(rows, i) - table->least_target) / table->level_size + 0.5);
+    }
+    table->values = gs_share_all(pool, comm, values, count, (size_t)width, &table->rows);
+    table->group = gs_share_all(pool, comm, group, count, sizeof *group, &table->rows);
+    table->level = gs_share_all(pool, comm, level, count, sizeof *level, &table->rows);
+}
+
+gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *training,
+                                bool for_scanning, gs_forest_table *table) {
+    GS_SCRATCH(scratch);
+    gs_comm *comm = job->comm;
+    *table = (gs_forest_table){0};
+    const gs_rows rows = rows_that_fit(
+        job, scratch, training, gs_total(comm, training->train.count), &table->honest_weight);
+    table->rows = gs_total(comm, rows.count);
+    if (table->rows == 0)
+        return GS_FAIL(&job->error, "a forest needs at least one labelled row to train on");
+    if (table->rows > GS_MOST_SAMPLES || table->rows * rows.table->columns->steps > UINT32_MAX)
+        return GS_FAIL(&job->error, "the forest's sample is too large; lower --forest-table");
+    const int most_bins = (int)gs_int_or(training->options->tree.bins, GS_BIN_SLOTS - 1);
+    table->bins =
+        (for_scanning ? pooled_bins : gs_agree_bins)(pool, comm, &rows, most_bins, training->seed);
+    choose_levels(comm, &rows, training->task, table);
+    share_rows(pool, comm, &rows, table);
+    return GS_OK;
+}

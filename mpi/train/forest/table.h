@@ -1,0 +1,11 @@
+// The binned copy of all ranks' training rows, from which any rank can grow any tree.
+#pragma once
+
+#include "forest/plan.h"
+#include "train/stage.h"
+
+// Collective. The table is held once a node, and the ranks destroy `pool` together. Rows beyond
+// --forest-table are sampled by key, the rare class first. For scanning, all columns share one set
+// of bins, since a window's feature stands for many of them.
+gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *training,
+                                bool for_scanning, gs_forest_table *table);

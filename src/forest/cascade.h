@@ -1,0 +1,36 @@
+// A deep forest: scanning forests turn a row into a vector, which layers of forests then refine.
+//
+// Its model holds `log_odds` and two lists of groups. Each item of `scans` has a window's `length`
+// and `stride` and, like each item of `layers`, numbered sums of trees in `forests`.
+#pragma once
+
+#include "forest/plan.h"
+#include "tree/trees.h"
+
+// Even forests are random forests, and odd ones completely random.
+enum { GS_SCAN_FORESTS = 2, GS_LAYER_FORESTS = 4 };
+
+// What the layers see of some rows: the scans' votes (or, without scans, the row itself), and then
+// the votes of the last layer's forests.
+typedef struct {
+    float *values;
+    int64_t own_width; // before the last layer's votes
+    gs_calendar columns;
+    gs_table table;
+    gs_rows rows;
+} gs_class_vectors;
+
+// One vector for each of `rows`, with its key, group and target. `scanned` is the count of the
+// scans' votes, which the caller fills in; if it is 0 the rows are copied.
+gs_class_vectors *gs_class_vectors_create(gs_pool *pool, const gs_rows *rows, int64_t scanned);
+// Shows the next layer `votes[rows][GS_LAYER_FORESTS]`, and fills in each row's mean of those votes
+// that are not NaN.
+void gs_class_vectors_advance(gs_class_vectors *vectors, const float *votes, float *means);
+
+typedef struct gs_cascade gs_cascade;
+
+// Checks a model that may be damaged or foreign.
+gs_status gs_cascade_open(gs_pool *pool, const gs_state *model, int64_t inputs,
+                          gs_cascade **cascade, gs_error *error);
+// Fills `out[rows->count]` with the last layer's mean, as log-odds where it is a probability.
+void gs_cascade_predict(const gs_cascade *cascade, const gs_rows *rows, float *out);

@@ -1,0 +1,54 @@
+// What decides a forest: the rows that its trees grow on, and the rules that they follow.
+#pragma once
+
+#include "forest/split.h"
+
+// Each of a row's windows is a sample. A forest that does not scan has one window, the whole row.
+typedef struct {
+    int64_t length, stride, positions;
+} gs_windows;
+
+static inline gs_windows gs_windows_over(int64_t steps, int64_t length, int64_t stride) {
+    return (gs_windows){length, stride, (steps - length) / stride + 1};
+}
+
+// Each tree sees a share of the groups, drawn without replacement. All rows and windows of a group
+// are thus in a tree's bag, or out of it, together.
+typedef struct {
+    uint64_t seed;
+    double share;
+} gs_bags;
+
+static inline uint64_t gs_bag_stream(const gs_bags *bags, int64_t tree) {
+    return gs_stream(bags->seed, "bag", (uint64_t)tree);
+}
+
+static inline bool gs_in_bag(const gs_bags *bags, uint64_t bag_stream, uint64_t group) {
+    return gs_uniform(gs_draw(bag_stream, group)) < bags->share;
+}
+
+typedef struct {
+    int64_t trees;
+    gs_windows windows;
+    gs_bags bags;
+    gs_criterion criterion;
+    bool random_cuts;
+    int64_t tried_features; // at each split
+    int64_t min_leaf, most_leaves, most_levels;
+} gs_forest_plan;
+
+// All ranks' training rows, in bins. The bins take less than 4 GB, so an offset fits 32 bits.
+typedef struct {
+    int64_t rows; // at most GS_MOST_SAMPLES
+    gs_bins bins;
+    const uint8_t *values; // [rows][bins.features]
+    const uint64_t *group;
+    // A target is least_target + level * level_size. Theft has the levels 0 and 1.
+    const uint32_t *level;
+    uint32_t top_level;
+    double least_target, level_size;
+    float honest_weight; // undoes a sample's preference for the rare class
+} gs_forest_table;
+
+// A scanning tree takes about this many of its bag's windows, and never more than the limit.
+enum { GS_SCANNED_SAMPLES = 200000, GS_MOST_SCANNED_SAMPLES = 1 << 18 };

@@ -1,0 +1,183 @@
+#include "forest/split.h"
+
+#include "base/numeric.h"
+#include "base/simd.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LAST_BIN = GS_BIN_SLOTS - 1, SWEEP = 2 * GS_LANES };
+
+static const gs_cut NO_CUT = {.gain = -1};
+
+// A node's totals as the gains need them. Sums are shifted to fit 31 bits, which convert in
+// vectors.
+typedef struct {
+    gs_tally total;
+    int shift;
+    int32_t least_left, most_left;
+    float honest_weight, weight, mean, thieves, honest, scale;
+} node_terms;
+
+GS_INLINE float shifted_sum(const node_terms *node, gs_tally tally) {
+    return (float)(int32_t)(tally >> node->shift);
+}
+
+GS_INLINE float weight_of(const node_terms *node, float count, float sum) {
+    return count * node->honest_weight + sum * (1 - node->honest_weight);
+}
+
+static node_terms describe_node(const gs_split_rules *rules, gs_tally total) {
+    node_terms node = {total, GS_COUNT_BITS, rules->min_leaf,
+                       gs_tally_count(total) - rules->min_leaf, rules->honest_weight};
+    while (total >> node.shift > INT32_MAX)
+        node.shift++;
+    const float count = (float)gs_tally_count(total);
+    node.thieves = shifted_sum(&node, total);
+    node.honest = count - node.thieves;
+    node.weight = weight_of(&node, count, node.thieves);
+    node.mean = node.thieves / node.weight;
+    node.scale = rules->criterion == GS_HELLINGER ? 2 / sqrtf(node.thieves * node.honest) : 0;
+    return node;
+}
+
+// The fall in squared error for each unit of the node's weight, or the squared Hellinger distance.
+GS_INLINE float gain_of(const node_terms *node, gs_criterion criterion, gs_tally left) {
+    const int32_t count = gs_tally_count(left);
+    const float sum = shifted_sum(node, left);
+    float gain;
+    if (criterion == GS_HELLINGER) {
+        const float honest = (float)count - sum;
+        gain = fabsf(2 - node->scale * (sqrtf(sum * honest) +
+                                        sqrtf((node->thieves - sum) * (node->honest - honest))));
+    } else {
+        const float weight = weight_of(node, (float)count, sum), excess = sum - node->mean * weight;
+        gain = excess * excess / (weight * (node->weight - weight));
+    }
+    return (count >= node->least_left) & (count <= node->most_left) ? gain : -1;
+}
+
+double gs_split_gain(const gs_split_rules *rules, gs_tally left, gs_tally total) {
+    const gs_tally sides[] = {left, total - left, total};
+    double sum[3], honest[3], weight[3], gain = 0;
+    for (int i = 0; i < 3; i++) {
+        sum[i] = (double)gs_tally_sum(sides[i]);
+        honest[i] = gs_tally_count(sides[i]) - sum[i];
+        weight[i] = sum[i] + honest[i] * rules->honest_weight;
+    }
+    for (int i = 0; i < 2; i++)
+        gain += rules->criterion == GS_HELLINGER
+                    ? pow(sqrt(sum[i] / sum[2]) - sqrt(honest[i] / honest[2]), 2)
+                    : weight[i] / weight[2] * pow(sum[i] / weight[i] - sum[2] / weight[2], 2);
+    return gain;
+}
+
+// Turns the bins into running totals of the values that are present.
+GS_VECTORISED static void accumulate(gs_lane_histogram histogram, gs_tally *restrict missing) {
+    gs_tally running[GS_LANES] = {0};
+    memcpy(missing, histogram[GS_MISSING_BIN], sizeof running);
+    memset(histogram[GS_MISSING_BIN], 0, sizeof running);
+    for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
+        for (int lane = 0; lane < GS_LANES; lane++)
+            histogram[bin][lane] = running[lane] += histogram[bin][lane];
+}
+
+GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tally *running,
+                          const gs_tally *added, float *restrict best, int32_t *restrict best_at) {
+    for (int32_t at = 0; at < GS_BIN_SLOTS * GS_LANES; at += SWEEP)
+#pragma GCC unroll 1
+        for (int i = 0; i < SWEEP; i++) {
+            const float gain = gain_of(&node, criterion, running[at + i] + added[i]);
+            best_at[i] = gain > best[i] ? at : best_at[i];
+            best[i] = gain > best[i] ? gain : best[i];
+        }
+}
+
+// Rates every cut, two bins at a time. `missing` goes left unless it is null.
+GS_VECTORISED static gs_cut best_cut(const node_terms *node, gs_criterion criterion,
+                                     const gs_tally *running, int lanes, const gs_tally *missing) {
+    gs_tally added[SWEEP];
+    float best[SWEEP];
+    int32_t best_at[SWEEP] = {0};
+    for (int i = 0; i < SWEEP; i++) {
+        added[i] = missing ? missing[i % GS_LANES] : 0;
+        best[i] = -1;
+    }
+    if (criterion == GS_HELLINGER)
+        sweep_bins(*node, GS_HELLINGER, running, added, best, best_at);
+    else
+        sweep_bins(*node, GS_SQUARED_ERROR, running, added, best, best_at);
+    gs_cut cut = NO_CUT;
+    for (int i = 0; i < SWEEP; i++)
+        if (best[i] > cut.gain && i % GS_LANES < lanes)
+            cut = (gs_cut){best[i], i % GS_LANES, (best_at[i] + i) / GS_LANES, missing != NULL,
+                           running[best_at[i] + i] + added[i]};
+    return cut;
+}
+
+// The first bin whose running count reaches `count`, or the last bin.
+GS_INLINE int bin_reaching(gs_lane_histogram running, int lane, int64_t count) {
+    int bin = 0;
+#pragma GCC unroll 8
+    for (int step = GS_BIN_SLOTS / 2; step; step /= 2)
+        bin += (gs_tally_count(running[bin + step - 1][lane]) < count) * step;
+    return bin;
+}
+
+// Moves a cut to the middle of the empty bins around it.
+static void centre(gs_cut *cut, gs_lane_histogram running) {
+    const int32_t count = gs_tally_count(running[cut->bin][cut->lane]);
+    const int first = bin_reaching(running, cut->lane, count);
+    const int next = bin_reaching(running, cut->lane, count + 1);
+    const bool takes_all = count == gs_tally_count(running[LAST_BIN][cut->lane]);
+    cut->bin = takes_all ? LAST_BIN : (first + next - 1) / 2;
+}
+
+static gs_cut searched_cut(const node_terms *node, gs_criterion criterion,
+                           gs_lane_histogram running, int lanes, const gs_tally *missing) {
+    const gs_tally *flat = (const gs_tally *)running;
+    gs_cut cut = best_cut(node, criterion, flat, lanes, NULL);
+    gs_tally any_missing = 0;
+    for (int lane = 0; lane < lanes; lane++)
+        any_missing |= missing[lane];
+    const gs_cut other = any_missing ? best_cut(node, criterion, flat, lanes, missing) : NO_CUT;
+    // With no value on its left, the other cut only mirrors one that was rated already.
+    if (other.gain > cut.gain && other.left != missing[other.lane])
+        cut = other;
+    centre(&cut, running);
+    return cut;
+}
+
+// Any cut that leaves `min_leaf` samples on each side is as likely as any other. Failing that, the
+// missing values are parted from the rest.
+GS_INLINE gs_cut random_cut(const node_terms *node, gs_criterion criterion,
+                            gs_lane_histogram running, int lane, gs_tally missing, uint64_t bits) {
+    const gs_tally added = bits & 1 ? missing : 0;
+    const int32_t present = gs_tally_count(node->total - missing), extra = gs_tally_count(added);
+    const int first = bin_reaching(running, lane, gs_max(node->least_left - extra, 1));
+    const int end = bin_reaching(running, lane, gs_min(node->most_left - extra + 1, present));
+    const bool found = first < end;
+    const int bin = found ? first + (int)gs_below(bits, end - first) : LAST_BIN;
+    const gs_tally left = running[bin][lane] + (found ? added : 0);
+    return (gs_cut){gain_of(node, criterion, left), lane, bin, found && added, left};
+}
+
+gs_cut gs_find_cut(const gs_split_rules *rules, gs_lane_histogram histogram, int lanes,
+                   gs_tally total, gs_rng *rng) {
+    const node_terms node = describe_node(rules, total);
+    gs_tally missing[GS_LANES];
+    accumulate(histogram, missing);
+    gs_cut cut = NO_CUT;
+    if (!rules->random_cuts)
+        cut = searched_cut(&node, rules->criterion, histogram, lanes, missing);
+    for (int lane = 0; rules->random_cuts && lane < lanes; lane++) {
+        const gs_cut drawn =
+            random_cut(&node, rules->criterion, histogram, lane, missing[lane], gs_next(rng));
+        cut = drawn.gain > cut.gain ? drawn : cut;
+    }
+    // Where training met no missing value, a later one follows the majority.
+    if (!missing[cut.lane])
+        cut.missing_left = 2 * gs_tally_count(cut.left) > gs_tally_count(total);
+    memset(histogram, 0, sizeof(gs_lane_histogram));
+    return cut;
+}

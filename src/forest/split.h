@@ -1,0 +1,50 @@
+// Finding a node's split from the histograms of a few features.
+#pragma once
+
+#include "base/random.h"
+#include "tree/bins.h"
+
+// Gini impurity is the squared error of labels 0 and 1, so it also serves regression.
+typedef enum { GS_SQUARED_ERROR, GS_HELLINGER } gs_criterion;
+
+// A count of samples in the low bits, and the sum of their targets' levels above it.
+typedef uint64_t gs_tally;
+enum { GS_COUNT_BITS = 24, GS_MOST_SAMPLES = (1 << GS_COUNT_BITS) - 1 };
+
+static inline gs_tally gs_tally_of(uint64_t count, uint64_t sum) {
+    return sum << GS_COUNT_BITS | count;
+}
+
+static inline int32_t gs_tally_count(gs_tally tally) {
+    return (int32_t)(tally & GS_MOST_SAMPLES);
+}
+
+static inline int64_t gs_tally_sum(gs_tally tally) {
+    return (int64_t)(tally >> GS_COUNT_BITS);
+}
+
+// Features lie side by side, so that one vector addition advances all their running totals.
+enum { GS_LANES = 8 };
+typedef gs_tally gs_lane_histogram[GS_BIN_SLOTS][GS_LANES];
+
+typedef struct {
+    gs_criterion criterion;
+    bool random_cuts; // one random cut a feature, in place of its best
+    int32_t min_leaf;
+    float honest_weight; // that of a thief is 1; 1 in regression
+} gs_split_rules;
+
+typedef struct {
+    float gain; // comparable within one node; negative where there is no legal split
+    int lane;
+    int bin; // the last that goes left
+    bool missing_left;
+    gs_tally left;
+} gs_cut;
+
+// The plain reference for the gain of parting `left` from a node's `total`.
+double gs_split_gain(const gs_split_rules *rules, gs_tally left, gs_tally total);
+
+// The best cut in the first `lanes` lanes, each of which adds up to `total`. Empties the histogram.
+gs_cut gs_find_cut(const gs_split_rules *rules, gs_lane_histogram histogram, int lanes,
+                   gs_tally total, gs_rng *rng);

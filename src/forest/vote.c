@@ -1,0 +1,81 @@
+#include "forest/vote.h"
+
+#include "base/numeric.h"
+#include "tree/predict.h"
+
+enum { WINDOWS_A_BLOCK = 8192 };
+// Probabilities are squeezed this far from 0 and 1. Clipping them would tie the extremes.
+static const double MARGIN = 1e-4;
+
+// The rows of one block that a tree is asked about.
+typedef struct {
+    int64_t *row;
+    const float **window;
+    float *value;
+} ballot;
+
+static int64_t list_rows(const gs_bags *bags, int64_t tree, const gs_rows *rows, int64_t *listed) {
+    const uint64_t bag = bags ? gs_bag_stream(bags, tree) : 0;
+    int64_t count = 0;
+    for (int64_t i = 0; i < rows->count; i++) {
+        listed[count] = i;
+        count += !bags || !gs_in_bag(bags, bag, rows->table->group[rows->index[i]]);
+    }
+    return count;
+}
+
+static void vote_on_block(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
+                          const gs_rows *rows, const ballot *asked, float *out,
+                          int64_t out_stride) {
+    GS_SCRATCH(scratch);
+    const int64_t positions = windows->positions;
+    float *sums = GS_NEW(scratch, float, (rows->count * positions));
+    int32_t *voters = GS_NEW(scratch, int32_t, rows->count);
+    for (int64_t t = 0; t < trees->count; t++) {
+        const int64_t count = list_rows(bags, t, rows, asked->row);
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t p = 0; p < positions; p++) {
+                asked->window[i * positions + p] =
+                    gs_row(rows, asked->row[i]) + p * windows->stride;
+                asked->value[i * positions + p] = 0;
+            }
+        gs_tree_add(&trees->tree[t], asked->window, count * positions, asked->value);
+        for (int64_t i = 0; i < count; i++) {
+            voters[asked->row[i]]++;
+            for (int64_t p = 0; p < positions; p++)
+                sums[asked->row[i] * positions + p] += asked->value[i * positions + p];
+        }
+    }
+    for (int64_t i = 0; i < rows->count; i++) {
+        const float scale = voters[i] ? (float)trees->count / (float)voters[i] : NAN;
+        for (int64_t p = 0; p < positions; p++)
+            out[i * out_stride + p] = sums[i * positions + p] * scale;
+    }
+}
+
+void gs_forest_vote(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
+                    const gs_rows *rows, float *out, int64_t out_stride) {
+    GS_SCRATCH(scratch);
+    const int64_t block = gs_ceil_div(WINDOWS_A_BLOCK, windows->positions);
+    const ballot asked = {GS_NEW(scratch, int64_t, block),
+                          GS_NEW(scratch, const float *, (block * windows->positions)),
+                          GS_NEW(scratch, float, (block * windows->positions))};
+    for (int64_t first = 0; first < rows->count; first += block) {
+        const gs_rows part = gs_rows_slice(rows, first, gs_min(block, rows->count - first));
+        vote_on_block(trees, windows, bags, &part, &asked, out + first * out_stride, out_stride);
+    }
+}
+
+void gs_to_log_odds(float *probabilities, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const double p = fmin(fmax(probabilities[i], 0), 1);
+        probabilities[i] = (float)log((p + MARGIN) / (1 - p + MARGIN));
+    }
+}
+
+gs_status gs_gives_log_odds(const gs_state *model, bool *log_odds, gs_error *error) {
+    int64_t flag;
+    GS_TRY(gs_state_get_int(model, "log_odds", 0, 1, &flag, error));
+    *log_odds = flag;
+    return GS_OK;
+}

@@ -1,0 +1,17 @@
+// What a forest says of rows, or of each of their windows.
+#pragma once
+
+#include "forest/plan.h"
+#include "tree/trees.h"
+
+// Writes the trees' mean for row i and position p to out[i * out_stride + p].
+// Given the forest's `bags`, it asks only the trees that never saw the row's group, and writes NaN
+// where there is none.
+void gs_forest_vote(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
+                    const gs_rows *rows, float *out, int64_t out_stride);
+
+// Replaces probabilities by finite log-odds in the same order.
+void gs_to_log_odds(float *probabilities, int64_t count);
+
+// Reads the model's "log_odds": whether its mean is a probability, to be given as log-odds.
+gs_status gs_gives_log_odds(const gs_state *model, bool *log_odds, gs_error *error);

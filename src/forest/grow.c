@@ -10,16 +10,16 @@ typedef struct {
     uint32_t level;
 } sample;
 
-struct gs_grower {
+struct gs_forester {
     const gs_forest_table *table;
     const gs_forest_plan *plan;
-    gs_split_rules rules;
+    gs_cut_rules rules;
     gs_rng rng;
     int64_t capacity;
     // A split moves a node's samples to the same places in the other array.
     sample *samples[2];
     int32_t *features; // shuffled as they are drawn
-    gs_tally (*histogram)[GS_LANES];
+    gs_tally (*histogram)[GS_CUT_LANES];
     gs_node *nodes;
     int32_t node_count;
 };
@@ -31,32 +31,32 @@ typedef struct {
     gs_tally total;
 } branch;
 
-gs_grower *gs_grower_create(gs_pool *pool, const gs_forest_table *table,
-                            const gs_forest_plan *plan) {
+gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
+                                const gs_forest_plan *plan) {
     const int64_t capacity = plan->windows.positions > 1 ? GS_MOST_SCANNED_SAMPLES : table->rows;
     const int64_t most_leaves = gs_min(plan->most_leaves, capacity / plan->min_leaf + 1);
-    gs_grower *grower = GS_NEW(pool, gs_grower, 1);
-    *grower = (gs_grower){.table = table,
-                          .plan = plan,
-                          .rules = {plan->criterion, plan->random_cuts, (int32_t)plan->min_leaf,
-                                    table->honest_weight},
-                          .capacity = capacity,
-                          .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
-                                      GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
-                          .features = GS_NEW(pool, int32_t, plan->windows.length),
-                          .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
-                          .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
-    return grower;
+    gs_forester *forester = GS_NEW(pool, gs_forester, 1);
+    *forester = (gs_forester){.table = table,
+                              .plan = plan,
+                              .rules = {plan->criterion, plan->random_cuts, (int32_t)plan->min_leaf,
+                                        table->honest_weight},
+                              .capacity = capacity,
+                              .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
+                                          GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
+                              .features = GS_NEW(pool, int32_t, plan->windows.length),
+                              .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
+                              .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
+    return forester;
 }
 
 // Takes the bag's windows, or an even share of them from a random start in each row.
-static gs_tally draw_samples(gs_grower *grower, const gs_bags *bags, int64_t number) {
-    const gs_forest_table *table = grower->table;
-    const gs_windows windows = grower->plan->windows;
+static gs_tally draw_samples(gs_forester *forester, const gs_bags *bags, int64_t number) {
+    const gs_forest_table *table = forester->table;
+    const gs_windows windows = forester->plan->windows;
     const uint64_t bag = gs_bag_stream(bags, number);
     const double offered = (double)(table->rows * windows.positions) * bags->share;
     const double gap = fmax(1, offered / GS_SCANNED_SAMPLES);
-    sample *samples = grower->samples[0];
+    sample *samples = forester->samples[0];
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
         const bool in_bag = gs_in_bag(bags, bag, table->group[row]);
@@ -65,9 +65,9 @@ static gs_tally draw_samples(gs_grower *grower, const gs_bags *bags, int64_t num
             samples[count] = whole;
             count += in_bag;
         } else if (in_bag) {
-            const double start = gs_uniform(gs_next(&grower->rng)) * gap;
+            const double start = gs_uniform(gs_next(&forester->rng)) * gap;
             for (int64_t i = 0, at; (at = (int64_t)(start + (double)i * gap)) < windows.positions &&
-                                    count < grower->capacity;
+                                    count < forester->capacity;
                  i++)
                 samples[count++] =
                     (sample){whole.offset + (uint32_t)(at * windows.stride), whole.level};
@@ -81,7 +81,7 @@ static gs_tally draw_samples(gs_grower *grower, const gs_bags *bags, int64_t num
 
 GS_INLINE void count_in_lanes(const uint8_t *values, const sample *samples, int64_t count,
                               const int32_t *features, int lanes, gs_lane_histogram histogram) {
-    const uint8_t *column[GS_LANES] = {values};
+    const uint8_t *column[GS_CUT_LANES] = {values};
     for (int lane = 0; lane < lanes; lane++)
         column[lane] = values + features[lane];
     for (int64_t i = 0; i < count; i++) {
@@ -95,26 +95,27 @@ GS_INLINE void count_in_lanes(const uint8_t *values, const sample *samples, int6
 }
 
 // Fills at least `lanes` lanes. Each constant width gets a loop of its own.
-static void count_samples(const gs_grower *grower, const sample *samples, int64_t count,
+static void count_samples(const gs_forester *forester, const sample *samples, int64_t count,
                           const int32_t *drawn, int lanes) {
-    const uint8_t *values = grower->table->values;
-    int32_t features[GS_LANES];
-    for (int lane = 0; lane < GS_LANES; lane++)
+    const uint8_t *values = forester->table->values;
+    int32_t features[GS_CUT_LANES];
+    for (int lane = 0; lane < GS_CUT_LANES; lane++)
         features[lane] = drawn[gs_min(lane, lanes - 1)];
     if (lanes == 1)
-        count_in_lanes(values, samples, count, features, 1, grower->histogram);
+        count_in_lanes(values, samples, count, features, 1, forester->histogram);
     else if (lanes <= 4)
-        count_in_lanes(values, samples, count, features, 4, grower->histogram);
+        count_in_lanes(values, samples, count, features, 4, forester->histogram);
     else if (lanes <= 6)
-        count_in_lanes(values, samples, count, features, 6, grower->histogram);
+        count_in_lanes(values, samples, count, features, 6, forester->histogram);
     else
-        count_in_lanes(values, samples, count, features, GS_LANES, grower->histogram);
+        count_in_lanes(values, samples, count, features, GS_CUT_LANES, forester->histogram);
 }
 
-static void draw_features(gs_grower *grower, int64_t first, int count) {
-    int32_t *features = grower->features;
+static void draw_features(gs_forester *forester, int64_t first, int count) {
+    int32_t *features = forester->features;
     for (int64_t i = first; i < first + count; i++) {
-        const int64_t other = i + gs_below(gs_next(&grower->rng), grower->plan->windows.length - i);
+        const int64_t other =
+            i + gs_below(gs_next(&forester->rng), forester->plan->windows.length - i);
         const int32_t drawn = features[other];
         features[other] = features[i];
         features[i] = drawn;
@@ -122,28 +123,28 @@ static void draw_features(gs_grower *grower, int64_t first, int count) {
 }
 
 // Tries the plan's count of features, and as many again while none of them can split the node.
-static gs_cut choose_split(gs_grower *grower, const sample *samples, gs_tally total,
-                           int32_t *feature) {
-    const int64_t features = grower->plan->windows.length, tried = grower->plan->tried_features;
-    gs_cut best = {.gain = -1};
+static gs_lane_cut choose_split(gs_forester *forester, const sample *samples, gs_tally total,
+                                int32_t *feature) {
+    const int64_t features = forester->plan->windows.length, tried = forester->plan->tried_features;
+    gs_lane_cut best = {.gain = -1};
     for (int64_t seen = 0; seen < features && (seen < tried || best.gain < 0);) {
         const int64_t wanted = seen < tried ? tried - seen : gs_min(tried, features - seen);
-        const int lanes = (int)gs_min(wanted, GS_LANES);
-        draw_features(grower, seen, lanes);
-        count_samples(grower, samples, gs_tally_count(total), grower->features + seen, lanes);
-        const gs_cut cut =
-            gs_find_cut(&grower->rules, grower->histogram, lanes, total, &grower->rng);
+        const int lanes = (int)gs_min(wanted, GS_CUT_LANES);
+        draw_features(forester, seen, lanes);
+        count_samples(forester, samples, gs_tally_count(total), forester->features + seen, lanes);
+        const gs_lane_cut cut =
+            gs_find_cut(&forester->rules, forester->histogram, lanes, total, &forester->rng);
         if (cut.gain > best.gain) {
             best = cut;
-            *feature = grower->features[seen + cut.lane];
+            *feature = forester->features[seen + cut.lane];
         }
         seen += lanes;
     }
     return best;
 }
 
-static void partition(const uint8_t *column, const gs_cut *cut, const sample *from, int64_t count,
-                      sample *to) {
+static void partition(const uint8_t *column, const gs_lane_cut *cut, const sample *from,
+                      int64_t count, sample *to) {
     // Subtracting one wraps the missing bin round to the far right.
     const uint8_t wrap = !cut->missing_left, last_left = (uint8_t)(cut->bin - wrap);
     int64_t left = 0, right = gs_tally_count(cut->left);
@@ -164,63 +165,64 @@ static bool is_pure(const sample *samples, gs_tally total) {
     return same == count;
 }
 
-static gs_node new_leaf(const gs_grower *grower, gs_tally total) {
-    const gs_forest_table *table = grower->table;
+static gs_node new_leaf(const gs_forester *forester, gs_tally total) {
+    const gs_forest_table *table = forester->table;
     const double sum = (double)gs_tally_sum(total);
     const double weight = sum + (gs_tally_count(total) - sum) * table->honest_weight;
     const double mean = table->least_target + sum / weight * table->level_size;
     return (gs_node){.feature = GS_LEAF,
-                     .value = (float)(mean / (double)grower->plan->trees),
+                     .value = (float)(mean / (double)forester->plan->trees),
                      .cover = (float)weight};
 }
 
 // A side's claim on its parent's leaves: its size times the largest deviation that its mean allows.
-static double claim(const gs_grower *grower, gs_tally side) {
+static double claim(const gs_forester *forester, gs_tally side) {
     const double sum = (double)gs_tally_sum(side);
-    return sqrt(sum * ((double)gs_tally_count(side) * grower->table->top_level - sum)) + 1e-3;
+    return sqrt(sum * ((double)gs_tally_count(side) * forester->table->top_level - sum)) + 1e-3;
 }
 
 // Depth first, so that a subtree's rows stay in the cache. Returns the leaves used, at most
 // `leaves`.
-static int64_t grow(gs_grower *grower, branch at, int64_t leaves) {
+static int64_t grow(gs_forester *forester, branch at, int64_t leaves) {
     const int64_t count = gs_tally_count(at.total);
-    const sample *samples = grower->samples[at.depth % 2] + at.first;
-    gs_node *node = &grower->nodes[at.node];
-    *node = new_leaf(grower, at.total);
-    if (leaves < 2 || count < 2 * grower->plan->min_leaf || at.depth == grower->plan->most_levels ||
-        is_pure(samples, at.total))
+    const sample *samples = forester->samples[at.depth % 2] + at.first;
+    gs_node *node = &forester->nodes[at.node];
+    *node = new_leaf(forester, at.total);
+    if (leaves < 2 || count < 2 * forester->plan->min_leaf ||
+        at.depth == forester->plan->most_levels || is_pure(samples, at.total))
         return 1;
-    const gs_cut cut = choose_split(grower, samples, at.total, &node->feature);
+    const gs_lane_cut cut = choose_split(forester, samples, at.total, &node->feature);
     if (cut.gain < 0)
         return 1;
-    node->threshold = grower->table->bins.of[node->feature].upper[cut.bin];
+    node->threshold = forester->table->bins.of[node->feature].upper[cut.bin];
     node->missing_left = cut.missing_left;
-    node->left = grower->node_count;
-    grower->node_count += 2;
-    partition(grower->table->values + node->feature, &cut, samples, count,
-              grower->samples[1 - at.depth % 2] + at.first);
+    node->left = forester->node_count;
+    forester->node_count += 2;
+    partition(forester->table->values + node->feature, &cut, samples, count,
+              forester->samples[1 - at.depth % 2] + at.first);
 
     const branch sides[] = {
         {node->left, at.depth + 1, at.first, cut.left},
         {node->left + 1, at.depth + 1, at.first + gs_tally_count(cut.left), at.total - cut.left}};
-    const double claims[] = {claim(grower, sides[0].total), claim(grower, sides[1].total)};
+    const double claims[] = {claim(forester, sides[0].total), claim(forester, sides[1].total)};
     const int lesser = claims[1] < claims[0];
     const double share = (double)leaves * claims[lesser] / (claims[0] + claims[1]);
-    const int64_t used = grow(grower, sides[lesser], gs_max(1, (int64_t)(share + 0.5)));
-    return used + grow(grower, sides[!lesser], leaves - used);
+    const int64_t used = grow(forester, sides[lesser], gs_max(1, (int64_t)(share + 0.5)));
+    return used + grow(forester, sides[!lesser], leaves - used);
 }
 
-const gs_node *gs_grow_tree(gs_grower *grower, int64_t number, int64_t *node_count) {
-    const gs_forest_plan *plan = grower->plan;
-    grower->rng = (gs_rng){.stream = gs_stream(plan->bags.seed, "tree", (uint64_t)number)};
+const gs_node *gs_forester_grow(gs_forester *forester, int64_t number, int64_t *node_count) {
+    const gs_forest_plan *plan = forester->plan;
+    forester->rng = (gs_rng){.stream = gs_stream(plan->bags.seed, "tree", (uint64_t)number)};
     for (int32_t f = 0; f < plan->windows.length; f++)
-        grower->features[f] = f;
-    grower->node_count = 1;
-    const gs_tally total = draw_samples(grower, &plan->bags, number);
+        forester->features[f] = f;
+    forester->node_count = 1;
+    const gs_tally total = draw_samples(forester, &plan->bags, number);
     if (total)
-        grow(grower, (branch){.total = total}, plan->most_leaves);
+        grow(forester, (branch){.total = total}, plan->most_leaves);
     else // an empty bag knows only the mean of all rows
-        grower->nodes[0] = new_leaf(grower, draw_samples(grower, &(gs_bags){.share = 1}, number));
-    *node_count = grower->node_count;
-    return grower->nodes;
+        forester->nodes[0] =
+            new_leaf(forester, draw_samples(forester, &(gs_bags){.share = 1}, number));
+    *node_count = forester->node_count;
+    return forester->nodes;
 }

@@ -6,9 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { LAST_BIN = GS_BIN_SLOTS - 1, SWEEP = 2 * GS_LANES };
+enum { LAST_BIN = GS_BIN_SLOTS - 1, SWEEP = 2 * GS_CUT_LANES };
 
-static const gs_cut NO_CUT = {.gain = -1};
+static const gs_lane_cut NO_CUT = {.gain = -1};
 
 // A node's totals as the gains need them. Sums are shifted to fit 31 bits, which convert in
 // vectors.
@@ -27,7 +27,7 @@ GS_INLINE float weight_of(const node_terms *node, float count, float sum) {
     return count * node->honest_weight + sum * (1 - node->honest_weight);
 }
 
-static node_terms describe_node(const gs_split_rules *rules, gs_tally total) {
+static node_terms describe_node(const gs_cut_rules *rules, gs_tally total) {
     node_terms node = {total, GS_COUNT_BITS, rules->min_leaf,
                        gs_tally_count(total) - rules->min_leaf, rules->honest_weight};
     while (total >> node.shift > INT32_MAX)
@@ -57,7 +57,7 @@ GS_INLINE float gain_of(const node_terms *node, gs_criterion criterion, gs_tally
     return (count >= node->least_left) & (count <= node->most_left) ? gain : -1;
 }
 
-double gs_split_gain(const gs_split_rules *rules, gs_tally left, gs_tally total) {
+double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total) {
     const gs_tally sides[] = {left, total - left, total};
     double sum[3], honest[3], weight[3], gain = 0;
     for (int i = 0; i < 3; i++) {
@@ -74,17 +74,17 @@ double gs_split_gain(const gs_split_rules *rules, gs_tally left, gs_tally total)
 
 // Turns the bins into running totals of the values that are present.
 GS_VECTORISED static void accumulate(gs_lane_histogram histogram, gs_tally *restrict missing) {
-    gs_tally running[GS_LANES] = {0};
+    gs_tally running[GS_CUT_LANES] = {0};
     memcpy(missing, histogram[GS_MISSING_BIN], sizeof running);
     memset(histogram[GS_MISSING_BIN], 0, sizeof running);
     for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
-        for (int lane = 0; lane < GS_LANES; lane++)
+        for (int lane = 0; lane < GS_CUT_LANES; lane++)
             histogram[bin][lane] = running[lane] += histogram[bin][lane];
 }
 
 GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tally *running,
                           const gs_tally *added, float *restrict best, int32_t *restrict best_at) {
-    for (int32_t at = 0; at < GS_BIN_SLOTS * GS_LANES; at += SWEEP)
+    for (int32_t at = 0; at < GS_BIN_SLOTS * GS_CUT_LANES; at += SWEEP)
 #pragma GCC unroll 1
         for (int i = 0; i < SWEEP; i++) {
             const float gain = gain_of(&node, criterion, running[at + i] + added[i]);
@@ -94,24 +94,25 @@ GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tall
 }
 
 // Rates every cut, two bins at a time. `missing` goes left unless it is null.
-GS_VECTORISED static gs_cut best_cut(const node_terms *node, gs_criterion criterion,
-                                     const gs_tally *running, int lanes, const gs_tally *missing) {
+GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion criterion,
+                                          const gs_tally *running, int lanes,
+                                          const gs_tally *missing) {
     gs_tally added[SWEEP];
     float best[SWEEP];
     int32_t best_at[SWEEP] = {0};
     for (int i = 0; i < SWEEP; i++) {
-        added[i] = missing ? missing[i % GS_LANES] : 0;
+        added[i] = missing ? missing[i % GS_CUT_LANES] : 0;
         best[i] = -1;
     }
     if (criterion == GS_HELLINGER)
         sweep_bins(*node, GS_HELLINGER, running, added, best, best_at);
     else
         sweep_bins(*node, GS_SQUARED_ERROR, running, added, best, best_at);
-    gs_cut cut = NO_CUT;
+    gs_lane_cut cut = NO_CUT;
     for (int i = 0; i < SWEEP; i++)
-        if (best[i] > cut.gain && i % GS_LANES < lanes)
-            cut = (gs_cut){best[i], i % GS_LANES, (best_at[i] + i) / GS_LANES, missing != NULL,
-                           running[best_at[i] + i] + added[i]};
+        if (best[i] > cut.gain && i % GS_CUT_LANES < lanes)
+            cut = (gs_lane_cut){best[i], i % GS_CUT_LANES, (best_at[i] + i) / GS_CUT_LANES,
+                                missing != NULL, running[best_at[i] + i] + added[i]};
     return cut;
 }
 
@@ -125,7 +126,7 @@ GS_INLINE int bin_reaching(gs_lane_histogram running, int lane, int64_t count) {
 }
 
 // Moves a cut to the middle of the empty bins around it.
-static void centre(gs_cut *cut, gs_lane_histogram running) {
+static void centre(gs_lane_cut *cut, gs_lane_histogram running) {
     const int32_t count = gs_tally_count(running[cut->bin][cut->lane]);
     const int first = bin_reaching(running, cut->lane, count);
     const int next = bin_reaching(running, cut->lane, count + 1);
@@ -133,14 +134,15 @@ static void centre(gs_cut *cut, gs_lane_histogram running) {
     cut->bin = takes_all ? LAST_BIN : (first + next - 1) / 2;
 }
 
-static gs_cut searched_cut(const node_terms *node, gs_criterion criterion,
-                           gs_lane_histogram running, int lanes, const gs_tally *missing) {
+static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
+                                gs_lane_histogram running, int lanes, const gs_tally *missing) {
     const gs_tally *flat = (const gs_tally *)running;
-    gs_cut cut = best_cut(node, criterion, flat, lanes, NULL);
+    gs_lane_cut cut = best_cut(node, criterion, flat, lanes, NULL);
     gs_tally any_missing = 0;
     for (int lane = 0; lane < lanes; lane++)
         any_missing |= missing[lane];
-    const gs_cut other = any_missing ? best_cut(node, criterion, flat, lanes, missing) : NO_CUT;
+    const gs_lane_cut other =
+        any_missing ? best_cut(node, criterion, flat, lanes, missing) : NO_CUT;
     // With no value on its left, the other cut only mirrors one that was rated already.
     if (other.gain > cut.gain && other.left != missing[other.lane])
         cut = other;
@@ -150,8 +152,9 @@ static gs_cut searched_cut(const node_terms *node, gs_criterion criterion,
 
 // Any cut that leaves `min_leaf` samples on each side is as likely as any other. Failing that, the
 // missing values are parted from the rest.
-GS_INLINE gs_cut random_cut(const node_terms *node, gs_criterion criterion,
-                            gs_lane_histogram running, int lane, gs_tally missing, uint64_t bits) {
+GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
+                                 gs_lane_histogram running, int lane, gs_tally missing,
+                                 uint64_t bits) {
     const gs_tally added = bits & 1 ? missing : 0;
     const int32_t present = gs_tally_count(node->total - missing), extra = gs_tally_count(added);
     const int first = bin_reaching(running, lane, gs_max(node->least_left - extra, 1));
@@ -159,19 +162,19 @@ GS_INLINE gs_cut random_cut(const node_terms *node, gs_criterion criterion,
     const bool found = first < end;
     const int bin = found ? first + (int)gs_below(bits, end - first) : LAST_BIN;
     const gs_tally left = running[bin][lane] + (found ? added : 0);
-    return (gs_cut){gain_of(node, criterion, left), lane, bin, found && added, left};
+    return (gs_lane_cut){gain_of(node, criterion, left), lane, bin, found && added, left};
 }
 
-gs_cut gs_find_cut(const gs_split_rules *rules, gs_lane_histogram histogram, int lanes,
-                   gs_tally total, gs_rng *rng) {
+gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
+                        gs_tally total, gs_rng *rng) {
     const node_terms node = describe_node(rules, total);
-    gs_tally missing[GS_LANES];
+    gs_tally missing[GS_CUT_LANES];
     accumulate(histogram, missing);
-    gs_cut cut = NO_CUT;
+    gs_lane_cut cut = NO_CUT;
     if (!rules->random_cuts)
         cut = searched_cut(&node, rules->criterion, histogram, lanes, missing);
     for (int lane = 0; rules->random_cuts && lane < lanes; lane++) {
-        const gs_cut drawn =
+        const gs_lane_cut drawn =
             random_cut(&node, rules->criterion, histogram, lane, missing[lane], gs_next(rng));
         cut = drawn.gain > cut.gain ? drawn : cut;
     }

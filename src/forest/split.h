@@ -24,15 +24,15 @@ static inline int64_t gs_tally_sum(gs_tally tally) {
 }
 
 // Features lie side by side, so that one vector addition advances all their running totals.
-enum { GS_LANES = 8 };
-typedef gs_tally gs_lane_histogram[GS_BIN_SLOTS][GS_LANES];
+enum { GS_CUT_LANES = 8 };
+typedef gs_tally gs_lane_histogram[GS_BIN_SLOTS][GS_CUT_LANES];
 
 typedef struct {
     gs_criterion criterion;
     bool random_cuts; // one random cut a feature, in place of its best
     int32_t min_leaf;
     float honest_weight; // that of a thief is 1; 1 in regression
-} gs_split_rules;
+} gs_cut_rules;
 
 typedef struct {
     float gain; // comparable within one node; negative where there is no legal split
@@ -40,11 +40,11 @@ typedef struct {
     int bin; // the last that goes left
     bool missing_left;
     gs_tally left;
-} gs_cut;
+} gs_lane_cut;
 
 // The plain reference for the gain of parting `left` from a node's `total`.
-double gs_split_gain(const gs_split_rules *rules, gs_tally left, gs_tally total);
+double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total);
 
 // The best cut in the first `lanes` lanes, each of which adds up to `total`. Empties the histogram.
-gs_cut gs_find_cut(const gs_split_rules *rules, gs_lane_histogram histogram, int lanes,
-                   gs_tally total, gs_rng *rng);
+gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
+                        gs_tally total, gs_rng *rng);

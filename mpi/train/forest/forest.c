@@ -60,7 +60,7 @@ gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
 }
 
 typedef struct {
-    gs_grower *grower;
+    gs_forester *forester;
     gs_state *group;
     int64_t trees_a_rank; // in one step
 } growth;
@@ -75,7 +75,7 @@ static gs_status grow_some(gs_job *job, void *self, gs_pace *pace) {
     int64_t *sizes = GS_NEW(scratch, int64_t, trees), count = 0, capacity = 0;
     gs_node *own = NULL;
     for (int64_t t = first; t < gs_even_start(trees, comm->size, comm->rank + 1); t++) {
-        const gs_node *tree = gs_grow_tree(forest->grower, pace->done + t, &sizes[t]);
+        const gs_node *tree = gs_forester_grow(forest->forester, pace->done + t, &sizes[t]);
         own = gs_reserve(scratch, own, &capacity, count + sizes[t], sizeof *own);
         memcpy(own + count, tree, (size_t)sizes[t] * sizeof *own);
         count += sizes[t];
@@ -94,8 +94,8 @@ gs_status gs_grow_forest(gs_job *job, gs_pool *pool, const char *title,
     GS_SCRATCH(scratch);
     gs_trees_set_base(group, 0);
     const int64_t samples = plan->windows.positions > 1 ? GS_SCANNED_SAMPLES : table->rows;
-    const double work = (double)(samples * gs_max(plan->tried_features, GS_LANES));
-    growth forest = {gs_grower_create(scratch, table, plan), group,
+    const double work = (double)(samples * gs_max(plan->tried_features, GS_CUT_LANES));
+    growth forest = {gs_forester_create(scratch, table, plan), group,
                      gs_clamp((int64_t)(WORK_A_STEP / work), 1, 32)};
     gs_pace pace = {.done = gs_state_find(group, "node_count")->rows, .total = plan->trees};
     if (pace.done < pace.total) {

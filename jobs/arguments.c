@@ -17,14 +17,14 @@ gs_offered_option *gs_offered_options(gs_pool *pool, const gs_command *command, 
     gs_offered_option *offered = GS_NEW(pool, gs_offered_option, MOST_OPTIONS);
     *count = 0;
     for (const gs_option *option = command->own_options; option && option->name; option++)
-        offered[(*count)++] = (gs_offered_option){"Options", option, call ? call->own : NULL};
+        offered[(*count)++] = (gs_offered_option){"Options", option, 0, call ? call->own : NULL};
     for (int g = 0; gs_option_groups[g].table; g++) {
         const gs_option_group *group = &gs_option_groups[g];
-        void *values = call ? (char *)&call->typed + group->offset : NULL;
+        void *values = call ? (char *)&call->options + group->offset : NULL;
         for (const gs_option *option = group->table; option->name; option++)
             if ((command->groups | GS_COMMON_OPTIONS) >> g & 1 &&
                 !gs_option_find(command->own_options, option->name))
-                offered[(*count)++] = (gs_offered_option){group->title, option, values};
+                offered[(*count)++] = (gs_offered_option){group->title, option, 1u << g, values};
     }
     return offered;
 }
@@ -58,7 +58,7 @@ static gs_status check_arguments(const gs_command *command, const gs_call *call,
         return GS_FAIL_USAGE(error, "'%s' is one argument too many: gridsift %s %s",
                              call->arguments[command->most_arguments], command->name,
                              command->arguments);
-    if (command->groups & GS_OUTPUT_OPTIONS && !call->typed.output.path)
+    if (command->groups & GS_OUTPUT_OPTIONS && !call->options.output.path)
         return GS_FAIL_USAGE(error, "%s needs -o FILE, the file to write", command->name);
     return GS_OK;
 }
@@ -66,7 +66,8 @@ static gs_status check_arguments(const gs_command *command, const gs_call *call,
 gs_status gs_parse_arguments(const gs_command *command, int word_count, char **words,
                              gs_call *call) {
     gs_error *error = &call->job->error;
-    call->typed = gs_default_options();
+    call->options = gs_default_options();
+    call->typed = gs_state_create(call->pool);
     call->own = gs_alloc(call->pool, 1, command->own_size);
     gs_option_table_reset(command->own_options, call->own);
     int count, found;
@@ -75,18 +76,20 @@ gs_status gs_parse_arguments(const gs_command *command, int word_count, char **w
     while ((found = poptGetNextOpt(parser)) > 0) {
         char *value = poptGetOptArg(parser);
         gs_pool_defer(call->pool, free, value);
-        GS_TRY(gs_option_parse(offered[found - 1].option, value, offered[found - 1].values, error));
+        const gs_offered_option *given = &offered[found - 1];
+        GS_TRY(gs_option_parse(given->option, value, given->values, error));
+        if (given->group & GS_MODEL_OPTIONS)
+            gs_state_put_text(call->typed, given->option->name, value ? value : "yes");
     }
     if (found < -1)
         return GS_FAIL_USAGE(error, "%s: %s; see gridsift %s --help", poptBadOption(parser, 0),
                              poptStrerror(found), command->name);
-    call->options = call->typed;
     static const char *no_arguments[] = {NULL};
     const char **arguments = poptGetArgs(parser);
     call->arguments = arguments ? arguments : no_arguments;
     while (call->arguments[call->argument_count])
         call->argument_count++;
-    return call->typed.common.help ? GS_OK : check_arguments(command, call, error);
+    return call->options.common.help ? GS_OK : check_arguments(command, call, error);
 }
 
 static void print_option(const gs_job *job, const gs_option *option) {

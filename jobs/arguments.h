@@ -6,7 +6,8 @@
 typedef struct {
     const char *title;
     const gs_option *option;
-    void *values; // null when only listing
+    unsigned group; // its bit; 0 for the command's own
+    void *values;   // null when only listing
 } gs_offered_option;
 
 // The command's own options, then the shared ones that it takes. `call` may be null.

@@ -8,10 +8,10 @@
 
 typedef struct {
     gs_job *job;
-    gs_pool *pool;      // goes when the command ends
-    gs_options options; // with the preset of --method applied beneath the user's own
-    gs_options typed;   // the user's own alone, for commands that run several methods
-    void *own;          // the values of the command's own options
+    gs_pool *pool; // goes when the command ends
+    gs_options options;
+    gs_state *typed; // a text for each model option that the user gave, to lay over a preset
+    void *own;       // the values of the command's own options
     const char *const *arguments;
     int argument_count;
     json_t *result; // for --json; main adds the ranks, the options, the memory and the times
@@ -21,7 +21,7 @@ typedef struct {
     const char *name; // one word, or two as in "nilm train"
     const char *arguments, *summary;
     int least_arguments, most_arguments; // GS_ANY for no limit
-    unsigned groups; // of shared options; GS_OUTPUT_OPTIONS makes -o required, and checks it early
+    unsigned groups;                     // of shared options; GS_OUTPUT_OPTIONS makes -o required
     const gs_option *own_options; // may be null; one of them hides a shared option of its name
     size_t own_size;
     gs_status (*run)(gs_call *call); // collective

@@ -1,9 +1,9 @@
 #include "arguments.h"
 #include "base/numeric.h"
+#include "launch.h"
+#include "outputs.h"
 #include "result.h"
-#include "store/output_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const gs_command *const commands[] = {
@@ -14,32 +14,56 @@ static const gs_command *const commands[] = {
     &gs_nilm_apply_command, &gs_nilm_evaluate_command, &gs_nilm_compare_command,
 };
 
+static void print_overview(const gs_job *job) {
+    gs_print(job,
+             "Usage: [mpirun -n N | srun --mpi=pmix] gridsift COMMAND [ARGUMENT...]\n"
+             "Finds electricity theft in smart-meter data, and splits load into appliances.\n");
+    for (int i = 0; i < GS_COUNT(commands); i++)
+        if (commands[i])
+            gs_print(job, "  %-14s %s", commands[i]->name, commands[i]->summary);
+    gs_print(job, "\ngridsift COMMAND --help lists a command's options.");
+}
+
 static gs_status run_command(const gs_command *command, int word_count, char **words,
                              gs_call *call) {
-    gs_job *job = call->job;
     GS_TRY(gs_parse_arguments(command, word_count, words, call));
     if (call->options.common.help) {
-        gs_print_command_help(job, command);
+        gs_print_command_help(call->job, command);
         return GS_OK;
     }
-    job->quiet = call->options.common.quiet;
-    if (call->options.output.path)
-        GS_TRY(
-            gs_output_check(job, call->options.output.path, call->arguments, call->argument_count));
+    call->job->quiet = call->options.common.quiet;
+    GS_TRY(gs_check_outputs(call, command));
     GS_TRY(command->run(call));
     return gs_result_finish(call, command);
 }
 
 static gs_status dispatch(int argc, char **argv, gs_call *call) {
+    if (argc < 2)
+        return GS_FAIL_USAGE(&call->job->error, "name a command; gridsift --help lists them");
+    const int words = argc > 2 && !strcmp(argv[1], "nilm") ? 2 : 1;
+    const char *last = argv[words],
+               *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
     for (int i = 0; i < GS_COUNT(commands); i++)
-        for (int words = 1; commands[i] && words < argc && words <= 2; words++)
-            if (!strcmp(commands[i]->name,
-                        words == 1 ? argv[1] : gs_format(call->pool, "%s %s", argv[1], argv[2])))
-                return run_command(commands[i], argc - words, argv + words, call);
-    return GS_FAIL_USAGE(&call->job->error, "unknown command");
+        if (commands[i] && !strcmp(commands[i]->name, name))
+            return run_command(commands[i], argc - words, argv + words, call);
+    if (!strcmp(last, "--version"))
+        gs_print(call->job, "gridsift %s", GS_VERSION);
+    else if (!strcmp(last, "--help") || !strcmp(last, "-h") || !strcmp(last, "help"))
+        print_overview(call->job);
+    else
+        return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
+                             name);
+    return GS_OK;
 }
 
 int main(int argc, char **argv) {
+    gs_error refusal;
+    if (gs_launch_check(&refusal) != GS_OK) {
+        if (gs_launch_is_first_copy())
+            fprintf(stderr, "gridsift: %s\n", refusal.message);
+        return GS_FAILED;
+    }
+    gs_launch_prepare(argc, argv);
     gs_comm world = gs_comm_start(&argc, &argv);
     gs_job job = gs_job_begin(&world, false);
     gs_call call = {.job = &job, .pool = gs_pool_create(NULL), .result = json_object()};

@@ -48,11 +48,10 @@ static json_t *option_value(const gs_option *option, const char *text) {
     return json_string(text);
 }
 
-static json_t *options_in_force(const gs_call *call, const gs_command *command) {
+static json_t *options_in_force(gs_call *call, const gs_command *command) {
     GS_SCRATCH(scratch);
-    gs_call in_force = {.typed = call->options, .own = call->own};
     int count;
-    const gs_offered_option *offered = gs_offered_options(scratch, command, &in_force, &count);
+    const gs_offered_option *offered = gs_offered_options(scratch, command, call, &count);
     json_t *options = json_object();
     for (int i = 0; i < count; i++) {
         const gs_option *option = offered[i].option;

@@ -199,3 +199,10 @@ const char *gs_file_kind(gs_pool *pool, const char *path) {
         return NULL;
     return gs_format(pool, "%s", reader.kind);
 }
+
+uint64_t gs_file_checksum(const char *path) {
+    GS_SCRATCH(scratch);
+    gs_hdf5_reader reader;
+    gs_error ignored;
+    return gs_hdf5_open(scratch, path, &reader, &ignored) == GS_OK ? reader.checksum : 0;
+}

@@ -19,3 +19,5 @@ uint64_t gs_state_checksum(gs_comm *comm, const gs_state *state);
 
 // Not collective. "model", "checkpoint" or "data set"; null for any other file.
 const char *gs_file_kind(gs_pool *pool, const char *path);
+// Not collective. The checksum that users see; 0 if the file has none.
+uint64_t gs_file_checksum(const char *path);

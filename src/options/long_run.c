@@ -3,7 +3,7 @@
 #define AT(member) offsetof(gs_long_run_options, member)
 
 const gs_option gs_long_run_option_table[] = {
-    {"checkpoint", GS_PATH, AT(checkpoint), "FILE",
+    {"checkpoint", GS_OUTPUT_PATH, AT(checkpoint), "FILE",
      .help = "save progress here, and resume from it if it exists"},
     {"checkpoint-every", GS_REAL, AT(checkpoint_every), "SECONDS", "300", 0, 1e9,
      "time between checkpoints"},

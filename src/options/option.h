@@ -7,14 +7,15 @@
 #include <stdint.h>
 
 typedef enum {
-    GS_FLAG,   // bool; takes no value on the command line
-    GS_INT,    // int64_t within [least, most]
-    GS_REAL,   // double within [least, most]
-    GS_CHOICE, // int: the position of the word in `argument`, which reads "one|two|three"
-    GS_TEXT,   // const char *
-    GS_PATH,   // const char *: a file's name, which no model records
-    GS_LIST,   // gs_list: the option may be repeated
-    GS_SIZES,  // gs_sizes: whole numbers within [least, most], joined by commas
+    GS_FLAG,        // bool; takes no value on the command line
+    GS_INT,         // int64_t within [least, most]
+    GS_REAL,        // double within [least, most]
+    GS_CHOICE,      // int: the position of the word in `argument`, which reads "one|two|three"
+    GS_TEXT,        // const char *
+    GS_PATH,        // const char *: a file to read; no model records its name
+    GS_OUTPUT_PATH, // const char *: a file to write, which is checked before the work starts
+    GS_LIST,        // gs_list: the option may be repeated
+    GS_SIZES,       // gs_sizes: whole numbers within [least, most], joined by commas
 } gs_option_kind;
 
 enum { GS_MOST_ITEMS = 32 };

@@ -22,7 +22,7 @@ const gs_option_group gs_option_groups[] = {
     {0},
 };
 
-static void reset_groups(gs_options *options, unsigned groups) {
+void gs_options_reset(gs_options *options, unsigned groups) {
     for (int g = 0; gs_option_groups[g].table; g++)
         if (groups >> g & 1)
             gs_option_table_reset(gs_option_groups[g].table,
@@ -31,7 +31,7 @@ static void reset_groups(gs_options *options, unsigned groups) {
 
 gs_options gs_default_options(void) {
     gs_options options = {0};
-    reset_groups(&options, ~0u);
+    gs_options_reset(&options, ~0u);
     return options;
 }
 
@@ -56,9 +56,16 @@ void gs_options_save(const gs_options *options, unsigned groups, gs_state *saved
                                  (const char *)options + gs_option_groups[g].offset, saved);
 }
 
+uint64_t gs_options_hash(const gs_options *options, unsigned groups) {
+    GS_SCRATCH(scratch);
+    gs_state *saved = gs_state_create(scratch);
+    gs_options_save(options, groups, saved);
+    return gs_state_hash(saved);
+}
+
 gs_status gs_options_load(gs_options *options, unsigned groups, const gs_state *saved,
                           gs_error *error) {
-    reset_groups(options, groups);
+    gs_options_reset(options, groups);
     for (const gs_state *entry = saved->first_child; entry; entry = entry->next) {
         const char *value;
         GS_TRY(gs_state_get_text(saved, entry->name, &value, error));

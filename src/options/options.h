@@ -56,11 +56,14 @@ typedef struct {
 extern const gs_option_group gs_option_groups[];
 
 gs_options gs_default_options(void);
+void gs_options_reset(gs_options *options, unsigned groups);
 // Sets an option of one of the selected groups by name.
 gs_status gs_options_set(gs_options *options, unsigned groups, const char *name, const char *value,
                          gs_error *error);
 // One text for the seed and for each option of the selected groups that has a value.
 void gs_options_save(const gs_options *options, unsigned groups, gs_state *saved);
+// Of the same.
+uint64_t gs_options_hash(const gs_options *options, unsigned groups);
 // Replaces the seed and the selected groups by what was saved. `saved` must outlive the options.
 gs_status gs_options_load(gs_options *options, unsigned groups, const gs_state *saved,
                           gs_error *error);

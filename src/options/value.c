@@ -185,7 +185,7 @@ void gs_option_table_save(const gs_option *table, const void *values, gs_state *
     GS_SCRATCH(scratch);
     for (; table && table->name; table++) {
         const char *text = gs_option_text(scratch, table, values);
-        if (text && table->kind != GS_PATH)
+        if (text && table->kind != GS_PATH && table->kind != GS_OUTPUT_PATH)
             gs_state_put_text(saved, table->name, text);
     }
 }

@@ -1,0 +1,46 @@
+#include "launch.h"
+
+#include "comm/signals.h"
+
+#include <cblas.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_launcher(void) {
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK");
+}
+
+void gs_launch_prepare(int argc, char **argv) {
+    // ROMIO writes large arrays several times as fast as Open MPI's own I/O, and reports failures.
+    setenv("OMPI_MCA_io", "^ompio", false);
+    if (!has_launcher()) {
+        // Alone, there is no network to probe and no helper daemon to start: 40 ms, not 400.
+        setenv("OMPI_MCA_pml", "ob1", false);
+        setenv("OMPI_MCA_btl", "self", false);
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+        // Open MPI would otherwise look for srun's process manager, even for a step of one task.
+        unsetenv("SLURM_STEP_ID");
+    }
+    // Ranks fill the cores, and a threaded sum would depend on the thread count.
+    openblas_set_num_threads(1);
+    // A file past the size limit then fails to write, and gets a message.
+    signal(SIGXFSZ, SIG_IGN);
+    // Caught from the start, since a job can be signalled while it still starts or reads.
+    for (int i = 1; i < argc; i++)
+        if (!strcmp(argv[i], "--checkpoint") || !strncmp(argv[i], "--checkpoint=", 13))
+            gs_catch_stop_signals();
+}
+
+gs_status gs_launch_check(gs_error *error) {
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    if (has_launcher() || !tasks || strtol(tasks, NULL, 10) < 2)
+        return GS_OK;
+    return GS_FAIL(
+        error, "srun started %s separate copies, not one MPI job; add --mpi=pmix to srun", tasks);
+}
+
+bool gs_launch_is_first_copy(void) {
+    const char *task = getenv("SLURM_PROCID");
+    return !task || !strcmp(task, "0");
+}

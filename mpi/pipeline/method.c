@@ -1,0 +1,81 @@
+#include "pipeline/method.h"
+
+#include "base/text_buffer.h"
+#include "pipeline/preset.h"
+
+#include <string.h>
+#include <strings.h>
+
+const gs_method_part gs_feature_table[] = {
+    {"raw", NULL, 0, GS_RAW},
+    {"profile", NULL, 0, GS_PROFILE},
+    {"stats", &gs_pca_stage, GS_SCALES, GS_STATS},
+    {"indicators", NULL, 0, GS_INDICATORS},
+    {"pca", &gs_pca_stage, GS_SCALES, GS_RAW},
+    {"ica", &gs_ica_stage, GS_SCALES, GS_RAW},
+    {"ae", &gs_ae_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW},
+    {"ssae", &gs_ssae_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW},
+    {"cnn", &gs_cnn_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW_AND_GAPS},
+    {0},
+};
+
+const gs_method_part gs_classifier_table[] = {
+    {"gbdt", &gs_gbdt_stage, GS_STOPS_EARLY},
+    {"xgb", &gs_xgb_stage, GS_STOPS_EARLY},
+    {"tree", &gs_tree_stage, 0},
+    {"rf", &gs_rf_stage, 0},
+    {"extra-trees", &gs_extra_trees_stage, 0},
+    {"adaboost", &gs_adaboost_stage, GS_STOPS_EARLY},
+    {"df", &gs_df_stage, GS_STOPS_EARLY},
+    {"hddf", &gs_hddf_stage, GS_STOPS_EARLY},
+    {"mlp", &gs_mlp_stage, GS_SCALES | GS_STOPS_EARLY},
+    {"softmax", &gs_softmax_stage, GS_SCALES | GS_STOPS_EARLY},
+    {0},
+};
+
+static const gs_method_part *find_part(const gs_method_part *table, const char *name,
+                                       size_t length) {
+    for (; table->name; table++)
+        if (strlen(table->name) == length && !strncasecmp(table->name, name, length))
+            return table;
+    return NULL;
+}
+
+static const char *list_parts(gs_pool *pool, const gs_method_part *table) {
+    gs_text names = {.pool = pool};
+    for (; table->name; table++)
+        gs_text_add(&names, "%s%s", names.size ? ", " : "", table->name);
+    return names.bytes;
+}
+
+static void add_stage(gs_method *method, const char *slot, const gs_stage *stage) {
+    method->slots[method->stage_count] = slot;
+    method->stages[method->stage_count++] = stage;
+}
+
+gs_status gs_method_find(const char *name, const gs_options *options, gs_method *method,
+                         gs_error *error) {
+    GS_SCRATCH(scratch);
+    const size_t plus = strcspn(name, "+");
+    const char *second = name + plus + (name[plus] == '+');
+    const gs_method_part *features = find_part(gs_feature_table, name, plus);
+    const gs_method_part *classifier = find_part(gs_classifier_table, second, strlen(second));
+    if (!features || !classifier)
+        return GS_FAIL_USAGE(error,
+                             "'%s' is not a method; name a preset (%s), or features (%s), a plus "
+                             "sign and a classifier (%s)",
+                             name, gs_preset_names(scratch), list_parts(scratch, gs_feature_table),
+                             list_parts(scratch, gs_classifier_table));
+    const unsigned traits = features->traits | classifier->traits;
+    *method = (gs_method){features, classifier, .stops_early = traits & GS_STOPS_EARLY};
+    if (options->network.scaling != GS_UNSET && !(traits & GS_SCALES))
+        add_stage(method, "scaling", &gs_scale_stage);
+    if (features->stage)
+        add_stage(method, "features", features->stage);
+    add_stage(method, "classifier", classifier->stage);
+    return GS_OK;
+}
+
+const char *gs_method_name(gs_pool *pool, const gs_method *method) {
+    return gs_format(pool, "%s+%s", method->features->name, method->classifier->name);
+}

@@ -1,0 +1,112 @@
+#include "pipeline/split.h"
+
+#include "base/numeric.h"
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// With fewer of a class, setting some aside costs more than early stopping can gain.
+enum { FEWEST_TO_VALIDATE = 10 };
+
+gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
+                        const gs_sample *sample, const gs_rows *rows, gs_split *split) {
+    const bool folded = options->method.holdout == GS_UNSET;
+    *split = (gs_split){
+        sample, *rows,
+        gs_strata_shuffle(pool, job->comm, rows, gs_stream(options->common.seed, "split", 0)),
+        folded ? (int)options->method.folds : 1, folded ? 0 : options->method.holdout};
+    const int64_t *groups = split->strata.groups;
+    const int needed = folded ? split->models : split->holdout > 0 ? 2 : 1;
+    // Households that hold both tampered and honest days all count as thieves.
+    const int64_t honest = groups[0] ? groups[0] : groups[1];
+    if (gs_min(honest, groups[1]) >= needed)
+        return GS_OK;
+    const bool few_thieves = groups[1] <= honest;
+    return GS_FAIL(&job->error,
+                   "%s: %" PRId64 " %s with enough readings are too few for %s; use %s--holdout 0",
+                   sample->readings->name, few_thieves ? groups[1] : honest,
+                   few_thieves ? "thieves" : "honest meters",
+                   folded ? gs_format(pool, "%d folds", needed) : "this split",
+                   folded ? "fewer --folds, or " : "");
+}
+
+void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
+                        gs_rows *rest) {
+    if (split->models > 1)
+        gs_strata_fold(pool, &split->rows, &split->strata, number, split->models, test, rest);
+    else
+        gs_strata_cut(pool, &split->rows, &split->strata, split->holdout, test, rest);
+}
+
+static gs_rows without_left_out(gs_pool *pool, const gs_sample *sample, const gs_rows *rows) {
+    int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        if (!sample->data.meters[rows->index[i]].left_out)
+            index[count++] = rows->index[i];
+    return (gs_rows){rows->table, index, count};
+}
+
+static bool is_thief(const gs_rows *rows, int64_t i) {
+    return rows->table->target[rows->index[i]] > 0.5f;
+}
+
+static void count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2]) {
+    counts[0] = counts[1] = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        counts[is_thief(rows, i)]++;
+    gs_sum_i64(comm, counts, 2);
+}
+
+// Every thief appears the whole part of `repeats` times, and by its keyed draw once more.
+static gs_rows repeat_thieves(gs_pool *pool, const gs_rows *rows, double repeats, uint64_t stream) {
+    int64_t *index = NULL, capacity = 0, count = 0;
+    for (int64_t i = 0; i < rows->count; i++) {
+        const double draw = gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]]));
+        int64_t copies = is_thief(rows, i) ? (int64_t)(repeats + draw) : 1;
+        index = gs_reserve(pool, index, &capacity, count + copies, sizeof *index);
+        while (copies--)
+            index[count++] = rows->index[i];
+    }
+    return (gs_rows){rows->table, index ? index : rows->index, count};
+}
+
+static void take_validation(gs_job *job, gs_pool *pool, double share, uint64_t stream,
+                            gs_fold *fold) {
+    GS_SCRATCH(scratch);
+    const gs_strata strata = gs_strata_shuffle(scratch, job->comm, &fold->train, stream);
+    const int64_t *groups = strata.groups;
+    const bool enough = gs_min(groups[0] ? groups[0] : groups[1], groups[1]) >= FEWEST_TO_VALIDATE;
+    gs_strata_cut(pool, &fold->train, &strata, enough ? share : 0, &fold->validation, &fold->train);
+}
+
+gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
+                        int number, gs_fold *fold) {
+    GS_SCRATCH(scratch);
+    const gs_method_options *method = &setup->options.method;
+    const uint64_t seed = setup->options.common.seed;
+    gs_rows rest, unused;
+    gs_split_test_rows(pool, split, number, &fold->test, &rest);
+    fold->train = without_left_out(scratch, split->sample, &rest);
+    if (method->train_share < 1) {
+        const gs_strata strata =
+            gs_strata_shuffle(scratch, job->comm, &fold->train, gs_stream(seed, "train share", 0));
+        gs_strata_cut(scratch, &fold->train, &strata, method->train_share, &fold->train, &unused);
+    }
+    // A lone model has no other folds to be calibrated on, so it needs validation meters too.
+    const bool validates = setup->method.stops_early || split->models == 1;
+    take_validation(job, pool, validates ? method->validation : 0,
+                    gs_stream(seed, "validation", number), fold);
+    int64_t classes[2];
+    count_classes(job->comm, &fold->train, classes);
+    if (!classes[0] || !classes[1])
+        return GS_FAIL(&job->error,
+                       "%s: only one class is left to train on: the split and the cleaning leave "
+                       "no %s",
+                       split->sample->readings->name, classes[0] ? "thieves" : "honest meters");
+    fold->thief_repeats = fmax(1, method->oversample * (double)classes[0] / (double)classes[1]);
+    if (fold->thief_repeats > 1)
+        fold->train = repeat_thieves(pool, &fold->train, fold->thief_repeats,
+                                     gs_stream(seed, "oversample", number));
+    return GS_OK;
+}

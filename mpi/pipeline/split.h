@@ -1,0 +1,30 @@
+// Which meters train each model, stop it early, and test it. Splits go by group and are stratified.
+#pragma once
+
+#include "pipeline/sample.h"
+#include "stats/strata.h"
+
+typedef struct {
+    const gs_sample *sample;
+    gs_rows rows;
+    gs_strata strata;
+    int models;     // K with folds, else 1
+    double holdout; // with one model
+} gs_split;
+
+typedef struct {
+    gs_rows train, validation, test;
+    double thief_repeats; // how often oversampling shows each training thief, on average
+} gs_fold;
+
+// Collective. Splits `rows`, which are labelled, as --folds or --holdout says.
+gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
+                        const gs_sample *sample, const gs_rows *rows, gs_split *split);
+
+// Not collective. The rows that test model `number`, and the rest.
+void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
+                        gs_rows *rest);
+
+// Collective.
+gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
+                        int number, gs_fold *fold);

@@ -1,0 +1,146 @@
+#include "pipeline/trial.h"
+
+#include "base/random.h"
+#include "pipeline/chain.h"
+#include "stats/calibration.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const gs_setup *setup;
+    const gs_split *split;
+    gs_state *folds, *shared;
+    gs_trial *trial;
+    gs_calibration *calibrations;
+} trial_work;
+
+static gs_status score_rows(gs_job *job, const gs_chain *chain, const gs_rows *rows,
+                            gs_scored *scored) {
+    GS_TIMED(job, GS_PHASE_SCORE);
+    GS_SCRATCH(scratch);
+    float *log_odds = GS_NEW(scratch, float, rows->count);
+    gs_chain_score(chain, rows, log_odds);
+    const gs_table *table = rows->table;
+    bool finite = true;
+    for (int64_t i = 0; i < rows->count; i++) {
+        const int64_t row = rows->index[i];
+        scored[i] = (gs_scored){log_odds[i], table->key[row], table->group[row],
+                                table->target[row] > 0.5f, false};
+        finite &= isfinite(log_odds[i]) != 0;
+    }
+    if (gs_any(job->comm, !finite))
+        return GS_FAIL(&job->error, "training diverged: some scores are not numbers; "
+                                    "lower the learning rate");
+    return GS_OK;
+}
+
+// Features can be shared by setups that differ in their classifier alone.
+static gs_state *shared_features(const trial_work *work, const gs_fold *fold, gs_comm *comm,
+                                 int number) {
+    if (!work->shared || work->setup->method.stage_count == 1)
+        return NULL;
+    gs_options options = work->setup->options;
+    options.method.name = work->setup->method.features->name;
+    const uint64_t settings =
+        gs_options_hash(&options, GS_MODEL_OPTIONS & ~(GS_TREE_OPTIONS | GS_FOREST_OPTIONS));
+    const uint64_t key = gs_draw(settings, gs_total(comm, fold->validation.count));
+    return gs_state_item(gs_state_item(work->shared, (int64_t)(key >> 1)), number);
+}
+
+// A lone model is calibrated on its validation meters. Without any, its own odds must do.
+static gs_status calibrate_alone(gs_job *job, trial_work *work, const gs_chain *chain,
+                                 const gs_fold *fold) {
+    GS_SCRATCH(scratch);
+    gs_scored *scored = GS_NEW(scratch, gs_scored, fold->validation.count);
+    GS_TRY(score_rows(job, chain, &fold->validation, scored));
+    work->trial->calibrated = gs_any(job->comm, fold->validation.count > 0);
+    work->calibrations[0] = work->trial->calibrated
+                                ? gs_calibration_fit(job->comm, scored, fold->validation.count)
+                                : (gs_calibration){1, -log(fold->thief_repeats), 0.5};
+    return GS_OK;
+}
+
+static gs_status train_model(gs_job *job, trial_work *work, int number) {
+    GS_SCRATCH(scratch);
+    const gs_setup *setup = work->setup;
+    const gs_sample *sample = work->split->sample;
+    gs_fold fold;
+    GS_TRY(gs_split_fold(job, scratch, setup, work->split, number, &fold));
+    const gs_training training = {
+        .options = &setup->options,
+        .seed = gs_stream(setup->options.common.seed, "model", number),
+        .train = fold.train,
+        .validation = gs_rows_slice(&fold.validation, 0,
+                                    setup->method.stops_early ? fold.validation.count : 0),
+        .unlabelled = sample->unlabelled};
+    gs_state *model = gs_state_item(work->folds, number);
+    GS_TRY(gs_chain_fit(job, &setup->method, &training, model,
+                        shared_features(work, &fold, job->comm, number)));
+    gs_chain chain;
+    GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &setup->method, model, &sample->data.calendar,
+                                           &chain, &job->error)));
+    gs_trial *trial = work->trial;
+    const int64_t first = trial->first[number];
+    trial->first[number + 1] = first + fold.test.count;
+    memcpy(trial->row + first, fold.test.index, (size_t)fold.test.count * sizeof *trial->row);
+    GS_TRY(score_rows(job, &chain, &fold.test, trial->scored + first));
+    return trial->models == 1 ? calibrate_alone(job, work, &chain, &fold) : GS_OK;
+}
+
+// A fold's own meters give its figures, so its calibration comes from the other folds'.
+static void calibrate_on_other_folds(gs_comm *comm, trial_work *work, int number) {
+    GS_SCRATCH(scratch);
+    const gs_trial *trial = work->trial;
+    gs_scored *others = GS_NEW(scratch, gs_scored, trial->first[trial->models]);
+    int64_t count = 0;
+    for (int64_t i = 0; i < trial->first[trial->models]; i++)
+        if (i < trial->first[number] || i >= trial->first[number + 1])
+            others[count++] = trial->scored[i];
+    work->calibrations[number] = gs_calibration_fit(comm, others, count);
+}
+
+static void finish_model(gs_comm *comm, trial_work *work, int number) {
+    gs_trial *trial = work->trial;
+    const gs_calibration *calibration = &work->calibrations[number];
+    gs_scored *scored = trial->scored + trial->first[number];
+    const int64_t count = trial->first[number + 1] - trial->first[number];
+    for (int64_t i = 0; i < count; i++) {
+        scored[i].score = gs_calibrate(calibration, scored[i].score);
+        scored[i].flagged = scored[i].score >= calibration->threshold;
+    }
+    trial->metrics[number] = gs_measure(comm, scored, count);
+    gs_state *model = gs_state_item(work->folds, number);
+    gs_chain_seal(model);
+    gs_calibration_save(calibration, gs_state_group(model, "calibration"));
+}
+
+gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
+                       gs_state *folds, gs_state *shared, gs_trial *trial) {
+    GS_SCRATCH(scratch);
+    const int models = split->models;
+    *trial = (gs_trial){.models = models,
+                        .tested = models > 1 || split->holdout > 0,
+                        .calibrated = true,
+                        .metrics = GS_NEW(pool, gs_metrics, models),
+                        .scored = GS_NEW(pool, gs_scored, split->rows.count),
+                        .row = GS_NEW(pool, int64_t, split->rows.count),
+                        .first = GS_NEW(pool, int64_t, models + 1)};
+    trial_work work = {setup, split, folds, shared, trial, GS_NEW(scratch, gs_calibration, models)};
+    const char *outer_part = job->part;
+    for (int k = 0; k < models; k++) {
+        if (models > 1)
+            job->part = gs_format(scratch, "%s%sfold %d/%d", outer_part ? outer_part : "",
+                                  outer_part ? ", " : "", k + 1, models);
+        const gs_status status = train_model(job, &work, k);
+        job->part = outer_part;
+        GS_TRY(status);
+    }
+    GS_TIMED(job, GS_PHASE_SCORE);
+    for (int k = 0; models > 1 && k < models; k++)
+        calibrate_on_other_folds(job->comm, &work, k);
+    for (int k = 0; k < models; k++)
+        finish_model(job->comm, &work, k);
+    trial->mean = gs_metrics_mean(trial->metrics, models);
+    return GS_OK;
+}

@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-enum { LOOK_AHEAD = 24 };
+enum { LOOK_AHEAD = 24, CACHE_LINE = 64 };
 
 typedef struct {
     uint32_t offset; // of its first value in the table
@@ -15,13 +15,12 @@ struct gs_forester {
     const gs_forest_plan *plan;
     gs_cut_rules rules;
     gs_rng rng;
-    int64_t capacity;
     // A split moves a node's samples to the same places in the other array.
     sample *samples[2];
     int32_t *features; // shuffled as they are drawn
     gs_tally (*histogram)[GS_CUT_LANES];
     gs_node *nodes;
-    int32_t node_count;
+    int32_t node_count, depth;
 };
 
 // A node that has yet to grow.
@@ -40,7 +39,6 @@ gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
                               .plan = plan,
                               .rules = {plan->criterion, plan->random_cuts, (int32_t)plan->min_leaf,
                                         table->honest_weight},
-                              .capacity = capacity,
                               .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
                                           GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
                               .features = GS_NEW(pool, int32_t, plan->windows.length),
@@ -49,66 +47,77 @@ gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
     return forester;
 }
 
-// Takes the bag's windows, or an even share of them from a random start in each row.
-static gs_tally draw_samples(gs_forester *forester, const gs_bags *bags, int64_t number) {
+static int64_t draw_rows(gs_forester *forester, const gs_bags *bags, uint64_t bag) {
     const gs_forest_table *table = forester->table;
-    const gs_windows windows = forester->plan->windows;
-    const uint64_t bag = gs_bag_stream(bags, number);
-    const double offered = (double)(table->rows * windows.positions) * bags->share;
-    const double gap = fmax(1, offered / GS_SCANNED_SAMPLES);
-    sample *samples = forester->samples[0];
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
-        const bool in_bag = gs_in_bag(bags, bag, table->group[row]);
-        const sample whole = {(uint32_t)(row * table->bins.features), table->level[row]};
-        if (windows.positions == 1) {
-            samples[count] = whole;
-            count += in_bag;
-        } else if (in_bag) {
-            const double start = gs_uniform(gs_next(&forester->rng)) * gap;
-            for (int64_t i = 0, at; (at = (int64_t)(start + (double)i * gap)) < windows.positions &&
-                                    count < forester->capacity;
-                 i++)
-                samples[count++] =
-                    (sample){whole.offset + (uint32_t)(at * windows.stride), whole.level};
+        forester->samples[0][count] =
+            (sample){(uint32_t)(row * table->bins.features), table->level[row]};
+        count += gs_in_bag(bags, bag, table->group[row]);
+    }
+    return count;
+}
+
+// All the bag's windows or, if they are too many, evenly spaced ones from a random start in each
+// row.
+static int64_t draw_windows(gs_forester *forester, const gs_bags *bags, uint64_t bag) {
+    const gs_forest_table *table = forester->table;
+    const gs_windows windows = forester->plan->windows;
+    const double offered = (double)(table->rows * windows.positions) * bags->share;
+    const double gap = fmax(1, offered / GS_SCANNED_SAMPLES);
+    int64_t count = 0;
+    for (int64_t row = 0; row < table->rows; row++) {
+        if (!gs_in_bag(bags, bag, table->group[row]))
+            continue;
+        double position = gs_uniform(gs_next(&forester->rng)) * gap;
+        while (position < (double)windows.positions && count < GS_MOST_SCANNED_SAMPLES) {
+            const int64_t offset = row * table->bins.features + (int64_t)position * windows.stride;
+            forester->samples[0][count++] = (sample){(uint32_t)offset, table->level[row]};
+            position += gap;
         }
     }
+    return count;
+}
+
+static gs_tally draw_samples(gs_forester *forester, const gs_bags *bags, int64_t tree) {
+    const int64_t count = (forester->plan->windows.positions > 1 ? draw_windows : draw_rows)(
+        forester, bags, gs_bag_stream(bags, tree));
     gs_tally total = 0;
     for (int64_t i = 0; i < count; i++)
-        total += gs_tally_of(1, samples[i].level);
+        total += gs_tally_of(1, forester->samples[0][i].level);
     return total;
 }
 
-GS_INLINE void count_in_lanes(const uint8_t *values, const sample *samples, int64_t count,
-                              const int32_t *features, int lanes, gs_lane_histogram histogram) {
-    const uint8_t *column[GS_CUT_LANES] = {values};
+GS_INLINE void count_in_lanes(const gs_forester *forester, const sample *samples, int64_t count,
+                              const int32_t *features, int lanes) {
+    gs_tally(*histogram)[GS_CUT_LANES] = forester->histogram;
+    const bool one_line = forester->plan->windows.length <= CACHE_LINE;
+    const uint8_t *column[GS_CUT_LANES] = {forester->table->values};
     for (int lane = 0; lane < lanes; lane++)
-        column[lane] = values + features[lane];
+        column[lane] = forester->table->values + features[lane];
     for (int64_t i = 0; i < count; i++) {
-        __builtin_prefetch(column[0] + samples[i + LOOK_AHEAD].offset);
-        const uint32_t offset = samples[i].offset;
+        const uint32_t offset = samples[i].offset, ahead = samples[i + LOOK_AHEAD].offset;
         const gs_tally one = gs_tally_of(1, samples[i].level);
-#pragma GCC unroll 8
+        __builtin_prefetch(column[0] + ahead);
+        for (int lane = 1; !one_line && lane < lanes; lane++)
+            __builtin_prefetch(column[lane] + ahead);
         for (int lane = 0; lane < lanes; lane++)
             histogram[column[lane][offset]][lane] += one;
     }
 }
 
-// Fills at least `lanes` lanes. Each constant width gets a loop of its own.
+// Fills at least `lanes` lanes. Each constant width gets an unrolled loop of its own.
 static void count_samples(const gs_forester *forester, const sample *samples, int64_t count,
                           const int32_t *drawn, int lanes) {
-    const uint8_t *values = forester->table->values;
     int32_t features[GS_CUT_LANES];
     for (int lane = 0; lane < GS_CUT_LANES; lane++)
         features[lane] = drawn[gs_min(lane, lanes - 1)];
     if (lanes == 1)
-        count_in_lanes(values, samples, count, features, 1, forester->histogram);
-    else if (lanes <= 4)
-        count_in_lanes(values, samples, count, features, 4, forester->histogram);
-    else if (lanes <= 6)
-        count_in_lanes(values, samples, count, features, 6, forester->histogram);
+        count_in_lanes(forester, samples, count, features, 1);
+    else if (lanes <= GS_CUT_LANES / 2)
+        count_in_lanes(forester, samples, count, features, GS_CUT_LANES / 2);
     else
-        count_in_lanes(values, samples, count, features, GS_CUT_LANES, forester->histogram);
+        count_in_lanes(forester, samples, count, features, GS_CUT_LANES);
 }
 
 static void draw_features(gs_forester *forester, int64_t first, int count) {
@@ -198,6 +207,7 @@ static int64_t grow(gs_forester *forester, branch at, int64_t leaves) {
     node->missing_left = cut.missing_left;
     node->left = forester->node_count;
     forester->node_count += 2;
+    forester->depth = (int32_t)gs_max(forester->depth, at.depth + 1);
     partition(forester->table->values + node->feature, &cut, samples, count,
               forester->samples[1 - at.depth % 2] + at.first);
 
@@ -211,18 +221,18 @@ static int64_t grow(gs_forester *forester, branch at, int64_t leaves) {
     return used + grow(forester, sides[!lesser], leaves - used);
 }
 
-const gs_node *gs_forester_grow(gs_forester *forester, int64_t number, int64_t *node_count) {
+gs_tree gs_forester_grow(gs_forester *forester, int64_t number) {
     const gs_forest_plan *plan = forester->plan;
     forester->rng = (gs_rng){.stream = gs_stream(plan->bags.seed, "tree", (uint64_t)number)};
     for (int32_t f = 0; f < plan->windows.length; f++)
         forester->features[f] = f;
     forester->node_count = 1;
+    forester->depth = 0;
     const gs_tally total = draw_samples(forester, &plan->bags, number);
     if (total)
         grow(forester, (branch){.total = total}, plan->most_leaves);
     else // an empty bag knows only the mean of all rows
         forester->nodes[0] =
             new_leaf(forester, draw_samples(forester, &(gs_bags){.share = 1}, number));
-    *node_count = forester->node_count;
-    return forester->nodes;
+    return (gs_tree){forester->nodes, forester->node_count, forester->depth};
 }

@@ -12,4 +12,4 @@ gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
 
 // The forest's tree of this number, which lasts until the next call. Every node's value is its mean
 // target divided by the count of trees, so that the forest's sum is their mean.
-const gs_node *gs_forester_grow(gs_forester *forester, int64_t number, int64_t *node_count);
+gs_tree gs_forester_grow(gs_forester *forester, int64_t number);

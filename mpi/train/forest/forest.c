@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum { USUAL_MOST_LEAVES = 2048 };
-// Samples times features tried, which a rank gets through in about half a second.
-static const double WORK_A_STEP = 3e7;
+// Work is samples times features tried. A rank gets through a step's in about a second.
+enum { WORK_A_STEP = 60000000, MOST_TREES_A_STEP = 32 };
 
 typedef struct {
     int64_t trees;
@@ -61,30 +61,34 @@ gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
 
 typedef struct {
     gs_forester *forester;
-    gs_state *group;
     int64_t trees_a_rank; // in one step
+    gs_state *group;
+    gs_pool *pool; // of the open trees
+    gs_tree *open;
 } growth;
 
-// Each rank grows a run of the next trees, and all ranks append them all in order.
+// Each rank grows a run of the next trees, and then all ranks get them all.
 static gs_status grow_some(gs_job *job, void *self, gs_pace *pace) {
     GS_SCRATCH(scratch);
     const growth *forest = self;
     gs_comm *comm = job->comm;
     const int64_t trees = gs_min(forest->trees_a_rank * comm->size, pace->total - pace->done);
-    const int64_t first = gs_even_start(trees, comm->size, comm->rank);
-    int64_t *sizes = GS_NEW(scratch, int64_t, trees), count = 0, capacity = 0;
-    gs_node *own = NULL;
-    for (int64_t t = first; t < gs_even_start(trees, comm->size, comm->rank + 1); t++) {
-        const gs_node *tree = gs_forester_grow(forest->forester, pace->done + t, &sizes[t]);
-        own = gs_reserve(scratch, own, &capacity, count + sizes[t], sizeof *own);
-        memcpy(own + count, tree, (size_t)sizes[t] * sizeof *own);
-        count += sizes[t];
+    const int64_t first = pace->done + gs_even_start(trees, comm->size, comm->rank);
+    const int64_t own = pace->done + gs_even_start(trees, comm->size, comm->rank + 1) - first;
+    gs_tree *grown = GS_NEW(scratch, gs_tree, own);
+    gs_node *nodes = NULL;
+    int64_t count = 0, capacity = 0;
+    for (int64_t t = 0; t < own; count += grown[t++].count) {
+        grown[t] = gs_forester_grow(forest->forester, first + t);
+        nodes = gs_reserve(scratch, nodes, &capacity, count + grown[t].count, sizeof *nodes);
+        memcpy(nodes + count, grown[t].nodes, (size_t)grown[t].count * sizeof *nodes);
     }
-    gs_sum_i64(comm, sizes, trees);
-    const gs_node *all = gs_gather_all(scratch, comm, own, count, sizeof *own, &count);
-    for (int64_t t = 0; t < trees; all += sizes[t++])
-        gs_trees_append(forest->group, all, sizes[t]);
-    pace->done += trees;
+    nodes = gs_gather_all(forest->pool, comm, nodes, count, sizeof *nodes, &count);
+    grown = gs_gather_all(scratch, comm, grown, own, sizeof *grown, &count);
+    for (int64_t t = 0; t < trees; nodes += grown[t++].count) {
+        forest->open[pace->done++] = (gs_tree){nodes, grown[t].count, grown[t].depth};
+        gs_trees_append(forest->group, nodes, grown[t].count);
+    }
     return GS_OK;
 }
 
@@ -93,16 +97,20 @@ gs_status gs_grow_forest(gs_job *job, gs_pool *pool, const char *title,
                          gs_trees *trees) {
     GS_SCRATCH(scratch);
     gs_trees_set_base(group, 0);
+    GS_TRY(gs_trees_open(pool, group, plan->windows.length, trees, &job->error));
+    if (trees->count >= plan->trees)
+        return GS_OK;
     const int64_t samples = plan->windows.positions > 1 ? GS_SCANNED_SAMPLES : table->rows;
-    const double work = (double)(samples * gs_max(plan->tried_features, GS_CUT_LANES));
-    growth forest = {gs_forester_create(scratch, table, plan), group,
-                     gs_clamp((int64_t)(WORK_A_STEP / work), 1, 32)};
-    gs_pace pace = {.done = gs_state_find(group, "node_count")->rows, .total = plan->trees};
-    if (pace.done < pace.total) {
-        GS_TRY(gs_run_learner(job, &(gs_learner){title, &forest, grow_some}, &pace));
-        GS_TRY(gs_pause_point(job)); // a small forest is a single step
-    }
-    return gs_trees_open(pool, group, plan->windows.length, trees, &job->error);
+    const int64_t work = samples * gs_max(plan->tried_features, GS_CUT_LANES);
+    growth forest = {gs_forester_create(scratch, table, plan),
+                     gs_clamp(WORK_A_STEP / work, 1, MOST_TREES_A_STEP), group, pool,
+                     GS_NEW(pool, gs_tree, plan->trees)};
+    memcpy(forest.open, trees->tree, (size_t)trees->count * sizeof *forest.open);
+    gs_pace pace = {.done = trees->count, .total = plan->trees};
+    GS_TRY(gs_run_learner(job, &(gs_learner){title, &forest, grow_some}, &pace));
+    trees->tree = forest.open;
+    trees->count = plan->trees;
+    return gs_pause_point(job); // the loop makes none after its last step
 }
 
 double gs_rate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,

@@ -4,6 +4,9 @@
 #include "train/forest/table.h"
 #include "tree/predict.h"
 
+// About this many rows give the out-of-bag estimate.
+enum { RATED_ROWS = 50000 };
+
 // A split's gain is the fall in squared error, averaged over the trees.
 static void save_importance(const gs_trees *trees, gs_state *model) {
     double(*importance)[2] =
@@ -25,9 +28,14 @@ static void save_importance(const gs_trees *trees, gs_state *model) {
 static void save_out_of_bag(gs_comm *comm, const gs_training *training, const gs_forest_plan *plan,
                             const gs_trees *trees, gs_state *model) {
     GS_SCRATCH(scratch);
-    float *votes = GS_NEW(scratch, float, training->train.count);
-    gs_forest_vote(trees, &plan->windows, &plan->bags, &training->train, votes, 1);
-    const double rating = gs_rate_predictions(comm, training->task, &training->train, votes);
+    const double share = (double)RATED_ROWS / (double)gs_total(comm, training->train.count);
+    // Thieves are scarce, and taking more of them does not bias the AUC.
+    const double thief_share = training->task == GS_CLASSIFY ? 4 * share : share;
+    const gs_rows rows = gs_sample_by_class(
+        scratch, &training->train, gs_stream(training->seed, "rated rows", 0), share, thief_share);
+    float *votes = GS_NEW(scratch, float, rows.count);
+    gs_forest_vote(trees, &plan->windows, &plan->bags, &rows, votes, 1);
+    const double rating = gs_rate_predictions(comm, training->task, &rows, votes);
     if (!isnan(rating))
         gs_state_put_real(model, "out_of_bag", rating);
 }

@@ -15,6 +15,16 @@ static float target_of(const gs_rows *rows, int64_t i) {
     return rows->table->target[rows->index[i]];
 }
 
+gs_rows gs_sample_by_class(gs_pool *pool, const gs_rows *rows, uint64_t stream, double honest_share,
+                           double thief_share) {
+    int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        if (gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]])) <
+            (target_of(rows, i) > 0 ? thief_share : honest_share))
+            index[count++] = rows->index[i];
+    return (gs_rows){rows->table, index, count};
+}
+
 // The share of each class to keep. The rare one may take up to half of the room.
 static void plan_shares(gs_comm *comm, const gs_training *training, int64_t total, int64_t room,
                         double shares[2]) {
@@ -42,15 +52,11 @@ static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *trai
     plan_shares(job->comm, training, total, room, shares);
     const bool classify = training->task == GS_CLASSIFY;
     *honest_weight = classify ? (float)(shares[1] / shares[0]) : 1;
-    const uint64_t stream = gs_stream(training->seed, "forest table", 0);
-    int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
-    for (int64_t i = 0; i < rows->count; i++)
-        if (gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]])) <
-            shares[classify && target_of(rows, i) > 0])
-            index[count++] = rows->index[i];
+    const gs_rows kept = gs_sample_by_class(
+        pool, rows, gs_stream(training->seed, "forest table", 0), shares[0], shares[classify]);
     gs_say(job, "forests grow on a sample of %" PRId64 " of %" PRId64 " rows; see --forest-table",
-           gs_total(job->comm, count), total);
-    return (gs_rows){rows->table, index, count};
+           gs_total(job->comm, kept.count), total);
+    return kept;
 }
 
 // One set of bins, from a few values of each row, repeated for every column.

@@ -1,0 +1,59 @@
+"""Random forests and extra trees against scikit-learn's, on one core and on two ranks."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from harness import gridsift, print_table, scratch_folder, synthetic_problem, timed, write_data_set
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.metrics import roc_auc_score
+
+FEATURES, MIN_LEAF, TEST_ROWS, TIMED_TREES = 64, 10, 50_000, 300
+PEERS = {"rf": RandomForestClassifier, "extra-trees": ExtraTreesClassifier}
+
+
+def train(folder: Path, method: str, trees: int, ranks: int = 1) -> float:
+    """Returns the seconds of the fit, binning included."""
+    options = ["--method", f"raw+{method}", "--trees", trees, "--min-leaf", MIN_LEAF]
+    words = ["train", folder / "train.h5", "-o", folder / "model.h5", *options, "--holdout", 0]
+    return gridsift(*words, ranks=ranks)["seconds"]["fit"]
+
+
+def compare(folder: Path, method: str, trees: int, x: np.ndarray, y: np.ndarray) -> list[str]:
+    peer = PEERS[method](trees, min_samples_leaf=MIN_LEAF, n_jobs=1, random_state=1)
+    peer_seconds, _ = timed(lambda: peer.fit(x[:-TEST_ROWS], y[:-TEST_ROWS]))
+    peer_auc = roc_auc_score(y[-TEST_ROWS:], peer.predict_proba(x[-TEST_ROWS:])[:, 1])
+    seconds = train(folder, method, trees)
+    auc = gridsift("evaluate", folder / "model.h5", folder / "test.h5")["metrics"]["auc"]
+    times = [f"{peer_seconds:.1f}", f"{seconds:.2f}", f"{peer_seconds / seconds:.1f}x"]
+    return [method, *times, f"{peer_auc:.4f}", f"{auc:.4f}"]
+
+
+def scale_up(folder: Path, method: str) -> list[str]:
+    one, two = (train(folder, method, TIMED_TREES, ranks) for ranks in (1, 2))
+    return [method, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="share of the 200,000 rows")
+    parser.add_argument("--trees", type=int, default=60, help="in the comparison")
+    arguments = parser.parse_args()
+    rows = int(200_000 * arguments.scale)
+    x, y = synthetic_problem(rows + TEST_ROWS, FEATURES)
+    with scratch_folder() as folder:
+        write_data_set(folder / "train.h5", x[:rows], y[:rows])
+        write_data_set(folder / "test.h5", x[rows:], y[rows:], prefix="t")
+        print(f"{rows:,} x {FEATURES}, leaves of {MIN_LEAF}, {arguments.trees} trees, one core\n")
+        print_table(
+            ["Forest", "scikit-learn, s", "gridsift, s", "Speed-up", "Their AUC", "Our AUC"],
+            [compare(folder, method, arguments.trees, x, y) for method in PEERS],
+        )
+        print_table(
+            [f"{TIMED_TREES} trees", "1 rank, s", "2 ranks, s", "Speed-up"],
+            [scale_up(folder, method) for method in PEERS],
+        )
+
+
+if __name__ == "__main__":
+    main()

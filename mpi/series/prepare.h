@@ -15,11 +15,11 @@ typedef enum {
 
 // Collective. Records in `recipe` what scoring must repeat, such as the calendar.
 gs_status gs_prepare_fit(gs_job *job, const gs_options *options, gs_extraction extraction,
-                         const gs_source *readings, gs_state *recipe) __attribute__((weak));
+                         const gs_source *readings, gs_state *recipe);
 
 // Collective. Rows with the columns that the recipe's own readings gave, from these readings, which
 // may cover another period. It sets each meter's `too_sparse` and `left_out`, and keeps the rest.
 // A ready table of features passes through, matched by name. The recipe may be damaged or foreign.
 gs_status gs_prepare_open(gs_job *job, gs_pool *pool, const gs_options *options,
                           gs_extraction extraction, const gs_state *recipe,
-                          const gs_source *readings, gs_source *rows) __attribute__((weak));
+                          const gs_source *readings, gs_source *rows);

@@ -1,0 +1,53 @@
+// Sums and order statistics of one meter's values, none of which may be NaN.
+// Terms are added in a fixed order, so every instruction set gives the same bits.
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+float gs_array_sum(const float *values, int64_t count);
+float gs_array_dot(const float *a, const float *b, int64_t count);
+// Infinite if there are no values.
+void gs_array_range(const float *values, int64_t count, float *least, float *most);
+int64_t gs_array_count_below(const float *values, int64_t count, float limit);
+
+// Copies the readings that are not missing, and returns their number.
+int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
+int64_t gs_count_observed(const float *readings, int64_t steps);
+
+typedef struct {
+    float mean, deviation, skew, kurtosis; // the last two are 0 for constant values
+} gs_moments;
+
+// Of one value or more.
+gs_moments gs_array_moments(const float *values, int64_t count);
+
+// Pearson's, and the least-squares slope of y on x, over the pairs in which neither is NaN.
+typedef struct {
+    float correlation, slope;
+} gs_line;
+
+// A null `x` stands for 0, 1, 2 and so on. NaN where the pairs do not settle a figure.
+gs_line gs_fit_line(const float *x, const float *y, int64_t count);
+
+enum { GS_SAMPLE_SIZE = 256 };
+
+// Values in rising order: all of them, or of a longer series an evenly spread sample.
+typedef struct {
+    int count;
+    float values[GS_SAMPLE_SIZE];
+} gs_sample;
+
+void gs_sample_sort(const float *values, int64_t count, gs_sample *sample);
+// Interpolated; NaN for an empty sample.
+float gs_sample_quantile(const gs_sample *sample, float share);
+
+// NaN where the divisor is zero or NaN.
+static inline float gs_ratio(double value, double divisor) {
+    return divisor != 0 ? (float)(value / divisor) : NAN;
+}
+
+// Brings any reading into a range in which sums of squares stay finite. NaN stays NaN.
+static inline float gs_bounded(float reading) {
+    return reading > 1e12f ? 1e12f : reading < -1e12f ? -1e12f : reading;
+}

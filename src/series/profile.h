@@ -1,0 +1,30 @@
+// `profile`: named features of a meter's level, spread, gaps, rhythm and course over time.
+// They are shares, rates and amounts a step, so periods of other lengths and dates compare.
+#pragma once
+
+#include "series/extractor.h"
+
+// What a period must show for a feature to mean anything.
+typedef enum {
+    GS_ANY_PERIOD,
+    GS_HOURS, // steps shorter than a day
+    GS_DAYS,  // more than two days
+    GS_WEEKS, // two weeks or more, in steps of a day or less
+    GS_YEARS, // 14 months or more
+} gs_feature_need;
+
+typedef struct {
+    const char *name; // a family of several features has the columns name_1, name_2 and so on
+    int first, count; // among the extractor's columns
+    gs_feature_need need;
+    const char *unit; // "kWh" a step, "share", "ratio", "hour", or "" for a plain number
+    const char *meaning;
+} gs_feature;
+
+// A null name ends it.
+extern const gs_feature gs_profile_features[];
+
+// The entry for a column's name, or null. `member` counts from 1 within a family.
+const gs_feature *gs_profile_feature(const char *column, int *member);
+
+gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period);

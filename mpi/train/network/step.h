@@ -1,0 +1,30 @@
+// One optimiser step over all ranks. Every function but the first is collective.
+#pragma once
+
+#include "comm/slices.h"
+#include "train/network/trainer.h"
+
+typedef struct {
+    gs_comm *comm;
+    gs_network *network;
+    const gs_network_plan *plan;
+    gs_span trained;
+    bool sliced; // each rank updates, and keeps the moments of, only its slice
+    gs_slices slices;
+    float *moments[2];
+    struct gs_tally *tally;
+    int64_t *squares;
+} gs_stepper;
+
+typedef struct {
+    double sum;
+    int64_t rows;
+} gs_loss;
+
+gs_stepper gs_stepper_create(gs_pool *pool, gs_comm *comm, gs_network *network,
+                             const gs_network_plan *plan);
+// Returns the batch's loss before the update; NaN if it or its gradient is not finite.
+gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step);
+gs_loss gs_stepper_validate(gs_stepper *stepper);
+// Gives every rank all the moments.
+void gs_stepper_gather_moments(gs_stepper *stepper);

@@ -1,0 +1,31 @@
+// Trains any network data-parallel, with early stopping, and the same bits on any number of ranks.
+#pragma once
+
+#include "base/state.h"
+#include "comm/job.h"
+#include "nn/optimiser.h"
+
+// Where the rows come from. Which rows make up a lane, and which lanes a step, must depend on the
+// data and the seed alone. Any rank may take any lane.
+typedef struct {
+    void *self;
+    // Not collective. Fills the input layers, `lane.rows` and `lane.keys` with this rank's lane
+    // number `index` of a step, or returns false if it has no more. A lane may be asked for again.
+    bool (*load)(void *self, int64_t step, int64_t index, gs_network *network);
+} gs_lanes;
+
+typedef struct {
+    const char *title;
+    uint64_t seed;
+    gs_optimiser optimiser;
+    int64_t epochs, epoch_steps; // the loss is recorded, and validated, after each epoch
+    int64_t patience;            // epochs without a better validation loss before it stops
+    gs_lanes train;
+    gs_lanes validation; // all its lanes belong to step 0; it may have none, or a null `load`
+} gs_network_plan;
+
+// Collective. Starts from the network's weights, or from what an interrupted or finished call left
+// in `group`. On success the network has the weights of its best epoch, or without validation its
+// last, and the group gains "weights" (nn/weights.h) and "curve" (train/stage.h).
+gs_status gs_train_network(gs_job *job, gs_network *network, const gs_network_plan *plan,
+                           gs_state *group);

@@ -1,0 +1,40 @@
+// Each function adds a layer to its input's network, and returns it. Names must outlive the
+// network. A layer's output is [rows][height][width][channels].
+#pragma once
+
+#include "nn/network.h"
+
+// Its `output` is filled by whoever loads a lane. Targets of losses are inputs too.
+static inline gs_layer *gs_input(gs_network *network, gs_shape shape) {
+    return gs_layer_add(network, (gs_layer){.shape = shape});
+}
+
+// Reads the whole of a row. The result is flat; set its `shape` to read it as a sequence.
+gs_layer *gs_dense(const char *name, gs_layer *input, int64_t units, gs_activation activation);
+
+// GS_SAME pads with zeros, the odd one at the end. With GS_VALID the kernel must fit the input.
+typedef enum { GS_SAME, GS_VALID } gs_padding;
+
+// The kernel's channels are its filters. Its weights are [height][width][input channels][filters].
+// A kernel of 1 x 1 is a dense layer applied to each step.
+gs_layer *gs_convolution(const char *name, gs_layer *input, gs_shape kernel, gs_padding padding,
+                         gs_activation activation);
+// Halves the width, and the height unless that is 1, rounding down. A rising activation gives the
+// same result here as before the pooling, for less work.
+gs_layer *gs_max_pool(gs_layer *input, gs_activation activation);
+
+// While training, zeroes a keyed share of the values and scales up the rest.
+gs_layer *gs_dropout(const char *name, gs_layer *input, float share);
+// The input times the sigmoid of `logits`, value by value.
+gs_layer *gs_gate(gs_layer *input, gs_layer *logits);
+
+// Losses. Training lowers their weighted sum, averaged over the batch's rows. A target has the
+// size of its prediction, and is an input or a frozen layer.
+
+// Half the sum of squared differences.
+gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight);
+// The sum of the binary cross-entropies. A logit is the difference of a two-class softmax's inputs.
+gs_layer *gs_cross_entropy(gs_layer *logits, gs_layer *target, float weight);
+// The sum over sigmoid units of KL(wanted || the unit's mean over the whole batch). It is 0 outside
+// training, and a network has at most one.
+gs_layer *gs_sparsity(gs_layer *units, float wanted, float weight);

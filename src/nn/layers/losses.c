@@ -1,0 +1,116 @@
+#include "base/vector_math.h"
+#include "nn/layers.h"
+
+#include <math.h>
+
+enum { PARTIAL_SUMS = 16 };
+// Keeps the logarithms of a dead or saturated unit finite.
+static const float LEAST_MEAN = 1e-6f;
+
+GS_INLINE float half_square(float prediction, float target) {
+    return 0.5f * (prediction - target) * (prediction - target);
+}
+
+GS_INLINE float log_loss(float logit, float target) {
+    return (logit > 0 ? logit : 0) - logit * target + gs_log(1 + gs_exp(-fabsf(logit)));
+}
+
+// Partial sums let the loop vectorise without reordering.
+GS_INLINE void sum_terms(gs_layer *layer, const gs_lane *lane, bool squared) {
+    const int64_t size = layer->inputs[0]->size, whole = size - size % PARTIAL_SUMS;
+    const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
+    for (int64_t row = 0; row < lane->rows; row++, x += size, y += size) {
+        float partial[PARTIAL_SUMS] = {0}, sum = 0;
+        for (int64_t i = 0; i < whole; i += PARTIAL_SUMS)
+#pragma GCC unroll 1
+            for (int k = 0; k < PARTIAL_SUMS; k++)
+                partial[k] +=
+                    squared ? half_square(x[i + k], y[i + k]) : log_loss(x[i + k], y[i + k]);
+        for (int64_t i = whole; i < size; i++)
+            sum += squared ? half_square(x[i], y[i]) : log_loss(x[i], y[i]);
+        for (int k = 0; k < PARTIAL_SUMS; k++)
+            sum += partial[k];
+        layer->output[row] = sum;
+    }
+}
+
+GS_INLINE void take_differences(gs_layer *layer, const gs_lane *lane, bool squared) {
+    const int64_t size = layer->inputs[0]->size;
+    const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
+    float *restrict gradient = layer->input_gradients[0];
+    const float weight = layer->loss_weight;
+    for (int64_t i = 0; i < lane->rows * size; i++)
+        gradient[i] = weight * ((squared ? x[i] : gs_sigmoid(x[i])) - y[i]);
+}
+
+GS_VECTORISED static void squared_forward(gs_layer *layer, const gs_lane *lane) {
+    sum_terms(layer, lane, true);
+}
+
+GS_VECTORISED static void squared_backward(gs_layer *layer, const gs_lane *lane) {
+    take_differences(layer, lane, true);
+}
+
+GS_VECTORISED static void entropy_forward(gs_layer *layer, const gs_lane *lane) {
+    sum_terms(layer, lane, false);
+}
+
+GS_VECTORISED static void entropy_backward(gs_layer *layer, const gs_lane *lane) {
+    take_differences(layer, lane, false);
+}
+
+static gs_layer *add_loss(const gs_layer_kind *kind, gs_layer *input, gs_layer *target,
+                          float weight) {
+    return gs_layer_add(input->network,
+                        (gs_layer){kind, NULL, {input, target}, gs_flat(1), .loss_weight = weight});
+}
+
+gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight) {
+    static const gs_layer_kind kind = {squared_forward, squared_backward};
+    return add_loss(&kind, prediction, target, weight);
+}
+
+gs_layer *gs_cross_entropy(gs_layer *logits, gs_layer *target, float weight) {
+    static const gs_layer_kind kind = {entropy_forward, entropy_backward};
+    return add_loss(&kind, logits, target, weight);
+}
+
+static float batch_mean(const gs_network *network, int64_t unit) {
+    const double rows = (double)network->survey[network->surveyed->size];
+    const float mean = (float)((double)network->survey[unit] / GS_SURVEY_UNITS / rows);
+    return fminf(fmaxf(mean, LEAST_MEAN), 1 - LEAST_MEAN);
+}
+
+// Every row carries the whole term, so that their mean is the term.
+static void sparsity_forward(gs_layer *layer, const gs_lane *lane) {
+    const float wanted = *(const float *)layer->self;
+    float term = 0;
+    for (int64_t unit = 0; lane->training && unit < layer->inputs[0]->size; unit++) {
+        const float mean = batch_mean(layer->network, unit);
+        term += wanted * gs_log(wanted / mean) + (1 - wanted) * gs_log((1 - wanted) / (1 - mean));
+    }
+    for (int64_t row = 0; row < lane->rows; row++)
+        layer->output[row] = term;
+}
+
+static void sparsity_backward(gs_layer *layer, const gs_lane *lane) {
+    const float wanted = *(const float *)layer->self;
+    const int64_t units = layer->inputs[0]->size;
+    float *gradient = layer->input_gradients[0];
+    for (int64_t unit = 0; unit < units; unit++) {
+        const float mean = batch_mean(layer->network, unit);
+        gradient[unit] = layer->loss_weight * ((1 - wanted) / (1 - mean) - wanted / mean);
+    }
+    for (int64_t row = 1; row < lane->rows; row++)
+        memcpy(gradient + row * units, gradient, (size_t)units * sizeof *gradient);
+}
+
+gs_layer *gs_sparsity(gs_layer *units, float wanted, float weight) {
+    static const gs_layer_kind kind = {sparsity_forward, sparsity_backward};
+    gs_network *network = units->network;
+    network->surveyed = units;
+    network->survey = GS_NEW(network->pool, int64_t, units->size + 1);
+    gs_layer *layer = add_loss(&kind, units, NULL, weight);
+    layer->self = gs_copy(network->pool, &wanted, 1, sizeof wanted);
+    return layer;
+}

@@ -1,0 +1,90 @@
+// The register-blocked kernel, written once for any instruction set. Each element of the result is
+// one chain of fused multiply-adds in order of depth, so no choice of tiles can change its bits.
+//
+// The including file defines TARGET, FLOATS (in a vector), MOST_VECTORS, the types `vector`, `mask`
+// and `peaks`, and the small functions on them.
+#pragma once
+
+#include "base/numeric.h"
+#include "nn/product/block.h"
+
+#include <stddef.h>
+
+enum { MOST_ROWS = 8 };
+
+#define UNROLLED _Pragma("GCC unroll 8") for
+
+// `height` and `vectors` are constants where this is inlined, so the totals stay in registers.
+// Rows past the block's end repeat its last row and are not stored.
+TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, int height,
+                            int vectors, peaks peak) {
+    const int64_t last = block->rows - 1, stride = block->stride;
+    const mask all = first_few(FLOATS);
+    const mask edge = first_few(gs_min(FLOATS, block->columns - column - (vectors - 1) * FLOATS));
+    const float *a[MOST_ROWS], *b = block->b + column;
+    vector total[MOST_ROWS][MOST_VECTORS];
+    UNROLLED(int i = 0; i < height; i++) {
+        const int64_t at = gs_min(row + i, last);
+        a[i] = block->a + gs_axis_offset(block->a_row, at);
+        UNROLLED(int j = 0; j < vectors; j++) {
+            const int64_t across = column + j * FLOATS;
+            total[i][j] = block->start ? load_some(block->start + at * block->start_stride + across,
+                                                   j + 1 < vectors ? all : edge)
+                                       : broadcast(0);
+            if (block->sums)
+                __builtin_prefetch(block->sums + at * stride + across, 1);
+        }
+    }
+    const int64_t b_stride = block->b_stride, *k = block->a_depth, *end = k + block->depth;
+    do {
+        vector from_b[MOST_VECTORS];
+        UNROLLED(int j = 0; j < vectors; j++) {
+            from_b[j] = load(b + j * FLOATS);
+        }
+        UNROLLED(int i = 0; i < height; i++) {
+            const vector from_a = broadcast(a[i][*k]);
+            UNROLLED(int j = 0; j < vectors; j++) {
+                total[i][j] = multiply_add(from_a, from_b[j], total[i][j]);
+            }
+        }
+        b += b_stride;
+    } while (++k < end);
+    int32_t *const sums = block->sums;
+    float *const c = block->c;
+    const vector scale = broadcast(block->scale);
+    UNROLLED(int i = 0; i < height; i++) {
+        if (row + i > last)
+            break;
+        UNROLLED(int j = 0; j < vectors; j++) {
+            const int64_t at = (row + i) * stride + column + j * FLOATS;
+            const mask some = j + 1 < vectors ? all : edge;
+            if (sums)
+                peak = add_rounded(sums + at, total[i][j] * scale, some, peak);
+            else
+                store_some(c + at, total[i][j], some);
+        }
+    }
+    return peak;
+}
+
+TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors, peaks peak) {
+    const int height = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
+    int64_t row = 0;
+    for (; block->rows - row > 4; row += height)
+        peak = tile(block, row, column, height, vectors, peak);
+    if (block->rows - row > 2)
+        return tile(block, row, column, 4, vectors, peak);
+    return row < block->rows ? tile(block, row, column, 2, vectors, peak) : peak;
+}
+
+TARGET GS_INLINE uint32_t all_tiles(const gs_block *block) {
+    peaks peak = {0};
+    for (int64_t column = 0; column < block->columns; column += MOST_VECTORS * FLOATS) {
+        const int64_t vectors = gs_ceil_div(block->columns - column, FLOATS);
+        peak = vectors >= MOST_VECTORS ? tiles(block, column, MOST_VECTORS, peak)
+               : vectors == 1          ? tiles(block, column, 1, peak)
+               : vectors == 2          ? tiles(block, column, 2, peak)
+                                       : tiles(block, column, MOST_VECTORS - 1, peak);
+    }
+    return largest(peak);
+}

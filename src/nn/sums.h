@@ -1,0 +1,27 @@
+// A gradient summed in fixed point, so that it does not matter which rank adds which lane.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int32_t *values; // they wrap around, and mean nothing unless gs_sums_fit
+    int exponent;    // a term is multiplied by 2^exponent and rounded
+    int64_t bound;   // no sum can exceed it; add the bounds when adding the sums of ranks
+} gs_sums;
+
+enum { GS_FIRST_EXPONENT = 40, GS_LEAST_EXPONENT = -80, GS_MOST_EXPONENT = 80 };
+
+// Adds one term to each of the sums from `first` on.
+void gs_sums_add(gs_sums *sums, int64_t first, const float *terms, int64_t count);
+// Adds every row of `terms[rows][columns]`, as a bias needs.
+void gs_sums_add_rows(gs_sums *sums, const float *terms, int64_t rows, int64_t columns);
+// For kernels that add by themselves: the bits of the largest magnitude among their scaled terms.
+void gs_sums_raise_bound(gs_sums *sums, uint32_t peak_bits);
+
+static inline bool gs_sums_fit(const gs_sums *sums) {
+    return sums->bound <= INT32_MAX;
+}
+
+// Chooses the next exponent from the bound. False if none can hold the terms: they are not finite.
+bool gs_sums_rescale(gs_sums *sums);

@@ -1,0 +1,74 @@
+#include "nn/weights.h"
+
+#include "base/numeric.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <string.h>
+
+static void allocate(gs_network *network) {
+    if (network->weights)
+        return;
+    network->weights = GS_NEW(network->pool, float, network->parameters);
+    network->gradient = GS_NEW(network->pool, int32_t, network->parameters);
+    for (int i = 0; i < network->tensor_count; i++) {
+        gs_tensor *tensor = network->tensors[i];
+        tensor->values = network->weights + tensor->offset;
+        tensor->gradient.values = network->gradient + tensor->offset;
+    }
+    int64_t largest = 0;
+    for (const gs_layer *layer = network->first; layer; layer = layer->next)
+        largest = gs_max(largest, layer->size);
+    for (int i = 0; i < GS_MOST_LAYER_INPUTS; i++)
+        network->spare[i] = GS_NEW(network->pool, float, network->lane_rows *largest);
+}
+
+void gs_weights_initialise(gs_network *network, uint64_t seed) {
+    allocate(network);
+    for (int i = 0; i < network->tensor_count; i++) {
+        const gs_tensor *tensor = network->tensors[i];
+        const uint64_t stream = gs_stream(seed, tensor->layer_name, gs_hash_text(tensor->name));
+        for (int64_t k = 0; k < tensor->rows * tensor->columns; k++)
+            tensor->values[k] =
+                tensor->centre + tensor->spread * (float)(2 * gs_uniform(gs_draw(stream, k)) - 1);
+    }
+}
+
+static gs_status find(const gs_state *group, const gs_tensor *tensor, const gs_state **found,
+                      gs_error *error) {
+    const gs_status status = gs_state_get(gs_state_find(group, tensor->layer_name), tensor->name,
+                                          GS_F32, tensor->rows, tensor->columns, found, error);
+    return gs_error_within(error, status, tensor->layer_name);
+}
+
+void gs_weights_inherit(gs_network *network, const gs_state *saved) {
+    for (int i = 0; i < network->tensor_count; i++) {
+        const gs_tensor *tensor = network->tensors[i];
+        const gs_state *found;
+        gs_error absent;
+        if (find(saved, tensor, &found, &absent) == GS_OK)
+            memcpy(tensor->values, found->data, tensor->rows * tensor->columns * sizeof(float));
+    }
+}
+
+void gs_weights_save(const gs_network *network, gs_state *group) {
+    for (int i = 0; i < network->tensor_count; i++) {
+        const gs_tensor *tensor = network->tensors[i];
+        gs_state_put(gs_state_group(group, tensor->layer_name), tensor->name, GS_F32, tensor->rows,
+                     tensor->columns, tensor->values);
+    }
+}
+
+gs_status gs_weights_load(gs_network *network, const gs_state *group, gs_error *error) {
+    for (int i = 0; i < network->tensor_count; i++) {
+        const gs_state *found;
+        GS_TRY(find(group, network->tensors[i], &found, error));
+        for (int64_t k = 0; k < found->rows * found->columns; k++)
+            if (!isfinite(((const float *)found->data)[k]))
+                return GS_FAIL(error, "a weight of the layer '%s' is not finite",
+                               network->tensors[i]->layer_name);
+    }
+    allocate(network);
+    gs_weights_inherit(network, group);
+    return GS_OK;
+}

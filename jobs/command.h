@@ -15,6 +15,7 @@ typedef struct {
     const char *const *arguments;
     int argument_count;
     json_t *result; // for --json; main adds the ranks, the options, the memory and the times
+    int64_t earlier_peak_bytes; // for commands that restart the count of peak memory
 } gs_call;
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "result.h"
 
 #include "arguments.h"
+#include "base/numeric.h"
+#include "base/peak_memory.h"
 #include "options/value.h"
 #include "store/text_file.h"
 
@@ -8,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum { COMMUNICATION = GS_PHASES, TOTAL, TIMES };
 
@@ -86,9 +87,8 @@ static json_t *report_times(gs_job *job, int64_t peak_bytes) {
 
 gs_status gs_result_finish(gs_call *call, const gs_command *command) {
     gs_job *job = call->job;
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    const int64_t peak_bytes = gs_largest(job->comm, (int64_t)usage.ru_maxrss * 1024);
+    const int64_t peak_bytes =
+        gs_largest(job->comm, gs_max(gs_peak_memory(), call->earlier_peak_bytes));
     json_object_set_new(call->result, "ranks", json_integer(job->comm->size));
     json_object_set_new(call->result, "options", options_in_force(call, command));
     json_object_set_new(call->result, "peak_rank_bytes", json_integer(peak_bytes));

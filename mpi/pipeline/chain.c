@@ -35,20 +35,28 @@ static gs_status pass_through(gs_job *job, gs_pool *pool, const gs_stage *stage,
 }
 
 static gs_status fit_stage(gs_job *job, const gs_stage *stage, const char *slot,
-                           const gs_training *training, gs_state *model, gs_state *shared) {
-    const gs_state *fitted = gs_state_find(shared, slot);
-    if (fitted) {
-        gs_state_copy(model, slot, fitted);
+                           const gs_training *training, gs_state *model,
+                           gs_shared_features *shared) {
+    gs_state *kept = shared ? gs_state_group(shared->state, slot) : NULL;
+    double seconds = -gs_now();
+    if (kept && gs_state_find(kept, "model")) {
+        GS_TRY(gs_state_get_real(kept, "seconds", &seconds, &job->error));
+        shared->seconds_saved += seconds;
+        gs_state_copy(model, slot, gs_state_find(kept, "model"));
         return GS_OK;
     }
     GS_TRY(stage->fit(job, training, gs_state_group(model, slot)));
-    if (shared)
-        gs_state_copy(shared, slot, gs_state_find(model, slot));
+    if (kept) {
+        seconds += gs_now();
+        gs_max_f64(job->comm, &seconds, 1);
+        gs_state_put_real(kept, "seconds", seconds);
+        gs_state_copy(kept, "model", gs_state_find(model, slot));
+    }
     return GS_OK;
 }
 
 gs_status gs_chain_fit(gs_job *job, const gs_method *method, const gs_training *training,
-                       gs_state *model, gs_state *shared) {
+                       gs_state *model, gs_shared_features *shared) {
     GS_TIMED(job, GS_PHASE_FIT);
     GS_SCRATCH(scratch);
     int64_t finished = 0;

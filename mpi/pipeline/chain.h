@@ -8,10 +8,16 @@ typedef struct {
     gs_mapper mappers[GS_MOST_STAGES];
 } gs_chain;
 
+// Fitted features, kept for trials that differ in their classifier alone.
+typedef struct {
+    gs_state *state;
+    double seconds_saved;
+} gs_shared_features;
+
 // Collective. Fits each stage into its slot of `model`, going on from whatever that holds.
 // If `shared` is not null, the stages before the classifier are taken from it, or left in it.
 gs_status gs_chain_fit(gs_job *job, const gs_method *method, const gs_training *training,
-                       gs_state *model, gs_state *shared);
+                       gs_state *model, gs_shared_features *shared);
 // Removes what only resuming needs.
 void gs_chain_seal(gs_state *model);
 

@@ -35,6 +35,7 @@ gs_status gs_sample_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
                          const gs_source *readings, gs_sample **loaded) {
     gs_sample *sample = *loaded = GS_NEW(pool, gs_sample, 1);
     const gs_extraction extraction = setup->method.features->extraction;
+    const double start = gs_now();
     sample->readings = readings;
     sample->recipe = gs_state_create(pool);
     GS_TRY(gs_prepare_fit(job, &setup->options, extraction, readings, sample->recipe));
@@ -47,6 +48,7 @@ gs_status gs_sample_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
     sample->table = gs_dataset_table(pool, &sample->data);
     sample->labelled = rows_with_enough_data(pool, sample, true);
     sample->unlabelled = rows_with_enough_data(pool, sample, false);
+    sample->seconds = gs_now() - start;
     return require_both_classes(job, sample);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     gs_dataset data;
     gs_table table;
     gs_rows labelled, unlabelled; // of the meters with enough readings
+    double seconds;               // that it took to read and prepare
 } gs_sample;
 
 // Collective. Refuses input that lacks either class. `readings` must outlive the sample.

@@ -1,7 +1,7 @@
 #include "pipeline/trial.h"
 
 #include "base/random.h"
-#include "pipeline/chain.h"
+
 #include "stats/calibration.h"
 
 #include <math.h>
@@ -10,7 +10,8 @@
 typedef struct {
     const gs_setup *setup;
     const gs_split *split;
-    gs_state *folds, *shared;
+    gs_state *folds;
+    gs_shared_features *shared;
     gs_trial *trial;
     gs_calibration *calibrations;
 } trial_work;
@@ -35,17 +36,23 @@ static gs_status score_rows(gs_job *job, const gs_chain *chain, const gs_rows *r
     return GS_OK;
 }
 
-// Features can be shared by setups that differ in their classifier alone.
-static gs_state *shared_features(const trial_work *work, const gs_fold *fold, gs_comm *comm,
-                                 int number) {
-    if (!work->shared || work->setup->method.stage_count == 1)
-        return NULL;
+static gs_status fit_chain(gs_job *job, const trial_work *work, const gs_training *training,
+                           int number) {
+    const gs_method *method = &work->setup->method;
+    gs_state *model = gs_state_item(work->folds, number);
+    if (!work->shared || method->stage_count == 1)
+        return gs_chain_fit(job, method, training, model, NULL);
+    // Features are filed under all that decides them: every option but the trees', and the rows.
     gs_options options = work->setup->options;
-    options.method.name = work->setup->method.features->name;
+    options.method.name = method->features->name;
     const uint64_t settings =
         gs_options_hash(&options, GS_MODEL_OPTIONS & ~(GS_TREE_OPTIONS | GS_FOREST_OPTIONS));
-    const uint64_t key = gs_draw(settings, gs_total(comm, fold->validation.count));
-    return gs_state_item(gs_state_item(work->shared, (int64_t)(key >> 1)), number);
+    const uint64_t key =
+        gs_draw(gs_draw(settings, number), gs_total(job->comm, training->validation.count));
+    gs_shared_features own = {gs_state_item(work->shared->state, (int64_t)(key >> 1)), 0};
+    GS_TRY(gs_chain_fit(job, method, training, model, &own));
+    work->shared->seconds_saved += own.seconds_saved;
+    return GS_OK;
 }
 
 // A lone model is calibrated on its validation meters. Without any, its own odds must do.
@@ -74,9 +81,8 @@ static gs_status train_model(gs_job *job, trial_work *work, int number) {
         .validation = gs_rows_slice(&fold.validation, 0,
                                     setup->method.stops_early ? fold.validation.count : 0),
         .unlabelled = sample->unlabelled};
-    gs_state *model = gs_state_item(work->folds, number);
-    GS_TRY(gs_chain_fit(job, &setup->method, &training, model,
-                        shared_features(work, &fold, job->comm, number)));
+    GS_TRY(fit_chain(job, work, &training, number));
+    const gs_state *model = gs_state_item(work->folds, number);
     gs_chain chain;
     GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &setup->method, model, &sample->data.calendar,
                                            &chain, &job->error)));
@@ -116,7 +122,7 @@ static void finish_model(gs_comm *comm, trial_work *work, int number) {
 }
 
 gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
-                       gs_state *folds, gs_state *shared, gs_trial *trial) {
+                       gs_state *folds, gs_shared_features *shared, gs_trial *trial) {
     GS_SCRATCH(scratch);
     const int models = split->models;
     *trial = (gs_trial){.models = models,

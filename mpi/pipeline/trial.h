@@ -1,6 +1,7 @@
 // Trains every model of a split, calibrates them, and measures them on the meters they did not see.
 #pragma once
 
+#include "pipeline/chain.h"
 #include "pipeline/split.h"
 #include "stats/metrics.h"
 
@@ -18,4 +19,4 @@ typedef struct {
 // Collective. Model k goes into item k of `folds`, where an interrupted call may have begun it.
 // `shared` may be null; otherwise it keeps fitted features for other trials on the same input.
 gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
-                       gs_state *folds, gs_state *shared, gs_trial *trial);
+                       gs_state *folds, gs_shared_features *shared, gs_trial *trial);

@@ -50,28 +50,30 @@ static void measure_top(gs_comm *comm, const gs_scored *meters, int64_t count, d
     }
 }
 
-static void measure_flags(gs_comm *comm, const gs_scored *meters, int64_t count,
-                          gs_metrics *metrics) {
-    for (int64_t i = 0; i < count; i++)
-        metrics->confusion[meters[i].thief][meters[i].flagged]++;
-    gs_sum_i64(comm, (int64_t *)metrics->confusion, 4);
-    const int64_t cleared = metrics->confusion[0][0], accused = metrics->confusion[0][1];
-    const int64_t missed = metrics->confusion[1][0], caught = metrics->confusion[1][1];
-    double *value = metrics->value;
-    value[GS_ACCURACY] = ratio((double)(caught + cleared), caught + cleared + missed + accused);
-    value[GS_PRECISION] = ratio((double)caught, caught + accused);
-    value[GS_RECALL] = ratio((double)caught, caught + missed);
-    value[GS_FPR] = ratio((double)accused, accused + cleared);
-    value[GS_F1] = ratio(2.0 * (double)caught, 2 * caught + missed + accused);
+gs_metrics gs_metrics_of_counts(const int64_t *confusion) {
+    const int64_t cleared = confusion[0], accused = confusion[1];
+    const int64_t missed = confusion[2], caught = confusion[3];
+    return (gs_metrics){
+        .value = {[GS_ACCURACY] =
+                      ratio((double)(caught + cleared), caught + cleared + missed + accused),
+                  [GS_PRECISION] = ratio((double)caught, caught + accused),
+                  [GS_RECALL] = ratio((double)caught, caught + missed),
+                  [GS_FPR] = ratio((double)accused, accused + cleared),
+                  [GS_F1] = ratio(2.0 * (double)caught, 2 * caught + missed + accused)},
+        .confusion = {{cleared, accused}, {missed, caught}}};
 }
 
 gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count) {
     GS_SCRATCH(scratch);
-    gs_metrics metrics = {0};
+    int64_t confusion[4] = {0};
+    for (int64_t i = 0; i < count; i++)
+        confusion[2 * meters[i].thief + meters[i].flagged]++;
+    gs_sum_i64(comm, confusion, 4);
+    gs_metrics metrics = gs_metrics_of_counts(confusion);
     const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
     metrics.value[GS_AUC] = gs_ladder_auc(comm, &ladder);
     metrics.value[GS_AVERAGE_PRECISION] = gs_ladder_average_precision(comm, &ladder);
-    measure_flags(comm, meters, count, &metrics);
+
     measure_top(comm, meters, count, metrics.value);
     return metrics;
 }

@@ -31,6 +31,8 @@ typedef struct {
 // Collective and exact. A ratio with nothing to divide is 0; AUC with one class is NaN.
 gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count);
 
+// Not collective. The figures that follow from four counts, in the order of `confusion`.
+gs_metrics gs_metrics_of_counts(const int64_t *confusion);
 // Not collective. The mean of each figure where it is defined, and the sum of the counts.
 gs_metrics gs_metrics_mean(const gs_metrics *parts, int count);
 // Not collective. The standard deviation of one figure; NaN for fewer than two parts.

@@ -46,6 +46,7 @@ static inline gs_calendar gs_score_column(void) {
     return (gs_calendar){.kind = GS_NAMED_COLUMNS, .steps = 1, .names = names};
 }
 
+extern const gs_stage gs_level_stage, gs_blend_stage;
 #define GS_PENDING __attribute__((weak))
 extern const gs_stage gs_gbdt_stage GS_PENDING, gs_xgb_stage GS_PENDING,
     gs_adaboost_stage GS_PENDING;

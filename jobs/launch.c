@@ -1,11 +1,14 @@
 #include "launch.h"
 
 #include "comm/signals.h"
+#include "scaling/environment.h"
 
 #include <cblas.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool has_launcher(void) {
     return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK");
@@ -32,15 +35,20 @@ void gs_launch_prepare(int argc, char **argv) {
             gs_catch_stop_signals();
 }
 
+// In `srun -n 8 --pty bash` one task alone reads what the user types.
+static bool typed_in_srun_shell(void) {
+    return getenv("SLURM_PTY_PORT") && gs_environment_number("SLURM_TASK_PID") != getpid();
+}
+
 gs_status gs_launch_check(gs_error *error) {
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (has_launcher() || !tasks || strtol(tasks, NULL, 10) < 2)
+    const int64_t tasks = gs_environment_number("SLURM_STEP_NUM_TASKS");
+    if (has_launcher() || tasks < 2 || typed_in_srun_shell())
         return GS_OK;
     return GS_FAIL(
-        error, "srun started %s separate copies, not one MPI job; add --mpi=pmix to srun", tasks);
+        error, "srun started %" PRId64 " separate copies, not one MPI job; add --mpi=pmix to srun",
+        tasks);
 }
 
 bool gs_launch_is_first_copy(void) {
-    const char *task = getenv("SLURM_PROCID");
-    return !task || !strcmp(task, "0");
+    return gs_environment_number("SLURM_PROCID") == 0;
 }

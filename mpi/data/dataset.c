@@ -192,6 +192,7 @@ gs_source gs_dataset_source(gs_pool *pool, const gs_dataset *data, const char *n
     return (gs_source){.calendar = data->calendar,
                        .width = data->width,
                        .name = name,
+                       .expected_rows = data->total,
                        .self = server,
                        .next = serve_block,
                        .rewind = rewind_server};

@@ -22,6 +22,9 @@ typedef struct {
     gs_calendar calendar;
     int64_t width;    // values in a row: calendar.steps, plus any gap bits
     const char *name; // of the input, for messages
+    // Over all ranks, and the same on each, so that a job can be sized before it reads.
+    int64_t expected_rows; // 0 if unknown
+    bool rows_are_guessed;
     void *self;
     // Called on all ranks together, so it may use collectives. It sets `last` once this rank has no
     // more, and gives empty blocks from then on. It may fail on one rank after its last collective.

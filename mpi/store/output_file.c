@@ -1,7 +1,11 @@
 #include "store/output_file.h"
 
+#include "base/random.h"
+
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,10 +24,54 @@ bool gs_is_stream(const char *path) {
            (stat(path, &kind) == 0 && (S_ISCHR(kind.st_mode) || S_ISFIFO(kind.st_mode)));
 }
 
+static void let_go(gs_output_file *file) {
+    close(file->claim);
+    file->claim = -1;
+}
+
 static void discard(void *resource) {
-    const gs_output_file *file = resource;
-    if (file->owed)
-        unlink(file->temporary);
+    gs_output_file *file = resource;
+    if (file->claim < 0)
+        return;
+    unlink(file->temporary);
+    let_go(file);
+}
+
+// A living writer locks one byte of its temporary file, far past any that MPI-IO locks.
+static bool lock_mark(int descriptor, int command, short kind) {
+    const struct flock mark = {.l_type = kind, .l_start = (off_t)1 << 62, .l_len = 1};
+    return fcntl(descriptor, command, &mark) == 0;
+}
+
+// Removes what killed writers left. A file system without locks cannot tell them from the living,
+// so there it removes nothing.
+static void clear_abandoned(const char *folder, const char *prefix) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        const int found = openat(dirfd(listing), entry->d_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+        if (found < 0)
+            continue;
+        if (lock_mark(found, F_OFD_SETLK, F_RDLCK))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        close(found);
+    }
+    closedir(listing);
+}
+
+// Tries again if another run cleared the new file before it was locked.
+static int claim_new_file(const char *folder, const char *prefix, char *path) {
+    for (;;) {
+        snprintf(path, PATH_MAX, "%s/%sXXXXXX", folder, prefix);
+        const int descriptor = mkstemp(path);
+        if (descriptor < 0 || !lock_mark(descriptor, F_OFD_SETLKW, F_WRLCK) ||
+            access(path, F_OK) == 0)
+            return descriptor;
+        close(descriptor);
+    }
 }
 
 // A file that is replaced keeps its permissions, since lists of suspects are often private.
@@ -47,21 +95,21 @@ static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *tem
     file->target = realpath(file->path, resolved) ? resolved : file->path;
     mode_t mode;
     GS_TRY(choose_mode(file, &mode, error));
-    snprintf(temporary, PATH_MAX, "%s/.gridsift-XXXXXX",
-             dirname(gs_format(pool, "%s", file->target)));
-    const int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
+    const char *folder = dirname(gs_format(pool, "%s", file->target));
+    const uint64_t name = gs_hash_text(basename(gs_format(pool, "%s", file->target)));
+    const char *prefix = gs_format(pool, ".gridsift-%016" PRIx64 "-", name);
+    clear_abandoned(folder, prefix);
+    file->claim = claim_new_file(folder, prefix, temporary);
+    if (file->claim < 0)
         return cannot_write(file->path, error);
-    file->owed = true;
-    fchmod(descriptor, mode | S_IRUSR | S_IWUSR);
-    close(descriptor);
+    fchmod(file->claim, mode | S_IRUSR | S_IWUSR);
     return GS_OK;
 }
 
 gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_output_file **file) {
     char *temporary = GS_NEW(pool, char, PATH_MAX);
     *file = GS_NEW(pool, gs_output_file, 1);
-    **file = (gs_output_file){.path = path, .target = path, .temporary = temporary};
+    **file = (gs_output_file){.path = path, .target = path, .temporary = temporary, .claim = -1};
     gs_pool_defer(pool, discard, *file);
     GS_TRY(gs_job_agree(
         job, job->comm->rank ? GS_OK : create_temporary(pool, *file, temporary, &job->error)));
@@ -81,7 +129,7 @@ static gs_status put_in_place(gs_output_file *file, gs_error *error) {
     GS_SCRATCH(scratch);
     if (rename(file->temporary, file->target) != 0)
         return cannot_write(file->path, error);
-    file->owed = false;
+    let_go(file);
     // Not every file system can sync a folder, and the file is whole either way.
     sync_path(dirname(gs_format(scratch, "%s", file->target)));
     return GS_OK;

@@ -7,10 +7,11 @@ typedef struct {
     const char *path;      // as the user gave it, for messages
     const char *target;    // with links followed
     const char *temporary; // write here; it exists, and is empty
-    bool owed;             // this rank removes the temporary file unless it is committed
+    int claim;             // on rank 0, until the commit: a descriptor that marks it as in use
 } gs_output_file;
 
 // Collective. If the pool goes first, so does the temporary file, and the old output stays.
+// Also removes the temporary files that killed runs left for this output.
 gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_output_file **file);
 // Collective, after every rank has closed the temporary file: syncs it, then renames it.
 gs_status gs_output_commit(gs_job *job, gs_output_file *file);

@@ -1,0 +1,119 @@
+#include "sizing.h"
+
+#include "base/numeric.h"
+#include "scaling/memory_need.h"
+#include "scaling/memory_room.h"
+
+#include <inttypes.h>
+
+enum { MOST_NODES = 1 << 20 };
+
+typedef struct {
+    gs_memory_need need;
+    gs_memory_room room;
+    int64_t meters, ranks;
+    bool guessed;
+} sizing;
+
+static const char *format_bytes(gs_pool *pool, double bytes) {
+    return bytes < 1e9 ? gs_format(pool, "%.0f MB", bytes / 1e6)
+                       : gs_format(pool, "%.1f GB", bytes / 1e9);
+}
+
+static double bytes_on(const sizing *size, const gs_memory_rates *rates, int64_t ranks) {
+    return gs_rank_bytes(rates, size->meters, ranks, size->room.ranks_a_node);
+}
+
+static bool fits(const sizing *size, const gs_memory_rates *rates, int64_t ranks) {
+    return bytes_on(size, rates, ranks) <= size->room.bytes;
+}
+
+static double likely_peak(const sizing *size) {
+    return size->room.held + bytes_on(size, &size->need.likely, size->ranks);
+}
+
+// Like the job's own, in memory and in ranks. 0 if no number of them will do.
+static int64_t nodes_needed(const sizing *size) {
+    for (int64_t nodes = 1; nodes <= MOST_NODES; nodes++)
+        if (fits(size, &size->need.likely, nodes * size->room.ranks_a_node))
+            return nodes;
+    return 0;
+}
+
+static const char *describe_shortage(gs_pool *pool, const sizing *size) {
+    const gs_memory_room *room = &size->room;
+    const int64_t nodes = nodes_needed(size);
+    const char *remedy =
+        nodes ? gs_format(pool, "it needs %" PRId64 " such nodes, at %d rank%s a node", nodes,
+                          room->ranks_a_node, room->ranks_a_node > 1 ? "s" : "")
+              : "more nodes will not do, so give each rank more memory";
+    return gs_format(pool, "%" PRId64 " meters take about %s a rank, and %s allows %s; %s",
+                     size->meters, format_bytes(pool, likely_peak(size)), room->limit,
+                     format_bytes(pool, room->held + room->bytes), remedy);
+}
+
+static void report_estimate(gs_call *call, const sizing *size, const gs_calendar *calendar) {
+    gs_pool *pool = call->pool;
+    const gs_memory_room *room = &size->room;
+    const int64_t nodes = nodes_needed(size);
+    gs_print(call->job, "input            %s%" PRId64 " meters, %s", size->guessed ? "about " : "",
+             size->meters, gs_calendar_describe(pool, calendar));
+    gs_print(call->job, "memory per rank  about %s, on %" PRId64 " rank%s",
+             format_bytes(pool, likely_peak(size)), size->ranks, size->ranks > 1 ? "s" : "");
+    gs_print(call->job, "allowed          %s, by %s", format_bytes(pool, room->held + room->bytes),
+             room->limit);
+    if (nodes)
+        gs_print(call->job, "nodes needed     %" PRId64 " like this one", nodes);
+    json_object_update_new(call->result,
+                           json_pack("{sI sI sI sI so}", "meters", (json_int_t)size->meters,
+                                     "steps", (json_int_t)calendar->steps, "estimated_rank_bytes",
+                                     (json_int_t)likely_peak(size), "allowed_rank_bytes",
+                                     (json_int_t)(room->held + room->bytes), "nodes_needed",
+                                     nodes ? json_integer(nodes) : json_null()));
+}
+
+static gs_status count_block(gs_job *job, void *self, gs_block *block) {
+    *(int64_t *)self += gs_total(job->comm, block->count);
+    return GS_OK;
+}
+
+static gs_status size_job(gs_call *call, gs_memory_need need, const gs_source *readings,
+                          bool dry_run) {
+    gs_job *job = call->job;
+    sizing size = {need, gs_find_memory_room(job->comm), readings->expected_rows, job->comm->size,
+                   readings->rows_are_guessed};
+    // No job is refused on a guess.
+    if (size.meters ? size.guessed && !fits(&size, &need.least, size.ranks) : dry_run) {
+        size.meters = 0;
+        size.guessed = false;
+        GS_TRY(gs_source_scan(job, readings, count_block, &size.meters));
+    }
+    if (dry_run)
+        report_estimate(call, &size, &readings->calendar);
+    if (!fits(&size, &need.least, size.ranks))
+        return GS_FAIL(&job->error, "%s: the job cannot fit in memory: %s", readings->name,
+                       describe_shortage(call->pool, &size));
+    if (size.meters && !fits(&size, &need.likely, size.ranks))
+        gs_say(job, "memory may run out: %s", describe_shortage(call->pool, &size));
+    return GS_OK;
+}
+
+gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source *readings,
+                           bool dry_run) {
+    GS_SCRATCH(scratch);
+    gs_job silent = gs_job_begin(call->job->comm, true);
+    const gs_extraction extraction = setup->method.features->extraction;
+    gs_state *recipe = gs_state_create(scratch);
+    gs_source rows;
+    gs_status status = gs_prepare_fit(&silent, &setup->options, extraction, readings, recipe);
+    if (status == GS_OK)
+        status =
+            gs_prepare_open(&silent, scratch, &setup->options, extraction, recipe, readings, &rows);
+    call->job->error = silent.error;
+    GS_TRY(status);
+    return size_job(call, gs_training_need(setup, &rows), readings, dry_run);
+}
+
+gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run) {
+    return size_job(call, gs_scoring_need(), readings, dry_run);
+}

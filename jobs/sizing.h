@@ -1,0 +1,15 @@
+// Before a job reads its input: will it fit in memory? Both functions are collective.
+//
+// They refuse a job that cannot fit, with the number of nodes that it needs. On a dry run they
+// also report the estimate, and the command should then end.
+#pragma once
+
+#include "command.h"
+#include "pipeline/preset.h"
+
+#define GS_DRY_RUN_OPTION(offset)                                                                  \
+    { "dry-run", GS_FLAG, offset, .help = "estimate the memory that each rank needs, and stop" }
+
+gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source *readings,
+                           bool dry_run);
+gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run);

@@ -4,19 +4,54 @@
 
 #include <string.h>
 
-int64_t *gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
-                           int64_t *room) {
-    if (comm->size == 1)
-        return blocks;
-    GS_SCRATCH(scratch);
+// Ranks [first, end), and the values that they will own between them.
+typedef struct {
+    int first, end;
+    int64_t *values, count;
+} half;
+
+// Either rank may be MPI_PROC_NULL. Short messages are added up while they are still in the cache.
+static void trade(gs_comm *comm, const half *given, int to, const half *kept, int from,
+                  int64_t *room) {
+    const int64_t sent = to == MPI_PROC_NULL ? 0 : given->count;
+    const int64_t received = from == MPI_PROC_NULL ? 0 : kept->count;
+    for (int64_t done = 0; done < gs_max(sent, received); done += GS_SHARE_OUT_ROOM) {
+        const int out = (int)gs_clamp(sent - done, 0, GS_SHARE_OUT_ROOM);
+        const int in = (int)gs_clamp(received - done, 0, GS_SHARE_OUT_ROOM);
+        MPI_Sendrecv(given->values + gs_min(done, sent), out, MPI_INT64_T, out ? to : MPI_PROC_NULL,
+                     0, room, in, MPI_INT64_T, in ? from : MPI_PROC_NULL, 0, comm->handle,
+                     MPI_STATUS_IGNORE);
+        if (in)
+            MPI_Reduce_local(room, kept->values + done, in, MPI_INT64_T, MPI_SUM);
+    }
+}
+
+// Recursive halving. MPI_Reduce_scatter copies its whole input twice over, which takes longer than
+// building a small node's histogram.
+void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
+                       int64_t *room) {
     const double start = gs_now();
-    int *lengths = GS_NEW(scratch, int, comm->size);
-    for (int rank = 0; rank < comm->size; rank++)
-        lengths[rank] = (int)(block_length * (gs_even_start(count, comm->size, rank + 1) -
-                                              gs_even_start(count, comm->size, rank)));
-    MPI_Reduce_scatter(blocks, room, lengths, MPI_INT64_T, MPI_SUM, comm->handle);
+    for (int first = 0, end = comm->size; end - first > 1;) {
+        const int middle = (first + end + 1) / 2, side = comm->rank >= middle;
+        half halves[] = {{first, middle}, {middle, end}};
+        for (half *each = halves; each < halves + 2; each++) {
+            const int64_t from = gs_even_start(count, comm->size, each->first);
+            each->values = blocks + from * block_length;
+            each->count = (gs_even_start(count, comm->size, each->end) - from) * block_length;
+        }
+        const half *kept = &halves[side], *given = &halves[!side];
+        const int partner = comm->rank - kept->first + given->first;
+        // Of an odd number of ranks, the middle one has no partner and gives to the last.
+        if (partner == given->end)
+            trade(comm, given, end - 1, kept, MPI_PROC_NULL, room);
+        else
+            trade(comm, given, partner, kept, partner, room);
+        if ((end - first) % 2 && comm->rank == end - 1)
+            trade(comm, given, MPI_PROC_NULL, kept, middle - 1, room);
+        first = kept->first;
+        end = kept->end;
+    }
     comm->seconds += gs_now() - start;
-    return room;
 }
 
 static void keep_larger(void *offered, void *kept, int *count, MPI_Datatype *type) {

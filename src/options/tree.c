@@ -27,9 +27,9 @@ const gs_option gs_tree_option_table[] = {
      "round smaller gradients at random to this size or to zero, which is faster (0: off)"},
     {"thief-weight", GS_REAL, AT(thief_weight), "WEIGHT", "1", 1e-3, 1e4,
      "how many honest meters a thief counts for in boosting"},
-    {"balance-classes", GS_FLAG, AT(balance_classes),
+    {"balance-classes", GS_CHOICE, AT(balance_classes), "no|yes", "no",
      .help = "in boosting, give all thieves together the weight of all honest meters"},
-    {"bundling", GS_CHOICE, AT(bundling), "off|on", "on",
+    {"bundling", GS_CHOICE, AT(bundling), "no|yes", "yes",
      .help = "bundle exclusive sparse features, which is faster and gives the same trees"},
     {0},
 };

@@ -1,25 +1,17 @@
 #include "tree/bins.h"
 
 #include "base/numeric.h"
-#include "base/vector_math.h"
+#include "tree/float_order.h"
 
 #include <float.h>
 #include <math.h>
 
+#ifdef GS_X86
+#include <immintrin.h>
+#endif
+
 enum { DIGIT_BITS = 11, DIGITS = 3, DIGIT_VALUES = 1 << DIGIT_BITS };
-enum { SEARCHES_AT_ONCE = 8, BLOCK_ROWS = 64 };
-
-static const uint32_t SIGN = 0x80000000u;
-
-// Unsigned numbers in the order of the floats. Adding zero makes -0 equal to 0.
-static uint32_t sort_key(float value) {
-    const uint32_t bits = gs_float_bits(value + 0.0f);
-    return bits & SIGN ? ~bits : bits | SIGN;
-}
-
-static float key_value(uint32_t key) {
-    return gs_bits_float(key & SIGN ? key ^ SIGN : ~key);
-}
+enum { SEARCHES_AT_ONCE = 8, BLOCK_ROWS = 256 };
 
 static uint32_t digit_of(uint32_t key, int digit) {
     return key >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
@@ -80,7 +72,7 @@ static void cut_runs(const uint32_t *sorted, const uint32_t *start, int64_t runs
             held = 0;
         }
         bins->upper[bins->last_bin++] =
-            edge_between(key_value(sorted[end - 1]), key_value(sorted[end]));
+            edge_between(gs_order_float(sorted[end - 1]), gs_order_float(sorted[end]));
     }
 }
 
@@ -89,45 +81,72 @@ gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t strid
     uint32_t *keys = GS_NEW(scratch, uint32_t, 2 * count + 1), *spare = keys + count + 1;
     int64_t present = 0;
     for (int64_t i = 0; i < count; i++) {
-        keys[present] = sort_key(sample[i * stride]);
+        keys[present] = gs_float_order(sample[i * stride]);
         present += !isnan(sample[i * stride]);
     }
     _Static_assert(DIGITS % 2 == 1, "the sort ends in the spare buffer, which frees the keys");
     const uint32_t *sorted = radix_sort(keys, spare, present);
-    gs_feature_bins bins = {.last_bin = 1};
-    for (int bin = 0; bin < GS_BIN_SLOTS; bin++)
+    gs_feature_bins bins = {.upper = {-INFINITY}, .last_bin = 1};
+    for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
         bins.upper[bin] = INFINITY;
     cut_runs(sorted, keys, find_runs(sorted, present, keys), most_bins, &bins);
     return bins;
 }
 
+// Fills `bin[BLOCK_ROWS]` for one feature.
+typedef void block_search(const float *upper, const float *values, uint8_t *bin);
+
 // Several binary searches advance together, since each is a chain of dependent loads.
-GS_INLINE void search_bins(const float *upper, const float *const *rows, int64_t feature,
-                           uint8_t *bin) {
-    float value[SEARCHES_AT_ONCE];
-    uint64_t below[SEARCHES_AT_ONCE] = {0};
-    for (int i = 0; i < SEARCHES_AT_ONCE; i++)
-        value[i] = rows[i][feature];
+static void search_plain(const float *upper, const float *values, uint8_t *bin) {
+    for (int first = 0; first < BLOCK_ROWS; first += SEARCHES_AT_ONCE) {
+        uint64_t below[SEARCHES_AT_ONCE] = {0};
 #pragma GCC unroll 8
-    for (uint64_t step = GS_BIN_SLOTS / 2; step; step /= 2)
+        for (uint64_t step = GS_BIN_SLOTS / 2; step; step /= 2)
+            for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+                below[i] += (values[first + i] > upper[below[i] + step]) * step;
         for (int i = 0; i < SEARCHES_AT_ONCE; i++)
-            below[i] += (value[i] > upper[below[i] + step]) * step;
-    for (int i = 0; i < SEARCHES_AT_ONCE; i++)
-        bin[i] = (uint8_t)(below[i] + !isnan(value[i]));
+            bin[first + i] = (uint8_t)(below[i] + !isnan(values[first + i]));
+    }
+}
+
+#ifdef GS_X86
+// One comparison finds a run of 16 edges, and a second the edge within it.
+GS_AVX512 static void search_avx512(const float *upper, const float *values, uint8_t *bin) {
+    float run_start[16];
+    for (int run = 0; run < 16; run++)
+        run_start[run] = run < 15 ? upper[16 * (run + 1)] : INFINITY;
+    const __m512 runs = _mm512_loadu_ps(run_start);
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        const __m512 value = _mm512_set1_ps(values[i]);
+        const int start = 16 * _mm_popcnt_u32(_mm512_cmp_ps_mask(value, runs, _CMP_GT_OQ));
+        const __m512 edges = _mm512_loadu_ps(upper + start);
+        const unsigned above = _mm512_cmp_ps_mask(value, edges, _CMP_GT_OQ);
+        // Even minus infinity counts as above the first edge.
+        bin[i] = (uint8_t)(start + _mm_popcnt_u32(above | !isnan(values[i])));
+    }
+}
+#endif
+
+static block_search *best_search(void) {
+#ifdef GS_X86
+    if (gs_simd_level() == GS_SIMD_AVX512)
+        return search_avx512;
+#endif
+    return search_plain;
 }
 
 void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
                  int64_t feature_stride) {
+    block_search *const search = best_search();
+    float values[BLOCK_ROWS] = {0};
+    uint8_t bin[BLOCK_ROWS];
     for (int64_t first = 0; first < rows->count; first += BLOCK_ROWS) {
-        const int64_t count = gs_min(BLOCK_ROWS, rows->count - first);
-        const float *block[BLOCK_ROWS];
-        for (int64_t i = 0; i < BLOCK_ROWS; i++)
-            block[i] = gs_row(rows, first + gs_min(i, count - 1));
+        const gs_rows block = gs_rows_slice(rows, first, gs_min(BLOCK_ROWS, rows->count - first));
         for (int64_t f = 0; f < bins->features; f++) {
-            uint8_t bin[BLOCK_ROWS];
-            for (int i = 0; i < BLOCK_ROWS; i += SEARCHES_AT_ONCE)
-                search_bins(bins->of[f].upper, block + i, f, bin + i);
-            for (int64_t i = 0; i < count; i++)
+            for (int64_t i = 0; i < block.count; i++)
+                values[i] = gs_row(&block, i)[f];
+            search(bins->of[f].upper, values, bin);
+            for (int64_t i = 0; i < block.count; i++)
                 out[(first + i) * row_stride + f * feature_stride] = bin[i];
         }
     }

@@ -8,7 +8,7 @@ enum { GS_MISSING_BIN = 0, GS_BIN_SLOTS = 256 };
 
 typedef struct {
     // A value is in a bin up to b exactly if it is at most upper[b], which is thus the threshold of
-    // a split after bin b. From the last bin on it is infinite. upper[0] is not used.
+    // a split after bin b. From the last bin on it is infinite. upper[0] is minus infinity.
     float upper[GS_BIN_SLOTS];
     int32_t last_bin; // 1 for a constant feature
 } gs_feature_bins;

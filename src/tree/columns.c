@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-enum { BLOCK_ROWS = 4096 };
+enum { BLOCK_ROWS = 8192 };
 
 gs_columns gs_bin_columns(gs_pool *pool, const gs_bins *bins, const gs_rows *rows) {
     const int64_t stride = gs_cache_stride(rows->count);

@@ -7,8 +7,8 @@
 
 // One panel stays in the first-level cache while a block of rows passes. The block's cache lines
 // then serve the other panels of a span, which all fit in the second level.
-enum { BLOCK_ROWS = 512, SPAN_PANELS = 8, CACHE_LINE = 64 };
-enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS };
+enum { BLOCK_ROWS = 2048, SPAN_PANELS = 8, FETCHED_AHEAD = 64 };
+enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS, PARTED_ROWS = 512 };
 
 int64_t gs_panel_lines(const gs_bins *bins) {
     int64_t last_bin = 1;
@@ -47,70 +47,41 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
     return plan;
 }
 
-// The cache lines that the next block will need, fetched a few at a time between updates.
-typedef struct {
-    const gs_entry *entries;
-    int64_t count, first_byte, last_byte;
-} lookahead;
-
 GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs_line *bins) {
 #pragma GCC unroll 8
     for (int lane = 0; lane < GS_LANES; lane++)
         bins[row[byte[lane]]][lane] += pair;
 }
 
-GS_INLINE void add_block(const gs_bundled_rows *table, const int64_t *byte, const uint8_t **rows,
-                         const gs_entry *entries, int64_t count, lookahead ahead, gs_line *bins) {
-    int64_t i = 0;
-    for (int64_t fetched = 0; fetched < ahead.count; fetched++) {
-        const uint8_t *next = table->rows + ahead.entries[fetched].row * table->stride;
-        for (int64_t at = ahead.first_byte; at <= ahead.last_byte; at += CACHE_LINE)
-            __builtin_prefetch(next + at, 0, 2);
-        for (const int64_t end = gs_min(count, i + SPAN_PANELS); i < end; i++)
-            add_row(rows[i], byte, entries[i].pair, bins);
-    }
-    for (; i < count; i++)
-        add_row(rows[i], byte, entries[i].pair, bins);
-}
-
-static void add_panel(const gs_bundled_rows *table, const int32_t *bytes, const uint8_t **rows,
-                      const gs_entry *entries, int64_t count, lookahead ahead, gs_line *bins) {
+// Not inlined, so that it has every register to itself.
+__attribute__((noinline)) static void add_block(const gs_bundled_rows *table, const int32_t *bytes,
+                                                const gs_entry *entries, int64_t count,
+                                                gs_line *bins) {
+    const int64_t stride = table->stride;
+    const uint8_t *last_byte = table->rows + bytes[GS_LANES - 1];
     int64_t byte[GS_LANES];
     for (int lane = 0; lane < GS_LANES; lane++)
-        byte[lane] = bytes[lane];
-    add_block(table, byte, rows, entries, count, ahead, bins);
+        byte[lane] = bytes[lane] - bytes[GS_LANES - 1];
+    const gs_entry *entry = entries;
+    for (; entry < entries + gs_max(count - FETCHED_AHEAD, 0); entry++) {
+        __builtin_prefetch(last_byte + entry[FETCHED_AHEAD].row * stride);
+        add_row(last_byte + entry->row * stride, byte, entry->pair, bins);
+    }
+    for (; entry < entries + count; entry++)
+        add_row(last_byte + entry->row * stride, byte, entry->pair, bins);
 }
 
 static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                          gs_line *panels, int64_t lines, int64_t stride) {
-    const gs_bundled_rows *table = plan->rows;
-    for (int64_t span = 0; span < plan->byte_panels; span += SPAN_PANELS) {
-        const int64_t width = gs_min(SPAN_PANELS, plan->byte_panels - span);
-        for (int64_t first = 0; first == 0 || first < count; first += BLOCK_ROWS) {
-            const int64_t size = gs_min(BLOCK_ROWS, count - first);
-            const uint8_t *rows[BLOCK_ROWS];
-            for (int64_t i = 0; i < size; i++)
-                rows[i] = table->rows + entries[first + i].row * table->stride;
-            const bool last = first + size == count;
-            const int64_t next_span = last ? span + width : span, next = last ? 0 : first + size;
-            const int64_t next_end = gs_min(next_span + SPAN_PANELS, plan->byte_panels);
-            const int64_t next_size = next_span < next_end ? gs_min(BLOCK_ROWS, count - next) : 0;
-            for (int64_t p = 0; p < width; p++) {
-                gs_line *panel = panels + (span + p) * stride;
+    for (int64_t span = 0; span < plan->byte_panels; span += SPAN_PANELS)
+        for (int64_t first = 0; first == 0 || first < count; first += BLOCK_ROWS)
+            for (int64_t p = span; p < gs_min(span + SPAN_PANELS, plan->byte_panels); p++) {
+                gs_line *panel = panels + p * stride;
                 if (first == 0)
                     memset(panel, 0, lines * sizeof *panel);
-                lookahead ahead = {0};
-                if (next_size) {
-                    const int64_t from = next_size * p / width, to = next_size * (p + 1) / width;
-                    ahead = (lookahead){entries + next + from, to - from,
-                                        plan->byte[next_span * GS_LANES] & -CACHE_LINE,
-                                        plan->byte[next_end * GS_LANES - 1]};
-                }
-                add_panel(table, plan->byte + (span + p) * GS_LANES, rows, entries + first, size,
-                          ahead, panel + 1);
+                add_block(plan->rows, plan->byte + p * GS_LANES, entries + first,
+                          gs_min(BLOCK_ROWS, count - first), panel + 1);
             }
-        }
-    }
 }
 
 // A feature's usual bin holds whatever its other bins do not.
@@ -158,12 +129,23 @@ GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict p
 int64_t gs_partition(const gs_columns *columns, gs_cut cut, const gs_entry *entries, int64_t count,
                      gs_entry *parted) {
     const uint8_t *column = gs_column(columns, cut.feature);
-    int64_t rights = 0;
-    // Writing to both ends spares a branch. A later entry overwrites the wrong copy.
-    for (int64_t i = 0; i < count; i++) {
-        const gs_entry entry = entries[i];
-        parted[i - rights] = parted[count - 1 - rights] = entry;
-        rights += gs_cut_goes_right(cut, column[entry.row]);
+    gs_entry *left = parted, *right = parted + count;
+    for (int64_t first = 0; first < count; first += PARTED_ROWS) {
+        const int64_t size = gs_min(PARTED_ROWS, count - first);
+        uint8_t goes_right[PARTED_ROWS];
+        // In a loop of their own, the scattered loads overlap.
+        for (int64_t i = 0; i < size; i++)
+            goes_right[i] = column[entries[first + i].row];
+        for (int64_t i = 0; i < size; i++)
+            goes_right[i] = gs_cut_goes_right(cut, goes_right[i]);
+        // Writing to both ends spares a branch. A later entry overwrites the wrong copy.
+        for (int64_t i = 0; i < size; i++) {
+            const gs_entry entry = entries[first + i];
+            const int64_t side = goes_right[i];
+            *left = right[-1] = entry;
+            left += 1 - side;
+            right -= side;
+        }
     }
-    return count - rights;
+    return left - parted;
 }

@@ -1,12 +1,12 @@
 #include "tree/predict.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
+#include "tree/float_order.h"
 
 #include <string.h>
 
 enum { WALKERS = 8, WALKED_ROWS = 2048 };
-enum { SWEPT_ROWS = 64, MOST_SWEPT_NODES = 255 };
+enum { SWEPT_ROWS = 64, LOADED_FEATURES = 16, MOST_SWEPT_NODES = 511 };
 
 const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row) {
     const gs_node *node = tree->nodes;
@@ -51,56 +51,85 @@ static void predict_by_walking(const gs_trees *trees, const gs_rows *rows, float
     }
 }
 
-typedef float swept_rows[SWEPT_ROWS];
+// In a small tree it is faster to put every split to all rows, in vectors. A row carries the number
+// of a leaf: 0 at the root, and a new one whenever it turns right.
+typedef struct {
+    uint32_t feature, from, to;
+    uint32_t shift, limit; // right if order - shift > limit; a shift wraps NaN's 0 to the top
+} question;
 
-GS_INLINE void choose_child(const gs_node *node, const float *restrict value,
-                            const float *restrict left, const float *restrict right,
-                            float *restrict chosen) {
-    const float threshold = node->threshold;
-    if (node->missing_left)
-        for (int i = 0; i < SWEPT_ROWS; i++) {
-            const float low = left[i], high = right[i];
-            chosen[i] = value[i] > threshold ? high : low;
+typedef struct {
+    question *questions; // ended by zeros; given a count, gcc fuses loops and does not vectorise
+    float *values;       // by leaf number
+} questionnaire;
+
+typedef uint32_t swept_column[SWEPT_ROWS];
+
+static questionnaire list_questions(gs_pool *pool, const gs_tree *tree) {
+    questionnaire list = {GS_NEW(pool, question, tree->count / 2 + 1),
+                          GS_NEW(pool, float, tree->count / 2 + 1)};
+    uint32_t number[MOST_SWEPT_NODES] = {0}, asked = 0;
+    for (int32_t n = 0; n < tree->count; n++) {
+        const gs_node *node = &tree->nodes[n];
+        if (node->feature == GS_LEAF) {
+            list.values[number[n]] = node->value;
+            continue;
         }
-    else
-        for (int i = 0; i < SWEPT_ROWS; i++) {
-            const float low = left[i], high = right[i];
-            chosen[i] = value[i] <= threshold ? low : high;
-        }
+        const uint32_t shift = !node->missing_left;
+        list.questions[asked] = (question){(uint32_t)node->feature, number[n], asked + 1, shift,
+                                           gs_float_order(node->threshold) - shift};
+        number[node->left] = number[n];
+        number[node->left + 1] = ++asked;
+    }
+    return list;
 }
 
-// In a small tree it is faster to work out every node for all rows, from the leaves up, in vectors.
-GS_VECTORISED static void sweep(const gs_tree *tree, swept_rows *columns, swept_rows *below,
+GS_VECTORISED static void load_columns(const gs_rows *rows, int64_t features,
+                                       swept_column *restrict columns) {
+    for (int64_t first = 0; first < features; first += LOADED_FEATURES) {
+        const int64_t count = gs_min(LOADED_FEATURES, features - first);
+        for (int64_t i = 0; i < rows->count; i++) {
+            const float *row = gs_row(rows, i);
+            for (int64_t c = first; c < first + count; c++)
+                columns[c][i] = gs_float_bits(row[c]);
+        }
+        for (int64_t c = first; c < first + count; c++)
+            for (int i = 0; i < SWEPT_ROWS; i++) {
+                const float value = gs_bits_float(columns[c][i]);
+                columns[c][i] = isnan(value) ? 0 : gs_float_order(value);
+            }
+    }
+}
+
+GS_VECTORISED static void sweep(const questionnaire *list, swept_column *columns,
                                 float *restrict sums) {
-    for (int32_t n = tree->count - 1; n >= 0; n--) {
-        const gs_node node = tree->nodes[n];
-        if (node.feature == GS_LEAF)
-            for (int i = 0; i < SWEPT_ROWS; i++)
-                below[n][i] = node.value;
-        else
-            choose_child(&node, columns[node.feature], below[node.left], below[node.left + 1],
-                         below[n]);
+    swept_column leaf = {0};
+    for (const question *next_question = list->questions; next_question->to; next_question++) {
+        const question ask = *next_question;
+        const uint32_t *column = columns[ask.feature];
+        for (int i = 0; i < SWEPT_ROWS; i++) {
+            const uint32_t next = column[i] - ask.shift > ask.limit ? ask.to : ask.from;
+            leaf[i] = leaf[i] == ask.from ? next : leaf[i];
+        }
     }
     for (int i = 0; i < SWEPT_ROWS; i++)
-        sums[i] += below[0][i];
+        sums[i] += list->values[leaf[i]];
 }
 
 static void predict_by_sweeping(const gs_trees *trees, const gs_rows *rows, float *out) {
     GS_SCRATCH(scratch);
-    swept_rows *columns = GS_NEW(scratch, swept_rows, trees->features);
-    swept_rows *below = GS_NEW(scratch, swept_rows, MOST_SWEPT_NODES);
+    questionnaire *lists = GS_NEW(scratch, questionnaire, trees->count);
+    for (int64_t t = 0; t < trees->count; t++)
+        lists[t] = list_questions(scratch, &trees->tree[t]);
+    swept_column *columns = GS_NEW(scratch, swept_column, trees->features);
     for (int64_t first = 0; first < rows->count; first += SWEPT_ROWS) {
-        const int64_t count = gs_min(SWEPT_ROWS, rows->count - first);
-        swept_rows sums = {0};
-        for (int64_t i = 0; i < count; i++) {
-            const float *row = gs_row(rows, first + i);
-            for (int64_t f = 0; f < trees->features; f++)
-                columns[f][i] = row[f];
-            sums[i] = out[first + i];
-        }
+        const gs_rows block = gs_rows_slice(rows, first, gs_min(SWEPT_ROWS, rows->count - first));
+        float sums[SWEPT_ROWS] = {0};
+        memcpy(sums, out + first, block.count * sizeof *out);
+        load_columns(&block, trees->features, columns);
         for (int64_t t = 0; t < trees->count; t++)
-            sweep(&trees->tree[t], columns, below, sums);
-        memcpy(out + first, sums, count * sizeof *out);
+            sweep(&lists[t], columns, sums);
+        memcpy(out + first, sums, block.count * sizeof *out);
     }
 }
 

@@ -48,7 +48,7 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
         .most_opened = opened,
         .most_kept = kept,
         .built = gs_alloc(pool, 2 * opened * panels, panel_bytes),
-        .summed = gs_alloc(pool, 2 * opened * own, panel_bytes),
+        .room = GS_NEW(pool, int64_t, GS_SHARE_OUT_ROOM),
         .kept = gs_alloc(pool, kept * own, panel_bytes)};
 }
 
@@ -111,8 +111,9 @@ static void find_splits(tree_work *work, const batch *builds) {
         gs_build_histogram(work->plan, entries_of(grower, bud), bud->entries,
                            grower->built + b * grower->lines, stride);
     }
-    gs_line *summed = (gs_line *)gs_sum_shared_out(grower->comm, *grower->built, grower->panels,
-                                                   stride * GS_LANES, *grower->summed);
+    gs_sum_shared_out(grower->comm, *grower->built, grower->panels, stride * GS_LANES,
+                      grower->room);
+    gs_line *summed = grower->built + grower->first_panel * stride;
     gs_split best[2 * MOST_OPENED][2] = {{{0}}};
     for (int64_t p = 0; p < grower->own_panels; p++)
         for (int b = 0; b < builds->count; b++)

@@ -15,9 +15,9 @@ typedef struct {
     gs_entry *entries[2]; // a node's entries lie in the one of its depth's parity
     int64_t panels, lines, first_panel, own_panels;
     int64_t most_opened, most_kept;
-    gs_line *built;  // [panels][histograms of a batch][lines]
-    gs_line *summed; // the same, for the panels that this rank owns
-    gs_line *kept;   // [most_kept][own_panels][lines]: of leaves, for subtracting from
+    gs_line *built; // [panels][histograms of a batch][lines]
+    int64_t *room;  // for summing them
+    gs_line *kept;  // [most_kept][own_panels][lines]: of leaves, for subtracting from
 } gs_grower;
 
 // Not collective. For trees that each see `features` features.

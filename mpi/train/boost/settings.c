@@ -90,6 +90,6 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
         settings->thief_weight *= (double)(counts.rows - counts.thieves) / (double)counts.thieves;
     const bool floor_helps = counts.rows >= ROWS_FOR_A_FLOOR && !settings->goss_top;
     if (settings->loss == GS_LOGISTIC_LOSS)
-        settings->gradient_floor = gs_real_or(options->gradient_floor, floor_helps ? 0.125 : 0);
+        settings->gradient_floor = gs_real_or(options->gradient_floor, floor_helps ? 0.25 : 0);
     return GS_OK;
 }

@@ -1,0 +1,41 @@
+"""Builds the learners for SimGrid, and runs them on a simulated cluster."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+DRIVER = Path("tests/simgrid/fit_synthetic")
+
+# Computing is timed on this machine, one for one. Messages share links by max-min fairness (CM02),
+# and collectives use the algorithms that Open MPI would choose.
+SETTINGS = [
+    "--cfg=smpi/host-speed:1Gf",
+    "--cfg=network/model:CM02",
+    "--cfg=network/crosstraffic:0",
+    "--cfg=smpi/coll-selector:ompi",
+    "--log=root.thres:error",
+]
+
+
+def build(folder: Path) -> Path:
+    """Returns the driver."""
+    root = HERE.parents[1]
+    for words in (["--preset", "simgrid", "-B", folder], ["--build", folder, "-j", os.cpu_count()]):
+        subprocess.run(["cmake", *map(str, words)], cwd=root, stdout=subprocess.DEVNULL, check=True)
+    return folder / DRIVER
+
+
+def fit(launch: list[object], learner: str, rows: int, columns: int, words: str) -> list[Any]:
+    """The checksum, seconds and communication of each "fit" among the options in `words`."""
+    command = [str(word) for word in (*launch, learner, rows, columns, *words.split())]
+    folder = Path(str(launch[-1])).parent  # SimGrid copies the driver here for each rank
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def simulated(driver: Path, ranks: int) -> list[object]:
+    """The words that launch the driver."""
+    return ["smpirun", "-np", ranks, "-platform", HERE / "cluster.xml", *SETTINGS, driver]

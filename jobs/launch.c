@@ -50,5 +50,8 @@ gs_status gs_launch_check(gs_error *error) {
 }
 
 bool gs_launch_is_first_copy(void) {
-    return gs_environment_number("SLURM_PROCID") == 0;
+    if (has_launcher())
+        return !gs_environment_number("OMPI_COMM_WORLD_RANK") &&
+               !gs_environment_number("PMIX_RANK");
+    return !gs_environment_number("SLURM_PROCID");
 }

@@ -41,11 +41,16 @@ target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCA
 add_library(gridsift_all INTERFACE)
 target_link_libraries(gridsift_all INTERFACE -Wl,--whole-archive $<TARGET_FILE:gridsift_cluster> $<TARGET_FILE:gridsift_learners> -Wl,--no-whole-archive gridsift_cluster)
 
+# The commands. The tests link them a second time, with probes.
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
-add_executable(gridsift ${job_sources})
-target_include_directories(gridsift PRIVATE jobs)
-target_compile_definitions(gridsift PRIVATE GS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gridsift PRIVATE gridsift_all PkgConfig::POPT)
+add_library(gridsift_jobs OBJECT ${job_sources})
+target_include_directories(gridsift_jobs PRIVATE jobs)
+target_compile_definitions(gridsift_jobs PRIVATE GS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gridsift_jobs PUBLIC gridsift_all PkgConfig::POPT)
+
+add_executable(gridsift)
+target_link_libraries(gridsift PRIVATE gridsift_jobs)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

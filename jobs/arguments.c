@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 256, HELP_COLUMN = 30, HELP_WIDTH = 100 };
+enum { MOST_OPTIONS = 256 };
 
-static char short_name(const gs_option *option) {
+char gs_short_name(const gs_option *option) {
     return !strcmp(option->name, "output") ? 'o' : !strcmp(option->name, "help") ? 'h' : 0;
 }
 
@@ -39,7 +39,7 @@ static poptContext open_parser(gs_pool *pool, const gs_offered_option *offered, 
     for (int i = 0; i < count; i++) {
         const gs_option *option = offered[i].option;
         table[i] = (struct poptOption){.longName = option->name,
-                                       .shortName = short_name(option),
+                                       .shortName = gs_short_name(option),
                                        .argInfo = option->kind == GS_FLAG ? POPT_ARG_NONE
                                                                           : POPT_ARG_STRING,
                                        .val = i + 1};
@@ -90,39 +90,4 @@ gs_status gs_parse_arguments(const gs_command *command, int word_count, char **w
     while (call->arguments[call->argument_count])
         call->argument_count++;
     return call->options.common.help ? GS_OK : check_arguments(command, call, error);
-}
-
-static void print_option(const gs_job *job, const gs_option *option) {
-    GS_SCRATCH(scratch);
-    const char letter = short_name(option);
-    const char *head =
-        gs_format(scratch, "  %s--%s %s", letter ? gs_format(scratch, "-%c, ", letter) : "",
-                  option->name, option->argument ? option->argument : "");
-    const char *help = option->initial
-                           ? gs_format(scratch, "%s (default %s)", option->help, option->initial)
-                           : option->help;
-    if (strlen(head) >= HELP_COLUMN) {
-        gs_print(job, "%s", head);
-        head = "";
-    }
-    for (; *help; head = "") {
-        int length = (int)strnlen(help, HELP_WIDTH - HELP_COLUMN);
-        while (length > 1 && help[length] && help[length] != ' ')
-            length--;
-        gs_print(job, "%-*s%.*s", HELP_COLUMN, head, length, help);
-        help += length + (help[length] == ' ');
-    }
-}
-
-void gs_print_command_help(const gs_job *job, const gs_command *command) {
-    GS_SCRATCH(scratch);
-    gs_print(job, "Usage: gridsift %s %s [OPTION...]\n%s", command->name, command->arguments,
-             command->summary);
-    int count;
-    const gs_offered_option *offered = gs_offered_options(scratch, command, NULL, &count);
-    for (int i = 0; i < count; i++) {
-        if (i == 0 || offered[i].title != offered[i - 1].title)
-            gs_print(job, "\n%s:", offered[i].title);
-        print_option(job, offered[i].option);
-    }
 }

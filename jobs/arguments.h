@@ -1,4 +1,4 @@
-// The command line of one command, and its help.
+// The command line of one command.
 #pragma once
 
 #include "command.h"
@@ -18,4 +18,5 @@ gs_offered_option *gs_offered_options(gs_pool *pool, const gs_command *command, 
 gs_status gs_parse_arguments(const gs_command *command, int word_count, char **words,
                              gs_call *call);
 
-void gs_print_command_help(const gs_job *job, const gs_command *command);
+// The letter that may stand for the option, or 0.
+char gs_short_name(const gs_option *option);

@@ -1,4 +1,4 @@
-// A command: one file under commands/, and one row in main.c.
+// A command: one file under commands/, and one row in commands.c.
 #pragma once
 
 #include "comm/job.h"
@@ -27,6 +27,9 @@ typedef struct {
     size_t own_size;
     gs_status (*run)(gs_call *call); // collective
 } gs_command;
+
+extern const gs_command *const gs_commands[];
+extern const int gs_command_count;
 
 #define GS_PENDING __attribute__((weak))
 extern const gs_command gs_simulate_command GS_PENDING, gs_ingest_command GS_PENDING,

@@ -1,36 +1,53 @@
 #include "arguments.h"
 #include "base/numeric.h"
 #include "launch.h"
+#include "manual.h"
 #include "outputs.h"
 #include "result.h"
 
 #include <string.h>
 
-static const gs_command *const commands[] = {
-    &gs_simulate_command,   &gs_ingest_command,        &gs_inject_command,
-    &gs_info_command,       &gs_train_command,         &gs_score_command,
-    &gs_evaluate_command,   &gs_compare_command,       &gs_tune_command,
-    &gs_export_command,     &gs_bench_command,         &gs_nilm_train_command,
-    &gs_nilm_apply_command, &gs_nilm_evaluate_command, &gs_nilm_compare_command,
-};
+static void add_version(gs_text *text) {
+    gs_text_add(text, "gridsift %s\n", GS_VERSION);
+}
 
-static void print_overview(const gs_job *job) {
-    gs_print(job,
-             "Usage: [mpirun -n N | srun --mpi=pmix] gridsift COMMAND [ARGUMENT...]\n"
-             "Finds electricity theft in smart-meter data, and splits load into appliances.\n");
-    for (int i = 0; i < GS_COUNT(commands); i++)
-        if (commands[i])
-            gs_print(job, "  %-14s %s", commands[i]->name, commands[i]->summary);
-    gs_print(job, "\ngridsift COMMAND --help lists a command's options.");
+// What the program says about itself needs no MPI, so it also works on login nodes and in builds.
+static bool describe_program(const char *word) {
+    static const struct {
+        const char *word;
+        void (*write)(gs_text *text);
+    } requests[] = {{"--help", gs_manual_overview},
+                    {"-h", gs_manual_overview},
+                    {"help", gs_manual_overview},
+                    {"--version", add_version},
+                    {"--man-page", gs_manual_man_page},
+                    {"--markdown", gs_manual_markdown},
+                    {"--bash-completion", gs_manual_bash_completion}};
+    GS_SCRATCH(scratch);
+    gs_text text = {.pool = scratch};
+    for (int i = 0; i < GS_COUNT(requests); i++)
+        if (!strcmp(requests[i].word, word))
+            requests[i].write(&text);
+    if (text.size && gs_launch_is_first_copy())
+        fputs(text.bytes, stdout);
+    return text.size;
+}
+
+static gs_status print_help(gs_call *call, const gs_command *command) {
+    gs_text text = {.pool = call->pool};
+    if (command)
+        gs_manual_command(&text, command);
+    else
+        gs_manual_overview(&text);
+    gs_print(call->job, "%.*s", (int)text.size - 1, text.bytes);
+    return GS_OK;
 }
 
 static gs_status run_command(const gs_command *command, int word_count, char **words,
                              gs_call *call) {
     GS_TRY(gs_parse_arguments(command, word_count, words, call));
-    if (call->options.common.help) {
-        gs_print_command_help(call->job, command);
-        return GS_OK;
-    }
+    if (call->options.common.help)
+        return print_help(call, command);
     call->job->quiet = call->options.common.quiet;
     GS_TRY(gs_check_outputs(call, command));
     GS_TRY(command->run(call));
@@ -43,20 +60,18 @@ static gs_status dispatch(int argc, char **argv, gs_call *call) {
     const int words = argc > 2 && !strcmp(argv[1], "nilm") ? 2 : 1;
     const char *last = argv[words],
                *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
-    for (int i = 0; i < GS_COUNT(commands); i++)
-        if (commands[i] && !strcmp(commands[i]->name, name))
-            return run_command(commands[i], argc - words, argv + words, call);
-    if (!strcmp(last, "--version"))
-        gs_print(call->job, "gridsift %s", GS_VERSION);
-    else if (!strcmp(last, "--help") || !strcmp(last, "-h") || !strcmp(last, "help"))
-        print_overview(call->job);
-    else
-        return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
-                             name);
-    return GS_OK;
+    for (int i = 0; i < gs_command_count; i++)
+        if (gs_commands[i] && !strcmp(gs_commands[i]->name, name))
+            return run_command(gs_commands[i], argc - words, argv + words, call);
+    if (!strcmp(last, "--help"))
+        return print_help(call, NULL);
+    return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
+                         name);
 }
 
 int main(int argc, char **argv) {
+    if (argc == 2 && describe_program(argv[1]))
+        return GS_OK;
     gs_error refusal;
     if (gs_launch_check(&refusal) != GS_OK) {
         if (gs_launch_is_first_copy())

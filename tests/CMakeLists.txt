@@ -9,6 +9,7 @@ set(test_environment
     OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
     GRIDSIFT=$<TARGET_FILE:gridsift> GRIDSIFT_MPIRUN=${MPIEXEC_EXECUTABLE}
+    GRIDSIFT_PROBED=$<TARGET_FILE:gridsift_probed> GRIDSIFT_BUILD=${PROJECT_BINARY_DIR}
     GRIDSIFT_SANITIZED=$<BOOL:${GRIDSIFT_SANITIZE}>)
 
 function(add_timed_test name)
@@ -41,6 +42,14 @@ foreach(source IN LISTS rank_tests)
   target_link_libraries(ranks_${name} PRIVATE gridsift_all test_support)
   add_timed_test(ranks/${name} ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:ranks_${name}>)
 endforeach()
+
+add_executable(gridsift_probed faults/probes.c)
+target_link_libraries(gridsift_probed PRIVATE gridsift_jobs)
+foreach(call calloc realloc read pread H5Dread write fsync H5Dwrite)
+  target_link_options(gridsift_probed PRIVATE -Wl,--wrap=${call})
+endforeach()
+
+add_subdirectory(simgrid)
 
 # The rest use the program as a user would.
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

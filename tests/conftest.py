@@ -15,10 +15,11 @@ class Gridsift:
 
     def __init__(self, folder):
         self.folder = folder
+        self.program = os.environ["GRIDSIFT"]
 
     def command(self, *words, ranks=1):
         launcher = [os.environ["GRIDSIFT_MPIRUN"], "-n", str(ranks)] if ranks > 1 else []
-        return [*launcher, os.environ["GRIDSIFT"], *map(str, words)]
+        return [*launcher, self.program, *map(str, words)]
 
     def run(self, *words, ranks=1, env=None, timeout=300):
         return subprocess.run(

@@ -1,0 +1,167 @@
+// The plain autoencoder, trained end to end, and the stacked sparse one, trained layer by layer
+// and then on the labels. The features of both are the encoder's last layer.
+#include "base/numeric.h"
+#include "nn/layers.h"
+#include "nn/weights.h"
+#include "train/network/fit.h"
+#include "train/scale.h"
+
+#include <math.h>
+
+static const gs_sizes USUAL_WIDTHS = {3, {125, 45, 20}};
+
+typedef struct {
+    gs_training supervised, unsupervised;
+    gs_scaler scaler;
+    gs_sizes widths;
+} autoencoder;
+
+// Short series get no layer wider than themselves, unless that would be narrower than the last.
+static gs_sizes usual_widths(int64_t steps) {
+    gs_sizes widths = USUAL_WIDTHS;
+    for (int i = 0; i < widths.count; i++)
+        widths.items[i] = gs_clamp(steps, widths.items[widths.count - 1], widths.items[i]);
+    return widths;
+}
+
+static gs_rows merge_in_order(gs_pool *pool, const gs_rows *a, const gs_rows *b) {
+    if (!b->count)
+        return *a;
+    int64_t *index = GS_NEW(pool, int64_t, a->count + b->count);
+    for (int64_t i = 0, j = 0; i < a->count || j < b->count;) {
+        const int64_t place = i + j;
+        const bool from_a = j == b->count || (i < a->count && a->index[i] < b->index[j]);
+        index[place] = from_a ? a->index[i++] : b->index[j++];
+    }
+    return (gs_rows){a->table, index, a->count + b->count};
+}
+
+static autoencoder begin(gs_job *job, gs_pool *pool, const gs_training *training, gs_state *model) {
+    const gs_sizes *asked = &training->options->network.encoder;
+    autoencoder self = {*training, *training,
+                        gs_scaler_fit(job, pool, training, GS_SCALE_LOG, model)};
+    self.unsupervised.train = merge_in_order(pool, &training->train, &training->unlabelled);
+    self.widths = asked->count ? *asked : usual_widths(self.scaler.steps);
+    gs_sizes_save(model, "encoder", &self.widths);
+    return self;
+}
+
+static void add_encoder(gs_row_network *stack, const gs_sizes *widths, int layer) {
+    const char *name = gs_format(stack->network->pool, "encoder_%d", layer + 1);
+    stack->result = gs_dense(name, stack->result, widths->items[layer], GS_SIGMOID);
+}
+
+static gs_row_network *encoders(gs_pool *pool, const gs_scaler *scaler, const gs_sizes *widths,
+                                int count) {
+    gs_row_network *stack = gs_row_network_create(pool, scaler, NULL);
+    for (int layer = 0; layer < count; layer++)
+        add_encoder(stack, widths, layer);
+    return stack;
+}
+
+// Undoes an encoder. A sigmoid cannot reach inputs that lie outside [0, 1].
+static gs_layer *add_decoder(const autoencoder *self, gs_layer *code, int layer) {
+    const gs_scaling kind = self->scaler.kind;
+    const bool unbounded =
+        kind == GS_SCALE_NONE || kind == GS_SCALE_STANDARD || kind == GS_SCALE_LOG;
+    const char *name = gs_format(code->network->pool, "decoder_%d", layer + 1);
+    return gs_dense(name, code, layer ? self->widths.items[layer - 1] : self->scaler.steps,
+                    !layer && unbounded ? GS_LINEAR : GS_SIGMOID);
+}
+
+static gs_spell reconstruction(const gs_network_options *options, const char *title) {
+    return (gs_spell){title, gs_int_or(options->pretrain_epochs, options->epochs),
+                      10,    gs_real_or(options->pretrain_rate, options->rate),
+                      0.005, 0.01};
+}
+
+static gs_status fit_plain(gs_job *job, const gs_training *training, gs_state *model) {
+    GS_SCRATCH(scratch);
+    const autoencoder self = begin(job, scratch, training, model);
+    gs_row_network *stack = encoders(scratch, &self.scaler, &self.widths, self.widths.count);
+    gs_layer *top = stack->result;
+    for (int layer = self.widths.count - 1; layer >= 0; layer--)
+        top = add_decoder(&self, top, layer);
+    gs_squared_error(top, stack->input, 1);
+    const gs_spell spell = reconstruction(&training->options->network, "the autoencoder");
+    return gs_fit_rows(job, &self.unsupervised, stack, &spell, model);
+}
+
+static const gs_state *weights_of(const gs_state *spells, int number) {
+    return gs_state_find(gs_state_find_item(spells, number), "weights");
+}
+
+// The layers below are run again for every batch, since their codes could outgrow the readings.
+static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_state *spells) {
+    GS_SCRATCH(scratch);
+    const gs_network_options *options = &self->supervised.options->network;
+    gs_row_network *stack = encoders(scratch, &self->scaler, &self->widths, layer);
+    gs_layer *input = stack->result;
+    gs_network_freeze(stack->network);
+    add_encoder(stack, &self->widths, layer);
+    gs_squared_error(add_decoder(self, stack->result, layer), input, 1);
+    if (options->sparsity_weight > 0)
+        gs_sparsity(stack->result, options->sparsity, options->sparsity_weight);
+    gs_spell spell = reconstruction(options, gs_format(scratch, "autoencoder %d", layer + 1));
+    spell.inherited = weights_of(spells, layer - 1);
+    return gs_fit_rows(job, &self->unsupervised, stack, &spell, gs_state_item(spells, layer));
+}
+
+static gs_status learn_labels(gs_job *job, const autoencoder *self, bool whole_stack,
+                              const gs_state *inherited, gs_state *group) {
+    GS_SCRATCH(scratch);
+    const gs_network_options *options = &self->supervised.options->network;
+    gs_row_network *stack = encoders(scratch, &self->scaler, &self->widths, self->widths.count);
+    if (!whole_stack)
+        gs_network_freeze(stack->network);
+    gs_row_network_add_head(stack, stack->result);
+    const gs_spell head = {"the softmax head", options->epochs, 5, options->rate, 0.03, 0.2,
+                           inherited};
+    const gs_spell all = {"fine-tuning", options->epochs, 20, options->rate, 0.005, 0.2, inherited};
+    return gs_fit_head(job, &self->supervised, stack, whole_stack ? &all : &head, group);
+}
+
+// Widths are chosen at the knee of these losses, so the model keeps them.
+static void report_losses(gs_job *job, const autoencoder *self, const gs_state *spells,
+                          gs_state *model) {
+    double *losses = gs_state_put(model, "layer_losses", GS_F64, self->widths.count, 1, NULL)->data;
+    for (int layer = 0; layer < self->widths.count; layer++) {
+        const gs_state *curve = gs_state_find(gs_state_find_item(spells, layer), "curve");
+        const double(*epochs)[2] = curve ? curve->data : NULL;
+        losses[layer] = curve && curve->type == GS_F64 && curve->columns == 2 && curve->rows
+                            ? epochs[curve->rows - 1][0]
+                            : NAN;
+        gs_say(job, "autoencoder %d, %d units: final loss %.4g", layer + 1,
+               (int)self->widths.items[layer], losses[layer]);
+    }
+}
+
+static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state *model) {
+    GS_SCRATCH(scratch);
+    const autoencoder self = begin(job, scratch, training, model);
+    const int layers = self.widths.count;
+    const bool fine_tune = training->options->network.fine_tune;
+    gs_state *spells = gs_state_group(model, "spells");
+    for (int layer = 0; layer < layers; layer++)
+        GS_TRY(pretrain(job, &self, layer, spells));
+    GS_TRY(learn_labels(job, &self, false, weights_of(spells, layers - 1),
+                        fine_tune ? gs_state_item(spells, layers) : model));
+    if (fine_tune)
+        GS_TRY(learn_labels(job, &self, true, weights_of(spells, layers), model));
+    report_losses(job, &self, spells, model);
+    gs_state_remove(model, "spells");
+    return GS_OK;
+}
+
+static gs_status open_encoders(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                               gs_mapper *mapper, gs_error *error) {
+    gs_scaler scaler;
+    gs_sizes widths;
+    GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &scaler, error));
+    GS_TRY(gs_sizes_load(model, "encoder", &widths, error));
+    return gs_row_network_open(encoders(pool, &scaler, &widths, widths.count), model, "code",
+                               mapper, error);
+}
+
+const gs_stage gs_ae_stage = {"ae", fit_plain, open_encoders};
+const gs_stage gs_ssae_stage = {"ssae", fit_stacked, open_encoders};

@@ -1,0 +1,89 @@
+// Convolutions and poolings over a series and its gaps, then a dense layer, which is the features.
+#include "base/numeric.h"
+#include "nn/layers.h"
+#include "train/network/fit.h"
+#include "train/scale.h"
+
+#include <inttypes.h>
+
+enum { WEEK = 7, LEAST_POOLED_STEPS = 2, USUAL_KERNEL = 3 };
+static const double USUAL_DROPOUT = 0;
+
+typedef struct {
+    gs_sizes filters;
+    int64_t kernel, dense;
+    int64_t fold; // steps in a line of the grid; all of them for one dimension
+} design;
+
+static gs_shape grid_of(const design *cnn, int64_t steps) {
+    return (gs_shape){gs_ceil_div(steps, cnn->fold), cnn->fold, 2};
+}
+
+// Days fold into weeks and shorter steps into days, if the poolings leave something of both sides.
+static int64_t choose_fold(const gs_calendar *columns, int poolings) {
+    const int64_t seconds = columns->kind == GS_STEP_SECONDS ? columns->step_seconds : 0;
+    const int64_t period = seconds == GS_DAY                  ? WEEK
+                           : seconds && GS_DAY % seconds == 0 ? GS_DAY / seconds
+                                                              : 1;
+    const int64_t shorter_side = gs_min(period, gs_ceil_div(columns->steps, period));
+    return shorter_side >> poolings ? period : columns->steps;
+}
+
+static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const design *cnn,
+                             double dropout) {
+    const gs_shape grid = grid_of(cnn, scaler->steps);
+    gs_row_network *self = gs_row_network_create(pool, scaler, &grid);
+    gs_layer *top = self->input;
+    for (int i = 0; i < cnn->filters.count; i++) {
+        const gs_shape kernel = {grid.height > 1 ? cnn->kernel : 1, cnn->kernel,
+                                 cnn->filters.items[i]};
+        const char *name = gs_format(pool, "convolution_%d", i + 1);
+        top = gs_max_pool(gs_convolution(name, top, kernel, GS_SAME, GS_LINEAR), GS_RELU);
+    }
+    self->result = gs_dense("dense", gs_dropout("pooled", top, dropout), cnn->dense, GS_RELU);
+    gs_row_network_add_head(self, self->result);
+    return self;
+}
+
+static gs_status check_length(const gs_calendar *columns, int poolings, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const int64_t least = (int64_t)LEAST_POOLED_STEPS << poolings;
+    if (columns->steps >= least)
+        return GS_OK;
+    return GS_FAIL(error,
+                   "%s are too short a series for the CNN, whose %d poolings need %" PRId64
+                   " steps or more; give a longer period, or use another method, such as raw+mlp",
+                   gs_calendar_describe(scratch, columns), poolings, least);
+}
+
+static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) {
+    GS_SCRATCH(scratch);
+    const gs_network_options *options = &training->options->network;
+    const gs_calendar *columns = training->train.table->columns;
+    design cnn = {options->filters, gs_int_or(options->kernel, USUAL_KERNEL), options->dense};
+    GS_TRY(check_length(columns, cnn.filters.count, &job->error));
+    cnn.fold = choose_fold(columns, cnn.filters.count);
+    gs_sizes_save(model, "filters", &cnn.filters);
+    gs_state_put_int(model, "kernel", cnn.kernel);
+    gs_state_put_int(model, "dense", cnn.dense);
+    gs_state_put_int(model, "fold", cnn.fold);
+    const gs_scaler scaler = gs_scaler_fit(job, scratch, training, GS_SCALE_LOG, model);
+    const double dropout = gs_real_or(options->dropout, USUAL_DROPOUT);
+    const gs_spell spell = {"the CNN", options->epochs, 10, options->rate, 0.002, 0.02};
+    return gs_fit_head(job, training, build(scratch, &scaler, &cnn, dropout), &spell, model);
+}
+
+static gs_status open_cnn(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                          gs_mapper *mapper, gs_error *error) {
+    gs_scaler scaler;
+    design cnn;
+    GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &scaler, error));
+    GS_TRY(gs_sizes_load(model, "filters", &cnn.filters, error));
+    GS_TRY(gs_state_get_int(model, "kernel", 1, GS_MOST_KERNEL, &cnn.kernel, error));
+    GS_TRY(gs_state_get_int(model, "dense", 1, GS_MOST_UNITS, &cnn.dense, error));
+    GS_TRY(gs_state_get_int(model, "fold", (int64_t)1 << cnn.filters.count, inputs->steps,
+                            &cnn.fold, error));
+    return gs_row_network_open(build(pool, &scaler, &cnn, 0), model, "cnn", mapper, error);
+}
+
+const gs_stage gs_cnn_stage = {"cnn", fit, open_cnn};

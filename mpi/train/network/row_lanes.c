@@ -1,0 +1,152 @@
+#include "train/network/row_lanes.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+
+#include <string.h>
+
+// How far each end of a rank's run may move, to give it whole strata and so even steps.
+enum { MOST_SHIFTED_BYTES = 12 << 20 };
+
+typedef struct {
+    uint64_t key;
+    float target;
+    float values[];
+} fetched_row;
+
+// Positions count rows or lanes over all ranks.
+typedef struct {
+    gs_row_network *reader;
+    gs_batching batching;
+    int64_t total_rows, total_lanes, strata, epoch_steps;
+    gs_rows held;
+    int64_t first_held;
+    int64_t first_lane, end_lane; // this rank's
+    char *fetched;                // in order, the rows of those lanes that it does not hold
+    size_t fetched_size;
+    int64_t *step_lanes, step_lane_count; // this rank's, in the current step
+} dealer;
+
+static int64_t stratum_start(const dealer *self, int64_t stratum) {
+    return gs_even_start(self->total_lanes, self->strata, stratum);
+}
+
+// Each rank's first lane, and then the end.
+static int64_t *divide_lanes(gs_pool *pool, gs_comm *comm, const dealer *self) {
+    const int64_t lane_rows = self->batching.lane_rows;
+    const int64_t reach = MOST_SHIFTED_BYTES / (lane_rows * (int64_t)self->fetched_size);
+    int64_t *first = GS_NEW(pool, int64_t, comm->size + 1);
+    gs_gather_each(comm, &self->first_held, sizeof self->first_held, first);
+    for (int rank = 0; rank < comm->size; rank++) {
+        const int64_t held = first[rank] / lane_rows;
+        const int64_t even = stratum_start(self, gs_even_start(self->strata, comm->size, rank));
+        first[rank] = gs_clamp(even, held - reach, held + reach);
+    }
+    first[comm->size] = self->total_lanes;
+    return first;
+}
+
+static float target_of(const gs_rows *rows, int64_t i) {
+    return rows->table->target ? rows->table->target[rows->index[i]] : 0;
+}
+
+static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_lanes, dealer *self) {
+    GS_SCRATCH(scratch);
+    const gs_rows *rows = &self->held;
+    const int64_t lane_rows = self->batching.lane_rows;
+    const int64_t kept = gs_min(self->first_held + rows->count, self->end_lane * lane_rows) -
+                         gs_max(self->first_held, self->first_lane * lane_rows);
+    const int64_t count = rows->count - gs_max(0, kept);
+    char *leaving = gs_alloc(scratch, count, self->fetched_size);
+    int *ranks = GS_NEW(scratch, int, count), rank = 0;
+    for (int64_t i = 0, sent = 0; sent < count; i++) {
+        while (self->first_held + i >= first_lanes[rank + 1] * lane_rows)
+            rank++;
+        if (rank == comm->rank)
+            continue;
+        fetched_row *row = (fetched_row *)(leaving + sent * self->fetched_size);
+        row->key = rows->table->key[rows->index[i]];
+        row->target = target_of(rows, i);
+        memcpy(row->values, gs_row(rows, i), (size_t)rows->table->width * sizeof(float));
+        ranks[sent++] = rank;
+    }
+    const gs_route route = gs_route_plan(scratch, comm, ranks, count);
+    self->fetched = gs_alloc(pool, route.received, self->fetched_size);
+    gs_route_send(&route, leaving, self->fetched_size, self->fetched);
+}
+
+static void load_row(const dealer *self, int64_t position) {
+    const gs_rows *held = &self->held;
+    const int64_t i = position - self->first_held, width = held->table->width;
+    if (i >= 0 && i < held->count) {
+        gs_row_network_load(self->reader, gs_row(held, i), width, held->table->key[held->index[i]],
+                            target_of(held, i));
+        return;
+    }
+    const int64_t first = self->first_lane * self->batching.lane_rows;
+    const int64_t held_before =
+        i < 0 ? 0 : gs_clamp(self->first_held + held->count - first, 0, held->count);
+    const fetched_row *row =
+        (const fetched_row *)(self->fetched +
+                              (position - first - held_before) * self->fetched_size);
+    gs_row_network_load(self->reader, row->values, width, row->key, row->target);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+// Walks 0 to `count` - 1 in a keyed order, by a stride that shares no factor with `count`.
+static int64_t shuffled(uint64_t stream, int64_t count, int64_t i) {
+    int64_t stride = gs_below(gs_draw(stream, 0), count);
+    while (common_divisor(count, stride) != 1)
+        stride++;
+    return (gs_below(gs_draw(stream, 1), count) + i * stride) % count;
+}
+
+static void deal_step(dealer *self, int64_t step) {
+    const int64_t steps = self->epoch_steps;
+    const uint64_t stream = gs_stream(self->batching.seed, "lane order", step / steps);
+    self->step_lane_count = 0;
+    for (int64_t stratum = self->first_lane / steps;
+         stratum < self->strata && stratum_start(self, stratum) < self->end_lane; stratum++) {
+        const int64_t lane =
+            stratum_start(self, stratum) + shuffled(gs_draw(stream, stratum), steps, step % steps);
+        // A stratum that is one lane short sits out one step.
+        if (lane >= self->first_lane &&
+            lane < gs_min(self->end_lane, stratum_start(self, stratum + 1)))
+            self->step_lanes[self->step_lane_count++] = lane;
+    }
+}
+
+static bool load_lane(void *lanes, int64_t step, int64_t index, gs_network *network) {
+    dealer *self = lanes;
+    if (!index)
+        deal_step(self, step);
+    if (index >= self->step_lane_count)
+        return false;
+    const int64_t first = self->step_lanes[index] * self->batching.lane_rows;
+    network->lane.rows = 0;
+    for (int64_t i = first; i < gs_min(self->total_rows, first + self->batching.lane_rows); i++)
+        load_row(self, i);
+    return true;
+}
+
+gs_row_lanes gs_row_lanes_create(gs_pool *pool, gs_comm *comm, gs_row_network *reader,
+                                 const gs_rows *rows, gs_batching batching) {
+    dealer *self = GS_NEW(pool, dealer, 1);
+    *self = (dealer){reader, batching, gs_total(comm, rows->count), .held = *rows};
+    self->first_held = gs_total_before(comm, rows->count);
+    self->total_lanes = gs_ceil_div(self->total_rows, batching.lane_rows);
+    self->strata = gs_clamp(self->total_lanes, 1, batching.batch_lanes);
+    self->epoch_steps = gs_max(1, gs_ceil_div(self->total_lanes, self->strata));
+    self->fetched_size =
+        sizeof(fetched_row) + gs_ceil_div(rows->table->width, 2) * sizeof(uint64_t);
+    const int64_t *first_lanes = divide_lanes(pool, comm, self);
+    self->first_lane = first_lanes[comm->rank];
+    self->end_lane = first_lanes[comm->rank + 1];
+    self->step_lanes =
+        GS_NEW(pool, int64_t, gs_min(self->strata, self->end_lane - self->first_lane));
+    fetch_rows(pool, comm, first_lanes, self);
+    return (gs_row_lanes){{self, load_lane}, self->epoch_steps};
+}

@@ -61,6 +61,13 @@ def module_gridsift(tmp_path_factory):
     return Gridsift(tmp_path_factory.mktemp("module"))
 
 
+@pytest.fixture(scope="module")
+def town(module_gridsift):
+    """A small simulated wide CSV file with labels."""
+    module_gridsift("simulate", "--meters", 1500, "--days", 60, "-o", "town.csv")
+    return module_gridsift.folder / "town.csv"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = os.environ.get("GRIDSIFT_DATA")

@@ -1,0 +1,97 @@
+#include "base/calendar.h"
+#include "base/text_buffer.h"
+#include "options/options.h"
+#include "support/check.h"
+
+typedef struct {
+    char *log, letter;
+} log_entry;
+
+static void write_entry(void *resource) {
+    const log_entry *entry = resource;
+    entry->log[strlen(entry->log)] = entry->letter;
+}
+
+TEST(a_pool_releases_the_newest_first) {
+    char log[4] = {0};
+    gs_pool *pool = gs_pool_create(NULL);
+    gs_pool_defer(pool, write_entry, &(log_entry){log, 'a'});
+    gs_pool_defer(gs_pool_create(pool), write_entry, &(log_entry){log, 'b'});
+    gs_pool_defer(pool, write_entry, &(log_entry){log, 'c'});
+    gs_pool_destroy(pool);
+    assert_string_equal(log, "cba");
+}
+
+TEST(a_growing_block_keeps_its_content_and_alignment) {
+    GS_SCRATCH(pool);
+    int64_t *values = NULL, capacity = 0;
+    for (int64_t i = 0; i < 1000000; i++) {
+        values = gs_reserve(pool, values, &capacity, i + 1, sizeof *values);
+        assert_int_equal((uintptr_t)values % 64, 0);
+        values[i] = i;
+    }
+    for (int64_t i = 0; i < 1000000; i += 997)
+        assert_int_equal(values[i], i);
+}
+
+TEST(a_states_hash_follows_content_and_not_the_order_of_writing) {
+    GS_SCRATCH(pool);
+    gs_state *one = gs_state_create(pool), *other = gs_state_create(pool);
+    gs_state_put_int(one, "a", 1);
+    gs_state_put_text(gs_state_group(one, "b"), "c", "text");
+    gs_state_copy(other, "b", gs_state_find(one, "b"));
+    gs_state_put_int(other, "a", 1);
+    assert_int_equal(gs_state_hash(one), gs_state_hash(other));
+    gs_state_put_text(gs_state_group(other, "b"), "c", "test");
+    assert_int_not_equal(gs_state_hash(one), gs_state_hash(other));
+    gs_error error;
+    double real;
+    assert_refused(gs_state_get_real(one, "a", &real, &error), &error, "wrong type");
+}
+
+TEST(months_and_days_extend_past_a_calendars_ends) {
+    const int64_t start = gs_date_time((gs_date){2015, 11, 1});
+    const gs_calendar months = {.kind = GS_STEP_MONTHS, .steps = 2, .start = start};
+    const gs_calendar days = {.steps = 2, .start = start, .step_seconds = GS_DAY};
+    assert_string_equal(gs_format_time(gs_step_time(&months, 4), false).text, "2016-03-01");
+    assert_int_equal(gs_step_at(&months, start - 1), -1);
+    assert_int_equal(gs_step_at(&days, start - 1), -1);
+    assert_int_equal(gs_weekday(start), 6);
+}
+
+TEST(a_cell_stays_text) {
+    GS_SCRATCH(pool);
+    const char *cases[][2] = {{"007", "007"}, {"=1+1", "'=1+1"}, {"a,\"b", "\"a,\"\"b\""}};
+    for (int i = 0; i < 3; i++) {
+        gs_text text = {.pool = pool};
+        gs_text_add_cell(&text, cases[i][0]);
+        assert_string_equal(text.bytes, cases[i][1]);
+    }
+}
+
+TEST(options_come_back_as_they_were_saved) {
+    GS_SCRATCH(pool);
+    gs_error error;
+    gs_options set = gs_default_options(), loaded = gs_default_options();
+    assert_ok(gs_options_set(&set, ~0u, "learning-rate", "0.30000000000000004", &error), &error);
+    assert_ok(gs_options_set(&set, ~0u, "seed", "12", &error), &error);
+    gs_state *saved = gs_state_create(pool);
+    gs_options_save(&set, GS_MODEL_OPTIONS, saved);
+    assert_ok(gs_options_load(&loaded, GS_MODEL_OPTIONS, saved, &error), &error);
+    assert_near(loaded.tree.learning_rate, 0.1 + 0.2, 0);
+    assert_int_equal(loaded.common.seed, 12);
+    assert_int_equal(loaded.tree.leaves, GS_UNSET);
+    assert_refused(gs_options_set(&set, ~0u, "leaves", "1.5", &error), &error, "whole number");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pool_releases_the_newest_first),
+        cmocka_unit_test(a_growing_block_keeps_its_content_and_alignment),
+        cmocka_unit_test(a_states_hash_follows_content_and_not_the_order_of_writing),
+        cmocka_unit_test(months_and_days_extend_past_a_calendars_ends),
+        cmocka_unit_test(a_cell_stays_text),
+        cmocka_unit_test(options_come_back_as_they_were_saved),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

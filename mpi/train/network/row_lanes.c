@@ -104,7 +104,8 @@ static int64_t shuffled(uint64_t stream, int64_t count, int64_t i) {
     return (gs_below(gs_draw(stream, 1), count) + i * stride) % count;
 }
 
-static void deal_step(dealer *self, int64_t step) {
+static void deal_step(void *lanes, int64_t step) {
+    dealer *self = lanes;
     const int64_t steps = self->epoch_steps;
     const uint64_t stream = gs_stream(self->batching.seed, "lane order", step / steps);
     self->step_lane_count = 0;
@@ -120,9 +121,8 @@ static void deal_step(dealer *self, int64_t step) {
 }
 
 static bool load_lane(void *lanes, int64_t step, int64_t index, gs_network *network) {
-    dealer *self = lanes;
-    if (!index)
-        deal_step(self, step);
+    (void)step;
+    const dealer *self = lanes;
     if (index >= self->step_lane_count)
         return false;
     const int64_t first = self->step_lanes[index] * self->batching.lane_rows;
@@ -148,5 +148,5 @@ gs_row_lanes gs_row_lanes_create(gs_pool *pool, gs_comm *comm, gs_row_network *r
     self->step_lanes =
         GS_NEW(pool, int64_t, gs_min(self->strata, self->end_lane - self->first_lane));
     fetch_rows(pool, comm, first_lanes, self);
-    return (gs_row_lanes){{self, load_lane}, self->epoch_steps};
+    return (gs_row_lanes){{self, load_lane, deal_step}, self->epoch_steps};
 }

@@ -39,6 +39,11 @@ gs_stepper gs_stepper_create(gs_pool *pool, gs_comm *comm, gs_network *network,
     return stepper;
 }
 
+static void prepare(const gs_lanes *lanes, int64_t step) {
+    if (lanes->prepare)
+        lanes->prepare(lanes->self, step);
+}
+
 static void survey_batch(gs_stepper *stepper, int64_t step) {
     gs_network *network = stepper->network;
     const gs_lanes *lanes = &stepper->plan->train;
@@ -95,6 +100,7 @@ gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
     gs_network *network = stepper->network;
     network->lane.training = true;
     network->lane.stream = gs_stream(stepper->plan->seed, "network step", step);
+    prepare(&stepper->plan->train, step);
     if (network->surveyed)
         survey_batch(stepper, step);
     gs_loss loss;
@@ -112,6 +118,7 @@ gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
 }
 
 gs_loss gs_stepper_validate(gs_stepper *stepper) {
+    prepare(&stepper->plan->validation, 0);
     return run_lanes(stepper, &stepper->plan->validation, 0);
 }
 

@@ -12,6 +12,8 @@ typedef struct {
     // Not collective. Fills the input layers, `lane.rows` and `lane.keys` with this rank's lane
     // number `index` of a step, or returns false if it has no more. A lane may be asked for again.
     bool (*load)(void *self, int64_t step, int64_t index, gs_network *network);
+    // Collective; may be null. Called once before a step's lanes are loaded.
+    void (*prepare)(void *self, int64_t step);
 } gs_lanes;
 
 typedef struct {

@@ -1,22 +1,18 @@
 #include "figures.h"
 #include "input/input.h"
-#include "pipeline/checkpoint.h"
 #include "pipeline/model.h"
 #include "result.h"
+#include "resumable.h"
+#include "sizing.h"
 
-static gs_status begin_checkpoint(gs_call *call, const gs_sample *sample,
-                                  gs_checkpoint **checkpoint) {
-    gs_state *identity = gs_state_create(call->pool);
-    if (call->options.long_run.checkpoint) {
-        gs_state_put_text(identity, "the command", "train");
-        gs_identify_options(identity, &call->options, GS_MODEL_OPTIONS);
-        gs_identify_checksum(identity, "the data's checksum", sample->census.checksum);
-        gs_identify_checksum(identity, "the features' checksum",
-                             gs_sample_checksum(call->job->comm, sample));
-    }
-    return gs_checkpoint_begin(call->job, call->pool, &call->options.long_run, identity,
-                               checkpoint);
-}
+typedef struct {
+    bool dry_run;
+} train_options;
+
+static const gs_option own_options[] = {
+    GS_DRY_RUN_OPTION(offsetof(train_options, dry_run)),
+    {0},
+};
 
 static void report_trial(gs_call *call, const gs_sample *sample, const gs_trial *trial) {
     const char *method = call->options.method.name;
@@ -48,13 +44,17 @@ static gs_status train(gs_call *call) {
     gs_source readings;
     GS_TRY(
         gs_input_open(job, pool, &call->options, call->arguments, call->argument_count, &readings));
+    const train_options *own = call->own;
+    GS_TRY(gs_size_training(call, &setup, &readings, own->dry_run));
+    if (own->dry_run)
+        return GS_OK;
     gs_sample *sample;
     GS_TRY(gs_sample_load(job, pool, &setup, &readings, &sample));
     gs_report_census(call, &sample->census, &readings.calendar);
     gs_split split;
     GS_TRY(gs_split_plan(job, pool, &call->options, sample, &sample->labelled, &split));
     gs_checkpoint *checkpoint;
-    GS_TRY(begin_checkpoint(call, sample, &checkpoint));
+    GS_TRY(gs_begin_resumable(call, "train", NULL, sample, &checkpoint));
     gs_state *model = checkpoint->work;
     gs_trial trial;
     GS_TRY(gs_trial_run(job, pool, &setup, &split, gs_state_group(model, "folds"), NULL, &trial));
@@ -76,5 +76,7 @@ const gs_command gs_train_command = {
     .most_arguments = GS_ANY,
     .groups = GS_OUTPUT_OPTIONS | GS_INPUT_OPTIONS | GS_GRID_OPTIONS | GS_MODEL_OPTIONS |
               GS_LONG_RUN_OPTIONS,
+    .own_options = own_options,
+    .own_size = sizeof(train_options),
     .run = train,
 };

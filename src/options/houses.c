@@ -1,0 +1,21 @@
+#include "options/houses.h"
+
+#define AT(member) offsetof(gs_houses_options, member)
+
+const gs_option gs_houses_option_table[] = {
+    {"time-column", GS_TEXT, AT(time_column), "NAME", .help = "the column of times"},
+    {"mains-column", GS_TEXT, AT(mains_column), "NAME",
+     .help = "the column or channel of the whole house's power"},
+    {"appliance-column", GS_TEXT, AT(appliance_column), "NAME",
+     .help = "the appliance's column or channel, if it goes by another name"},
+    {"home", GS_TEXT, AT(home), "ID", .help = "use only this home of a file that holds many"},
+    {"date-order", GS_CHOICE, AT(date_order), "ymd|mdy|dmy",
+     .help = "how to read dates such as 01/02/2014, if the file does not show it"},
+    {"encoding", GS_TEXT, AT(encoding), "NAME",
+     .help = "of text that is not UTF-8, such as GB18030 or UTF-16"},
+    {"from", GS_TEXT, AT(from), "DATE", .help = "the first day or time to use"},
+    {"to", GS_TEXT, AT(to), "DATE", .help = "the last day or time to use"},
+    {"most-watts", GS_REAL, AT(most_watts), "WATTS", "24000", 1, 1e9,
+     "a higher reading is a false spike, and is dropped"},
+    {0},
+};

@@ -18,7 +18,7 @@ static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, ui
 }
 
 // Ranks take `width` features each from those in [first, end), receive the whole sample of them,
-// and share the bins that they choose.
+// and choose their bins.
 static void take_turn(gs_comm *comm, const gs_rows *sample, int64_t first, int64_t end,
                       int64_t width, int most_bins, gs_feature_bins *bins) {
     GS_SCRATCH(scratch);
@@ -35,12 +35,9 @@ static void take_turn(gs_comm *comm, const gs_rows *sample, int64_t first, int64
     float *arrived = GS_NEW(scratch, float, (route.received * width));
     gs_route_send(&route, values, width * sizeof(float), arrived);
 
-    int64_t count = gs_clamp(end - first - comm->rank * width, 0, width);
-    gs_feature_bins *own = GS_NEW(scratch, gs_feature_bins, count);
-    for (int64_t f = 0; f < count; f++)
-        own[f] = gs_choose_bins(arrived + f, route.received, width, most_bins);
-    const gs_feature_bins *all = gs_gather_all(scratch, comm, own, count, sizeof *own, &count);
-    memcpy(bins + first, all, count * sizeof *all);
+    const int64_t own = first + comm->rank * width;
+    for (int64_t f = own; f < gs_min(own + width, end); f++)
+        bins[f] = gs_choose_bins(arrived + (f - own), route.received, width, most_bins);
 }
 
 gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int most_bins,
@@ -53,5 +50,7 @@ gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int mos
     for (int64_t first = 0; first < features; first += width * comm->size)
         take_turn(comm, &sample, first, gs_min(features, first + width * comm->size), width,
                   most_bins, bins);
+    // Each feature is zeros on all ranks but one, so a sum hands its bits to everyone.
+    gs_sum_i32(comm, (int32_t *)bins, features * (int64_t)(sizeof *bins / sizeof(int32_t)));
     return (gs_bins){features, bins};
 }

@@ -82,12 +82,12 @@ static bool add_certain_splits(gs_growth *growth) {
 }
 
 // Plays the growth forward on what is known. Children not yet known will take many of the splits
-// that are left, so it looks only half as far.
+// that are left, so it looks only a third as far.
 static int64_t list_likely(gs_growth *growth, int64_t most, int32_t *to_open) {
     int32_t *leaves = growth->imagined;
     int64_t count = growth->leaf_count, listed = 0;
     memcpy(leaves, growth->leaves, count * sizeof *leaves);
-    for (int64_t turn = 0; turn < (splits_left(growth) + 1) / 2 && listed < most; turn++) {
+    for (int64_t turn = 0; turn < gs_ceil_div(splits_left(growth), 3) && listed < most; turn++) {
         const int64_t at = find_next(growth, leaves, count);
         if (at < 0)
             break;

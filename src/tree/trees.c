@@ -17,6 +17,16 @@ static const struct part {
     {"cover", GS_F32, offsetof(gs_node, cover)},
 };
 
+// Parts take one byte or four. Spelling both out lets the compiler inline the copies.
+static void copy_part(char *to, size_t to_stride, const char *from, size_t from_stride,
+                      int64_t count, size_t size) {
+    for (int64_t n = 0; n < count; n++)
+        if (size == 1)
+            to[n * to_stride] = from[n * from_stride];
+        else
+            memcpy(to + n * to_stride, from + n * from_stride, sizeof(float));
+}
+
 void gs_trees_set_base(gs_state *group, double base) {
     gs_state_put_real(group, "base", base);
     gs_state_append(group, "node_count", GS_I32, 0, 1, NULL);
@@ -30,8 +40,7 @@ void gs_trees_append(gs_state *group, const gs_node *nodes, int64_t count) {
     gs_state_append(group, "node_count", GS_I32, 1, 1, &(int32_t){(int32_t)count});
     for (int p = 0; p < GS_COUNT(PARTS); p++) {
         const size_t size = gs_type_size(PARTS[p].type);
-        for (int64_t n = 0; n < count; n++)
-            memcpy(column + n * size, (const char *)&nodes[n] + PARTS[p].offset, size);
+        copy_part(column, size, (const char *)nodes + PARTS[p].offset, sizeof *nodes, count, size);
         gs_state_append(group, PARTS[p].name, PARTS[p].type, count, 1, column);
     }
 }
@@ -54,9 +63,8 @@ static gs_status read_nodes(gs_pool *pool, const gs_state *group, int64_t count,
     *nodes = GS_NEW(pool, gs_node, count);
     for (int p = 0; p < GS_COUNT(PARTS); p++) {
         const size_t size = gs_type_size(PARTS[p].type);
-        for (int64_t n = 0; n < count; n++)
-            memcpy((char *)&(*nodes)[n] + PARTS[p].offset, (const char *)column[p]->data + n * size,
-                   size);
+        copy_part((char *)*nodes + PARTS[p].offset, sizeof **nodes, column[p]->data, size, count,
+                  size);
     }
     return GS_OK;
 }

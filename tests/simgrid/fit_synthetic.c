@@ -18,7 +18,7 @@ enum { LEARNER = 1, ROWS, COLUMNS, FIRST_OPTION };
 static gs_status find_learner(const char *name, const gs_stage **stage, gs_error *error) {
     for (int i = 0; i < GS_COUNT(LEARNERS); i++) {
         *stage = LEARNERS[i];
-        if (*stage && !strcmp((*stage)->name, name))
+        if (!strcmp((*stage)->name, name))
             return GS_OK;
     }
     return GS_FAIL_USAGE(error, "no learner is named %s", name);

@@ -16,8 +16,13 @@ SETTINGS = [
     "--cfg=network/model:CM02",
     "--cfg=network/crosstraffic:0",
     "--cfg=smpi/coll-selector:ompi",
+    "--cfg=smpi/alltoallv:pair",
     "--log=root.thres:error",
 ]
+
+# Simulated ranks share one process. If it gave freed memory back, their page faults would be timed
+# one after another, and every rank would wait for the slowest.
+KEEP_MEMORY = {"GLIBC_TUNABLES": f"glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold={1 << 40}"}
 
 
 def build(folder: Path) -> Path:
@@ -32,7 +37,8 @@ def fit(launch: list[object], learner: str, rows: int, columns: int, words: str)
     """The checksum, seconds and communication of each "fit" among the options in `words`."""
     command = [str(word) for word in (*launch, learner, rows, columns, *words.split())]
     folder = Path(str(launch[-1])).parent  # SimGrid copies the driver here for each rank
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True)
+    environment = {**os.environ, **KEEP_MEMORY}
+    done = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 

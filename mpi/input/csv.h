@@ -1,0 +1,60 @@
+// The rows of one or more CSV files, shared out among the ranks.
+//
+// Laid end to end, the files are cut into even ranges of bytes, and a rank reads the rows that
+// start in its range. A file that is gzipped or converted cannot be cut, and goes to one rank.
+#pragma once
+
+#include "input/file_list.h"
+#include "input/text_stream.h"
+#include "options/input.h"
+#include "text/header.h"
+#include "text/rows.h"
+
+typedef struct {
+    const char *path;
+    gs_header header;     // of the first file, and of those in this rank's share
+    unsigned date_orders; // that the file's dates may have
+    int64_t begin, end;   // this rank's rows start at these offsets, or between them
+    bool begins_in_quote; // so the first lines end a row of the rank before
+} gs_csv_file;
+
+typedef struct {
+    gs_pool *pool;
+    const gs_input_options *options;
+    gs_csv_file *files;
+    int64_t file_count;
+    int64_t first_own, end_own; // the files in this rank's share
+
+    // The row that was read last.
+    int64_t current; // its file
+    int64_t offset;
+    gs_csv_row row; // has a cell for every column of the header
+
+    gs_pool *open; // holds the current file's stream
+    gs_text_stream *stream;
+    int64_t used; // of the stream's lines
+} gs_csv;
+
+// Collective. `expected` is as for gs_header_read.
+gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                      const gs_listed_file *files, int64_t file_count, const char *expected,
+                      gs_csv **csv);
+
+// The rest is not collective.
+
+// Passes over blank rows, totals and repeats of the header. `found` is false after the last row.
+gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
+// Makes the next row the first of this rank's share, from the given file on.
+void gs_csv_restart(gs_csv *csv, int64_t file);
+
+enum { GS_OFFSET_BITS = 43 };
+
+// Where the current row is, for gs_csv_locate.
+static inline uint64_t gs_csv_origin(const gs_csv *csv) {
+    return (uint64_t)csv->current << GS_OFFSET_BITS | (uint64_t)csv->offset;
+}
+
+// "PATH, line N", on any rank. It reads the file, so it is for messages only.
+const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin);
+// The same for a file's header.
+const char *gs_csv_locate_header(gs_csv *csv, int64_t file);

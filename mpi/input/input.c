@@ -1,0 +1,92 @@
+#include "input/input.h"
+
+#include "input/labels.h"
+#include "input/meter_files.h"
+#include "input/resample.h"
+#include "input/unnamed_rows.h"
+#include "store/dataset_reader.h"
+#include "store/hdf5_reader.h"
+
+// What the options ask of the calendar.
+typedef struct {
+    int64_t from, until, step;
+} period;
+
+static gs_status parse_bound(const gs_input_options *options, const char *name, const char *text,
+                             gs_moment *moment, gs_error *error) {
+    const unsigned orders =
+        options->date_order == GS_UNSET ? GS_ANY_ORDER : 1u << options->date_order;
+    if (!text || gs_parse_time(gs_cell_of(text), orders, moment) == GS_PARSED)
+        return GS_OK;
+    return GS_FAIL_USAGE(error, "--%s: write the date as 2014-01-31, not as '%s'", name, text);
+}
+
+static gs_status parse_period(const gs_input_options *options, period *asked, gs_error *error) {
+    gs_moment from = {INT32_MIN}, to = {.time = (int64_t)UINT32_MAX * 8};
+    GS_TRY(parse_bound(options, "from", options->from, &from, error));
+    GS_TRY(parse_bound(options, "to", options->to, &to, error));
+    *asked = (period){from.time, to.time + (to.has_clock ? 1 : GS_DAY)};
+    if (options->step && !gs_parse_step(options->step, &asked->step))
+        return GS_FAIL_USAGE(error,
+                             "--step: '%s' is not a step; give a part of a day (30min, 1h), whole "
+                             "days (1d, 7d) or a month (1mo)",
+                             options->step);
+    return GS_OK;
+}
+
+static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                           const gs_listed_file *files, int64_t count, const char *name,
+                           gs_source *source) {
+    gs_meter_files input;
+    GS_TRY(gs_meter_files_open(job, pool, options, files, count, name, &input));
+    if (!input.alike)
+        return gs_gathered_source_open(job, pool, &input, source);
+    GS_TRY(gs_row_source_open(job, pool, &input, source));
+    return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
+}
+
+// The number of data sets among the paths. A file's name has no say in what it is.
+static int64_t count_data_sets(gs_job *job, const char *const *paths, int count) {
+    int64_t found = 0;
+    for (int i = 0; i < count && job->comm->rank == 0; i++)
+        found += gs_is_hdf5(paths[i]);
+    return gs_total(job->comm, found);
+}
+
+static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                            const char *const *paths, int path_count, gs_source *source) {
+    gs_listed_file *files;
+    int64_t count;
+    GS_TRY(gs_list_files(job, pool, paths, path_count, options->labels, &files, &count));
+    const char *name =
+        path_count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], path_count - 1);
+    const int64_t data_sets = count_data_sets(job, paths, path_count);
+    if (!data_sets)
+        return open_text(job, pool, options, files, count, name, source);
+    if (data_sets < path_count)
+        return GS_FAIL(&job->error, "%s: HDF5 and CSV files cannot be read together; %s", name,
+                       "ingest the CSV files first");
+    if (options->cumulative)
+        return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
+                       name);
+    return gs_dataset_open(job, pool, paths, path_count, name, source);
+}
+
+gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
+                        const char *const *paths, int path_count, gs_source *source) {
+    GS_TIMED(job, GS_PHASE_READ);
+    const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
+    period asked;
+    GS_TRY(parse_period(input, &asked, &job->error));
+    GS_TRY(open_files(job, pool, input, paths, path_count, source));
+    const char *as_read = gs_calendar_describe(pool, &source->calendar);
+    if (input->from || input->to)
+        GS_TRY(gs_source_crop(pool, source, asked.from, asked.until, source, &job->error));
+    if (input->step)
+        GS_TRY(gs_source_coarsen(pool, source, asked.step, source, &job->error));
+    const char *as_used = gs_calendar_describe(pool, &source->calendar);
+    const bool changed = strcmp(as_read, as_used) != 0;
+    gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
+           changed ? as_used : "");
+    return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
+}

@@ -1,0 +1,96 @@
+#include "input/labels.h"
+
+#include "base/numeric.h"
+#include "input/side_table.h"
+
+#include <inttypes.h>
+
+enum { ID, LABEL, DATE };
+
+typedef struct {
+    gs_directory labels;
+    const char *path, *input;
+    int64_t meters, matched; // so far in the first pass
+    bool reported;
+} join;
+
+static gs_status add_row(void *self, const gs_field_value *values, gs_error *error) {
+    (void)error;
+    gs_label_row *row = gs_directory_add(self, values[ID].key);
+    row->time = values[DATE].time;
+    row->dated = values[DATE].present;
+    row->label = values[LABEL].label;
+    memcpy(row->id, values[ID].text.text, (size_t)values[ID].text.size);
+    return GS_OK;
+}
+
+// Rows with one key and time are adjacent, in order of their labels' bytes: 0, 1, then unknown.
+static gs_status summarise(const char *path, gs_directory *labels, gs_error *error) {
+    gs_label_row *rows = labels->records;
+    for (int64_t first = 0, end; first < labels->count; first = end) {
+        int8_t ever = rows[first].label;
+        for (end = first + 1; end < labels->count && rows[end].key == rows[first].key; end++) {
+            const gs_label_row *row = &rows[end];
+            if (row->time == row[-1].time && row->label == GS_THIEF && row[-1].label == GS_HONEST)
+                return GS_FAIL(error, "%s: meter '%s' is labelled both 0 and 1%s; keep one", path,
+                               row->id, row->dated ? " on one date" : "");
+            ever = (int8_t)gs_max(ever, row->label);
+        }
+        for (int64_t i = first; i < end; i++)
+            rows[i].ever = ever;
+    }
+    return GS_OK;
+}
+
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                         gs_directory *labels) {
+    const gs_field fields[] = {
+        [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->id_column},
+        [LABEL] = {"label", GS_FIELD_LABEL, GS_LABEL_NAMES "|target|class",
+                   .chosen = options->label_column},
+        [DATE] = {"date", GS_FIELD_TIME, GS_TIME_NAMES "|inspectiondate|inspected|检查日期", true,
+                  options->time_column}};
+    *labels = (gs_directory){.pool = pool, .record_size = sizeof(gs_label_row)};
+    GS_TRY(gs_side_table_read(job, options, options->labels, fields, GS_COUNT(fields), add_row,
+                              labels));
+    gs_directory_settle(job->comm, labels);
+    return gs_job_agree(job, summarise(options->labels, labels, &job->error));
+}
+
+static gs_status report(gs_job *job, join *self) {
+    int64_t counts[] = {self->meters, self->matched};
+    gs_sum_i64(job->comm, counts, GS_COUNT(counts));
+    if (counts[0] && !counts[1])
+        return GS_FAIL(&job->error,
+                       "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
+                       "any leading zeros",
+                       self->path, self->input);
+    gs_say(job, "%s: labels for %" PRId64 " meters", self->path, counts[1]);
+    self->reported = true;
+    return GS_OK;
+}
+
+static gs_status label_block(gs_job *job, void *self, gs_block *block) {
+    GS_SCRATCH(scratch);
+    join *labelling = self;
+    uint64_t *keys = GS_NEW(scratch, uint64_t, block->count);
+    for (int64_t i = 0; i < block->count; i++)
+        keys[i] = block->meters[i].key;
+    gs_label_row *rows = GS_NEW(scratch, gs_label_row, block->count);
+    gs_directory_look_up(job->comm, &labelling->labels, keys, block->count, rows);
+    for (int64_t i = 0; i < block->count; i++) {
+        block->meters[i].label = rows[i].key ? rows[i].ever : GS_UNKNOWN;
+        labelling->matched += rows[i].key != 0;
+    }
+    labelling->meters += block->count;
+    return block->last && !labelling->reported ? report(job, labelling) : GS_OK;
+}
+
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                         gs_source *source) {
+    join *self = GS_NEW(pool, join, 1);
+    *self = (join){.path = options->labels, .input = source->name};
+    GS_TRY(gs_labels_read(job, pool, options, &self->labels));
+    *source = gs_source_filter(pool, source, label_block, self);
+    return GS_OK;
+}

@@ -1,0 +1,138 @@
+// Streams files in which a row is a meter: wide files, and tables of features.
+#include "input/meter_files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    gs_meter_files input;
+    gs_assembler assembler;
+    int64_t placed_file;  // the one that `readings` and `steps` are laid out for
+    gs_reading *readings; // of the current row, a column of values each
+    int32_t *steps;
+    gs_block buffer; // its count is the capacity
+} row_source;
+
+static const char *value_name(const gs_meter_files *input, int64_t file, int64_t value) {
+    return input->csv->files[file].header.columns[input->files[file].layout.values[value]].name;
+}
+
+static void place_columns(row_source *self, int64_t f) {
+    const gs_meter_file *file = &self->input.files[f];
+    const int64_t count = file->layout.value_count;
+    self->placed_file = f;
+    if (file->times) {
+        memcpy(self->readings, file->times, (size_t)count * sizeof *file->times);
+        gs_grid_place(&self->assembler.grid, self->readings, count, self->steps);
+        return;
+    }
+    // Every file has the same features, and usually in the same order.
+    for (int64_t i = 0; i < count; i++) {
+        int64_t step = i;
+        while (strcmp(self->assembler.grid.names[step], value_name(&self->input, f, i)) != 0)
+            step = (step + 1) % count;
+        self->steps[i] = (int32_t)step;
+    }
+}
+
+static gs_status read_row(row_source *self, gs_meter *meter, float *row, gs_error *error) {
+    gs_csv *csv = self->input.csv;
+    const gs_layout *layout = &self->input.files[csv->current].layout;
+    if (self->placed_file != csv->current)
+        place_columns(self, csv->current);
+    GS_TRY(gs_row_meter(&self->input, meter, error));
+    GS_TRY(gs_row_values(&self->input, self->readings, error));
+    gs_conflict conflict;
+    if (!gs_assemble(&self->assembler, self->readings, self->steps, layout->value_count, row,
+                     &conflict)) {
+        const char *complaint = gs_format(
+            csv->pool, "conflicts with column %" PRId64 ", which is for the same step; remove one",
+            layout->values[conflict.first] + 1);
+        return gs_csv_refuse(csv, layout->values[conflict.second], complaint, error);
+    }
+    gs_meter_take_stock(meter, row, self->assembler.calendar.steps);
+    return GS_OK;
+}
+
+static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
+    row_source *source = self;
+    *block = (gs_block){0, source->buffer.meters, source->buffer.values};
+    for (bool found; block->count < source->buffer.count; block->count++) {
+        GS_TRY(gs_csv_next(source->input.csv, &found, &job->error));
+        if ((block->last = !found))
+            break;
+        GS_TRY(read_row(source, &block->meters[block->count],
+                        block->values + block->count * source->assembler.calendar.steps,
+                        &job->error));
+    }
+    return GS_OK;
+}
+
+static gs_status rewind_rows(gs_job *job, void *self) {
+    (void)job;
+    gs_csv_restart(((row_source *)self)->input.csv, 0);
+    return GS_OK;
+}
+
+static gs_status grid_of_header(const gs_meter_files *input, gs_calendar *grid, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const gs_meter_file *file = &input->files[0];
+    int64_t count = file->layout.value_count;
+    uint32_t *times = GS_NEW(scratch, uint32_t, count);
+    for (int64_t i = 0; i < count; i++)
+        times[i] = file->times[i].time;
+    uint32_t *gaps = gs_copy(scratch, times, count, sizeof *times);
+    const int64_t step = gs_usual_step(gaps, gs_times_to_gaps(gaps, count));
+    const int64_t stray = gs_stray_time(times, &count);
+    for (int64_t i = 0; i < file->layout.value_count; i++)
+        if (file->times[i].time == stray)
+            return GS_FAIL(error, "column %" PRId64 ": '%s' " GS_STRAY_COMPLAINT,
+                           file->layout.values[i] + 1, value_name(input, 0, i));
+    *grid = gs_grid_over(times, count, step);
+    return GS_OK;
+}
+
+static int by_text(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs_calendar *grid,
+                                  gs_error *error) {
+    GS_SCRATCH(scratch);
+    const int64_t count = input->files[0].layout.value_count;
+    const char **names = GS_NEW(pool, const char *, count);
+    for (int64_t i = 0; i < count; i++)
+        names[i] = value_name(input, 0, i);
+    *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = names};
+    const char **sorted = gs_copy(scratch, names, count, sizeof *names);
+    qsort(sorted, (size_t)count, sizeof *sorted, by_text);
+    for (int64_t i = 1; i < count; i++)
+        if (!strcmp(sorted[i - 1], sorted[i]))
+            return GS_FAIL(error, "two columns are named '%s'; rename one", sorted[i]);
+    return GS_OK;
+}
+
+static gs_status create_assembler(gs_pool *pool, row_source *self, gs_error *error) {
+    const gs_layout *layout = &self->input.files[0].layout;
+    gs_calendar grid;
+    GS_TRY(layout->kind == GS_WIDE ? grid_of_header(&self->input, &grid, error)
+                                   : grid_of_features(pool, &self->input, &grid, error));
+    return gs_assembler_create(pool, &grid, layout->cumulative, &self->assembler, error);
+}
+
+gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
+                             gs_source *source) {
+    const int64_t columns = input->files[0].layout.value_count;
+    row_source *self = GS_NEW(pool, row_source, 1);
+    *self = (row_source){.input = *input,
+                         .placed_file = -1,
+                         .readings = GS_NEW(pool, gs_reading, columns),
+                         .steps = GS_NEW(pool, int32_t, columns)};
+    if (create_assembler(pool, self, &job->error) != GS_OK)
+        return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
+    *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);
+    source->self = self;
+    source->next = next_rows;
+    source->rewind = rewind_rows;
+    return GS_OK;
+}

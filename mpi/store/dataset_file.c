@@ -1,0 +1,246 @@
+#include "store/dataset_file.h"
+
+#include "base/random.h"
+#include "base/simd.h"
+#include "text/date.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_TEXT = 4096 };
+
+static H5T_class_t class_of(hid_t array) {
+    GS_SCRATCH(scratch);
+    return H5Tget_class(gs_hdf5_own(scratch, H5Dget_type(array)));
+}
+
+static bool holds_numbers(hid_t array) {
+    const H5T_class_t class = class_of(array);
+    return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM;
+}
+
+static const char **read_variable_texts(gs_pool *pool, hid_t array, hid_t type, int64_t first,
+                                        int64_t count) {
+    char **texts = GS_NEW(pool, char *, count);
+    if (!gs_hdf5_read_rows(array, type, first, count, texts))
+        return NULL;
+    for (int64_t i = 0; i < count; i++) {
+        char *held = texts[i];
+        texts[i] = gs_format(pool, "%s", held ? held : "");
+        H5free_memory(held);
+    }
+    return (const char **)texts;
+}
+
+// Texts of fixed or variable length, or whole numbers as text. Null if they cannot be read.
+static const char **read_texts(gs_pool *pool, hid_t array, int64_t first, int64_t count) {
+    const hid_t type = gs_hdf5_own(pool, H5Dget_type(array));
+    if (H5Tis_variable_str(type) > 0)
+        return read_variable_texts(pool, array, type, first, count);
+    const bool numbers = H5Tget_class(type) == H5T_INTEGER;
+    const size_t width = numbers ? sizeof(int64_t) : H5Tget_size(type);
+    if (width > LONGEST_TEXT || (!numbers && H5Tget_class(type) != H5T_STRING))
+        return NULL;
+    char *packed = gs_alloc(pool, count, width), *ended = gs_alloc(pool, count, width + 1);
+    if (!gs_hdf5_read_rows(array, numbers ? H5T_NATIVE_INT64 : type, first, count, packed))
+        return NULL;
+    const char **texts = GS_NEW(pool, const char *, count);
+    for (int64_t i = 0; i < count; i++)
+        texts[i] = numbers ? gs_format(pool, "%" PRId64, ((const int64_t *)packed)[i])
+                           : memcpy(ended + i * (width + 1), packed + i * width, width);
+    return texts;
+}
+
+// The cache holds a whole row of compressed chunks, which would else be inflated for every block.
+static hid_t open_array(gs_pool *pool, const gs_dataset_file *file, const char *name) {
+    const hid_t access = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_chunk_cache(access, 10007, 64 << 20, 1);
+    return gs_hdf5_own(pool, H5Dopen2(file->reader.id, name, access));
+}
+
+static gs_status check_length(hid_t array, const char *name, int64_t expected, const char *each,
+                              gs_error *error) {
+    int64_t rows, columns;
+    const int dimensions = gs_hdf5_shape(array, &rows, &columns);
+    if (dimensions >= 1 && dimensions <= 2 && rows == expected && columns == 1)
+        return GS_OK;
+    return GS_FAIL(error, "/%s must hold %" PRId64 " values, one for each %s of /readings", name,
+                   expected, each);
+}
+
+static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_calendar *calendar,
+                                    gs_error *error) {
+    GS_TRY(check_length(array, "feature_names", calendar->steps, "column", error));
+    calendar->kind = GS_NAMED_COLUMNS;
+    calendar->names = read_texts(pool, array, 0, calendar->steps);
+    return calendar->names ? GS_OK : GS_FAIL(error, "/feature_names must hold texts");
+}
+
+static gs_status read_calendar(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
+    gs_calendar *calendar = &file->calendar;
+    const hid_t names = open_array(pool, file, "feature_names");
+    if (names >= 0)
+        return read_feature_names(pool, names, calendar, error);
+    const char *text = gs_hdf5_get_text(pool, file->readings, "start");
+    gs_moment start;
+    if (!text || gs_parse_time(gs_cell_trim(gs_cell_of(text)), GS_YMD, &start) != GS_PARSED)
+        return GS_FAIL(error, "/readings needs the attribute 'start': text such as 2014-01-31");
+    calendar->start = start.time;
+    double step;
+    if (gs_hdf5_get_real(file->readings, "step_months", &step)) {
+        const gs_date day = gs_time_date(start.time);
+        calendar->kind = GS_STEP_MONTHS;
+        calendar->start = gs_date_time((gs_date){day.year, day.month, 1});
+        return step == 1 ? GS_OK : GS_FAIL(error, "the attribute 'step_months' must be 1");
+    }
+    if (!gs_hdf5_get_real(file->readings, "step_seconds", &step) || step != floor(step) ||
+        step < 1 || step > 366 * GS_DAY)
+        return GS_FAIL(error, "/readings needs the attribute 'step_seconds': a whole number of "
+                              "seconds, up to a year");
+    calendar->step_seconds = (int64_t)step;
+    return GS_OK;
+}
+
+static gs_status open_meter_arrays(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
+    if ((file->ids = open_array(pool, file, "meter_id")) < 0)
+        return GS_FAIL(error, "it has no /meter_id");
+    GS_TRY(check_length(file->ids, "meter_id", file->rows, "row", error));
+    for (int a = 0; a < GS_METER_ARRAYS; a++) {
+        const gs_meter_array array = gs_meter_array_at(a);
+        file->arrays[a] = open_array(pool, file, array.name);
+        if ((file->by_name[a] = file->arrays[a] < 0 && array.by_name))
+            file->arrays[a] = open_array(pool, file, array.by_name);
+        if (file->arrays[a] >= 0)
+            GS_TRY(check_length(file->arrays[a], file->by_name[a] ? array.by_name : array.name,
+                                file->rows, "row", error));
+    }
+    return GS_OK;
+}
+
+static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
+    if (file->reader.kind && strcmp(file->reader.kind, "data set") != 0 &&
+        file->reader.has_checksum)
+        return GS_FAIL(error, "it is a %s, and not a data set", file->reader.kind);
+    if ((file->readings = open_array(pool, file, "readings")) < 0)
+        return GS_FAIL(error, "it has no /readings, so it is damaged or not a data set");
+    if (gs_hdf5_shape(file->readings, &file->rows, &file->calendar.steps) != 2 ||
+        !holds_numbers(file->readings))
+        return GS_FAIL(error, "/readings must hold numbers, in a row a meter and a column a step");
+    if (file->calendar.steps < 1 || file->calendar.steps > GS_MOST_STEPS)
+        return GS_FAIL(error, "/readings has %" PRId64 " columns, and must have 1 to %d",
+                       file->calendar.steps, GS_MOST_STEPS);
+    GS_TRY(read_calendar(pool, file, error));
+    return open_meter_arrays(pool, file, error);
+}
+
+gs_status gs_dataset_file_open(gs_pool *pool, const char *path, gs_dataset_file *file,
+                               gs_error *error) {
+    *file = (gs_dataset_file){.path = path};
+    GS_TRY(gs_hdf5_open(pool, path, &file->reader, error));
+    return gs_error_within(error, open_parts(pool, file, error), path);
+}
+
+static gs_status unreadable(const char *name, const char *content, gs_error *error) {
+    return GS_FAIL(error,
+                   "cannot read /%s: it is damaged, does not hold %s, or has a compression "
+                   "other than gzip",
+                   name, content);
+}
+
+static gs_status read_ids(const gs_dataset_file *file, int64_t first, int64_t count,
+                          gs_meter *meters, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const char **ids = read_texts(scratch, file->ids, first, count);
+    if (!ids)
+        return unreadable("meter_id", "texts", error);
+    for (int64_t i = 0; i < count; i++) {
+        const gs_cell id = gs_cell_trim(gs_cell_of(ids[i]));
+        if (!id.size || id.size >= GS_ID_BYTES)
+            return GS_FAIL(error, "/meter_id[%" PRId64 "] must have 1 to %d bytes", first + i,
+                           GS_ID_BYTES - 1);
+        char text[GS_ID_BYTES] = {0};
+        meters[i] = gs_meter_named(memcpy(text, id.text, (size_t)id.size));
+        meters[i].origin = (uint64_t)(first + i);
+    }
+    return GS_OK;
+}
+
+// As numbers, so that no conversion hides a label such as 0.5 or NaN.
+static gs_status read_labels(hid_t array, int64_t first, int64_t count, gs_meter *meters,
+                             gs_error *error) {
+    GS_SCRATCH(scratch);
+    double *labels = GS_NEW(scratch, double, count);
+    if (!holds_numbers(array) || !gs_hdf5_read_rows(array, H5T_NATIVE_DOUBLE, first, count, labels))
+        return unreadable("label", "numbers", error);
+    for (int64_t i = 0; i < count; i++) {
+        const double label = isnan(labels[i]) ? GS_UNKNOWN : labels[i];
+        if (label != GS_UNKNOWN && label != GS_HONEST && label != GS_THIEF)
+            return GS_FAIL(error,
+                           "/label[%" PRId64 "] is %g; write 1 for theft, 0 for honest and "
+                           "-1 for unknown",
+                           first + i, label);
+        meters[i].label = (int8_t)label;
+    }
+    return GS_OK;
+}
+
+static gs_status read_member(const gs_dataset_file *file, int a, int64_t first, int64_t count,
+                             gs_meter *meters, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const gs_meter_array array = gs_meter_array_at(a);
+    if (array.part == GS_PART_LABELS)
+        return read_labels(file->arrays[a], first, count, meters, error);
+    void *packed = gs_alloc(scratch, count, array.size);
+    if (file->by_name[a]) {
+        const char **names = read_texts(scratch, file->arrays[a], first, count);
+        if (!names)
+            return unreadable(array.by_name, "texts", error);
+        for (int64_t i = 0; i < count; i++)
+            ((uint64_t *)packed)[i] = gs_cell_key(gs_cell_trim(gs_cell_of(names[i])));
+    } else if (!gs_hdf5_read_rows(file->arrays[a], array.type, first, count, packed)) {
+        return unreadable(array.name, "numbers", error);
+    }
+    for (int64_t i = 0; i < count; i++)
+        memcpy((char *)&meters[i] + array.offset, (char *)packed + i * array.size, array.size);
+    return GS_OK;
+}
+
+GS_VECTORISED static bool any_infinite(const float *values, int64_t count) {
+    int infinite = 0;
+    for (int64_t i = 0; i < count; i++)
+        infinite |= fabsf(values[i]) == INFINITY;
+    return infinite;
+}
+
+static gs_status finish_meter(gs_meter *meter, float *values, int64_t steps, gs_error *error) {
+    if (any_infinite(values, steps))
+        return GS_FAIL(error,
+                       "/readings[%" PRIu64 "] (meter '%s') holds an infinite value; write "
+                       "NaN for a missing reading",
+                       meter->origin, meter->id);
+    if (meter->attack < 0 || meter->attack > 6 || meter->onset < 0 || meter->onset > steps)
+        return GS_FAIL(error, "/attack or /onset is out of range for meter '%s'", meter->id);
+    meter->group = meter->group ? meter->group : meter->key;
+    gs_meter_take_stock(meter, values, steps);
+    return GS_OK;
+}
+
+static gs_status read_rows(const gs_dataset_file *file, int64_t first, int64_t count,
+                           gs_meter *meters, float *values, gs_error *error) {
+    GS_TRY(read_ids(file, first, count, meters, error));
+    for (int a = 0; a < GS_METER_ARRAYS; a++)
+        if (file->arrays[a] >= 0)
+            GS_TRY(read_member(file, a, first, count, meters, error));
+    if (!gs_hdf5_read_rows(file->readings, H5T_NATIVE_FLOAT, first, count, values))
+        return unreadable("readings", "numbers", error);
+    const int64_t steps = file->calendar.steps;
+    for (int64_t i = 0; i < count; i++)
+        GS_TRY(finish_meter(&meters[i], values + i * steps, steps, error));
+    return GS_OK;
+}
+
+gs_status gs_dataset_file_read(const gs_dataset_file *file, int64_t first, int64_t count,
+                               gs_meter *meters, float *values, gs_error *error) {
+    return gs_error_within(error, read_rows(file, first, count, meters, values, error), file->path);
+}

@@ -1,0 +1,23 @@
+// One data set in HDF5, open for reading. Not collective.
+#pragma once
+
+#include "base/calendar.h"
+#include "store/dataset_format.h"
+#include "store/hdf5_reader.h"
+
+typedef struct {
+    const char *path;
+    gs_hdf5_reader reader;
+    gs_calendar calendar;
+    int64_t rows;
+    hid_t readings, ids;
+    hid_t arrays[GS_METER_ARRAYS]; // negative where absent
+    bool by_name[GS_METER_ARRAYS];
+} gs_dataset_file;
+
+// Checks the type and shape of every part.
+gs_status gs_dataset_file_open(gs_pool *pool, const char *path, gs_dataset_file *file,
+                               gs_error *error);
+// Checks every value. A meter's origin is its row.
+gs_status gs_dataset_file_read(const gs_dataset_file *file, int64_t first, int64_t count,
+                               gs_meter *meters, float *values, gs_error *error);

@@ -1,0 +1,125 @@
+#include "readings/assembler.h"
+
+#include "base/numeric.h"
+#include "readings/registers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gs_reading reading;
+    int32_t step, position;
+} placed;
+
+gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative,
+                              gs_assembler *assembler, gs_error *error) {
+    if (grid->steps > GS_MOST_STEPS)
+        return GS_FAIL(error, "the readings span %s, and the limit is %d steps; split the period",
+                       gs_calendar_describe(pool, grid), GS_MOST_STEPS);
+    if (cumulative && grid->steps < 2)
+        return GS_FAIL(error, "registers at one time show no use; two times are the least");
+    *assembler = (gs_assembler){*grid, *grid, cumulative, GS_NEW(pool, double, grid->steps),
+                                GS_NEW(pool, int32_t, grid->steps)};
+    // A day's register closes that day, while one with a time of day opens the step after it.
+    assembler->calendar.steps -= cumulative;
+    if (cumulative && !gs_grid_within_days(grid))
+        assembler->calendar.start = gs_step_time(grid, 1);
+    return GS_OK;
+}
+
+// The nights on which clocks go back in Europe, in North America and in Australasia.
+static bool clocks_may_go_back(int64_t time) {
+    const gs_date date = gs_time_date(time);
+    const bool in_the_week = (date.month == 10 && date.day >= 25) ||
+                             ((date.month == 11 || date.month == 4) && date.day <= 7);
+    const int64_t hour = time % GS_DAY / 3600;
+    return in_the_week && gs_weekday(time) == 6 && hour >= 1 && hour <= 3;
+}
+
+static bool in_repeated_hour(const gs_calendar *grid, const gs_reading *a, const gs_reading *b) {
+    if (!gs_grid_within_days(grid) || a->time != b->time)
+        return false;
+    return a->offset != b->offset || (!a->offset && clocks_may_go_back(a->time));
+}
+
+static int by_step_and_content(const void *left, const void *right) {
+    const placed *a = left, *b = right;
+    if (a->step != b->step)
+        return GS_ORDER(a->step, b->step);
+    if (a->reading.offset != b->reading.offset)
+        return GS_ORDER(b->reading.offset, a->reading.offset);
+    if (a->reading.value != b->reading.value)
+        return GS_ORDER(a->reading.value, b->reading.value);
+    return GS_ORDER(a->position, b->position);
+}
+
+// Sorting first makes the result independent of the readings' order.
+static bool settle_shared_steps(const gs_assembler *assembler, const gs_reading *readings,
+                                const int32_t *steps, int64_t count, gs_conflict *conflict) {
+    GS_SCRATCH(scratch);
+    placed *sorted = GS_NEW(scratch, placed, count), *end = sorted;
+    for (int32_t i = 0; i < count; i++)
+        if (!isnan(readings[i].value))
+            *end++ = (placed){readings[i], steps[i], i};
+    qsort(sorted, (size_t)(end - sorted), sizeof *sorted, by_step_and_content);
+    bool doubled = false;
+    for (const placed *at = sorted; at < end; at++) {
+        if (at == sorted || at[-1].step != at->step) {
+            assembler->values[at->step] = at->reading.value;
+            assembler->reading[at->step] = at->position;
+            doubled = false;
+            continue;
+        }
+        const gs_reading *before = &at[-1].reading, *again = &at->reading;
+        const bool repeated_hour = in_repeated_hour(&assembler->grid, before, again);
+        if (before->value == again->value && (before->offset == again->offset || !repeated_hour))
+            continue;
+        *conflict = (gs_conflict){at[-1].position, at->position};
+        if (doubled || !repeated_hour)
+            return false;
+        doubled = true;
+        assembler->values[at->step] += assembler->cumulative ? 0 : again->value;
+    }
+    return true;
+}
+
+// Where the offset rises by just as much as a gap is long, no time has passed in the gap.
+static void fill_skipped_hour(const gs_assembler *assembler, const gs_reading *readings) {
+    for (int64_t step = 0, before = -1; step < assembler->grid.steps; step++) {
+        if (isnan(assembler->values[step]))
+            continue;
+        if (before >= 0 && (step - before - 1) * assembler->grid.step_seconds ==
+                               60 * (readings[assembler->reading[step]].offset -
+                                     readings[assembler->reading[before]].offset))
+            while (++before < step)
+                assembler->values[before] = assembler->cumulative ? assembler->values[step] : 0;
+        before = step;
+    }
+}
+
+bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
+                 int64_t count, float *row, gs_conflict *conflict) {
+    double *const values = assembler->values;
+    int32_t *const reading = assembler->reading;
+    // All bits set make a NaN of a double, and -1 of an integer.
+    memset(values, 0xff, (size_t)assembler->grid.steps * sizeof *values);
+    memset(reading, 0xff, (size_t)assembler->grid.steps * sizeof *reading);
+    int32_t all_vacant = -1, any_offset = 0;
+    for (int32_t i = 0; i < count; i++) {
+        all_vacant &= reading[steps[i]];
+        any_offset |= readings[i].offset;
+        reading[steps[i]] = i;
+        values[steps[i]] = readings[i].value;
+    }
+    if (all_vacant >= 0 && !settle_shared_steps(assembler, readings, steps, count, conflict))
+        return false;
+    if (any_offset && gs_grid_within_days(&assembler->grid))
+        fill_skipped_hour(assembler, readings);
+    if (assembler->cumulative)
+        gs_difference_registers(values, assembler->grid.steps);
+    for (int64_t t = 0; t < assembler->calendar.steps; t++)
+        row[t] = (float)values[t];
+    return true;
+}

@@ -1,0 +1,124 @@
+#include "readings/grid.h"
+
+#include "base/numeric.h"
+#include "text/cell.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MINUTE = 60, HOUR = 3600, WEEK = 7 * GS_DAY, YEAR = 365 * GS_DAY };
+
+bool gs_parse_step(const char *text, int64_t *step) {
+    static const struct {
+        const char *names;
+        int64_t seconds;
+    } units[] = {{"min|mins|minute|minutes", MINUTE},
+                 {"h|hour|hours", HOUR},
+                 {"d|day|days", GS_DAY},
+                 {"w|week|weeks", WEEK}};
+    char *rest;
+    const int64_t number = strtoll(text, &rest, 10), count = rest == text ? 1 : number;
+    const gs_cell unit = gs_cell_trim(gs_cell_of(rest));
+    *step = GS_MONTHLY;
+    for (int i = 0; i < GS_COUNT(units); i++)
+        if (gs_cell_among(unit, units[i].names) >= 0 && count > 0 &&
+            count <= YEAR / units[i].seconds) {
+            *step = count * units[i].seconds;
+            return GS_DAY % *step == 0 || *step % GS_DAY == 0;
+        }
+    return count == 1 && gs_cell_among(unit, "mo|mon|month") >= 0;
+}
+
+static int ascending(const void *left, const void *right) {
+    return GS_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+int64_t gs_distinct_times(uint32_t *times, int64_t count) {
+    qsort(times, (size_t)count, sizeof *times, ascending);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (!kept || times[i] != times[kept - 1])
+            times[kept++] = times[i];
+    return kept;
+}
+
+int64_t gs_times_to_gaps(uint32_t *times, int64_t count) {
+    const int64_t gaps = gs_max(0, gs_distinct_times(times, count) - 1);
+    for (int64_t i = 0; i < gaps; i++)
+        times[i] = times[i + 1] - times[i];
+    return gaps;
+}
+
+static bool all_multiples(const uint32_t *gaps, int64_t count, int64_t step) {
+    for (int64_t i = 0; i < count; i++)
+        if (gaps[i] % step)
+            return false;
+    return true;
+}
+
+int64_t gs_usual_step(uint32_t *gaps, int64_t count) {
+    static const int minutes[] = {720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2};
+    qsort(gaps, (size_t)count, sizeof *gaps, ascending);
+    // Missing readings only lengthen gaps, and stray ones shorten a few.
+    const int64_t gap = count ? gaps[count / 20] : GS_DAY;
+    if (gap >= 25 * GS_DAY)
+        return GS_MONTHLY;
+    if (gap == WEEK && all_multiples(gaps, count, WEEK))
+        return WEEK;
+    if (gap > 14 * HOUR)
+        return GS_DAY;
+    for (int i = 0; i < GS_COUNT(minutes); i++)
+        if (gap * 5 > minutes[i] * MINUTE * 4)
+            return minutes[i] * MINUTE;
+    return MINUTE;
+}
+
+int64_t gs_stray_time(uint32_t *times, int64_t *count) {
+    *count = gs_distinct_times(times, *count);
+    for (int64_t i = 1; i < *count; i++)
+        if (times[i] - times[i - 1] > 5 * YEAR)
+            return 2 * i < *count ? times[i - 1] : times[i];
+    return -1;
+}
+
+bool gs_grid_within_days(const gs_calendar *grid) {
+    return grid->kind == GS_STEP_SECONDS && grid->step_seconds < GS_DAY;
+}
+
+static int64_t leeway(const gs_calendar *grid) {
+    return gs_grid_within_days(grid) ? grid->step_seconds / 2 : 0;
+}
+
+gs_calendar gs_grid_over(const uint32_t *times, int64_t count, int64_t step) {
+    const int64_t first = times[0], last = times[count - 1];
+    bool in_phase = true;
+    for (int64_t i = 0; i < count; i++)
+        in_phase &= (times[i] - first) % step == 0;
+    gs_calendar grid = {.kind = GS_STEP_SECONDS, .start = first, .step_seconds = step};
+    if (step == GS_MONTHLY) {
+        const gs_date day = gs_time_date(first);
+        grid =
+            (gs_calendar){GS_STEP_MONTHS, .start = gs_date_time((gs_date){day.year, day.month, 1})};
+    } else if (step >= GS_DAY || !in_phase) {
+        const int64_t unit = gs_min(step, GS_DAY);
+        grid.start = gs_floor_div(first + leeway(&grid), unit) * unit;
+    }
+    grid.steps = gs_step_at(&grid, last + leeway(&grid)) + 1;
+    return grid;
+}
+
+void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
+                   int32_t *steps) {
+    const uint32_t origin = (uint32_t)(grid->start - leeway(grid));
+    for (int64_t i = 0; i < count; i++)
+        steps[i] = grid->kind == GS_STEP_MONTHS
+                       ? (int32_t)gs_step_at(grid, readings[i].time)
+                       : (int32_t)((readings[i].time - origin) / (uint32_t)grid->step_seconds);
+}
+
+double gs_whole_step(double sum, int64_t observed, int64_t expected) {
+    if (observed >= expected)
+        return sum;
+    const double cover = (double)observed / (double)expected;
+    return cover >= GS_LEAST_COVER ? sum / cover : NAN;
+}

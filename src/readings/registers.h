@@ -1,0 +1,11 @@
+// The energy used between two readings of a cumulative register.
+#pragma once
+
+#include <stdint.h>
+
+// Exact for registers that were written with up to 15 digits. A fall is a rollover if that makes
+// the use at most `most_use`; any other fall is a replaced meter, and gives NaN.
+double gs_register_use(double before, double after, double most_use);
+
+// Replaces `count` registers, NaN where missing, by the `count - 1` uses between them.
+void gs_difference_registers(double *registers, int64_t count);

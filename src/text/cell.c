@@ -1,0 +1,99 @@
+#include "text/cell.h"
+
+#include "base/numeric.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+int gs_space_size(const char *at, const char *end) {
+    // No-break, narrow no-break, ideographic and zero-width spaces, and the byte order mark.
+    static const char *const wide[] = {"\u00a0", "\u202f", "\u3000", "\u200b", "\ufeff"};
+    if (at == end || (unsigned char)*at < 0xc2)
+        return at < end && (unsigned char)*at <= ' ';
+    for (int i = 0; i < GS_COUNT(wide); i++) {
+        const int size = (int)strlen(wide[i]);
+        if (end - at >= size && !memcmp(at, wide[i], (size_t)size))
+            return size;
+    }
+    return 0;
+}
+
+static const char *last_character(const char *start, const char *end) {
+    while (--end > start && (*end & 0xc0) == 0x80) {
+    }
+    return end;
+}
+
+gs_cell gs_cell_trim(gs_cell cell) {
+    const char *start = cell.text, *end = start + cell.size;
+    for (int size; (size = gs_space_size(start, end));)
+        start += size;
+    while (start < end && gs_space_size(last_character(start, end), end))
+        end = last_character(start, end);
+    return (gs_cell){start, end - start};
+}
+
+char *gs_cell_copy(gs_pool *pool, gs_cell cell) {
+    return memcpy(GS_NEW(pool, char, cell.size + 1), cell.text, (size_t)cell.size);
+}
+
+const char *gs_cell_excerpt(gs_pool *pool, gs_cell cell) {
+    enum { MOST_BYTES = 48 };
+    const bool cut = cell.size > MOST_BYTES;
+    if (cut)
+        cell.size = last_character(cell.text, cell.text + MOST_BYTES) - cell.text;
+    char *text = gs_format(pool, "%.*s%s", (int)cell.size, cell.text, cut ? "..." : "");
+    for (char *c = text; *c; c++)
+        *c = (unsigned char)*c < ' ' ? ' ' : *c;
+    return text;
+}
+
+int gs_cell_among(gs_cell cell, const char *words) {
+    for (int position = 0;; position++) {
+        const char *end = strchrnul(words, '|');
+        if (end - words == cell.size && !strncasecmp(words, cell.text, (size_t)cell.size))
+            return position;
+        if (!*end)
+            return -1;
+        words = end + 1;
+    }
+}
+
+bool gs_cell_is_blank(gs_cell cell) {
+    return !cell.size || gs_cell_among(cell, "na|nan|null|n/a|#n/a|<na>|none|\\n|-|--|-nan") >= 0;
+}
+
+bool gs_parse_label(gs_cell cell, int8_t *label) {
+    if (gs_cell_among(cell, "0|0.0|0,0|0.00|false|no|n|honest|normal|否|正常") >= 0)
+        *label = GS_HONEST;
+    else if (gs_cell_among(cell, "1|1.0|1,0|1.00|true|yes|y|theft|thief|fraud|是|窃电") >= 0)
+        *label = GS_THIEF;
+    else if (gs_cell_is_blank(cell) || gs_cell_among(cell, "-1|-1.0|-1,0|unknown|未知") >= 0)
+        *label = GS_UNKNOWN;
+    else
+        return false;
+    return true;
+}
+
+gs_cell gs_cell_unguarded(gs_cell cell) {
+    const char *text = cell.text;
+    if (cell.size > 3 && text[0] == '=' && text[1] == '"' && text[cell.size - 1] == '"' &&
+        gs_is_digit(text[2]))
+        return (gs_cell){text + 2, cell.size - 3};
+    if (cell.size > 1 && text[0] == '\'' && strchr("=+-@0123456789", text[1]))
+        return (gs_cell){text + 1, cell.size - 1};
+    return cell;
+}
+
+uint64_t gs_cell_key(gs_cell cell) {
+    char digits[17] = {0};
+    if (cell.size == sizeof digits && cell.text[0] == '#') {
+        char *end;
+        const uint64_t key = strtoull(memcpy(digits, cell.text + 1, 16), &end, 16);
+        if (end == digits + 16)
+            return key;
+    }
+    cell = gs_cell_unguarded(cell);
+    return gs_cell_is_blank(cell) ? 0 : gs_hash(cell.text, (size_t)cell.size, 0);
+}

@@ -1,0 +1,28 @@
+// Dates and times in their usual spellings.
+#pragma once
+
+#include "text/cell.h"
+
+enum { GS_FIRST_YEAR = 1970, GS_LAST_YEAR = 2099 };
+
+// Sets of the orders in which a date such as 01/02/03 can be read.
+enum { GS_YMD = 1, GS_MDY = 2, GS_DMY = 4, GS_ANY_ORDER = 7 };
+
+typedef struct {
+    int64_t time;       // on the wall clock, as written
+    int offset_minutes; // from UTC; 0 if there is none
+    bool has_clock;
+} gs_moment;
+
+// Ambiguous if the `orders` give different days. A day that does not exist, or that lies outside
+// the years above, is out of range.
+gs_parse_result gs_parse_time(gs_cell cell, unsigned orders, gs_moment *moment);
+
+// The orders in which the cell is a date: all of them if its spelling settles the matter, and none
+// if it is no date.
+unsigned gs_date_orders(gs_cell cell);
+// Whether the cell is a date that depends on an order, though perhaps only one can be right.
+bool gs_date_needs_order(gs_cell cell);
+
+// Whether the cell is a time of day and nothing else.
+bool gs_is_clock(gs_cell cell);

@@ -1,0 +1,188 @@
+#include "text/header.h"
+
+#include "base/numeric.h"
+#include "text/date.h"
+#include "text/names.h"
+#include "text/rows.h"
+
+#include <inttypes.h>
+
+enum { MOST_TITLE_ROWS = 40, MOST_SAMPLE_CELLS = 20000 };
+
+// How often each decimal mark was seen: [0] is the point and [1] the comma.
+typedef struct {
+    int64_t certain[2], doubtful[2];
+    bool mixed; // a column holds both 1,234 and 987, as if the mark parted thousands
+} mark_votes;
+
+static bool is_number(gs_cell cell) {
+    double value;
+    return gs_parse_number(cell, (gs_decimal_mark){'.', true}, &value) != GS_MALFORMED;
+}
+
+static const char *next_row(gs_csv_row *row, const char *at, const char *end, const char **start) {
+    while (at < end && gs_ends_line(*at))
+        at++;
+    *start = at;
+    return at < end ? gs_split_row(row, at, end) : NULL;
+}
+
+// A point for each name, and more for an expected one. Another separator betrays a wrong split.
+static int64_t header_score(const gs_csv_row *row, const char *expected) {
+    int64_t score = 0;
+    for (int64_t i = 0; i < gs_min(row->count, row->capacity); i++) {
+        const gs_cell cell = row->cells[i];
+        if (!is_number(cell) && !memchr(cell.text, ';', (size_t)cell.size) &&
+            !memchr(cell.text, '\t', (size_t)cell.size))
+            score += !gs_is_digit(*cell.text) && gs_name_among(cell, expected) >= 0 ? 4 : 1;
+    }
+    return score;
+}
+
+// Leaves the separator in `row`. Null if no row holds a name.
+static const char *find_header(gs_csv_row *row, gs_cell sample, const char *expected) {
+    const char *end = sample.text + sample.size, *best = NULL;
+    int64_t best_score = 0;
+    char best_separator = ',';
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        if (*separator != ',' && !memchr(sample.text, *separator, (size_t)sample.size))
+            continue;
+        row->separator = *separator;
+        const char *at = sample.text, *start;
+        for (int i = 0; i <= MOST_TITLE_ROWS && (at = next_row(row, at, end, &start)); i++) {
+            const int64_t score = header_score(row, expected);
+            if (score > best_score) {
+                best = start;
+                best_score = score;
+                best_separator = *separator;
+            }
+        }
+    }
+    row->separator = best_separator;
+    return best;
+}
+
+static bool holds_data(const gs_csv_row *row, const char *expected) {
+    bool numbers = false;
+    for (int64_t i = 0; i < row->count; i++) {
+        const gs_cell cell = row->cells[i];
+        if (!gs_is_digit(*cell.text) && gs_name_among(cell, expected) >= 0)
+            return false;
+        numbers |= !gs_cell_is_blank(cell) && is_number(cell) && !gs_date_orders(cell);
+    }
+    return numbers;
+}
+
+// `forms` remembers, for the column, a doubtful mark in bit 0 and a bare number in bit 1.
+static void tally_cell(gs_cell cell, gs_column *column, uint8_t *forms, mark_votes *votes) {
+    if (gs_cell_is_blank(cell))
+        return;
+    int8_t label;
+    column->filled++;
+    column->dates += gs_date_orders(cell) != 0;
+    column->dates_need_order |= gs_date_needs_order(cell);
+    column->clocks += gs_is_clock(cell);
+    column->labels += gs_parse_label(cell, &label);
+    if (!is_number(cell))
+        return;
+    column->numbers++;
+    const gs_decimal_mark seen = gs_mark_in_number(cell);
+    if (seen.mark)
+        (seen.certain ? votes->certain : votes->doubtful)[seen.mark == ',']++;
+    *forms |= !seen.mark ? 2 : !seen.certain;
+    votes->mixed |= *forms == 3;
+}
+
+static gs_decimal_mark elect_mark(const mark_votes *votes, char separator) {
+    if (votes->certain[0] != votes->certain[1])
+        return (gs_decimal_mark){".,"[votes->certain[1] > votes->certain[0]],
+                                 !votes->certain[0] || !votes->certain[1]};
+    if (!votes->mixed && !votes->doubtful[0] != !votes->doubtful[1] && separator != ',')
+        return (gs_decimal_mark){".,"[!votes->doubtful[0]], false};
+    return (gs_decimal_mark){".,"[separator == ';'], false};
+}
+
+static void tally_sample(gs_header *header, gs_csv_row *row, const char *at, const char *end) {
+    uint8_t *forms = GS_NEW(row->pool, uint8_t, header->count);
+    mark_votes votes = {0};
+    const char *start;
+    const int64_t rows = gs_clamp(MOST_SAMPLE_CELLS / header->count, 10, GS_SAMPLE_ROWS);
+    for (int64_t i = 0; i < rows && (at = next_row(row, at, end, &start)); i++)
+        for (int64_t c = 0; c < gs_min(row->count, header->count); c++)
+            tally_cell(row->cells[c], &header->columns[c], &forms[c], &votes);
+    header->decimal = elect_mark(&votes, header->separator);
+}
+
+gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs_header *header,
+                         gs_error *error) {
+    GS_SCRATCH(scratch);
+    const char *end = sample.text + sample.size;
+    const int mark_size = sample.size > 3 && !memcmp(sample.text, "\ufeff", 3) ? 3 : 0;
+    if (!gs_cell_trim(sample).size)
+        return GS_FAIL(error, "it is empty");
+    gs_csv_row row = gs_csv_row_create(scratch, ',', gs_min(sample.size, GS_MOST_COLUMNS));
+    const char *start =
+        find_header(&row, (gs_cell){sample.text + mark_size, sample.size - mark_size}, expected);
+    const char *data = start ? gs_split_row(&row, start, end) : NULL;
+    *header = (gs_header){.separator = row.separator, .offset = data ? start - sample.text : 0};
+    if (data && row.count > GS_MOST_COLUMNS)
+        return GS_FAIL(error, "the header has %" PRId64 " columns, and the limit is %d", row.count,
+                       GS_MOST_COLUMNS);
+    if (!data || holds_data(&row, expected))
+        return GS_FAIL(error, "it has no header; add a first row that names the columns");
+    header->data_offset = data - sample.text;
+    for (header->count = row.count; !row.cells[header->count - 1].size;)
+        header->count--;
+    header->columns = GS_NEW(pool, gs_column, header->count);
+    for (int64_t i = 0; i < header->count; i++)
+        header->columns[i].name = gs_cell_copy(pool, row.cells[i]);
+    tally_sample(header, &row, data, end);
+    return GS_OK;
+}
+
+int64_t gs_header_find(const gs_header *header, const char *names) {
+    int64_t best = -1;
+    int best_position = INT32_MAX;
+    for (int64_t i = 0; i < header->count; i++) {
+        const char *name = header->columns[i].name;
+        const int position = gs_is_digit(*name) ? -1 : gs_name_among(gs_cell_of(name), names);
+        if (position >= 0 && position < best_position) {
+            best = i;
+            best_position = position;
+        }
+    }
+    return best;
+}
+
+gs_status gs_header_choose(const gs_header *header, const char *option, const char *name,
+                           int64_t *column, gs_error *error) {
+    GS_SCRATCH(scratch);
+    int64_t alike = 0;
+    for (int64_t i = 0; i < header->count; i++) {
+        const bool exact = !strcmp(header->columns[i].name, name);
+        if (!exact && !gs_same_name(header->columns[i].name, name))
+            continue;
+        *column = i;
+        if (exact)
+            return GS_OK;
+        alike++;
+    }
+    if (alike == 1)
+        return GS_OK;
+    return GS_FAIL(error, "--%s names '%s', which is not one of the columns: %s", option, name,
+                   gs_header_list(scratch, header, NULL, header->count));
+}
+
+const char *gs_header_list(gs_pool *pool, const gs_header *header, const int64_t *columns,
+                           int64_t count) {
+    enum { MOST_NAMES = 10 };
+    gs_text list = {.pool = pool};
+    gs_text_append(&list, "", 0);
+    for (int64_t i = 0; i < gs_min(count, MOST_NAMES); i++) {
+        const char *name = header->columns[columns ? columns[i] : i].name;
+        gs_text_add(&list, "%s'%s'", i ? ", " : "", gs_cell_excerpt(pool, gs_cell_of(name)));
+    }
+    if (count > MOST_NAMES)
+        gs_text_add(&list, " and %" PRId64 " more", count - MOST_NAMES);
+    return list.bytes;
+}

@@ -1,0 +1,279 @@
+#include "text/layout.h"
+
+#include "text/date.h"
+#include "text/names.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *title, *names;
+} roles[GS_ROLES] = {
+    [GS_ROLE_ID] = {"meter", GS_ID_NAMES},
+    [GS_ROLE_TIME] = {"time", GS_TIME_NAMES},
+    [GS_ROLE_CLOCK] = {"time of day", ""},
+    [GS_ROLE_VALUE] = {"reading", GS_VALUE_NAMES},
+    [GS_ROLE_REGISTER] = {"register", GS_REGISTER_NAMES},
+    [GS_ROLE_PREVIOUS_REGISTER] = {"previous register", GS_PREVIOUS_REGISTER_NAMES},
+    [GS_ROLE_COUNT] = {"count", ""},
+    [GS_ROLE_LABEL] = {"label", GS_LABEL_NAMES},
+    [GS_ROLE_AREA] = {"area", GS_AREA_NAMES},
+    [GS_ROLE_GROUP] = {"group", "groupkey"},
+    [GS_ROLE_ATTACK] = {"attack", "injectedattack"},
+    [GS_ROLE_ONSET] = {"onset", "injectedonset"},
+    [GS_ROLE_STOLEN] = {"stolen kWh", "injectedkwh"},
+};
+
+typedef struct {
+    gs_pool *pool;
+    const gs_header *header;
+    const gs_input_options *options;
+    gs_layout *layout;
+    gs_error *error;
+} search;
+
+typedef struct {
+    int64_t *columns;
+    int64_t count;
+} selection;
+
+typedef bool (*column_test)(const gs_column *column);
+
+static bool is_any(const gs_column *column) {
+    return *column->name || column->filled;
+}
+
+static bool is_named(const gs_column *column) {
+    return *column->name;
+}
+
+// Impossible dates count too, so that they are refused and not passed over.
+static bool is_named_by_date(const gs_column *column) {
+    gs_moment moment;
+    const gs_cell name = gs_cell_of(column->name);
+    return gs_date_orders(name) || (column->name[strspn(column->name, "0123456789.,")] &&
+                                    gs_parse_time(name, GS_ANY_ORDER, &moment) != GS_MALFORMED);
+}
+
+static bool belongs_among_dates(const gs_column *column) {
+    return gs_is_digit(*column->name) || is_named_by_date(column);
+}
+
+static bool has_value_name(const gs_column *column) {
+    return gs_name_among(gs_cell_of(column->name), GS_VALUE_NAMES) >= 0;
+}
+
+static bool has_label_name(const gs_column *column) {
+    return gs_name_among(gs_cell_of(column->name), GS_LABEL_NAMES) >= 0;
+}
+
+// These names have other uses too, so the content must agree.
+static bool may_be_label(const gs_column *column) {
+    return column->labels == column->filled &&
+           gs_name_among(gs_cell_of(column->name), "target|class|y|tampered|类别") >= 0;
+}
+
+static bool holds_numbers(const gs_column *column) {
+    return *column->name && (column->numbers || !column->filled);
+}
+
+static bool holds_text(const gs_column *column) {
+    return column->filled && !column->numbers;
+}
+
+static bool holds_dates(const gs_column *column) {
+    return holds_text(column) && 2 * column->dates > column->filled;
+}
+
+static bool holds_clocks(const gs_column *column) {
+    return 2 * column->clocks > column->filled &&
+           gs_name_among(gs_cell_of(column->name), GS_TIME_NAMES "|hour|clock|时刻") >= 0;
+}
+
+static bool has_role(const gs_layout *layout, int64_t column) {
+    for (int role = 0; role < GS_ROLES; role++)
+        if (layout->column[role] == column)
+            return true;
+    return false;
+}
+
+// The columns without a role that pass a test.
+static selection spare(const search *in, column_test test) {
+    bool *taken = GS_NEW(in->pool, bool, in->header->count);
+    for (int64_t i = 0; i < in->layout->value_count; i++)
+        taken[in->layout->values[i]] = true;
+    selection found = {GS_NEW(in->pool, int64_t, in->header->count), 0};
+    for (int64_t i = 0; i < in->header->count; i++)
+        if (!taken[i] && !has_role(in->layout, i) && test(&in->header->columns[i]))
+            found.columns[found.count++] = i;
+    gs_release(taken);
+    return found;
+}
+
+static void assign_by_name(const search *in, gs_role role) {
+    const int64_t column = gs_header_find(in->header, roles[role].names);
+    if (in->layout->column[role] < 0 && !has_role(in->layout, column))
+        in->layout->column[role] = column;
+}
+
+// Gives a role that is still open to the one spare column that passes a test. Several are refused.
+static gs_status assign_only(const search *in, gs_role role, column_test test, const char *option) {
+    if (in->layout->column[role] >= 0)
+        return GS_OK;
+    const selection found = spare(in, test);
+    if (found.count > 1)
+        return GS_FAIL(in->error, "several columns could hold the %s: %s; choose one with --%s",
+                       roles[role].title,
+                       gs_header_list(in->pool, in->header, found.columns, found.count), option);
+    in->layout->column[role] = found.count ? found.columns[0] : -1;
+    return GS_OK;
+}
+
+static gs_status require(const search *in, gs_role role, const char *option) {
+    if (in->layout->column[role] >= 0)
+        return GS_OK;
+    return GS_FAIL(in->error, "no column holds the %s; name one of %s with --%s", roles[role].title,
+                   gs_header_list(in->pool, in->header, NULL, in->header->count), option);
+}
+
+static gs_status assign_chosen(const search *in, gs_role role, const char *option,
+                               const char *name) {
+    return name ? gs_header_choose(in->header, option, name, &in->layout->column[role], in->error)
+                : GS_OK;
+}
+
+static gs_status assign_label(const search *in) {
+    const char *chosen = in->options->label_column;
+    if (chosen && !strcmp(chosen, "none"))
+        return GS_OK;
+    // With a file of labels, the option may be meant for that file.
+    if (chosen && assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK &&
+        !in->options->labels)
+        return GS_FAILED;
+    GS_TRY(assign_only(in, GS_ROLE_LABEL, has_label_name, "label-column"));
+    return assign_only(in, GS_ROLE_LABEL, may_be_label, "label-column");
+}
+
+// A feature may be called "month" or "time", so a column of numbers must hold dates throughout.
+static gs_status assign_time(const search *in) {
+    int64_t *time = &in->layout->column[GS_ROLE_TIME];
+    GS_TRY(assign_only(in, GS_ROLE_CLOCK, holds_clocks, "time-column"));
+    if (*time >= 0)
+        return GS_OK;
+    assign_by_name(in, GS_ROLE_TIME);
+    const gs_column *named = *time < 0 ? NULL : &in->header->columns[*time];
+    if (named && named->numbers == named->filled && 2 * named->dates < named->filled)
+        *time = -1;
+    return assign_only(in, GS_ROLE_TIME, holds_dates, "time-column");
+}
+
+static void take_values(const search *in, column_test test) {
+    const selection found = spare(in, test);
+    in->layout->values = found.columns;
+    in->layout->value_count = found.count;
+}
+
+static gs_status finish_wide(const search *in) {
+    in->layout->kind = GS_WIDE;
+    in->layout->cumulative = in->options->cumulative;
+    take_values(in, belongs_among_dates);
+    for (gs_role role = GS_ROLE_AREA; role <= GS_ROLE_STOLEN; role++)
+        assign_by_name(in, role);
+    GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
+    return assign_only(in, GS_ROLE_ID, is_any, "id-column");
+}
+
+static gs_status assign_readings(const search *in) {
+    int64_t *column = in->layout->column;
+    if (column[GS_ROLE_VALUE] < 0) {
+        assign_by_name(in, GS_ROLE_REGISTER);
+        if (column[GS_ROLE_REGISTER] >= 0)
+            assign_by_name(in, GS_ROLE_PREVIOUS_REGISTER);
+        if (column[GS_ROLE_REGISTER] < 0 || !in->options->cumulative)
+            GS_TRY(assign_only(in, GS_ROLE_VALUE, has_value_name, "value-column"));
+    }
+    if (column[GS_ROLE_REGISTER] < 0) {
+        GS_TRY(assign_only(in, GS_ROLE_VALUE, holds_numbers, "value-column"));
+        GS_TRY(require(in, GS_ROLE_VALUE, "value-column"));
+        const char *name = in->header->columns[column[GS_ROLE_VALUE]].name;
+        if (in->options->cumulative || gs_name_among(gs_cell_of(name), GS_REGISTER_NAMES) >= 0) {
+            column[GS_ROLE_REGISTER] = column[GS_ROLE_VALUE];
+            column[GS_ROLE_VALUE] = -1;
+        }
+    } else if (column[GS_ROLE_VALUE] >= 0 && column[GS_ROLE_PREVIOUS_REGISTER] < 0) {
+        column[GS_ROLE_REGISTER] = -1;
+    }
+    in->layout->cumulative = column[GS_ROLE_VALUE] < 0 && column[GS_ROLE_PREVIOUS_REGISTER] < 0;
+    return GS_OK;
+}
+
+static gs_status finish_long(const search *in) {
+    in->layout->kind = GS_LONG;
+    GS_TRY(require(in, GS_ROLE_TIME, "time-column"));
+    assign_by_name(in, GS_ROLE_AREA);
+    GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
+    if (spare(in, has_value_name).count == 1 && spare(in, is_named).count == 2)
+        assign_by_name(in, GS_ROLE_VALUE);
+    if (in->layout->column[GS_ROLE_VALUE] >= 0)
+        GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
+    GS_TRY(require(in, GS_ROLE_ID, "id-column"));
+    return assign_readings(in);
+}
+
+static gs_status finish_features(const search *in) {
+    in->layout->kind = GS_FEATURES;
+    assign_by_name(in, GS_ROLE_GROUP);
+    GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
+    take_values(in, holds_numbers);
+    if (in->layout->value_count)
+        return GS_OK;
+    return GS_FAIL(in->error, "no column holds readings or features; the columns are %s",
+                   gs_header_list(in->pool, in->header, NULL, in->header->count));
+}
+
+gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_options *options,
+                         gs_layout *layout, gs_error *error) {
+    const search in = {pool, header, options, layout, error};
+    *layout = (gs_layout){0};
+    for (int role = 0; role < GS_ROLES; role++)
+        layout->column[role] = -1;
+    GS_TRY(assign_chosen(&in, GS_ROLE_ID, "id-column", options->id_column));
+    GS_TRY(assign_chosen(&in, GS_ROLE_TIME, "time-column", options->time_column));
+    GS_TRY(assign_chosen(&in, GS_ROLE_VALUE, "value-column", options->value_column));
+    GS_TRY(assign_chosen(&in, GS_ROLE_COUNT, "count-column", options->count_column));
+    GS_TRY(assign_label(&in));
+    assign_by_name(&in, GS_ROLE_ID);
+    const bool chosen_long = options->time_column || options->value_column || options->count_column;
+    if (!chosen_long && spare(&in, is_named_by_date).count)
+        return finish_wide(&in);
+    GS_TRY(assign_time(&in));
+    const bool timed = layout->column[GS_ROLE_TIME] >= 0 || layout->column[GS_ROLE_CLOCK] >= 0;
+    return chosen_long || timed ? finish_long(&in) : finish_features(&in);
+}
+
+const char *gs_layout_names(gs_pool *pool) {
+    gs_text names = {.pool = pool};
+    for (int role = 0; role < GS_ROLES; role++)
+        gs_text_add(&names, "%s|", roles[role].names);
+    return names.bytes;
+}
+
+const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_layout *layout) {
+    static const char *const kinds[] = {"wide layout", "long layout", "table of features"};
+    gs_text text = {.pool = pool};
+    gs_text_add(&text, "%s", kinds[layout->kind]);
+    if (layout->kind == GS_WIDE)
+        gs_text_add(&text, ", %" PRId64 " columns of %s", layout->value_count,
+                    layout->cumulative ? "registers" : "readings");
+    for (int role = 0; role < GS_ROLES; role++)
+        if (layout->column[role] >= 0)
+            gs_text_add(&text, ", %s in %s", roles[role].title,
+                        gs_header_list(pool, header, &layout->column[role], 1));
+    if (header->decimal.mark == ',')
+        gs_text_add(&text, ", decimal commas");
+    gs_layout copy = *layout;
+    const selection unused = spare(&(search){pool, header, .layout = &copy}, is_any);
+    if (unused.count)
+        gs_text_add(&text, "; not used: %s",
+                    gs_header_list(pool, header, unused.columns, unused.count));
+    return text.bytes;
+}

@@ -1,0 +1,35 @@
+#include "text/names.h"
+
+#include <ctype.h>
+
+typedef struct {
+    char text[128];
+    int64_t size;
+} bare_name;
+
+static bool opens_bracket(const char *at, const char *end) {
+    return *at == '(' || *at == '[' || (end - at >= 3 && !memcmp(at, "（", 3));
+}
+
+static bare_name strip(gs_cell name) {
+    bare_name bare = {.size = 0};
+    const char *end = name.text + name.size;
+    for (const char *at = name.text; at < end && bare.size + 1 < (int64_t)sizeof bare.text;) {
+        if (bare.size && opens_bracket(at, end))
+            break;
+        const int space = gs_space_size(at, end);
+        if (!space && !ispunct((unsigned char)*at))
+            bare.text[bare.size++] = (char)tolower((unsigned char)*at);
+        at += space ? space : 1;
+    }
+    return bare;
+}
+
+int gs_name_among(gs_cell name, const char *names) {
+    const bare_name bare = strip(name);
+    return bare.size ? gs_cell_among((gs_cell){bare.text, bare.size}, names) : -1;
+}
+
+bool gs_same_name(const char *left, const char *right) {
+    return gs_name_among(gs_cell_of(left), strip(gs_cell_of(right)).text) == 0;
+}

@@ -1,0 +1,31 @@
+// The usual names of columns, best first. Names match whatever their letter case, spaces and
+// punctuation, and without a unit in brackets, so these lists hold none of those.
+#pragma once
+
+#include "text/cell.h"
+
+#define GS_ID_NAMES                                                                                      \
+    "meterid|meter|meterno|meternumber|meterserial|consno|consid|lclid|mpan|nmi|customerid|"             \
+    "customerno|customernumber|customer|consumerid|consumerno|consumer|userid|user|accountid|"           \
+    "accountno|accountnumber|account|householdid|household|clientid|deviceid|id|电表编号|电表号|" \
+    "表号|电能表编号|用户编号|用户号|户号|客户编号|用户id|编号"
+#define GS_TIME_NAMES                                                                                        \
+    "timestamp|datetime|tstp|datadate|readingdate|readdate|readingtime|readtime|intervalstart|"              \
+    "starttime|startdate|start|date|day|time|ts|month|period|数据日期|数据时间|抄表日期|日期|" \
+    "时间|月份|年月"
+#define GS_VALUE_NAMES                                                                             \
+    "kwh|energy|energykwh|consumption|consumptionkwh|usage|usagekwh|use|kwhhh|value|reading|"      \
+    "load|用电量|日用电量|月用电量|电量|日电量"
+#define GS_REGISTER_NAMES                                                                                 \
+    "kwhreading|register|registerkwh|cumulative|cumulativekwh|currentreading|示数|本次示数|表码|" \
+    "止码"
+#define GS_PREVIOUS_REGISTER_NAMES "kwhreading1|previousregister|previousreading|上次示数|起码"
+#define GS_LABEL_NAMES                                                                             \
+    "label|flag|theft|istheft|theftflag|theftlabel|thief|isthief|fraud|isfraud|是否窃漏电|"   \
+    "是否窃电|窃电|窃电标志|窃电标签|标签"
+#define GS_AREA_NAMES                                                                              \
+    "area|areaid|areakey|transformer|transformerid|transformerarea|tgno|tgid|台区|台区编号|台区号"
+
+// The position of a column's name in such a list, or -1.
+int gs_name_among(gs_cell name, const char *names);
+bool gs_same_name(const char *left, const char *right);

@@ -1,0 +1,148 @@
+#include "text/number.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+enum { LONGEST_NUMBER = 400, MOST_DIGITS = 18 };
+
+static const double powers_of_ten[MOST_DIGITS + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                                      1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                                      1e14, 1e15, 1e16, 1e17, 1e18};
+
+// A number's text with a plain minus sign, and with _ for any space or apostrophe.
+typedef struct {
+    char text[LONGEST_NUMBER + 1];
+    char *digits, *exponent; // after the sign; at the e, or at the end
+} spelling;
+
+// Digits with at most one mark. Up to 15 digits this rounds correctly, and beyond that its error
+// lies far below a float's precision.
+static bool parse_plain(gs_cell cell, char mark, double *value) {
+    const bool negative = cell.size && cell.text[0] == '-';
+    const char *at = cell.text + negative, *end = cell.text + cell.size, *fraction = NULL;
+    if (at == end || end - at > MOST_DIGITS + 1 || !gs_is_digit(*at))
+        return false;
+    uint64_t whole = 0;
+    for (; at < end; at++) {
+        if (gs_is_digit(*at))
+            whole = whole * 10 + (uint64_t)(*at - '0');
+        else if (*at == mark && !fraction)
+            fraction = at + 1;
+        else
+            return false;
+    }
+    *value = (negative ? -1 : 1) * (double)whole / powers_of_ten[fraction ? end - fraction : 0];
+    return true;
+}
+
+static bool respell(gs_cell cell, spelling *number) {
+    const char *at = cell.text, *end = at + cell.size;
+    char *to = number->text;
+    if (cell.size > LONGEST_NUMBER)
+        return false;
+    if (cell.size > 3 && !memcmp(at, "\u2212", 3)) {
+        *to++ = '-';
+        at += 3;
+    }
+    while (at < end) {
+        const int space = *at == '\'' ? 1 : gs_space_size(at, end);
+        if (!space && !strchr("0123456789.,+-eE", *at))
+            return false;
+        *to++ = space ? '_' : *at;
+        at += space ? space : 1;
+    }
+    *to = 0;
+    number->digits = number->text + (number->text[0] == '-' || number->text[0] == '+');
+    number->exponent = number->digits + strspn(number->digits, "0123456789.,_");
+    return number->exponent > number->digits;
+}
+
+// Whether the digits before `end` come in threes, parted by one kind of mark.
+static bool in_thousands(const char *digits, const char *end) {
+    const char *first = digits + strspn(digits, "0123456789");
+    if (first == digits || first - digits > 3 || *digits == '0' || (end - first) % 4)
+        return false;
+    for (const char *at = first; at < end; at++)
+        if ((at - first) % 4 ? !gs_is_digit(*at) : *at != *first)
+            return false;
+    return true;
+}
+
+static char other_mark(char mark) {
+    return mark == '.' ? ',' : '.';
+}
+
+// False if the marks make no sense.
+static bool find_mark(const spelling *number, gs_decimal_mark *found) {
+    const char *digits = number->digits, *end = number->exponent, *last = end;
+    while (last > digits && gs_is_digit(last[-1]))
+        last--;
+    *found = (gs_decimal_mark){0};
+    if (last-- == digits)
+        return true;
+    if (*last == '_')
+        return in_thousands(digits, end);
+    const char *first = digits + strspn(digits, "0123456789");
+    const bool repeated = first < last && *first == *last;
+    *found = (gs_decimal_mark){repeated ? other_mark(*last) : *last,
+                               first < last || *end || !in_thousands(digits, end)};
+    return first == last || in_thousands(digits, repeated ? end : last);
+}
+
+gs_decimal_mark gs_mark_in_number(gs_cell cell) {
+    spelling number;
+    gs_decimal_mark found;
+    return respell(cell, &number) && find_mark(&number, &found) ? found : (gs_decimal_mark){0};
+}
+
+static gs_parse_result convert(spelling *number, char mark, double *value) {
+    char *to = number->digits, *stop;
+    for (const char *at = number->digits; *at; at++)
+        if (at >= number->exponent || gs_is_digit(*at) || *at == mark)
+            *to++ = *at == mark ? '.' : *at;
+    *to = 0;
+    *value = strtod(number->text, &stop);
+    if (stop != to || stop == number->text)
+        return GS_MALFORMED;
+    return fabs(*value) <= FLT_MAX ? GS_PARSED : GS_OUT_OF_RANGE;
+}
+
+gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *value) {
+    if (parse_plain(cell, decimal.mark, value))
+        return GS_PARSED;
+    *value = NAN;
+    if (gs_cell_is_blank(cell))
+        return GS_PARSED;
+    spelling number;
+    gs_decimal_mark own;
+    if (!respell(cell, &number) || !find_mark(&number, &own))
+        return GS_MALFORMED;
+    if (own.mark && !own.certain && own.mark != decimal.mark && !decimal.certain)
+        return GS_AMBIGUOUS;
+    return convert(&number, own.certain ? own.mark : decimal.mark, value);
+}
+
+static void add_decimal(gs_text *text, bool negative, uint64_t whole, int decimals) {
+    char digits[32], *const end = digits + sizeof digits, *at = end;
+    for (int place = 0; whole || place <= decimals; place++, whole /= 10) {
+        if (place && place == decimals)
+            *--at = '.';
+        *--at = (char)('0' + whole % 10);
+    }
+    if (negative)
+        *--at = '-';
+    gs_text_append(text, at, end - at);
+}
+
+void gs_text_add_float(gs_text *text, float value) {
+    const float size = fabsf(value);
+    for (int decimals = 0; decimals <= 9 && size < 1e8f; decimals++) {
+        const int64_t whole = (int64_t)(size * powers_of_ten[decimals] + 0.5);
+        if ((float)((double)whole / powers_of_ten[decimals]) == size) {
+            add_decimal(text, value < 0, (uint64_t)whole, decimals);
+            return;
+        }
+    }
+    if (!isnan(value))
+        gs_text_add(text, "%.9g", value);
+}

@@ -1,0 +1,141 @@
+#include "text/rows.h"
+
+#include "base/numeric.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity) {
+    // One spare cell takes all those past the capacity.
+    return (gs_csv_row){.pool = pool,
+                        .separator = separator,
+                        .capacity = capacity,
+                        .cells = GS_NEW(pool, gs_cell, capacity + 1)};
+}
+
+static void trim_cells(gs_csv_row *row) {
+    for (gs_cell *cell = row->cells; cell < row->cells + gs_min(row->count, row->capacity); cell++)
+        if (cell->size &&
+            ((signed char)cell->text[0] <= ' ' || (signed char)cell->text[cell->size - 1] <= ' '))
+            *cell = gs_cell_trim(*cell);
+}
+
+// The quote that closes a cell whose content starts at `at`, or null.
+static const char *closing_quote(const char *at, const char *end, bool *escapes) {
+    for (; at < end; at++) {
+        if (*at != '"')
+            continue;
+        if (at[1] != '"')
+            return at;
+        *escapes = true;
+        at++;
+    }
+    return NULL;
+}
+
+static void unescape_cells(gs_csv_row *row, const char *start, const char *end) {
+    char *to = row->unescaped = gs_reserve(row->pool, row->unescaped, &row->unescaped_capacity,
+                                           end - start + GS_TEXT_PADDING, 1);
+    for (gs_cell *cell = row->cells; cell < row->cells + gs_min(row->count, row->capacity);
+         cell++) {
+        if (cell->text == start || cell->text[-1] != '"')
+            continue;
+        const char *copy = to;
+        for (const char *c = cell->text; c < cell->text + cell->size; c += 1 + (*c == '"'))
+            *to++ = *c;
+        *cell = (gs_cell){copy, to - copy};
+    }
+}
+
+// Returns the separator or line end after the cell. Text after a closing quote makes the whole
+// cell literal.
+static const char *read_cell(const char *at, const char *end, char separator, gs_cell *cell,
+                             bool *escapes) {
+    while (*at == ' ')
+        at++;
+    const char *close = NULL;
+    if (*at == '"' && !(close = closing_quote(at + 1, end, escapes)))
+        return NULL;
+    const char *stop = close ? close + 1 : at;
+    for (; *stop != separator && !gs_ends_line(*stop); stop++)
+        close = *stop == ' ' ? close : NULL;
+    *cell = close ? (gs_cell){at + 1, close - at - 1} : (gs_cell){at, stop - at};
+    return stop;
+}
+
+const char *gs_split_row_plainly(gs_csv_row *row, const char *at, const char *end) {
+    const char *start = at;
+    bool escapes = false;
+    row->count = 0;
+    do {
+        gs_cell *cell = &row->cells[gs_min(row->count++, row->capacity)];
+        if (!(at = read_cell(at, end, row->separator, cell, &escapes)))
+            return NULL;
+    } while (!gs_ends_line(*at++));
+    if (escapes)
+        unescape_cells(row, start, at);
+    trim_cells(row);
+    return at;
+}
+
+#ifdef __SSE2__
+static unsigned positions_of(__m128i bytes, char c) {
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)));
+}
+
+const char *gs_split_row(gs_csv_row *row, const char *at, const char *end) {
+    const char separator = row->separator, *cell = at;
+    gs_cell *const cells = row->cells;
+    const int64_t capacity = row->capacity;
+    int64_t count = 0;
+    unsigned padding = 0;
+    for (const char *part = at;; part += 16) {
+        const __m128i bytes = _mm_loadu_si128((const __m128i *)part);
+        const unsigned ends = positions_of(bytes, '\n') | positions_of(bytes, '\r');
+        const unsigned within = ends ^ (ends - 1); // up to the first line end, or all
+        if (positions_of(bytes, '"') & within)
+            return gs_split_row_plainly(row, at, end);
+        unsigned stops = (positions_of(bytes, separator) | ends) & within;
+        // The comparison is signed, so it also finds the bytes of wide spaces.
+        padding |= _mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8('!'))) & within & ~stops;
+        for (; stops; stops &= stops - 1) {
+            const char *stop = part + __builtin_ctz(stops);
+            cells[gs_min(count++, capacity)] = (gs_cell){cell, stop - cell};
+            cell = stop + 1;
+        }
+        if (ends)
+            break;
+    }
+    row->count = count;
+    if (padding)
+        trim_cells(row);
+    return cell;
+}
+#else
+const char *gs_split_row(gs_csv_row *row, const char *at, const char *end) {
+    return gs_split_row_plainly(row, at, end);
+}
+#endif
+
+static bool starts_cell(const char *text, const char *quote, char separator) {
+    while (quote > text && quote[-1] == ' ')
+        quote--;
+    return quote == text || quote[-1] == separator || gs_ends_line(quote[-1]);
+}
+
+bool gs_quote_open_after(const char *at, const char *end, char separator, bool open) {
+    for (const char *quote = at; (quote = memchr(quote, '"', (size_t)(end - quote))); quote++) {
+        if (open && quote[1] == '"')
+            quote++;
+        else
+            open = !open && starts_cell(at, quote, separator);
+    }
+    return open;
+}
+
+const char *gs_next_line(const char *at) {
+    while (!gs_ends_line(*at))
+        at++;
+    return at + 1;
+}

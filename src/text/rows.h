@@ -1,0 +1,37 @@
+// Splits CSV text into rows and cells.
+//
+// A line ends at CR or LF, so CRLF ends one line and then an empty one. A quote is special only at
+// the start of a cell, after any spaces. Every text here starts at the start of a line, ends with
+// a line's end, and is followed by GS_TEXT_PADDING readable bytes.
+#pragma once
+
+#include "text/cell.h"
+
+enum { GS_TEXT_PADDING = 16 };
+
+typedef struct {
+    gs_pool *pool;
+    char separator;
+    int64_t count;    // in the row; only the first `capacity` of them are kept
+    int64_t capacity; // of `cells`
+    gs_cell *cells;   // trimmed and unquoted; 8 bytes can be read from the start of each
+    char *unescaped;  // holds the cells in which a doubled quote became one
+    int64_t unescaped_capacity;
+} gs_csv_row;
+
+static inline bool gs_ends_line(char c) {
+    return c == '\n' || c == '\r';
+}
+
+gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity);
+
+// Splits the row at `at`, and returns where the next one starts; null if a quote is still open at
+// `end`. The second is the plain reference, which the first also uses for rows with quotes.
+const char *gs_split_row(gs_csv_row *row, const char *at, const char *end);
+const char *gs_split_row_plainly(gs_csv_row *row, const char *at, const char *end);
+
+// Whether a quote is open at `end`, given whether one is at `at`. With it, a reader that starts in
+// the middle of a file can tell the line ends within cells from those between rows.
+bool gs_quote_open_after(const char *at, const char *end, char separator, bool open);
+// Where the line after the one at `at` starts.
+const char *gs_next_line(const char *at);

@@ -1,6 +1,7 @@
 #include "comm/shared.h"
 
 #include "comm/exchange.h"
+#include "comm/node.h"
 
 #include <string.h>
 #include <sys/statvfs.h>
@@ -9,15 +10,6 @@
 typedef struct {
     int first, count;
 } span;
-
-static gs_comm *ranks_of_node(gs_pool *pool, gs_comm *comm) {
-    MPI_Comm node;
-    int first_rank = comm->rank;
-    MPI_Comm_split_type(comm->handle, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
-    MPI_Bcast(&first_rank, 1, MPI_INT, 0, node);
-    MPI_Comm_free(&node);
-    return gs_comm_split(pool, comm, first_rank);
-}
 
 // Containers often allow 64 MB, and Open MPI aborts or hangs on a window that does not fit.
 static bool window_fits(int64_t bytes) {
@@ -83,7 +75,7 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     if (comm->size == 1)
         return items;
     const int64_t bytes = *total * (int64_t)item_size;
-    gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? ranks_of_node(pool, comm) : NULL;
+    gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? gs_comm_of_node(pool, comm) : NULL;
     const span own = {(int)gs_total_before(comm, count), (int)count};
     const void *table = node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes))
                             ? share_in_window(pool, comm, node, items, own, item_size, bytes)

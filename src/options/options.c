@@ -19,6 +19,8 @@ const gs_option_group gs_option_groups[] = {
     GROUP("Networks", network),
     GROUP("PCA and ICA", projection),
     GROUP("Long runs", long_run),
+    GROUP("Houses", houses),
+    GROUP("Load disaggregation", nilm),
     {0},
 };
 

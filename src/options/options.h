@@ -6,10 +6,12 @@
 #include "options/common.h"
 #include "options/forest.h"
 #include "options/grid.h"
+#include "options/houses.h"
 #include "options/input.h"
 #include "options/long_run.h"
 #include "options/method.h"
 #include "options/network.h"
+#include "options/nilm.h"
 #include "options/output.h"
 #include "options/projection.h"
 #include "options/tree.h"
@@ -27,6 +29,8 @@ typedef struct {
     gs_network_options network;
     gs_projection_options projection;
     gs_long_run_options long_run;
+    gs_houses_options houses;
+    gs_nilm_options nilm;
 } gs_options;
 
 // Bits that select groups, in the order of gs_option_groups.
@@ -42,6 +46,8 @@ enum {
     GS_NETWORK_OPTIONS = 1 << 8,
     GS_PROJECTION_OPTIONS = 1 << 9,
     GS_LONG_RUN_OPTIONS = 1 << 10,
+    GS_HOUSES_OPTIONS = 1 << 11,
+    GS_NILM_OPTIONS = 1 << 12,
     // With the seed, these decide what is learned, so models and checkpoints record them.
     GS_MODEL_OPTIONS = GS_METHOD_OPTIONS | GS_CLEAN_OPTIONS | GS_TREE_OPTIONS | GS_FOREST_OPTIONS |
                        GS_NETWORK_OPTIONS | GS_PROJECTION_OPTIONS,

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "tree/float_order.h"
+#include "tree/tile.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,7 +12,7 @@
 #endif
 
 enum { DIGIT_BITS = 11, DIGITS = 3, DIGIT_VALUES = 1 << DIGIT_BITS };
-enum { SEARCHES_AT_ONCE = 8, BLOCK_ROWS = 256 };
+enum { SEARCHES_AT_ONCE = 8 };
 
 static uint32_t digit_of(uint32_t key, int digit) {
     return key >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
@@ -93,12 +94,12 @@ gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t strid
     return bins;
 }
 
-// Fills `bin[BLOCK_ROWS]` for one feature.
+// Fills `bin[GS_TILE_ROWS]` for one feature.
 typedef void block_search(const float *upper, const float *values, uint8_t *bin);
 
 // Several binary searches advance together, since each is a chain of dependent loads.
 static void search_plain(const float *upper, const float *values, uint8_t *bin) {
-    for (int first = 0; first < BLOCK_ROWS; first += SEARCHES_AT_ONCE) {
+    for (int first = 0; first < GS_TILE_ROWS; first += SEARCHES_AT_ONCE) {
         uint64_t below[SEARCHES_AT_ONCE] = {0};
 #pragma GCC unroll 8
         for (uint64_t step = GS_BIN_SLOTS / 2; step; step /= 2)
@@ -116,7 +117,7 @@ GS_AVX512 static void search_avx512(const float *upper, const float *values, uin
     for (int run = 0; run < 16; run++)
         run_start[run] = run < 15 ? upper[16 * (run + 1)] : INFINITY;
     const __m512 runs = _mm512_loadu_ps(run_start);
-    for (int i = 0; i < BLOCK_ROWS; i++) {
+    for (int i = 0; i < GS_TILE_ROWS; i++) {
         const __m512 value = _mm512_set1_ps(values[i]);
         const int start = 16 * _mm_popcnt_u32(_mm512_cmp_ps_mask(value, runs, _CMP_GT_OQ));
         const __m512 edges = _mm512_loadu_ps(upper + start);
@@ -138,16 +139,15 @@ static block_search *best_search(void) {
 void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
                  int64_t feature_stride) {
     block_search *const search = best_search();
-    float values[BLOCK_ROWS] = {0};
-    uint8_t bin[BLOCK_ROWS];
-    for (int64_t first = 0; first < rows->count; first += BLOCK_ROWS) {
-        const gs_rows block = gs_rows_slice(rows, first, gs_min(BLOCK_ROWS, rows->count - first));
+    _Alignas(64) gs_tile tile;
+    uint8_t bin[GS_TILE_ROWS];
+    for (int64_t first = 0; first < rows->count; first += GS_TILE_ROWS)
         for (int64_t f = 0; f < bins->features; f++) {
-            for (int64_t i = 0; i < block.count; i++)
-                values[i] = gs_row(&block, i)[f];
-            search(bins->of[f].upper, values, bin);
-            for (int64_t i = 0; i < block.count; i++)
-                out[(first + i) * row_stride + f * feature_stride] = bin[i];
+            if (f % GS_TILE_FEATURES == 0)
+                gs_load_tile(rows, first, f, bins->features, tile);
+            search(bins->of[f].upper, tile[f % GS_TILE_FEATURES], bin);
+            uint8_t *to = out + first * row_stride + f * feature_stride;
+            for (int64_t i = 0, count = gs_min(GS_TILE_ROWS, rows->count - first); i < count; i++)
+                to[i * row_stride] = bin[i];
         }
-    }
 }

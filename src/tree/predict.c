@@ -2,11 +2,12 @@
 
 #include "base/numeric.h"
 #include "tree/float_order.h"
+#include "tree/tile.h"
 
 #include <string.h>
 
 enum { WALKERS = 8, WALKED_ROWS = 2048 };
-enum { SWEPT_ROWS = 64, LOADED_FEATURES = 16, MOST_SWEPT_NODES = 511 };
+enum { MOST_SWEPT_NODES = 511 };
 
 const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row) {
     const gs_node *node = tree->nodes;
@@ -58,12 +59,12 @@ typedef struct {
     uint32_t shift, limit; // right if order - shift > limit; a shift wraps NaN's 0 to the top
 } question;
 
-typedef struct {
+typedef struct gs_questionnaire {
     question *questions; // ended by zeros; given a count, gcc fuses loops and does not vectorise
     float *values;       // by leaf number
 } questionnaire;
 
-typedef uint32_t swept_column[SWEPT_ROWS];
+typedef uint32_t swept_column[GS_TILE_ROWS];
 
 static questionnaire list_questions(gs_pool *pool, const gs_tree *tree) {
     questionnaire list = {GS_NEW(pool, question, tree->count / 2 + 1),
@@ -84,20 +85,15 @@ static questionnaire list_questions(gs_pool *pool, const gs_tree *tree) {
     return list;
 }
 
-GS_VECTORISED static void load_columns(const gs_rows *rows, int64_t features,
+GS_VECTORISED static void load_columns(const gs_rows *rows, int64_t first_row, int64_t features,
                                        swept_column *restrict columns) {
-    for (int64_t first = 0; first < features; first += LOADED_FEATURES) {
-        const int64_t count = gs_min(LOADED_FEATURES, features - first);
-        for (int64_t i = 0; i < rows->count; i++) {
-            const float *row = gs_row(rows, i);
-            for (int64_t c = first; c < first + count; c++)
-                columns[c][i] = gs_float_bits(row[c]);
-        }
-        for (int64_t c = first; c < first + count; c++)
-            for (int i = 0; i < SWEPT_ROWS; i++) {
-                const float value = gs_bits_float(columns[c][i]);
-                columns[c][i] = isnan(value) ? 0 : gs_float_order(value);
-            }
+    _Alignas(64) gs_tile tile;
+    for (int64_t f = 0; f < features; f++) {
+        if (f % GS_TILE_FEATURES == 0)
+            gs_load_tile(rows, first_row, f, features, tile);
+        const float *value = tile[f % GS_TILE_FEATURES];
+        for (int i = 0; i < GS_TILE_ROWS; i++)
+            columns[f][i] = isnan(value[i]) ? 0 : gs_float_order(value[i]);
     }
 }
 
@@ -107,40 +103,51 @@ GS_VECTORISED static void sweep(const questionnaire *list, swept_column *columns
     for (const question *next_question = list->questions; next_question->to; next_question++) {
         const question ask = *next_question;
         const uint32_t *column = columns[ask.feature];
-        for (int i = 0; i < SWEPT_ROWS; i++) {
+        for (int i = 0; i < GS_TILE_ROWS; i++) {
             const uint32_t next = column[i] - ask.shift > ask.limit ? ask.to : ask.from;
             leaf[i] = leaf[i] == ask.from ? next : leaf[i];
         }
     }
-    for (int i = 0; i < SWEPT_ROWS; i++)
+    for (int i = 0; i < GS_TILE_ROWS; i++)
         sums[i] += list->values[leaf[i]];
 }
 
-static void predict_by_sweeping(const gs_trees *trees, const gs_rows *rows, float *out) {
+static void predict_by_sweeping(const gs_predictor *predictor, const gs_rows *rows, float *out) {
     GS_SCRATCH(scratch);
-    questionnaire *lists = GS_NEW(scratch, questionnaire, trees->count);
-    for (int64_t t = 0; t < trees->count; t++)
-        lists[t] = list_questions(scratch, &trees->tree[t]);
+    const gs_trees *trees = &predictor->trees;
     swept_column *columns = GS_NEW(scratch, swept_column, trees->features);
-    for (int64_t first = 0; first < rows->count; first += SWEPT_ROWS) {
-        const gs_rows block = gs_rows_slice(rows, first, gs_min(SWEPT_ROWS, rows->count - first));
-        float sums[SWEPT_ROWS] = {0};
-        memcpy(sums, out + first, block.count * sizeof *out);
-        load_columns(&block, trees->features, columns);
+    for (int64_t first = 0; first < rows->count; first += GS_TILE_ROWS) {
+        const size_t bytes = gs_min(GS_TILE_ROWS, rows->count - first) * sizeof *out;
+        float sums[GS_TILE_ROWS] = {0};
+        memcpy(sums, out + first, bytes);
+        load_columns(rows, first, trees->features, columns);
         for (int64_t t = 0; t < trees->count; t++)
-            sweep(&lists[t], columns, sums);
-        memcpy(out + first, sums, block.count * sizeof *out);
+            sweep(&predictor->lists[t], columns, sums);
+        memcpy(out + first, sums, bytes);
     }
 }
 
-void gs_trees_predict(const gs_trees *trees, const gs_rows *rows, float *out) {
-    int64_t most_nodes = 0;
+gs_predictor gs_predictor_create(gs_pool *pool, const gs_trees *trees) {
     for (int64_t t = 0; t < trees->count; t++)
-        most_nodes = gs_max(most_nodes, trees->tree[t].count);
+        if (trees->tree[t].count > MOST_SWEPT_NODES)
+            return (gs_predictor){*trees, NULL};
+    questionnaire *lists = GS_NEW(pool, questionnaire, trees->count);
+    for (int64_t t = 0; t < trees->count; t++)
+        lists[t] = list_questions(pool, &trees->tree[t]);
+    return (gs_predictor){*trees, lists};
+}
+
+void gs_predict(const gs_predictor *predictor, const gs_rows *rows, float *out) {
     for (int64_t i = 0; i < rows->count; i++)
-        out[i] = trees->base;
-    if (most_nodes <= MOST_SWEPT_NODES)
-        predict_by_sweeping(trees, rows, out);
+        out[i] = predictor->trees.base;
+    if (predictor->lists)
+        predict_by_sweeping(predictor, rows, out);
     else
-        predict_by_walking(trees, rows, out);
+        predict_by_walking(&predictor->trees, rows, out);
+}
+
+void gs_trees_predict(const gs_trees *trees, const gs_rows *rows, float *out) {
+    GS_SCRATCH(scratch);
+    const gs_predictor predictor = gs_predictor_create(scratch, trees);
+    gs_predict(&predictor, rows, out);
 }

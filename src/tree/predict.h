@@ -11,5 +11,14 @@ const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row);
 // Adds one tree's value for each row to `sums`. A row is any pointer to features, such as a window.
 void gs_tree_add(const gs_tree *tree, const float *const *rows, int64_t count, float *sums);
 
+// A sum of trees, arranged for predicting many blocks of rows.
+typedef struct {
+    gs_trees trees;
+    const struct gs_questionnaire *lists; // one a tree; null if the trees are large
+} gs_predictor;
+
+gs_predictor gs_predictor_create(gs_pool *pool, const gs_trees *trees);
 // Fills `out[rows->count]`.
+void gs_predict(const gs_predictor *predictor, const gs_rows *rows, float *out);
+// Both in one call.
 void gs_trees_predict(const gs_trees *trees, const gs_rows *rows, float *out);

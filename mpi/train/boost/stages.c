@@ -123,15 +123,18 @@ static gs_status fit_adaboost(gs_job *job, const gs_training *training, gs_state
     return fit_boosted(job, GS_ADABOOST, training, model);
 }
 
-static void apply_trees(void *trees, const gs_rows *rows, float *out) {
-    gs_trees_predict(trees, rows, out);
+static void apply_boosted(void *predictor, const gs_rows *rows, float *out) {
+    gs_predict(predictor, rows, out);
 }
 
 static gs_status open_boosted(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
                               gs_mapper *mapper, gs_error *error) {
-    gs_trees *trees = GS_NEW(pool, gs_trees, 1);
-    *mapper = (gs_mapper){gs_score_column(), trees, apply_trees};
-    return open_trees(pool, model, inputs->steps, trees, error);
+    gs_trees trees;
+    GS_TRY(open_trees(pool, model, inputs->steps, &trees, error));
+    gs_predictor *predictor = GS_NEW(pool, gs_predictor, 1);
+    *predictor = gs_predictor_create(pool, &trees);
+    *mapper = (gs_mapper){gs_score_column(), predictor, apply_boosted};
+    return GS_OK;
 }
 
 const gs_stage gs_gbdt_stage = {"gbdt", fit_gbdt, open_boosted};

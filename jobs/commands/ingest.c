@@ -16,7 +16,7 @@ static gs_status collect(gs_call *call, gs_source *sorted) {
     return GS_OK;
 }
 
-static gs_status run_ingest(gs_call *call) {
+static gs_status ingest(gs_call *call) {
     const char *path = call->options.output.path;
     gs_source source;
     GS_TRY(collect(call, &source));
@@ -37,5 +37,5 @@ const gs_command gs_ingest_command = {
     .least_arguments = 1,
     .most_arguments = GS_ANY,
     .groups = GS_OUTPUT_OPTIONS | GS_INPUT_OPTIONS,
-    .run = run_ingest,
+    .run = ingest,
 };

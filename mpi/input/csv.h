@@ -24,6 +24,8 @@ typedef struct {
     gs_csv_file *files;
     int64_t file_count;
     int64_t first_own, end_own; // the files in this rank's share
+    int64_t bytes; // of all files, as they are stored
+    double rows_a_byte; // at the start of the first file
 
     // The row that was read last.
     int64_t current; // its file

@@ -10,23 +10,25 @@ typedef struct {
     bool open_after[2];
 } quote_effect;
 
-static int64_t count_line_ends(const gs_text_stream *stream, int64_t enough) {
+static int64_t count_lines(const gs_text_stream *stream) {
     int64_t count = 0;
-    for (int64_t i = 0; i < stream->size && count < enough; i++)
-        count += gs_ends_line(stream->bytes[i]);
+    for (int64_t i = 1; i < stream->size; i++)
+        count += gs_ends_line(stream->bytes[i]) & !gs_ends_line(stream->bytes[i - 1]);
     return count;
 }
 
 static gs_status read_header(gs_csv *csv, gs_csv_file *file, const char *expected, bool *splittable,
                              gs_error *error) {
-    enum { ENOUGH_LINE_ENDS = 40, ENOUGH_BYTES = 4 << 20 };
+    enum { ENOUGH_LINES = 40, ENOUGH_BYTES = 4 << 20 };
     GS_SCRATCH(scratch);
     gs_text_stream *stream;
     GS_TRY(gs_text_stream_open(scratch, file->path, csv->options->encoding, &stream, error));
     *splittable = stream->splittable;
     while (!stream->ended && stream->size < ENOUGH_BYTES &&
-           count_line_ends(stream, ENOUGH_LINE_ENDS) < ENOUGH_LINE_ENDS)
+           count_lines(stream) < ENOUGH_LINES)
         GS_TRY(gs_text_stream_advance(stream, 0, error));
+    if (file == csv->files)
+        csv->rows_a_byte = (double)count_lines(stream) / (double)gs_max(1, gzoffset(stream->file));
     const gs_cell sample = {stream->bytes, stream->size};
     const gs_status status = gs_header_read(csv->pool, sample, expected, &file->header, error);
     if (status != GS_OK)
@@ -48,7 +50,7 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
                             const char *expected, gs_error *error) {
     int64_t total = 0, start = 0;
     for (int64_t f = 0; f < csv->file_count; f++)
-        total += gs_max(files[f].size, 1);
+        csv->bytes = total += gs_max(files[f].size, 1);
     const int64_t begin = gs_even_start(total, comm->size, comm->rank);
     const int64_t end = gs_even_start(total, comm->size, comm->rank + 1);
     for (int64_t f = 0; f < csv->file_count; f++) {

@@ -131,6 +131,8 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *i
     if (create_assembler(pool, self, &job->error) != GS_OK)
         return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
     *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);
+    source->expected_rows = llround((double)input->csv->bytes * input->csv->rows_a_byte);
+    source->rows_are_guessed = true;
     source->self = self;
     source->next = next_rows;
     source->rewind = rewind_rows;

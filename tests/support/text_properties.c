@@ -1,0 +1,125 @@
+#include "support/text_properties.h"
+
+#include "base/calendar.h"
+#include "base/numeric.h"
+#include "text/date.h"
+#include "text/layout.h"
+#include "text/rows.h"
+
+#include <float.h>
+
+// As a stream hands it over: with a last line end, and with padding that must have no effect.
+static gs_cell as_lines(gs_pool *pool, gs_cell text) {
+    char *bytes = GS_NEW(pool, char, text.size + 1 + GS_TEXT_PADDING);
+    memcpy(bytes, text.text, (size_t)text.size);
+    bytes[text.size] = '\n';
+    memcpy(bytes + text.size + 1, "7.,;\"7.,;\"7.,;\"7", GS_TEXT_PADDING);
+    return (gs_cell){bytes, text.size + 1};
+}
+
+static bool same_number(double a, double b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static const char *broken_number_property(gs_pool *pool, gs_cell cell, gs_decimal_mark decimal) {
+    double value, quick;
+    const bool parsed = gs_parse_number(cell, decimal, &value) == GS_PARSED;
+    const gs_cell padded = {as_lines(pool, cell).text, cell.size};
+    if (gs_parse_short_number(padded, decimal.mark, &quick) &&
+        !(parsed && same_number(quick, value)))
+        return "the quick number parser agrees with the general one";
+    if (!parsed)
+        return NULL;
+    if (isnan(value) != gs_cell_is_blank(cell) || fabs(value) > FLT_MAX)
+        return "only a blank cell is NaN, and a number fits a float";
+    gs_text written = {.pool = pool, .bytes = NULL};
+    gs_text_append(&written, "", 0);
+    gs_text_add_float(&written, (float)value);
+    double again;
+    if (gs_parse_number(gs_cell_of(written.bytes), (gs_decimal_mark){'.'}, &again) != GS_PARSED ||
+        !same_number((float)again, (float)value))
+        return "a written float reads back the same";
+    return NULL;
+}
+
+static const char *broken_date_property(gs_cell cell, unsigned order) {
+    gs_moment moment, again;
+    const bool parsed = gs_parse_time(cell, order, &moment) == GS_PARSED;
+    if (parsed != ((gs_date_orders(cell) & order) != 0))
+        return "a date parses in just the orders that it allows";
+    if (!parsed)
+        return NULL;
+    const int64_t end = gs_date_time((gs_date){GS_LAST_YEAR + 1, 1, 1});
+    if (moment.time < 0 || moment.time > end)
+        return "a time lies within the years allowed";
+    const gs_time_text iso = gs_format_time(moment.time, true);
+    if (moment.time < end &&
+        (gs_parse_time(gs_cell_of(iso.text), GS_ANY_ORDER, &again) || again.time != moment.time))
+        return "a written time reads back the same";
+    return NULL;
+}
+
+const char *broken_cell_property(gs_cell cell) {
+    GS_SCRATCH(scratch);
+    cell.text = gs_copy(scratch, cell.text, cell.size, 1);
+    const char *broken = NULL;
+    for (int i = 0; i < 4 && !broken; i++)
+        broken = broken_number_property(scratch, cell, (gs_decimal_mark){".,"[i % 2], i / 2});
+    for (unsigned order = GS_YMD; order <= GS_DMY && !broken; order *= 2)
+        broken = broken_date_property(cell, order);
+    int8_t label;
+    if (gs_parse_label(cell, &label) && (label < GS_UNKNOWN || label > GS_THIEF))
+        return "a label is -1, 0 or 1";
+    return broken;
+}
+
+static bool same_cells(const gs_csv_row *a, const gs_csv_row *b) {
+    for (int64_t i = 0; i < gs_min(a->count, a->capacity) && a->count == b->count; i++)
+        if (a->cells[i].size != b->cells[i].size ||
+            memcmp(a->cells[i].text, b->cells[i].text, (size_t)a->cells[i].size) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+const char *broken_row_property(gs_cell text, char separator) {
+    GS_SCRATCH(scratch);
+    text = as_lines(scratch, text);
+    gs_csv_row quick = gs_csv_row_create(scratch, separator, 12);
+    gs_csv_row plain = gs_csv_row_create(scratch, separator, 12);
+    const char *end = text.text + text.size;
+    for (const char *at = text.text, *next; at && at < end; at = next) {
+        next = gs_split_row_plainly(&plain, at, end);
+        if (gs_split_row(&quick, at, end) != next || (next && !same_cells(&quick, &plain)))
+            return "the quick row splitter agrees with the plain one";
+        bool open = false;
+        for (const char *line = at; line < (next ? next : end); line = gs_next_line(line)) {
+            open = gs_quote_open_after(line, gs_next_line(line), separator, open);
+            if (open == (gs_next_line(line) == next))
+                return "a quote is open at just those line ends that end no row";
+        }
+        if (gs_quote_open_after(at, next ? next : end, separator, false) != open)
+            return "following quotes line by line or all at once gives one answer";
+    }
+    return NULL;
+}
+
+const char *broken_header_property(gs_cell text) {
+    GS_SCRATCH(scratch);
+    gs_header header;
+    gs_layout layout;
+    gs_error error;
+    const gs_cell lines = as_lines(scratch, text);
+    if (gs_header_read(scratch, lines, gs_layout_names(scratch), &header, &error) != GS_OK ||
+        gs_layout_find(scratch, &header, &(gs_input_options){0}, &layout, &error) != GS_OK)
+        return NULL;
+    int *roles = GS_NEW(scratch, int, header.count);
+    for (int64_t i = 0; i < GS_ROLES + layout.value_count; i++) {
+        const int64_t column = i < GS_ROLES ? layout.column[i] : layout.values[i - GS_ROLES];
+        if (column >= header.count || (column >= 0 && roles[column]++))
+            return "a column has at most one role";
+    }
+    if (layout.kind == GS_LONG ? layout.column[GS_ROLE_ID] < 0 || layout.column[GS_ROLE_TIME] < 0
+                               : layout.value_count < 1)
+        return "a layout has the columns that its kind needs";
+    return *gs_layout_describe(scratch, &header, &layout) ? NULL : "a layout has a description";
+}

@@ -30,6 +30,7 @@ const gs_method_part gs_classifier_table[] = {
     {"hddf", &gs_hddf_stage, GS_STOPS_EARLY},
     {"mlp", &gs_mlp_stage, GS_SCALES | GS_STOPS_EARLY},
     {"softmax", &gs_softmax_stage, GS_SCALES | GS_STOPS_EARLY},
+    {"blend", &gs_blend_stage, 0},
     {"level", &gs_level_stage, 0},
     {0},
 };

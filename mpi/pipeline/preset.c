@@ -7,11 +7,13 @@
 #include <strings.h>
 
 static const gs_preset presets[] = {
-    {"auto", "profile+gbdt", "", ""},
+    {"auto", "profile+blend", "", ""},
     {"ssae-hddf", "ssae+hddf", "holdout=0.2", ""},
-    {"cnn-lg", "cnn+gbdt", "holdout=0.5 validation=0.2 oversample=1", ""},
+    {"cnn-lg", "cnn+gbdt", "holdout=0.5 validation=0.2 oversample=1 fill=newton outliers=repair",
+     "goss-top=0.2 goss-rest=0.1 depth=8 leaves=31"},
     {"xgb-indicators", "indicators+xgb", "holdout=0.3 validation=0",
-     "trees=48 depth=5 learning-rate=0.5 row-sample=0.9 feature-sample=1 l2=5"},
+     "trees=48 depth=5 learning-rate=0.5 row-sample=0.9 feature-sample=1 l2=5 min-leaf=1 "
+     "min-hessian=1"},
 };
 
 const gs_preset *gs_preset_find(const char *name) {

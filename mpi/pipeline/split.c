@@ -1,6 +1,5 @@
 #include "pipeline/split.h"
 
-#include "base/numeric.h"
 #include "base/random.h"
 
 #include <inttypes.h>
@@ -16,19 +15,15 @@ gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
         sample, *rows,
         gs_strata_shuffle(pool, job->comm, rows, gs_stream(options->common.seed, "split", 0)),
         folded ? (int)options->method.folds : 1, folded ? 0 : options->method.holdout};
-    const int64_t *groups = split->strata.groups;
+    const int64_t rarest = gs_strata_rarest(&split->strata);
     const int needed = folded ? split->models : split->holdout > 0 ? 2 : 1;
-    // Households that hold both tampered and honest days all count as thieves.
-    const int64_t honest = groups[0] ? groups[0] : groups[1];
-    if (gs_min(honest, groups[1]) >= needed)
+    if (rarest >= needed)
         return GS_OK;
-    const bool few_thieves = groups[1] <= honest;
-    return GS_FAIL(&job->error,
-                   "%s: %" PRId64 " %s with enough readings are too few for %s; use %s--holdout 0",
-                   sample->readings->name, few_thieves ? groups[1] : honest,
-                   few_thieves ? "thieves" : "honest meters",
+    return GS_FAIL(&job->error, "%s: %" PRId64 " %s with enough readings are too few for %s; %s",
+                   sample->readings->name, rarest,
+                   rarest == split->strata.groups[1] ? "thieves" : "honest meters",
                    folded ? gs_format(pool, "%d folds", needed) : "this split",
-                   folded ? "fewer --folds, or " : "");
+                   rarest ? "use fewer --folds, or --holdout 0" : "see --min-readings");
 }
 
 void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
@@ -75,8 +70,7 @@ static void take_validation(gs_job *job, gs_pool *pool, double share, uint64_t s
                             gs_fold *fold) {
     GS_SCRATCH(scratch);
     const gs_strata strata = gs_strata_shuffle(scratch, job->comm, &fold->train, stream);
-    const int64_t *groups = strata.groups;
-    const bool enough = gs_min(groups[0] ? groups[0] : groups[1], groups[1]) >= FEWEST_TO_VALIDATE;
+    const bool enough = gs_strata_rarest(&strata) >= FEWEST_TO_VALIDATE;
     gs_strata_cut(pool, &fold->train, &strata, enough ? share : 0, &fold->validation, &fold->train);
 }
 

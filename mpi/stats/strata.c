@@ -42,9 +42,16 @@ gs_strata gs_strata_shuffle(gs_pool *pool, gs_comm *comm, const gs_rows *rows, u
     gs_strata strata = {.thief = GS_NEW(pool, bool, rows->count),
                         .position = GS_NEW(pool, int64_t, rows->count)};
     classify_groups(rows, strata.thief);
+    for (int64_t i = 0; i < rows->count; i++)
+        strata.mixed |= strata.thief[i] && rows->table->target[rows->index[i]] <= 0.5f;
+    strata.mixed = gs_any(comm, strata.mixed);
     place_class(comm, rows, stream, false, &strata);
     place_class(comm, rows, stream, true, &strata);
     return strata;
+}
+
+int64_t gs_strata_rarest(const gs_strata *strata) {
+    return strata->mixed ? strata->groups[1] : gs_min(strata->groups[0], strata->groups[1]);
 }
 
 static gs_rows rows_where(gs_pool *pool, const gs_rows *rows, const bool *marked, bool wanted) {

@@ -3,8 +3,7 @@
 #define AT(member) offsetof(gs_method_options, member)
 
 const gs_option gs_method_option_table[] = {
-    {"method", GS_TEXT, AT(name), "NAME", "profile+gbdt",
-     .help = "a preset, or FEATURES+CLASSIFIER"},
+    {"method", GS_TEXT, AT(name), "NAME", "auto", .help = "a preset, or FEATURES+CLASSIFIER"},
     {"folds", GS_INT, AT(folds), "K", NULL, 2, 100,
      "cross-validate and keep all K models (default 5)"},
     {"holdout", GS_REAL, AT(holdout), "SHARE", NULL, 0, 0.95,

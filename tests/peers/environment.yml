@@ -7,6 +7,7 @@ dependencies:
   - lightgbm
   - pandas
   - pyarrow
+  - python-xxhash
   - pytorch=*=cpu*
   - scikit-learn
   - threadpoolctl

@@ -69,7 +69,7 @@ gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_calendar *wanted,
 
 static const char *step_option(gs_pool *pool, const gs_calendar *calendar) {
     if (calendar->kind == GS_STEP_MONTHS)
-        return "month";
+        return "1mo";
     if (calendar->step_seconds % GS_DAY == 0)
         return gs_format(pool, "%" PRId64 "d", calendar->step_seconds / GS_DAY);
     return gs_format(pool, "%gmin", (double)calendar->step_seconds / 60);

@@ -90,7 +90,7 @@ GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {
                         add_lanes(fourths) / (float)count};
 }
 
-gs_line gs_fit_line(const float *x, const float *y, int64_t count) {
+gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count) {
     double n = 0, sum_x = 0, sum_y = 0, xx = 0, xy = 0, yy = 0;
     for (int64_t i = 0; i < count; i++) {
         const double a = x ? x[i] : (double)i, b = y[i];
@@ -102,10 +102,10 @@ gs_line gs_fit_line(const float *x, const float *y, int64_t count) {
     const double spread_x = n * xx - sum_x * sum_x, spread_y = n * yy - sum_y * sum_y;
     const double shared = n * xy - sum_x * sum_y, rounding = 1e-10 * n;
     if (spread_x <= rounding * xx)
-        return (gs_line){NAN, NAN};
+        return (gs_fitted_line){NAN, NAN};
     if (spread_y <= rounding * yy)
-        return (gs_line){NAN, 0};
-    return (gs_line){(float)(shared / sqrt(spread_x * spread_y)), (float)(shared / spread_x)};
+        return (gs_fitted_line){NAN, 0};
+    return (gs_fitted_line){(float)(shared / sqrt(spread_x * spread_y)), (float)(shared / spread_x)};
 }
 
 // One value from each of GS_SAMPLE_SIZE even stretches. Its place within the stretch follows the
@@ -117,7 +117,7 @@ static void spread_sample(const float *values, int64_t count, float *picked) {
 
 // A value's place is the number of smaller ones. At this size, counting them with vectors and no
 // branches is several times as fast as a comparison sort.
-GS_VECTORISED void gs_sample_sort(const float *values, int64_t count, gs_sample *sample) {
+GS_VECTORISED void gs_sort_sample(const float *values, int64_t count, gs_sorted_sample *sample) {
     enum { GROUP = 2 * LANES };
     float picked[GS_SAMPLE_SIZE] = {0};
     const int size = sample->count = (int)gs_min(count, GS_SAMPLE_SIZE);
@@ -140,7 +140,7 @@ GS_VECTORISED void gs_sample_sort(const float *values, int64_t count, gs_sample 
         last = sample->values[i] = sample->values[i] > last ? sample->values[i] : last;
 }
 
-float gs_sample_quantile(const gs_sample *sample, float share) {
+float gs_quantile(const gs_sorted_sample *sample, float share) {
     if (!sample->count)
         return NAN;
     const float place = share * (float)(sample->count - 1);

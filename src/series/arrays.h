@@ -25,10 +25,10 @@ gs_moments gs_array_moments(const float *values, int64_t count);
 // Pearson's, and the least-squares slope of y on x, over the pairs in which neither is NaN.
 typedef struct {
     float correlation, slope;
-} gs_line;
+} gs_fitted_line;
 
 // A null `x` stands for 0, 1, 2 and so on. NaN where the pairs do not settle a figure.
-gs_line gs_fit_line(const float *x, const float *y, int64_t count);
+gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count);
 
 enum { GS_SAMPLE_SIZE = 256 };
 
@@ -36,11 +36,11 @@ enum { GS_SAMPLE_SIZE = 256 };
 typedef struct {
     int count;
     float values[GS_SAMPLE_SIZE];
-} gs_sample;
+} gs_sorted_sample;
 
-void gs_sample_sort(const float *values, int64_t count, gs_sample *sample);
+void gs_sort_sample(const float *values, int64_t count, gs_sorted_sample *sample);
 // Interpolated; NaN for an empty sample.
-float gs_sample_quantile(const gs_sample *sample, float share);
+float gs_quantile(const gs_sorted_sample *sample, float share);
 
 // NaN where the divisor is zero or NaN.
 static inline float gs_ratio(double value, double divisor) {

@@ -61,7 +61,7 @@ static void measure_spells(const gs_profiler *meter) {
 static void describe_spells(const gs_profiler *meter, gs_profile *profile) {
     float *levels = meter->scratch, least, most;
     const int64_t count = gs_copy_observed(meter->spells.level, meter->spells.count, levels);
-    const gs_line line = gs_fit_line(NULL, meter->spells.level, meter->spells.count);
+    const gs_fitted_line line = gs_fit_line(NULL, meter->spells.level, meter->spells.count);
     profile->trend = gs_ratio(line.slope * (float)count, meter->mean);
     profile->trend_correlation = line.correlation;
     profile->first_ratio = gs_ratio(levels[0], meter->mean);

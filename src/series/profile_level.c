@@ -6,12 +6,12 @@
 // A reading counts as at most this many times the meter's 95th percentile.
 enum { CAP = 10 };
 
-static void describe_quantiles(const gs_sample *sorted, gs_profile *profile) {
-    profile->p10 = gs_sample_quantile(sorted, 0.1f);
-    profile->p25 = gs_sample_quantile(sorted, 0.25f);
-    profile->median = gs_sample_quantile(sorted, 0.5f);
-    profile->p75 = gs_sample_quantile(sorted, 0.75f);
-    profile->p90 = gs_sample_quantile(sorted, 0.9f);
+static void describe_quantiles(const gs_sorted_sample *sorted, gs_profile *profile) {
+    profile->p10 = gs_quantile(sorted, 0.1f);
+    profile->p25 = gs_quantile(sorted, 0.25f);
+    profile->median = gs_quantile(sorted, 0.5f);
+    profile->p75 = gs_quantile(sorted, 0.75f);
+    profile->p90 = gs_quantile(sorted, 0.9f);
 }
 
 // Within the error of a float of this size.
@@ -20,7 +20,7 @@ GS_INLINE bool is_whole(float value) {
     return fabsf(value - nearest) <= value * 3e-7f;
 }
 
-GS_VECTORISED static void describe_granularity(const gs_sample *sorted, gs_profile *profile) {
+GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted, gs_profile *profile) {
     const int zeros = (int)gs_array_count_below(sorted->values, sorted->count, 1e-30f);
     const int count = sorted->count - zeros;
     const float *values = sorted->values + zeros;
@@ -86,8 +86,8 @@ void gs_profile_level(gs_profiler *meter, gs_profile *profile) {
     profile->negative_share = gs_ratio(gs_array_count_below(use, count, 0), count);
     zero_the_negligible(use, count);
 
-    gs_sample sorted;
-    gs_sample_sort(use, count, &sorted);
+    gs_sorted_sample sorted;
+    gs_sort_sample(use, count, &sorted);
     describe_quantiles(&sorted, profile);
     describe_granularity(&sorted, profile);
     const float high = sorted.values[(sorted.count - 1) * 95 / 100];

@@ -82,13 +82,13 @@ GS_VECTORISED static void describe_sizes(const gs_profiler *meter, gs_profile *p
     for (int64_t i = 0; i < count; i++)
         moves[i] = fabsf(moves[i]);
     profile->roughness = gs_mean_between(moves, 0, count);
-    gs_sample sorted;
-    gs_sample_sort(moves, count, &sorted);
-    profile->move_p10 = gs_sample_quantile(&sorted, 0.1f);
-    profile->move_p25 = gs_sample_quantile(&sorted, 0.25f);
-    profile->move_median = gs_sample_quantile(&sorted, 0.5f);
-    profile->move_p75 = gs_sample_quantile(&sorted, 0.75f);
-    profile->move_p90 = gs_sample_quantile(&sorted, 0.9f);
+    gs_sorted_sample sorted;
+    gs_sort_sample(moves, count, &sorted);
+    profile->move_p10 = gs_quantile(&sorted, 0.1f);
+    profile->move_p25 = gs_quantile(&sorted, 0.25f);
+    profile->move_median = gs_quantile(&sorted, 0.5f);
+    profile->move_p75 = gs_quantile(&sorted, 0.75f);
+    profile->move_p90 = gs_quantile(&sorted, 0.9f);
 }
 
 void gs_profile_moves(const gs_profiler *meter, gs_profile *profile) {

@@ -57,12 +57,12 @@ static void summarise(const summariser *plan, const window *part, float all[STAT
     if (!count)
         return;
     const gs_moments moments = gs_array_moments(plan->observed, count);
-    gs_sample sorted;
-    gs_sample_sort(plan->observed, count, &sorted);
+    gs_sorted_sample sorted;
+    gs_sort_sample(plan->observed, count, &sorted);
     gs_array_range(plan->observed, count, &all[MINIMUM], &all[MAXIMUM]);
     all[MEAN] = moments.mean;
     all[DEVIATION] = moments.deviation;
-    all[MEDIAN] = gs_sample_quantile(&sorted, 0.5f);
+    all[MEDIAN] = gs_quantile(&sorted, 0.5f);
     all[TREND] = gs_fit_line(NULL, readings, part->steps).slope;
     all[SKEW] = moments.skew;
     all[KURTOSIS] = moments.kurtosis;

@@ -3,7 +3,7 @@
 
 #include "base/numeric.h"
 #include "comm/exchange.h"
-#include "text/date.h"
+#include "readings/period.h"
 
 // Whether a quote is open at the end of a rank's range: if none was at its start, and if one was.
 typedef struct {
@@ -24,8 +24,7 @@ static gs_status read_header(gs_csv *csv, gs_csv_file *file, const char *expecte
     gs_text_stream *stream;
     GS_TRY(gs_text_stream_open(scratch, file->path, csv->options->encoding, &stream, error));
     *splittable = stream->splittable;
-    while (!stream->ended && stream->size < ENOUGH_BYTES &&
-           count_lines(stream) < ENOUGH_LINES)
+    while (!stream->ended && stream->size < ENOUGH_BYTES && count_lines(stream) < ENOUGH_LINES)
         GS_TRY(gs_text_stream_advance(stream, 0, error));
     if (file == csv->files)
         csv->rows_a_byte = (double)count_lines(stream) / (double)gs_max(1, gzoffset(stream->file));
@@ -110,10 +109,9 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
                        .options = options,
                        .files = GS_NEW(pool, gs_csv_file, file_count),
                        .file_count = file_count};
-    const unsigned orders =
-        options->date_order == GS_UNSET ? GS_ANY_ORDER : 1u << options->date_order;
     for (int64_t f = 0; f < file_count; f++)
-        reader->files[f] = (gs_csv_file){.path = files[f].path, .date_orders = orders};
+        reader->files[f] =
+            (gs_csv_file){.path = files[f].path, .date_orders = gs_allowed_date_orders(options)};
     GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, expected, &job->error)));
     gs_csv_restart(reader, 0);
     return find_open_quotes(job, reader);

@@ -114,7 +114,7 @@ static gs_status find_grid(gs_job *job, gs_pool *pool, gathered_source *self) {
     uint32_t *gaps = sample_gaps(scratch, job->comm, self, &gap_count);
     if (!gap_count)
         gap_count = gs_times_to_gaps(gaps = gs_copy(scratch, times, count, sizeof *times), count);
-    const gs_calendar grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count));
+    const gs_calendar grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count, count));
     const bool cumulative = self->input.files[0].layout.cumulative;
     return gs_error_within(
         &job->error, gs_assembler_create(pool, &grid, cumulative, &self->assembler, &job->error),

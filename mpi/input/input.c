@@ -4,35 +4,9 @@
 #include "input/meter_files.h"
 #include "input/resample.h"
 #include "input/unnamed_rows.h"
+#include "readings/period.h"
 #include "store/dataset_reader.h"
 #include "store/hdf5_reader.h"
-
-// What the options ask of the calendar.
-typedef struct {
-    int64_t from, until, step;
-} period;
-
-static gs_status parse_bound(const gs_input_options *options, const char *name, const char *text,
-                             gs_moment *moment, gs_error *error) {
-    const unsigned orders =
-        options->date_order == GS_UNSET ? GS_ANY_ORDER : 1u << options->date_order;
-    if (!text || gs_parse_time(gs_cell_of(text), orders, moment) == GS_PARSED)
-        return GS_OK;
-    return GS_FAIL_USAGE(error, "--%s: write the date as 2014-01-31, not as '%s'", name, text);
-}
-
-static gs_status parse_period(const gs_input_options *options, period *asked, gs_error *error) {
-    gs_moment from = {INT32_MIN}, to = {.time = (int64_t)UINT32_MAX * 8};
-    GS_TRY(parse_bound(options, "from", options->from, &from, error));
-    GS_TRY(parse_bound(options, "to", options->to, &to, error));
-    *asked = (period){from.time, to.time + (to.has_clock ? 1 : GS_DAY)};
-    if (options->step && !gs_parse_step(options->step, &asked->step))
-        return GS_FAIL_USAGE(error,
-                             "--step: '%s' is not a step; give a part of a day (30min, 1h), whole "
-                             "days (1d, 7d) or a month (1mo)",
-                             options->step);
-    return GS_OK;
-}
 
 static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *options,
                            const gs_listed_file *files, int64_t count, const char *name,
@@ -76,8 +50,8 @@ gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
                         const char *const *paths, int path_count, gs_source *source) {
     GS_TIMED(job, GS_PHASE_READ);
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
-    period asked;
-    GS_TRY(parse_period(input, &asked, &job->error));
+    gs_period asked;
+    GS_TRY(gs_period_parse(input, &asked, &job->error));
     GS_TRY(open_files(job, pool, input, paths, path_count, source));
     const char *as_read = gs_calendar_describe(pool, &source->calendar);
     if (input->from || input->to)

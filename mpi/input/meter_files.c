@@ -1,6 +1,7 @@
 #include "input/meter_files.h"
 
 #include "base/random.h"
+#include "text/names.h"
 
 #include <inttypes.h>
 
@@ -23,6 +24,12 @@ static gs_status check_like_first(const gs_meter_files *input, int64_t f, gs_err
                    input->csv->files[f].path, input->csv->files[0].path, difference);
 }
 
+static void name_features(gs_pool *pool, const gs_header *header, gs_meter_file *file) {
+    file->features = GS_NEW(pool, const char *, file->layout.value_count);
+    for (int64_t i = 0; i < file->layout.value_count; i++)
+        file->features[i] = gs_feature_name(pool, header->columns[file->layout.values[i]].name);
+}
+
 static gs_status find_layouts(const gs_meter_files *input, int64_t *date_columns, gs_error *error) {
     gs_csv *csv = input->csv;
     for (int64_t f = 0; f < csv->file_count; f++) {
@@ -32,6 +39,8 @@ static gs_status find_layouts(const gs_meter_files *input, int64_t *date_columns
         if (gs_layout_find(csv->pool, &csv->files[f].header, csv->options, layout, error) != GS_OK)
             return gs_error_within(error, GS_FAILED, gs_csv_locate_header(csv, f));
         GS_TRY(check_like_first(input, f, error));
+        if (layout->kind == GS_FEATURES)
+            name_features(csv->pool, &csv->files[f].header, &input->files[f]);
         date_columns[f] = layout->column[GS_ROLE_TIME];
     }
     return GS_OK;
@@ -56,11 +65,9 @@ static gs_status read_header_times(const gs_meter_files *input, gs_error *error)
 // Of the file's times or features, in any order.
 static uint64_t hash_of_columns(const gs_meter_files *input, int64_t f) {
     const gs_meter_file *file = &input->files[f];
-    const gs_column *columns = input->csv->files[f].header.columns;
     uint64_t sum = 0;
     for (int64_t i = 0; i < file->layout.value_count; i++)
-        sum += file->times ? gs_draw(0, file->times[i].time)
-                           : gs_hash_text(columns[file->layout.values[i]].name);
+        sum += file->times ? gs_draw(0, file->times[i].time) : gs_hash_text(file->features[i]);
     return sum;
 }
 

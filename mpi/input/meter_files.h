@@ -9,7 +9,8 @@
 // Known for the first file, and for those in this rank's share.
 typedef struct {
     gs_layout layout;
-    gs_reading *times; // of a wide file's columns of values
+    gs_reading *times;     // of a wide file's columns of values
+    const char **features; // the names of a table's columns of values
 } gs_meter_file;
 
 typedef struct {

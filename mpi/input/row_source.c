@@ -13,10 +13,6 @@ typedef struct {
     gs_block buffer; // its count is the capacity
 } row_source;
 
-static const char *value_name(const gs_meter_files *input, int64_t file, int64_t value) {
-    return input->csv->files[file].header.columns[input->files[file].layout.values[value]].name;
-}
-
 static void place_columns(row_source *self, int64_t f) {
     const gs_meter_file *file = &self->input.files[f];
     const int64_t count = file->layout.value_count;
@@ -29,7 +25,7 @@ static void place_columns(row_source *self, int64_t f) {
     // Every file has the same features, and usually in the same order.
     for (int64_t i = 0; i < count; i++) {
         int64_t step = i;
-        while (strcmp(self->assembler.grid.names[step], value_name(&self->input, f, i)) != 0)
+        while (strcmp(self->assembler.grid.names[step], file->features[i]) != 0)
             step = (step + 1) % count;
         self->steps[i] = (int32_t)step;
     }
@@ -82,12 +78,12 @@ static gs_status grid_of_header(const gs_meter_files *input, gs_calendar *grid, 
     for (int64_t i = 0; i < count; i++)
         times[i] = file->times[i].time;
     uint32_t *gaps = gs_copy(scratch, times, count, sizeof *times);
-    const int64_t step = gs_usual_step(gaps, gs_times_to_gaps(gaps, count));
+    const int64_t step = gs_usual_step(gaps, gs_times_to_gaps(gaps, count), count);
     const int64_t stray = gs_stray_time(times, &count);
     for (int64_t i = 0; i < file->layout.value_count; i++)
         if (file->times[i].time == stray)
-            return GS_FAIL(error, "column %" PRId64 ": '%s' " GS_STRAY_COMPLAINT,
-                           file->layout.values[i] + 1, value_name(input, 0, i));
+            return GS_FAIL(error, "column %" PRId64 ": %s " GS_STRAY_COMPLAINT,
+                           file->layout.values[i] + 1, gs_format_time(stray, false).text);
     *grid = gs_grid_over(times, count, step);
     return GS_OK;
 }
@@ -96,13 +92,10 @@ static int by_text(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs_calendar *grid,
-                                  gs_error *error) {
+static gs_status grid_of_features(const gs_meter_files *input, gs_calendar *grid, gs_error *error) {
     GS_SCRATCH(scratch);
     const int64_t count = input->files[0].layout.value_count;
-    const char **names = GS_NEW(pool, const char *, count);
-    for (int64_t i = 0; i < count; i++)
-        names[i] = value_name(input, 0, i);
+    const char **names = input->files[0].features;
     *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = names};
     const char **sorted = gs_copy(scratch, names, count, sizeof *names);
     qsort(sorted, (size_t)count, sizeof *sorted, by_text);
@@ -116,7 +109,7 @@ static gs_status create_assembler(gs_pool *pool, row_source *self, gs_error *err
     const gs_layout *layout = &self->input.files[0].layout;
     gs_calendar grid;
     GS_TRY(layout->kind == GS_WIDE ? grid_of_header(&self->input, &grid, error)
-                                   : grid_of_features(pool, &self->input, &grid, error));
+                                   : grid_of_features(&self->input, &grid, error));
     return gs_assembler_create(pool, &grid, layout->cumulative, &self->assembler, error);
 }
 

@@ -116,7 +116,12 @@ static gs_status refuse_encoding(const gs_text_stream *stream, int64_t at, gs_er
         stream->pool,
         "the text is not %s; name its encoding with --encoding (GB18030, CP1252, UTF-16...)",
         stream->encoding ? stream->encoding : "UTF-8");
-    return refuse(stream, at, cause, error);
+    const bool zero = at < stream->held && !stream->bytes[at];
+    return refuse(stream, at,
+                  zero ? gs_format(stream->pool,
+                                   "a zero byte shows that the file is damaged, or that %s", cause)
+                       : cause,
+                  error);
 }
 
 GS_VECTORISED static bool is_plain_ascii(const char *bytes, int64_t size) {
@@ -174,7 +179,7 @@ static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *er
 gs_status gs_text_stream_advance(gs_text_stream *stream, int64_t used, gs_error *error) {
     drop(stream, used);
     for (const int64_t had = stream->size; stream->size == had && !stream->ended;) {
-        int64_t lines;
+        int64_t lines = 0;
         GS_TRY(read_lines(stream, &lines, error));
         if (stream->within_line) {
             const int64_t skipped = gs_next_line(stream->bytes) - stream->bytes;

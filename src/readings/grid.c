@@ -1,33 +1,11 @@
 #include "readings/grid.h"
 
 #include "base/numeric.h"
-#include "text/cell.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MINUTE = 60, HOUR = 3600, WEEK = 7 * GS_DAY, YEAR = 365 * GS_DAY };
-
-bool gs_parse_step(const char *text, int64_t *step) {
-    static const struct {
-        const char *names;
-        int64_t seconds;
-    } units[] = {{"min|mins|minute|minutes", MINUTE},
-                 {"h|hour|hours", HOUR},
-                 {"d|day|days", GS_DAY},
-                 {"w|week|weeks", WEEK}};
-    char *rest;
-    const int64_t number = strtoll(text, &rest, 10), count = rest == text ? 1 : number;
-    const gs_cell unit = gs_cell_trim(gs_cell_of(rest));
-    *step = GS_MONTHLY;
-    for (int i = 0; i < GS_COUNT(units); i++)
-        if (gs_cell_among(unit, units[i].names) >= 0 && count > 0 &&
-            count <= YEAR / units[i].seconds) {
-            *step = count * units[i].seconds;
-            return GS_DAY % *step == 0 || *step % GS_DAY == 0;
-        }
-    return count == 1 && gs_cell_among(unit, "mo|mon|month") >= 0;
-}
 
 static int ascending(const void *left, const void *right) {
     return GS_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
@@ -56,15 +34,17 @@ static bool all_multiples(const uint32_t *gaps, int64_t count, int64_t step) {
     return true;
 }
 
-int64_t gs_usual_step(uint32_t *gaps, int64_t count) {
+int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times) {
     static const int minutes[] = {720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2};
     qsort(gaps, (size_t)count, sizeof *gaps, ascending);
     // Missing readings only lengthen gaps, and stray ones shorten a few.
     const int64_t gap = count ? gaps[count / 20] : GS_DAY;
+    // Among a few dates, gaps of several days may be equal by chance.
+    const bool in_days = gap % GS_DAY == 0 && gap <= 30 * GS_DAY && (times > 3 || gap == WEEK);
+    if ((in_days || GS_DAY % gap == 0) && all_multiples(gaps, count, gap))
+        return gap;
     if (gap >= 25 * GS_DAY)
         return GS_MONTHLY;
-    if (gap == WEEK && all_multiples(gaps, count, WEEK))
-        return WEEK;
     if (gap > 14 * HOUR)
         return GS_DAY;
     for (int i = 0; i < GS_COUNT(minutes); i++)

@@ -14,16 +14,14 @@ typedef struct {
 // The length of a step in seconds, or this for calendar months.
 enum { GS_MONTHLY = -1 };
 
-// Such as 15min, 1h, 1d, 2w or 1mo.
-bool gs_parse_step(const char *text, int64_t *step);
-
 // Sorts the times, drops repeats, and returns how many are left.
 int64_t gs_distinct_times(uint32_t *times, int64_t count);
 // Sorts one meter's times, and replaces them by the gaps between those that differ. Returns their
 // number.
 int64_t gs_times_to_gaps(uint32_t *times, int64_t count);
-// The step that such gaps suggest; a day if there are none. Sorts them.
-int64_t gs_usual_step(uint32_t *gaps, int64_t count);
+// The step that such gaps suggest; a day if there are none. Sorts them. `times` is the number of
+// different times in the whole input.
+int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times);
 
 // Makes the times of all readings distinct, and returns the one that stretches the calendar beyond
 // belief, as a mistyped year does; else -1.

@@ -64,18 +64,6 @@ bool gs_cell_is_blank(gs_cell cell) {
     return !cell.size || gs_cell_among(cell, "na|nan|null|n/a|#n/a|<na>|none|\\n|-|--|-nan") >= 0;
 }
 
-bool gs_parse_label(gs_cell cell, int8_t *label) {
-    if (gs_cell_among(cell, "0|0.0|0,0|0.00|false|no|n|honest|normal|否|正常") >= 0)
-        *label = GS_HONEST;
-    else if (gs_cell_among(cell, "1|1.0|1,0|1.00|true|yes|y|theft|thief|fraud|是|窃电") >= 0)
-        *label = GS_THIEF;
-    else if (gs_cell_is_blank(cell) || gs_cell_among(cell, "-1|-1.0|-1,0|unknown|未知") >= 0)
-        *label = GS_UNKNOWN;
-    else
-        return false;
-    return true;
-}
-
 gs_cell gs_cell_unguarded(gs_cell cell) {
     const char *text = cell.text;
     if (cell.size > 3 && text[0] == '=' && text[1] == '"' && text[cell.size - 1] == '"' &&

@@ -33,8 +33,6 @@ const char *gs_cell_excerpt(gs_pool *pool, gs_cell cell);
 int gs_cell_among(gs_cell cell, const char *words);
 // Empty, NA, NULL, NaN and the like.
 bool gs_cell_is_blank(gs_cell cell);
-// A blank cell gives GS_UNKNOWN.
-bool gs_parse_label(gs_cell cell, int8_t *label);
 // Without the guards that keep a spreadsheet from taking text for a number or a formula.
 gs_cell gs_cell_unguarded(gs_cell cell);
 // The hash of an area's or a group's name, and 0 for a blank cell. A hash that was written out,

@@ -1,6 +1,7 @@
 #include "text/header.h"
 
 #include "base/numeric.h"
+#include "base/random.h"
 #include "text/date.h"
 #include "text/names.h"
 #include "text/rows.h"
@@ -11,9 +12,15 @@ enum { MOST_TITLE_ROWS = 40, MOST_SAMPLE_CELLS = 20000 };
 
 // How often each decimal mark was seen: [0] is the point and [1] the comma.
 typedef struct {
-    int64_t certain[2], doubtful[2];
-    bool mixed; // a column holds both 1,234 and 987, as if the mark parted thousands
+    int32_t certain[2], doubtful[2];
+    bool alone[2]; // some column holds nothing but numbers like 1,234
+    bool mixed;    // some column holds both 1,234 and 987, as if the mark parted thousands
 } mark_votes;
+
+typedef struct {
+    uint64_t hashes[8]; // a set, of which each cell sets one bit
+    int32_t doubtful[2], bare;
+} column_notes;
 
 static bool is_number(gs_cell cell) {
     double value;
@@ -73,11 +80,14 @@ static bool holds_data(const gs_csv_row *row, const char *expected) {
     return numbers;
 }
 
-// `forms` remembers, for the column, a doubtful mark in bit 0 and a bare number in bit 1.
-static void tally_cell(gs_cell cell, gs_column *column, uint8_t *forms, mark_votes *votes) {
+static void tally_cell(gs_cell cell, gs_column *column, column_notes *notes, mark_votes *votes) {
     if (gs_cell_is_blank(cell))
         return;
     int8_t label;
+    const uint64_t hash = gs_hash(cell.text, (size_t)cell.size, 0), bit = 1ull << hash % 64;
+    uint64_t *seen_hashes = &notes->hashes[gs_below(hash, GS_COUNT(notes->hashes))];
+    column->distinct += !(*seen_hashes & bit);
+    *seen_hashes |= bit;
     column->filled++;
     column->dates += gs_date_orders(cell) != 0;
     column->dates_need_order |= gs_date_needs_order(cell);
@@ -88,29 +98,48 @@ static void tally_cell(gs_cell cell, gs_column *column, uint8_t *forms, mark_vot
     column->numbers++;
     const gs_decimal_mark seen = gs_mark_in_number(cell);
     if (seen.mark)
-        (seen.certain ? votes->certain : votes->doubtful)[seen.mark == ',']++;
-    *forms |= !seen.mark ? 2 : !seen.certain;
-    votes->mixed |= *forms == 3;
+        (seen.certain ? votes->certain : notes->doubtful)[seen.mark == ',']++;
+    notes->bare += !seen.mark;
+}
+
+static void add_doubtful_votes(const gs_column *column, const column_notes *notes,
+                               mark_votes *votes) {
+    for (int comma = 0; comma < 2; comma++) {
+        votes->doubtful[comma] += notes->doubtful[comma];
+        votes->alone[comma] |= column->numbers > 3 && notes->doubtful[comma] == column->numbers;
+        votes->mixed |= notes->doubtful[comma] && notes->bare;
+    }
 }
 
 static gs_decimal_mark elect_mark(const mark_votes *votes, char separator) {
+    const bool comma = votes->certain[1] > votes->certain[0];
     if (votes->certain[0] != votes->certain[1])
-        return (gs_decimal_mark){".,"[votes->certain[1] > votes->certain[0]],
-                                 !votes->certain[0] || !votes->certain[1]};
+        return (gs_decimal_mark){".,"[comma], !votes->certain[!comma] && !votes->alone[!comma]};
     if (!votes->mixed && !votes->doubtful[0] != !votes->doubtful[1] && separator != ',')
         return (gs_decimal_mark){".,"[!votes->doubtful[0]], false};
     return (gs_decimal_mark){".,"[separator == ';'], false};
 }
 
 static void tally_sample(gs_header *header, gs_csv_row *row, const char *at, const char *end) {
-    uint8_t *forms = GS_NEW(row->pool, uint8_t, header->count);
+    column_notes *notes = GS_NEW(row->pool, column_notes, header->count);
     mark_votes votes = {0};
     const char *start;
     const int64_t rows = gs_clamp(MOST_SAMPLE_CELLS / header->count, 10, GS_SAMPLE_ROWS);
     for (int64_t i = 0; i < rows && (at = next_row(row, at, end, &start)); i++)
         for (int64_t c = 0; c < gs_min(row->count, header->count); c++)
-            tally_cell(row->cells[c], &header->columns[c], &forms[c], &votes);
+            tally_cell(row->cells[c], &header->columns[c], &notes[c], &votes);
+    for (int64_t c = 0; c < header->count; c++)
+        add_doubtful_votes(&header->columns[c], &notes[c], &votes);
     header->decimal = elect_mark(&votes, header->separator);
+}
+
+// A row beneath the header may give the columns' units.
+static const char *skip_units(gs_csv_row *row, const char *at, const char *end) {
+    const char *start, *next = next_row(row, at, end, &start);
+    for (int64_t i = 0; next && i < gs_min(row->count, row->capacity); i++)
+        if (gs_cell_among(row->cells[i], "|-") < 0 && gs_name_among(row->cells[i], "kwh|度") < 0)
+            return at;
+    return next ? next : at;
 }
 
 gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs_header *header,
@@ -130,13 +159,13 @@ gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs
                        GS_MOST_COLUMNS);
     if (!data || holds_data(&row, expected))
         return GS_FAIL(error, "it has no header; add a first row that names the columns");
-    header->data_offset = data - sample.text;
     for (header->count = row.count; !row.cells[header->count - 1].size;)
         header->count--;
     header->columns = GS_NEW(pool, gs_column, header->count);
     for (int64_t i = 0; i < header->count; i++)
         header->columns[i].name = gs_cell_copy(pool, row.cells[i]);
-    tally_sample(header, &row, data, end);
+    header->data_offset = skip_units(&row, data, end) - sample.text;
+    tally_sample(header, &row, sample.text + header->data_offset, end);
     return GS_OK;
 }
 

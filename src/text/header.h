@@ -9,6 +9,7 @@ enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
 typedef struct {
     const char *name;
     int32_t filled, numbers, dates, clocks, labels;
+    int32_t distinct; // roughly
     bool dates_need_order;
 } gs_column;
 

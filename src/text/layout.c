@@ -54,8 +54,9 @@ static bool is_named_by_date(const gs_column *column) {
                                     gs_parse_time(name, GS_ANY_ORDER, &moment) != GS_MALFORMED);
 }
 
+// So do mistyped ones.
 static bool belongs_among_dates(const gs_column *column) {
-    return gs_is_digit(*column->name) || is_named_by_date(column);
+    return strspn(column->name, "0123456789-/.") > 2 || is_named_by_date(column);
 }
 
 static bool has_value_name(const gs_column *column) {
@@ -78,6 +79,10 @@ static bool holds_numbers(const gs_column *column) {
 
 static bool holds_text(const gs_column *column) {
     return column->filled && !column->numbers;
+}
+
+static bool holds_distinct_texts(const gs_column *column) {
+    return holds_text(column) && 2 * column->distinct > column->filled + 1;
 }
 
 static bool holds_dates(const gs_column *column) {
@@ -222,7 +227,7 @@ static gs_status finish_long(const search *in) {
 static gs_status finish_features(const search *in) {
     in->layout->kind = GS_FEATURES;
     assign_by_name(in, GS_ROLE_GROUP);
-    GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
+    GS_TRY(assign_only(in, GS_ROLE_ID, holds_distinct_texts, "id-column"));
     take_values(in, holds_numbers);
     if (in->layout->value_count)
         return GS_OK;

@@ -33,3 +33,10 @@ int gs_name_among(gs_cell name, const char *names) {
 bool gs_same_name(const char *left, const char *right) {
     return gs_name_among(gs_cell_of(left), strip(gs_cell_of(right)).text) == 0;
 }
+
+const char *gs_feature_name(gs_pool *pool, const char *name) {
+    char *plain = gs_format(pool, "%s", name);
+    for (char *c = plain; *c; c++)
+        *c = *c == ' ' ? '_' : (char)tolower((unsigned char)*c);
+    return plain;
+}

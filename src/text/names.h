@@ -28,4 +28,6 @@
 
 // The position of a column's name in such a list, or -1.
 int gs_name_among(gs_cell name, const char *names);
+// In lower case and with _ for a space, so that a feature has one name however it was typed.
+const char *gs_feature_name(gs_pool *pool, const char *name);
 bool gs_same_name(const char *left, const char *right);

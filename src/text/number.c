@@ -122,6 +122,21 @@ gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *v
     return convert(&number, own.certain ? own.mark : decimal.mark, value);
 }
 
+bool gs_parse_label(gs_cell cell, int8_t *label) {
+    double value;
+    if (gs_parse_number(cell, (gs_decimal_mark){'.', false}, &value) == GS_PARSED)
+        value = isnan(value) ? GS_UNKNOWN : value;
+    else if (gs_cell_among(cell, "false|no|n|honest|normal|否|正常") >= 0)
+        value = GS_HONEST;
+    else if (gs_cell_among(cell, "true|yes|y|theft|thief|fraud|是|窃电") >= 0)
+        value = GS_THIEF;
+    else
+        value = gs_cell_among(cell, "unknown|未知") >= 0 ? GS_UNKNOWN : NAN;
+    const bool known = value == GS_HONEST || value == GS_THIEF;
+    *label = known ? (int8_t)value : GS_UNKNOWN;
+    return known || value == GS_UNKNOWN;
+}
+
 static void add_decimal(gs_text *text, bool negative, uint64_t whole, int decimals) {
     char digits[32], *const end = digits + sizeof digits, *at = end;
     for (int place = 0; whole || place <= decimals; place++, whole /= 10) {

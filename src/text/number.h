@@ -16,6 +16,9 @@ typedef struct {
 // A blank cell gives NaN. A number that no float can hold is out of range.
 gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *value);
 
+// A number or a word for theft, honest or unknown. A blank cell is unknown.
+bool gs_parse_label(gs_cell cell, int8_t *label);
+
 // The decimal mark that a number shows or implies, or 0. It is not certain for 1,234 or 1.234.
 gs_decimal_mark gs_mark_in_number(gs_cell cell);
 

@@ -1,0 +1,53 @@
+#include "readings/period.h"
+
+#include "base/numeric.h"
+#include "readings/grid.h"
+#include "text/date.h"
+
+#include <stdlib.h>
+
+static bool parse_step(const char *text, int64_t *step) {
+    static const struct {
+        const char *names;
+        int64_t seconds;
+    } units[] = {{"min|mins|minute|minutes", 60},
+                 {"h|hour|hours", 3600},
+                 {"d|day|days", GS_DAY},
+                 {"w|week|weeks", 7 * GS_DAY}};
+    char *rest;
+    const int64_t number = strtoll(text, &rest, 10), count = rest == text ? 1 : number;
+    const gs_cell unit = gs_cell_trim(gs_cell_of(rest));
+    *step = GS_MONTHLY;
+    for (int i = 0; i < GS_COUNT(units); i++)
+        if (gs_cell_among(unit, units[i].names) >= 0 && count > 0 &&
+            count <= 366 * GS_DAY / units[i].seconds) {
+            *step = count * units[i].seconds;
+            return GS_DAY % *step == 0 || *step % GS_DAY == 0;
+        }
+    return count == 1 && gs_cell_among(unit, "mo|mon|month") >= 0;
+}
+
+unsigned gs_allowed_date_orders(const gs_input_options *options) {
+    return options->date_order == GS_UNSET ? GS_ANY_ORDER : 1u << options->date_order;
+}
+
+static gs_status parse_bound(const gs_input_options *options, const char *name, const char *text,
+                             gs_moment *moment, gs_error *error) {
+    if (!text ||
+        gs_parse_time(gs_cell_of(text), gs_allowed_date_orders(options), moment) == GS_PARSED)
+        return GS_OK;
+    return GS_FAIL_USAGE(error, "--%s: write the date as 2014-01-31, not as '%s'", name, text);
+}
+
+gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error) {
+    gs_moment from = {gs_date_time((gs_date){1, 1, 1})}, to = {gs_date_time((gs_date){9999, 1, 1})};
+    GS_TRY(parse_bound(options, "from", options->from, &from, error));
+    GS_TRY(parse_bound(options, "to", options->to, &to, error));
+    *period = (gs_period){from.time, to.time + (to.has_clock ? 1 : GS_DAY)};
+    if (options->step && !parse_step(options->step, &period->step))
+        return GS_FAIL_USAGE(error,
+                             "--step: '%s' is not a step; give a part of a day (30min, 1h), whole "
+                             "days (1d, 7d) or a month (1mo)",
+                             options->step);
+    return GS_OK;
+}

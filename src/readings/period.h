@@ -1,0 +1,15 @@
+// What --from, --to and --step ask for.
+#pragma once
+
+#include "base/error.h"
+#include "options/input.h"
+
+typedef struct {
+    int64_t from, until; // far in the past or the future where no option sets them
+    int64_t step;        // in seconds, or GS_MONTHLY; 0 without --step
+} gs_period;
+
+gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error);
+
+// The orders that --date-order allows; see text/date.h.
+unsigned gs_allowed_date_orders(const gs_input_options *options);

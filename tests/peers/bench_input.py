@@ -1,0 +1,117 @@
+"""Reading CSV: gridsift against pyarrow on one core, then growth with size and with ranks."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from harness import gridsift, print_table, scratch_folder, timed
+from pyarrow import csv
+
+DAYS = np.arange("2014-01-01", 1034, dtype="datetime64[D]")
+UNQUOTED = csv.WriteOptions(quoting_style="none", quoting_header="none")
+ONE_THREAD = csv.ReadOptions(use_threads=False)
+# With its default block of 1 MB, pyarrow is slower on wide files.
+LARGE_BLOCKS = csv.ReadOptions(use_threads=False, block_size=16 << 20)
+REPEATS = 3
+
+
+def population(meters: int) -> tuple[pa.Array, np.ndarray]:
+    """IDs, and daily readings with two decimals, of which a quarter are missing."""
+    rng = np.random.default_rng(1)
+    readings = np.round(rng.lognormal(1.8, 0.9, (meters, len(DAYS))), 2)
+    readings[rng.random(readings.shape) < 0.25] = np.nan
+    return pa.array([f"M{i:08d}" for i in range(meters)]), readings
+
+
+def write_wide(path: Path, meters: int) -> Path:
+    ids, readings = population(meters)
+    days = {str(day): pa.array(readings[:, t], from_pandas=True) for t, day in enumerate(DAYS)}
+    csv.write_csv(pa.table({"meter_id": ids, **days}), path, UNQUOTED)
+    return path
+
+
+def write_long(path: Path, meters: int, shuffled: bool = False) -> Path:
+    ids, readings = population(meters)
+    cells = np.flatnonzero(~np.isnan(readings))
+    if shuffled:
+        np.random.default_rng(2).shuffle(cells)
+    meter, day = np.divmod(cells, len(DAYS))
+    table = {"meter_id": ids.take(meter), "date": DAYS[day], "kwh": readings.ravel()[cells]}
+    csv.write_csv(pa.table(table), path, UNQUOTED)
+    return path
+
+
+def pyarrow_wide(path: Path, options: csv.ReadOptions) -> int:
+    table = csv.read_csv(path, options)
+    return sum(column.null_count for column in table.columns)
+
+
+def pyarrow_long(path: Path, options: csv.ReadOptions) -> int:
+    """Pivots by dictionary codes and one scatter, which is far quicker than pandas' pivot."""
+    table = csv.read_csv(path, options)
+    ids = pc.dictionary_encode(table["meter_id"]).combine_chunks()
+    day = table["date"].cast(pa.int32()).to_numpy()
+    day = day - day.min()
+    readings = np.full((len(ids.dictionary), day.max() + 1), np.nan, np.float32)
+    readings[ids.indices.to_numpy(), day] = table["kwh"].to_numpy()
+    return int(np.isnan(readings).sum())
+
+
+def ingest(path: Path, ranks: int = 1, repeats: int = REPEATS) -> dict:
+    """The quickest of a few runs. Reading ends with every meter checked and in its place."""
+    output = path.with_name("meters.h5")
+    runs = [gridsift("ingest", path, "-o", output, ranks=ranks) for _ in range(repeats)]
+    return min(runs, key=lambda run: run["seconds"]["read"])
+
+
+def against_pyarrow(title: str, path: Path, peer: Callable[[Path, csv.ReadOptions], int]) -> list:
+    ours = ingest(path)
+    theirs, missing = min(
+        timed(lambda options=options: peer(path, options))
+        for options in [ONE_THREAD, LARGE_BLOCKS] * 2
+    )
+    assert missing == ours["missing"], "the two sides read different data"
+    megabytes, seconds = path.stat().st_size / 1e6, ours["seconds"]["read"]
+    rates = [f"{megabytes / side:.0f}" for side in (seconds, theirs)]
+    return [title, f"{megabytes:.0f}", *rates, f"{theirs / seconds:.1f}x"]
+
+
+def growth(title: str, small: Path, large: Path) -> list:
+    seconds = [ingest(path)["seconds"]["read"] for path in (small, large)]
+    memory = [ingest(large, ranks, 1)["peak_rank_bytes"] / 1e6 for ranks in (1, 2, 4)]
+    return [title, f"{seconds[1] / seconds[0]:.1f}x", *(f"{size:.0f}" for size in memory)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="share of the full sizes")
+    scale = parser.parse_args().scale
+    pa.set_cpu_count(1)
+    pa.set_io_thread_count(1)
+    wide_meters, long_meters = int(42_372 * scale), int(20_000 * scale)
+    with scratch_folder() as folder:
+        wide = write_wide(folder / "wide.csv", wide_meters)
+        long = write_long(folder / "long.csv", long_meters)
+        shuffled = write_long(folder / "shuffled.csv", long_meters, shuffled=True)
+        print_table(
+            ["One core", "MB", "gridsift, MB/s", "pyarrow, MB/s", "Ratio"],
+            [
+                against_pyarrow(f"Wide, {wide_meters:,} x 1,034", wide, pyarrow_wide),
+                against_pyarrow(f"Long, {long_meters:,} x 1,034", long, pyarrow_long),
+                against_pyarrow("The same, rows shuffled", shuffled, pyarrow_long),
+            ],
+        )
+        print_table(
+            ["Layout", "Time for 10x the input", "MB a rank: 1 rank", "2 ranks", "4 ranks"],
+            [
+                growth("Wide", write_wide(folder / "small.csv", wide_meters // 10), wide),
+                growth("Long", write_long(folder / "small.csv", long_meters // 10), long),
+            ],
+        )
+
+
+if __name__ == "__main__":
+    main()

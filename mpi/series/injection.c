@@ -5,11 +5,9 @@
 #include "series/arrays.h"
 #include "series/attack.h"
 #include "series/extractor.h"
+#include "series/meter_day.h"
 
-#include <stdio.h>
 #include <string.h>
-
-enum { DATE_BYTES = sizeof "@2014-01-31" - 1 };
 
 typedef struct {
     gs_pool *pool;
@@ -61,34 +59,28 @@ static gs_status inject_meters(gs_job *job, void *self, gs_block *block) {
         float *readings = block->values + i * steps;
         gs_meter *meter = &block->meters[i];
         meter->label = meter->label == GS_THIEF ? GS_THIEF : GS_HONEST;
-        tamper(with, gs_reading_resolution(readings, steps), readings, steps, meter);
+        tamper(with, gs_snap_to_resolution(readings, steps), readings, steps, meter);
     }
     return GS_OK;
 }
 
-// Nobody knows on which days a known thief stole, so its days have no label.
-static gs_meter day_of(const gs_meter *household, int64_t time) {
-    char id[GS_ID_BYTES + sizeof(gs_time_text)];
-    snprintf(id, sizeof id, "%s@%s", household->id, gs_format_time(time, false).text);
-    gs_meter day = gs_meter_named(id);
-    day.group = household->group;
-    day.area = household->area;
-    day.label = household->label == GS_THIEF ? GS_UNKNOWN : GS_HONEST;
-    return day;
-}
-
-static void add_days(injector *with, const gs_meter *household, const float *readings) {
+static gs_status add_days(injector *with, const gs_meter *household, float *readings,
+                          gs_error *error) {
     const int64_t cycle = with->cycle;
-    const double resolution = gs_reading_resolution(readings, with->period.steps);
+    const double resolution = gs_snap_to_resolution(readings, with->period.steps);
     for (int64_t first = with->first_midnight; first + cycle <= with->period.steps; first += cycle) {
         if (2 * gs_count_observed(readings + first, cycle) < cycle)
             continue;
         gs_meter *day = &with->days.meters[with->days.count];
         float *values = with->days.values + with->days.count++ * cycle;
         memcpy(values, readings + first, (size_t)cycle * sizeof *values);
-        *day = day_of(household, gs_step_time(&with->period, first));
+        GS_TRY(gs_meter_on_day(household, gs_step_time(&with->period, first), day, error));
+        // Nobody knows on which days a known thief stole.
+        day->label = household->label == GS_THIEF ? GS_UNKNOWN : GS_HONEST;
+        day->attack = 0, day->onset = 0, day->stolen_kwh = 0;
         tamper(with, resolution, values, cycle, day);
     }
+    return GS_OK;
 }
 
 static gs_status inject_days(gs_job *job, void *self, gs_block *block) {
@@ -101,13 +93,8 @@ static gs_status inject_days(gs_job *job, void *self, gs_block *block) {
                               (size_t)with->cycle * sizeof(float));
     days->count = 0;
     days->last = block->last;
-    for (int64_t i = 0; i < block->count; i++) {
-        const gs_meter *household = &block->meters[i];
-        if (strlen(household->id) + DATE_BYTES >= GS_ID_BYTES)
-            return GS_FAIL(&job->error, "meter '%s': --by day needs IDs of at most %d bytes",
-                           household->id, GS_ID_BYTES - DATE_BYTES - 1);
-        add_days(with, household, block->values + i * with->period.steps);
-    }
+    for (int64_t i = 0; i < block->count; i++)
+        GS_TRY(add_days(with, &block->meters[i], block->values + i * with->period.steps, &job->error));
     *block = *days;
     return GS_OK;
 }

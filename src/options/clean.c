@@ -28,6 +28,7 @@ const gs_option gs_clean_option_table[] = {
      "days that an indicator looks at on each side of a day"},
     {"loss-rise", GS_REAL, AT(loss_rise), "RATE", "0.01", 0, 1,
      "the rise in an area's loss rate that sets the line-loss indicator"},
+    {"alarm-types", GS_TEXT, AT(alarm_types), "NAME,...", .help = "count only these types of alarm (default: all)"},
     {"usual-alarms", GS_REAL, AT(usual_alarms), "N", "0", 0, 1e6,
      "count only the alarms in a window beyond this many"},
     {0},

@@ -14,7 +14,7 @@ typedef struct {
     int64_t min_readings;
     int days, outliers, fill, meter_scaling;
     int64_t fill_neighbours;
-    const char *category;
+    const char *category, *alarm_types;
     int64_t statistics, indicator_days;
     double loss_rise, usual_alarms;
 } gs_clean_options;

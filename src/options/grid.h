@@ -1,10 +1,10 @@
-// Options that name the grid's side tables: areas, supply and alarms.
+// Options that name the grid's side tables.
 #pragma once
 
 #include "options/option.h"
 
 typedef struct {
-    const char *areas;
+    const char *areas, *supply, *alarms, *categories, *holidays;
 } gs_grid_options;
 
 extern const gs_option gs_grid_option_table[];

@@ -76,6 +76,14 @@ GS_VECTORISED int64_t gs_count_observed(const float *readings, int64_t steps) {
     return count;
 }
 
+float gs_mean_of_observed(const float *readings, int64_t steps) {
+    double sum = 0, count = 0;
+    for (int64_t t = 0; t < steps; t++)
+        if (!isnan(readings[t]))
+            sum += readings[t], count++;
+    return gs_ratio(sum, count);
+}
+
 GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {
     const float mean = gs_array_sum(values, count) / (float)count;
     float squares[LANES] = {0}, cubes[LANES] = {0}, fourths[LANES] = {0};

@@ -1,8 +1,9 @@
-// Sums and order statistics of one meter's values, none of which may be NaN.
+// Sums and order statistics of one meter's values. Only where it says so may they be NaN.
 // Terms are added in a fixed order, so every instruction set gives the same bits.
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 float gs_array_sum(const float *values, int64_t count);
@@ -11,9 +12,10 @@ float gs_array_dot(const float *a, const float *b, int64_t count);
 void gs_array_range(const float *values, int64_t count, float *least, float *most);
 int64_t gs_array_count_below(const float *values, int64_t count, float limit);
 
-// Copies the readings that are not missing, and returns their number.
+// These three pass over NaN. The first returns how many readings it copied.
 int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
 int64_t gs_count_observed(const float *readings, int64_t steps);
+float gs_mean_of_observed(const float *readings, int64_t steps);
 
 typedef struct {
     float mean, deviation, skew, kurtosis; // the last two are 0 for constant values
@@ -45,6 +47,11 @@ float gs_quantile(const gs_sorted_sample *sample, float share);
 // NaN where the divisor is zero or NaN.
 static inline float gs_ratio(double value, double divisor) {
     return divisor != 0 ? (float)(value / divisor) : NAN;
+}
+
+// Equal but for the rounding of a few operations on floats.
+static inline bool gs_nearly_equal(float a, float b) {
+    return fabsf(a - b) <= 4e-7f * fabsf(a);
 }
 
 // Brings any reading into a range in which sums of squares stay finite. NaN stays NaN.

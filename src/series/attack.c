@@ -2,9 +2,8 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
+#include "series/arrays.h"
 #include "series/extractor.h"
-
-#include <math.h>
 
 enum { MOST_DECIMALS = 6 };
 
@@ -31,7 +30,7 @@ static int64_t common_unit(const float *readings, int64_t steps, double scale) {
         const double units = fabs(readings[t] * scale), nearest = rint(units);
         if (!(units > 0 && units < 1e15))
             continue;
-        if (fabs(units - nearest) > 4e-7 * units) {
+        if (!gs_nearly_equal((float)units, (float)nearest)) {
             broken++;
             continue;
         }
@@ -44,7 +43,7 @@ static int64_t common_unit(const float *readings, int64_t steps, double scale) {
     return largest >= 3 * unit ? unit : 1; // one or two values alone show no coarser unit
 }
 
-double gs_reading_resolution(const float *readings, int64_t steps) {
+static double find_resolution(const float *readings, int64_t steps) {
     double scale = 1;
     for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++, scale *= 10) {
         const int64_t unit = common_unit(readings, steps, scale);
@@ -54,6 +53,19 @@ double gs_reading_resolution(const float *readings, int64_t steps) {
     return 0;
 }
 
+static float round_to(double unit, double value) {
+    return (float)(unit > 0 ? rint(value / unit) * unit : value);
+}
+
+double gs_snap_to_resolution(float *readings, int64_t steps) {
+    const double unit = find_resolution(readings, steps);
+    for (int64_t t = 0; t < steps; t++) {
+        const float rounded = round_to(unit, readings[t]);
+        readings[t] = gs_nearly_equal(rounded, readings[t]) ? rounded : readings[t];
+    }
+    return unit;
+}
+
 static double draw_factor(tampering *with) {
     const gs_attack *attack = with->attack;
     return attack->least_factor +
@@ -61,9 +73,8 @@ static double draw_factor(tampering *with) {
 }
 
 static void report(tampering *with, float *reading, double value) {
-    const double unit = with->attack->resolution;
-    const float rounded = (float)(unit > 0 ? rint(value / unit) * unit : value);
-    if (fabsf(rounded - *reading) > 4e-7f * fabsf(rounded)) { // false in a gap
+    const float rounded = round_to(with->attack->resolution, value);
+    if (!isnan(*reading) && rounded != *reading) {
         with->taken += (double)*reading - rounded;
         with->changed = true;
         *reading = rounded;

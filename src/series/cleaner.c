@@ -6,10 +6,8 @@
 #include "series/fill.h"
 
 static int64_t least_readings(const gs_calendar *period, int64_t used) {
-    if (period->kind == GS_NAMED_COLUMNS)
-        return 1;
     const int64_t fortnight =
-        period->kind == GS_STEP_MONTHS ? 1 : gs_ceil_div(14 * GS_DAY, period->step_seconds);
+        period->kind == GS_STEP_SECONDS ? gs_ceil_div(14 * GS_DAY, period->step_seconds) : 1;
     return gs_max(gs_min(fortnight, gs_ceil_div(used, 4)), gs_clamp(gs_ceil_div(used, 2), 1, 3));
 }
 

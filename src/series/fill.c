@@ -98,6 +98,19 @@ static void fill_gap(const filler *with, int64_t first, int64_t end) {
         fill_by_polynomial(with, first, end);
 }
 
+static void fill_each_gap(const filler *with) {
+    for (int64_t first = 0, end; first < with->steps; first = end + 1) {
+        for (end = first; end < with->steps && isnan(with->series[end]);)
+            end++;
+        if (end > first)
+            fill_gap(with, first, end);
+    }
+}
+
+void gs_fill_linearly(float *series, int64_t steps) {
+    fill_each_gap(&(filler){.method = GS_FILL_LINEAR, .steps = steps, .series = series});
+}
+
 void gs_fill_gaps(const gs_clean_options *options, float *series, int64_t steps, float *scratch) {
     const int64_t observed = gs_copy_observed(series, steps, scratch);
     if (observed == 0 || observed == steps)
@@ -111,10 +124,5 @@ void gs_fill_gaps(const gs_clean_options *options, float *series, int64_t steps,
         .mean = gs_array_sum(scratch, observed) / (float)observed};
     gs_array_range(scratch, observed, &with.least, &with.most);
     memcpy(scratch, series, (size_t)steps * sizeof *series);
-    for (int64_t first = 0, end; first < steps; first = end + 1) {
-        for (end = first; end < steps && isnan(series[end]);)
-            end++;
-        if (end > first)
-            fill_gap(&with, first, end);
-    }
+    fill_each_gap(&with);
 }

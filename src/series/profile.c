@@ -7,7 +7,7 @@ enum { FEATURES = sizeof(gs_profile) / sizeof(float) };
 
 bool gs_period_meets(const gs_calendar *period, gs_feature_need need) {
     const int64_t step = gs_step_seconds(period), length = step * period->steps;
-    const bool meets[] = {[GS_ANY_PERIOD] = true,
+    const bool meets[GS_ALARM_LOG + 1] = {[GS_ANY_PERIOD] = true,
                           [GS_HOURS] = step < GS_DAY,
                           [GS_DAYS] = length > 2 * GS_DAY,
                           [GS_WEEKS] = step <= GS_DAY && length >= 2 * GS_WEEK,

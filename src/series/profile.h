@@ -4,13 +4,15 @@
 
 #include "series/extractor.h"
 
-// What a period must show for a feature to mean anything.
+// What the data must hold for a feature to mean anything.
 typedef enum {
     GS_ANY_PERIOD,
     GS_HOURS, // steps shorter than a day
     GS_DAYS,  // more than two days
     GS_WEEKS, // two weeks or more, in steps of a day or less
     GS_YEARS, // 14 months or more
+    GS_SUPPLY, // the table of the areas' supply
+    GS_ALARM_LOG,
 } gs_feature_need;
 
 typedef struct {
@@ -24,7 +26,7 @@ typedef struct {
 // A null name ends it.
 extern const gs_feature gs_profile_features[];
 
-// The entry for a column's name, or null. `member` counts from 1 within a family.
+// The entry for a column of `profile` or of the indicators, or null. `member` counts from 1 within a family.
 const gs_feature *gs_profile_feature(const char *column, int *member);
 
 gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period);

@@ -50,11 +50,6 @@ static cycle_shape fold(const gs_profiler *meter, const uint8_t *slot_of_step, i
     return shape;
 }
 
-static float mean_of_observed(const float *levels, int count) {
-    float observed[GS_DAY_HOURS];
-    return gs_mean_between(observed, 0, gs_copy_observed(levels, count, observed));
-}
-
 static void describe_week(const gs_profiler *meter, gs_profile *profile) {
     const cycle_shape week = fold(meter, meter->weekday, GS_WEEKDAYS);
     float squares[GS_WEEKDAYS], distances[GS_WEEKDAYS];
@@ -63,9 +58,9 @@ static void describe_week(const gs_profiler *meter, gs_profile *profile) {
         squares[day] = (week.whole[day] - 1) * (week.whole[day] - 1);
         distances[day] = fabsf(week.half[1][day] - week.half[0][day]);
     }
-    profile->weekend_ratio = mean_of_observed(week.whole + 5, 2);
-    profile->weekday_spread = sqrtf(mean_of_observed(squares, GS_WEEKDAYS));
-    profile->week_shape_change = mean_of_observed(distances, GS_WEEKDAYS);
+    profile->weekend_ratio = gs_mean_of_observed(week.whole + 5, 2);
+    profile->weekday_spread = sqrtf(gs_mean_of_observed(squares, GS_WEEKDAYS));
+    profile->week_shape_change = gs_mean_of_observed(distances, GS_WEEKDAYS);
     profile->week_shape_kept = gs_fit_line(week.half[0], week.half[1], GS_WEEKDAYS).correlation;
 }
 
@@ -90,7 +85,7 @@ static void describe_day(const gs_profiler *meter, gs_profile *profile) {
     profile->rise_hour = hour_of_extreme(changes, 1);
     profile->drop_hour = hour_of_extreme(changes, -1);
     profile->night_base_ratio =
-        gs_ratio(mean_of_observed(day.whole + 2, 4), mean_of_observed(day.whole + 18, 4));
+        gs_ratio(gs_mean_of_observed(day.whole + 2, 4), gs_mean_of_observed(day.whole + 18, 4));
     profile->day_shape_kept = gs_fit_line(day.half[0], day.half[1], GS_DAY_HOURS).correlation;
 }
 

@@ -1,4 +1,5 @@
 // Saved models refer to features by name: a feature may be added, but never renamed or redefined.
+#include "series/indicators.h"
 #include "series/profile_parts.h"
 
 #include <stdlib.h>
@@ -118,8 +119,8 @@ const gs_feature gs_profile_features[] = {
     {0},
 };
 
-const gs_feature *gs_profile_feature(const char *column, int *member) {
-    for (const gs_feature *feature = gs_profile_features; feature->name; feature++) {
+static const gs_feature *find(const gs_feature *table, const char *column, int *member) {
+    for (const gs_feature *feature = table; feature->name; feature++) {
         const size_t length = strlen(feature->name);
         if (strncmp(column, feature->name, length) != 0)
             continue;
@@ -131,4 +132,9 @@ const gs_feature *gs_profile_feature(const char *column, int *member) {
         }
     }
     return NULL;
+}
+
+const gs_feature *gs_profile_feature(const char *column, int *member) {
+    const gs_feature *feature = find(gs_profile_features, column, member);
+    return feature ? feature : find(gs_indicator_features, column, member);
 }

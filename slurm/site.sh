@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2034 # the other scripts read these
+# Everything that differs from one cluster to another. Edit this file, or put the lines that you
+# change in a file of your own and give its full path in GRIDSIFT_SITE.
+
+account=   # empty: your default
+partition= # empty: the cluster's default
+
+nodes=2
+ranks_per_node=16 # at most one a core
+memory_per_node=  # such as 120G; empty: the partition's default
+time_limit=04:00:00
+
+# Training saves and requeues itself this long before its time limit, and at most this often.
+warning_seconds=300
+most_requeues=50
+
+gridsift=${GRIDSIFT:-gridsift} # the program: a full path, or a name on PATH
+mpi_plugin=pmix                # one that `srun --mpi=list` shows
+
+# Runs at the start of every job.
+load_modules() {
+    : # module load openmpi hdf5 scalapack openblas
+}

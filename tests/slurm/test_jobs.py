@@ -1,0 +1,144 @@
+"""The scripts of slurm/, on a real Slurm of two nodes."""
+
+import csv
+import json
+import shlex
+from contextlib import ExitStack
+from pathlib import Path
+
+import h5py
+import pytest
+from cluster import UnavailableError, private_cluster
+
+SUBMIT = Path(__file__).resolve().parents[2] / "slurm" / "submit.sh"
+# Words that a shell or Slurm would act on, if they were ever taken for more than text.
+AWKWARD = 'it\'s "May" 100%j $(touch expanded) *'
+INPUT = f"meters {AWKWARD}.csv"
+QUICK = ["--holdout", "0.2", "--validation", "0", "--trees", "5"]
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with ExitStack() as stack:
+        try:
+            yield stack.enter_context(private_cluster())
+        except UnavailableError as reason:
+            pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="module")
+def plain(module_gridsift):
+    module_gridsift("simulate", "--meters", 600, "--days", 70, "-o", INPUT)
+    return module_gridsift
+
+
+@pytest.fixture(scope="module")
+def submit(cluster, plain):
+    # Saving after every tree keeps a job's first run busy until its signal comes.
+    program = plain.folder / "my gridsift"
+    program.write_text(
+        "#!/bin/sh\n"
+        '[ "$SLURM_JOB_NAME$SLURM_RESTART_COUNT" = train ] && set -- "$@" --checkpoint-every 0\n'
+        'exec "$GRIDSIFT" "$@"\n'
+    )
+    program.chmod(0o755)
+    site = plain.folder / "my site.sh"
+    site.write_text(
+        "partition=meters nodes=2 ranks_per_node=1 time_limit=30\n"
+        f"gridsift={shlex.quote(str(program))}\n"
+        "load_modules() { echo modules are loaded; }\n"
+    )
+
+    def submit(*words):
+        lines = cluster.ask(SUBMIT, *words, cwd=plain.folder, env={"GRIDSIFT_SITE": str(site)})
+        return [line.split()[0] for line in lines.splitlines()]
+
+    return submit
+
+
+def logs(folder):
+    return "\n".join(log.read_text() for log in sorted(folder.glob("*.log")))
+
+
+def result(path):
+    return json.loads(path.read_text())
+
+
+def test_a_signalled_pipeline_requeues_and_ends_as_one_rank_does(cluster, plain, submit):
+    folder = plain.folder / f"run {AWKWARD}"
+    options = ["--holdout", "0.2", "--validation", "0", "--trees", "600", "--leaves", "2"]
+    jobs = submit("pipeline", folder.name, INPUT, "--", *options)
+    checkpoint = folder / "model.checkpoint"
+    cluster.wait_until(lambda: checkpoint.exists() or "gridsift: " in logs(folder), "a checkpoint")
+    cluster.ask("scancel", "--signal=USR1", jobs[1])
+    expected = plain("train", INPUT, "-o", "plain.h5", *options)
+    plain("score", "plain.h5", INPUT, "-o", "plain.csv")
+
+    assert [cluster.finish(job) for job in jobs] == [["COMPLETED"]] * 3, logs(folder)
+    assert "Restarts=1" in cluster.ask("scontrol", "show", "job", jobs[1])
+    log = (folder / f"train-{jobs[1]}.log").read_text()
+    assert log.index("stopped on a signal") < log.index("resuming from")
+    assert log.count("modules are loaded") == 2
+    model = result(folder / "model.json")
+    assert (model["checksum"], model["ranks"]) == (expected["checksum"], 2)
+    assert (folder / "suspects.csv").read_text() == (plain.folder / "plain.csv").read_text()
+    assert not checkpoint.exists() and not list(plain.folder.rglob("expanded"))
+
+
+def test_a_failed_job_cancels_those_that_wait_for_it(cluster, plain, submit):
+    jobs = submit("pipeline", "back\\slash", "absent.csv")
+    assert [cluster.finish(job) for job in jobs] == [["FAILED"], ["CANCELLED"], ["CANCELLED"]]
+    assert logs(plain.folder / "back\\slash").count("gridsift: absent.csv") == 1
+
+
+def test_an_array_trains_each_method(cluster, plain, submit):
+    folder, methods = plain.folder / "methods", ["profile+gbdt", "raw+rf"]
+    (job,) = submit("methods", folder, ",".join(methods), INPUT, *QUICK)
+    assert cluster.finish(job) == ["COMPLETED"] * 2, logs(folder)
+    for method in methods:
+        expected = plain("train", INPUT, "-o", "plain.h5", "--method", method, *QUICK)
+        assert result(folder / f"{method}.json")["checksum"] == expected["checksum"]
+
+
+def test_sweeps_tabulate_each_node_count(cluster, plain, submit):
+    folder = plain.folder / f"sweeps {AWKWARD}"
+    jobs = [
+        job for kind in ("strong", "weak") for job in submit(kind, folder, "1,2", 400, 35, *QUICK)
+    ]
+    assert [cluster.finish(job) for job in jobs] == [["COMPLETED"]] * 4, logs(folder)
+    for kind, meters, models in ("strong", 400, 1), ("weak", 800, 2):
+        rows = list(csv.DictReader((folder / f"{kind}.csv").read_text().splitlines()))
+        shapes = [[int(row[column]) for column in ("nodes", "ranks", "meters")] for row in rows]
+        assert shapes == [[1, 1, 400], [2, 2, meters]]
+        assert len({row["checksum"] for row in rows}) == models
+        assert float(rows[1]["total"]) == result(folder / f"{kind}-2.json")["seconds"]["total"]
+    assert not list(folder.glob("*.h5"))
+
+
+def srun(cluster, plain, options, *words):
+    launcher = ["srun", "--partition=meters", *options.split()]
+    return cluster.run(*launcher, *plain.command(*words), cwd=plain.folder)
+
+
+@pytest.mark.parametrize("plugin", ["none", "pmi2"])
+def test_srun_without_pmix_is_refused_with_the_flag(cluster, plain, plugin):
+    done = srun(cluster, plain, f"--mpi={plugin} -N2", "train", INPUT, "-o", "twice.h5")
+    assert done.returncode == 1 and done.stderr.count("add --mpi=pmix") == 1, done.stderr
+    assert not (plain.folder / "twice.h5").exists()
+
+
+def test_one_task_needs_no_flag(cluster, plain):
+    done = srun(cluster, plain, "-n1", "train", INPUT, "-o", "one.h5", *QUICK)
+    assert plain("train", INPUT, "-o", "plain.h5", *QUICK)["checksum"] in done.stdout, done.stderr
+
+
+def test_a_job_beyond_its_grant_is_refused(cluster, submit, tmp_path):
+    with h5py.File(tmp_path / "province.h5", "w") as file:
+        file.create_dataset("readings", (1_000_000, 1000), "f4")
+        file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
+        file.create_dataset("meter_id", (1_000_000,), "S8")
+    (job,) = submit("--mem=1000", "train", tmp_path, tmp_path / "province.h5", "--method=raw+gbdt")
+    assert cluster.finish(job) == ["FAILED"]
+    assert "Slurm's grant allows 1.0 GB" in logs(tmp_path)

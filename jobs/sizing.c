@@ -65,9 +65,10 @@ static void report_estimate(gs_call *call, const sizing *size, const gs_calendar
     if (nodes)
         gs_print(call->job, "nodes needed     %" PRId64 " like this one", nodes);
     json_object_update_new(call->result,
-                           json_pack("{sI sI sI sI so}", "meters", (json_int_t)size->meters,
+                           json_pack("{sI sI sI sI sI so}", "meters", (json_int_t)size->meters,
                                      "steps", (json_int_t)calendar->steps, "estimated_rank_bytes",
-                                     (json_int_t)likely_peak(size), "allowed_rank_bytes",
+                                     (json_int_t)likely_peak(size), "held_rank_bytes",
+                                     (json_int_t)room->held, "allowed_rank_bytes",
                                      (json_int_t)(room->held + room->bytes), "nodes_needed",
                                      nodes ? json_integer(nodes) : json_null()));
 }
@@ -116,4 +117,8 @@ gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source
 
 gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run) {
     return size_job(call, gs_scoring_need(), readings, dry_run);
+}
+
+gs_status gs_size_holding(gs_call *call, const gs_source *readings, bool dry_run) {
+    return size_job(call, gs_holding_need(readings), readings, dry_run);
 }

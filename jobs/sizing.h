@@ -1,4 +1,4 @@
-// Before a job reads its input: will it fit in memory? Both functions are collective.
+// Before a job reads its input: will it fit in memory? Every function is collective.
 //
 // They refuse a job that cannot fit, with the number of nodes that it needs. On a dry run they
 // also report the estimate, and the command should then end.
@@ -13,3 +13,5 @@
 gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source *readings,
                            bool dry_run);
 gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run);
+// For a command that holds all the readings.
+gs_status gs_size_holding(gs_call *call, const gs_source *readings, bool dry_run);

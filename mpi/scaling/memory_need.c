@@ -1,19 +1,106 @@
+// The constants that no type gives are measured: tests/peers/bench_memory.py prints the estimates
+// beside the peaks.
 #include "scaling/memory_need.h"
+
+#include "forest/split.h"
 
 #include <math.h>
 
+static const double BLOCK_BYTES = 30e6;     // the buffers that readings stream through
+static const double SORTING_BYTES = 32;     // a meter, to put a data set in order
+static const double SPLIT_BYTES = 120;      // a meter: keys, strata, selections and scores
+static const double LISTING_BYTES = 450;    // a meter, to rank the suspects and write them
+static const double GRADIENT_BYTES = 48;    // a boosted row
+static const double HISTOGRAM_BYTES = 2048; // a feature in a boosted leaf
+static const double FOREST_BYTES = 30e6;    // the trees of one model
+static const double SCANNED_VOTES = 128;    // of a cascade's usual windows
+static const double WEIGHT_BYTES = 24;      // with its gradient, moments and best value
+
+static double training_share(const gs_method_options *method) {
+    const double held_out =
+        method->holdout == GS_UNSET ? 1.0 / (double)method->folds : method->holdout;
+    return (1 - held_out) * method->train_share;
+}
+
+static double last_or(const gs_sizes *sizes, double otherwise) {
+    return sizes->count ? (double)sizes->items[sizes->count - 1] : otherwise;
+}
+
+// Adds a stage before the classifier, and returns the width of its output.
+static double add_features(gs_memory_rates *rates, const gs_stage *stage, const gs_options *options,
+                           double inputs) {
+    const gs_network_options *network = &options->network;
+    double outputs = inputs;
+    if (stage == &gs_pca_stage || stage == &gs_ica_stage) {
+        outputs = (double)options->projection.components;
+        rates->a_rank += 3 * inputs * inputs * sizeof(double);
+    } else if (stage == &gs_cnn_stage) {
+        outputs = (double)network->dense;
+        rates->a_rank += 30e3 * inputs;
+    } else if (stage != &gs_scale_stage) {
+        outputs = last_or(&network->encoder, 20);
+        rates->a_rank += 2 * inputs * 125 * WEIGHT_BYTES;
+    }
+    rates->a_meter += outputs * sizeof(float) + 3 * sizeof(int64_t);
+    return outputs;
+}
+
+static void add_boosting(gs_memory_rates *rates, const gs_options *options, double inputs) {
+    const double leaves = (double)gs_int_or(options->tree.leaves, 63);
+    rates->a_rank += fmin(leaves * inputs * HISTOGRAM_BYTES, 200e6);
+    // The bins are kept by row and by column.
+    rates->a_meter += training_share(&options->method) * (2 * inputs + GRADIENT_BYTES);
+}
+
+static void add_forests(gs_memory_rates *rates, const gs_options *options, double inputs) {
+    const gs_method_options *method = &options->method;
+    rates->a_rank += FOREST_BYTES * (double)(method->holdout == GS_UNSET ? method->folds + 1 : 2);
+    rates->table_share = training_share(method);
+    rates->table_row_a_node = inputs + 12;
+    rates->table_row_a_rank = 16;
+    rates->most_table_rows =
+        fmin(options->forest.table_megabytes * 1e6 / rates->table_row_a_node, GS_MOST_SAMPLES);
+    rates->a_meter += rates->table_share * inputs;
+}
+
+static void add_classifier(gs_memory_rates *rates, const gs_stage *stage, const gs_options *options,
+                           double inputs) {
+    if (stage == &gs_gbdt_stage || stage == &gs_xgb_stage || stage == &gs_adaboost_stage)
+        add_boosting(rates, options, inputs);
+    else if (stage == &gs_mlp_stage || stage == &gs_softmax_stage)
+        rates->a_rank += inputs * 128 * WEIGHT_BYTES;
+    else
+        add_forests(rates, options, inputs);
+    if (stage == &gs_df_stage || stage == &gs_hddf_stage)
+        rates->a_meter += rates->table_share * fmin(inputs, SCANNED_VOTES) * sizeof(float);
+}
+
+static gs_memory_need holding(double row_bytes, double beside) {
+    const double held = row_bytes + sizeof(gs_meter);
+    return (gs_memory_need){.least = {0, held}, .likely = {BLOCK_BYTES, held + beside}};
+}
+
 gs_memory_need gs_training_need(const gs_setup *setup, const gs_source *rows) {
-    (void)setup;
-    const double row = (double)rows->width * sizeof(float) + sizeof(gs_meter);
-    return (gs_memory_need){.least = {0, row}, .likely = {60e6, 1.4 * row + 200}};
+    const gs_method *method = &setup->method;
+    gs_memory_need need = holding((double)rows->width * sizeof(float), SPLIT_BYTES);
+    double width = (double)rows->calendar.steps;
+    for (int i = 0; i + 1 < method->stage_count; i++)
+        width = add_features(&need.likely, method->stages[i], &setup->options, width);
+    add_classifier(&need.likely, method->classifier->stage, &setup->options, width);
+    return need;
 }
 
 gs_memory_need gs_scoring_need(void) {
-    return (gs_memory_need){.least = {0, sizeof(gs_meter)}, .likely = {40e6, 600}};
+    return holding(sizeof(double), LISTING_BYTES);
+}
+
+gs_memory_need gs_holding_need(const gs_source *readings) {
+    return holding((double)readings->width * sizeof(float), SORTING_BYTES);
 }
 
 double gs_rank_bytes(const gs_memory_rates *rates, int64_t meters, int64_t ranks,
                      int ranks_a_node) {
+    const double table_rows = fmin(rates->table_share * (double)meters, rates->most_table_rows);
     return rates->a_rank + rates->a_meter * (double)meters / (double)ranks +
-           fmin(rates->a_node * (double)meters, rates->node_cap) / ranks_a_node;
+           table_rows * (rates->table_row_a_rank + rates->table_row_a_node / ranks_a_node);
 }

@@ -20,7 +20,7 @@ GS_VECTORISED void gs_load_tile(const gs_rows *rows, int64_t first_row, int64_t 
     _Alignas(64) float by_row[2][VALUES];
     const int64_t height = gs_min(GS_TILE_ROWS, rows->count - first_row);
     const int64_t width = gs_min(GS_TILE_FEATURES, features - first_feature);
-    if (height * width < VALUES)
+    if (height < GS_TILE_ROWS || width < GS_TILE_FEATURES)
         memset(by_row[0], 0, sizeof by_row[0]);
     for (int64_t i = 0; i < height; i++) {
         const float *row = gs_row(rows, first_row + i) + first_feature;

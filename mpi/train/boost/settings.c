@@ -8,7 +8,9 @@
 // Small tables are noisy and cheap, so they learn slowly with small trees. From SMALL_ROWS to
 // LARGE_ROWS the defaults move towards fewer and larger steps.
 static const double SMALL_ROWS = 5e4, LARGE_ROWS = 1e6;
-enum { ROWS_FOR_A_FLOOR = 10000 };
+enum { ROWS_FOR_A_FLOOR = 5000 };
+// A change in validation loss no larger than the loss of so many average rows is taken for chance.
+enum { NOISY_ROWS = 8 };
 
 static double by_size(int64_t rows, double small, double large) {
     const double way = log((double)rows / SMALL_ROWS) / log(LARGE_ROWS / SMALL_ROWS);
@@ -35,8 +37,8 @@ static void choose_for_gradients(const gs_tree_options *options, gs_boost_counts
     settings->patience = gs_clamp(lround(2 / rate), 20, 500);
     // The lower the rate, the more trees there are to give every feature its turn.
     settings->feature_share = gs_real_or(options->feature_sample, fmin(fmax(10 * rate, 0.3), 1));
-    settings->rules.l2 = gs_real_or(options->l2, 1);
-    settings->rules.least_rows = gs_int_or(options->min_leaf, gs_clamp(counts.rows / 100, 1, 20));
+    settings->rules.l2 = gs_real_or(options->l2, 2);
+    settings->rules.least_rows = gs_int_or(options->min_leaf, gs_clamp(counts.rows / 100, 1, 10));
     settings->rules.least_hessian = gs_real_or(options->min_hessian, 1e-3);
 }
 
@@ -82,6 +84,7 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
                                     .goss_top = options->goss_top,
                                     .goss_rest = options->goss_rest,
                                     .thief_weight = classify ? options->thief_weight : 1};
+    settings->loss_noise = NOISY_ROWS / (double)gs_max(counts.validation_rows, 1);
     if (kind == GS_ADABOOST)
         choose_for_adaboost(options, settings);
     else
@@ -89,7 +92,8 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
     if (classify && options->balance_classes)
         settings->thief_weight *= (double)(counts.rows - counts.thieves) / (double)counts.thieves;
     const bool floor_helps = counts.rows >= ROWS_FOR_A_FLOOR && !settings->goss_top;
+    const double usual_floor = floor_helps ? by_size(counts.rows, 0.125, 0.25) : 0;
     if (settings->loss == GS_LOGISTIC_LOSS)
-        settings->gradient_floor = gs_real_or(options->gradient_floor, floor_helps ? 0.25 : 0);
+        settings->gradient_floor = gs_real_or(options->gradient_floor, usual_floor);
     return GS_OK;
 }

@@ -10,6 +10,7 @@ typedef struct {
     gs_loss_kind loss;
     int64_t rounds;
     int64_t patience; // rounds without a better validation loss before stopping
+    double loss_noise; // the share by which two validation losses may differ and count as equal
     int bins;
     bool bundling;
     gs_shape shape;

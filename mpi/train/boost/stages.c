@@ -10,17 +10,20 @@
 typedef struct {
     gs_booster booster;
     gs_state *model;
-    int64_t best_rounds; // by validation loss; all so far if there is none
+    int64_t best_rounds, kept_rounds; // by validation loss; all so far if there is none
     double best_loss;
 } fitting;
 
-// Counts a finished round, and ends the fit if the best one lies too far back.
+// Counts a finished round, and ends the fit if the best one lies too far back. On few rows the best
+// often comes early by chance, so later rounds are kept while they are about as good.
 static void follow_validation(fitting *fit, double loss, gs_pace *pace) {
     pace->done++;
     if (isnan(loss) || loss < fit->best_loss) {
         fit->best_loss = loss;
         fit->best_rounds = pace->done;
     }
+    if (!(loss > fit->best_loss * (1 + fit->booster.settings.loss_noise)))
+        fit->kept_rounds = pace->done;
     if (pace->done - fit->best_rounds >= fit->booster.settings.patience)
         pace->total = pace->done;
 }
@@ -75,12 +78,12 @@ static gs_status resume(fitting *fit, const gs_training *training, gs_pace *pace
     return GS_OK;
 }
 
-// Drops the rounds after the best, undoes the class weight, and sums up the splits by feature.
+// Drops the rounds not kept, undoes the class weight, and sums up the splits by feature.
 static gs_status finish(const fitting *fit, gs_error *error) {
     GS_SCRATCH(scratch);
     const gs_booster *booster = &fit->booster;
     gs_state *group = gs_state_find(fit->model, "trees"), *gain = gs_state_find(fit->model, "gain");
-    gs_trees_keep(group, fit->best_rounds);
+    gs_trees_keep(group, fit->kept_rounds);
     gs_trees_set_base(group, booster->base - log(booster->settings.thief_weight));
     gs_trees trees;
     GS_TRY(open_trees(scratch, fit->model, booster->bins.features, &trees, error));

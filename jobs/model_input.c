@@ -3,11 +3,17 @@
 #include "input/input.h"
 #include "result.h"
 
-gs_status gs_model_input_open(gs_call *call, gs_model_input *input) {
-    gs_job *job = call->job;
-    GS_TRY(gs_model_read(job, call->pool, &call->options, call->arguments[0], &input->model));
-    gs_result_checksum(call, input->model->checksum);
-    GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments + 1,
-                         call->argument_count - 1, &input->readings));
-    return gs_model_rows(job, call->pool, input->model, &input->readings, &input->rows);
+gs_status gs_model_argument_read(gs_call *call, gs_model **model) {
+    GS_TRY(gs_model_read(call->job, call->pool, &call->options, call->arguments[0], model));
+    gs_result_checksum(call, (*model)->checksum);
+    return GS_OK;
+}
+
+gs_status gs_model_input_open(gs_call *call, gs_scoring **scoring) {
+    gs_model *model;
+    GS_TRY(gs_model_argument_read(call, &model));
+    gs_source readings;
+    GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments + 1,
+                         call->argument_count - 1, &readings));
+    return gs_scoring_open(call->job, call->pool, model, &readings, scoring);
 }

@@ -1,41 +1,82 @@
-#include "figures.h"
-#include "inspect/suspects.h"
+#include "inspect/evaluation.h"
+#include "inspect/suspects_file.h"
+#include "inspection_output.h"
 #include "model_input.h"
 #include "sizing.h"
 
-enum { SHOWN = 10 };
-
 typedef struct {
+    gs_report_options page;
+    gs_visit_plan plan;
     bool dry_run;
 } score_options;
 
+#define AT(member) offsetof(score_options, member)
+
 static const gs_option own_options[] = {
-    GS_DRY_RUN_OPTION(offsetof(score_options, dry_run)),
+    GS_REPORT_OPTIONS(AT(page)),
+    {"tariff", GS_REAL, AT(plan.tariff), "PRICE", NULL, 1e-9, 1e9,
+     "the price of a kWh; ranks the list by expected recovery"},
+    {"visit-cost", GS_REAL, AT(plan.visit_cost), "COST", NULL, 0, 1e15,
+     "the cost of one visit, in the tariff's currency"},
+    {"budget", GS_REAL, AT(plan.budget), "AMOUNT", NULL, 0, 1e18,
+     "plan only as many visits as this pays for, and explain them all"},
+    {"skip-known", GS_FLAG, AT(plan.skip_known),
+     .help = "leave meters that are labelled as thieves out of the suspects"},
+    GS_DRY_RUN_OPTION(AT(dry_run)),
     {0},
 };
 
+static gs_status check_plan(const gs_visit_plan *plan, const gs_source *readings, gs_error *error) {
+    if (plan->budget != GS_UNSET && plan->visit_cost <= 0)
+        return GS_FAIL_USAGE(error, "--budget needs a --visit-cost above 0");
+    if (plan->visit_cost != GS_UNSET && plan->budget == GS_UNSET && plan->tariff == GS_UNSET)
+        return GS_FAIL_USAGE(error, "--visit-cost needs --tariff, --budget or both");
+    if (plan->tariff != GS_UNSET && readings->calendar.kind == GS_NAMED_COLUMNS)
+        return GS_FAIL_USAGE(error, "%s: --tariff needs readings in kWh, not a table of features",
+                             readings->name);
+    return GS_OK;
+}
+
+// A list of known thieves alone, or of honest meters alone, measures nothing.
+static gs_status write_report(gs_call *call, const char *path, const gs_inspection *inspection) {
+    gs_comm *comm = call->job->comm;
+    const gs_census *census = &inspection->scores.census;
+    const gs_evaluated chosen = gs_choose_evaluated(call->pool, comm, &inspection->scores);
+    const bool measured =
+        chosen.total && census->thieves && census->thieves < census->meters - census->unlabelled;
+    const gs_performance performance =
+        measured ? gs_measure_evaluated(call->pool, comm, &chosen) : (gs_performance){0};
+    return gs_report_write(call->job, path, "Inspection list", inspection,
+                           measured ? &performance : NULL);
+}
+
 static gs_status score(gs_call *call) {
     gs_job *job = call->job;
-    gs_model_input input;
-    GS_TRY(gs_model_input_open(call, &input));
     const score_options *own = call->own;
-    GS_TRY(gs_size_scoring(call, &input.readings, own->dry_run));
+    gs_visit_plan plan = own->plan;
+    plan.top = own->page.top;
+    gs_scoring *scoring;
+    GS_TRY(gs_model_input_open(call, &scoring));
+    GS_TRY(check_plan(&plan, &scoring->readings, &job->error));
+    GS_TRY(gs_size_scoring(call, &scoring->readings, own->dry_run));
     if (own->dry_run)
         return GS_OK;
-    gs_scores scores;
-    GS_TRY(gs_model_score(job, call->pool, input.model, &input.rows, &input.readings.calendar,
-                          &scores));
-    gs_report_census(call, &scores.census, &input.readings.calendar);
-    const gs_suspects suspects = gs_suspects_rank(call->pool, job->comm, &scores);
-    GS_TRY(gs_suspects_write(job, call->options.output.path, &suspects, input.model->threshold));
-    gs_suspects_print_top(job, &suspects, SHOWN);
+    gs_inspection inspection;
+    GS_TRY(gs_score_input(call, scoring, &inspection));
+    gs_warn(call, gs_training_meters_warning(call->pool, &inspection));
+    GS_TRY(gs_inspection_rank(job, call->pool, &plan, own->page.report, &inspection));
+    GS_TRY(
+        gs_suspects_write(job, call->options.output.path, &inspection.suspects, &inspection.own));
+    if (own->page.report)
+        GS_TRY(write_report(call, own->page.report, &inspection));
+    gs_tell_of_list(call, &inspection);
     return GS_OK;
 }
 
 const gs_command gs_score_command = {
     .name = "score",
     .arguments = "MODEL INPUT... -o SUSPECTS.csv",
-    .summary = "List the meters, most suspect first.",
+    .summary = "List the meters, most suspect first, with reasons for those at the top.",
     .least_arguments = 2,
     .most_arguments = GS_ANY,
     .groups = GS_OUTPUT_OPTIONS | GS_INPUT_OPTIONS | GS_GRID_OPTIONS,

@@ -1,15 +1,18 @@
 #include "figures.h"
 #include "input/input.h"
-#include "pipeline/model.h"
+#include "inspect/gap_check.h"
+#include "inspection_output.h"
 #include "result.h"
 #include "resumable.h"
 #include "sizing.h"
 
 typedef struct {
+    gs_report_options page;
     bool dry_run;
 } train_options;
 
 static const gs_option own_options[] = {
+    GS_REPORT_OPTIONS(offsetof(train_options, page)),
     GS_DRY_RUN_OPTION(offsetof(train_options, dry_run)),
     {0},
 };
@@ -34,9 +37,62 @@ static void report_trial(gs_call *call, const gs_sample *sample, const gs_trial 
                       sample->data.meters);
 }
 
+static gs_status check_gaps(gs_call *call, gs_gap_watch *watch, const gs_split *split,
+                            gs_gap_finding *gaps) {
+    GS_TRY(gs_gap_check(call->job, watch, split, gaps));
+    gs_warn(call, gs_gap_warning(call->pool, gaps));
+    json_object_set_new(
+        call->result, "gap_check",
+        json_pack("{so sb}", "auc", gs_json_number(gaps->auc), "leaks", gaps->leaks));
+    return GS_OK;
+}
+
+// Its suspects come from scoring the input with the new model, just as `score` would.
+static gs_status write_report(gs_call *call, const gs_source *readings, const gs_state *state,
+                              const gs_trial *trial) {
+    gs_job *job = call->job;
+    gs_model *model;
+    gs_scoring *scoring;
+    gs_inspection inspection;
+    GS_TRY(
+        gs_model_open(job, call->pool, &call->options, call->options.output.path, state, &model));
+    GS_TRY(gs_scoring_open(job, call->pool, model, readings, &scoring));
+    GS_TRY(gs_inspection_score(job, call->pool, scoring, &inspection));
+    const gs_performance performance = {
+        trial->models > 1 ? "On held-out meters; the measures are the mean of the folds"
+                          : "On the held-out meters",
+        trial->mean,
+        gs_ranking_curve_of(call->pool, job->comm, trial->scored, trial->first[trial->models])};
+    return gs_write_report(call, &((const train_options *)call->own)->page, "Training report",
+                           &inspection, trial->tested ? &performance : NULL);
+}
+
+static gs_status fit_and_write(gs_call *call, const gs_setup *setup, const gs_split *split,
+                               const gs_gap_finding *gaps) {
+    gs_job *job = call->job;
+    gs_checkpoint *checkpoint;
+    GS_TRY(gs_begin_resumable(call, "train", NULL, split->sample, &checkpoint));
+    gs_state *model = checkpoint->work;
+    gs_trial trial;
+    GS_TRY(
+        gs_trial_run(job, call->pool, setup, split, gs_state_group(model, "folds"), NULL, &trial));
+    const uint64_t checksum = gs_model_complete(setup, split, &trial, model);
+    gs_drift_record(job->comm, split, model);
+    gs_gap_finding_save(gaps, model);
+    GS_TRY(gs_model_write(job, call->options.output.path, model));
+    gs_checkpoint_end(job, checkpoint);
+    report_trial(call, split->sample, &trial);
+    gs_result_checksum(call, checksum);
+    gs_print(job, "\nwrote %s, checksum %s", call->options.output.path,
+             gs_format_checksum(checksum).text);
+    const train_options *own = call->own;
+    return own->page.report ? write_report(call, split->sample->readings, model, &trial) : GS_OK;
+}
+
 static gs_status train(gs_call *call) {
     gs_job *job = call->job;
     gs_pool *pool = call->pool;
+    const train_options *own = call->own;
     gs_setup setup;
     GS_TRY(gs_setup_resolve(pool, &call->options, call->options.method.name, NULL, call->typed,
                             NULL, &setup, &job->error));
@@ -44,28 +100,18 @@ static gs_status train(gs_call *call) {
     gs_source readings;
     GS_TRY(
         gs_input_open(job, pool, &call->options, call->arguments, call->argument_count, &readings));
-    const train_options *own = call->own;
     GS_TRY(gs_size_training(call, &setup, &readings, own->dry_run));
     if (own->dry_run)
         return GS_OK;
+    gs_gap_watch *watch = gs_gap_watch_begin(pool, &readings);
     gs_sample *sample;
     GS_TRY(gs_sample_load(job, pool, &setup, &readings, &sample));
     gs_report_census(call, &sample->census, &readings.calendar);
     gs_split split;
     GS_TRY(gs_split_plan(job, pool, &call->options, sample, &sample->labelled, &split));
-    gs_checkpoint *checkpoint;
-    GS_TRY(gs_begin_resumable(call, "train", NULL, sample, &checkpoint));
-    gs_state *model = checkpoint->work;
-    gs_trial trial;
-    GS_TRY(gs_trial_run(job, pool, &setup, &split, gs_state_group(model, "folds"), NULL, &trial));
-    const uint64_t checksum = gs_model_complete(&setup, &split, &trial, model);
-    GS_TRY(gs_model_write(job, call->options.output.path, model));
-    gs_checkpoint_end(job, checkpoint);
-    report_trial(call, sample, &trial);
-    gs_result_checksum(call, checksum);
-    gs_print(job, "\nwrote %s, checksum %s", call->options.output.path,
-             gs_format_checksum(checksum).text);
-    return GS_OK;
+    gs_gap_finding gaps;
+    GS_TRY(check_gaps(call, watch, &split, &gaps));
+    return fit_and_write(call, &setup, &split, &gaps);
 }
 
 const gs_command gs_train_command = {

@@ -1,58 +1,71 @@
 #include "inspect/suspects.h"
 
 #include "base/numeric.h"
-#include "comm/exchange.h"
 #include "stats/sort.h"
-#include "store/text_file.h"
 
-#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-static int most_suspect_first(const void *left, const void *right) {
+// Where a figure is NaN, it is so for both, and GS_ORDER finds them equal.
+static int first_to_visit(const void *left, const void *right) {
     const gs_suspect *a = left, *b = right;
-    const int by_score = GS_ORDER(fmax(b->probability, -1), fmax(a->probability, -1));
-    return by_score ? by_score : GS_ORDER(a->meter.key, b->meter.key);
+    int order = GS_ORDER(a->standing, b->standing);
+    order = order ? order : GS_ORDER(b->recovery, a->recovery);
+    order = order ? order : GS_ORDER(b->probability, a->probability);
+    return order ? order : GS_ORDER(a->key, b->key);
 }
 
-gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores) {
-    GS_SCRATCH(scratch);
-    const int64_t count = scores->data.count;
-    gs_suspect *own = GS_NEW(scratch, gs_suspect, count);
-    for (int64_t i = 0; i < count; i++)
-        own[i] = (gs_suspect){scores->verdicts[i].probability, scores->data.meters[i]};
-    gs_suspects suspects = {0};
-    suspects.entries =
-        gs_sort(pool, comm, own, count, sizeof *own, most_suspect_first, &suspects.count);
-    suspects.first = gs_total_before(comm, suspects.count);
-    return suspects;
+static size_t entry_size(gs_comm *comm, const gs_dataset *data) {
+    int64_t longest = 0;
+    for (int64_t i = 0; i < data->count; i++)
+        longest = gs_max(longest, (int64_t)strlen(data->meters[i].id));
+    const int64_t alignment = _Alignof(gs_suspect);
+    const int64_t size = (int64_t)offsetof(gs_suspect, id) + gs_largest(comm, longest) + 1;
+    return (size_t)(gs_ceil_div(size, alignment) * alignment);
 }
 
-gs_status gs_suspects_write(gs_job *job, const char *path, const gs_suspects *suspects,
-                            double threshold) {
-    GS_TIMED(job, GS_PHASE_WRITE);
-    GS_SCRATCH(scratch);
-    gs_text text = {.pool = scratch};
-    if (job->comm->rank == 0)
-        gs_text_add(&text, "rank,meter_id,probability,flagged,note\n");
+static void fill_entry(gs_suspect *entry, const gs_meter *meter, const gs_verdict *verdict,
+                       const gs_visit_plan *plan, double unbilled_kwh) {
+    const bool skipped = plan->skip_known && meter->label == GS_THIEF;
+    const gs_standing standing = isnan(verdict->probability) ? GS_TOO_SPARSE
+                                 : skipped                   ? GS_SKIPPED_THIEF
+                                                             : GS_CANDIDATE;
+    const double recovery =
+        verdict->probability * unbilled_kwh * plan->tariff - gs_real_or(plan->visit_cost, 0);
+    *entry = (gs_suspect){verdict->probability, standing == GS_CANDIDATE ? recovery : NAN,
+                          meter->key,           standing,
+                          verdict->flagged,     verdict->scored_by};
+    memcpy(entry->id, meter->id, strlen(meter->id) + 1);
+}
+
+static void count_visits(gs_comm *comm, const gs_visit_plan *plan, gs_suspects *suspects) {
+    int64_t candidates = 0, paying = 0;
     for (int64_t i = 0; i < suspects->count; i++) {
-        const gs_suspect *suspect = &suspects->entries[i];
-        gs_text_add(&text, "%" PRId64 ",", suspects->first + i + 1);
-        gs_text_add_cell(&text, suspect->meter.id);
-        if (isnan(suspect->probability))
-            gs_text_add(&text, ",,0,not enough data\n");
-        else
-            gs_text_add(&text, ",%.9g,%d,\n", suspect->probability,
-                        suspect->probability >= threshold);
+        candidates += gs_suspect_at(suspects, i)->standing == GS_CANDIDATE;
+        paying += gs_suspect_at(suspects, i)->recovery > 0;
     }
-    return gs_write_text(job, path, &text);
+    suspects->candidates = gs_total(comm, candidates);
+    suspects->visits = plan->tariff == GS_UNSET ? GS_UNSET : gs_total(comm, paying);
+    if (plan->budget == GS_UNSET)
+        return;
+    // The slack lets 0.3 buy three visits at 0.1.
+    const double affordable = plan->budget / plan->visit_cost * (1 + 1e-12);
+    const int64_t wanted = gs_int_or(suspects->visits, suspects->candidates);
+    suspects->visits = (int64_t)fmin(affordable, (double)wanted);
 }
 
-void gs_suspects_print_top(gs_job *job, const gs_suspects *suspects, int64_t count) {
+gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
+                             const gs_visit_plan *plan, const float *unbilled_kwh) {
     GS_SCRATCH(scratch);
-    const gs_suspect *top =
-        gs_gather_all(scratch, job->comm, suspects->entries,
-                      gs_clamp(count - suspects->first, 0, suspects->count), sizeof *top, &count);
-    gs_print(job, "%4s  %-11s  %s", "rank", "probability", "meter");
-    for (int64_t i = 0; i < count && !isnan(top[i].probability); i++)
-        gs_print(job, "%4" PRId64 "  %-11.3f  %s", i + 1, top[i].probability, top[i].meter.id);
+    const gs_dataset *data = &scores->data;
+    const size_t size = entry_size(comm, data);
+    char *own = gs_alloc(scratch, data->count, size);
+    for (int64_t i = 0; i < data->count; i++)
+        fill_entry((void *)(own + (size_t)i * size), &data->meters[i], &scores->verdicts[i], plan,
+                   unbilled_kwh ? unbilled_kwh[i] : NAN);
+    gs_suspects suspects = {.entry_size = size};
+    suspects.entries = gs_sort(pool, comm, own, data->count, size, first_to_visit, &suspects.count);
+    suspects.first = gs_total_before(comm, suspects.count);
+    count_visits(comm, plan, &suspects);
+    return suspects;
 }

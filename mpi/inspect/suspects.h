@@ -1,21 +1,40 @@
-// The list of all meters, most suspect first.
+// The list of all meters, in the order in which to visit them.
 #pragma once
 
 #include "pipeline/scoring.h"
 
+// How a team chooses its visits. Money is in any one currency; each figure may be GS_UNSET.
 typedef struct {
-    double probability; // NaN for a meter with too few readings, which comes last
-    gs_meter meter;
+    int64_t top;   // suspects to explain
+    double tariff; // for a kWh
+    double visit_cost, budget;
+    bool skip_known;
+} gs_visit_plan;
+
+// The list holds them in this order.
+typedef enum { GS_CANDIDATE, GS_SKIPPED_THIEF, GS_TOO_SPARSE } gs_standing;
+
+typedef struct {
+    double probability;
+    double recovery; // expected, less the cost of the visit; NaN without a tariff
+    uint64_t key;
+    uint8_t standing, flagged, scored_by;
+    char id[];
 } gs_suspect;
 
-// This rank's run of the list.
+// This rank's run of the list. An entry is only as long as the longest ID needs.
 typedef struct {
-    gs_suspect *entries;
+    char *entries;
+    size_t entry_size;
     int64_t count, first;
+    int64_t candidates; // over all ranks
+    int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
 } gs_suspects;
 
-// All collective.
-gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores);
-gs_status gs_suspects_write(gs_job *job, const char *path, const gs_suspects *suspects,
-                            double threshold);
-void gs_suspects_print_top(gs_job *job, const gs_suspects *suspects, int64_t count);
+static inline const gs_suspect *gs_suspect_at(const gs_suspects *suspects, int64_t i) {
+    return (const void *)(suspects->entries + (size_t)i * suspects->entry_size);
+}
+
+// Collective. With a tariff, `unbilled_kwh` has a figure for each of the scored meters.
+gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
+                             const gs_visit_plan *plan, const float *unbilled_kwh);

@@ -10,16 +10,24 @@ typedef struct {
     int64_t capacity;
 } scorer;
 
-gs_status gs_model_rows(gs_job *job, gs_pool *pool, const gs_model *model,
-                        const gs_source *readings, gs_source *rows) {
+static gs_status sift_block(gs_job *job, void *self, gs_block *block) {
+    const gs_scoring *scoring = self;
+    return scoring->sieve ? scoring->sieve(job, scoring->sieve_self, block) : GS_OK;
+}
+
+gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
+                          const gs_source *readings, gs_scoring **opened) {
+    gs_scoring *scoring = *opened = GS_NEW(pool, gs_scoring, 1);
+    *scoring = (gs_scoring){model, *readings};
+    const gs_source sifted = gs_source_filter(pool, readings, sift_block, scoring);
     gs_source prepared;
     const gs_extraction extraction = model->setup.method.features->extraction;
-    GS_TRY(gs_prepare_open(job, pool, &model->setup.options, extraction, model->recipe, readings,
+    GS_TRY(gs_prepare_open(job, pool, &model->setup.options, extraction, model->recipe, &sifted,
                            &prepared));
     if (prepared.calendar.steps != model->columns.steps)
         return GS_FAIL(&job->error, "%s: it is damaged: its recipe does not give its columns",
                        model->path);
-    *rows = gs_source_to_owners(pool, &prepared);
+    scoring->rows = gs_source_to_owners(pool, &prepared);
     return GS_OK;
 }
 
@@ -34,17 +42,12 @@ gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *bl
     return table;
 }
 
-static bool takes_mean(const gs_verdict *verdict) {
-    return verdict->scored_by >= GS_SEEN_BY_ALL;
-}
-
 static void add_one_model(const gs_model *model, int number, const gs_table *table,
                           gs_verdict *verdicts) {
     GS_SCRATCH(scratch);
     int64_t *index = GS_NEW(scratch, int64_t, table->count), count = 0;
     for (int64_t i = 0; i < table->count; i++)
-        if (!isnan(verdicts[i].probability) &&
-            (verdicts[i].scored_by == number || takes_mean(&verdicts[i])))
+        if (!isnan(verdicts[i].probability) && gs_takes_part(verdicts[i].scored_by, number))
             index[count++] = i;
     float *log_odds = GS_NEW(scratch, float, count);
     gs_chain_score(&model->chains[number], &(gs_rows){table, index, count}, log_odds);
@@ -66,7 +69,7 @@ static gs_status score_block(gs_job *job, void *self, gs_block *block) {
     for (int k = 0; k < model->count; k++)
         add_one_model(model, k, &table, verdicts);
     for (gs_verdict *verdict = verdicts; verdict < verdicts + block->count; verdict++) {
-        const bool mean = takes_mean(verdict);
+        const bool mean = verdict->scored_by >= GS_SEEN_BY_ALL;
         verdict->probability /= mean ? model->count : 1;
         verdict->flagged =
             verdict->probability >=
@@ -76,11 +79,11 @@ static gs_status score_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-gs_status gs_model_score(gs_job *job, gs_pool *pool, const gs_model *model, const gs_source *rows,
-                         const gs_calendar *calendar, gs_scores *scores) {
+gs_status gs_scoring_run(gs_job *job, gs_pool *pool, const gs_scoring *scoring, gs_scores *scores) {
     GS_SCRATCH(scratch);
-    scorer work = {.model = model, .rows = rows, .pool = scratch};
-    gs_source verdicts = gs_source_filter(scratch, rows, score_block, &work);
+    const gs_calendar *calendar = &scoring->readings.calendar;
+    scorer work = {.model = scoring->model, .rows = &scoring->rows, .pool = scratch};
+    gs_source verdicts = gs_source_filter(scratch, &scoring->rows, score_block, &work);
     verdicts.width = sizeof(gs_verdict) / sizeof(float);
     *scores = (gs_scores){0};
     GS_TRY(gs_dataset_gather(job, pool, &verdicts, &scores->data));

@@ -16,12 +16,24 @@ typedef struct {
     const gs_verdict *verdicts;
 } gs_scores;
 
-// The rows that the model's stages take, on the ranks that own them.
-gs_status gs_model_rows(gs_job *job, gs_pool *pool, const gs_model *model,
-                        const gs_source *readings, gs_source *rows);
-// Not collective. A block of such rows as the stages see it.
+// A model and the readings that it is applied to.
+typedef struct {
+    const gs_model *model;
+    gs_source readings;
+    gs_source rows; // what the model's stages take, on the ranks that own them
+    // While it is set, it sees each block of readings before they become rows, and may drop meters.
+    gs_block_filter sieve;
+    void *sieve_self;
+} gs_scoring;
+
+gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
+                          const gs_source *readings, gs_scoring **scoring);
+gs_status gs_scoring_run(gs_job *job, gs_pool *pool, const gs_scoring *scoring, gs_scores *scores);
+
+// Not collective. A block of rows as the stages see it.
 gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *block);
 
-// `rows` come from gs_model_rows, and were made from readings on `calendar`.
-gs_status gs_model_score(gs_job *job, gs_pool *pool, const gs_model *model, const gs_source *rows,
-                         const gs_calendar *calendar, gs_scores *scores);
+// Not collective. Whether model `number` has a say in a verdict that is `scored_by` this.
+static inline bool gs_takes_part(int scored_by, int number) {
+    return scored_by == number || scored_by >= GS_SEEN_BY_ALL;
+}

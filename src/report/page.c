@@ -25,7 +25,7 @@ static const char STYLE[] =
     "figure{margin:0;min-width:0}.row>figure{flex:0 1 calc(50% - 7px);padding:14px}"
     "figcaption,small{color:#5b6877;font-size:13px}"
     "svg{display:block;width:100%;height:auto}"
-    ".table{margin:14px 0;overflow-x:auto}"
+    ".table{margin:14px 0;overflow-x:auto}.row>.table{flex:1 1 300px;margin:0;align-self:start}"
     "table{width:100%;border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}"
     "th,td{padding:6px 12px;text-align:right;vertical-align:top}"
     "td{border-top:1px solid #edf0f4;white-space:nowrap}"

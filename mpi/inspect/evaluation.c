@@ -1,0 +1,39 @@
+#include "inspect/evaluation.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static gs_evaluated select_labelled(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
+                                    bool trained_on) {
+    gs_evaluated chosen = {GS_NEW(pool, gs_scored, scores->data.count),
+                           GS_NEW(pool, int64_t, scores->data.count), .trained_on = trained_on};
+    for (int64_t i = 0; i < scores->data.count; i++) {
+        const gs_meter *meter = &scores->data.meters[i];
+        const gs_verdict *verdict = &scores->verdicts[i];
+        if (meter->label == GS_UNKNOWN || isnan(verdict->probability) ||
+            (verdict->scored_by == GS_SEEN_BY_ALL) != trained_on)
+            continue;
+        chosen.row[chosen.count] = i;
+        chosen.scored[chosen.count++] = (gs_scored){verdict->probability, meter->key, meter->group,
+                                                    meter->label == GS_THIEF, verdict->flagged};
+    }
+    chosen.total = gs_total(comm, chosen.count);
+    return chosen;
+}
+
+gs_evaluated gs_choose_evaluated(gs_pool *pool, gs_comm *comm, const gs_scores *scores) {
+    gs_evaluated unseen = select_labelled(pool, comm, scores, false);
+    gs_evaluated seen = select_labelled(pool, comm, scores, true);
+    unseen.basis = gs_format(
+        pool, "On %" PRId64 " meters that their model did not see%s", unseen.total,
+        seen.total ? gs_format(pool, " (%" PRId64 " training meters left out)", seen.total) : "");
+    seen.basis = gs_format(
+        pool, "On %" PRId64 " meters that the model was TRAINED ON, which flatters it", seen.total);
+    return unseen.total ? unseen : seen;
+}
+
+gs_performance gs_measure_evaluated(gs_pool *pool, gs_comm *comm, const gs_evaluated *evaluated) {
+    const gs_metrics metrics = gs_measure(comm, evaluated->scored, evaluated->count);
+    return (gs_performance){evaluated->basis, metrics,
+                            gs_ranking_curve_of(pool, comm, evaluated->scored, evaluated->count)};
+}

@@ -1,0 +1,69 @@
+#include "inspect/explainer.h"
+
+#include "forest/vote.h"
+#include "train/blend.h"
+#include "tree/contributions.h"
+
+gs_tree_kind gs_tree_kind_of(const gs_stage *classifier) {
+    if (classifier == &gs_gbdt_stage || classifier == &gs_xgb_stage ||
+        classifier == &gs_adaboost_stage)
+        return GS_BOOSTED_TREES;
+    if (classifier == &gs_tree_stage || classifier == &gs_rf_stage ||
+        classifier == &gs_extra_trees_stage)
+        return GS_FOREST_TREES;
+    return GS_NO_TREES;
+}
+
+const gs_calendar *gs_classifier_inputs(const gs_model *model, int number) {
+    const gs_chain *chain = &model->chains[number];
+    return chain->count > 1 ? &chain->mappers[chain->count - 2].columns : &model->columns;
+}
+
+gs_status gs_explainer_open(gs_pool *pool, const gs_model *model, int number,
+                            gs_explainer *explainer, gs_error *error) {
+    gs_blend_part whole = {model->setup.method.classifier->stage, 1,
+                           gs_model_slot(model, number, "classifier")};
+    gs_blend_part *parts = &whole;
+    int count = gs_tree_kind_of(whole.stage) != GS_NO_TREES;
+    if (whole.stage == &gs_blend_stage)
+        GS_TRY(gs_blend_parts(pool, whole.model, &parts, &count, error));
+    *explainer = (gs_explainer){gs_classifier_inputs(model, number), count,
+                                GS_NEW(pool, gs_tree_part, count)};
+    for (int i = 0; i < count; i++) {
+        gs_tree_part *part = &explainer->parts[i];
+        *part = (gs_tree_part){gs_tree_kind_of(parts[i].stage), parts[i].weight, parts[i].model};
+        GS_TRY(gs_trees_open(pool, gs_state_find(part->state, "trees"), explainer->inputs->steps,
+                             &part->trees, error));
+    }
+    return GS_OK;
+}
+
+// A forest's contributions add up to a probability. One factor takes them all to its log-odds.
+static void rescale_to_log_odds(double *contributions, int64_t features) {
+    const double least_change = 1e-4; // floats cannot tell the slope over less
+    double change = 0;
+    for (int64_t f = 0; f < features; f++)
+        change += contributions[f];
+    if (fabs(change) < least_change)
+        change = least_change;
+    float ends[] = {(float)contributions[features], (float)(contributions[features] + change)};
+    gs_to_log_odds(ends, 2);
+    for (int64_t f = 0; f < features; f++)
+        contributions[f] *= (ends[1] - ends[0]) / change;
+    contributions[features] = ends[0];
+}
+
+void gs_add_contributions(const gs_explainer *explainer, const float *inputs, double weight,
+                          double *sums) {
+    GS_SCRATCH(scratch);
+    const int64_t features = explainer->inputs->steps;
+    double *own = GS_NEW(scratch, double, features + 1);
+    for (int i = 0; i < explainer->count; i++) {
+        const gs_tree_part *part = &explainer->parts[i];
+        gs_trees_contributions(&part->trees, inputs, own);
+        if (part->kind == GS_FOREST_TREES)
+            rescale_to_log_odds(own, features);
+        for (int64_t f = 0; f <= features; f++)
+            sums[f] += weight * part->weight * own[f];
+    }
+}

@@ -1,0 +1,32 @@
+// A classifier as weighted sums of trees, whose log-odds can be split among its inputs.
+// Nothing here is collective.
+#pragma once
+
+#include "pipeline/model.h"
+#include "tree/trees.h"
+
+typedef enum { GS_NO_TREES, GS_BOOSTED_TREES, GS_FOREST_TREES } gs_tree_kind;
+
+// A boosted model or a forest, alone or within a blend.
+typedef struct {
+    gs_tree_kind kind;
+    double weight;
+    const gs_state *state;
+    gs_trees trees;
+} gs_tree_part;
+
+typedef struct {
+    const gs_calendar *inputs;
+    int count; // 0 for a classifier that is not made of such parts alone
+    gs_tree_part *parts;
+} gs_explainer;
+
+gs_tree_kind gs_tree_kind_of(const gs_stage *classifier);
+// The columns that the classifier of model `number` sees.
+const gs_calendar *gs_classifier_inputs(const gs_model *model, int number);
+
+gs_status gs_explainer_open(gs_pool *pool, const gs_model *model, int number,
+                            gs_explainer *explainer, gs_error *error);
+// Adds `weight` times each input's contribution to `sums[inputs->steps + 1]`. The last is the bias.
+void gs_add_contributions(const gs_explainer *explainer, const float *inputs, double weight,
+                          double *sums);

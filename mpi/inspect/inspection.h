@@ -1,0 +1,26 @@
+// From a model and readings to an inspection list, in two steps. Both are collective.
+#pragma once
+
+#include "inspect/drift.h"
+#include "inspect/leads.h"
+
+enum { GS_USUAL_TOP = 100, GS_MOST_TOP = 100000 };
+
+typedef struct {
+    gs_scoring *scoring;
+    gs_scores scores;
+    gs_drift drift;
+    int64_t too_sparse;       // meters
+    int64_t seen_in_training; // meters that were scored by a model that trained on them
+    // The second step's.
+    gs_visit_plan plan;
+    gs_suspects suspects;
+    gs_leads own;
+    gs_prospect prospect;
+} gs_inspection;
+
+gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
+                              gs_inspection *inspection);
+// With no suspect to explain, it reads the input again only if `describe_population`.
+gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, const gs_visit_plan *plan,
+                             bool describe_population, gs_inspection *inspection);

@@ -1,0 +1,175 @@
+#include "inspect/leads.h"
+
+#include "base/numeric.h"
+#include "comm/exchange.h"
+#include "inspect/explainer.h"
+#include "inspect/recall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// What the owner of a meter's readings needs to know of its place in the list.
+typedef struct {
+    uint64_t key;
+    int64_t position;
+    double probability, recovery;
+    int scored_by;
+} pick;
+
+typedef struct {
+    const gs_scoring *scoring;
+    gs_leads *own;
+    gs_table table; // of the recalled meters
+    int64_t *row;   // of each lead in it
+    int *scored_by;
+} casework;
+
+static int by_key(const void *left, const void *right) {
+    return GS_ORDER(((const pick *)left)->key, ((const pick *)right)->key);
+}
+
+static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspects, int64_t top) {
+    const int64_t count = gs_clamp(top - suspects->first, 0, suspects->count);
+    pick *own = GS_NEW(pool, pick, count);
+    for (int64_t i = 0; i < count; i++) {
+        const gs_suspect *suspect = gs_suspect_at(suspects, i);
+        own[i] = (pick){suspect->key, suspects->first + i, suspect->probability, suspect->recovery,
+                        suspect->scored_by};
+    }
+    pick *picks = gs_gather_all(pool, comm, own, count, sizeof *own, &top);
+    qsort(picks, (size_t)top, sizeof *picks, by_key);
+    return picks;
+}
+
+static void examine_picks(casework *work, const gs_dataset *histories, const pick *picks,
+                          int64_t top) {
+    GS_SCRATCH(scratch);
+    gs_leads *own = work->own;
+    const gs_examiner examiner = gs_examiner_create(scratch, &own->population);
+    for (int64_t row = 0; row < histories->count; row++) {
+        const gs_meter *meter = &histories->meters[row];
+        const pick *found = bsearch(&(pick){meter->key}, picks, (size_t)top, sizeof *found, by_key);
+        if (!found)
+            continue;
+        const float *use = histories->values + row * histories->width;
+        gs_lead *lead = &own->leads[own->count];
+        *lead = (gs_lead){found->position, found->probability, found->recovery,
+                          gs_examine(&examiner, use), .known_thief = meter->label == GS_THIEF};
+        memcpy(lead->id, meter->id, sizeof lead->id);
+        memcpy(own->histories + own->count * histories->width, use, histories->width * sizeof *use);
+        work->row[own->count] = row;
+        work->scored_by[own->count++] = found->scored_by;
+    }
+}
+
+// Learned features, single readings and rescaled readings mean nothing to a crew.
+static bool has_quotable_features(const gs_model *model) {
+    return model->columns.kind == GS_NAMED_COLUMNS && !model->setup.method.features->stage &&
+           model->setup.options.clean.meter_scaling == GS_KEEP_LEVEL;
+}
+
+// Adds what model `number` has to say of each lead, in calibrated log-odds.
+static gs_status add_one_model(const casework *work, int number, double *contributions,
+                               gs_error *error) {
+    GS_SCRATCH(scratch);
+    const gs_model *model = work->scoring->model;
+    gs_explainer explainer;
+    GS_TRY(gs_explainer_open(scratch, model, number, &explainer, error));
+    const gs_rows rows = {&work->table, work->row, work->own->count};
+    const gs_rows inputs = gs_chain_features(scratch, &model->chains[number], &rows);
+    for (int64_t i = 0; i < rows.count; i++)
+        if (gs_takes_part(work->scored_by[i], number))
+            gs_add_contributions(&explainer, gs_row(&inputs, i), model->calibrations[number].slope,
+                                 contributions + i * (model->columns.steps + 1));
+    return GS_OK;
+}
+
+static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_error *error) {
+    const gs_model *model = work->scoring->model;
+    const gs_calendar *readings = &work->scoring->readings.calendar;
+    const int64_t width = model->columns.steps + 1;
+    double *contributions = GS_NEW(pool, double, width * work->own->count);
+    for (int k = 0; k < model->count; k++)
+        GS_TRY(add_one_model(work, k, contributions, error));
+    gs_calendar learned;
+    GS_TRY(gs_calendar_load(pool, gs_state_find(model->recipe, "calendar"), &learned, error));
+    const gs_reason_context context = {
+        &work->own->population, &model->columns, readings,
+        readings->kind == GS_NAMED_COLUMNS ? 0 : gs_max(0, readings->steps - learned.steps)};
+    for (int64_t i = 0; i < work->own->count; i++) {
+        gs_lead *lead = &work->own->leads[i];
+        const float *values = work->table.values + work->row[i] * work->table.width;
+        lead->reasons =
+            gs_reasons_from_model(&context, &lead->evidence, values, contributions + i * width);
+        lead->from_model = lead->reasons.sentence[0][0] != 0;
+    }
+    return GS_OK;
+}
+
+static gs_status give_reasons(const casework *work, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const gs_leads *own = work->own;
+    if (own->count && has_quotable_features(work->scoring->model))
+        GS_TRY(give_model_reasons(scratch, work, error));
+    for (gs_lead *lead = own->leads; lead < own->leads + own->count; lead++)
+        if (!lead->from_model)
+            lead->reasons = gs_reasons_from_readings(&own->population, &lead->evidence);
+    return GS_OK;
+}
+
+gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring,
+                         const gs_suspects *suspects, int64_t top, gs_leads *own) {
+    GS_TIMED(job, GS_PHASE_SCORE);
+    GS_SCRATCH(scratch);
+    const pick *picks = share_picks(scratch, job->comm, suspects, top);
+    uint64_t *keys = GS_NEW(scratch, uint64_t, top);
+    for (int64_t i = 0; i < top; i++)
+        keys[i] = picks[i].key;
+    gs_recalled recalled;
+    GS_TRY(
+        gs_recall(job, pool, scoring, gs_total(job->comm, suspects->count), keys, top, &recalled));
+    const int64_t most = recalled.histories.count;
+    *own = (gs_leads){0, GS_NEW(pool, gs_lead, most),
+                      GS_NEW(pool, float, recalled.histories.width *most), recalled.population};
+    casework work = {scoring, own, gs_dataset_table(scratch, &recalled.rows),
+                     GS_NEW(scratch, int64_t, most), GS_NEW(scratch, int, most)};
+    examine_picks(&work, &recalled.histories, picks, top);
+    if (gs_total(job->comm, own->count) != top)
+        return gs_refuse_changed_input(job, scoring);
+    return gs_job_agree(job, give_reasons(&work, &job->error));
+}
+
+gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_t most) {
+    GS_SCRATCH(scratch);
+    const int64_t steps = own->population.calendar.steps;
+    const size_t size = sizeof(gs_lead) + (size_t)steps * sizeof(float); // a lead, then its history
+    char *parcels = gs_alloc(scratch, gs_min(own->count, most), size);
+    int64_t count = 0;
+    for (int64_t i = 0; i < own->count; i++)
+        if (own->leads[i].position < most) {
+            char *parcel = memcpy(parcels + count++ * size, &own->leads[i], sizeof(gs_lead));
+            memcpy(parcel + sizeof(gs_lead), own->histories + i * steps, size - sizeof(gs_lead));
+        }
+    const char *parcel = gs_gather_all(scratch, comm, parcels, count, size, &count);
+    const gs_leads head = {count, GS_NEW(pool, gs_lead, count), GS_NEW(pool, float, steps *count),
+                           own->population};
+    for (int64_t i = 0; i < count; i++, parcel += size) {
+        gs_lead lead;
+        memcpy(&lead, parcel, sizeof lead);
+        head.leads[lead.position] = lead;
+        memcpy(head.histories + lead.position * steps, parcel + sizeof lead, size - sizeof lead);
+    }
+    return head;
+}
+
+gs_prospect gs_leads_prospect(gs_comm *comm, const gs_leads *own) {
+    gs_exact sums[3] = {0};
+    for (const gs_lead *lead = own->leads; lead < own->leads + own->count; lead++) {
+        gs_exact_add(&sums[0], lead->probability);
+        gs_exact_add(&sums[1], lead->probability * lead->evidence.unbilled_kwh);
+        gs_exact_add(&sums[2], lead->recovery);
+    }
+    gs_sum_exact(comm, sums, GS_COUNT(sums));
+    return (gs_prospect){gs_total(comm, own->count), gs_exact_value(&sums[0]),
+                         gs_exact_value(&sums[1]), gs_exact_value(&sums[2])};
+}

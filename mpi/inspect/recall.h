@@ -1,0 +1,22 @@
+// Further passes over readings that have been scored, which keep only a little. All collective.
+#pragma once
+
+#include "pipeline/scoring.h"
+#include "report/population.h"
+
+// Some meters in full, on the ranks that own them. The two data sets hold the same meters.
+typedef struct {
+    gs_dataset rows, histories;
+    gs_population population; // the same on every rank
+} gs_recalled;
+
+// Fetches the meters with the sorted `keys`, and a sample of all `meters` to compare them with.
+gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, int64_t meters,
+                    const uint64_t *keys, int64_t key_count, gs_recalled *recalled);
+
+// Estimates each scored meter's unbilled kWh.
+gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_scores *scores,
+                      const float **unbilled_kwh);
+
+// For a pass that finds other meters than the first did.
+gs_status gs_refuse_changed_input(gs_job *job, const gs_scoring *scoring);

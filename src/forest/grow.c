@@ -47,27 +47,27 @@ gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
     return forester;
 }
 
-static int64_t draw_rows(gs_forester *forester, const gs_bags *bags, uint64_t bag) {
+static int64_t draw_rows(gs_forester *forester, gs_bag bag) {
     const gs_forest_table *table = forester->table;
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
         forester->samples[0][count] =
             (sample){(uint32_t)(row * table->bins.features), table->level[row]};
-        count += gs_in_bag(bags, bag, table->group[row]);
+        count += gs_in_bag(&bag, table->group[row]);
     }
     return count;
 }
 
 // All the bag's windows or, if they are too many, evenly spaced ones from a random start in each
 // row.
-static int64_t draw_windows(gs_forester *forester, const gs_bags *bags, uint64_t bag) {
+static int64_t draw_windows(gs_forester *forester, gs_bag bag) {
     const gs_forest_table *table = forester->table;
     const gs_windows windows = forester->plan->windows;
-    const double offered = (double)(table->rows * windows.positions) * bags->share;
+    const double offered = (double)(table->rows * windows.positions) * bag.all.share;
     const double gap = fmax(1, offered / GS_SCANNED_SAMPLES);
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
-        if (!gs_in_bag(bags, bag, table->group[row]))
+        if (!gs_in_bag(&bag, table->group[row]))
             continue;
         double position = gs_uniform(gs_next(&forester->rng)) * gap;
         while (position < (double)windows.positions && count < GS_MOST_SCANNED_SAMPLES) {
@@ -81,7 +81,7 @@ static int64_t draw_windows(gs_forester *forester, const gs_bags *bags, uint64_t
 
 static gs_tally draw_samples(gs_forester *forester, const gs_bags *bags, int64_t tree) {
     const int64_t count = (forester->plan->windows.positions > 1 ? draw_windows : draw_rows)(
-        forester, bags, gs_bag_stream(bags, tree));
+        forester, gs_bag_of(bags, tree));
     gs_tally total = 0;
     for (int64_t i = 0; i < count; i++)
         total += gs_tally_of(1, forester->samples[0][i].level);

@@ -17,14 +17,35 @@ static inline gs_windows gs_windows_over(int64_t steps, int64_t length, int64_t 
 typedef struct {
     uint64_t seed;
     double share;
+    // With folds, the trees take turns to leave one out, and draw their share from the others.
+    int64_t folds;
+    uint64_t fold_stream;
 } gs_bags;
 
-static inline uint64_t gs_bag_stream(const gs_bags *bags, int64_t tree) {
-    return gs_stream(bags->seed, "bag", (uint64_t)tree);
+typedef struct {
+    gs_bags all;
+    uint64_t stream;
+    int64_t fold_left_out;
+} gs_bag;
+
+static inline gs_bag gs_bag_of(const gs_bags *bags, int64_t tree) {
+    return (gs_bag){*bags, gs_stream(bags->seed, "bag", (uint64_t)tree),
+                    bags->folds ? tree % bags->folds : -1};
 }
 
-static inline bool gs_in_bag(const gs_bags *bags, uint64_t bag_stream, uint64_t group) {
-    return gs_uniform(gs_draw(bag_stream, group)) < bags->share;
+static inline bool gs_fold_is_left_out(const gs_bag *bag, uint64_t group) {
+    return bag->all.folds &&
+           gs_below(gs_draw(bag->all.fold_stream, group), bag->all.folds) == bag->fold_left_out;
+}
+
+static inline bool gs_in_bag(const gs_bag *bag, uint64_t group) {
+    return (gs_uniform(gs_draw(bag->stream, group)) < bag->all.share) &
+           !gs_fold_is_left_out(bag, group);
+}
+
+// Whether the tree is asked about a training row of this group.
+static inline bool gs_may_judge(const gs_bag *bag, uint64_t group) {
+    return bag->all.folds ? gs_fold_is_left_out(bag, group) : !gs_in_bag(bag, group);
 }
 
 typedef struct {

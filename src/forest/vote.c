@@ -15,11 +15,11 @@ typedef struct {
 } ballot;
 
 static int64_t list_rows(const gs_bags *bags, int64_t tree, const gs_rows *rows, int64_t *listed) {
-    const uint64_t bag = bags ? gs_bag_stream(bags, tree) : 0;
+    const gs_bag bag = bags ? gs_bag_of(bags, tree) : (gs_bag){0};
     int64_t count = 0;
     for (int64_t i = 0; i < rows->count; i++) {
         listed[count] = i;
-        count += !bags || !gs_in_bag(bags, bag, rows->table->group[rows->index[i]]);
+        count += !bags || gs_may_judge(&bag, rows->table->group[rows->index[i]]);
     }
     return count;
 }

@@ -5,7 +5,7 @@
 #include "tree/trees.h"
 
 // Writes the trees' mean for row i and position p to out[i * out_stride + p].
-// Given the forest's `bags`, it asks only the trees that never saw the row's group, and writes NaN
+// Given the forest's `bags`, it asks only trees that never saw the row's group, and writes NaN
 // where there is none.
 void gs_forest_vote(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
                     const gs_rows *rows, float *out, int64_t out_stride);

@@ -277,9 +277,6 @@ static uint64_t refuse(gs_job *job, void *unused) {
     run.options.forest.scan_windows = (gs_sizes){1, {WIDTH + 1}};
     assert_refused(run.stage->fit(job, &fitted.training, fitted.model), &job->error,
                    "--scan-windows");
-    run.options.tree.row_sample = 1;
-    assert_refused(run.stage->fit(job, &fitted.training, fitted.model), &job->error,
-                   "--row-sample");
     fitted.training.train.count = 0;
     assert_refused(gs_rf_stage.fit(job, &fitted.training, fitted.model), &job->error,
                    "at least one");
@@ -311,12 +308,30 @@ TEST(a_shared_table_holds_all_items_in_rank_order) {
     on_ranks(3, share_a_large_table, NULL);
 }
 
+// Among equal rows, only a leak can tell the labels apart.
+static uint64_t cascade_on_equal_rows(gs_job *job, void *unused) {
+    (void)unused;
+    GS_SCRATCH(pool);
+    const trial run = small_trial(&gs_hddf_stage, 3000, 100);
+    gs_table *table = table_for(pool, job, &run, 1);
+    table->values = GS_NEW(pool, float, (table->count * WIDTH));
+    const gs_state *ratings = gs_state_find(fit_on(job, pool, &run, table).model, "layer_ratings");
+    for (int64_t layer = 0; layer < ratings->rows; layer++)
+        assert_near(((const double *)ratings->data)[2 * layer], 0.5, 0.06);
+    return 0;
+}
+
+TEST(layers_cannot_read_a_label_from_the_votes_that_left_it_out) {
+    on_ranks(1, cascade_on_equal_rows, NULL);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_ranks_give_the_same_model_and_scores),
         cmocka_unit_test(a_resumed_run_equals_an_unbroken_one),
         cmocka_unit_test(every_kind_learns_and_its_out_of_bag_estimate_holds),
         cmocka_unit_test(votes_on_training_rows_carry_no_trace_of_their_labels),
+        cmocka_unit_test(layers_cannot_read_a_label_from_the_votes_that_left_it_out),
         cmocka_unit_test(trees_keep_their_limits_and_route_values_as_they_routed_bins),
         cmocka_unit_test(constant_features_give_the_true_share_even_from_an_enriched_sample),
         cmocka_unit_test(damaged_models_and_impossible_options_are_refused),

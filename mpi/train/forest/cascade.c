@@ -9,8 +9,12 @@
 #include <inttypes.h>
 
 enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32, MOST_SCANNED = 8192 };
-// A layer stays if it adds this much AUC, or takes this share off the squared error.
-static const double LEAST_IMPROVEMENT = 5e-4;
+// Votes on training rows go by fold, the same in every forest. Out-of-bag votes would leak: among
+// like meters, a thief's comes from bags with one thief fewer, and the next layer learns to see it.
+enum { FOLDS = 4 };
+static const double USUAL_SHARE_OF_OTHER_FOLDS = 0.85;
+// Over the root of the count of thieves, this is about the noise in a difference of two AUCs.
+static const double NOISE = 0.1;
 
 enum { TRAIN, VALIDATION, PARTS };
 
@@ -83,6 +87,8 @@ static gs_status grow_and_vote(gs_job *job, const cascade *deep, const forest_gr
         gs_plan_forest(&deep->training, number % 2 ? GS_COMPLETELY_RANDOM : GS_RANDOM_FOREST,
                        group->table, group->windows);
     plan.bags.seed = gs_stream(plan.bags.seed, group->title, (uint64_t)number);
+    plan.bags.folds = FOLDS;
+    plan.bags.fold_stream = gs_stream(deep->training.seed, "cascade folds", 0);
     gs_trees trees;
     GS_TRY(gs_grow_forest(job, scratch, title, group->table, &plan,
                           gs_state_item(gs_state_group(item, "forests"), number), &trees));
@@ -140,11 +146,18 @@ static gs_status add_layer(gs_job *job, const cascade *deep, int64_t layer, doub
     return GS_OK;
 }
 
-// Follows the validation rows where they can be rated, and else the out-of-bag votes.
-static bool improves(gs_task task, const double before[PARTS], const double after[PARTS]) {
+// Follows the validation rows where they can be rated, and else the training rows.
+static bool improves(gs_comm *comm, const cascade *deep, const double before[PARTS],
+                     const double after[PARTS]) {
     const int part = isnan(after[VALIDATION]) ? TRAIN : VALIDATION;
-    return task == GS_CLASSIFY ? after[part] > before[part] + LEAST_IMPROVEMENT
-                               : after[part] < before[part] * (1 - LEAST_IMPROVEMENT);
+    const gs_table *rated = &deep->vectors[part]->table;
+    const bool classify = deep->training.task == GS_CLASSIFY;
+    int64_t evidence = 0;
+    for (int64_t i = 0; i < rated->count; i++)
+        evidence += !classify || rated->target[i] > 0;
+    const double margin = NOISE / sqrt((double)gs_total(comm, evidence));
+    return classify ? after[part] > before[part] + margin
+                    : after[part] < before[part] * (1 - margin);
 }
 
 static gs_status add_layers(gs_job *job, const cascade *deep) {
@@ -154,7 +167,7 @@ static gs_status add_layers(gs_job *job, const cascade *deep) {
     int64_t kept = 0;
     for (; kept < most; kept++) {
         GS_TRY(add_layer(job, deep, kept, ratings[kept]));
-        if (kept > 0 && !improves(deep->training.task, ratings[kept - 1], ratings[kept]))
+        if (kept > 0 && !improves(job->comm, deep, ratings[kept - 1], ratings[kept]))
             break;
     }
     gs_state_remove(gs_state_find(deep->model, "layers"), gs_format(scratch, "%" PRId64, kept));
@@ -170,9 +183,7 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_criterion usua
     gs_options options = *training->options;
     options.forest.criterion = (int)gs_int_or(options.forest.criterion, usual);
     options.tree.trees = gs_int_or(options.tree.trees, USUAL_TREES);
-    if (options.tree.row_sample == 1)
-        return GS_FAIL_USAGE(&job->error, "a cascade learns from the trees that did not see a "
-                                          "meter, so --row-sample must be below 1");
+    options.tree.row_sample = gs_real_or(options.tree.row_sample, USUAL_SHARE_OF_OTHER_FOLDS);
     cascade deep = {*training, model};
     deep.training.options = &options;
     GS_TRY(plan_scans(&deep, &job->error));

@@ -43,9 +43,9 @@ foreach(source IN LISTS rank_tests)
   add_timed_test(ranks/${name} ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:ranks_${name}>)
 endforeach()
 
-add_executable(gridsift_probed faults/probes.c)
+add_executable(gridsift_probed faults/probes.c faults/damage.c)
 target_link_libraries(gridsift_probed PRIVATE gridsift_jobs)
-foreach(call calloc realloc read pread H5Dread write fsync H5Dwrite)
+foreach(call calloc realloc H5Dread write fsync H5Dwrite gs_state_read)
   target_link_options(gridsift_probed PRIVATE -Wl,--wrap=${call})
 endforeach()
 

@@ -55,6 +55,13 @@ def gridsift(tmp_path, monkeypatch):
     return Gridsift(tmp_path)
 
 
+@pytest.fixture
+def probed(gridsift):
+    """The same, with the probes of tests/faults."""
+    gridsift.program = os.environ["GRIDSIFT_PROBED"]
+    return gridsift
+
+
 @pytest.fixture(scope="module")
 def module_gridsift(tmp_path_factory):
     """For fixtures that make one data set or model for all the tests of a file."""

@@ -1,55 +1,126 @@
 #include "train/blend.h"
 
-#include "base/numeric.h"
 #include "base/random.h"
+#include "forest/vote.h"
+#include "stats/ranking.h"
 #include "stats/strata.h"
 
 #include <math.h>
-#include <string.h>
 
 // Early stopping on one small set is noisy and wastes its meters. So small data trains a booster on
 // each of several inner folds, and averages them; large data needs only one.
 enum { INNER_FOLDS = 5, LARGE_DATA_FOLDS = 10, LARGE_DATA_ROWS = 150000, FEWEST_A_FOLD = 5 };
-enum { MOST_PARTS = 64 };
-static const double FOREST_WEIGHT = 0.5;
+enum { FOREST_TREES = 200, WEIGHT_STEPS = 10 };
+static const double FOREST_BAG = 0.8, EVEN_WEIGHT = 0.5;
+// In AUC times thieves, for a weight that lies 1 from even: few thieves cannot move it far.
+static const double WEIGHT_PENALTY = 5;
+
+// What the parts say of training rows that they did not see.
+typedef struct {
+    int64_t count;
+    float *boosted, *forest, *target;
+} unseen_scores;
 
 typedef struct {
-    int count;
-    const gs_blend_part *parts;
-    gs_mapper *mappers;
-} open_blend;
+    gs_state *model;
+    gs_trees forest;
+    gs_bags bags;
+    int boosters;
+    unseen_scores unseen;
+} blending;
 
-// A part is finished once it has its weight.
+// A part is finished once it names its stage.
 static gs_status fit_part(gs_job *job, const gs_stage *stage, const gs_training *training,
-                          double weight, gs_state *part) {
-    if (gs_state_find(part, "weight"))
-        return GS_OK;
-    GS_TRY(stage->fit(job, training, gs_state_group(part, "model")));
+                          gs_state *part) {
+    if (!gs_state_find(part, "stage"))
+        GS_TRY(stage->fit(job, training, gs_state_group(part, "model")));
     gs_state_put_text(part, "stage", stage->name);
-    gs_state_put_real(part, "weight", weight);
     return GS_OK;
 }
 
-static gs_status fit_boosters(gs_job *job, const gs_training *training, gs_state *model) {
+static gs_status fit_forest(gs_job *job, gs_pool *pool, const gs_training *training,
+                            blending *blend) {
+    gs_options options = *training->options;
+    options.tree.trees = gs_int_or(options.tree.trees, FOREST_TREES);
+    options.tree.row_sample = gs_real_or(options.tree.row_sample, FOREST_BAG);
+    gs_training own = *training;
+    own.options = &options;
+    gs_state *part = gs_state_item(blend->model, 0);
+    GS_TRY(fit_part(job, &gs_extra_trees_stage, &own, part));
+    blend->bags = (gs_bags){own.seed, options.tree.row_sample};
+    return gs_trees_open(pool, gs_state_find(gs_state_find(part, "model"), "trees"),
+                         own.train.table->columns->steps, &blend->forest, &job->error);
+}
+
+static gs_status score_unseen(blending *blend, const gs_state *booster, const gs_rows *rows,
+                              gs_error *error) {
+    GS_SCRATCH(scratch);
+    float *boosted = GS_NEW(scratch, float, rows->count),
+          *votes = GS_NEW(scratch, float, rows->count);
+    gs_mapper mapper;
+    GS_TRY(gs_gbdt_stage.open(scratch, booster, rows->table->columns, &mapper, error));
+    mapper.apply(mapper.self, rows, boosted);
+    const gs_windows whole_row = {rows->table->columns->steps, 1, 1};
+    gs_forest_vote(&blend->forest, &whole_row, &blend->bags, rows, votes, 1);
+    unseen_scores *unseen = &blend->unseen;
+    for (int64_t i = 0; i < rows->count; i++) {
+        if (isnan(votes[i]))
+            continue; // every tree saw it
+        gs_to_log_odds(&votes[i], 1);
+        unseen->forest[unseen->count] = votes[i];
+        unseen->boosted[unseen->count] = boosted[i];
+        unseen->target[unseen->count++] = rows->table->target[rows->index[i]];
+    }
+    return GS_OK;
+}
+
+static gs_status fit_boosters(gs_job *job, const gs_training *training, blending *blend) {
     GS_SCRATCH(scratch);
     const gs_strata strata = gs_strata_shuffle(scratch, job->comm, &training->train,
                                                gs_stream(training->seed, "inner folds", 0));
     const bool large = gs_total(job->comm, training->train.count) >= LARGE_DATA_ROWS;
     const int folds = large ? LARGE_DATA_FOLDS : INNER_FOLDS;
-    const bool stops_early = training->options->method.validation > 0 &&
+    // Learned features bring their own validation meters: the only ones that they did not train on.
+    const bool inner_split = !gs_any(job->comm, training->validation.count > 0) &&
+                             training->options->method.validation > 0 &&
                              gs_strata_rarest(&strata) >= folds * FEWEST_A_FOLD;
-    const int boosters = stops_early && !large ? folds : 1;
-    for (int k = 0; k < boosters; k++) {
+    blend->boosters = inner_split && !large ? folds : 1;
+    for (int k = 0; k < blend->boosters; k++) {
         GS_SCRATCH(selections);
         gs_training inner = *training;
         inner.seed = gs_stream(training->seed, "booster", k);
-        if (stops_early)
+        if (inner_split)
             gs_strata_fold(selections, &training->train, &strata, k, folds, &inner.validation,
                            &inner.train);
-        GS_TRY(fit_part(job, &gs_gbdt_stage, &inner, (1 - FOREST_WEIGHT) / boosters,
-                        gs_state_item(model, k + 1)));
+        gs_state *part = gs_state_item(blend->model, k + 1);
+        GS_TRY(fit_part(job, &gs_gbdt_stage, &inner, part));
+        if (inner_split)
+            GS_TRY(
+                score_unseen(blend, gs_state_find(part, "model"), &inner.validation, &job->error));
     }
     return GS_OK;
+}
+
+static double choose_forest_weight(gs_comm *comm, const unseen_scores *unseen) {
+    GS_SCRATCH(scratch);
+    float *blended = GS_NEW(scratch, float, unseen->count);
+    int64_t thieves = 0;
+    for (int64_t i = 0; i < unseen->count; i++)
+        thieves += unseen->target[i] > 0.5f;
+    thieves = gs_total(comm, thieves);
+    double chosen = EVEN_WEIGHT, best = -INFINITY;
+    for (int step = 0; thieves && step < WEIGHT_STEPS; step++) {
+        const double weight = (double)step / WEIGHT_STEPS;
+        for (int64_t i = 0; i < unseen->count; i++)
+            blended[i] = (float)(weight * unseen->forest[i] + (1 - weight) * unseen->boosted[i]);
+        const double merit = gs_auc(comm, blended, unseen->target, unseen->count) -
+                             WEIGHT_PENALTY * pow(weight - EVEN_WEIGHT, 2) / (double)thieves;
+        if (merit > best) {
+            best = merit;
+            chosen = weight;
+        }
+    }
+    return chosen;
 }
 
 // Each part's gains count as shares of its own total, since the two kinds measure them differently.
@@ -78,50 +149,18 @@ static gs_status summarise_parts(int64_t inputs, gs_state *model, gs_error *erro
 }
 
 static gs_status fit_blend(gs_job *job, const gs_training *training, gs_state *model) {
-    GS_TRY(fit_part(job, &gs_extra_trees_stage, training, FOREST_WEIGHT, gs_state_item(model, 0)));
-    GS_TRY(fit_boosters(job, training, model));
+    GS_SCRATCH(scratch);
+    const int64_t rows = training->train.count;
+    blending blend = {.model = model,
+                      .unseen = {0, GS_NEW(scratch, float, rows), GS_NEW(scratch, float, rows),
+                                 GS_NEW(scratch, float, rows)}};
+    GS_TRY(fit_forest(job, scratch, training, &blend));
+    GS_TRY(fit_boosters(job, training, &blend));
+    const double forest_weight = choose_forest_weight(job->comm, &blend.unseen);
+    for (int p = 0; p <= blend.boosters; p++)
+        gs_state_put_real(gs_state_item(model, p), "weight",
+                          p ? (1 - forest_weight) / blend.boosters : forest_weight);
     return summarise_parts(training->train.table->columns->steps, model, &job->error);
 }
 
-gs_status gs_blend_parts(gs_pool *pool, const gs_state *model, gs_blend_part **parts, int *count,
-                         gs_error *error) {
-    *parts = GS_NEW(pool, gs_blend_part, MOST_PARTS);
-    const gs_state *item;
-    for (*count = 0; *count < MOST_PARTS && (item = gs_state_find_item(model, *count)); ++*count) {
-        gs_blend_part *part = &(*parts)[*count];
-        const char *name;
-        GS_TRY(gs_state_get_text(item, "stage", &name, error));
-        GS_TRY(gs_state_get_real(item, "weight", &part->weight, error));
-        GS_TRY(gs_state_get(item, "model", GS_GROUP, GS_ANY, GS_ANY, &part->model, error));
-        part->stage = !strcmp(name, gs_gbdt_stage.name) ? &gs_gbdt_stage : &gs_extra_trees_stage;
-        if (strcmp(name, part->stage->name) != 0 || fabs(part->weight) > 1)
-            return GS_FAIL(error, "part %d of the blend is not one that it can hold", *count);
-    }
-    return *count ? GS_OK : GS_FAIL(error, "the blend has no parts");
-}
-
-static void apply_blend(void *self, const gs_rows *rows, float *out) {
-    GS_SCRATCH(scratch);
-    const open_blend *blend = self;
-    float *log_odds = GS_NEW(scratch, float, rows->count);
-    for (int p = 0; p < blend->count; p++) {
-        blend->mappers[p].apply(blend->mappers[p].self, rows, log_odds);
-        for (int64_t i = 0; i < rows->count; i++)
-            out[i] = (p ? out[i] : 0) + (float)blend->parts[p].weight * log_odds[i];
-    }
-}
-
-static gs_status open_parts(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
-                            gs_mapper *mapper, gs_error *error) {
-    open_blend *blend = GS_NEW(pool, open_blend, 1);
-    gs_blend_part *parts;
-    GS_TRY(gs_blend_parts(pool, model, &parts, &blend->count, error));
-    blend->parts = parts;
-    blend->mappers = GS_NEW(pool, gs_mapper, blend->count);
-    for (int p = 0; p < blend->count; p++)
-        GS_TRY(parts[p].stage->open(pool, parts[p].model, inputs, &blend->mappers[p], error));
-    *mapper = (gs_mapper){gs_score_column(), blend, apply_blend};
-    return GS_OK;
-}
-
-const gs_stage gs_blend_stage = {"blend", fit_blend, open_parts};
+const gs_stage gs_blend_stage = {"blend", fit_blend, gs_blend_open};

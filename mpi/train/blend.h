@@ -13,3 +13,6 @@ typedef struct {
 // Not collective. Checks the list, but not the parts' own models.
 gs_status gs_blend_parts(gs_pool *pool, const gs_state *model, gs_blend_part **parts, int *count,
                          gs_error *error);
+// The stage's `open`.
+gs_status gs_blend_open(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                        gs_mapper *mapper, gs_error *error);

@@ -3,12 +3,15 @@
 //   GRIDSIFT_FAULT="KIND N"  fails the Nth allocation, read or write on the last rank
 //   GRIDSIFT_PROBE_LOG=PATH  each rank logs its HDF5 writes, and at the end its counts, in
 //   PATH.RANK
+#include "probe.h"
+
 #include <errno.h>
 #include <hdf5.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { ALLOCATION, READ, WRITE, KINDS };
@@ -69,12 +72,6 @@ static void log_write(hid_t array, hid_t file_space, hid_t transfer) {
     fclose(log);
 }
 
-// The linker's --wrap sends calls of NAME to probe_NAME, and real_NAME to the library.
-#define PROBE(type, name, parameters)                                                              \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type probe_##name parameters __asm__("__wrap_" #name);                                         \
-    type probe_##name parameters
-
 PROBE(void *, calloc, (size_t count, size_t size)) {
     return is_to_fail(ALLOCATION) ? NULL : real_calloc(count, size);
 }
@@ -83,12 +80,12 @@ PROBE(void *, realloc, (void *block, size_t size)) {
     return is_to_fail(ALLOCATION) ? NULL : real_realloc(block, size);
 }
 
-PROBE(ssize_t, read, (int file, void *bytes, size_t size)) {
-    return is_to_fail(READ) ? -1 : real_read(file, bytes, size);
-}
-
-PROBE(ssize_t, pread, (int file, void *bytes, size_t size, off_t offset)) {
-    return is_to_fail(READ) ? -1 : real_pread(file, bytes, size, offset);
+// zlib calls read itself, out of the linker's reach, so this takes the C library's place.
+ssize_t read(int file, void *bytes, size_t size) {
+    char link[32], path[4096] = {0};
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    const bool from_table = readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".csv");
+    return from_table && is_to_fail(READ) ? -1 : syscall(SYS_read, file, bytes, size);
 }
 
 PROBE(herr_t, H5Dread, (hid_t array, hid_t type, hid_t memory, hid_t file, hid_t how, void *data)) {

@@ -1,5 +1,6 @@
 #include "base/numeric.h"
 #include "comparison_plan.h"
+#include "comparison_report.h"
 #include "figures.h"
 #include "input/input.h"
 #include "resumable.h"
@@ -21,6 +22,8 @@ static const gs_option own_options[] = {
      .help = "run each method on these shares of the training meters"},
     {"redraws", GS_INT, AT(redraws), "N", "400", 40, 100000, "bootstrap samples for the intervals"},
     {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the tables as CSV"},
+    {"report", GS_OUTPUT_PATH, AT(report), "FILE",
+     .help = "also write a report: one HTML file that needs no network"},
     {0},
 };
 
@@ -74,6 +77,8 @@ static gs_status write_tables(gs_call *call, const table_set *set) {
             gs_comparison_add_csv(&csv, &set->tables[t]);
     }
     json_object_set_new(call->result, "methods", methods);
+    if (own->report)
+        GS_TRY(gs_report_comparison(call, own->report, set->tables, set->count));
     return own->output ? gs_write_text(call->job, own->output, &csv) : GS_OK;
 }
 

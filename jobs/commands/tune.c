@@ -1,6 +1,7 @@
 #include "base/numeric.h"
 #include "figures.h"
 #include "input/input.h"
+#include "inspect/drift.h"
 #include "pipeline/model.h"
 #include "pipeline/search.h"
 #include "result.h"
@@ -110,6 +111,7 @@ static gs_status train_best(gs_call *call, const gs_search *search, int best, gs
         gs_report_metrics(call, trial.metrics, 1);
     }
     gs_result_checksum(call, gs_model_complete(&setup, &split, &trial, model));
+    gs_drift_record(job->comm, &split, model);
     const char *output = ((const tune_options *)call->own)->output;
     return output ? gs_model_write(job, output, model) : GS_OK;
 }

@@ -9,7 +9,7 @@
 static const gs_preset presets[] = {
     {"auto", "profile+blend", "", ""},
     {"ssae-hddf", "ssae+hddf",
-     "holdout=0.2 outliers=drop max-step-missing=0.5 max-missing=0.6 fill=average", ""},
+     "holdout=0.2 outliers=drop max-step-missing=0.5 max-missing=0.6 fill=average scan=always", ""},
     {"cnn-lg", "cnn+gbdt", "holdout=0.5 validation=0.2 oversample=1 fill=newton outliers=repair",
      "goss-top=0.2 goss-rest=0.1 depth=8 leaves=31"},
     {"xgb-indicators", "indicators+xgb", "holdout=0.3 validation=0 use-days=working fill=lagrange",

@@ -81,7 +81,8 @@ PROBE(void *, realloc, (void *block, size_t size)) {
 }
 
 // zlib calls read itself, out of the linker's reach, so this takes the C library's place.
-ssize_t read(int file, void *bytes, size_t size) {
+ssize_t probe_read(int file, void *bytes, size_t size) __asm__("read");
+ssize_t probe_read(int file, void *bytes, size_t size) {
     char link[32], path[4096] = {0};
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
     const bool from_table = readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".csv");

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 enum { MOST_NODES = 1 << 20 };
+// Advice leaves room for the system, and for an estimate that is a little low.
+static const double FULLEST = 0.9;
 
 typedef struct {
     gs_memory_need need;
@@ -35,7 +37,8 @@ static double likely_peak(const sizing *size) {
 // Like the job's own, in memory and in ranks. 0 if no number of them will do.
 static int64_t nodes_needed(const sizing *size) {
     for (int64_t nodes = 1; nodes <= MOST_NODES; nodes++)
-        if (fits(size, &size->need.likely, nodes * size->room.ranks_a_node))
+        if (bytes_on(size, &size->need.likely, nodes * size->room.ranks_a_node) <=
+            FULLEST * size->room.bytes)
             return nodes;
     return 0;
 }
@@ -99,18 +102,26 @@ static gs_status size_job(gs_call *call, gs_memory_need need, const gs_source *r
     return GS_OK;
 }
 
+// Leaves out what would read the input or a side table, which changes the width by little.
+static gs_status open_plain_rows(gs_job *job, gs_pool *pool, const gs_setup *setup,
+                                 const gs_source *readings, gs_source *rows) {
+    const gs_extraction extraction = setup->method.features->extraction;
+    gs_options *plain = gs_copy(pool, &setup->options, 1, sizeof *plain);
+    gs_options_reset(plain, GS_GRID_OPTIONS | GS_INPUT_OPTIONS);
+    plain->clean.max_step_missing = 1;
+    gs_state *recipe = gs_state_create(pool);
+    GS_TRY(gs_prepare_fit(job, plain, extraction, readings, recipe));
+    return gs_prepare_open(job, pool, plain, extraction, recipe, readings, rows);
+}
+
 gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source *readings,
                            bool dry_run) {
     GS_SCRATCH(scratch);
-    gs_job silent = gs_job_begin(call->job->comm, true);
-    const gs_extraction extraction = setup->method.features->extraction;
-    gs_state *recipe = gs_state_create(scratch);
+    gs_job *job = call->job;
     gs_source rows;
-    gs_status status = gs_prepare_fit(&silent, &setup->options, extraction, readings, recipe);
-    if (status == GS_OK)
-        status =
-            gs_prepare_open(&silent, scratch, &setup->options, extraction, recipe, readings, &rows);
-    call->job->error = silent.error;
+    job->quiet = true;
+    const gs_status status = open_plain_rows(job, scratch, setup, readings, &rows);
+    job->quiet = call->options.common.quiet;
     GS_TRY(status);
     return size_job(call, gs_training_need(setup, &rows), readings, dry_run);
 }

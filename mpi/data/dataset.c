@@ -9,7 +9,7 @@
 
 typedef struct {
     gs_pool *pool;
-    int64_t width, meter_capacity, value_capacity;
+    int64_t width, capacity;
     gs_meter *meters;
     float *values;
 } row_buffer;
@@ -34,11 +34,13 @@ static size_t row_bytes(int64_t width) {
     return (size_t)width * sizeof(float);
 }
 
+// These are a job's largest arrays, and ulimit counts unused room too, so they grow in small steps.
 static void reserve_rows(row_buffer *rows, int64_t count) {
-    rows->meters =
-        gs_reserve(rows->pool, rows->meters, &rows->meter_capacity, count, sizeof(gs_meter));
-    rows->values =
-        gs_reserve(rows->pool, rows->values, &rows->value_capacity, count, row_bytes(rows->width));
+    if (rows->meters && count <= rows->capacity)
+        return;
+    rows->capacity = count + count / 8;
+    rows->meters = gs_resize(rows->pool, rows->meters, rows->capacity, sizeof(gs_meter));
+    rows->values = gs_resize(rows->pool, rows->values, rows->capacity, row_bytes(rows->width));
 }
 
 static gs_status move_to_owners(gs_job *job, void *self, gs_block *block) {

@@ -3,16 +3,17 @@
 #include "scaling/memory_need.h"
 
 #include "forest/split.h"
+#include "train/blend.h"
 
 #include <math.h>
 
-static const double BLOCK_BYTES = 30e6;     // the buffers that readings stream through
+static const double BLOCK_BYTES = 40e6;     // the buffers that readings stream through
 static const double SORTING_BYTES = 32;     // a meter, to put a data set in order
 static const double SPLIT_BYTES = 120;      // a meter: keys, strata, selections and scores
-static const double LISTING_BYTES = 450;    // a meter, to rank the suspects and write them
+static const double LISTING_BYTES = 160;    // a meter, to rank the suspects and write them
 static const double GRADIENT_BYTES = 48;    // a boosted row
 static const double HISTOGRAM_BYTES = 2048; // a feature in a boosted leaf
-static const double FOREST_BYTES = 30e6;    // the trees of one model
+static const double FOREST_BYTES = 20e6;    // the trees of one model
 static const double SCANNED_VOTES = 128;    // of a cascade's usual windows
 static const double WEIGHT_BYTES = 24;      // with its gradient, moments and best value
 
@@ -71,6 +72,9 @@ static void add_classifier(gs_memory_rates *rates, const gs_stage *stage, const 
         rates->a_rank += inputs * 128 * WEIGHT_BYTES;
     else
         add_forests(rates, options, inputs);
+    // A blend's boosters come after its forest, and take more for each meter.
+    if (stage == &gs_blend_stage)
+        rates->a_meter += rates->table_share * (inputs + GRADIENT_BYTES);
     if (stage == &gs_df_stage || stage == &gs_hddf_stage)
         rates->a_meter += rates->table_share * fmin(inputs, SCANNED_VOTES) * sizeof(float);
 }

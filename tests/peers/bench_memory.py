@@ -7,6 +7,7 @@ from harness import gridsift, print_table, scratch_folder
 METERS, DAYS = 100_000, 1034
 SHORT = ["--holdout", 0.2, "--epochs", 1]
 METHODS = {
+    "auto": [],
     "profile+gbdt": ["--trees", 20],
     "raw+gbdt": ["--trees", 3],
     "profile+rf": [],

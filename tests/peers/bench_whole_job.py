@@ -28,8 +28,7 @@ CACHED_METERS = 512  # NumPy's temporary arrays stay in the cache
 def read(path: Path, cores: int) -> tuple[pd.DataFrame, np.ndarray]:
     pyarrow.set_cpu_count(cores)
     table = pd.read_csv(path, engine="pyarrow")
-    names = ["meter_id", "label"]
-    return table[names], table.drop(columns=names).to_numpy(np.float32)
+    return table[["meter_id", "label"]], table.iloc[:, -DAYS:].to_numpy(np.float32)
 
 
 def extract(readings: np.ndarray, cores: int) -> np.ndarray:

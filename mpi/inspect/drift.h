@@ -19,7 +19,7 @@ typedef struct gs_drift_watch gs_drift_watch;
 
 // Not collective, and the same on all ranks. Makes `rows` count what passes through it.
 gs_status gs_drift_watch_begin(gs_pool *pool, const gs_model *model, gs_source *rows,
-                               gs_drift_watch **watch, gs_error *error);
+                               gs_drift_watch **begun, gs_error *error);
 // Collective, after one pass over the rows.
 gs_drift gs_drift_watch_finish(gs_comm *comm, gs_drift_watch *watch);
 

@@ -75,7 +75,7 @@ static void add_expected_yield(gs_page *page, const gs_leads *head, bool with_ta
         gs_page_chart(page,
                       &(gs_chart){with_tariff ? "Recovery to expect" : "Unbilled energy to expect",
                                   x,
-                                  {with_tariff ? "less the cost of the visits" : "kWh"},
+                                  {with_tariff ? "net of visits" : "kWh"},
                                   &(gs_line){NULL, visits, gain, points},
                                   1,
                                   .height = 230},

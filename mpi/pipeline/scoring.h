@@ -27,7 +27,7 @@ typedef struct {
 } gs_scoring;
 
 gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
-                          const gs_source *readings, gs_scoring **scoring);
+                          const gs_source *readings, gs_scoring **opened);
 gs_status gs_scoring_run(gs_job *job, gs_pool *pool, const gs_scoring *scoring, gs_scores *scores);
 
 // Not collective. A block of rows as the stages see it.

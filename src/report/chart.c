@@ -62,11 +62,24 @@ static void add_label(const canvas *on, double x, double y, const char *attribut
                     gs_escaped(on->pool, text));
 }
 
+static gs_ticks upright_ticks(const canvas *on) {
+    return gs_axis_ticks(&on->y, (int)gs_clamp((on->bottom - on->top) / 30, 2, 8));
+}
+
+// Room for the upright axis' title and its longest label.
+static int left_margin(const canvas *on) {
+    const gs_ticks ticks = upright_ticks(on);
+    int64_t letters = 4;
+    for (int i = 0; i < ticks.count; i++)
+        letters = gs_max(letters, (int64_t)strlen(ticks.label[i].text));
+    return (on->y.title ? TEXT_ROW : 0) + LETTER * (int)letters + 14;
+}
+
 static void draw_axes(const canvas *on) {
     const int room = on->x.kind == GS_AXIS_TIME ? 90 : 70;
     const gs_ticks across =
         gs_axis_ticks(&on->x, (int)gs_clamp((on->right - on->left) / room, 2, 8));
-    const gs_ticks up = gs_axis_ticks(&on->y, (int)gs_clamp((on->bottom - on->top) / 36, 2, 8));
+    const gs_ticks up = upright_ticks(on);
     gs_text_add(on->svg, "<path stroke='#e3e7ec' d='");
     for (int i = 0; i < across.count; i++)
         gs_text_add(on->svg, "M%.1f %dV%d", pixel_x(on, across.value[i]), on->top, on->bottom);
@@ -154,11 +167,12 @@ void gs_chart_draw(gs_text *svg, const gs_chart *chart) {
                  chart->y,
                  width,
                  height,
-                 .left = 66,
+
                  .right = width - 24,
                  .top = 10 + (chart->title ? 24 : 0) + (chart->mark ? 10 : 0),
                  .bottom = height - 24 - (chart->x.title ? TEXT_ROW : 0)};
     fit_axes(&on, chart);
+    on.left = left_margin(&on);
     add_label(&on, 2, 16, "font-size='14' font-weight='600' fill='#1c2733'", chart->title);
     draw_axes(&on);
     for (int i = 0; i < chart->line_count; i++)

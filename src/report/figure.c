@@ -31,7 +31,7 @@ gs_figure gs_percent(double share) {
         return (gs_figure){"under 0.1%"};
     if (percent > 99.9 && percent < 100)
         return (gs_figure){"over 99.9%"};
-    const bool near_an_end = (percent > 0 && percent < 1) || (percent > 99 && percent < 100);
+    const bool near_an_end = (percent > 0 && percent < 1) || (percent >= 99.5 && percent < 100);
     gs_figure figure;
     snprintf(figure.text, sizeof figure.text, "%.*f%%", near_an_end, percent);
     return figure;

@@ -34,7 +34,7 @@ static void add_table_row(gs_text *html, const gs_lead *lead, const gs_calendar 
 void gs_page_lead_table(gs_page *page, const gs_lead *leads, int64_t count,
                         const gs_calendar *history) {
     gs_text_add(&page->body,
-                "<div class='table'><table id='suspects'><tr><th>Rank<th class='words'>Meter"
+                "<div class='table long'><table id='suspects'><tr><th>Rank<th class='words'>Meter"
                 "<th>Chance of theft<th>Likely onset<th>Unbilled kWh%s"
                 "<th class='words'>Main reason</tr>\n",
                 count && !isnan(leads->recovery) ? "<th>Expected recovery" : "");

@@ -16,7 +16,7 @@ static const char STYLE[] =
     "h1{margin:0;font-size:26px}h2{margin:36px 0 8px;font-size:20px}"
     "h3{margin:0 0 8px;font-size:17px}"
     "p{margin:8px 0;max-width:62em}a{color:#1565a8}"
-    "bdi{white-space:pre-wrap;overflow-wrap:anywhere}"
+    "h3 bdi{white-space:pre-wrap;overflow-wrap:anywhere}td bdi{white-space:pre}"
     ".warning{max-width:none;padding:10px 14px;background:#fff6e0;border-left:4px solid #d9960b}"
     ".row{display:flex;flex-wrap:wrap;gap:14px;margin:14px 0}"
     ".tile,.row>figure,.table,article{background:#fff;border:1px solid #dde3ea;border-radius:6px}"
@@ -31,6 +31,8 @@ static const char STYLE[] =
     "td{border-top:1px solid #edf0f4;white-space:nowrap}"
     "th{color:#4a5766;font-weight:600;vertical-align:bottom}"
     "th:first-child,td:first-child,.words{text-align:left;white-space:normal}"
+    ".long{max-height:80vh;overflow-y:auto}.long th{position:sticky;top:0;background:#fff}"
+    ".long td:last-child{min-width:260px;width:50%}"
     ".bars tr:first-child td{border:0}.bars td:last-child{width:45%}"
     ".bars i{display:block;height:12px;margin-top:4px;background:#1565a8;border-radius:2px}"
     ".note{display:inline-block;margin:2px 6px 2px 0;padding:0 8px;border-radius:10px;"
@@ -42,7 +44,7 @@ static const char STYLE[] =
     ".plots figure:first-child{flex:4 1 480px;max-width:none}"
     "@media(max-width:760px){.row>figure{flex-basis:100%}}"
     "@media print{body{background:none}nav{display:none}figure,tr{break-inside:avoid}"
-    "h2{break-after:avoid}*{print-color-adjust:exact}}";
+    ".long{max-height:none}h2{break-after:avoid}*{print-color-adjust:exact}}";
 
 gs_page gs_page_create(gs_pool *pool) {
     gs_page page = {pool, {.pool = pool}, {.pool = pool}};

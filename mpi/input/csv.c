@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 // Spreadsheets pad rows with empty cells.
-enum { MOST_EMPTY_COLUMNS = 1 << 14 };
+enum { MOST_EMPTY_COLUMNS = 1 << 14, RUN_CELLS = 16 * GS_RUN_ROWS };
 
 const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin) {
     const gs_csv *reader = csv;
@@ -62,6 +62,7 @@ static gs_status open_current(gs_csv *csv, gs_error *error) {
     csv->open = gs_pool_create(csv->pool);
     csv->row = gs_csv_row_create(csv->open, file->header.separator,
                                  file->header.count + MOST_EMPTY_COLUMNS);
+    csv->ahead = gs_csv_row_create(csv->open, file->header.separator, RUN_CELLS);
     GS_TRY(gs_text_stream_open(csv->open, file->path, csv->options->encoding, &csv->stream, error));
     return file->begin < file->end ? skip_to_first_row(csv, file, error) : GS_OK;
 }
@@ -143,4 +144,27 @@ gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
     }
     *found = false;
     return GS_OK;
+}
+
+void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
+    const gs_text_stream *stream = csv->stream;
+    const gs_csv_file *file = &csv->files[csv->current];
+    const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
+    while (at < end && gs_ends_line(*at))
+        at++;
+    const char *own_end = stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size);
+    const char *starts[GS_RUN_ROWS + 1];
+    // Runs grow only while they succeed, so that an uneven file wastes little.
+    const int64_t most = gs_min(GS_RUN_ROWS, 4 * csv->last_run + 1);
+    const gs_even_rows rows =
+        gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most, starts);
+    csv->last_run = run->count = rows.count;
+    run->stride = rows.stride;
+    run->cells = csv->ahead.cells;
+    for (int64_t i = 0; i <= rows.count; i++)
+        run->offsets[i] = stream->offset + (starts[i] - stream->bytes);
+}
+
+void gs_csv_skip_to(gs_csv *csv, int64_t offset) {
+    csv->used = offset - csv->stream->offset;
 }

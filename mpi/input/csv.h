@@ -10,6 +10,8 @@
 #include "text/header.h"
 #include "text/rows.h"
 
+enum { GS_RUN_ROWS = 128 };
+
 typedef struct {
     const char *path;
     gs_header header;     // of the first file, and of those in this rank's share
@@ -24,8 +26,8 @@ typedef struct {
     gs_csv_file *files;
     int64_t file_count;
     int64_t first_own, end_own; // the files in this rank's share
-    int64_t bytes; // of all files, as they are stored
-    double rows_a_byte; // at the start of the first file
+    int64_t bytes;              // of all files, as they are stored
+    double rows_a_byte;         // at the start of the first file
 
     // The row that was read last.
     int64_t current; // its file
@@ -34,6 +36,8 @@ typedef struct {
 
     gs_pool *open; // holds the current file's stream
     gs_text_stream *stream;
+    gs_csv_row ahead; // holds a run's cells
+    int64_t last_run;
     int64_t used; // of the stream's lines
 } gs_csv;
 
@@ -48,6 +52,19 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
 // Makes the next row the first of this rank's share, from the given file on.
 void gs_csv_restart(gs_csv *csv, int64_t file);
+
+// Rows that lie ahead in memory, for a reader that is quicker by the column than by the row.
+typedef struct {
+    int64_t count, stride;
+    const gs_cell *cells;             // [count][stride]; filler rows are among them
+    int64_t offsets[GS_RUN_ROWS + 1]; // of each row, and of the next one
+} gs_csv_run;
+
+// Splits as many rows after the current one as it can at little cost, and perhaps none. The cells
+// last while only these rows are read. Nothing is consumed until gs_csv_skip_to.
+void gs_csv_peek(gs_csv *csv, gs_csv_run *run);
+// Makes the row at one of a run's offsets the next one.
+void gs_csv_skip_to(gs_csv *csv, int64_t offset);
 
 enum { GS_OFFSET_BITS = 43 };
 

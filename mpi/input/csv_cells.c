@@ -17,7 +17,7 @@ gs_status gs_csv_refuse(gs_csv *csv, int64_t column, const char *complaint, gs_e
                        complaint, error);
 }
 
-gs_status gs_csv_any_number(gs_csv *csv, int64_t column, double *value, gs_error *error) {
+gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *error) {
     static const char *const complaints[] = {
         [GS_MALFORMED] = "is not a number; correct it, or leave it empty if it is missing",
         [GS_AMBIGUOUS] = "is ambiguous; name the decimal mark with --decimal point or comma",

@@ -13,16 +13,8 @@ gs_status gs_csv_settle_dates(gs_job *job, gs_csv *csv, const int64_t *column);
 // Fails with "PLACE, column N (NAME): 'CELL' COMPLAINT".
 gs_status gs_csv_refuse(gs_csv *csv, int64_t column, const char *complaint, gs_error *error);
 
-gs_status gs_csv_any_number(gs_csv *csv, int64_t column, double *value, gs_error *error);
-
 // NaN for a blank cell.
-static inline gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *error) {
-    const char mark = csv->files[csv->current].header.decimal.mark;
-    return gs_parse_short_number(csv->row.cells[column], mark, value)
-               ? GS_OK
-               : gs_csv_any_number(csv, column, value, error);
-}
-
+gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *error);
 // `text` is that of the column, or was made from it.
 gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
                       gs_error *error);

@@ -56,12 +56,14 @@ static gs_status gather(gs_job *job, gathered_source *self) {
 }
 
 static bool matches(const wanted_reading *wanted, const gs_keyed_reading *found) {
+    // The shelf may have rounded the value.
+    const double value = found->reading.value, held = wanted->reading.value;
     return found->reading.time == wanted->reading.time &&
            (wanted->any_meter ||
-            (found->key == wanted->key && found->reading.value == wanted->reading.value));
+            (found->key == wanted->key && (value == held || (float)value == held)));
 }
 
-// Collective. Keeping every reading's line would take half as much memory again, so the files are
+// Collective. Keeping every reading's line would double the memory, so the files are
 // read once more instead.
 static const char *find_line(gs_job *job, gathered_source *self, const wanted_reading *wanted) {
     gs_csv *csv = self->input.csv;
@@ -169,12 +171,13 @@ static gs_status refuse_clash(gs_job *job, gathered_source *self, int finder,
     const char *first = find_line(job, self, &clash[0]), *second = find_line(job, self, &clash[1]);
     if (job->comm->rank != finder)
         return GS_OK;
+    const int digits = self->shelf->exact ? 15 : 7;
     return GS_FAIL(&job->error,
-                   "%s: meter '%s' has conflicting readings for the step at %s: %.15g here, and "
-                   "%.15g at %s; remove one of them",
+                   "%s: meter '%s' has conflicting readings for the step at %s: %.*g here, and "
+                   "%.*g at %s; remove one of them",
                    second, self->shelf->meters[self->served].id,
                    gs_format_time(clash[0].reading.time, clash[0].reading.time % GS_DAY).text,
-                   clash[1].reading.value, clash[0].reading.value, first);
+                   digits, clash[1].reading.value, digits, clash[0].reading.value, first);
 }
 
 static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
@@ -200,7 +203,8 @@ static gs_status rewind_meters(gs_job *job, void *self) {
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
                                   gs_source *source) {
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
-    *self = (gathered_source){.input = *input, .shelf = gs_shelf_create(pool)};
+    *self = (gathered_source){.input = *input,
+                              .shelf = gs_shelf_create(pool, input->files[0].layout.cumulative)};
     self->reader = gs_batch_reader_create(pool, &self->input);
     GS_TRY(gather(job, self));
     const int64_t longest = gs_shelf_longest(self->shelf);

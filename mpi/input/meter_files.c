@@ -159,15 +159,13 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
     return read_injected_theft(csv, column, meter, error);
 }
 
-gs_status gs_row_values(const gs_meter_files *input, gs_reading *readings, gs_error *error) {
+gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error) {
     gs_csv *csv = input->csv;
-    const gs_layout layout = input->files[csv->current].layout;
-    const gs_cell *cells = csv->row.cells;
-    const char mark = csv->files[csv->current].header.decimal.mark;
-    for (int64_t i = 0; i < layout.value_count; i++)
-        if (!gs_parse_short_number(cells[layout.values[i]], mark, &readings[i].value))
-            GS_TRY(gs_csv_any_number(csv, layout.values[i], &readings[i].value, error));
-    return GS_OK;
+    const gs_layout *layout = &input->files[csv->current].layout;
+    const int64_t good = gs_parse_numbers(csv->row.cells, layout->values, layout->value_count,
+                                          csv->files[csv->current].header.decimal, values);
+    return good < layout->value_count ? gs_csv_number(csv, layout->values[good], values, error)
+                                      : GS_OK;
 }
 
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,

@@ -27,8 +27,8 @@ gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options
 
 // Not collective. The meter of the current row; without a column of IDs, its ID is empty.
 gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *error);
-// Not collective. Sets the value of a reading for each of the row's columns of values.
-gs_status gs_row_values(const gs_meter_files *input, gs_reading *readings, gs_error *error);
+// Not collective. The numbers in the current row's columns of values.
+gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error);
 
 // Not collective. A source but for its functions, and a buffer with room for `count` rows.
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,

@@ -1,42 +1,37 @@
 #include "input/reading_batch.h"
 
 #include "base/numeric.h"
-#include "base/random.h"
 #include "readings/registers.h"
+#include "text/cell_cache.h"
 
-enum { BATCH_READINGS = 1 << 14, METER_SLOTS = 1 << 19, TIME_SLOTS = 1 << 17 };
+enum { BATCH_READINGS = 1 << 13 };
 
-typedef struct {
-    uint64_t text_hash;
-    uint32_t time;
-    int16_t offset;
-} known_time;
-
-// Rows repeat their meters and times, so each is parsed only if its text is not in a cache. The
-// caches have a fixed size and two slots for a hash: a miss costs time, and nothing else.
+// Rows repeat their meters and times, so each is parsed only the first time that its text is seen.
 struct gs_batch_reader {
     gs_pool *pool;
     const gs_meter_files *input;
     gs_batch batch;
     int64_t capacity, origin_capacity;
-    uint64_t *known_meters; // hashes of the ID, label and area
-    known_time *known_times;
+    gs_cell_cache known_meters; // from the ID, label and area to the key
+    gs_cell_cache known_times;  // to the time, with the offset above it
     uint32_t *times;
     int64_t time_count, time_capacity;
     int64_t wide_file; // the last one whose times were noted
-    gs_text joined;    // a date and a time of day
+    double *wide_values;
+    gs_text joined; // a date and a time of day
 };
 
 gs_batch_reader *gs_batch_reader_create(gs_pool *pool, const gs_meter_files *input) {
     gs_batch_reader *reader = GS_NEW(pool, gs_batch_reader, 1);
-    *reader = (gs_batch_reader){.pool = pool,
-                                .input = input,
-                                .batch.meters = GS_NEW(pool, gs_meter, BATCH_READINGS),
-                                .known_meters = GS_NEW(pool, uint64_t, METER_SLOTS),
-                                .known_times = GS_NEW(pool, known_time, TIME_SLOTS),
-                                .times = GS_NEW(pool, uint32_t, 0),
-                                .wide_file = -1,
-                                .joined.pool = pool};
+    *reader =
+        (gs_batch_reader){.pool = pool,
+                          .input = input,
+                          .batch.meters = GS_NEW(pool, gs_meter, BATCH_READINGS + GS_RUN_ROWS),
+                          .known_meters = gs_cell_cache_create(pool),
+                          .known_times = gs_cell_cache_create(pool),
+                          .times = GS_NEW(pool, uint32_t, 0),
+                          .wide_file = -1,
+                          .joined.pool = pool};
     return reader;
 }
 
@@ -54,25 +49,37 @@ const uint32_t *gs_batch_times(gs_batch_reader *reader, int64_t *count) {
     return reader->times;
 }
 
-static uint64_t hash_cell(const gs_csv *csv, int64_t column, uint64_t seed) {
-    if (column < 0)
-        return seed;
-    return gs_draw(seed, gs_hash(csv->row.cells[column].text, csv->row.cells[column].size, 0));
+// The tags of some rows' meters and times.
+static void tag_rows(const gs_batch_reader *reader, const gs_cell *cells, int64_t stride,
+                     int64_t count, uint64_t *meter_tags, uint64_t *time_tags) {
+    static const gs_role roles[] = {GS_ROLE_ID, GS_ROLE_LABEL, GS_ROLE_AREA, GS_ROLE_TIME,
+                                    GS_ROLE_CLOCK};
+    const gs_csv *csv = reader->input->csv;
+    const int64_t *column = reader->input->files[csv->current].layout.column;
+    // The same texts mean something else in a file with other columns or another order of dates.
+    const uint64_t with_area = column[GS_ROLE_AREA] >= 0,
+                   orders = csv->files[csv->current].date_orders;
+    for (int64_t i = 0; i < count; i++) {
+        meter_tags[i] = with_area;
+        time_tags[i] = orders;
+    }
+    for (const gs_role *role = roles; role < roles + GS_COUNT(roles); role++)
+        if (column[*role] >= 0)
+            gs_tag_cells(cells + column[*role], stride, count,
+                         *role == GS_ROLE_TIME || *role == GS_ROLE_CLOCK ? time_tags : meter_tags);
 }
 
-static gs_status read_meter(gs_batch_reader *reader, const int64_t *column, uint64_t *key,
-                            gs_error *error) {
-    const gs_csv *csv = reader->input->csv;
-    const gs_cell id = gs_cell_unguarded(csv->row.cells[column[GS_ROLE_ID]]);
-    *key = gs_hash(id.text, (size_t)id.size, 0);
-    const uint64_t facts =
-        hash_cell(csv, column[GS_ROLE_AREA], hash_cell(csv, column[GS_ROLE_LABEL], *key));
-    uint64_t *known = &reader->known_meters[facts % (METER_SLOTS / 2) * 2];
-    if ((known[0] == facts) | (known[1] == facts))
+static gs_reading reading_at(uint64_t packed_time, double value) {
+    return (gs_reading){value, (uint32_t)packed_time, (int16_t)(packed_time >> 32)};
+}
+
+static gs_status read_meter(gs_batch_reader *reader, uint64_t tag, uint64_t *key, gs_error *error) {
+    if (gs_cell_cache_get(reader->known_meters, tag, key))
         return GS_OK;
-    known[1] = known[0];
-    known[0] = facts;
-    return gs_row_meter(reader->input, &reader->batch.meters[reader->batch.meter_count++], error);
+    gs_meter *meter = &reader->batch.meters[reader->batch.meter_count++];
+    GS_TRY(gs_row_meter(reader->input, meter, error));
+    gs_cell_cache_put(reader->known_meters, tag, *key = meter->key);
+    return GS_OK;
 }
 
 static gs_cell time_text(gs_batch_reader *reader, const int64_t *column) {
@@ -86,22 +93,18 @@ static gs_cell time_text(gs_batch_reader *reader, const int64_t *column) {
     return gs_cell_trim((gs_cell){reader->joined.bytes, reader->joined.size});
 }
 
-static gs_status read_time(gs_batch_reader *reader, const int64_t *column, gs_reading *reading,
-                           gs_error *error) {
+static gs_status read_time(gs_batch_reader *reader, const int64_t *column, uint64_t tag,
+                           gs_reading *reading, gs_error *error) {
     gs_csv *csv = reader->input->csv;
-    const uint64_t orders = csv->files[csv->current].date_orders;
-    const uint64_t hash =
-        hash_cell(csv, column[GS_ROLE_CLOCK], hash_cell(csv, column[GS_ROLE_TIME], orders));
-    known_time *known = &reader->known_times[hash % (TIME_SLOTS / 2) * 2];
-    if ((known[0].text_hash != hash) & (known[1].text_hash != hash)) {
+    uint64_t packed;
+    if (!gs_cell_cache_get(reader->known_times, tag, &packed)) {
         gs_moment moment;
         GS_TRY(gs_csv_time(csv, column[GS_ROLE_TIME], time_text(reader, column), &moment, error));
-        known[1] = known[0];
-        known[0] = (known_time){hash, (uint32_t)moment.time, (int16_t)moment.offset_minutes};
-        note_time(reader, known->time);
+        packed = (uint64_t)moment.offset_minutes << 32 | (uint64_t)moment.time;
+        gs_cell_cache_put(reader->known_times, tag, packed);
+        note_time(reader, (uint32_t)moment.time);
     }
-    known += known->text_hash != hash;
-    *reading = (gs_reading){NAN, known->time, known->offset};
+    *reading = reading_at(packed, NAN);
     return GS_OK;
 }
 
@@ -126,20 +129,66 @@ static gs_status read_count(gs_csv *csv, int64_t column, gs_reading *reading, gs
     return GS_OK;
 }
 
+static int64_t value_column(const gs_layout *layout) {
+    return layout->column[layout->cumulative ? GS_ROLE_REGISTER : GS_ROLE_VALUE];
+}
+
 static gs_status read_long_row(gs_batch_reader *reader, const gs_layout *layout, gs_error *error) {
     gs_csv *csv = reader->input->csv;
     const int64_t *column = layout->column;
     reader->batch.origins[reader->batch.count] = gs_csv_origin(csv);
     gs_keyed_reading *row = &reader->batch.readings[reader->batch.count++];
-    GS_TRY(read_meter(reader, column, &row->key, error));
-    GS_TRY(read_time(reader, column, &row->reading, error));
-    const int64_t value = column[layout->cumulative ? GS_ROLE_REGISTER : GS_ROLE_VALUE];
-    if (value >= 0)
-        GS_TRY(gs_csv_number(csv, value, &row->reading.value, error));
+    uint64_t meter_tag, time_tag;
+    tag_rows(reader, csv->row.cells, 0, 1, &meter_tag, &time_tag);
+    GS_TRY(read_meter(reader, meter_tag, &row->key, error));
+    GS_TRY(read_time(reader, column, time_tag, &row->reading, error));
+    if (value_column(layout) >= 0)
+        GS_TRY(gs_csv_number(csv, value_column(layout), &row->reading.value, error));
     if (column[GS_ROLE_PREVIOUS_REGISTER] >= 0)
         GS_TRY(read_registers(csv, column, &row->reading.value, error));
     return column[GS_ROLE_COUNT] < 0 ? GS_OK
                                      : read_count(csv, column[GS_ROLE_COUNT], &row->reading, error);
+}
+
+// What the rows of a run hold, found a column at a time.
+typedef struct {
+    gs_csv_run rows;
+    int64_t count; // of the rows before the first bad number
+    uint64_t meter_tags[GS_RUN_ROWS], time_tags[GS_RUN_ROWS];
+    double values[GS_RUN_ROWS];
+} run;
+
+static void look_ahead(gs_batch_reader *reader, int64_t value, run *ahead) {
+    gs_csv *csv = reader->input->csv;
+    gs_csv_peek(csv, &ahead->rows);
+    const int64_t count = ahead->rows.count, stride = ahead->rows.stride;
+    tag_rows(reader, ahead->rows.cells, stride, count, ahead->meter_tags, ahead->time_tags);
+    int64_t value_cells[GS_RUN_ROWS];
+    for (int64_t i = 0; i < count; i++) {
+        gs_cell_cache_prefetch(reader->known_meters, ahead->meter_tags[i]);
+        gs_cell_cache_prefetch(reader->known_times, ahead->time_tags[i]);
+        value_cells[i] = i * stride + value;
+    }
+    ahead->count = gs_parse_numbers(ahead->rows.cells, value_cells, count,
+                                    csv->files[csv->current].header.decimal, ahead->values);
+}
+
+// Takes rows from `first` on while their meters and times are known. Returns where it stopped.
+static int64_t take_known_rows(gs_batch_reader *reader, const run *ahead, int64_t first) {
+    const gs_cell_cache meters = reader->known_meters, times = reader->known_times;
+    const uint64_t file = (uint64_t)reader->input->csv->current << GS_OFFSET_BITS;
+    gs_keyed_reading *reading = reader->batch.readings + reader->batch.count;
+    uint64_t *origin = reader->batch.origins + reader->batch.count, key, time;
+    int64_t i = first;
+    for (; i < ahead->count && gs_cell_cache_get(meters, ahead->meter_tags[i], &key) &&
+           gs_cell_cache_get(times, ahead->time_tags[i], &time);
+         i++) {
+        *reading++ = (gs_keyed_reading){key, reading_at(time, ahead->values[i])};
+        *origin++ = file | (uint64_t)ahead->rows.offsets[i];
+    }
+    reader->batch.count += i - first;
+    gs_csv_skip_to(reader->input->csv, ahead->rows.offsets[i]);
+    return i;
 }
 
 static void reserve(gs_batch_reader *reader, int64_t count) {
@@ -157,32 +206,59 @@ static gs_status read_wide_row(gs_batch_reader *reader, const gs_meter_file *fil
     const int64_t count = file->layout.value_count;
     for (int64_t i = 0; i < count && reader->wide_file != csv->current; i++)
         note_time(reader, file->times[i].time);
+    if (reader->wide_file != csv->current)
+        reader->wide_values = gs_resize(reader->pool, reader->wide_values, count, sizeof(double));
     reader->wide_file = csv->current;
     gs_meter *meter = &batch->meters[batch->meter_count++];
     GS_TRY(gs_row_meter(reader->input, meter, error));
-    GS_TRY(gs_row_values(reader->input, file->times, error));
+    GS_TRY(gs_row_values(reader->input, reader->wide_values, error));
     reserve(reader, batch->count + count);
     for (int64_t i = 0; i < count; i++, batch->count++) {
         batch->readings[batch->count] = (gs_keyed_reading){meter->key, file->times[i]};
+        batch->readings[batch->count].reading.value = reader->wide_values[i];
         batch->origins[batch->count] = meter->origin;
     }
     return GS_OK;
 }
 
-gs_status gs_batch_read(gs_batch_reader *reader, gs_batch *batch, gs_error *error) {
+static gs_status read_row(gs_batch_reader *reader, gs_error *error) {
     gs_csv *csv = reader->input->csv;
-    reserve(reader, BATCH_READINGS);
-    reader->batch.count = reader->batch.meter_count = 0;
-    bool found = true;
-    while (reader->batch.count < BATCH_READINGS) {
-        GS_TRY(gs_csv_next(csv, &found, error));
-        if (!found)
+    bool found;
+    GS_TRY(gs_csv_next(csv, &found, error));
+    if ((reader->batch.last = !found))
+        return GS_OK;
+    const gs_meter_file *file = &reader->input->files[csv->current];
+    return file->times ? read_wide_row(reader, file, error)
+                       : read_long_row(reader, &file->layout, error);
+}
+
+// A short cut through long files with one number on a row. Whatever is new or unusual goes through
+// read_row, which therefore decides what every row means.
+static gs_status read_run(gs_batch_reader *reader, gs_error *error) {
+    const gs_csv *csv = reader->input->csv;
+    const int64_t file = csv->current;
+    const gs_layout *layout = &reader->input->files[file].layout;
+    if (layout->kind != GS_LONG || layout->column[GS_ROLE_COUNT] >= 0 ||
+        layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0)
+        return GS_OK;
+    run ahead;
+    look_ahead(reader, value_column(layout), &ahead);
+    for (int64_t i = 0; (i = take_known_rows(reader, &ahead, i)) < ahead.count; i++) {
+        GS_TRY(read_row(reader, error));
+        if (csv->current != file || csv->offset != ahead.rows.offsets[i])
             break;
-        const gs_meter_file *file = &reader->input->files[csv->current];
-        GS_TRY(file->times ? read_wide_row(reader, file, error)
-                           : read_long_row(reader, &file->layout, error));
     }
+    return GS_OK;
+}
+
+gs_status gs_batch_read(gs_batch_reader *reader, gs_batch *batch, gs_error *error) {
+    reserve(reader, BATCH_READINGS + GS_RUN_ROWS);
+    reader->batch.count = reader->batch.meter_count = 0;
+    do {
+        GS_TRY(read_row(reader, error));
+        if (!reader->batch.last)
+            GS_TRY(read_run(reader, error));
+    } while (!reader->batch.last && reader->batch.count < BATCH_READINGS);
     *batch = reader->batch;
-    batch->last = !found;
     return GS_OK;
 }

@@ -10,42 +10,59 @@ typedef struct {
     int64_t placed_file;  // the one that `readings` and `steps` are laid out for
     gs_reading *readings; // of the current row, a column of values each
     int32_t *steps;
+    double *values;
+    bool plain;      // the values need only be put at their steps
     gs_block buffer; // its count is the capacity
 } row_source;
+
+// Every file has the same features, and usually in the same order.
+static int32_t step_of_feature(const gs_calendar *grid, const char *name, int64_t likely) {
+    while (strcmp(grid->names[likely], name) != 0)
+        likely = (likely + 1) % grid->steps;
+    return (int32_t)likely;
+}
 
 static void place_columns(row_source *self, int64_t f) {
     const gs_meter_file *file = &self->input.files[f];
     const int64_t count = file->layout.value_count;
-    self->placed_file = f;
     if (file->times) {
         memcpy(self->readings, file->times, (size_t)count * sizeof *file->times);
         gs_grid_place(&self->assembler.grid, self->readings, count, self->steps);
-        return;
     }
-    // Every file has the same features, and usually in the same order.
-    for (int64_t i = 0; i < count; i++) {
-        int64_t step = i;
-        while (strcmp(self->assembler.grid.names[step], file->features[i]) != 0)
-            step = (step + 1) % count;
-        self->steps[i] = (int32_t)step;
+    for (int64_t i = 0; file->features && i < count; i++)
+        self->steps[i] = step_of_feature(&self->assembler.grid, file->features[i], i);
+    self->plain = gs_assembly_is_plain(&self->assembler, self->readings, self->steps, count);
+    self->placed_file = f;
+}
+
+static gs_status assemble(row_source *self, const gs_layout *layout, float *row, gs_error *error) {
+    if (self->plain) {
+        for (int64_t t = 0; t < self->assembler.calendar.steps; t++)
+            row[t] = NAN;
+        for (int64_t i = 0; i < layout->value_count; i++)
+            row[self->steps[i]] = (float)self->values[i];
+        return GS_OK;
     }
+    for (int64_t i = 0; i < layout->value_count; i++)
+        self->readings[i].value = self->values[i];
+    gs_conflict conflict;
+    if (gs_assemble(&self->assembler, self->readings, self->steps, layout->value_count, row,
+                    &conflict))
+        return GS_OK;
+    const char *complaint =
+        gs_format(self->input.csv->pool,
+                  "conflicts with column %" PRId64 ", which is for the same step; remove one",
+                  layout->values[conflict.first] + 1);
+    return gs_csv_refuse(self->input.csv, layout->values[conflict.second], complaint, error);
 }
 
 static gs_status read_row(row_source *self, gs_meter *meter, float *row, gs_error *error) {
-    gs_csv *csv = self->input.csv;
-    const gs_layout *layout = &self->input.files[csv->current].layout;
-    if (self->placed_file != csv->current)
-        place_columns(self, csv->current);
+    const int64_t file = self->input.csv->current;
+    if (self->placed_file != file)
+        place_columns(self, file);
     GS_TRY(gs_row_meter(&self->input, meter, error));
-    GS_TRY(gs_row_values(&self->input, self->readings, error));
-    gs_conflict conflict;
-    if (!gs_assemble(&self->assembler, self->readings, self->steps, layout->value_count, row,
-                     &conflict)) {
-        const char *complaint = gs_format(
-            csv->pool, "conflicts with column %" PRId64 ", which is for the same step; remove one",
-            layout->values[conflict.first] + 1);
-        return gs_csv_refuse(csv, layout->values[conflict.second], complaint, error);
-    }
+    GS_TRY(gs_row_values(&self->input, self->values, error));
+    GS_TRY(assemble(self, &self->input.files[file].layout, row, error));
     gs_meter_take_stock(meter, row, self->assembler.calendar.steps);
     return GS_OK;
 }
@@ -120,7 +137,8 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *i
     *self = (row_source){.input = *input,
                          .placed_file = -1,
                          .readings = GS_NEW(pool, gs_reading, columns),
-                         .steps = GS_NEW(pool, int32_t, columns)};
+                         .steps = GS_NEW(pool, int32_t, columns),
+                         .values = GS_NEW(pool, double, columns)};
     if (create_assembler(pool, self, &job->error) != GS_OK)
         return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
     *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);

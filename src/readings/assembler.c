@@ -99,8 +99,13 @@ static void fill_skipped_hour(const gs_assembler *assembler, const gs_reading *r
     }
 }
 
-bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
-                 int64_t count, float *row, gs_conflict *conflict) {
+// What laying readings on their steps showed.
+typedef struct {
+    bool shared_step, offsets;
+} layout_facts;
+
+static layout_facts lay_out(const gs_assembler *assembler, const gs_reading *readings,
+                            const int32_t *steps, int64_t count) {
     double *const values = assembler->values;
     int32_t *const reading = assembler->reading;
     // All bits set make a NaN of a double, and -1 of an integer.
@@ -113,13 +118,25 @@ bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, cons
         reading[steps[i]] = i;
         values[steps[i]] = readings[i].value;
     }
-    if (all_vacant >= 0 && !settle_shared_steps(assembler, readings, steps, count, conflict))
+    return (layout_facts){all_vacant >= 0, any_offset && gs_grid_within_days(&assembler->grid)};
+}
+
+bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readings,
+                          const int32_t *steps, int64_t count) {
+    const layout_facts facts = lay_out(assembler, readings, steps, count);
+    return !facts.shared_step && !facts.offsets && !assembler->cumulative;
+}
+
+bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
+                 int64_t count, float *row, gs_conflict *conflict) {
+    const layout_facts facts = lay_out(assembler, readings, steps, count);
+    if (facts.shared_step && !settle_shared_steps(assembler, readings, steps, count, conflict))
         return false;
-    if (any_offset && gs_grid_within_days(&assembler->grid))
+    if (facts.offsets)
         fill_skipped_hour(assembler, readings);
     if (assembler->cumulative)
-        gs_difference_registers(values, assembler->grid.steps);
+        gs_difference_registers(assembler->values, assembler->grid.steps);
     for (int64_t t = 0; t < assembler->calendar.steps; t++)
-        row[t] = (float)values[t];
+        row[t] = (float)assembler->values[t];
     return true;
 }

@@ -20,6 +20,10 @@ typedef struct {
 gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative,
                               gs_assembler *assembler, gs_error *error);
 
+// Whether gs_assemble would just put each of these readings at its step, whatever their values.
+bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readings,
+                          const int32_t *steps, int64_t count);
+
 // `steps` comes from gs_grid_place. A reading that is repeated exactly counts once. The hour that
 // clocks repeat holds the use of both, and the hour that they skip holds none. False on a conflict.
 bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,

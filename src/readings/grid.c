@@ -1,6 +1,7 @@
 #include "readings/grid.h"
 
 #include "base/numeric.h"
+#include "base/simd.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,13 +88,18 @@ gs_calendar gs_grid_over(const uint32_t *times, int64_t count, int64_t step) {
     return grid;
 }
 
-void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
-                   int32_t *steps) {
-    const uint32_t origin = (uint32_t)(grid->start - leeway(grid));
+GS_VECTORISED void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
+                                 int32_t *steps) {
+    if (grid->kind == GS_STEP_MONTHS) {
+        for (int64_t i = 0; i < count; i++)
+            steps[i] = (int32_t)gs_step_at(grid, readings[i].time);
+        return;
+    }
+    // Quicker than dividing. Half a second more keeps rounding away from the steps' edges.
+    const double origin = (double)(grid->start - leeway(grid)) - 0.5;
+    const double steps_a_second = 1.0 / (double)grid->step_seconds;
     for (int64_t i = 0; i < count; i++)
-        steps[i] = grid->kind == GS_STEP_MONTHS
-                       ? (int32_t)gs_step_at(grid, readings[i].time)
-                       : (int32_t)((readings[i].time - origin) / (uint32_t)grid->step_seconds);
+        steps[i] = (int32_t)((readings[i].time - origin) * steps_a_second);
 }
 
 double gs_whole_step(double sum, int64_t observed, int64_t expected) {

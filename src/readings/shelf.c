@@ -4,25 +4,38 @@
 
 #include <string.h>
 
-enum { BOX_READINGS = 31, BOXES_AT_ONCE = 1 << 14, LOOK_AHEAD = 16 };
+enum { BOX_BYTES = 496, BOXES_AT_ONCE = 1 << 13, LOOK_AHEAD = 16 };
+
+// A reading without an offset or a count.
+typedef struct {
+    float value;
+    uint32_t time;
+} brief_reading;
 
 typedef struct gs_shelf_box {
-    gs_reading readings[BOX_READINGS];
     struct gs_shelf_box *earlier;
-} __attribute__((aligned(64))) box;
+    int32_t earlier_count;
+    bool brief;
+    union {
+        brief_reading briefs[BOX_BYTES / sizeof(brief_reading)];
+        gs_reading readings[BOX_BYTES / sizeof(gs_reading)];
+    };
+} box;
 
+// Knows the state of the meter's latest box, so that adding a reading reads nothing else.
 typedef struct gs_shelf_slot {
     uint64_t key;
     box *latest;
-    int32_t in_latest;
-    bool taken;
+    int64_t readings;
     uint32_t position; // among the meters
-    uint32_t boxes;
+    uint8_t in_latest, room;
+    bool brief, taken;
 } slot;
 
-gs_shelf *gs_shelf_create(gs_pool *pool) {
+gs_shelf *gs_shelf_create(gs_pool *pool, bool exact) {
     gs_shelf *shelf = GS_NEW(pool, gs_shelf, 1);
-    *shelf = (gs_shelf){.pool = pool, .slots = GS_NEW(pool, slot, 64), .slot_count = 64};
+    *shelf =
+        (gs_shelf){.pool = pool, .exact = exact, .slots = GS_NEW(pool, slot, 64), .slot_count = 64};
     return shelf;
 }
 
@@ -53,7 +66,8 @@ void gs_shelf_add_meter(gs_shelf *shelf, const gs_meter *meter) {
         grow_table(shelf);
     slot *at = slot_of(shelf, meter->key);
     if (!at->taken) {
-        *at = (slot){meter->key, NULL, BOX_READINGS, true, (uint32_t)shelf->count++};
+        *at = (slot){meter->key, .position = (uint32_t)shelf->count++, .brief = !shelf->exact,
+                     .taken = true};
         shelf->meters = gs_reserve(shelf->pool, shelf->meters, &shelf->meter_capacity, shelf->count,
                                    sizeof *meter);
         shelf->meters[at->position] = *meter;
@@ -69,37 +83,57 @@ static void add_box(gs_shelf *shelf, slot *at) {
     box *added = shelf->spare_boxes++;
     shelf->spare_count--;
     added->earlier = at->latest;
+    added->earlier_count = at->in_latest;
+    added->brief = at->brief;
     at->latest = added;
     at->in_latest = 0;
-    at->boxes++;
+    at->room = at->brief ? GS_COUNT(added->briefs) : GS_COUNT(added->readings);
+}
+
+static void add_reading(gs_shelf *shelf, slot *at, gs_reading reading) {
+    if (at->brief && (reading.offset | reading.count)) {
+        at->brief = false;
+        add_box(shelf, at);
+    }
+    if (at->in_latest == at->room)
+        add_box(shelf, at);
+    at->readings++;
+    if (at->brief) {
+        at->latest->briefs[at->in_latest++] = (brief_reading){(float)reading.value, reading.time};
+        return;
+    }
+    reading.value = shelf->exact ? reading.value : (float)reading.value;
+    at->latest->readings[at->in_latest++] = reading;
 }
 
 void gs_shelf_add_readings(gs_shelf *shelf, const gs_keyed_reading *readings, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         __builtin_prefetch(home_of(shelf, readings[gs_min(i + LOOK_AHEAD, count - 1)].key));
-        slot *at = slot_of(shelf, readings[i].key);
-        if (at->in_latest == BOX_READINGS)
-            add_box(shelf, at);
-        at->latest->readings[at->in_latest++] = readings[i].reading;
+        add_reading(shelf, slot_of(shelf, readings[i].key), readings[i].reading);
     }
     shelf->readings += count;
-}
-
-static int64_t readings_in(const slot *at) {
-    return at->boxes ? ((int64_t)at->boxes - 1) * BOX_READINGS + at->in_latest : 0;
 }
 
 int64_t gs_shelf_longest(const gs_shelf *shelf) {
     int64_t longest = 0;
     for (int64_t i = 0; i < shelf->slot_count; i++)
-        longest = gs_max(longest, readings_in(&shelf->slots[i]));
+        longest = gs_max(longest, shelf->slots[i].readings);
     return longest;
+}
+
+static void unpack(const box *from, int64_t count, gs_reading *readings) {
+    for (size_t byte = 0; byte < sizeof(box) && from->earlier; byte += 64)
+        __builtin_prefetch((const char *)from->earlier + byte);
+    if (!from->brief)
+        memcpy(readings, from->readings, (size_t)count * sizeof *readings);
+    for (int64_t i = 0; from->brief && i < count; i++)
+        readings[i] = (gs_reading){from->briefs[i].value, from->briefs[i].time};
 }
 
 int64_t gs_shelf_copy(const gs_shelf *shelf, int64_t position, gs_reading *readings) {
     const slot *at = slot_of(shelf, shelf->meters[position].key);
-    int64_t left = readings_in(at), size = at->in_latest;
-    for (const box *from = at->latest; from; from = from->earlier, size = BOX_READINGS)
-        memcpy(readings + (left -= size), from->readings, (size_t)size * sizeof *readings);
-    return readings_in(at);
+    int64_t left = at->readings, count = at->in_latest;
+    for (const box *from = at->latest; from; count = from->earlier_count, from = from->earlier)
+        unpack(from, count, readings + (left -= count));
+    return at->readings;
 }

@@ -1,4 +1,4 @@
-// Holds readings by meter, in 16 bytes each, until all have come and their calendar is known.
+// Holds readings by meter, most in 8 bytes each, until all have come and their calendar is known.
 #pragma once
 
 #include "base/meter.h"
@@ -14,6 +14,7 @@ typedef struct {
     int64_t count, readings;
 
     gs_pool *pool;
+    bool exact;
     int64_t meter_capacity;
     struct gs_shelf_slot *slots; // a hash table
     int64_t slot_count;
@@ -21,7 +22,8 @@ typedef struct {
     int64_t spare_count;
 } gs_shelf;
 
-gs_shelf *gs_shelf_create(gs_pool *pool);
+// Unless the shelf is `exact`, it rounds values to floats.
+gs_shelf *gs_shelf_create(gs_pool *pool, bool exact);
 // A meter that comes again is a thief if it ever was one, whatever the order.
 void gs_shelf_add_meter(gs_shelf *shelf, const gs_meter *meter);
 // Their meters must have been added.

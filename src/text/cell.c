@@ -34,6 +34,13 @@ gs_cell gs_cell_trim(gs_cell cell) {
     return (gs_cell){start, end - start};
 }
 
+void gs_trim_cells(gs_cell *cells, int64_t count) {
+    for (gs_cell *cell = cells; cell < cells + count; cell++)
+        if (cell->size &&
+            ((signed char)cell->text[0] <= ' ' || (signed char)cell->text[cell->size - 1] <= ' '))
+            *cell = gs_cell_trim(*cell);
+}
+
 char *gs_cell_copy(gs_pool *pool, gs_cell cell) {
     return memcpy(GS_NEW(pool, char, cell.size + 1), cell.text, (size_t)cell.size);
 }

@@ -25,6 +25,7 @@ static inline bool gs_is_digit(char c) {
 // The bytes of the white space character at `at`, or 0.
 int gs_space_size(const char *at, const char *end);
 gs_cell gs_cell_trim(gs_cell cell);
+void gs_trim_cells(gs_cell *cells, int64_t count);
 char *gs_cell_copy(gs_pool *pool, gs_cell cell);
 // The start of the cell on one line, for a message.
 const char *gs_cell_excerpt(gs_pool *pool, gs_cell cell);

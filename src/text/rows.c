@@ -1,24 +1,16 @@
 #include "text/rows.h"
 
 #include "base/numeric.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "base/simd.h"
 
 gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity) {
     // One spare cell takes all those past the capacity.
     return (gs_csv_row){.pool = pool,
                         .separator = separator,
+                        .vector_code =
+                            gs_simd_level() >= GS_SIMD_AVX2 && capacity >= GS_TEXT_PADDING,
                         .capacity = capacity,
                         .cells = GS_NEW(pool, gs_cell, capacity + 1)};
-}
-
-static void trim_cells(gs_csv_row *row) {
-    for (gs_cell *cell = row->cells; cell < row->cells + gs_min(row->count, row->capacity); cell++)
-        if (cell->size &&
-            ((signed char)cell->text[0] <= ' ' || (signed char)cell->text[cell->size - 1] <= ' '))
-            *cell = gs_cell_trim(*cell);
 }
 
 // The quote that closes a cell whose content starts at `at`, or null.
@@ -75,48 +67,9 @@ const char *gs_split_row_plainly(gs_csv_row *row, const char *at, const char *en
     } while (!gs_ends_line(*at++));
     if (escapes)
         unescape_cells(row, start, at);
-    trim_cells(row);
+    gs_trim_cells(row->cells, gs_min(row->count, row->capacity));
     return at;
 }
-
-#ifdef __SSE2__
-static unsigned positions_of(__m128i bytes, char c) {
-    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)));
-}
-
-const char *gs_split_row(gs_csv_row *row, const char *at, const char *end) {
-    const char separator = row->separator, *cell = at;
-    gs_cell *const cells = row->cells;
-    const int64_t capacity = row->capacity;
-    int64_t count = 0;
-    unsigned padding = 0;
-    for (const char *part = at;; part += 16) {
-        const __m128i bytes = _mm_loadu_si128((const __m128i *)part);
-        const unsigned ends = positions_of(bytes, '\n') | positions_of(bytes, '\r');
-        const unsigned within = ends ^ (ends - 1); // up to the first line end, or all
-        if (positions_of(bytes, '"') & within)
-            return gs_split_row_plainly(row, at, end);
-        unsigned stops = (positions_of(bytes, separator) | ends) & within;
-        // The comparison is signed, so it also finds the bytes of wide spaces.
-        padding |= _mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8('!'))) & within & ~stops;
-        for (; stops; stops &= stops - 1) {
-            const char *stop = part + __builtin_ctz(stops);
-            cells[gs_min(count++, capacity)] = (gs_cell){cell, stop - cell};
-            cell = stop + 1;
-        }
-        if (ends)
-            break;
-    }
-    row->count = count;
-    if (padding)
-        trim_cells(row);
-    return cell;
-}
-#else
-const char *gs_split_row(gs_csv_row *row, const char *at, const char *end) {
-    return gs_split_row_plainly(row, at, end);
-}
-#endif
 
 static bool starts_cell(const char *text, const char *quote, char separator) {
     while (quote > text && quote[-1] == ' ')

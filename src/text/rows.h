@@ -7,11 +7,12 @@
 
 #include "text/cell.h"
 
-enum { GS_TEXT_PADDING = 16 };
+enum { GS_TEXT_PADDING = 64 };
 
 typedef struct {
     gs_pool *pool;
     char separator;
+    bool vector_code;
     int64_t count;    // in the row; only the first `capacity` of them are kept
     int64_t capacity; // of `cells`
     gs_cell *cells;   // trimmed and unquoted; 8 bytes can be read from the start of each
@@ -29,6 +30,17 @@ gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity);
 // `end`. The second is the plain reference, which the first also uses for rows with quotes.
 const char *gs_split_row(gs_csv_row *row, const char *at, const char *end);
 const char *gs_split_row_plainly(gs_csv_row *row, const char *at, const char *end);
+
+// Consecutive rows of one width, whose cells lie `stride` apart.
+typedef struct {
+    int64_t count, stride;
+} gs_even_rows;
+
+// Splits up to `most` rows at once into `row->cells`, as far as they have `width` cells and one
+// kind of line end. It may take fewer, or none. `starts` gets the start of each row and of the next
+// line.
+gs_even_rows gs_split_even_rows(gs_csv_row *row, const char *at, const char *end, int64_t width,
+                                int64_t most, const char **starts);
 
 // Whether a quote is open at `end`, given whether one is at `at`. With it, a reader that starts in
 // the middle of a file can tell the line ends within cells from those between rows.

@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,11 @@ from pyarrow import csv
 
 DAYS = np.arange("2014-01-01", 1034, dtype="datetime64[D]")
 UNQUOTED = csv.WriteOptions(quoting_style="none", quoting_header="none")
-ONE_THREAD = csv.ReadOptions(use_threads=False)
-# With its default block of 1 MB, pyarrow is slower on wide files.
-LARGE_BLOCKS = csv.ReadOptions(use_threads=False, block_size=16 << 20)
-REPEATS = 3
+# pyarrow's default, and a size at which it reads wide files faster. Its better time counts.
+BLOCK_SIZES = [1 << 20, 16 << 20]
+REPEATS = 4
+
+Peer = Callable[[Path, csv.ReadOptions], int]
 
 
 def population(meters: int) -> tuple[pa.Array, np.ndarray]:
@@ -67,16 +70,28 @@ def ingest(path: Path, ranks: int = 1, repeats: int = REPEATS) -> dict:
     return min(runs, key=lambda run: run["seconds"]["read"])
 
 
-def against_pyarrow(title: str, path: Path, peer: Callable[[Path, csv.ReadOptions], int]) -> list:
+def time_peer(peer: Peer, path: Path, block_size: int) -> list[tuple[float, int]]:
+    """Twice: like gridsift, the first run pays for fresh memory, which the second one reuses."""
+    pa.set_cpu_count(1)
+    pa.set_io_thread_count(1)
+    options = csv.ReadOptions(use_threads=False, block_size=block_size)
+    return [timed(lambda: peer(path, options)) for _ in range(2)]
+
+
+def in_new_process(peer: Peer, path: Path, block_size: int) -> list[tuple[float, int]]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(time_peer, peer, path, block_size).result()
+
+
+def against_pyarrow(title: str, path: Path, peer: Peer) -> list:
     ours = ingest(path)
-    theirs, missing = min(
-        timed(lambda options=options: peer(path, options))
-        for options in [ONE_THREAD, LARGE_BLOCKS] * 2
-    )
-    assert missing == ours["missing"], "the two sides read different data"
     megabytes, seconds = path.stat().st_size / 1e6, ours["seconds"]["read"]
-    rates = [f"{megabytes / side:.0f}" for side in (seconds, theirs)]
-    return [title, f"{megabytes:.0f}", *rates, f"{theirs / seconds:.1f}x"]
+    row = [title, f"{megabytes:.0f}", f"{megabytes / seconds:.0f}"]
+    for runs in zip(*(in_new_process(peer, path, size) for size in BLOCK_SIZES * 2), strict=True):
+        theirs, missing = min(runs)
+        assert missing == ours["missing"], "the two sides read different data"
+        row += [f"{megabytes / theirs:.0f}", f"{theirs / seconds:.1f}x"]
+    return row
 
 
 def growth(title: str, small: Path, large: Path) -> list:
@@ -89,15 +104,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the full sizes")
     scale = parser.parse_args().scale
-    pa.set_cpu_count(1)
-    pa.set_io_thread_count(1)
     wide_meters, long_meters = int(42_372 * scale), int(20_000 * scale)
     with scratch_folder() as folder:
         wide = write_wide(folder / "wide.csv", wide_meters)
         long = write_long(folder / "long.csv", long_meters)
         shuffled = write_long(folder / "shuffled.csv", long_meters, shuffled=True)
         print_table(
-            ["One core", "MB", "gridsift, MB/s", "pyarrow, MB/s", "Ratio"],
+            ["One core", "MB", "gridsift, MB/s", "pyarrow", "Ratio", "pyarrow, run again", "Ratio"],
             [
                 against_pyarrow(f"Wide, {wide_meters:,} x 1,034", wide, pyarrow_wide),
                 against_pyarrow(f"Long, {long_meters:,} x 1,034", long, pyarrow_long),

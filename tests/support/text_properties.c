@@ -13,7 +13,8 @@ static gs_cell as_lines(gs_pool *pool, gs_cell text) {
     char *bytes = GS_NEW(pool, char, text.size + 1 + GS_TEXT_PADDING);
     memcpy(bytes, text.text, (size_t)text.size);
     bytes[text.size] = '\n';
-    memcpy(bytes + text.size + 1, "7.,;\"7.,;\"7.,;\"7", GS_TEXT_PADDING);
+    for (int i = 0; i < GS_TEXT_PADDING; i++)
+        bytes[text.size + 1 + i] = "7.,;\""[i % 5];
     return (gs_cell){bytes, text.size + 1};
 }
 
@@ -25,8 +26,8 @@ static const char *broken_number_property(gs_pool *pool, gs_cell cell, gs_decima
     double value, quick;
     const bool parsed = gs_parse_number(cell, decimal, &value) == GS_PARSED;
     const gs_cell padded = {as_lines(pool, cell).text, cell.size};
-    if (gs_parse_short_number(padded, decimal.mark, &quick) &&
-        !(parsed && same_number(quick, value)))
+    if (gs_parse_numbers(&padded, &(int64_t){0}, 1, decimal, &quick) != parsed ||
+        (parsed && !same_number(quick, value)))
         return "the quick number parser agrees with the general one";
     if (!parsed)
         return NULL;
@@ -81,16 +82,35 @@ static bool same_cells(const gs_csv_row *a, const gs_csv_row *b) {
     return a->count == b->count;
 }
 
+// Whether the rows taken at once are those that the plain splitter gives.
+static bool even_rows_are_right(gs_csv_row *quick, gs_csv_row *plain, const char *at,
+                                const char *end) {
+    const char *starts[6];
+    const int64_t width = plain->count;
+    const gs_even_rows rows = gs_split_even_rows(quick, at, end, width, 5, starts);
+    for (int64_t i = 0; i < rows.count; i++) {
+        const char *next = gs_split_row_plainly(plain, starts[i], end);
+        const gs_csv_row taken = {
+            .count = width, .capacity = width, .cells = quick->cells + i * rows.stride};
+        if (!next || !same_cells(&taken, plain) ||
+            (next != starts[i + 1] && (next + 1 != starts[i + 1] || !gs_ends_line(*next))))
+            return false;
+    }
+    return true;
+}
+
 const char *broken_row_property(gs_cell text, char separator) {
     GS_SCRATCH(scratch);
     text = as_lines(scratch, text);
-    gs_csv_row quick = gs_csv_row_create(scratch, separator, 12);
-    gs_csv_row plain = gs_csv_row_create(scratch, separator, 12);
+    gs_csv_row quick = gs_csv_row_create(scratch, separator, 100);
+    gs_csv_row plain = gs_csv_row_create(scratch, separator, 100);
     const char *end = text.text + text.size;
     for (const char *at = text.text, *next; at && at < end; at = next) {
         next = gs_split_row_plainly(&plain, at, end);
         if (gs_split_row(&quick, at, end) != next || (next && !same_cells(&quick, &plain)))
             return "the quick row splitter agrees with the plain one";
+        if (!even_rows_are_right(&quick, &plain, at, end))
+            return "rows split together are the same as rows split one by one";
         bool open = false;
         for (const char *line = at; line < (next ? next : end); line = gs_next_line(line)) {
             open = gs_quote_open_after(line, gs_next_line(line), separator, open);

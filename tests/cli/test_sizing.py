@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import subprocess
+from pathlib import Path
 
 import h5py
 import pytest
@@ -62,6 +63,29 @@ def test_ulimit_counts(gridsift, limit, flag):
         text=True,
     )
     assert done.returncode == 1 and f"ulimit {flag} allows 2.0 GB" in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    "hierarchy, file", [("0::", "memory.max"), (":memory:", "memory/memory.limit_in_bytes")]
+)
+def test_ranks_share_the_limit_of_a_control_group_above_them(gridsift, hierarchy, file):
+    """The run sees a folder of the test's in place of the system's groups."""
+    private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
+    if hierarchy not in Path("/proc/self/cgroup").read_text():
+        pytest.skip("this system has no such control groups")
+    if subprocess.run([*private, "true"]).returncode != 0:
+        pytest.skip("this user cannot make a mount namespace")
+    Path("groups/memory").mkdir(parents=True)
+    Path("groups", file).write_text("3000000000\n")
+    command = gridsift.command("train", hollow_data_set(METERS), *RAW, ranks=2)
+    done = subprocess.run(
+        [*private, 'mount --bind groups /sys/fs/cgroup && exec "$0" "$@"', *command],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "control group's limit allows 1.5 GB" in done.stderr, (
+        done.stderr
+    )
 
 
 def test_a_misleading_start_of_a_file_refuses_nothing(gridsift):

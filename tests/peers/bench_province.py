@@ -38,10 +38,10 @@ def run(meters: int, days: int) -> tuple[float, list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the full size")
-    parser.add_argument("--shapes", type=int, default=len(SHAPES), help="run only the first few")
+    parser.add_argument("--shapes", type=int, nargs="+", default=range(3), help="which, from 0")
     arguments = parser.parse_args()
     totals, rows = [], []
-    for full_size, days in SHAPES[: arguments.shapes]:
+    for full_size, days in (SHAPES[number] for number in arguments.shapes):
         meters = round(full_size * arguments.scale)
         total, cells = run(meters, days)
         totals.append(total)

@@ -11,7 +11,9 @@ bool gs_period_meets(const gs_calendar *period, gs_feature_need need) {
                           [GS_HOURS] = step < GS_DAY,
                           [GS_DAYS] = length > 2 * GS_DAY,
                           [GS_WEEKS] = step <= GS_DAY && length >= 2 * GS_WEEK,
-                          [GS_YEARS] = length >= 14 * (int64_t)GS_MONTH};
+                          [GS_ONE_DAY] = step < GS_DAY && length <= 2 * GS_DAY,
+[GS_FEW_WEEKS] = step == GS_DAY && length <= 9 * GS_WEEK,
+[GS_YEARS] = length >= 14 * (int64_t)GS_MONTH};
     return meets[need];
 }
 
@@ -70,7 +72,6 @@ static void take_readings(gs_profiler *meter, const float *readings) {
         count += !isnan(reading);
         before[t + 1] = count;
     }
-    meter->readings = readings;
     meter->count = count;
     meter->first = count ? step[0] : 0;
     meter->end = count ? step[count - 1] + 1 : 0;
@@ -90,6 +91,8 @@ static void extract(void *self, const float *readings, float *features) {
     gs_profile_moves(meter, profile);
     gs_profile_course(meter, profile);
     gs_profile_cycles(meter, profile);
+    if (gs_period_meets(&meter->period, GS_ONE_DAY))
+        gs_profile_one_day(meter, profile);
 }
 
 gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period) {
@@ -100,7 +103,8 @@ gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period) {
         for (int i = 0; i < feature->count; i++) {
             names[feature->first + i] =
                 feature->count > 1 ? gs_format(pool, "%s_%d", feature->name, i + 1) : feature->name;
-            if (gs_period_meets(period, feature->need))
+            const bool before_start = feature->need == GS_FEW_WEEKS && i >= period->steps;
+            if (gs_period_meets(period, feature->need) && !before_start)
                 useful[useful_count++] = names[feature->first + i];
         }
     return (gs_extractor){gs_named_columns(names, FEATURES), gs_named_columns(useful, useful_count),

@@ -10,6 +10,8 @@ typedef enum {
     GS_HOURS, // steps shorter than a day
     GS_DAYS,  // more than two days
     GS_WEEKS, // two weeks or more, in steps of a day or less
+    GS_ONE_DAY, // hours, for two days at most
+    GS_FEW_WEEKS, // daily readings, for nine weeks at most
     GS_YEARS, // 14 months or more
     GS_SUPPLY, // the table of the areas' supply
     GS_ALARM_LOG,

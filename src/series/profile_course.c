@@ -27,6 +27,13 @@ static void describe_parts(const gs_profiler *meter, gs_profile *profile) {
     }
 }
 
+// A cold snap or a festival moves most honest meters on the same days.
+static void describe_latest_days(const gs_profiler *meter, gs_profile *profile) {
+    const int64_t steps = meter->period.steps;
+    for (int64_t i = meter->before[gs_max(0, steps - GS_LATEST_DAYS)]; i < meter->count; i++)
+        profile->day_level[steps - 1 - meter->step[i]] = gs_ratio(meter->use[i], meter->mean);
+}
+
 // How much the share of zeros among `values` grew from the first quarter to the last.
 static float growth_of_zeros(const float *values, int64_t count) {
     const int64_t quarter = count / 4;
@@ -128,6 +135,8 @@ void gs_profile_course(const gs_profiler *meter, gs_profile *profile) {
     measure_spells(meter);
     describe_spells(meter, profile);
     describe_changes(meter, profile);
+    if (gs_period_meets(&meter->period, GS_FEW_WEEKS))
+        describe_latest_days(meter, profile);
     if (gs_period_meets(&meter->period, GS_YEARS)) {
         describe_seasons(meter, profile);
         describe_years(meter, profile);

@@ -14,10 +14,8 @@ static void describe_quantiles(const gs_sorted_sample *sorted, gs_profile *profi
     profile->p90 = gs_quantile(sorted, 0.9f);
 }
 
-// Within the error of a float of this size.
 GS_INLINE bool is_whole(float value) {
-    const float nearest = (value + 0x1p23f) - 0x1p23f;
-    return fabsf(value - nearest) <= value * 3e-7f;
+    return gs_nearly_equal(value, (value + 0x1p23f) - 0x1p23f);
 }
 
 GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted, gs_profile *profile) {
@@ -39,7 +37,7 @@ GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted, g
     float finest = INFINITY;
     for (int i = 1; i < count; i++) {
         const float difference = values[i] - values[i - 1];
-        const int differs = difference > values[i] * 3e-7f;
+        const int differs = !gs_nearly_equal(values[i], values[i - 1]);
         const float candidate = differs ? difference : INFINITY;
         finest = candidate < finest ? candidate : finest;
         distinct += differs;

@@ -6,6 +6,7 @@
 #include "series/profile.h"
 
 enum { GS_PARTS = 8, GS_QUARTERS = 4, GS_SEASONS = 4, GS_WEEKDAYS = 7, GS_DAY_HOURS = 24 };
+enum { GS_LATEST_DAYS = 28 };
 
 typedef struct {
     float mean, minimum, p10, p25, median, p75, p90, maximum, least_positive, mean_positive;
@@ -31,6 +32,10 @@ typedef struct {
     float year_correlation;
     float hour_level[GS_DAY_HOURS], peak_hour, trough_hour, rise_hour, drop_hour;
     float night_base_ratio, day_shape_kept;
+    float day_level[GS_LATEST_DAYS];
+    float two_hour_floor[GS_DAY_HOURS / 2], high_roughness, least_roughness;
+    float usual_switch, large_switch, peak_tail, log_autocorrelation, within_hour_drift;
+    float move_memory, double_move_skew, double_move_ratio;
 } gs_profile;
 
 // A run of steps that the features of the course over time treat as one: a week in a long period.
@@ -46,7 +51,6 @@ typedef struct {
     gs_spells spells;
 
     // The meter at hand. `use` holds its readings without the gaps, held between 0 and a cap.
-    const float *readings;
     int64_t count, first, end; // steps [first, end) reach from its first reading to its last
     float mean;
     float *use;
@@ -64,6 +68,7 @@ void gs_profile_runs(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_moves(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_course(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_cycles(const gs_profiler *meter, gs_profile *profile);
+void gs_profile_one_day(const gs_profiler *meter, gs_profile *profile);
 
 // NaN for an empty range.
 static inline float gs_mean_between(const float *values, int64_t first, int64_t end) {

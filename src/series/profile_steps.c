@@ -45,13 +45,18 @@ void gs_profile_runs(const gs_profiler *meter, gs_profile *profile) {
     describe_gaps(meter, profile);
 }
 
+// Equal readings stay equal though they were summed or differenced in floats.
+GS_INLINE float change_at(const float *use, int64_t i) {
+    return gs_nearly_equal(use[i], use[i + 1]) ? 0 : use[i + 1] - use[i];
+}
+
 GS_VECTORISED static void describe_directions(const gs_profiler *meter, gs_profile *profile) {
     const int64_t count = meter->count - 1;
     const float *use = meter->use;
     float *change = meter->scratch, least, most;
     int32_t rises = 0, drops = 0, repeats = 0, turns = 0;
     for (int64_t i = 0; i < count; i++) {
-        change[i] = use[i + 1] - use[i];
+        change[i] = change_at(use, i);
         rises += change[i] > 0;
         drops += change[i] < 0;
         repeats += (change[i] == 0) & (use[i] > 0);
@@ -75,7 +80,7 @@ GS_VECTORISED static void describe_sizes(const gs_profiler *meter, gs_profile *p
     const float *use = meter->use;
     float *moves = meter->moves;
     for (int64_t i = 0; i < count; i++)
-        moves[i] = (use[i + 1] - use[i]) / (use[i + 1] + use[i] + 1e-20f);
+        moves[i] = change_at(use, i) / (use[i + 1] + use[i] + 1e-20f);
     const gs_moments moments = gs_array_moments(moves, count);
     profile->move_skew = moments.skew;
     profile->move_kurtosis = moments.kurtosis;

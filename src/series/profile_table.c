@@ -116,6 +116,20 @@ const gs_feature gs_profile_features[] = {
     FEATURE(drop_hour, HOURS, "hour", "time of the steepest drop"),
     FEATURE(night_base_ratio, HOURS, "ratio", "use from 2 to 6 against use from 18 to 22"),
     FEATURE(day_shape_kept, HOURS, "", "correlation of the early and the late daily pattern"),
+
+    FEATURE(day_level, FEW_WEEKS, "ratio", "use on each day, from the latest back, against the mean"),
+
+    FEATURE(two_hour_floor, ONE_DAY, "ratio", "lowest use in each two hours against the base load"),
+    FEATURE(high_roughness, ONE_DAY, "ratio", "roughness while use is above its mean"),
+    FEATURE(least_roughness, ONE_DAY, "ratio", "roughness of the steadiest five readings"),
+    FEATURE(usual_switch, ONE_DAY, "kWh", "upper quartile of the changes between readings"),
+    FEATURE(large_switch, ONE_DAY, "kWh", "change between readings that a tenth exceed"),
+    FEATURE(peak_tail, ONE_DAY, "", "how much higher use is just after peaks than just before"),
+    FEATURE(log_autocorrelation, ONE_DAY, "", "correlation of log use with two steps earlier"),
+    FEATURE(within_hour_drift, ONE_DAY, "", "how much use rises within the hours of the clock"),
+    FEATURE(move_memory, ONE_DAY, "", "correlation of each change with the next"),
+    FEATURE(double_move_skew, ONE_DAY, "", "how much sharper rises over two steps are than drops"),
+    FEATURE(double_move_ratio, ONE_DAY, "ratio", "median change over two steps against over one"),
     {0},
 };
 

@@ -83,9 +83,11 @@ void gs_optimiser_update(const gs_optimiser *optimiser, gs_network *network,
     for (int i = network->frozen_tensors; i < network->tensor_count; i++) {
         const gs_tensor *tensor = network->tensors[i];
         const gs_span span = part_within(tensor, update->span);
+        const int64_t full = optimiser->kind == GS_ADAM ? optimiser->full_rate_inputs : 0;
+        const double cut = full && tensor->rows > full ? (double)full / (double)tensor->rows : 1;
         const constants with = {ldexp(factor, -tensor->gradient.exponent),
                                 tensor->decays ? optimiser->weight_decay : 0, optimiser->momentum,
-                                rate, EPSILON * warmth};
+                                rate * cut, EPSILON * warmth};
         if (optimiser->kind == GS_SGD)
             step_sgd(network->weights, network->gradient, update->moments[0], span, with);
         else

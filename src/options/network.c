@@ -3,7 +3,7 @@
 #define AT(member) offsetof(gs_network_options, member)
 
 const gs_option gs_network_option_table[] = {
-    {"scaling", GS_CHOICE, AT(scaling), "none|standard|minmax|log|log-minmax|quantile|meter-minmax",
+    {"scaling", GS_CHOICE, AT(scaling), "none|standard|minmax|log|log-minmax|quantile",
      .help = "how values are scaled before learning; each method has its own default"},
     {"epochs", GS_INT, AT(epochs), "N", NULL, 1, 100000, "most passes over the training data"},
     {"batch", GS_INT, AT(batch), "ROWS", NULL, 1, 1 << 24, "rows in a step, over all ranks"},
@@ -15,7 +15,7 @@ const gs_option gs_network_option_table[] = {
      "a network's learning rate, at its peak"},
     {"momentum", GS_REAL, AT(momentum), "SHARE", "0.9", 0, 0.999,
      "share of a network's last step that carries over"},
-    {"weight-decay", GS_REAL, AT(weight_decay), "WEIGHT", "0.0001", 0, 1e3,
+    {"weight-decay", GS_REAL, AT(weight_decay), "WEIGHT", NULL, 0, 1e3,
      "L2 penalty on a network's weights"},
     {"clip", GS_REAL, AT(clip), "NORM", "5", 0, 1e9,
      "largest norm of a network's gradient (0: no limit)"},
@@ -25,7 +25,7 @@ const gs_option gs_network_option_table[] = {
      "widths of mlp's hidden layers"},
     {"filters", GS_SIZES, AT(filters), "N,N...", "16,32", 1, 512,
      "filters of each of cnn's convolutions"},
-    {"kernel", GS_INT, AT(kernel), "N", NULL, 1, GS_MOST_KERNEL, "side of cnn's kernels"},
+    {"kernel", GS_INT, AT(kernel), "N", "3", 1, GS_MOST_KERNEL, "side of cnn's kernels"},
     {"dense", GS_INT, AT(dense), "N", "64", 1, GS_MOST_UNITS, "features that cnn learns"},
     {"encoder", GS_SIZES, AT(encoder), "N,N...", NULL, 1, GS_MOST_UNITS,
      "widths of the layers of ae and ssae (default 125,45,20, narrower for short series)"},

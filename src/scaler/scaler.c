@@ -52,17 +52,6 @@ static float share_below(const float *knots, float x) {
     return (float)((below + within) / (GS_SCALER_KNOTS - 1));
 }
 
-static void stretch_own_range(const float *row, int64_t steps, float *out) {
-    double least = INFINITY, most = -INFINITY;
-    for (int64_t i = 0; i < steps; i++) {
-        least = row[i] < least ? row[i] : least;
-        most = row[i] > most ? row[i] : most;
-    }
-    const double factor = most > least ? 1 / (most - least) : 0;
-    for (int64_t i = 0; i < steps; i++)
-        out[i] = (float)((row[i] - least) * factor);
-}
-
 // Returns where the warped row lies: in `out`, unless the kind has no curve.
 static const float *warp(const gs_scaler *scaler, const float *row, float *out) {
     const int64_t run = scaler->steps / scaler->sets;
@@ -75,9 +64,6 @@ static const float *warp(const gs_scaler *scaler, const float *row, float *out) 
     case GS_SCALE_QUANTILE:
         for (int64_t i = 0; i < scaler->steps; i++)
             out[i] = share_below(scaler->knots + (run == 1 ? i : 0) * GS_SCALER_KNOTS, row[i]);
-        return out;
-    case GS_SCALE_METER_MINMAX:
-        stretch_own_range(row, scaler->steps, out);
         return out;
     default:
         return row;

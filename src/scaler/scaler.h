@@ -8,12 +8,11 @@
 // In the order of the --scaling option's words.
 typedef enum {
     GS_SCALE_NONE,
-    GS_SCALE_STANDARD,     // mean 0, deviation 1
-    GS_SCALE_MINMAX,       // the training rows' range becomes [0, 1]
-    GS_SCALE_LOG,          // standardised logarithms
-    GS_SCALE_LOG_MINMAX,   // logarithms in [0, 1]
-    GS_SCALE_QUANTILE,     // the share of training values below, in [0, 1]
-    GS_SCALE_METER_MINMAX, // each row's own range becomes [0, 1], which hides its level
+    GS_SCALE_STANDARD,   // mean 0, deviation 1
+    GS_SCALE_MINMAX,     // the training rows' range becomes [0, 1]
+    GS_SCALE_LOG,        // standardised logarithms
+    GS_SCALE_LOG_MINMAX, // logarithms in [0, 1]
+    GS_SCALE_QUANTILE,   // the share of training values below, in [0, 1]
     GS_SCALINGS
 } gs_scaling;
 

@@ -9,11 +9,17 @@
 #include <math.h>
 
 static const gs_sizes USUAL_WIDTHS = {3, {125, 45, 20}};
+// A deep stack of sigmoids, trained end to end, learns little but each meter's level.
+static const gs_activation PLAIN_UNITS = GS_TANH, SPARSE_UNITS = GS_SIGMOID;
+static const gs_recipe RECONSTRUCTION = {.epochs = 10, .adam_rate = 0.01, .sgd_rate = 0.01};
+static const gs_recipe HEAD = {.epochs = 5, .adam_rate = 0.01, .sgd_rate = 0.2};
+static const gs_recipe FINE_TUNING = {.epochs = 20, .adam_rate = 0.01, .sgd_rate = 0.2};
 
 typedef struct {
-    gs_training supervised, unsupervised;
+    gs_activation units;
     gs_scaler scaler;
     gs_sizes widths;
+    gs_training supervised, unsupervised;
 } autoencoder;
 
 // Short series get no layer wider than themselves, unless that would be narrower than the last.
@@ -36,26 +42,26 @@ static gs_rows merge_in_order(gs_pool *pool, const gs_rows *a, const gs_rows *b)
     return (gs_rows){a->table, index, a->count + b->count};
 }
 
-static autoencoder begin(gs_job *job, gs_pool *pool, const gs_training *training, gs_state *model) {
+static autoencoder begin(gs_job *job, gs_pool *pool, const gs_training *training,
+                         gs_activation units, gs_state *model) {
     const gs_sizes *asked = &training->options->network.encoder;
-    autoencoder self = {*training, *training,
-                        gs_scaler_fit(job, pool, training, GS_SCALE_LOG, model)};
+    autoencoder self = {units, gs_scaler_fit(job, pool, training, GS_SCALE_LOG, model),
+                        .supervised = *training, .unsupervised = *training};
     self.unsupervised.train = merge_in_order(pool, &training->train, &training->unlabelled);
     self.widths = asked->count ? *asked : usual_widths(self.scaler.steps);
     gs_sizes_save(model, "encoder", &self.widths);
     return self;
 }
 
-static void add_encoder(gs_row_network *stack, const gs_sizes *widths, int layer) {
+static void add_encoder(const autoencoder *self, gs_row_network *stack, int layer) {
     const char *name = gs_format(stack->network->pool, "encoder_%d", layer + 1);
-    stack->result = gs_dense(name, stack->result, widths->items[layer], GS_SIGMOID);
+    stack->result = gs_dense(name, stack->result, self->widths.items[layer], self->units);
 }
 
-static gs_row_network *encoders(gs_pool *pool, const gs_scaler *scaler, const gs_sizes *widths,
-                                int count) {
-    gs_row_network *stack = gs_row_network_create(pool, scaler, NULL);
+static gs_row_network *encoders(gs_pool *pool, const autoencoder *self, int count) {
+    gs_row_network *stack = gs_row_network_create(pool, &self->scaler, NULL);
     for (int layer = 0; layer < count; layer++)
-        add_encoder(stack, widths, layer);
+        add_encoder(self, stack, layer);
     return stack;
 }
 
@@ -65,20 +71,20 @@ static gs_layer *add_decoder(const autoencoder *self, gs_layer *code, int layer)
     const bool unbounded =
         kind == GS_SCALE_NONE || kind == GS_SCALE_STANDARD || kind == GS_SCALE_LOG;
     const char *name = gs_format(code->network->pool, "decoder_%d", layer + 1);
-    return gs_dense(name, code, layer ? self->widths.items[layer - 1] : self->scaler.steps,
-                    !layer && unbounded ? GS_LINEAR : GS_SIGMOID);
+    if (layer)
+        return gs_dense(name, code, self->widths.items[layer - 1], self->units);
+    return gs_dense(name, code, self->scaler.steps, unbounded ? GS_LINEAR : GS_SIGMOID);
 }
 
 static gs_spell reconstruction(const gs_network_options *options, const char *title) {
-    return (gs_spell){title, gs_int_or(options->pretrain_epochs, options->epochs),
-                      10,    gs_real_or(options->pretrain_rate, options->rate),
-                      0.005, 0.01};
+    return (gs_spell){title, &RECONSTRUCTION, gs_int_or(options->pretrain_epochs, options->epochs),
+                      gs_real_or(options->pretrain_rate, options->rate)};
 }
 
 static gs_status fit_plain(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
-    const autoencoder self = begin(job, scratch, training, model);
-    gs_row_network *stack = encoders(scratch, &self.scaler, &self.widths, self.widths.count);
+    const autoencoder self = begin(job, scratch, training, PLAIN_UNITS, model);
+    gs_row_network *stack = encoders(scratch, &self, self.widths.count);
     gs_layer *top = stack->result;
     for (int layer = self.widths.count - 1; layer >= 0; layer--)
         top = add_decoder(&self, top, layer);
@@ -95,10 +101,10 @@ static const gs_state *weights_of(const gs_state *spells, int number) {
 static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_state *spells) {
     GS_SCRATCH(scratch);
     const gs_network_options *options = &self->supervised.options->network;
-    gs_row_network *stack = encoders(scratch, &self->scaler, &self->widths, layer);
+    gs_row_network *stack = encoders(scratch, self, layer);
     gs_layer *input = stack->result;
     gs_network_freeze(stack->network);
-    add_encoder(stack, &self->widths, layer);
+    add_encoder(self, stack, layer);
     gs_squared_error(add_decoder(self, stack->result, layer), input, 1);
     if (options->sparsity_weight > 0)
         gs_sparsity(stack->result, options->sparsity, options->sparsity_weight);
@@ -111,14 +117,14 @@ static gs_status learn_labels(gs_job *job, const autoencoder *self, bool whole_s
                               const gs_state *inherited, gs_state *group) {
     GS_SCRATCH(scratch);
     const gs_network_options *options = &self->supervised.options->network;
-    gs_row_network *stack = encoders(scratch, &self->scaler, &self->widths, self->widths.count);
+    gs_row_network *stack = encoders(scratch, self, self->widths.count);
     if (!whole_stack)
         gs_network_freeze(stack->network);
     gs_row_network_add_head(stack, stack->result);
-    const gs_spell head = {"the softmax head", options->epochs, 5, options->rate, 0.03, 0.2,
-                           inherited};
-    const gs_spell all = {"fine-tuning", options->epochs, 20, options->rate, 0.005, 0.2, inherited};
-    return gs_fit_head(job, &self->supervised, stack, whole_stack ? &all : &head, group);
+    const gs_spell spell = {whole_stack ? "fine-tuning" : "the softmax head",
+                            whole_stack ? &FINE_TUNING : &HEAD, options->epochs, options->rate,
+                            inherited};
+    return gs_fit_head(job, &self->supervised, stack, &spell, group);
 }
 
 // Widths are chosen at the knee of these losses, so the model keeps them.
@@ -138,7 +144,7 @@ static void report_losses(gs_job *job, const autoencoder *self, const gs_state *
 
 static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
-    const autoencoder self = begin(job, scratch, training, model);
+    const autoencoder self = begin(job, scratch, training, SPARSE_UNITS, model);
     const int layers = self.widths.count;
     const bool fine_tune = training->options->network.fine_tune;
     gs_state *spells = gs_state_group(model, "spells");
@@ -154,14 +160,23 @@ static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state 
 }
 
 static gs_status open_encoders(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
-                               gs_mapper *mapper, gs_error *error) {
-    gs_scaler scaler;
-    gs_sizes widths;
-    GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &scaler, error));
-    GS_TRY(gs_sizes_load(model, "encoder", &widths, error));
-    return gs_row_network_open(encoders(pool, &scaler, &widths, widths.count), model, "code",
-                               mapper, error);
+                               gs_activation units, gs_mapper *mapper, gs_error *error) {
+    autoencoder self = {units};
+    GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &self.scaler, error));
+    GS_TRY(gs_sizes_load(model, "encoder", &self.widths, error));
+    return gs_row_network_open(encoders(pool, &self, self.widths.count), model, "code", mapper,
+                               error);
 }
 
-const gs_stage gs_ae_stage = {"ae", fit_plain, open_encoders};
-const gs_stage gs_ssae_stage = {"ssae", fit_stacked, open_encoders};
+static gs_status open_plain(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                            gs_mapper *mapper, gs_error *error) {
+    return open_encoders(pool, model, inputs, PLAIN_UNITS, mapper, error);
+}
+
+static gs_status open_stacked(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+                              gs_mapper *mapper, gs_error *error) {
+    return open_encoders(pool, model, inputs, SPARSE_UNITS, mapper, error);
+}
+
+const gs_stage gs_ae_stage = {"ae", fit_plain, open_plain};
+const gs_stage gs_ssae_stage = {"ssae", fit_stacked, open_stacked};

@@ -6,8 +6,9 @@
 
 #include <inttypes.h>
 
-enum { WEEK = 7, LEAST_POOLED_STEPS = 2, USUAL_KERNEL = 3 };
-static const double USUAL_DROPOUT = 0;
+enum { WEEK = 7, LEAST_POOLED_STEPS = 2 };
+static const gs_recipe RECIPE = {
+    .epochs = 20, .adam_rate = 0.005, .sgd_rate = 0.02, .weight_decay = 1e-4};
 
 typedef struct {
     gs_sizes filters;
@@ -60,7 +61,7 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     GS_SCRATCH(scratch);
     const gs_network_options *options = &training->options->network;
     const gs_calendar *columns = training->train.table->columns;
-    design cnn = {options->filters, gs_int_or(options->kernel, USUAL_KERNEL), options->dense};
+    design cnn = {options->filters, options->kernel, options->dense};
     GS_TRY(check_length(columns, cnn.filters.count, &job->error));
     cnn.fold = choose_fold(columns, cnn.filters.count);
     gs_sizes_save(model, "filters", &cnn.filters);
@@ -68,8 +69,8 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     gs_state_put_int(model, "dense", cnn.dense);
     gs_state_put_int(model, "fold", cnn.fold);
     const gs_scaler scaler = gs_scaler_fit(job, scratch, training, GS_SCALE_LOG, model);
-    const double dropout = gs_real_or(options->dropout, USUAL_DROPOUT);
-    const gs_spell spell = {"the CNN", options->epochs, 10, options->rate, 0.002, 0.02};
+    const double dropout = gs_real_or(options->dropout, 0);
+    const gs_spell spell = {"the CNN", &RECIPE, options->epochs, options->rate};
     return gs_fit_head(job, training, build(scratch, &scaler, &cnn, dropout), &spell, model);
 }
 

@@ -11,8 +11,10 @@
 
 enum { LEAST_BATCH = 64, MOST_BATCH = 1 << 16, EPOCH_STEPS = 128 };
 enum { LEAST_LANE_ROWS = 16, WANTED_LANES = 8 };
-enum { LEAST_STEPS = 600, MOST_ADDED_EPOCHS = 100 };
+enum { LEAST_STEPS = 600, MOST_ADDED_EPOCHS = 100, FULL_RATE_INPUTS = 128 };
 static const double WARM_UP = 0.05, DECAY = 0.98;
+// The running mean of the weights reaches back over one of this many parts of a run.
+static const double MEAN_SPANS = 6;
 
 // The largest power of two that leaves an epoch enough steps.
 static int64_t usual_batch(int64_t rows) {
@@ -29,14 +31,16 @@ static gs_batching cut_batch(int64_t batch, int64_t most_lane_rows, uint64_t see
 }
 
 static gs_optimiser choose_optimiser(const gs_network_options *options, const gs_spell *spell) {
-    const double usual_rate = options->optimiser == GS_SGD ? spell->sgd_rate : spell->adam_rate;
+    const gs_recipe *usual = spell->usual;
+    const double usual_rate = options->optimiser == GS_SGD ? usual->sgd_rate : usual->adam_rate;
     return (gs_optimiser){options->optimiser,
                           gs_real_or(spell->rate, usual_rate),
                           options->momentum,
-                          options->weight_decay,
+                          gs_real_or(options->weight_decay, usual->weight_decay),
                           options->clip,
                           WARM_UP,
-                          DECAY};
+                          DECAY,
+                          FULL_RATE_INPUTS};
 }
 
 gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *self,
@@ -59,7 +63,7 @@ gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *
         gs_row_lanes_create(scratch, job->comm, self, &training->validation,
                             (gs_batching){batching.lane_rows, INT64_MAX});
     const int64_t enough = gs_min(gs_ceil_div(LEAST_STEPS, train.epoch_steps), MOST_ADDED_EPOCHS);
-    const int64_t epochs = gs_int_or(spell->epochs, gs_max(spell->usual_epochs, enough));
+    const int64_t epochs = gs_int_or(spell->epochs, gs_max(spell->usual->epochs, enough));
     const gs_network_plan plan = {spell->title,
                                   seed,
                                   choose_optimiser(options, spell),
@@ -67,7 +71,8 @@ gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *
                                   train.epoch_steps,
                                   gs_int_or(options->patience, gs_max(5, epochs / 2)),
                                   train.lanes,
-                                  validation.lanes};
+                                  validation.lanes,
+                                  fmax(0, 1 - MEAN_SPANS / (double)epochs)};
     gs_weights_initialise(self->network, seed);
     gs_weights_inherit(self->network, spell->inherited);
     return gs_train_network(job, self->network, &plan, group);

@@ -3,13 +3,18 @@
 
 #include "train/network/row_network.h"
 
-// One spell of training, with the options that differ from one kind to another.
+// What holds where the options are silent.
+typedef struct {
+    int64_t epochs; // small data gets more
+    double adam_rate, sgd_rate, weight_decay;
+} gs_recipe;
+
+// One spell of training.
 typedef struct {
     const char *title;
-    int64_t epochs;       // as the user asked, or GS_UNSET
-    int64_t usual_epochs; // otherwise, or more if the data is small
-    double rate;          // as the user asked, or GS_UNSET
-    double adam_rate, sgd_rate;
+    const gs_recipe *usual;
+    int64_t epochs;            // as the user asked, or GS_UNSET
+    double rate;               // likewise
     const gs_state *inherited; // weights to start from, by name; may be null
 } gs_spell;
 

@@ -3,6 +3,10 @@
 #include "train/network/fit.h"
 #include "train/scale.h"
 
+static const gs_recipe MLP = {
+    .epochs = 20, .adam_rate = 0.002, .sgd_rate = 0.02, .weight_decay = 1e-4};
+static const gs_recipe LINEAR = {
+    .epochs = 20, .adam_rate = 0.01, .sgd_rate = 0.02, .weight_decay = 1e-4};
 static const double USUAL_DROPOUT = 0.2;
 
 static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const gs_sizes *hidden,
@@ -40,7 +44,7 @@ static gs_status fit_layers(gs_job *job, const gs_training *training, const gs_s
 
 static gs_status fit_mlp(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_network_options *options = &training->options->network;
-    const gs_spell spell = {"the MLP", options->epochs, 20, options->rate, 0.002, 0.02};
+    const gs_spell spell = {"the MLP", &MLP, options->epochs, options->rate};
     return fit_layers(job, training, &options->hidden, &spell, model);
 }
 
@@ -57,7 +61,7 @@ static void adopt_head(const gs_state *head, int64_t features, gs_state *model) 
 
 static gs_status fit_softmax(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_network_options *options = &training->options->network;
-    const gs_spell spell = {"the softmax head", options->epochs, 20, options->rate, 0.01, 0.02};
+    const gs_spell spell = {"the softmax head", &LINEAR, options->epochs, options->rate};
     const gs_state *head = gs_state_find(gs_state_find(training->upstream, "weights"), "head");
     if (!head)
         return fit_layers(job, training, &(gs_sizes){0}, &spell, model);

@@ -19,7 +19,7 @@ typedef struct {
     int64_t step;
     double first_loss;
     gs_loss epoch_loss;
-    float *best_weights;
+    float *mean_weights, *best_weights;
     int64_t *exponents; // of the gradient's fixed point; current only on saving and resuming
 } trainer;
 
@@ -31,7 +31,7 @@ typedef struct {
     void *values;
 } part;
 
-enum { PARTS = 9 };
+enum { PARTS = 10 };
 
 static void list_parts(trainer *self, part *parts) {
     const gs_network *network = self->stepper.network;
@@ -41,6 +41,7 @@ static void list_parts(trainer *self, part *parts) {
         {"epoch_loss", GS_F64, 1, &self->epoch_loss.sum},
         {"epoch_rows", GS_I64, 1, &self->epoch_loss.rows},
         {"weights", GS_F32, network->parameters, network->weights},
+        {"mean_weights", GS_F32, network->parameters, self->mean_weights},
         {"best_weights", GS_F32, network->parameters, self->best_weights},
         {"first_moments", GS_F32, network->parameters, self->stepper.moments[0]},
         {"second_moments", GS_F32, network->parameters, self->stepper.moments[1]},
@@ -102,9 +103,31 @@ static gs_status refuse_divergence(gs_job *job, const gs_network_plan *plan, int
                    plan->title, step / plan->epoch_steps + 1, plan->optimiser.rate);
 }
 
+static void swap_with_mean(trainer *self) {
+    const gs_network *network = self->stepper.network;
+    for (int64_t i = 0; i < network->parameters; i++) {
+        const float weight = network->weights[i];
+        network->weights[i] = self->mean_weights[i];
+        self->mean_weights[i] = weight;
+    }
+}
+
+static gs_loss average_and_validate(trainer *self) {
+    const gs_network *network = self->stepper.network;
+    const gs_network_plan *plan = self->stepper.plan;
+    const float carried = self->step > plan->epoch_steps ? (float)plan->averaging : 0;
+    for (int64_t i = 0; i < network->parameters; i++)
+        self->mean_weights[i] =
+            network->weights[i] + carried * (self->mean_weights[i] - network->weights[i]);
+    swap_with_mean(self);
+    const gs_loss loss = gs_stepper_validate(&self->stepper);
+    swap_with_mean(self);
+    return loss;
+}
+
 static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
     const gs_network *network = self->stepper.network;
-    const gs_loss validation = gs_stepper_validate(&self->stepper);
+    const gs_loss validation = average_and_validate(self);
     const double losses[2] = {self->epoch_loss.sum / (double)gs_max(1, self->epoch_loss.rows),
                               validation.rows ? validation.sum / (double)validation.rows : NAN};
     if (isnan(validation.sum) || losses[0] > DIVERGED * fmax(1, self->first_loss))
@@ -113,7 +136,7 @@ static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
     const gs_state *curve = gs_state_append(self->group, "curve", GS_F64, 1, 2, losses);
     const int64_t epochs_since_best = curve->rows - 1 - best_epoch(curve);
     if (!epochs_since_best)
-        memcpy(self->best_weights, network->weights, (size_t)network->parameters * sizeof(float));
+        memcpy(self->best_weights, self->mean_weights, (size_t)network->parameters * sizeof(float));
     else if (epochs_since_best >= self->stepper.plan->patience)
         pace->total = pace->done;
     snprintf(pace->note, sizeof pace->note, "epoch %" PRId64 ", %s loss %.4g", curve->rows,
@@ -138,6 +161,7 @@ static gs_status run(gs_job *job, gs_network *network, const gs_network_plan *pl
                      gs_state *group) {
     GS_SCRATCH(scratch);
     trainer self = {gs_stepper_create(scratch, job->comm, network, plan), group,
+                    .mean_weights = GS_NEW(scratch, float, network->parameters),
                     .best_weights = GS_NEW(scratch, float, network->parameters),
                     .exponents = GS_NEW(scratch, int64_t, network->tensor_count)};
     const gs_state *progress = gs_state_find(group, "progress");

@@ -24,10 +24,13 @@ typedef struct {
     int64_t patience;            // epochs without a better validation loss before it stops
     gs_lanes train;
     gs_lanes validation; // all its lanes belong to step 0; it may have none, or a null `load`
+    // An epoch's result is a running mean of the weights at the ends of epochs, which is less noisy
+    // than the last of them. This is the share of the mean that carries over; 0 for no mean.
+    double averaging;
 } gs_network_plan;
 
 // Collective. Starts from the network's weights, or from what an interrupted or finished call left
-// in `group`. On success the network has the weights of its best epoch, or without validation its
+// in `group`. On success the network has the result of its best epoch, or without validation its
 // last, and the group gains "weights" (nn/weights.h) and "curve" (train/stage.h).
 gs_status gs_train_network(gs_job *job, gs_network *network, const gs_network_plan *plan,
                            gs_state *group);

@@ -6,6 +6,11 @@
 enum { GS_BLOCK_DEPTH = 160, GS_BLOCK_COLUMNS = 64, GS_BLOCK_PADDING = 16 };
 
 typedef struct {
+    const float *values;
+    int64_t rows, columns, stride;
+} gs_region;
+
+typedef struct {
     int64_t rows, columns, depth;
     const float *a;
     gs_axis a_row;
@@ -18,6 +23,7 @@ typedef struct {
     int32_t *sums; // if not null, takes the result times `scale` in place of `c`
     int64_t stride;
     float scale;
+    gs_region next_b; // fetched towards the cache meanwhile; it may have no rows
 } gs_block;
 
 // Each returns the bits of the largest magnitude that it added to the sums.

@@ -8,6 +8,9 @@
 // With so few rows, copying a compact B costs more than it saves.
 enum { FEW_ROWS = 32, COMPACT_STRIDE = 256 };
 
+// A smaller B is likely to be in the cache already.
+enum { CACHED_VALUES = 1 << 16 };
+
 static uint32_t compute(gs_simd simd, const gs_block *block) {
 #ifdef GS_X86
     if (simd != GS_SIMD_PLAIN)
@@ -31,24 +34,31 @@ GS_VECTORISED static void copy_rows(const float *from, int64_t from_stride, int6
     }
 }
 
-// Points the block at its part of B, which is copied to `panel` unless it is well laid out.
-static void place_b(gs_simd simd, const gs_product *product, int64_t first_depth,
-                    int64_t first_column, float *panel, gs_block *block) {
+// The part of B, as it is stored, that the block starting here needs. Past the end it has no rows.
+static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
+                           int64_t first_column) {
+    const int64_t depth = gs_min(most_depth, product->depth - first_depth);
+    const int64_t columns = gs_min(GS_BLOCK_COLUMNS, product->columns - first_column);
     const int64_t stride = product->b_stride;
+    if (depth <= 0)
+        return (gs_region){0};
+    if (product->b_transposed)
+        return (gs_region){product->b + first_column * stride + first_depth, columns, depth,
+                           stride};
+    return (gs_region){product->b + first_depth * stride + first_column, depth, columns, stride};
+}
+
+// Points the block at its part of B, which is copied to `panel` unless it is well laid out.
+static void place_b(gs_simd simd, gs_region b, bool transposed, float *panel, gs_block *block) {
     const int64_t padded = gs_ceil_div(block->columns, GS_BLOCK_PADDING) * GS_BLOCK_PADDING;
-    block->b = panel;
-    block->b_stride = padded;
-    if (product->b_transposed) {
-        gs_transpose(simd, product->b + first_column * stride + first_depth, stride, block->columns,
-                     block->depth, panel, padded);
-        return;
-    }
-    const float *b = product->b + first_depth * stride + first_column;
     const int64_t widest = block->rows <= FEW_ROWS ? COMPACT_STRIDE : GS_BLOCK_COLUMNS;
-    if (padded == block->columns && stride <= widest)
-        block->b = b, block->b_stride = stride;
-    else
-        copy_rows(b, stride, block->depth, block->columns, panel, padded);
+    const bool in_place = !transposed && padded == b.columns && b.stride <= widest;
+    block->b = in_place ? b.values : panel;
+    block->b_stride = in_place ? b.stride : padded;
+    if (transposed)
+        gs_transpose(simd, b.values, b.stride, b.rows, b.columns, panel, padded);
+    else if (!in_place)
+        copy_rows(b.values, b.stride, b.rows, b.columns, panel, padded);
 }
 
 static void place_result(const gs_product *product, int64_t first_depth, int64_t first_column,
@@ -82,7 +92,12 @@ void gs_multiply(gs_simd simd, const gs_product *product) {
         uint32_t peak = 0;
         for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS) {
             block.columns = gs_min(GS_BLOCK_COLUMNS, product->columns - column);
-            place_b(simd, product, first, column, panel, &block);
+            place_b(simd, part_of_b(product, first, depth, column), product->b_transposed, panel,
+                    &block);
+            const bool last = column + GS_BLOCK_COLUMNS >= product->columns;
+            if (product->depth * product->columns > CACHED_VALUES)
+                block.next_b = last ? part_of_b(product, first + depth, depth, 0)
+                                    : part_of_b(product, first, depth, column + GS_BLOCK_COLUMNS);
             place_result(product, first, column, &block);
             peak = (uint32_t)gs_max(peak, compute(simd, &block));
         }

@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-enum { MOST_ROWS = 8 };
+enum { MOST_ROWS = 8, CACHE_LINE_FLOATS = 16 };
 
 #define UNROLLED _Pragma("GCC unroll 8") for
 
@@ -67,11 +67,24 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
     return peak;
 }
 
+GS_INLINE void prefetch_rows(const gs_region *region, int64_t first, int64_t count) {
+    for (int64_t row = first; row < gs_min(first + count, region->rows); row++) {
+        const float *values = region->values + row * region->stride;
+        for (int64_t i = 0; i < region->columns; i += CACHE_LINE_FLOATS)
+            __builtin_prefetch(values + i, 0, 2);
+        __builtin_prefetch(values + region->columns - 1, 0, 2);
+    }
+}
+
 TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors, peaks peak) {
     const int height = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
     int64_t row = 0;
-    for (; block->rows - row > 4; row += height)
+    const int64_t ahead =
+        column ? 0 : gs_ceil_div(block->next_b.rows, gs_max(1, block->rows / height));
+    for (; block->rows - row > 4; row += height) {
+        prefetch_rows(&block->next_b, row / height * ahead, ahead);
         peak = tile(block, row, column, height, vectors, peak);
+    }
     if (block->rows - row > 2)
         return tile(block, row, column, 4, vectors, peak);
     return row < block->rows ? tile(block, row, column, 2, vectors, peak) : peak;

@@ -12,7 +12,6 @@ import pytest
 from running import Running
 
 KILLS = 20
-SMALL_BYTES = 144 << 10
 METHODS = {
     "profile+gbdt": ["--folds", 2, "--trees", 20],
     "cnn-lg": ["--epochs", 3, "--trees", 10],
@@ -26,8 +25,8 @@ def meters(module_gridsift):
     return module_gridsift.folder / "meters.h5"
 
 
-def training(meters, method):
-    return ["train", meters, "--method", method, *METHODS[method], "-o", "model.h5"]
+def training(meters, method, model="model.h5"):
+    return ["train", meters, "--method", method, *METHODS[method], "-o", model]
 
 
 def saving_to(checkpoint):
@@ -70,6 +69,13 @@ def test_killed_runs_resume_on_other_rank_counts(gridsift, meters, method):
     assert not checkpoint.exists() and not temporary_files(gridsift.folder)
 
 
+def has_content(path):
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
 def test_only_a_dead_writers_temporary_file_is_cleared(gridsift):
     endless = ["simulate", "--meters", 100_000_000, "--days", 7, "-o", "meters.csv"]
     small = ["simulate", "--meters", 10, "--days", 7, "-o", "meters.csv"]
@@ -88,19 +94,24 @@ def test_only_a_dead_writers_temporary_file_is_cleared(gridsift):
     assert not temporary_files(gridsift.folder)
 
 
-def has_content(path):
-    try:
-        return path.stat().st_size > 0
-    except FileNotFoundError:
-        return False
+def leave_checkpoint(gridsift, words, checkpoint):
+    """Tries again if the run was over before the kill came."""
+    for _ in range(20):
+        with Running(gridsift, words, ranks=1) as run:
+            run.watch_saves(checkpoint, 5)
+            assert run.kill() in (0, -signal.SIGKILL), run.log.read_text()
+        if checkpoint.exists():
+            break
+    for file in temporary_files(checkpoint.parent):
+        file.unlink()
+    return checkpoint.read_bytes()
 
 
 @pytest.fixture
 def small_disk(tmp_path):
-    """It has room for a run's first checkpoints, but not for its later and larger ones."""
     disk = tmp_path / "disk"
     disk.mkdir()
-    mounting = ["mount", "-t", "tmpfs", "-o", f"size={SMALL_BYTES}", "gridsift-test", disk]
+    mounting = ["mount", "-t", "tmpfs", "-o", "size=8m", "gridsift-test", disk]
     if os.geteuid() != 0 or subprocess.run(mounting).returncode != 0:
         pytest.skip("mounting a small disk needs root")
     yield disk
@@ -109,27 +120,33 @@ def small_disk(tmp_path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_full_disk_keeps_the_last_checkpoint(gridsift, meters, small_disk, method):
-    checkpoint = small_disk / "checkpoint.h5"
-    plain = training(meters, method)
-    message = gridsift.refuses(*plain, *saving_to(checkpoint), ranks=2)
-    assert str(checkpoint) in message and "No space left" in message
-    assert list(small_disk.iterdir()) == [checkpoint]
-    resumed = gridsift(*plain, "--checkpoint", checkpoint)
+    checkpoint, ballast = small_disk / "checkpoint.h5", small_disk / "ballast"
+    words = [*training(meters, method, small_disk / "model.h5"), *saving_to(checkpoint)]
+    saved = leave_checkpoint(gridsift, words, checkpoint)
+    space = os.statvfs(small_disk)
+    ballast.write_bytes(bytes((space.f_bavail - 2) * space.f_frsize))
+    message = gridsift.refuses(*words, ranks=2)
+    assert str(small_disk) in message and "No space left" in message
+    assert checkpoint.read_bytes() == saved and not temporary_files(small_disk)
+    ballast.unlink()
+    resumed = gridsift(*words)
     assert "resuming from" in resumed["stderr"]
-    assert resumed["checksum"] == gridsift(*plain)["checksum"]
+    assert resumed["checksum"] == gridsift(*training(meters, method))["checksum"]
 
 
 def test_a_limit_on_file_size_keeps_the_last_checkpoint_and_model(gridsift, meters):
     model, checkpoint = gridsift.folder / "model.h5", gridsift.folder / "checkpoint.h5"
-    plain = training(meters, "ssae-hddf")
-    expected, old_model = gridsift(*plain)["checksum"], model.read_bytes()
+    words = [*training(meters, "profile+gbdt"), *saving_to(checkpoint)]
+    expected, old_model = gridsift(*words)["checksum"], model.read_bytes()
+    saved = leave_checkpoint(gridsift, words, checkpoint)
     limited = subprocess.run(
-        gridsift.command(*plain, *saving_to(checkpoint)),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (SMALL_BYTES, SMALL_BYTES)),
+        gridsift.command(*words),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(saved), len(saved))),
         capture_output=True,
         text=True,
     )
     assert limited.returncode == 1 and limited.stderr.count("File too large") == 1, limited.stderr
-    assert model.read_bytes() == old_model and not temporary_files(gridsift.folder)
-    resumed = gridsift(*plain, "--checkpoint", checkpoint, ranks=2)
+    assert (model.read_bytes(), checkpoint.read_bytes()) == (old_model, saved)
+    assert not temporary_files(gridsift.folder)
+    resumed = gridsift(*words, ranks=2)
     assert "resuming from" in resumed["stderr"] and resumed["checksum"] == expected

@@ -20,7 +20,7 @@ SETTINGS = """\
 ClusterName=gridsift
 SlurmctldHost={controller}
 SlurmUser=root
-AuthInfo=socket={home}/munge.socket,cred_expire=5
+AuthInfo=socket={home}/munge.socket,cred_expire=10
 StateSaveLocation={home}/state
 SlurmctldPidFile={home}/controller.pid
 SlurmdPidFile={home}/%n/pid
@@ -95,12 +95,12 @@ class Cluster:
         return self.ask("squeue", "-hr", "--states=all", "--jobs", job, "--format=%T").split()
 
     def finish(self, job):
-        going = {"PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "REQUEUED"}
+        ends = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL"}
         states = []
 
         def has_ended():
             states[:] = self.states(job)
-            return not going.intersection(states)
+            return ends.issuperset(states)
 
         self.wait_until(has_ended, f"job {job}")
         return states

@@ -83,8 +83,9 @@ static gs_status add_dated_rows(row_maker *maker, const gs_meter *meter, const f
 static const char *look_up_losses(gs_pool *pool, gs_comm *comm, const gs_directory *losses,
                                   const gs_block *block) {
     uint64_t *areas = GS_NEW(pool, uint64_t, block->count);
+    // A meter without an area asks under its own key, so that they do not all ask one rank.
     for (int64_t i = 0; i < block->count; i++)
-        areas[i] = block->meters[i].area;
+        areas[i] = block->meters[i].area ? block->meters[i].area : block->meters[i].key;
     char *records = gs_alloc(pool, block->count, losses->record_size);
     gs_directory_look_up(comm, losses, areas, block->count, records);
     return records;
@@ -105,7 +106,7 @@ static gs_status add_indicator_rows(gs_job *job, row_maker *maker, const gs_bloc
         const gs_area_loss *loss =
             losses ? (const gs_area_loss *)(losses + i * maker->losses.record_size) : NULL;
         gs_grid_evidence evidence = {.alarms = alarms ? alarms + i * days : NULL};
-        if (loss && loss->key)
+        if (loss && loss->key && block->meters[i].area)
             evidence.loss_rate = loss->mean_rate, evidence.loss_rise = loss->rise;
         gs_indicators_begin(maker->work, readings, evidence);
         if (maker->plan.dated)

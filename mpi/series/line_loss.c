@@ -110,13 +110,16 @@ static gs_status add_block(gs_job *job, void *self, gs_block *block) {
     balance *books = self;
     const size_t size = record_size(sizeof(meter_use), books->days->count, sizeof(float));
     void *sent = gs_alloc(scratch, block->count, size);
+    int64_t count = 0;
     for (int64_t i = 0; i < block->count; i++) {
-        meter_use *meter = item_at(sent, size, i);
+        if (!block->meters[i].area)
+            continue;
+        meter_use *meter = item_at(sent, size, count++);
         meter->area = block->meters[i].area;
         meter->key = block->meters[i].key;
         estimate_use(books->days, block->values + i * books->days->period.steps, meter->use);
     }
-    const gs_route route = gs_route_by_hash(scratch, job->comm, sent, size, block->count);
+    const gs_route route = gs_route_by_hash(scratch, job->comm, sent, size, count);
     void *arrived = gs_alloc(scratch, route.received, size);
     gs_route_send(&route, sent, size, arrived);
     for (int64_t i = 0; i < route.received; i++)

@@ -3,10 +3,10 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-enum { LANES = 16 };
+enum { LANES = 16, ACCUMULATORS = LANES + 1 };
 
-// Runs a statement for every i below count, with `lane` as i modulo LANES. One accumulator a lane
-// lets the compiler use vectors without reordering any sum.
+// Runs a statement for every i below count, with `lane` as i modulo LANES, or LANES in the tail.
+// One accumulator a lane lets the compiler use vectors without reordering any sum.
 #define IN_LANES(count, statement)                                                                 \
     do {                                                                                           \
         int64_t first = 0;                                                                         \
@@ -15,7 +15,7 @@ enum { LANES = 16 };
                 const int64_t i = first + lane;                                                    \
                 statement;                                                                         \
             }                                                                                      \
-        for (int64_t i = first, lane = 0; i < (count); i++, lane++) {                              \
+        for (int64_t i = first, lane = LANES; i < (count); i++) {                              \
             statement;                                                                             \
         }                                                                                          \
     } while (0)
@@ -24,28 +24,28 @@ GS_INLINE float add_lanes(const float *sums) {
     float four[4];
     for (int lane = 0; lane < 4; lane++)
         four[lane] = (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]);
-    return (four[0] + four[2]) + (four[1] + four[3]);
+    return (four[0] + four[2]) + (four[1] + four[3]) + sums[LANES];
 }
 
 GS_VECTORISED float gs_array_sum(const float *values, int64_t count) {
-    float sums[LANES] = {0};
+    float sums[ACCUMULATORS] = {0};
     IN_LANES(count, sums[lane] += values[i]);
     return add_lanes(sums);
 }
 
 GS_VECTORISED float gs_array_dot(const float *a, const float *b, int64_t count) {
-    float sums[LANES] = {0};
+    float sums[ACCUMULATORS] = {0};
     IN_LANES(count, sums[lane] += a[i] * b[i]);
     return add_lanes(sums);
 }
 
 GS_VECTORISED void gs_array_range(const float *values, int64_t count, float *least, float *most) {
-    float low[LANES], high[LANES];
-    for (int lane = 0; lane < LANES; lane++)
+    float low[ACCUMULATORS], high[ACCUMULATORS];
+    for (int lane = 0; lane < ACCUMULATORS; lane++)
         low[lane] = INFINITY, high[lane] = -INFINITY;
     IN_LANES(count, low[lane] = values[i] < low[lane] ? values[i] : low[lane];
              high[lane] = values[i] > high[lane] ? values[i] : high[lane]);
-    for (int lane = 1; lane < LANES; lane++) {
+    for (int lane = 1; lane < ACCUMULATORS; lane++) {
         low[0] = low[lane] < low[0] ? low[lane] : low[0];
         high[0] = high[lane] > high[0] ? high[lane] : high[0];
     }
@@ -86,7 +86,7 @@ float gs_mean_of_observed(const float *readings, int64_t steps) {
 
 GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {
     const float mean = gs_array_sum(values, count) / (float)count;
-    float squares[LANES] = {0}, cubes[LANES] = {0}, fourths[LANES] = {0};
+    float squares[ACCUMULATORS] = {0}, cubes[ACCUMULATORS] = {0}, fourths[ACCUMULATORS] = {0};
     IN_LANES(count, squares[lane] += (values[i] - mean) * (values[i] - mean));
     const float deviation = sqrtf(add_lanes(squares) / (float)count);
     if (deviation <= 1e-5f * fabsf(mean) + 1e-15f) // what rounding leaves of constant values

@@ -32,7 +32,7 @@ typedef struct {
 // A null `x` stands for 0, 1, 2 and so on. NaN where the pairs do not settle a figure.
 gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count);
 
-enum { GS_SAMPLE_SIZE = 256 };
+enum { GS_SAMPLE_SIZE = 128 };
 
 // Values in rising order: all of them, or of a longer series an evenly spread sample.
 typedef struct {

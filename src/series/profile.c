@@ -51,7 +51,8 @@ static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period) {
                               .use = GS_NEW(pool, float, steps),
                               .before = GS_NEW(pool, int32_t, steps + 1),
                               .step = GS_NEW(pool, int32_t, steps),
-                              .moves = GS_NEW(pool, float, steps),
+                              .signed_moves = GS_NEW(pool, float, steps),
+.moves = GS_NEW(pool, float, steps),
                               .scratch = GS_NEW(pool, float, steps)};
     for (int64_t t = 0; t < steps; t++) {
         const int64_t time = gs_step_time(period, t);

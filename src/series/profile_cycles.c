@@ -1,14 +1,8 @@
 // Features of rhythm: autocorrelation, and the shape of the week and of the day.
 #include "base/numeric.h"
-#include "base/simd.h"
 #include "series/profile_parts.h"
 
 #include <string.h>
-
-// Use in each slot of a cycle against the mean: over all readings, and over each half of them.
-typedef struct {
-    float whole[GS_DAY_HOURS], half[2][GS_DAY_HOURS];
-} cycle_shape;
 
 static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profile) {
     if (profile->deviation == 0)
@@ -29,39 +23,56 @@ static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profi
     }
 }
 
-static cycle_shape fold(const gs_profiler *meter, const uint8_t *slot_of_step, int slots) {
-    float sums[2][GS_DAY_HOURS] = {{0}};
-    int32_t counts[2][GS_DAY_HOURS] = {{0}};
-    cycle_shape shape = {0};
-    for (int half = 0; half < 2; half++) {
-        const int64_t first = meter->count * half / 2, end = meter->count * (half + 1) / 2;
-        for (int64_t i = first; i < end; i++) {
-            const int slot = slot_of_step[meter->step[i]];
-            sums[half][slot] += meter->use[i];
-            counts[half][slot]++;
-        }
-        const double mean = gs_mean_between(meter->use, first, end);
-        for (int slot = 0; slot < slots; slot++)
-            shape.half[half][slot] = gs_ratio(sums[half][slot], counts[half][slot] * mean);
+// Which values to average by the slot of a cycle, such as the weekday, in which they were read.
+typedef struct {
+    const float *values;
+    const int32_t *step; // of each value
+    const uint8_t *slot; // of each step
+    int slots;
+} folding;
+
+static void fold(const folding *by, int64_t first, int64_t end, float unit, float *means) {
+    float sums[GS_DAY_HOURS] = {0};
+    int32_t counts[GS_DAY_HOURS] = {0};
+    for (int64_t i = first; i < end; i++) {
+        const int slot = by->slot[by->step[i]];
+        sums[slot] += by->values[i];
+        counts[slot]++;
     }
-    for (int slot = 0; slot < slots; slot++)
-        shape.whole[slot] = gs_ratio(sums[0][slot] + sums[1][slot],
-                                     (counts[0][slot] + counts[1][slot]) * (double)meter->mean);
-    return shape;
+    for (int slot = 0; slot < by->slots; slot++)
+        means[slot] = gs_ratio(sums[slot], (float)counts[slot] * unit);
 }
 
 static void describe_week(const gs_profiler *meter, gs_profile *profile) {
-    const cycle_shape week = fold(meter, meter->weekday, GS_WEEKDAYS);
-    float squares[GS_WEEKDAYS], distances[GS_WEEKDAYS];
-    for (int day = 0; day < GS_WEEKDAYS; day++) {
-        profile->weekday_level[day] = week.whole[day];
-        squares[day] = (week.whole[day] - 1) * (week.whole[day] - 1);
-        distances[day] = fabsf(week.half[1][day] - week.half[0][day]);
-    }
-    profile->weekend_ratio = gs_mean_of_observed(week.whole + 5, 2);
+    float *levels = profile->weekday_level, squares[GS_WEEKDAYS];
+    fold(&(folding){meter->use, meter->step, meter->weekday, GS_WEEKDAYS}, 0, meter->count,
+         meter->mean, levels);
+    for (int day = 0; day < GS_WEEKDAYS; day++)
+        squares[day] = (levels[day] - 1) * (levels[day] - 1);
+    profile->weekend_ratio = gs_mean_of_observed(levels + 5, 2);
     profile->weekday_spread = sqrtf(gs_mean_of_observed(squares, GS_WEEKDAYS));
-    profile->week_shape_change = gs_mean_of_observed(distances, GS_WEEKDAYS);
-    profile->week_shape_kept = gs_fit_line(week.half[0], week.half[1], GS_WEEKDAYS).correlation;
+}
+
+// Compares the first third of the readings with the last, by the changes that lead into each hour,
+// or in daily readings each weekday. Changes, unlike levels, hardly depend on the season.
+static void describe_habits(const gs_profiler *meter, gs_profile *profile) {
+    const bool hourly = gs_period_meets(&meter->period, GS_HOURS);
+    const uint8_t *slot = hourly ? meter->hour : meter->weekday;
+    const int slots = hourly ? GS_DAY_HOURS : GS_WEEKDAYS;
+    const int64_t count = meter->count - 1, third = count / 3;
+    const folding directions = {meter->signed_moves, meter->step + 1, slot, slots};
+    const folding sizes = {meter->moves, meter->step + 1, slot, slots};
+    float direction[2][GS_DAY_HOURS], size[2][GS_DAY_HOURS], largest = NAN;
+    for (int late = 0; late < 2; late++) {
+        const int64_t first = late ? count - third : 0, end = first + third;
+        fold(&directions, first, end, 1, direction[late]);
+        fold(&sizes, first, end, gs_mean_between(meter->moves, first, end), size[late]);
+    }
+    for (int i = 0; i < slots; i++)
+        largest = fmaxf(largest, size[1][i] - size[0][i]);
+    profile->rhythm_kept = gs_fit_line(direction[0], direction[1], slots).correlation;
+    profile->rhythm_sizes_kept = gs_fit_line(size[0], size[1], slots).correlation;
+    profile->new_jump = largest * sqrtf((float)third / (float)slots); // against its own noise
 }
 
 // The first hour at which `sign * values` is highest; NaN if all are missing.
@@ -74,25 +85,25 @@ static float hour_of_extreme(const float *values, float sign) {
 }
 
 static void describe_day(const gs_profiler *meter, gs_profile *profile) {
-    const cycle_shape day = fold(meter, meter->hour, GS_DAY_HOURS);
-    float changes[GS_DAY_HOURS];
-    for (int hour = 0; hour < GS_DAY_HOURS; hour++) {
-        profile->hour_level[hour] = day.whole[hour];
-        changes[hour] = hour ? day.whole[hour] - day.whole[hour - 1] : NAN;
-    }
-    profile->peak_hour = hour_of_extreme(day.whole, 1);
-    profile->trough_hour = hour_of_extreme(day.whole, -1);
+    float *levels = profile->hour_level, changes[GS_DAY_HOURS];
+    fold(&(folding){meter->use, meter->step, meter->hour, GS_DAY_HOURS}, 0, meter->count,
+         meter->mean, levels);
+    for (int hour = 0; hour < GS_DAY_HOURS; hour++)
+        changes[hour] = hour ? levels[hour] - levels[hour - 1] : NAN;
+    profile->peak_hour = hour_of_extreme(levels, 1);
+    profile->trough_hour = hour_of_extreme(levels, -1);
     profile->rise_hour = hour_of_extreme(changes, 1);
     profile->drop_hour = hour_of_extreme(changes, -1);
     profile->night_base_ratio =
-        gs_ratio(gs_mean_of_observed(day.whole + 2, 4), gs_mean_of_observed(day.whole + 18, 4));
-    profile->day_shape_kept = gs_fit_line(day.half[0], day.half[1], GS_DAY_HOURS).correlation;
+        gs_ratio(gs_mean_of_observed(levels + 2, 4), gs_mean_of_observed(levels + 18, 4));
 }
 
 void gs_profile_cycles(const gs_profiler *meter, gs_profile *profile) {
     describe_autocorrelation(meter, profile);
-    if (gs_period_meets(&meter->period, GS_WEEKS))
+    if (gs_period_meets(&meter->period, GS_WEEKS)) {
         describe_week(meter, profile);
+        describe_habits(meter, profile);
+    }
     if (gs_period_meets(&meter->period, GS_HOURS))
         describe_day(meter, profile);
 }

@@ -27,11 +27,11 @@ typedef struct {
     float fall_ratio, fall_strength, fall_position, level_before_fall, level_after_fall;
     float fall_roughness_ratio, rise_ratio, rise_strength;
     float weekday_level[GS_WEEKDAYS], weekend_ratio, weekday_spread, week_autocorrelation;
-    float week_shape_kept, week_shape_change;
+    float rhythm_kept, rhythm_sizes_kept, new_jump;
     float season_level[GS_SEASONS], year_ratio, lowest_year_ratio, highest_year_ratio;
     float year_correlation;
     float hour_level[GS_DAY_HOURS], peak_hour, trough_hour, rise_hour, drop_hour;
-    float night_base_ratio, day_shape_kept;
+    float night_base_ratio;
     float day_level[GS_LATEST_DAYS];
     float two_hour_floor[GS_DAY_HOURS / 2], high_roughness, least_roughness;
     float usual_switch, large_switch, peak_tail, log_autocorrelation, within_hour_drift;
@@ -56,7 +56,8 @@ typedef struct {
     float *use;
     int32_t *before; // [steps + 1]: how many readings precede a step, and so its place in `use`
     int32_t *step;   // of each reading
-    float *moves;    // [count - 1]: the size of each change, as a share of the two readings' sum
+    float *signed_moves; // [count - 1]: each change, as a share of the two readings' sum
+    float *moves;        // their sizes
     float *scratch;
 } gs_profiler;
 

@@ -78,14 +78,14 @@ GS_VECTORISED static void describe_directions(const gs_profiler *meter, gs_profi
 GS_VECTORISED static void describe_sizes(const gs_profiler *meter, gs_profile *profile) {
     const int64_t count = meter->count - 1;
     const float *use = meter->use;
-    float *moves = meter->moves;
+    float *moves = meter->moves, *signed_moves = meter->signed_moves;
     for (int64_t i = 0; i < count; i++)
-        moves[i] = change_at(use, i) / (use[i + 1] + use[i] + 1e-20f);
-    const gs_moments moments = gs_array_moments(moves, count);
+        signed_moves[i] = change_at(use, i) / (use[i + 1] + use[i] + 1e-20f);
+    const gs_moments moments = gs_array_moments(signed_moves, count);
     profile->move_skew = moments.skew;
     profile->move_kurtosis = moments.kurtosis;
     for (int64_t i = 0; i < count; i++)
-        moves[i] = fabsf(moves[i]);
+        moves[i] = fabsf(signed_moves[i]);
     profile->roughness = gs_mean_between(moves, 0, count);
     gs_sorted_sample sorted;
     gs_sort_sample(moves, count, &sorted);

@@ -100,8 +100,9 @@ const gs_feature gs_profile_features[] = {
     FEATURE(weekend_ratio, WEEKS, "ratio", "use at weekends against the mean"),
     FEATURE(weekday_spread, WEEKS, "ratio", "deviation of the weekdays against the mean"),
     FEATURE(week_autocorrelation, WEEKS, "", "correlation with the use a week earlier"),
-    FEATURE(week_shape_kept, WEEKS, "", "correlation of the early and the late weekly pattern"),
-    FEATURE(week_shape_change, WEEKS, "ratio", "distance of the late weekly pattern from the early"),
+    FEATURE(rhythm_kept, WEEKS, "", "likeness of the early and the late rhythm of use"),
+    FEATURE(rhythm_sizes_kept, WEEKS, "", "likeness of the early and the late times of change"),
+    FEATURE(new_jump, WEEKS, "", "growth of a jump in use at one weekday or hour"),
 
     FEATURE(season_level, YEARS, "ratio", "use in each season, from December, against the mean"),
     FEATURE(year_ratio, YEARS, "ratio", "use in the latest 13 weeks against a year earlier"),
@@ -115,7 +116,6 @@ const gs_feature gs_profile_features[] = {
     FEATURE(rise_hour, HOURS, "hour", "time of the steepest rise"),
     FEATURE(drop_hour, HOURS, "hour", "time of the steepest drop"),
     FEATURE(night_base_ratio, HOURS, "ratio", "use from 2 to 6 against use from 18 to 22"),
-    FEATURE(day_shape_kept, HOURS, "", "correlation of the early and the late daily pattern"),
 
     FEATURE(day_level, FEW_WEEKS, "ratio", "use on each day, from the latest back, against the mean"),
 

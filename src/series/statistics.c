@@ -4,6 +4,7 @@
 #include "series/arrays.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { MEAN, DEVIATION, MAXIMUM, MINIMUM, MEDIAN, TREND, SKEW, KURTOSIS, STATISTICS };
 enum { MOST_SCALES = 3 };
@@ -49,6 +50,15 @@ static void plan_windows(gs_pool *pool, const gs_calendar *period, summariser *p
     }
 }
 
+static int rising(const void *left, const void *right) {
+    return GS_ORDER(*(const float *)left, *(const float *)right);
+}
+
+static float median(float *values, int64_t count) {
+    qsort(values, (size_t)count, sizeof *values, rising);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 static void summarise(const summariser *plan, const window *part, float all[STATISTICS]) {
     const float *readings = plan->bounded + part->first;
     const int64_t count = gs_copy_observed(readings, part->steps, plan->observed);
@@ -57,12 +67,10 @@ static void summarise(const summariser *plan, const window *part, float all[STAT
     if (!count)
         return;
     const gs_moments moments = gs_array_moments(plan->observed, count);
-    gs_sorted_sample sorted;
-    gs_sort_sample(plan->observed, count, &sorted);
     gs_array_range(plan->observed, count, &all[MINIMUM], &all[MAXIMUM]);
     all[MEAN] = moments.mean;
     all[DEVIATION] = moments.deviation;
-    all[MEDIAN] = gs_quantile(&sorted, 0.5f);
+    all[MEDIAN] = median(plan->observed, count);
     all[TREND] = gs_fit_line(NULL, readings, part->steps).slope;
     all[SKEW] = moments.skew;
     all[KURTOSIS] = moments.kurtosis;

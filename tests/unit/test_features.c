@@ -213,7 +213,7 @@ TEST(statistics_count_back_from_the_end) {
         readings[t] = (float)t;
     const gs_calendar period = days(365, 0);
     const features got = extract(gs_statistics_extractor(pool, &period, 6), readings);
-    assert_near(value_of(&got, "period_median"), 182, 1);
+    assert_near(value_of(&got, "period_median"), 182, 0);
     assert_near(value_of(&got, "quarter_1_minimum"), 365 - 91, 0);
     assert_near(value_of(&got, "month_2_mean"), 319.5, 1e-3);
     assert_near(value_of(&got, "month_12_trend"), 1, 1e-6);

@@ -26,13 +26,13 @@ static bool suits_any_length(gs_extraction extraction) {
 
 static gs_feature_plan plan_features(gs_pool *pool, const gs_options *options,
                                      gs_extraction extraction, const gs_state *recipe,
-                                     const gs_calendar *period) {
+                                     const gs_calendar *learned, const gs_calendar *period) {
     gs_feature_plan plan = {.supply = gs_state_find(recipe, "needs_supply"),
                             .alarms = gs_state_find(recipe, "needs_alarms"),
                             .dated = gs_state_find(recipe, "dated")};
     plan.indicators = extraction == GS_INDICATORS || plan.supply || plan.alarms;
     if (extraction == GS_PROFILE)
-        plan.extractor = gs_profile_extractor(pool, period);
+        plan.extractor = gs_profile_extractor(pool, period, learned->steps);
     if (extraction == GS_STATS)
         plan.extractor = gs_statistics_extractor(pool, period, options->clean.statistics);
     return plan;
@@ -73,7 +73,7 @@ gs_status gs_prepare_fit(gs_job *job, const gs_options *options, gs_extraction e
         gs_say(job, "only 'profile' and 'indicators' use --supply and --alarms");
     if (keeps_steps(extraction))
         return GS_OK;
-    const gs_feature_plan plan = plan_features(scratch, options, extraction, recipe, period);
+    const gs_feature_plan plan = plan_features(scratch, options, extraction, recipe, period, period);
     const gs_calendar columns = gs_feature_columns(scratch, &plan);
     gs_calendar_save(&columns, gs_state_group(recipe, "columns"));
     return GS_OK;
@@ -139,7 +139,7 @@ static gs_status open_readings(gs_job *job, gs_pool *pool, const gs_options *opt
     gs_source aligned;
     GS_TRY((any_length ? gs_align_length : gs_align_steps)(job, pool, learned, readings, &aligned));
     const gs_feature_plan plan =
-        plan_features(pool, options, extraction, recipe, &aligned.calendar);
+        plan_features(pool, options, extraction, recipe, learned, &aligned.calendar);
     GS_TRY(require_table(job, plan.supply, options->grid.supply, "--supply"));
     GS_TRY(require_table(job, plan.alarms, options->grid.alarms, "--alarms"));
     if (options->grid.areas)

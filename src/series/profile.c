@@ -17,16 +17,16 @@ bool gs_period_meets(const gs_calendar *period, gs_feature_need need) {
     return meets[need];
 }
 
-static int64_t spell_steps(const gs_calendar *period) {
-    const int64_t length = gs_step_seconds(period) * period->steps;
+static int64_t spell_steps(const gs_calendar *period, int64_t learned_steps) {
+    const int64_t length = gs_step_seconds(period) * learned_steps;
     const int64_t seconds = length >= 26 * GS_WEEK ? GS_WEEK : length >= GS_WEEK ? GS_DAY : 0;
     return gs_max(1, gs_steps_in(period, seconds));
 }
 
 // Spells are counted back from the end of the period, so that the latest one is whole.
-static void plan_spells(gs_pool *pool, gs_profiler *profiler) {
+static void plan_spells(gs_pool *pool, int64_t steps, gs_profiler *profiler) {
     const gs_calendar *period = &profiler->period;
-    const int64_t steps = spell_steps(period), count = gs_ceil_div(period->steps, steps);
+    const int64_t count = gs_ceil_div(period->steps, steps);
     float *winter = GS_NEW(pool, float, count);
     profiler->season = GS_NEW(pool, uint8_t, count);
     for (int64_t i = 0; i < count; i++) {
@@ -42,7 +42,7 @@ static void plan_spells(gs_pool *pool, gs_profiler *profiler) {
                     gs_change_finder_create(pool, count, season, gs_clamp(count / 8, 1, 4))};
 }
 
-static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period) {
+static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period, int64_t learned_steps) {
     const int64_t steps = period->steps;
     gs_profiler *profiler = GS_NEW(pool, gs_profiler, 1);
     *profiler = (gs_profiler){.period = *period,
@@ -59,7 +59,7 @@ static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period) {
         profiler->weekday[t] = (uint8_t)gs_weekday(time);
         profiler->hour[t] = (uint8_t)((time - gs_floor_div(time, GS_DAY) * GS_DAY) / GS_HOUR);
     }
-    plan_spells(pool, profiler);
+    plan_spells(pool, spell_steps(period, learned_steps), profiler);
     return profiler;
 }
 
@@ -96,7 +96,7 @@ static void extract(void *self, const float *readings, float *features) {
         gs_profile_one_day(meter, profile);
 }
 
-gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period) {
+gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period, int64_t learned_steps) {
     const char **names = GS_NEW(pool, const char *, FEATURES);
     const char **useful = GS_NEW(pool, const char *, FEATURES);
     int64_t useful_count = 0;
@@ -109,5 +109,5 @@ gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period) {
                 useful[useful_count++] = names[feature->first + i];
         }
     return (gs_extractor){gs_named_columns(names, FEATURES), gs_named_columns(useful, useful_count),
-                          create_profiler(pool, period), extract};
+                          create_profiler(pool, period, learned_steps), extract};
 }

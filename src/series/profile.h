@@ -31,4 +31,5 @@ extern const gs_feature gs_profile_features[];
 // The entry for a column of `profile` or of the indicators, or null. `member` counts from 1 within a family.
 const gs_feature *gs_profile_feature(const char *column, int *member);
 
-gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period);
+// `learned_steps`, the length of the model's own period, decides whether a spell is a day or a week.
+gs_extractor gs_profile_extractor(gs_pool *pool, const gs_calendar *period, int64_t learned_steps);

@@ -28,7 +28,7 @@ static features extract(gs_extractor extractor, const float *readings) {
 }
 
 static features profile_of(gs_pool *pool, gs_calendar period, const float *readings) {
-    return extract(gs_profile_extractor(pool, &period), readings);
+    return extract(gs_profile_extractor(pool, &period, period.steps), readings);
 }
 
 static float value_of(const features *all, const char *name) {
@@ -156,7 +156,7 @@ TEST(any_period_and_readings_give_finite_features_that_ignore_earlier_meters) {
                                     lengths[i / 2 % GS_COUNT(lengths)], 0, step};
         gs_extractor two[2];
         for (int copy = 0; copy < 2; copy++)
-            two[copy] = i % 2 ? gs_profile_extractor(pool, &period)
+            two[copy] = i % 2 ? gs_profile_extractor(pool, &period, period.steps)
                               : gs_statistics_extractor(pool, &period, 8);
         if (two[0].columns.steps > MOST_COLUMNS)
             continue;
@@ -175,7 +175,7 @@ TEST(any_period_and_readings_give_finite_features_that_ignore_earlier_meters) {
 TEST(every_column_has_a_meaning) {
     GS_SCRATCH(pool);
     const gs_calendar period = days(1034, 0);
-    const gs_extractor extractor = gs_profile_extractor(pool, &period);
+    const gs_extractor extractor = gs_profile_extractor(pool, &period, period.steps);
     assert_in_range(extractor.useful.steps, 100, 130);
     for (int column = 0, member = 0; column < extractor.columns.steps; column++) {
         const gs_feature *feature = gs_profile_feature(extractor.columns.names[column], &member);

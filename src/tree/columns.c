@@ -3,21 +3,25 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-enum { BLOCK_ROWS = 8192 };
+enum { BLOCK_ROWS = 1024, LINE = 64 };
 
 gs_columns gs_bin_columns(gs_pool *pool, const gs_bins *bins, const gs_rows *rows) {
     const int64_t stride = gs_cache_stride(rows->count);
-    uint8_t *bytes = gs_alloc(pool, bins->features, stride);
+    uint8_t *bytes = GS_NEW(pool, uint8_t, (bins->features * stride + BLOCK_ROWS));
     gs_bin_rows(bins, rows, bytes, 1, stride);
     return (gs_columns){rows->count, bins->features, stride, bytes};
 }
 
+// Works in whole cache lines, to which columns are padded, and fetches those of the next block.
 GS_INLINE void move_down(uint16_t *restrict at, const uint8_t *restrict bin, int64_t count,
                          uint16_t node, uint16_t left, gs_cut cut) {
     const uint16_t right = left + 1;
-    for (int64_t i = 0; i < count; i++) {
-        const uint16_t child = gs_cut_goes_right(cut, bin[i]) ? right : left;
-        at[i] = at[i] == node ? child : at[i];
+    for (const uint8_t *end = bin + count; bin < end; bin += LINE, at += LINE) {
+        __builtin_prefetch(bin + BLOCK_ROWS, 0, 2);
+        for (int i = 0; i < LINE; i++) {
+            const uint16_t child = gs_cut_goes_right(cut, bin[i]) ? right : left;
+            at[i] = at[i] == node ? child : at[i];
+        }
     }
 }
 

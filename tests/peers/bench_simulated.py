@@ -23,10 +23,10 @@ class Case:
     full: str
 
 
-BOOSTING = {"options": "leaves 63 learning-rate 0.1", "short": "trees 1", "full": "trees 10"}
+BOOSTING = {"options": "leaves 63 learning-rate 0.1", "short": "trees 1"}
 CASES = {
-    "boosting": Case("gbdt", 100_000, 64, True, (16, 128), **BOOSTING),
-    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), **BOOSTING),
+    "boosting": Case("gbdt", 100_000, 64, True, (16, 128), **BOOSTING, full="trees 20"),
+    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), **BOOSTING, full="trees 5"),
     "forest": Case("rf", 1_000_000, 64, False, (64,), "", "trees 64", "trees 256"),
 }
 

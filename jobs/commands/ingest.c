@@ -1,11 +1,13 @@
 #include "data/dataset.h"
 #include "input/input.h"
+#include "sizing.h"
 #include "written.h"
 
 static gs_status ingest(gs_call *call) {
     gs_source input;
     GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments,
                          call->argument_count, &input));
+    GS_TRY(gs_size_holding(call, &input, false));
     // Collecting the meters finds repeats, and gives the file one order whatever the input's.
     gs_dataset data;
     GS_TRY(gs_dataset_collect(call->job, call->pool, &input, &data));

@@ -107,14 +107,10 @@ static bool is_filler(const gs_csv_row *row, const gs_header *header) {
         cell++;
     if (cell == end)
         return true;
-    // Two bytes rule out nearly every row.
-    const char first = (char)(*cell->text | 0x20), last = (char)(cell->text[cell->size - 1] | 0x20);
-    if (gs_is_digit(last))
-        return *cell->text == *header->columns[cell == row->cells ? 0 : header->count > 1].name &&
-               repeats_header(row, header);
-    return ((first == 't' || first == 'g' || first == 's' || first & 0x80) &&
-            gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") >= 0) ||
-           repeats_header(row, header);
+    const bool total =
+        !gs_is_digit(cell->text[cell->size - 1]) &&
+        gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") >= 0;
+    return total || repeats_header(row, header);
 }
 
 static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {

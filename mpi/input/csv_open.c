@@ -5,6 +5,8 @@
 #include "comm/exchange.h"
 #include "readings/period.h"
 
+enum { QUOTE_REACH = GS_LONGEST_ROW * 5 / 4 };
+
 // Whether a quote is open at the end of a rank's range: if none was at its start, and if one was.
 typedef struct {
     bool open_after[2];
@@ -68,19 +70,36 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
     return GS_OK;
 }
 
-static gs_status follow_quotes(const gs_csv_file *file, quote_effect *effect, gs_error *error) {
+// Follows both states from the first line at `begin` to the end of the rank's range.
+static gs_status follow_quotes(const gs_csv_file *file, int64_t begin, quote_effect *effect,
+                               gs_error *error) {
     GS_SCRATCH(scratch);
     gs_text_stream *stream;
     GS_TRY(gs_text_stream_open(scratch, file->path, NULL, &stream, error));
-    gs_text_stream_seek(stream, file->begin);
+    gs_text_stream_seek(stream, begin);
+    bool any_quote = false;
     while (!stream->ended && stream->offset + stream->size < file->end) {
         GS_TRY(gs_text_stream_advance(stream, stream->size, error));
         const int64_t own = gs_min(stream->size, file->end - stream->offset);
         const char *end = own > 0 ? gs_next_line(stream->bytes + own - 1) : stream->bytes;
-        for (int open = 0; open < 2; open++)
+        any_quote |= memchr(stream->bytes, '"', (size_t)(end - stream->bytes)) != NULL;
+        for (int open = 0; open < 2 && any_quote; open++)
             effect->open_after[open] = gs_quote_open_after(
                 stream->bytes, end, file->header.separator, effect->open_after[open]);
     }
+    // A quote that stayed open for so long would be refused by the rank that reads its row.
+    effect->open_after[true] &= any_quote || file->end - begin < QUOTE_REACH;
+    return GS_OK;
+}
+
+// The last part of a range nearly always decides, which spares reading the rest twice.
+static gs_status effect_of_range(const gs_csv_file *file, quote_effect *effect, gs_error *error) {
+    quote_effect of_last_part = {{false, true}};
+    if (file->end - QUOTE_REACH > file->begin)
+        GS_TRY(follow_quotes(file, file->end - QUOTE_REACH, &of_last_part, error));
+    if (of_last_part.open_after[false] != of_last_part.open_after[true])
+        return follow_quotes(file, file->begin, effect, error);
+    *effect = of_last_part;
     return GS_OK;
 }
 
@@ -92,12 +111,14 @@ static gs_status find_open_quotes(gs_job *job, gs_csv *csv) {
     const bool ends_file = last && last->end == INT64_MAX;
     quote_effect own = {{false, !ends_file && csv->end_own - csv->first_own < 2}};
     const bool cuts_file = last && !ends_file && last->begin < last->end;
-    GS_TRY(gs_job_agree(job, cuts_file ? follow_quotes(last, &own, &job->error) : GS_OK));
+    GS_TRY(gs_job_agree(job, cuts_file ? effect_of_range(last, &own, &job->error) : GS_OK));
     quote_effect *effects = GS_NEW(scratch, quote_effect, job->comm->size);
     gs_gather_each(job->comm, &own, sizeof own, effects);
-    bool *open = &csv->files[csv->first_own].begins_in_quote;
+    bool open = false;
     for (int rank = 0; rank < job->comm->rank; rank++)
-        *open = effects[rank].open_after[*open];
+        open = effects[rank].open_after[open];
+    if (last)
+        csv->files[csv->first_own].begins_in_quote = open;
     return GS_OK;
 }
 

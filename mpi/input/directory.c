@@ -32,7 +32,7 @@ static int by_key_and_bytes(const void *left, const void *right, void *size) {
 void gs_directory_settle(gs_comm *comm, gs_directory *directory) {
     enum { ROUND = 1 << 16 };
     make_room(directory, 0);
-    gs_directory owned = {.pool = directory->pool, .record_size = directory->record_size};
+    gs_directory owned = {directory->pool, directory->record_size, gs_alloc(directory->pool, 0, 1)};
     const int64_t most = gs_largest(comm, directory->count);
     for (int64_t sent = 0; sent <= most; sent += ROUND) {
         GS_SCRATCH(scratch);

@@ -100,11 +100,23 @@ static uint32_t *sample_gaps(gs_pool *pool, gs_comm *comm, gathered_source *self
     return gs_gather_all(pool, comm, gaps, own, sizeof *gaps, count);
 }
 
+// Collective. Most ranks have seen most times, so each time's owner drops its repeats first.
+static uint32_t *all_times(gs_pool *pool, gs_comm *comm, gs_batch_reader *reader, int64_t *count) {
+    const uint32_t *seen = gs_batch_times(reader, count);
+    int *owners = GS_NEW(pool, int, *count);
+    for (int64_t i = 0; i < *count; i++)
+        owners[i] = gs_owner(comm, gs_draw(0, seen[i]));
+    const gs_route route = gs_route_plan(pool, comm, owners, *count);
+    uint32_t *own = GS_NEW(pool, uint32_t, route.received);
+    gs_route_send(&route, seen, sizeof *seen, own);
+    return gs_gather_all(pool, comm, own, gs_distinct_times(own, route.received), sizeof *own,
+                         count);
+}
+
 static gs_status find_grid(gs_job *job, gs_pool *pool, gathered_source *self) {
     GS_SCRATCH(scratch);
     int64_t count, gap_count;
-    const uint32_t *own = gs_batch_times(self->reader, &count);
-    uint32_t *times = gs_gather_all(scratch, job->comm, own, count, sizeof *own, &count);
+    uint32_t *times = all_times(scratch, job->comm, self->reader, &count);
     if (!count)
         return GS_FAIL(&job->error, "%s: it holds no meters", self->input.name);
     const int64_t stray = gs_stray_time(times, &count);

@@ -113,8 +113,9 @@ static gs_status read_registers(gs_csv *csv, const int64_t *column, double *use,
     double before, after;
     GS_TRY(gs_csv_number(csv, column[GS_ROLE_PREVIOUS_REGISTER], &before, error));
     GS_TRY(gs_csv_number(csv, column[GS_ROLE_REGISTER], &after, error));
+    // One row shows nothing of the meter's usual use, so only a small one passes for a rollover.
     if (isnan(*use) || (after < before && *use < 0))
-        *use = gs_register_use(before, after, INFINITY);
+        *use = gs_register_use(before, after, before / 100);
     return GS_OK;
 }
 

@@ -156,8 +156,9 @@ static bool is_workbook(const gs_text_stream *stream) {
 // Reads until a line ends, and returns the size of the whole lines in `lines`.
 static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *error) {
     for (int64_t searched = stream->held;; searched = stream->held) {
+        // The lines that are held begin the row, unless they are few beside the unfinished one.
         if (stream->held > GS_LONGEST_ROW)
-            return refuse(stream, 0,
+            return refuse(stream, 2 * stream->size < stream->held ? stream->size : 0,
                           "the row passes the limit of 32 MB, or a quote is never closed", error);
         const read_result result = read_more(stream);
         if (is_workbook(stream))

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/simd.h"
 #include "text/date.h"
+#include "text/names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -69,19 +70,25 @@ static gs_status check_length(hid_t array, const char *name, int64_t expected, c
                    expected, each);
 }
 
-static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_calendar *calendar,
+static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_dataset_file *file,
                                     gs_error *error) {
-    GS_TRY(check_length(array, "feature_names", calendar->steps, "column", error));
-    calendar->kind = GS_NAMED_COLUMNS;
-    calendar->names = read_texts(pool, array, 0, calendar->steps);
-    return calendar->names ? GS_OK : GS_FAIL(error, "/feature_names must hold texts");
+    GS_TRY(check_length(array, "feature_names", file->calendar.steps, "column", error));
+    const char **names = read_texts(pool, array, 0, file->calendar.steps);
+    if (!names)
+        return GS_FAIL(error, "/feature_names must hold texts");
+    // A checksum covers the names as they stand.
+    for (int64_t i = 0; i < file->calendar.steps && !file->reader.has_checksum; i++)
+        names[i] = gs_feature_name(pool, names[i]);
+    file->calendar.kind = GS_NAMED_COLUMNS;
+    file->calendar.names = names;
+    return GS_OK;
 }
 
 static gs_status read_calendar(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
     gs_calendar *calendar = &file->calendar;
     const hid_t names = open_array(pool, file, "feature_names");
     if (names >= 0)
-        return read_feature_names(pool, names, calendar, error);
+        return read_feature_names(pool, names, file, error);
     const char *text = gs_hdf5_get_text(pool, file->readings, "start");
     gs_moment start;
     if (!text || gs_parse_time(gs_cell_trim(gs_cell_of(text)), GS_YMD, &start) != GS_PARSED)

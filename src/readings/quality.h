@@ -7,7 +7,7 @@
 typedef struct {
     float zeros, negatives;
     float sum, largest;
-    float longest_gap; // between two readings
+    float longest_gap;  // between two readings
     float rises, falls; // from one reading to the next
 } gs_quality;
 

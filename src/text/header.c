@@ -124,7 +124,7 @@ static void tally_sample(gs_header *header, gs_csv_row *row, const char *at, con
     column_notes *notes = GS_NEW(row->pool, column_notes, header->count);
     mark_votes votes = {0};
     const char *start;
-    const int64_t rows = gs_clamp(MOST_SAMPLE_CELLS / header->count, 10, GS_SAMPLE_ROWS);
+    const int64_t rows = gs_clamp(MOST_SAMPLE_CELLS / (header->count + 1), 10, GS_SAMPLE_ROWS);
     for (int64_t i = 0; i < rows && (at = next_row(row, at, end, &start)); i++)
         for (int64_t c = 0; c < gs_min(row->count, header->count); c++)
             tally_cell(row->cells[c], &header->columns[c], &notes[c], &votes);

@@ -38,6 +38,10 @@ typedef struct {
 
 typedef bool (*column_test)(const gs_column *column);
 
+static bool is_called(const gs_column *column, const char *names) {
+    return gs_name_among(gs_cell_of(column->name), names) >= 0;
+}
+
 static bool is_any(const gs_column *column) {
     return *column->name || column->filled;
 }
@@ -60,17 +64,16 @@ static bool belongs_among_dates(const gs_column *column) {
 }
 
 static bool has_value_name(const gs_column *column) {
-    return gs_name_among(gs_cell_of(column->name), GS_VALUE_NAMES) >= 0;
+    return is_called(column, GS_VALUE_NAMES);
 }
 
 static bool has_label_name(const gs_column *column) {
-    return gs_name_among(gs_cell_of(column->name), GS_LABEL_NAMES) >= 0;
+    return is_called(column, GS_LABEL_NAMES);
 }
 
 // These names have other uses too, so the content must agree.
 static bool may_be_label(const gs_column *column) {
-    return column->labels == column->filled &&
-           gs_name_among(gs_cell_of(column->name), "target|class|y|tampered|类别") >= 0;
+    return column->labels == column->filled && is_called(column, "target|class|y|tampered|类别");
 }
 
 static bool holds_numbers(const gs_column *column) {
@@ -91,7 +94,7 @@ static bool holds_dates(const gs_column *column) {
 
 static bool holds_clocks(const gs_column *column) {
     return 2 * column->clocks > column->filled &&
-           gs_name_among(gs_cell_of(column->name), GS_TIME_NAMES "|hour|clock|时刻") >= 0;
+           is_called(column, GS_TIME_NAMES "|hour|clock|时刻");
 }
 
 static bool has_role(const gs_layout *layout, int64_t column) {
@@ -188,26 +191,26 @@ static gs_status finish_wide(const search *in) {
 }
 
 static gs_status assign_readings(const search *in) {
-    int64_t *column = in->layout->column;
-    if (column[GS_ROLE_VALUE] < 0) {
+    int64_t *value = &in->layout->column[GS_ROLE_VALUE],
+            *current = &in->layout->column[GS_ROLE_REGISTER];
+    if (*value < 0)
         assign_by_name(in, GS_ROLE_REGISTER);
-        if (column[GS_ROLE_REGISTER] >= 0)
-            assign_by_name(in, GS_ROLE_PREVIOUS_REGISTER);
-        if (column[GS_ROLE_REGISTER] < 0 || !in->options->cumulative)
-            GS_TRY(assign_only(in, GS_ROLE_VALUE, has_value_name, "value-column"));
-    }
-    if (column[GS_ROLE_REGISTER] < 0) {
+    if (*current < 0 || !in->options->cumulative)
+        GS_TRY(assign_only(in, GS_ROLE_VALUE, has_value_name, "value-column"));
+    if (*current < 0) {
         GS_TRY(assign_only(in, GS_ROLE_VALUE, holds_numbers, "value-column"));
         GS_TRY(require(in, GS_ROLE_VALUE, "value-column"));
-        const char *name = in->header->columns[column[GS_ROLE_VALUE]].name;
-        if (in->options->cumulative || gs_name_among(gs_cell_of(name), GS_REGISTER_NAMES) >= 0) {
-            column[GS_ROLE_REGISTER] = column[GS_ROLE_VALUE];
-            column[GS_ROLE_VALUE] = -1;
+        if (in->options->cumulative || is_called(&in->header->columns[*value], GS_REGISTER_NAMES)) {
+            *current = *value;
+            *value = -1;
         }
-    } else if (column[GS_ROLE_VALUE] >= 0 && column[GS_ROLE_PREVIOUS_REGISTER] < 0) {
-        column[GS_ROLE_REGISTER] = -1;
     }
-    in->layout->cumulative = column[GS_ROLE_VALUE] < 0 && column[GS_ROLE_PREVIOUS_REGISTER] < 0;
+    if (*current >= 0)
+        assign_by_name(in, GS_ROLE_PREVIOUS_REGISTER);
+    // Beside a column of use, a register only helps if the row also has the one before it.
+    const bool in_pairs = in->layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0;
+    *current = *value >= 0 && !in_pairs ? -1 : *current;
+    in->layout->cumulative = *value < 0 && !in_pairs;
     return GS_OK;
 }
 
@@ -226,7 +229,8 @@ static gs_status finish_long(const search *in) {
 
 static gs_status finish_features(const search *in) {
     in->layout->kind = GS_FEATURES;
-    assign_by_name(in, GS_ROLE_GROUP);
+    for (gs_role role = GS_ROLE_GROUP; role <= GS_ROLE_STOLEN; role++)
+        assign_by_name(in, role);
     GS_TRY(assign_only(in, GS_ROLE_ID, holds_distinct_texts, "id-column"));
     take_values(in, holds_numbers);
     if (in->layout->value_count)

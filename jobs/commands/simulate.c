@@ -36,8 +36,9 @@ static const gs_option option_table[] = {
 static gs_status plan_province(gs_call *call, gs_province *province) {
     const simulate_options *own = call->own;
     if (24 * 60 % own->steps_a_day != 0)
-        return GS_FAIL_USAGE(&call->job->error,
-                             "--steps-a-day must cut a day into whole minutes, as 24, 48 and 96 do");
+        return GS_FAIL_USAGE(
+            &call->job->error,
+            "--steps-a-day must cut a day into whole minutes, as 24, 48 and 96 do");
     if (own->days * own->steps_a_day > GS_MOST_STEPS)
         return GS_FAIL_USAGE(&call->job->error, "--days times --steps-a-day may be at most %d",
                              GS_MOST_STEPS);

@@ -57,7 +57,8 @@ gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_calendar *wanted,
     int64_t *column = GS_NEW(pool, int64_t, wanted->steps);
     for (int64_t j = 0, at = 0; j < wanted->steps; j++, at++) {
         // The search starts after the last match, since the order is usually the same.
-        for (int64_t tried = 0; strcmp(given->names[at % given->steps], wanted->names[j]) != 0; at++)
+        for (int64_t tried = 0; strcmp(given->names[at % given->steps], wanted->names[j]) != 0;
+             at++)
             if (++tried == given->steps)
                 return GS_FAIL(&job->error, "%s: the model needs the feature '%s', which is absent",
                                source->name, wanted->names[j]);
@@ -141,7 +142,8 @@ gs_status gs_align_steps(gs_job *job, gs_pool *pool, const gs_calendar *learned,
     GS_TRY(check_period(job, learned, source, gs_ceil_div(3 * learned->steps, 4)));
     const gs_calendar *given = &source->calendar;
     const int64_t cycle = shared_cycle(learned, given), steps = learned->steps;
-    // Of the starts that lie whole cycles from the model's, the one that ends nearest the data's end.
+    // Of the starts that lie whole cycles from the model's, the one that ends nearest the data's
+    // end.
     const int64_t origin = gs_step_at(given, learned->start), latest = given->steps - steps;
     const int64_t first = origin + gs_floor_div(latest - origin + cycle / 2, cycle) * cycle;
     *aligned = take_steps(pool, source, first, steps, cycle);

@@ -28,9 +28,9 @@ static gs_calendar join_columns(gs_pool *pool, const gs_calendar *first,
         names[count] = first->names[count];
     for (int i = 0; plan->indicators && i < GS_INDICATOR_COUNT; i++) {
         const gs_feature_need need = gs_indicator_features[i].need;
-        if (!useful_only || ((need != GS_SUPPLY || plan->supply) &&
-                             (need != GS_ALARM_LOG || plan->alarms) &&
-                             (!plan->dated || i < GS_DAY_INDICATORS)))
+        if (!useful_only ||
+            ((need != GS_SUPPLY || plan->supply) && (need != GS_ALARM_LOG || plan->alarms) &&
+             (!plan->dated || i < GS_DAY_INDICATORS)))
             names[count++] = gs_indicator_features[i].name;
     }
     return gs_named_columns(names, count);
@@ -136,8 +136,8 @@ static gs_status make_rows(gs_job *job, void *self, gs_block *block) {
 static gs_status read_side_tables(gs_job *job, const gs_options *options, gs_used_steps used,
                                   const gs_source *readings, row_maker *maker) {
     gs_pool *pool = maker->pool;
-    const gs_days *days = &maker->days;
     maker->days = gs_days_plan(pool, &readings->calendar, used);
+    const gs_days *days = &maker->days;
     maker->latest_day = gs_max(days->count / 2, days->count - 1 - options->clean.indicator_days);
     maker->work = gs_indicator_work_create(pool, days, &options->clean);
     if (maker->plan.supply)
@@ -162,6 +162,9 @@ gs_status gs_feature_rows_open(gs_job *job, gs_pool *pool, const gs_options *opt
     *rows = gs_source_filter(pool, cleaned, make_rows, maker);
     rows->calendar = join_columns(pool, &plan->extractor.columns, plan, false);
     rows->width = rows->calendar.steps;
-    *maker = (row_maker){pool, *plan, cleaned->calendar.steps, rows->width};
+    maker->pool = pool;
+    maker->plan = *plan;
+    maker->steps = cleaned->calendar.steps;
+    maker->width = rows->width;
     return plan->indicators ? read_side_tables(job, options, used, readings, maker) : GS_OK;
 }

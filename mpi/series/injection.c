@@ -68,7 +68,8 @@ static gs_status add_days(injector *with, const gs_meter *household, float *read
                           gs_error *error) {
     const int64_t cycle = with->cycle;
     const double resolution = gs_snap_to_resolution(readings, with->period.steps);
-    for (int64_t first = with->first_midnight; first + cycle <= with->period.steps; first += cycle) {
+    for (int64_t first = with->first_midnight; first + cycle <= with->period.steps;
+         first += cycle) {
         if (2 * gs_count_observed(readings + first, cycle) < cycle)
             continue;
         gs_meter *day = &with->days.meters[with->days.count];
@@ -94,7 +95,8 @@ static gs_status inject_days(gs_job *job, void *self, gs_block *block) {
     days->count = 0;
     days->last = block->last;
     for (int64_t i = 0; i < block->count; i++)
-        GS_TRY(add_days(with, &block->meters[i], block->values + i * with->period.steps, &job->error));
+        GS_TRY(
+            add_days(with, &block->meters[i], block->values + i * with->period.steps, &job->error));
     *block = *days;
     return GS_OK;
 }
@@ -108,9 +110,11 @@ gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64
     const int64_t step = gs_step_seconds(period);
     const int64_t midnight = -gs_floor_div(-period->start, GS_DAY) * GS_DAY;
     injector *with = GS_NEW(pool, injector, 1);
-    *with = (injector){pool,    *injection,
+    *with = (injector){pool,
+                       *injection,
                        gs_stream(seed, "injected theft", 0),
-                       *period, gs_attack_cycle(period),
+                       *period,
+                       gs_attack_cycle(period),
                        gs_ceil_div(midnight - period->start, step)};
     with->plan.by = (int)gs_int_or(injection->by, step < GS_DAY ? GS_BY_DAY : GS_BY_METER);
     const bool by_day = with->plan.by == GS_BY_DAY;

@@ -14,6 +14,7 @@ typedef struct {
 } gs_injection;
 
 // Not collective, but the same on every rank. By meter, the source has the same rows, some of them
-// tampered with from an onset. By day, it has a row for each day of each meter, in the meter's group.
+// tampered with from an onset. By day, it has a row for each day of each meter, in the meter's
+// group.
 gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64_t seed,
                             const gs_source *honest, gs_source *tampered, gs_error *error);

@@ -70,9 +70,10 @@ static gs_status read_supply(gs_job *job, const gs_options *options, balance *bo
         if (!i || rows[i].key != rows[i - 1].key)
             gs_directory_add(&books->areas, rows[i].key);
         else if (rows[i].time == rows[i - 1].time && rows[i].kwh != rows[i - 1].kwh && !status)
-            status = GS_FAIL(&job->error, "%s: an area has both %.10g and %.10g kWh at %s; keep one",
-                             options->grid.supply, rows[i - 1].kwh, rows[i].kwh,
-                             gs_format_time(rows[i].time, rows[i].time % GS_DAY != 0).text);
+            status =
+                GS_FAIL(&job->error, "%s: an area has both %.10g and %.10g kWh at %s; keep one",
+                        options->grid.supply, rows[i - 1].kwh, rows[i].kwh,
+                        gs_format_time(rows[i].time, rows[i].time % GS_DAY != 0).text);
     gs_directory_settle(job->comm, &books->areas);
     return gs_job_agree(job, status);
 }

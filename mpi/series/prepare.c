@@ -73,7 +73,8 @@ gs_status gs_prepare_fit(gs_job *job, const gs_options *options, gs_extraction e
         gs_say(job, "only 'profile' and 'indicators' use --supply and --alarms");
     if (keeps_steps(extraction))
         return GS_OK;
-    const gs_feature_plan plan = plan_features(scratch, options, extraction, recipe, period, period);
+    const gs_feature_plan plan =
+        plan_features(scratch, options, extraction, recipe, period, period);
     const gs_calendar columns = gs_feature_columns(scratch, &plan);
     gs_calendar_save(&columns, gs_state_group(recipe, "columns"));
     return GS_OK;
@@ -126,8 +127,9 @@ static gs_status open_table(gs_job *job, gs_pool *pool, const gs_options *option
 
 static gs_status require_table(gs_job *job, bool needed, const char *path, const char *option) {
     if (needed && !path)
-        return GS_FAIL(&job->error, "the model was trained with %s; give %s FILE for this period too",
-                       option, option);
+        return GS_FAIL(&job->error,
+                       "the model was trained with %s; give %s FILE for this period too", option,
+                       option);
     return GS_OK;
 }
 

@@ -48,7 +48,7 @@ gs_source gs_simulation_source(gs_pool *pool, const gs_comm *comm, const gs_prov
                    .next = first,
                    .end = gs_even_start(province->meters, comm->size, comm->rank + 1),
                    .meters = GS_NEW(pool, gs_meter, rows),
-                   .values = GS_NEW(pool, float, rows * calendar.steps)};
+                   .values = GS_NEW(pool, float, rows *calendar.steps)};
     return (gs_source){.calendar = calendar,
                        .width = calendar.steps,
                        .name = "the simulated province",

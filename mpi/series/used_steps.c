@@ -120,7 +120,8 @@ gs_status gs_used_steps_open(gs_job *job, gs_pool *pool, const gs_options *optio
                        "%s: --use-days, --holidays and --max-step-missing leave none of its %s",
                        readings->name, gs_calendar_describe(pool, period));
     if (used->count < period->steps)
-        gs_say(job, "%s: %" PRId64 " of %" PRId64 " steps are ignored, as days off or mostly missing",
+        gs_say(job,
+               "%s: %" PRId64 " of %" PRId64 " steps are ignored, as days off or mostly missing",
                readings->name, period->steps - used->count, period->steps);
     return GS_OK;
 }

@@ -15,7 +15,7 @@ enum { LANES = 16, ACCUMULATORS = LANES + 1 };
                 const int64_t i = first + lane;                                                    \
                 statement;                                                                         \
             }                                                                                      \
-        for (int64_t i = first, lane = LANES; i < (count); i++) {                              \
+        for (int64_t i = first, lane = LANES; i < (count); i++) {                                  \
             statement;                                                                             \
         }                                                                                          \
     } while (0)
@@ -113,7 +113,8 @@ gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count) {
         return (gs_fitted_line){NAN, NAN};
     if (spread_y <= rounding * yy)
         return (gs_fitted_line){NAN, 0};
-    return (gs_fitted_line){(float)(shared / sqrt(spread_x * spread_y)), (float)(shared / spread_x)};
+    return (gs_fitted_line){(float)(shared / sqrt(spread_x * spread_y)),
+                            (float)(shared / spread_x)};
 }
 
 // One value from each of GS_SAMPLE_SIZE even stretches. Its place within the stretch follows the

@@ -115,13 +115,13 @@ void gs_fill_gaps(const gs_clean_options *options, float *series, int64_t steps,
     const int64_t observed = gs_copy_observed(series, steps, scratch);
     if (observed == 0 || observed == steps)
         return;
-    filler with = {
-        .method = options->fill,
-        .neighbours = gs_int_or(options->fill_neighbours, options->fill == GS_FILL_NEWTON ? 2 : 5),
-        .steps = steps,
-        .series = series,
-        .as_read = scratch,
-        .mean = gs_array_sum(scratch, observed) / (float)observed};
+    filler with = {.method = options->fill,
+                   .neighbours =
+                       gs_int_or(options->fill_neighbours, options->fill == GS_FILL_NEWTON ? 2 : 5),
+                   .steps = steps,
+                   .series = series,
+                   .as_read = scratch,
+                   .mean = gs_array_sum(scratch, observed) / (float)observed};
     gs_array_range(scratch, observed, &with.least, &with.most);
     memcpy(scratch, series, (size_t)steps * sizeof *series);
     fill_each_gap(&with);

@@ -121,7 +121,13 @@ gs_indicators gs_indicators_on(const gs_indicator_work *work, int64_t day) {
     return (gs_indicators){(float)(work->falls_before[end] - work->falls_before[first + 1]),
                            isnan(rise) ? NAN : (float)(rise > work->options.loss_rise),
                            alarms > 0 ? (float)alarms : 0,
-                           NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN};
 }
 
 gs_indicators gs_indicators_summary(const gs_indicator_work *work) {

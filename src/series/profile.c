@@ -8,12 +8,11 @@ enum { FEATURES = sizeof(gs_profile) / sizeof(float) };
 bool gs_period_meets(const gs_calendar *period, gs_feature_need need) {
     const int64_t step = gs_step_seconds(period), length = step * period->steps;
     const bool meets[GS_ALARM_LOG + 1] = {[GS_ANY_PERIOD] = true,
-                          [GS_HOURS] = step < GS_DAY,
-                          [GS_DAYS] = length > 2 * GS_DAY,
-                          [GS_WEEKS] = step <= GS_DAY && length >= 2 * GS_WEEK,
-                          [GS_ONE_DAY] = step < GS_DAY && length <= 2 * GS_DAY,
-[GS_FEW_WEEKS] = step == GS_DAY && length <= 9 * GS_WEEK,
-[GS_YEARS] = length >= 14 * (int64_t)GS_MONTH};
+                                          [GS_HOURS] = step<GS_DAY, [GS_DAYS] = length> 2 * GS_DAY,
+                                          [GS_WEEKS] = step <= GS_DAY && length >= 2 * GS_WEEK,
+                                          [GS_ONE_DAY] = step < GS_DAY && length <= 2 * GS_DAY,
+                                          [GS_FEW_WEEKS] = step == GS_DAY && length <= 9 * GS_WEEK,
+                                          [GS_YEARS] = length >= 14 * (int64_t)GS_MONTH};
     return meets[need];
 }
 
@@ -42,7 +41,8 @@ static void plan_spells(gs_pool *pool, int64_t steps, gs_profiler *profiler) {
                     gs_change_finder_create(pool, count, season, gs_clamp(count / 8, 1, 4))};
 }
 
-static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period, int64_t learned_steps) {
+static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period,
+                                    int64_t learned_steps) {
     const int64_t steps = period->steps;
     gs_profiler *profiler = GS_NEW(pool, gs_profiler, 1);
     *profiler = (gs_profiler){.period = *period,
@@ -52,7 +52,7 @@ static gs_profiler *create_profiler(gs_pool *pool, const gs_calendar *period, in
                               .before = GS_NEW(pool, int32_t, steps + 1),
                               .step = GS_NEW(pool, int32_t, steps),
                               .signed_moves = GS_NEW(pool, float, steps),
-.moves = GS_NEW(pool, float, steps),
+                              .moves = GS_NEW(pool, float, steps),
                               .scratch = GS_NEW(pool, float, steps)};
     for (int64_t t = 0; t < steps; t++) {
         const int64_t time = gs_step_time(period, t);

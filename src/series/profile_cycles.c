@@ -17,9 +17,8 @@ static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profi
     for (int i = 0; i < GS_COUNT(lags); i++) {
         const int64_t pairs = span - lags[i];
         if (pairs > 0)
-            *(i < 4 ? &profile->autocorrelation[i] : &profile->week_autocorrelation) =
-                gs_ratio(gs_array_dot(scores, scores + lags[i], pairs) * (double)span,
-                         meter->count * pairs);
+            *(i < 4 ? &profile->autocorrelation[i] : &profile->week_autocorrelation) = gs_ratio(
+                gs_array_dot(scores, scores + lags[i], pairs) * (double)span, meter->count * pairs);
     }
 }
 

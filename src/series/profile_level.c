@@ -18,7 +18,8 @@ GS_INLINE bool is_whole(float value) {
     return gs_nearly_equal(value, (value + 0x1p23f) - 0x1p23f);
 }
 
-GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted, gs_profile *profile) {
+GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted,
+                                               gs_profile *profile) {
     const int zeros = (int)gs_array_count_below(sorted->values, sorted->count, 1e-30f);
     const int count = sorted->count - zeros;
     const float *values = sorted->values + zeros;

@@ -23,8 +23,8 @@ static void describe_steadiness(const gs_profiler *meter, gs_profile *profile) {
     }
     profile->high_roughness = gs_mean_between(picked, 0, high);
     for (int64_t i = 0; i + 3 < count; i++)
-        profile->least_roughness = fminf(profile->least_roughness,
-                                         (moves[i] + moves[i + 1] + moves[i + 2] + moves[i + 3]) / 4);
+        profile->least_roughness = fminf(
+            profile->least_roughness, (moves[i] + moves[i + 1] + moves[i + 2] + moves[i + 3]) / 4);
     for (int64_t i = 0; i < count; i++)
         picked[i] = fabsf(use[i + 1] - use[i]);
     gs_sorted_sample sorted;

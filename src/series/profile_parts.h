@@ -54,8 +54,8 @@ typedef struct {
     int64_t count, first, end; // steps [first, end) reach from its first reading to its last
     float mean;
     float *use;
-    int32_t *before; // [steps + 1]: how many readings precede a step, and so its place in `use`
-    int32_t *step;   // of each reading
+    int32_t *before;     // [steps + 1]: how many readings precede a step, and so its place in `use`
+    int32_t *step;       // of each reading
     float *signed_moves; // [count - 1]: each change, as a share of the two readings' sum
     float *moves;        // their sizes
     float *scratch;

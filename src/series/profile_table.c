@@ -83,7 +83,8 @@ const gs_feature gs_profile_features[] = {
     FEATURE(lowest_spell, ANY_PERIOD, "ratio", "lowest use over four spells against the mean"),
     FEATURE(highest_spell, ANY_PERIOD, "ratio", "highest use over four spells against the mean"),
     FEATURE(recent_ratio, ANY_PERIOD, "ratio", "use in the last quarter against the first"),
-    FEATURE(roughness_change, ANY_PERIOD, "ratio", "roughness in the last quarter against the first"),
+    FEATURE(roughness_change, ANY_PERIOD, "ratio",
+            "roughness in the last quarter against the first"),
     FEATURE(repeat_change, DAYS, "share", "growth of repeated readings, first quarter to last"),
     FEATURE(zero_change, DAYS, "share", "growth of zero readings, first quarter to last"),
 
@@ -117,7 +118,8 @@ const gs_feature gs_profile_features[] = {
     FEATURE(drop_hour, HOURS, "hour", "time of the steepest drop"),
     FEATURE(night_base_ratio, HOURS, "ratio", "use from 2 to 6 against use from 18 to 22"),
 
-    FEATURE(day_level, FEW_WEEKS, "ratio", "use on each day, from the latest back, against the mean"),
+    FEATURE(day_level, FEW_WEEKS, "ratio",
+            "use on each day, from the latest back, against the mean"),
 
     FEATURE(two_hour_floor, ONE_DAY, "ratio", "lowest use in each two hours against the base load"),
     FEATURE(high_roughness, ONE_DAY, "ratio", "roughness while use is above its mean"),

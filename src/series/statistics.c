@@ -9,8 +9,8 @@
 enum { MEAN, DEVIATION, MAXIMUM, MINIMUM, MEDIAN, TREND, SKEW, KURTOSIS, STATISTICS };
 enum { MOST_SCALES = 3 };
 
-static const char *const statistic_names[STATISTICS] = {"mean",   "deviation", "maximum", "minimum",
-                                                        "median", "trend",     "skew",    "kurtosis"};
+static const char *const statistic_names[STATISTICS] = {
+    "mean", "deviation", "maximum", "minimum", "median", "trend", "skew", "kurtosis"};
 
 static const struct {
     const char *name;

@@ -4,5 +4,6 @@
 
 #include "series/extractor.h"
 
-// Takes the first `statistics` of: mean, deviation, maximum, minimum, median, trend, skew, kurtosis.
+// Takes the first `statistics` of: mean, deviation, maximum, minimum, median, trend, skew,
+// kurtosis.
 gs_extractor gs_statistics_extractor(gs_pool *pool, const gs_calendar *period, int64_t statistics);

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support.readings import read_data, write_data
-from support.tables import probabilities, read_rows
+from support.tables import probabilities, read_rows, write_rows
 
 START = np.datetime64("2014-01-01")
 LEARNED = 56
@@ -93,10 +93,9 @@ def test_ignored_days_play_no_part(gridsift, data):
 
 def test_a_table_of_features_is_matched_by_name(gridsift):
     rows = [(i, i % 7, i % 5, int(i % 7 > 4)) for i in range(100)]
-    folder = gridsift.folder
-    (folder / "ab.csv").write_text("id,a,b,label\n" + "".join("%d,%d,%d,%d\n" % r for r in rows))
-    (folder / "ba.csv").write_text("id,b,a\n" + "".join(f"{i},{b},{a}\n" for i, a, b, _ in rows))
-    (folder / "bc.csv").write_text("id,b,c\n1,2,3\n")
+    write_rows("ab.csv", [{"id": i, "a": a, "b": b, "label": label} for i, a, b, label in rows])
+    write_rows("ba.csv", [{"id": i, "b": b, "a": a} for i, a, b, _ in rows])
+    write_rows("bc.csv", [{"id": 1, "b": 2, "c": 3}])
     gridsift("train", "ab.csv", "-o", "model.h5", "--method", "profile+gbdt", *QUICK)
     for name in ("ab", "ba"):
         gridsift("score", "model.h5", f"{name}.csv", "-o", f"{name}-out.csv")

@@ -65,7 +65,7 @@ def test_each_attack_does_what_it_says(gridsift, honest):
     for kind, new, old in zip(attack, readings, original, strict=True):
         if kind in (1, 2, 4):
             factors = new / (old.mean() if kind == 4 else old)
-            assert 0.17 < factors.min() and factors.max() < 0.83
+            assert factors.min() > 0.17 and factors.max() < 0.83
             assert (np.ptp(factors) < 0.06) == (kind == 1)
         elif kind == 3:
             zeros = np.flatnonzero(new != old)

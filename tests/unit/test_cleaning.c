@@ -57,7 +57,8 @@ TEST(polynomials_fill_short_inner_gaps_within_the_meters_range) {
         const gs_clean_options options = with("fill", methods[i]);
         EXPECT_CLEANED(options, SERIES(0, 1, 4, NAN, NAN, 25, 36, NAN),
                        SERIES(0, 1, 4, 9, 16, 25, 36, NAN));
-        EXPECT_CLEANED(options, SERIES(0, 1, NAN, NAN, NAN, 25, 36), SERIES(0, 1, 7, 13, 19, 25, 36));
+        EXPECT_CLEANED(options, SERIES(0, 1, NAN, NAN, NAN, 25, 36),
+                       SERIES(0, 1, 7, 13, 19, 25, 36));
         EXPECT_CLEANED(options, SERIES(4, 1, NAN, 1, 4), SERIES(4, 1, 1, 1, 4));
     }
 }

@@ -11,7 +11,8 @@ static gs_status evaluate(gs_call *call) {
     gs_scoring *scoring;
     GS_TRY(gs_model_input_open(call, &scoring));
     gs_inspection inspection;
-    GS_TRY(gs_score_input(call, scoring, &inspection));
+    const gs_visit_plan plan = gs_plain_plan(own->top);
+    GS_TRY(gs_score_input(call, scoring, &plan, &inspection));
     const gs_evaluated chosen = gs_choose_evaluated(call->pool, job->comm, &inspection.scores);
     if (!chosen.total)
         return GS_FAIL(&job->error,
@@ -27,7 +28,7 @@ static gs_status evaluate(gs_call *call) {
     gs_report_attacks(call, chosen.scored, chosen.row, chosen.count, inspection.scores.data.meters);
     if (!own->report)
         return GS_OK;
-    return gs_write_report(call, own, "Evaluation report", &inspection, &performance);
+    return gs_write_report(call, own->report, "Evaluation report", &inspection, &performance);
 }
 
 const gs_command gs_evaluate_command = {

@@ -62,9 +62,9 @@ static gs_status score(gs_call *call) {
     if (own->dry_run)
         return GS_OK;
     gs_inspection inspection;
-    GS_TRY(gs_score_input(call, scoring, &inspection));
+    GS_TRY(gs_score_input(call, scoring, &plan, &inspection));
     gs_warn(call, gs_training_meters_warning(call->pool, &inspection));
-    GS_TRY(gs_inspection_rank(job, call->pool, &plan, own->page.report, &inspection));
+    GS_TRY(gs_inspection_rank(job, call->pool, own->page.report, &inspection));
     GS_TRY(
         gs_suspects_write(job, call->options.output.path, &inspection.suspects, &inspection.own));
     if (own->page.report)

@@ -51,19 +51,21 @@ static gs_status check_gaps(gs_call *call, gs_gap_watch *watch, const gs_split *
 static gs_status write_report(gs_call *call, const gs_source *readings, const gs_state *state,
                               const gs_trial *trial) {
     gs_job *job = call->job;
+    const gs_report_options *page = &((const train_options *)call->own)->page;
+    const gs_visit_plan plan = gs_plain_plan(page->top);
     gs_model *model;
     gs_scoring *scoring;
     gs_inspection inspection;
     GS_TRY(
         gs_model_open(job, call->pool, &call->options, call->options.output.path, state, &model));
     GS_TRY(gs_scoring_open(job, call->pool, model, readings, &scoring));
-    GS_TRY(gs_inspection_score(job, call->pool, scoring, &inspection));
+    GS_TRY(gs_inspection_score(job, call->pool, scoring, &plan, &inspection));
     const gs_performance performance = {
         trial->models > 1 ? "On held-out meters; the measures are the mean of the folds"
                           : "On the held-out meters",
         trial->mean,
         gs_ranking_curve_of(call->pool, job->comm, trial->scored, trial->first[trial->models])};
-    return gs_write_report(call, &((const train_options *)call->own)->page, "Training report",
+    return gs_write_report(call, page->report, "Training report",
                            &inspection, trial->tested ? &performance : NULL);
 }
 

@@ -53,17 +53,19 @@ static void rescale_to_log_odds(double *contributions, int64_t features) {
     contributions[features] = ends[0];
 }
 
-void gs_add_contributions(const gs_explainer *explainer, const float *inputs, double weight,
-                          double *sums) {
+double *gs_explain(gs_pool *pool, const gs_explainer *explainer, const gs_rows *inputs) {
     GS_SCRATCH(scratch);
-    const int64_t features = explainer->inputs->steps;
-    double *own = GS_NEW(scratch, double, features + 1);
-    for (int i = 0; i < explainer->count; i++) {
-        const gs_tree_part *part = &explainer->parts[i];
+    const int64_t width = explainer->inputs->steps + 1, count = inputs->count * width;
+    double *sums = GS_NEW(pool, double, count), *own = GS_NEW(scratch, double, count);
+    for (int p = 0; p < explainer->count; p++) {
+        const gs_tree_part *part = &explainer->parts[p];
+        if (part->weight == 0)
+            continue;
         gs_trees_contributions(&part->trees, inputs, own);
-        if (part->kind == GS_FOREST_TREES)
-            rescale_to_log_odds(own, features);
-        for (int64_t f = 0; f <= features; f++)
-            sums[f] += weight * part->weight * own[f];
+        for (int64_t i = 0; part->kind == GS_FOREST_TREES && i < inputs->count; i++)
+            rescale_to_log_odds(own + i * width, width - 1);
+        for (int64_t i = 0; i < count; i++)
+            sums[i] += part->weight * own[i];
     }
+    return sums;
 }

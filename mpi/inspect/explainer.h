@@ -27,6 +27,5 @@ const gs_calendar *gs_classifier_inputs(const gs_model *model, int number);
 
 gs_status gs_explainer_open(gs_pool *pool, const gs_model *model, int number,
                             gs_explainer *explainer, gs_error *error);
-// Adds `weight` times each input's contribution to `sums[inputs->steps + 1]`. The last is the bias.
-void gs_add_contributions(const gs_explainer *explainer, const float *inputs, double weight,
-                          double *sums);
+// For each row, each input's contribution to the log-odds and then the bias.
+double *gs_explain(gs_pool *pool, const gs_explainer *explainer, const gs_rows *inputs);

@@ -1,6 +1,7 @@
 #include "inspect/explainer.h"
 #include "inspect/export.h"
 #include "store/text_rows.h"
+#include "text/number.h"
 
 #include <string.h>
 
@@ -9,19 +10,19 @@ typedef struct {
     const gs_source *rows;
     const gs_chain *chain;
     const gs_explainer *explainer; // null for the features themselves
-    int64_t inputs, width, capacity;
+    int64_t width, capacity;
     float *values;
 } exporter;
 
-static void explain_row(const exporter *with, const gs_rows *inputs, int64_t i, float *out) {
+static void explain_rows(const exporter *with, const gs_rows *inputs) {
     GS_SCRATCH(scratch);
     const gs_mapper *classifier = &with->chain->mappers[with->chain->count - 1];
-    const gs_rows row = gs_rows_slice(inputs, i, 1);
-    classifier->apply(classifier->self, &row, out);
-    double *contributions = GS_NEW(scratch, double, with->inputs + 1);
-    gs_add_contributions(with->explainer, gs_row(inputs, i), 1, contributions);
-    for (int64_t f = 0; f <= with->inputs; f++)
-        out[1 + f] = (float)contributions[f];
+    float *log_odds = GS_NEW(scratch, float, inputs->count), *out = with->values;
+    classifier->apply(classifier->self, inputs, log_odds);
+    const double *contribution = gs_explain(scratch, with->explainer, inputs);
+    for (int64_t i = 0; i < inputs->count; i++)
+        for (int64_t column = 0; column < with->width; column++)
+            *out++ = column ? (float)*contribution++ : log_odds[i];
 }
 
 static gs_status export_block(gs_job *job, void *self, gs_block *block) {
@@ -33,26 +34,21 @@ static gs_status export_block(gs_job *job, void *self, gs_block *block) {
     const gs_rows inputs = gs_chain_features(scratch, with->chain, &all);
     const size_t row_size = (size_t)with->width * sizeof(float);
     with->values = gs_reserve(with->pool, with->values, &with->capacity, block->count, row_size);
-    for (int64_t i = 0; i < block->count; i++) {
-        if (with->explainer)
-            explain_row(with, &inputs, i, with->values + i * with->width);
-        else
+    if (with->explainer)
+        explain_rows(with, &inputs);
+    else
+        for (int64_t i = 0; i < block->count; i++)
             memcpy(with->values + i * with->width, gs_row(&inputs, i), row_size);
-    }
     block->values = with->values;
     return GS_OK;
 }
 
-// Nine digits give back every float exactly.
 static void add_row(const void *self, int64_t row, gs_text *text) {
     const gs_dataset *data = self;
     gs_text_add_cell(text, data->meters[row].id);
     for (int64_t f = 0; f < data->width; f++) {
-        const float value = data->values[row * data->width + f];
-        if (isnan(value))
-            gs_text_append(text, ",", 1);
-        else
-            gs_text_add(text, ",%.9g", value);
+        gs_text_append(text, ",", 1);
+        gs_text_add_float(text, data->values[row * data->width + f]);
     }
     gs_text_append(text, "\n", 1);
 }
@@ -73,7 +69,7 @@ static gs_status export_table(gs_job *job, const char *path, const gs_scoring *s
     GS_SCRATCH(scratch);
     const gs_calendar *inputs = gs_classifier_inputs(scoring->model, number);
     exporter with = {scratch,   &scoring->rows, &scoring->model->chains[number],
-                     explainer, inputs->steps,  inputs->steps + (explainer ? 2 : 0)};
+                     explainer, inputs->steps + (explainer ? 2 : 0)};
     gs_source exported = gs_source_filter(scratch, &scoring->rows, export_block, &with);
     exported.width = with.width;
     gs_dataset data;

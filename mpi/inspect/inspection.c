@@ -2,18 +2,36 @@
 
 #include "base/numeric.h"
 #include "inspect/recall.h"
+#include "inspect/shortlist.h"
 
 #include <math.h>
 
-gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
-                              gs_inspection *inspection) {
+// The most suspects that the plan can ask to have explained.
+static int64_t longest_top(const gs_visit_plan *plan) {
+    const double usual = plan->budget == GS_UNSET ? GS_USUAL_TOP : plan->budget / plan->visit_cost;
+    return gs_int_or(plan->top, (int64_t)fmin(ceil(usual), GS_MOST_TOP));
+}
+
+static gs_status score_and_watch(gs_job *job, gs_pool *pool, gs_inspection *inspection) {
     GS_SCRATCH(scratch);
-    *inspection = (gs_inspection){scoring};
-    gs_scoring watched = *scoring;
-    gs_drift_watch *watch;
-    GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &watched.rows, &watch, &job->error));
-    GS_TRY(gs_scoring_run(job, pool, &watched, &inspection->scores));
-    inspection->drift = gs_drift_watch_finish(job->comm, watch);
+    gs_scoring *scoring = inspection->scoring;
+    const gs_visit_plan *plan = &inspection->plan;
+    gs_source rows = scoring->rows;
+    gs_drift_watch *drift;
+    GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
+    gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
+    gs_shortlist *shortlist = gs_shortlist_begin(
+        pool, scoring, &verdicts, plan->tariff == GS_UNSET ? longest_top(plan) : 0, plan->skip_known);
+    GS_TRY(gs_scores_gather(job, pool, &verdicts, &scoring->readings.calendar, &inspection->scores));
+    inspection->shortlist = gs_shortlist_finish(shortlist, inspection->scores.data.total);
+    inspection->drift = gs_drift_watch_finish(job->comm, drift);
+    return GS_OK;
+}
+
+gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
+                              const gs_visit_plan *plan, gs_inspection *inspection) {
+    *inspection = (gs_inspection){scoring, *plan};
+    GS_TRY(score_and_watch(job, pool, inspection));
     int64_t too_sparse = 0, seen = 0;
     for (int64_t i = 0; i < inspection->scores.data.count; i++) {
         const gs_verdict *verdict = &inspection->scores.verdicts[i];
@@ -25,25 +43,28 @@ gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
     return GS_OK;
 }
 
+// Unless the user says how many, only those who are to be visited.
 static int64_t suspects_to_explain(const gs_visit_plan *plan, const gs_suspects *suspects) {
-    const int64_t listed = gs_int_or(suspects->visits, suspects->candidates);
-    const int64_t usual = gs_min(listed, plan->budget == GS_UNSET ? GS_USUAL_TOP : GS_MOST_TOP);
-    return gs_min(gs_int_or(plan->top, usual), suspects->candidates);
+    const bool cut = plan->top == GS_UNSET && suspects->visits != GS_UNSET;
+    return gs_min(longest_top(plan), cut ? suspects->visits : suspects->candidates);
 }
 
-gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, const gs_visit_plan *plan,
-                             bool describe_population, gs_inspection *inspection) {
+gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_population,
+                             gs_inspection *inspection) {
     GS_TIMED(job, GS_PHASE_SCORE);
     gs_scoring *scoring = inspection->scoring;
+    const gs_visit_plan *plan = &inspection->plan;
+    const gs_source *readings = inspection->shortlist;
     const float *unbilled_kwh = NULL;
-    if (plan->tariff != GS_UNSET)
-        GS_TRY(gs_appraise(job, pool, scoring, &inspection->scores, &unbilled_kwh));
-    inspection->plan = *plan;
-    inspection->suspects =
-        gs_suspects_rank(pool, job->comm, &inspection->scores, plan, unbilled_kwh);
-    const int64_t top = suspects_to_explain(plan, &inspection->suspects);
+    if (plan->tariff != GS_UNSET) {
+        GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &unbilled_kwh));
+        readings = &scoring->readings;
+    }
+    gs_suspects *suspects = &inspection->suspects;
+    *suspects = gs_suspects_rank(pool, job->comm, &inspection->scores, plan, unbilled_kwh);
+    const int64_t top = suspects_to_explain(plan, suspects);
     if (top > 0 || describe_population)
-        GS_TRY(gs_leads_build(job, pool, scoring, &inspection->suspects, top, &inspection->own));
+        GS_TRY(gs_leads_build(job, pool, scoring, readings, suspects, top, &inspection->own));
     inspection->prospect = gs_leads_prospect(job->comm, &inspection->own);
     return GS_OK;
 }

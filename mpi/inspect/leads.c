@@ -73,14 +73,22 @@ static gs_status add_one_model(const casework *work, int number, double *contrib
                                gs_error *error) {
     GS_SCRATCH(scratch);
     const gs_model *model = work->scoring->model;
+    int64_t *lead = GS_NEW(scratch, int64_t, work->own->count), count = 0;
+    int64_t *row = GS_NEW(scratch, int64_t, work->own->count);
+    for (int64_t i = 0; i < work->own->count; i++)
+        if (gs_takes_part(work->scored_by[i], number)) {
+            lead[count] = i;
+            row[count++] = work->row[i];
+        }
     gs_explainer explainer;
     GS_TRY(gs_explainer_open(scratch, model, number, &explainer, error));
-    const gs_rows rows = {&work->table, work->row, work->own->count};
-    const gs_rows inputs = gs_chain_features(scratch, &model->chains[number], &rows);
-    for (int64_t i = 0; i < rows.count; i++)
-        if (gs_takes_part(work->scored_by[i], number))
-            gs_add_contributions(&explainer, gs_row(&inputs, i), model->calibrations[number].slope,
-                                 contributions + i * (model->columns.steps + 1));
+    const gs_rows inputs =
+        gs_chain_features(scratch, &model->chains[number], &(gs_rows){&work->table, row, count});
+    const double *own = gs_explain(scratch, &explainer, &inputs);
+    const int64_t width = model->columns.steps + 1;
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t f = 0; f < width; f++)
+            contributions[lead[i] * width + f] += model->calibrations[number].slope * *own++;
     return GS_OK;
 }
 
@@ -117,8 +125,8 @@ static gs_status give_reasons(const casework *work, gs_error *error) {
     return GS_OK;
 }
 
-gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring,
-                         const gs_suspects *suspects, int64_t top, gs_leads *own) {
+gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
+ const gs_suspects *suspects, int64_t top, gs_leads *own) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
     const pick *picks = share_picks(scratch, job->comm, suspects, top);
@@ -127,7 +135,7 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring,
         keys[i] = picks[i].key;
     gs_recalled recalled;
     GS_TRY(
-        gs_recall(job, pool, scoring, gs_total(job->comm, suspects->count), keys, top, &recalled));
+        gs_recall(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top, &recalled));
     const int64_t most = recalled.histories.count;
     *own = (gs_leads){0, GS_NEW(pool, gs_lead, most),
                       GS_NEW(pool, float, recalled.histories.width *most), recalled.population};

@@ -19,8 +19,8 @@ typedef struct {
     double recovery; // NaN without a tariff
 } gs_prospect;
 
-// Of the first `top` suspects, all of which are candidates. It reads the input again.
-gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring,
+// Of the first `top` suspects, all of which are candidates. `readings` are as for gs_recall.
+gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
                          const gs_suspects *suspects, int64_t top, gs_leads *own);
 gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_t most);
 gs_prospect gs_leads_prospect(gs_comm *comm, const gs_leads *own);

@@ -1,23 +1,18 @@
 #include "inspect/recall.h"
 
-#include "base/numeric.h"
 #include "comm/exchange.h"
+#include "inspect/stash.h"
 #include "report/evidence.h"
 #include "report/history.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLED_METERS = 1000 };
-
 typedef struct {
-    gs_pool *pool;
     const gs_calendar *readings;
     const uint64_t *keys;
     int64_t key_count;
-    double sampled_share;
-    gs_dataset histories; // in the order of reading, on the rank that read them
-    int64_t meter_capacity, value_capacity;
+    int64_t meters;
+    gs_stash histories;
 } sieve;
 
 typedef struct {
@@ -26,25 +21,6 @@ typedef struct {
     float *use;
 } appraiser;
 
-static bool is_sampled(const sieve *wanted, const gs_meter *meter) {
-    return gs_uniform(gs_draw(0, meter->key)) < wanted->sampled_share;
-}
-
-static int by_key(const void *left, const void *right) {
-    return GS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-static void keep_history(sieve *wanted, const gs_meter *meter, const float *row) {
-    gs_dataset *kept = &wanted->histories;
-    const int64_t at = kept->count++;
-    kept->meters =
-        gs_reserve(wanted->pool, kept->meters, &wanted->meter_capacity, at + 1, sizeof *meter);
-    kept->values = gs_reserve(wanted->pool, kept->values, &wanted->value_capacity, at + 1,
-                              (size_t)kept->width * sizeof *row);
-    kept->meters[at] = *meter;
-    gs_history_of(wanted->readings, row, &kept->calendar, kept->values + at * kept->width);
-}
-
 static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
     (void)job;
     sieve *wanted = self;
@@ -52,11 +28,11 @@ static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
     int64_t kept = 0;
     for (int64_t i = 0; i < block->count; i++) {
         const gs_meter *meter = &block->meters[i];
-        if (!is_sampled(wanted, meter) &&
-            !bsearch(&meter->key, wanted->keys, (size_t)wanted->key_count, sizeof meter->key,
-                     by_key))
+        if (!gs_is_sampled(meter, wanted->meters) &&
+            !gs_is_among(meter, wanted->keys, wanted->key_count))
             continue;
-        keep_history(wanted, meter, block->values + i * steps);
+        gs_history_of(wanted->readings, block->values + i * steps, &wanted->histories.data.calendar,
+ gs_stash_add(&wanted->histories, meter));
         memmove(block->values + kept * steps, block->values + i * steps, steps * sizeof(float));
         block->meters[kept++] = *meter;
     }
@@ -71,7 +47,7 @@ static gs_sampled_rows share_sample(gs_pool *pool, gs_comm *comm, const sieve *w
     char *own = gs_alloc(pool, data->count, row_size);
     int64_t count = 0;
     for (int64_t i = 0; i < data->count; i++)
-        if (is_sampled(wanted, &data->meters[i]) && data->meters[i].label != GS_THIEF)
+        if (gs_is_sampled(&data->meters[i], wanted->meters) && data->meters[i].label != GS_THIEF)
             memcpy(own + count++ * row_size, data->values + i * data->width, row_size);
     gs_sampled_rows sample = {data->calendar};
     sample.values = gs_gather_all(pool, comm, own, count, row_size, &sample.count);
@@ -88,19 +64,18 @@ static gs_status collect_quietly(gs_job *job, gs_pool *pool, const gs_source *so
     return status;
 }
 
-gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, int64_t meters,
+gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings, int64_t meters,
                     const uint64_t *keys, int64_t key_count, gs_recalled *recalled) {
     GS_SCRATCH(scratch);
     const gs_calendar history = gs_history_calendar(&scoring->readings.calendar);
-    sieve wanted = {scratch,   &scoring->readings.calendar,     keys,
-                    key_count, SAMPLED_METERS / (double)meters, {history, history.steps}};
-    scoring->sieve = keep_wanted;
-    scoring->sieve_self = &wanted;
+    sieve wanted = {&scoring->readings.calendar, keys, key_count, meters,
+                    gs_stash_create(scratch, &history)};
+    const gs_source sifted = gs_source_filter(scratch, readings, keep_wanted, &wanted);
+    scoring->feed = &sifted;
     const gs_status status = collect_quietly(job, pool, &scoring->rows, &recalled->rows);
-    scoring->sieve = NULL;
-    scoring->sieve_self = NULL;
+    scoring->feed = &scoring->readings;
     GS_TRY(status);
-    const gs_source kept = gs_dataset_source(scratch, &wanted.histories, scoring->readings.name);
+    const gs_source kept = gs_dataset_source(scratch, &wanted.histories.data, scoring->readings.name);
     GS_TRY(collect_quietly(job, pool, &kept, &recalled->histories));
     const gs_sampled_rows use = share_sample(scratch, job->comm, &wanted, &recalled->histories);
     gs_sampled_rows features = {0};
@@ -122,11 +97,11 @@ static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_scores *scores,
+gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled, const gs_scores *scores,
                       const float **unbilled_kwh) {
     GS_SCRATCH(scratch);
     gs_recalled sample;
-    GS_TRY(gs_recall(job, scratch, scoring, scores->data.total, &(uint64_t){0}, 0, &sample));
+    GS_TRY(gs_recall(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
     appraiser with = {&scoring->readings.calendar, gs_examiner_create(scratch, &sample.population),
                       GS_NEW(scratch, float, sample.histories.width)};
     gs_source figures = gs_source_filter(scratch, &scoring->readings, appraise_block, &with);

@@ -11,6 +11,10 @@ typedef struct {
     bool skip_known;
 } gs_visit_plan;
 
+static inline gs_visit_plan gs_plain_plan(int64_t top) {
+    return (gs_visit_plan){top, GS_UNSET, GS_UNSET, GS_UNSET, false};
+}
+
 // The list holds them in this order.
 typedef enum { GS_CANDIDATE, GS_SKIPPED_THIEF, GS_TOO_SPARSE } gs_standing;
 

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static const char HEADER[] = "rank,meter_id,probability,flagged,visit,expected_recovery,onset,"
                              "unbilled_kwh,reason_1,reason_2,reason_3,note\n";
@@ -35,6 +36,11 @@ static void place_leads(gs_pool *pool, gs_comm *comm, const gs_leads *own, list_
         run->leads[arrivals[i].position - first] = arrivals[i];
 }
 
+// Far faster than a format, which counts over millions of rows.
+static void add_plain(gs_text *text, const char *words) {
+    gs_text_append(text, words, (int64_t)strlen(words));
+}
+
 static void add_lead_cells(gs_text *text, const gs_lead *lead, const gs_calendar *history) {
     GS_SCRATCH(scratch);
     gs_text_add(text, ",%s,", gs_lead_onset(scratch, lead, history));
@@ -49,7 +55,6 @@ static void add_lead_cells(gs_text *text, const gs_lead *lead, const gs_calendar
         note = gs_format(scratch, "%s; %s", note, notes[i]);
     gs_text_add(text, ",");
     gs_text_add_cell(text, note);
-    gs_text_add(text, "\n");
 }
 
 static const char *plain_note(const gs_suspect *suspect, bool visited) {
@@ -62,19 +67,23 @@ static void add_row(const void *self, int64_t row, gs_text *text) {
     const list_run *run = self;
     const gs_suspect *suspect = gs_suspect_at(run->suspects, row);
     const int64_t position = run->suspects->first + row, visits = run->suspects->visits;
-    const char *visit = visits == GS_UNSET ? "" : position < visits ? "1" : "0";
     gs_text_add(text, "%" PRId64 ",", position + 1);
     gs_text_add_cell(text, suspect->id);
     if (isnan(suspect->probability))
-        gs_text_add(text, ",,0,%s,", visit);
+        add_plain(text, ",");
     else
-        gs_text_add(text, ",%.9g,%d,%s,", suspect->probability, suspect->flagged, visit);
+        gs_text_add(text, ",%.9g", suspect->probability);
+    add_plain(text, suspect->flagged ? ",1," : ",0,");
+    add_plain(text, visits == GS_UNSET ? "," : position < visits ? "1," : "0,");
     if (!isnan(suspect->recovery))
         gs_text_add(text, "%.2f", suspect->recovery);
-    if (row < run->lead_count)
+    if (row < run->lead_count) {
         add_lead_cells(text, &run->leads[row], run->history);
-    else
-        gs_text_add(text, ",,,,,,%s\n", plain_note(suspect, position < visits));
+    } else {
+        add_plain(text, ",,,,,,");
+        add_plain(text, plain_note(suspect, position < visits));
+    }
+    add_plain(text, "\n");
 }
 
 gs_status gs_suspects_write(gs_job *job, const char *path, const gs_suspects *suspects,

@@ -4,25 +4,30 @@
 
 typedef struct {
     const gs_model *model;
-    const gs_source *rows;
+    gs_source rows;
     gs_pool *pool;
     gs_verdict *verdicts;
     int64_t capacity;
 } scorer;
 
-static gs_status sift_block(gs_job *job, void *self, gs_block *block) {
-    const gs_scoring *scoring = self;
-    return scoring->sieve ? scoring->sieve(job, scoring->sieve_self, block) : GS_OK;
+static gs_status next_of_feed(gs_job *job, void *self, gs_block *block) {
+    return gs_source_next(job, ((const gs_scoring *)self)->feed, block);
+}
+
+static gs_status rewind_feed(gs_job *job, void *self) {
+    return gs_source_rewind(job, ((const gs_scoring *)self)->feed);
 }
 
 gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
                           const gs_source *readings, gs_scoring **opened) {
     gs_scoring *scoring = *opened = GS_NEW(pool, gs_scoring, 1);
-    *scoring = (gs_scoring){model, *readings};
-    const gs_source sifted = gs_source_filter(pool, readings, sift_block, scoring);
-    gs_source prepared;
+    *scoring = (gs_scoring){model, *readings, .feed = &scoring->readings};
+    gs_source fed = *readings, prepared;
+    fed.self = scoring;
+    fed.next = next_of_feed;
+    fed.rewind = rewind_feed;
     const gs_extraction extraction = model->setup.method.features->extraction;
-    GS_TRY(gs_prepare_open(job, pool, &model->setup.options, extraction, model->recipe, &sifted,
+    GS_TRY(gs_prepare_open(job, pool, &model->setup.options, extraction, model->recipe, &fed,
                            &prepared));
     if (prepared.calendar.steps != model->columns.steps)
         return GS_FAIL(&job->error, "%s: it is damaged: its recipe does not give its columns",
@@ -60,7 +65,7 @@ static gs_status score_block(gs_job *job, void *self, gs_block *block) {
     GS_SCRATCH(scratch);
     scorer *work = self;
     const gs_model *model = work->model;
-    const gs_table table = gs_block_table(scratch, work->rows, block);
+    const gs_table table = gs_block_table(scratch, &work->rows, block);
     gs_verdict *verdicts = work->verdicts =
         gs_reserve(work->pool, work->verdicts, &work->capacity, block->count, sizeof *verdicts);
     for (int64_t i = 0; i < block->count; i++)
@@ -79,14 +84,18 @@ static gs_status score_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-gs_status gs_scoring_run(gs_job *job, gs_pool *pool, const gs_scoring *scoring, gs_scores *scores) {
-    GS_SCRATCH(scratch);
-    const gs_calendar *calendar = &scoring->readings.calendar;
-    scorer work = {.model = scoring->model, .rows = &scoring->rows, .pool = scratch};
-    gs_source verdicts = gs_source_filter(scratch, &scoring->rows, score_block, &work);
+gs_source gs_verdict_source(gs_pool *pool, const gs_model *model, const gs_source *rows) {
+    scorer *work = GS_NEW(pool, scorer, 1);
+    *work = (scorer){model, *rows, pool};
+    gs_source verdicts = gs_source_filter(pool, rows, score_block, work);
     verdicts.width = sizeof(gs_verdict) / sizeof(float);
+    return verdicts;
+}
+
+gs_status gs_scores_gather(gs_job *job, gs_pool *pool, const gs_source *verdicts,
+                           const gs_calendar *calendar, gs_scores *scores) {
     *scores = (gs_scores){0};
-    GS_TRY(gs_dataset_gather(job, pool, &verdicts, &scores->data));
+    GS_TRY(gs_dataset_gather(job, pool, verdicts, &scores->data));
     scores->verdicts = (const void *)scores->data.values;
     gs_census_add(&scores->census, calendar, scores->data.meters, scores->data.count);
     gs_census_finish(job->comm, &scores->census, calendar);

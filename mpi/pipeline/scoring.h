@@ -21,14 +21,17 @@ typedef struct {
     const gs_model *model;
     gs_source readings;
     gs_source rows; // what the model's stages take, on the ranks that own them
-    // While it is set, it sees each block of readings before they become rows, and may drop meters.
-    gs_block_filter sieve;
-    void *sieve_self;
+    // What the rows are made from: the readings, or for a while a source with some or all of them.
+    const gs_source *feed;
 } gs_scoring;
 
 gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
                           const gs_source *readings, gs_scoring **opened);
-gs_status gs_scoring_run(gs_job *job, gs_pool *pool, const gs_scoring *scoring, gs_scores *scores);
+// Not collective. Each row becomes a gs_verdict.
+gs_source gs_verdict_source(gs_pool *pool, const gs_model *model, const gs_source *rows);
+// `calendar` is that of the readings.
+gs_status gs_scores_gather(gs_job *job, gs_pool *pool, const gs_source *verdicts,
+                           const gs_calendar *calendar, gs_scores *scores);
 
 // Not collective. A block of rows as the stages see it.
 gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *block);

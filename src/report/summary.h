@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-// Both pass over NaN, and give NaN if nothing else is left. The first reorders the values.
+// Both pass over NaN, and give NaN if nothing else is left. The first moves the lower values
+// to the front, and the higher ones behind them.
 float gs_exact_quantile(float *values, int64_t count, double share);
 double gs_observed_mean(const float *values, int64_t count);
 

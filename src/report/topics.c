@@ -9,7 +9,7 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_COURSE, "fall_ratio fall_strength fall_position level_after_fall "
                       "fall_roughness_ratio rise_ratio rise_strength part_level first_ratio "
                       "last_ratio recent_ratio trend trend_correlation slow_variation lowest_spell "
-                      "highest_spell year_ratio lowest_year_ratio highest_year_ratio"},
+                      "highest_spell year_ratio lowest_year_ratio highest_year_ratio slope slope_mean"},
 
     {GS_TOPIC_LEVEL, "mean", "average use, spikes apart, is {}"},
     {GS_TOPIC_LEVEL, "median", "usual use is about {}"},
@@ -79,6 +79,15 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_DAY, "day_shape_kept",
      "the late daily pattern's likeness to the early one is {}, where 1 is alike"},
     {GS_TOPIC_DAY, "hour_level rise_hour drop_hour"},
+
+    {GS_TOPIC_LINE_LOSS, "loss_rate", "its area loses {} of the energy supplied"},
+    {GS_TOPIC_LINE_LOSS, "loss_rise", "its area's loss once rose by {} of the energy supplied"},
+    {GS_TOPIC_LINE_LOSS, "loss_rise_at_fall", "when its use fell, its area's loss changed by {} of the energy supplied"},
+    {GS_TOPIC_LINE_LOSS, "line_loss line_loss_share"},
+
+    {GS_TOPIC_ALARMS, "alarms", "alarms above the usual number, within one short window: {}"},
+    {GS_TOPIC_ALARMS, "alarms_at_fall", "alarms above the usual number, around the time when use fell: {}"},
+    {GS_TOPIC_ALARMS, "alarm_rate"},
 };
 
 const gs_topic_entry *gs_topic_of(const char *feature) {

@@ -16,6 +16,8 @@ typedef enum {
     GS_TOPIC_WEEK,
     GS_TOPIC_YEAR,
     GS_TOPIC_DAY,
+    GS_TOPIC_LINE_LOSS,
+    GS_TOPIC_ALARMS,
     GS_TOPICS
 } gs_topic;
 

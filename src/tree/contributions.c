@@ -5,22 +5,43 @@
 #include "tree/contributions.h"
 
 #include "base/numeric.h"
+#include "base/simd.h"
 
 #include <string.h>
 
+// Rows walk a tree side by side, since the divisions depend on the node alone.
+enum { LANES = 16 };
+typedef double lanes[LANES];
+
+// Unrolled, the loop would be vectorised across the points instead, which is slower.
+#define EACH_LANE(statements)                                                                   \
+    _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) {                                      \
+        statements;                                                                                \
+    }
+
 // What the path so far says about one feature.
 typedef struct {
-    double followed; // 1 if the row took every turn on this feature, else 0
-    double share;    // of the cover that took those turns
+    lanes followed; // 1 if the row took every turn on this feature, else 0
+    double share;   // of the cover that took those turns
 } turns;
 
 typedef struct {
-    const gs_node *nodes;
-    const float *row;
     int64_t points;
-    double *t;
-    turns *turns; // [features]
-    double *out, *expected;
+    double *t, *weight;
+} quadrature;
+
+// For each point, what a turn does to a row that has so far followed its feature.
+typedef struct {
+    double *factor, *credit;
+} effect;
+
+typedef struct {
+    const gs_node *nodes;
+    quadrature rule;
+    float (*values)[LANES]; // [features]
+    turns *turns;           // [features]
+    lanes *out;             // [features]
+    double expected;
 } walk;
 
 // Roots of the Legendre polynomial by Newton's method, and their weights, on [0, 1].
@@ -43,65 +64,137 @@ static void find_quadrature(int64_t points, double *t, double *weight) {
     }
 }
 
-static double factor(turns path, double t) {
-    return t * path.followed + (1 - t) * path.share;
+// The second term of a credit takes back what an earlier split on this feature gives these leaves.
+GS_INLINE void find_effects(const quadrature *rule, double before, double after, effect kept,
+                            effect lost) {
+    for (int64_t p = 0; p < rule->points; p++) {
+        const double t = rule->t[p], over_before = 1 / (t + (1 - t) * before);
+        const double factor = t + (1 - t) * after, earlier = (1 - before) * over_before;
+        const double over_both = 1 / (factor * (1 - t));
+        kept.factor[p] = factor * over_before;
+        lost.factor[p] = (1 - t) * after * over_before;
+        kept.credit[p] = (1 - after) * (1 - t) * over_both - earlier;
+        lost.credit[p] = -factor * over_both - earlier;
+    }
 }
 
-// `reach` holds the node's weight at each point, and is followed by room for its whole subtree.
-// The points after it receive the subtree's weighted sum of leaves.
-static void visit(const walk *w, const gs_node *node, double share, double *reach) {
-    double *sum = reach + w->points, *child_reach = sum + w->points;
-    const double *child_sum = child_reach + w->points;
-    if (node->feature == GS_LEAF) {
-        for (int64_t p = 0; p < w->points; p++)
-            sum[p] = reach[p] * node->value;
-        *w->expected += share * node->value;
-        return;
+// One turn for all rows. Each either keeps following the feature, loses it here, or had lost it.
+typedef struct {
+    lanes keeps, loses, rest; // 1 or 0; for the last, the turn's share of the cover or 0
+    effect kept, lost;
+} turn;
+
+GS_INLINE void pass_down(const turn *at, int64_t points, lanes *restrict reach,
+                         lanes *restrict child) {
+    for (int64_t p = 0; p < points; p++) {
+        const double kept = at->kept.factor[p], lost = at->lost.factor[p];
+        EACH_LANE(child[p][i] = reach[p][i] * (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
     }
-    memset(sum, 0, w->points * sizeof *sum);
-    const turns before = w->turns[node->feature];
-    const int taken = !gs_goes_left(node, w->row[node->feature]);
+}
+
+GS_INLINE void pass_up(const turn *at, int64_t points, lanes *restrict child, double scale,
+                       lanes *restrict sum, double *restrict out) {
+    lanes if_kept = {0}, if_lost = {0};
+    for (int64_t p = 0; p < points; p++) {
+        const double kept = at->kept.credit[p], lost = at->lost.credit[p];
+        EACH_LANE(const double below = child[p][i] * scale; sum[p][i] += below;
+                     if_kept[i] += below * kept; if_lost[i] += below * lost);
+    }
+    EACH_LANE(out[i] += at->keeps[i] * if_kept[i] + at->loses[i] * if_lost[i]);
+}
+
+// `reach` holds an inner node's weight at each point, and the points after it receive its subtree's
+// weighted sum of leaves. Both it and `room` go on with as much again for each level below.
+GS_VECTORISED static void visit(walk *w, const gs_node *node, double share, lanes *reach,
+                                double *room) {
+    const int64_t points = w->rule.points;
+    lanes *sum = reach + points, *child_reach = sum + points;
+    memset(sum, 0, points * sizeof *sum);
+    turns *path = &w->turns[node->feature];
+    const turns before = *path;
+    const float *values = w->values[node->feature];
     for (int side = 0; side < 2; side++) {
         const gs_node *child = &w->nodes[node->left + side];
         const double part = (double)child->cover / node->cover;
-        const turns after = {side == taken ? before.followed : 0, before.share * part};
-        for (int64_t p = 0; p < w->points; p++)
-            child_reach[p] = reach[p] / factor(before, w->t[p]) * factor(after, w->t[p]);
-        w->turns[node->feature] = after;
-        visit(w, child, share * part, child_reach);
-        // The second term takes back what an earlier split on this feature credits for these
-        // leaves.
-        for (int64_t p = 0; p < w->points; p++) {
-            w->out[node->feature] +=
-                child_sum[p] * ((after.followed - after.share) / factor(after, w->t[p]) -
-                                (before.followed - before.share) / factor(before, w->t[p]));
-            sum[p] += child_sum[p];
-        }
+        turn at;
+        at.kept = (effect){room, room + points};
+        at.lost = (effect){room + 2 * points, room + 3 * points};
+        EACH_LANE(at.keeps[i] = before.followed[i] * (gs_goes_left(node, values[i]) != side);
+                     at.loses[i] = before.followed[i] - at.keeps[i];
+                     at.rest[i] = (1 - before.followed[i]) * part; path->followed[i] = at.keeps[i]);
+        path->share = before.share * part;
+        find_effects(&w->rule, before.share, path->share, at.kept, at.lost);
+        pass_down(&at, points, reach, child_reach);
+        const bool leaf = child->feature == GS_LEAF;
+        if (leaf)
+            w->expected += share * part * child->value;
+        else
+            visit(w, child, share * part, child_reach, room + 4 * points);
+        pass_up(&at, points, leaf ? child_reach : child_reach + points, leaf ? child->value : 1, sum,
+                w->out[node->feature]);
     }
-    w->turns[node->feature] = before;
+    *path = before;
 }
 
-void gs_trees_contributions(const gs_trees *trees, const float *row, double *out) {
+// A path has at most as many factors as the tree has levels, or as there are features.
+static int64_t points_for(const gs_trees *trees, int64_t depth) {
+    return gs_min(depth, trees->features) / 2 + 1;
+}
+
+static void walk_trees(walk *w, const gs_trees *trees, const quadrature *rules, lanes *reach,
+                       double *room) {
+    w->expected = trees->base;
+    memset(w->out, 0, trees->features * sizeof *w->out);
+    for (const gs_tree *tree = trees->tree; tree < trees->tree + trees->count; tree++) {
+        w->nodes = tree->nodes;
+        w->rule = rules[points_for(trees, tree->depth)];
+        for (int64_t p = 0; p < w->rule.points; p++)
+            EACH_LANE(reach[p][i] = w->rule.weight[p]);
+        if (tree->depth == 0)
+            w->expected += tree->nodes->value;
+        else
+            visit(w, tree->nodes, 1, reach, room);
+    }
+}
+
+// Rule n has n points, and is made only if a tree needs it.
+static const quadrature *make_rules(gs_pool *pool, const gs_trees *trees, int64_t most_points) {
+    quadrature *rules = GS_NEW(pool, quadrature, most_points + 1);
+    for (int64_t t = 0; t < trees->count; t++) {
+        const int64_t points = points_for(trees, trees->tree[t].depth);
+        if (rules[points].points)
+            continue;
+        rules[points] = (quadrature){points, GS_NEW(pool, double, points), GS_NEW(pool, double, points)};
+        find_quadrature(points, rules[points].t, rules[points].weight);
+    }
+    return rules;
+}
+
+void gs_trees_contributions(const gs_trees *trees, const gs_rows *rows, double *out) {
     GS_SCRATCH(scratch);
+    const int64_t features = trees->features;
     int64_t depth = 0;
     for (int64_t t = 0; t < trees->count; t++)
         depth = gs_max(depth, trees->tree[t].depth);
-    const int64_t points = gs_min(depth, trees->features) / 2 + 1;
-    walk w = {.row = row,
-              .points = points,
-              .t = GS_NEW(scratch, double, points),
-              .turns = GS_NEW(scratch, turns, trees->features),
-              .out = out,
-              .expected = out + trees->features};
-    double *reach = GS_NEW(scratch, double, 2 * (depth + 2) * points);
-    find_quadrature(points, w.t, reach);
-    for (int64_t f = 0; f < trees->features; f++) {
-        w.turns[f] = (turns){1, 1};
-        out[f] = 0;
+    const int64_t points = points_for(trees, depth);
+    const quadrature *rules = make_rules(scratch, trees, points);
+    lanes *reach = GS_NEW(scratch, lanes, 2 * (depth + 1) * points);
+    double *room = GS_NEW(scratch, double, 4 * (depth + 1) * points);
+    walk w = {.values = gs_alloc(scratch, features, sizeof *w.values),
+              .turns = GS_NEW(scratch, turns, features),
+              .out = GS_NEW(scratch, lanes, features)};
+    for (int64_t f = 0; f < features; f++) {
+        EACH_LANE(w.turns[f].followed[i] = 1);
+        w.turns[f].share = 1;
     }
-    *w.expected = trees->base;
-    for (int64_t t = 0; t < trees->count; t++) {
-        w.nodes = trees->tree[t].nodes;
-        visit(&w, w.nodes, 1, reach);
+    for (int64_t first = 0; first < rows->count; first += LANES) {
+        const int64_t count = gs_min(LANES, rows->count - first);
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t f = 0; f < features; f++)
+                w.values[f][i] = gs_row(rows, first + i)[f];
+        walk_trees(&w, trees, rules, reach, room);
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t f = 0; f <= features; f++)
+                *out++ = f < features ? w.out[f][i] : w.expected;
     }
 }

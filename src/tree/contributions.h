@@ -2,8 +2,9 @@
 // sends the row down both sides of its splits in proportion to their cover.
 #pragma once
 
+#include "base/table.h"
 #include "tree/trees.h"
 
-// Fills `out[trees->features + 1]`. The last is the expected sum, and all add up to the row's sum.
-// Takes time in proportion to nodes times depth.
-void gs_trees_contributions(const gs_trees *trees, const float *row, double *out);
+// Fills `out[rows->count][trees->features + 1]`. A row's last is the expected sum, and all add up
+// to the row's sum. Takes time in proportion to nodes times depth, for every 16 rows.
+void gs_trees_contributions(const gs_trees *trees, const gs_rows *rows, double *out);

@@ -134,15 +134,16 @@ TEST(contributions_are_the_shapley_values_of_their_definition) {
     const gs_rows rows = random_rows(pool);
     for (int32_t leaves = 1; leaves <= 256; leaves *= 4) {
         const gs_trees trees = open_sum(pool, random_sum(pool, leaves));
+        double found[ROWS][FEATURES + 1];
+        gs_trees_contributions(&trees, &rows, found[0]);
         for (int i = 0; i < 20; i++) {
-            double worth[1 << FEATURES] = {0}, found[FEATURES + 1];
+            double worth[1 << FEATURES] = {0};
             for (unsigned known = 0; known < 1u << FEATURES; known++)
                 for (const gs_tree *tree = trees.tree; tree < trees.tree + trees.count; tree++)
                     worth[known] += expectation(tree->nodes, tree->nodes, gs_row(&rows, i), known);
-            gs_trees_contributions(&trees, gs_row(&rows, i), found);
             for (int f = 0; f < FEATURES; f++)
-                assert_near(found[f], shapley_value(worth, f), 1e-6);
-            assert_near(found[FEATURES], trees.base + worth[0], 1e-6);
+                assert_near(found[i][f], shapley_value(worth, f), 1e-6);
+            assert_near(found[i][FEATURES], trees.base + worth[0], 1e-6);
         }
     }
 }

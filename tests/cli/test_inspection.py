@@ -1,0 +1,187 @@
+"""The inspection list: reasons, estimates, notes, plans of visits, drift and leaks."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.households import START, households
+from support.tables import METER, read_rows, write_rows
+
+QUICK = ("--trees", 20, "--folds", 2)
+
+
+@pytest.fixture(scope="module")
+def model(module_gridsift):
+    households().write(module_gridsift.folder / "training.csv")
+    module_gridsift("train", "training.csv", "-o", "model.h5", *QUICK)
+    return module_gridsift.folder / "model.h5"
+
+
+def score(gridsift, model, homes, *options, labelled=False, **how):
+    homes.write("homes.csv", labelled=labelled)
+    result = gridsift("score", model, "homes.csv", "-o", "list.csv", *options, **how)
+    return read_rows("list.csv"), result
+
+
+def new_homes(**shape):
+    return households(seed=2, prefix="n", **shape)
+
+
+def figure(pattern, sentence):
+    return float(re.search(pattern, sentence)[1].replace(",", ""))
+
+
+def test_the_top_suspects_get_true_reasons_an_onset_and_kwh(gridsift, model):
+    homes = new_homes()
+    rows, result = score(gridsift, model, homes, "--top", 30)
+    assert list(rows[0])[:3] == ["rank", METER, "probability"]
+    assert [bool(row["reason_1"]) for row in rows] == [True] * 30 + [False] * 370
+    errors = []
+    for row in rows[:30]:
+        i = homes.ids.index(row[METER])
+        onset = (np.datetime64(row["onset"]) - START).astype(int)
+        assert onset == homes.onsets[i]
+        errors.append(float(row["unbilled_kwh"]) / homes.stolen[i] - 1)
+        assert row["reason_1"].startswith("use fell") and row["onset"] in row["reason_1"]
+        assert figure(r"fell (\d+)%", row["reason_1"]) == pytest.approx(70, abs=6)
+        read = homes.readings[i, onset:].mean()
+        assert figure(r": ([\d.]+) kWh a day", row["reason_1"]) == pytest.approx(read, rel=0.01)
+        assert row["note"] == "a lead and not proof"
+    # Without the allowance for the season, the estimates would be about 30% too high.
+    assert abs(np.median(errors)) < 0.05
+    assert "not proof" in result["stdout"] and "not proof" in result["inspection"]["caution"]
+
+
+def test_reasons_follow_what_the_model_learned(gridsift):
+    homes = households()
+    homes.readings = households(seed=3).readings[np.flatnonzero(homes.labels == 0).repeat(2)[:400]]
+    homes.readings[homes.labels == 1] = homes.readings[homes.labels == 1].round()
+    gridsift("train", homes.write("rounded.csv"), "-o", "rounded.h5", *QUICK)
+    rows, _ = score(gridsift, "rounded.h5", homes, "--top", 10)
+    for row in rows[:10]:
+        assert re.match(r"about 100% of the readings above zero (are whole|have)", row["reason_1"])
+
+
+@pytest.mark.parametrize("method", ["profile+xgb", "profile+rf", "raw+gbdt", "pca+gbdt", "raw+mlp"])
+def test_reasons_say_where_they_come_from(gridsift, model, method):
+    training = model.with_name("training.csv")
+    gridsift("train", training, "-o", "other.h5", "--method", method, "--epochs", 2, *QUICK)
+    rows, _ = score(gridsift, "other.h5", new_homes(), "--top", 5)
+    for row in rows[:5]:
+        assert re.search(r"\d", row["reason_1"])
+        assert ("not from the model" in row["note"]) == (not method.startswith("profile"))
+
+
+def test_a_table_of_features_has_its_columns_as_reasons(gridsift):
+    table = [
+        {METER: f"m{i}", "noise": i * 7 % 13, "=seal{}": 9 * (i % 5 == 0), "label": int(i % 5 == 0)}
+        for i in range(200)
+    ]
+    gridsift("train", write_rows("table.csv", table), "-o", "table.h5", *QUICK)
+    gridsift("score", "table.h5", "table.csv", "-o", "list.csv", "--report", "report.html")
+    top = read_rows("list.csv")[0]
+    assert (top["reason_1"], top["onset"]) == ("'=seal{} is 9 (typical meter: 0)", "")
+    assert "kWh" in gridsift.refuses(
+        "score", "table.h5", "table.csv", "-o", "list.csv", "--tariff", 1, status=2
+    )
+
+
+def test_notes_mark_vacancies_and_dead_meters(gridsift, model):
+    homes = new_homes()
+    homes.readings[1, 100:] = 0
+    homes.readings[2, 100:] = np.nan
+    homes.readings[3, 100:] = 4
+    homes.readings[4, 100:] = 0.5 + 0.01 * (np.arange(40) % 2)
+    homes.readings[5, 2:] = np.nan
+    rows, _ = score(gridsift, model, homes, "--top", 400)
+    notes = {row[METER]: row["note"].removeprefix("a lead and not proof; ") for row in rows}
+    since = START + 100
+    assert notes["n1"].startswith(f"no use since {since}: may be vacant or a dead meter")
+    assert notes["n2"].startswith(f"no readings since {since}: may be a dead meter")
+    assert notes["n3"].startswith(f"the same reading since {since}")
+    assert notes["n4"].startswith(f"low and even use since {since}: may be vacant")
+    assert (rows[-1][METER], notes["n5"]) == ("n5", "not enough data")
+    assert sum("may be" in note for note in notes.values()) == 4
+
+
+def test_a_tariff_ranks_by_expected_recovery_and_a_budget_cuts_the_list(gridsift, model):
+    homes = new_homes()
+    prices = ("--tariff", 0.5, "--visit-cost", 150)
+    rows, _ = score(gridsift, model, homes, *prices, "--top", 400)
+    recovery = [float(row["expected_recovery"]) for row in rows]
+    expected = [
+        float(row["probability"]) * float(row["unbilled_kwh"] or 0) * 0.5 - 150 for row in rows
+    ]
+    assert recovery == sorted(recovery, reverse=True) == pytest.approx(expected, abs=0.011)
+    assert [row["visit"] == "1" for row in rows] == [value > 0 for value in recovery]
+    assert 7 < sum(value > 0 for value in recovery) < 40
+
+    cut, result = score(gridsift, model, homes, *prices, "--budget", 1100)
+    assert cut[:7] == rows[:7] and len(cut) == 400
+    assert {(row["visit"], row["reason_1"]) for row in cut[7:]} == {("0", "")}
+    assert result["inspection"]["visits"] == 7
+    assert result["inspection"]["expected_recovery"] == pytest.approx(sum(recovery[:7]), abs=0.1)
+
+
+@pytest.mark.parametrize("options", [("--budget", 9), ("--visit-cost", 9)])
+def test_half_a_plan_is_refused(gridsift, model, options):
+    words = ("score", model, model.with_name("training.csv"), "-o", "list.csv", *options)
+    assert "--visit-cost" in gridsift.refuses(*words, status=2)
+
+
+def test_known_thieves_can_be_left_out(gridsift, model):
+    homes = new_homes()
+    homes.labels[:100] = 0
+    rows, _ = score(gridsift, model, homes, "--skip-known", "--top", 10, labelled=True)
+    assert {row[METER] for row in rows[:10]} == set(homes.ids[:100:10])
+    assert [row["note"] == "known thief" for row in rows] == [False] * 370 + [True] * 30
+
+
+# The input takes several blocks. A repeated row makes the program read it again for the suspects.
+@pytest.mark.parametrize("plan", [("--top", 20), ("--tariff", 1, "--top", 20)])
+def test_ranks_order_and_repeats_change_no_byte(gridsift, model, plan):
+    homes = new_homes(count=8000)
+    shuffled = list(np.random.default_rng(0).permutation(8000))
+    outputs = []
+    for ranks, order in [(1, None), (3, shuffled), (2, [*shuffled, *range(0, 3000, 10)])]:
+        homes.write("homes.csv", order)
+        words = ("score", model, "homes.csv", "-o", "list.csv", "--report", "report.html", *plan)
+        gridsift(*words, ranks=ranks)
+        outputs.append((Path("list.csv").read_bytes(), Path("report.html").read_bytes()))
+    assert outputs[0] == outputs[1] == outputs[2]
+
+
+def test_ids_stay_text_in_a_spreadsheet_and_a_terminal(gridsift, model):
+    homes = new_homes()
+    ids = ["=1+1", "<script>", 'a,"b', "@SUM(A1)", "x\x1b[2Jy", "x\x9b2Jy", "007", "表计"]
+    homes.ids[:80:10] = ids
+    homes.readings[80::10] = homes.readings[81::10]
+    rows, result = score(gridsift, model, homes, "--top", 8)
+    assert {row[METER] for row in rows[:8]} == {"'" * (id[0] in "=@") + id for id in ids}
+    assert r"x\x1b[2Jy" in result["stdout"] and r"x\x9b2Jy" in result["stdout"]
+    assert not re.search("[\x1b\x9b]", result["stdout"] + result["stderr"])
+
+
+def test_score_says_when_the_data_have_drifted(gridsift, model):
+    for homes in [new_homes(), new_homes(count=12)]:
+        _, alike = score(gridsift, model, homes)
+        assert not alike["drift"]["drifted"] and "Warning" not in alike["stdout"]
+    homes = new_homes()
+    homes.readings *= 1000
+    _, in_watt_hours = score(gridsift, model, homes, "--quiet")
+    assert in_watt_hours["drift"]["drifted"] and "differ much" in in_watt_hours["stdout"]
+
+
+def test_train_says_when_gaps_predict_the_label(gridsift):
+    homes = households()
+    homes.readings[np.random.default_rng(0).random(homes.readings.shape) < 0.05] = np.nan
+    train = ("train", "gaps.csv", "-o", "gaps.h5", "--method", "profile+tree")
+    homes.write("gaps.csv")
+    innocent = gridsift(*train)
+    assert not innocent["gap_check"]["leaks"] and "Warning" not in innocent["stdout"]
+    homes.readings[::10, -10:] = np.nan
+    homes.write("gaps.csv")
+    leaky = gridsift(*train)
+    assert leaky["gap_check"]["auc"] > 0.95 and "gaps alone" in leaky["stdout"]
+    assert gridsift(*train, ranks=3)["gap_check"] == leaky["gap_check"]

@@ -30,7 +30,8 @@ static void report_drift(gs_call *call, const gs_drift *drift, const gs_calendar
                                   (json_int_t)drift->shifted, "most_shifted", names));
 }
 
-gs_status gs_score_input(gs_call *call, gs_scoring *scoring, const gs_visit_plan *plan, gs_inspection *inspection) {
+gs_status gs_score_input(gs_call *call, gs_scoring *scoring, const gs_visit_plan *plan,
+                         gs_inspection *inspection) {
     GS_TRY(gs_inspection_score(call->job, call->pool, scoring, plan, inspection));
     gs_report_census(call, &inspection->scores.census, &scoring->readings.calendar);
     report_drift(call, &inspection->drift, &scoring->model->columns);

@@ -65,8 +65,8 @@ static gs_status write_report(gs_call *call, const gs_source *readings, const gs
                           : "On the held-out meters",
         trial->mean,
         gs_ranking_curve_of(call->pool, job->comm, trial->scored, trial->first[trial->models])};
-    return gs_write_report(call, page->report, "Training report",
-                           &inspection, trial->tested ? &performance : NULL);
+    return gs_write_report(call, page->report, "Training report", &inspection,
+                           trial->tested ? &performance : NULL);
 }
 
 static gs_status fit_and_write(gs_call *call, const gs_setup *setup, const gs_split *split,

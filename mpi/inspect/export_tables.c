@@ -68,8 +68,8 @@ static gs_status export_table(gs_job *job, const char *path, const gs_scoring *s
                               const gs_explainer *explainer) {
     GS_SCRATCH(scratch);
     const gs_calendar *inputs = gs_classifier_inputs(scoring->model, number);
-    exporter with = {scratch,   &scoring->rows, &scoring->model->chains[number],
-                     explainer, inputs->steps + (explainer ? 2 : 0)};
+    exporter with = {scratch, &scoring->rows, &scoring->model->chains[number], explainer,
+                     inputs->steps + (explainer ? 2 : 0)};
     gs_source exported = gs_source_filter(scratch, &scoring->rows, export_block, &with);
     exported.width = with.width;
     gs_dataset data;

@@ -20,9 +20,11 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, gs_inspection *insp
     gs_drift_watch *drift;
     GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
     gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
-    gs_shortlist *shortlist = gs_shortlist_begin(
-        pool, scoring, &verdicts, plan->tariff == GS_UNSET ? longest_top(plan) : 0, plan->skip_known);
-    GS_TRY(gs_scores_gather(job, pool, &verdicts, &scoring->readings.calendar, &inspection->scores));
+    gs_shortlist *shortlist =
+        gs_shortlist_begin(pool, scoring, &verdicts,
+                           plan->tariff == GS_UNSET ? longest_top(plan) : 0, plan->skip_known);
+    GS_TRY(
+        gs_scores_gather(job, pool, &verdicts, &scoring->readings.calendar, &inspection->scores));
     inspection->shortlist = gs_shortlist_finish(shortlist, inspection->scores.data.total);
     inspection->drift = gs_drift_watch_finish(job->comm, drift);
     return GS_OK;

@@ -126,7 +126,7 @@ static gs_status give_reasons(const casework *work, gs_error *error) {
 }
 
 gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
- const gs_suspects *suspects, int64_t top, gs_leads *own) {
+                         const gs_suspects *suspects, int64_t top, gs_leads *own) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
     const pick *picks = share_picks(scratch, job->comm, suspects, top);
@@ -134,8 +134,8 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
     for (int64_t i = 0; i < top; i++)
         keys[i] = picks[i].key;
     gs_recalled recalled;
-    GS_TRY(
-        gs_recall(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top, &recalled));
+    GS_TRY(gs_recall(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top,
+                     &recalled));
     const int64_t most = recalled.histories.count;
     *own = (gs_leads){0, GS_NEW(pool, gs_lead, most),
                       GS_NEW(pool, float, recalled.histories.width *most), recalled.population};

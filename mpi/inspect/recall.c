@@ -32,7 +32,7 @@ static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
             !gs_is_among(meter, wanted->keys, wanted->key_count))
             continue;
         gs_history_of(wanted->readings, block->values + i * steps, &wanted->histories.data.calendar,
- gs_stash_add(&wanted->histories, meter));
+                      gs_stash_add(&wanted->histories, meter));
         memmove(block->values + kept * steps, block->values + i * steps, steps * sizeof(float));
         block->meters[kept++] = *meter;
     }
@@ -64,8 +64,9 @@ static gs_status collect_quietly(gs_job *job, gs_pool *pool, const gs_source *so
     return status;
 }
 
-gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings, int64_t meters,
-                    const uint64_t *keys, int64_t key_count, gs_recalled *recalled) {
+gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
+                    int64_t meters, const uint64_t *keys, int64_t key_count,
+                    gs_recalled *recalled) {
     GS_SCRATCH(scratch);
     const gs_calendar history = gs_history_calendar(&scoring->readings.calendar);
     sieve wanted = {&scoring->readings.calendar, keys, key_count, meters,
@@ -75,7 +76,8 @@ gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
     const gs_status status = collect_quietly(job, pool, &scoring->rows, &recalled->rows);
     scoring->feed = &scoring->readings;
     GS_TRY(status);
-    const gs_source kept = gs_dataset_source(scratch, &wanted.histories.data, scoring->readings.name);
+    const gs_source kept =
+        gs_dataset_source(scratch, &wanted.histories.data, scoring->readings.name);
     GS_TRY(collect_quietly(job, pool, &kept, &recalled->histories));
     const gs_sampled_rows use = share_sample(scratch, job->comm, &wanted, &recalled->histories);
     gs_sampled_rows features = {0};
@@ -97,11 +99,12 @@ static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled, const gs_scores *scores,
-                      const float **unbilled_kwh) {
+gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled,
+                      const gs_scores *scores, const float **unbilled_kwh) {
     GS_SCRATCH(scratch);
     gs_recalled sample;
-    GS_TRY(gs_recall(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
+    GS_TRY(
+        gs_recall(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
     appraiser with = {&scoring->readings.calendar, gs_examiner_create(scratch, &sample.population),
                       GS_NEW(scratch, float, sample.histories.width)};
     gs_source figures = gs_source_filter(scratch, &scoring->readings, appraise_block, &with);

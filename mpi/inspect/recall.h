@@ -12,12 +12,12 @@ typedef struct {
 
 // Fetches the meters with the sorted `keys`, and a sample of all `meters` to compare them with.
 // `readings` are the scoring's own, or a part of them that holds all those.
-gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings, int64_t meters,
-                    const uint64_t *keys, int64_t key_count, gs_recalled *recalled);
+gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
+                    int64_t meters, const uint64_t *keys, int64_t key_count, gs_recalled *recalled);
 
 // Estimates each scored meter's unbilled kWh. `sampled` are readings that hold the sample.
-gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled, const gs_scores *scores,
-                      const float **unbilled_kwh);
+gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled,
+                      const gs_scores *scores, const float **unbilled_kwh);
 
 // For a pass that finds other meters than the first did.
 gs_status gs_refuse_changed_input(gs_job *job, const gs_scoring *scoring);

@@ -70,7 +70,8 @@ static gs_status keep_likely(gs_job *job, void *self, gs_block *block) {
         if (gs_is_sampled(&read->meters[i], list->rows_seen) ||
             gs_is_among(&read->meters[i], keys, count))
             copy_row(&list->kept, read->meters, read->values, i);
-    const size_t bytes = (size_t)list->kept.data.count * (row_bytes(&list->kept) + sizeof(gs_meter));
+    const size_t bytes =
+        (size_t)list->kept.data.count * (row_bytes(&list->kept) + sizeof(gs_meter));
     list->gave_up = gs_any(job->comm, bytes > MOST_KEPT_BYTES);
     return GS_OK;
 }

@@ -1,5 +1,5 @@
-// Spares a second reading of the input. While meters are scored, it keeps the readings of those that
-// may yet end up at the top of the list or in the sample.
+// Spares a second reading of the input. While meters are scored, it keeps the readings of those
+// that may yet end up at the top of the list or in the sample.
 #pragma once
 
 #include "pipeline/scoring.h"

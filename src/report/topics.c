@@ -6,10 +6,11 @@
 
 // "About" marks a feature that a long series takes from a sample of its readings.
 static const gs_topic_entry ENTRIES[] = {
-    {GS_TOPIC_COURSE, "fall_ratio fall_strength fall_position level_after_fall "
-                      "fall_roughness_ratio rise_ratio rise_strength part_level first_ratio "
-                      "last_ratio recent_ratio trend trend_correlation slow_variation lowest_spell "
-                      "highest_spell year_ratio lowest_year_ratio highest_year_ratio slope slope_mean"},
+    {GS_TOPIC_COURSE,
+     "fall_ratio fall_strength fall_position level_after_fall "
+     "fall_roughness_ratio rise_ratio rise_strength part_level first_ratio "
+     "last_ratio recent_ratio trend trend_correlation slow_variation lowest_spell "
+     "highest_spell year_ratio lowest_year_ratio highest_year_ratio day_level slope slope_mean"},
 
     {GS_TOPIC_LEVEL, "mean", "average use, spikes apart, is {}"},
     {GS_TOPIC_LEVEL, "median", "usual use is about {}"},
@@ -20,7 +21,7 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_BASE_LOAD, "p10", "a tenth of the readings are at or below about {}"},
     {GS_TOPIC_BASE_LOAD, "base_ratio", "use at quiet times is about {} of its average"},
     {GS_TOPIC_BASE_LOAD, "low_share", "{} of the readings are below a quarter of its average"},
-    {GS_TOPIC_BASE_LOAD, "least_positive floor_ratio"},
+    {GS_TOPIC_BASE_LOAD, "least_positive floor_ratio two_hour_floor"},
 
     {GS_TOPIC_PEAKS, "maximum", "the highest reading is {}"},
     {GS_TOPIC_PEAKS, "peak_ratio", "the highest reading is {} of its average"},
@@ -60,15 +61,19 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_JUMPS, "roughness", "two readings in a row differ on average by {} of their sum"},
     {GS_TOPIC_JUMPS, "turn_share", "use turns up or down at {} of the readings"},
     {GS_TOPIC_JUMPS, "move_p10 move_p25 move_median move_p75 move_p90 rise_share move_skew "
-                     "move_kurtosis autocorrelation quarter_roughness roughness_change"},
+                     "move_kurtosis autocorrelation quarter_roughness roughness_change "
+                     "high_roughness least_roughness usual_switch large_switch peak_tail "
+                     "log_autocorrelation move_memory double_move_skew double_move_ratio"},
 
     {GS_TOPIC_WEEK, "weekend_ratio", "use at weekends is {} of its average"},
     {GS_TOPIC_WEEK, "weekday_spread", "the days of the week differ by {} of its average use"},
     {GS_TOPIC_WEEK, "week_autocorrelation",
      "one week's likeness to the next is {}, where 1 is alike"},
-    {GS_TOPIC_WEEK, "week_shape_kept",
-     "the late weekly pattern's likeness to the early one is {}, where 1 is alike"},
-    {GS_TOPIC_WEEK, "weekday_level week_shape_change"},
+    {GS_TOPIC_WEEK, "weekday_level"},
+
+    {GS_TOPIC_RHYTHM, "rhythm_kept",
+     "its late routine's likeness to its early one is {}, where 1 is alike"},
+    {GS_TOPIC_RHYTHM, "rhythm_sizes_kept new_jump"},
 
     {GS_TOPIC_YEAR, "year_correlation", "one year's likeness to the next is {}, where 1 is alike"},
     {GS_TOPIC_YEAR, "season_level"},
@@ -76,17 +81,17 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_DAY, "night_base_ratio", "use at night is {} of use in the evening"},
     {GS_TOPIC_DAY, "peak_hour", "use is highest at about {}"},
     {GS_TOPIC_DAY, "trough_hour", "use is lowest at about {}"},
-    {GS_TOPIC_DAY, "day_shape_kept",
-     "the late daily pattern's likeness to the early one is {}, where 1 is alike"},
-    {GS_TOPIC_DAY, "hour_level rise_hour drop_hour"},
+    {GS_TOPIC_DAY, "hour_level rise_hour drop_hour within_hour_drift"},
 
     {GS_TOPIC_LINE_LOSS, "loss_rate", "its area loses {} of the energy supplied"},
     {GS_TOPIC_LINE_LOSS, "loss_rise", "its area's loss once rose by {} of the energy supplied"},
-    {GS_TOPIC_LINE_LOSS, "loss_rise_at_fall", "when its use fell, its area's loss changed by {} of the energy supplied"},
+    {GS_TOPIC_LINE_LOSS, "loss_rise_at_fall",
+     "when its use fell, its area's loss changed by {} of the energy supplied"},
     {GS_TOPIC_LINE_LOSS, "line_loss line_loss_share"},
 
     {GS_TOPIC_ALARMS, "alarms", "alarms above the usual number, within one short window: {}"},
-    {GS_TOPIC_ALARMS, "alarms_at_fall", "alarms above the usual number, around the time when use fell: {}"},
+    {GS_TOPIC_ALARMS, "alarms_at_fall",
+     "alarms above the usual number, around the time when use fell: {}"},
     {GS_TOPIC_ALARMS, "alarm_rate"},
 };
 

@@ -14,6 +14,7 @@ typedef enum {
     GS_TOPIC_GAPS,
     GS_TOPIC_JUMPS,
     GS_TOPIC_WEEK,
+    GS_TOPIC_RHYTHM,
     GS_TOPIC_YEAR,
     GS_TOPIC_DAY,
     GS_TOPIC_LINE_LOSS,

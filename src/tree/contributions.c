@@ -14,7 +14,7 @@ enum { LANES = 16 };
 typedef double lanes[LANES];
 
 // Unrolled, the loop would be vectorised across the points instead, which is slower.
-#define EACH_LANE(statements)                                                                   \
+#define EACH_LANE(statements)                                                                      \
     _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) {                                      \
         statements;                                                                                \
     }
@@ -88,7 +88,8 @@ GS_INLINE void pass_down(const turn *at, int64_t points, lanes *restrict reach,
                          lanes *restrict child) {
     for (int64_t p = 0; p < points; p++) {
         const double kept = at->kept.factor[p], lost = at->lost.factor[p];
-        EACH_LANE(child[p][i] = reach[p][i] * (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
+        EACH_LANE(child[p][i] =
+                      reach[p][i] * (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
     }
 }
 
@@ -98,7 +99,7 @@ GS_INLINE void pass_up(const turn *at, int64_t points, lanes *restrict child, do
     for (int64_t p = 0; p < points; p++) {
         const double kept = at->kept.credit[p], lost = at->lost.credit[p];
         EACH_LANE(const double below = child[p][i] * scale; sum[p][i] += below;
-                     if_kept[i] += below * kept; if_lost[i] += below * lost);
+                  if_kept[i] += below * kept; if_lost[i] += below * lost);
     }
     EACH_LANE(out[i] += at->keeps[i] * if_kept[i] + at->loses[i] * if_lost[i]);
 }
@@ -120,8 +121,8 @@ GS_VECTORISED static void visit(walk *w, const gs_node *node, double share, lane
         at.kept = (effect){room, room + points};
         at.lost = (effect){room + 2 * points, room + 3 * points};
         EACH_LANE(at.keeps[i] = before.followed[i] * (gs_goes_left(node, values[i]) != side);
-                     at.loses[i] = before.followed[i] - at.keeps[i];
-                     at.rest[i] = (1 - before.followed[i]) * part; path->followed[i] = at.keeps[i]);
+                  at.loses[i] = before.followed[i] - at.keeps[i];
+                  at.rest[i] = (1 - before.followed[i]) * part; path->followed[i] = at.keeps[i]);
         path->share = before.share * part;
         find_effects(&w->rule, before.share, path->share, at.kept, at.lost);
         pass_down(&at, points, reach, child_reach);
@@ -130,8 +131,8 @@ GS_VECTORISED static void visit(walk *w, const gs_node *node, double share, lane
             w->expected += share * part * child->value;
         else
             visit(w, child, share * part, child_reach, room + 4 * points);
-        pass_up(&at, points, leaf ? child_reach : child_reach + points, leaf ? child->value : 1, sum,
-                w->out[node->feature]);
+        pass_up(&at, points, leaf ? child_reach : child_reach + points, leaf ? child->value : 1,
+                sum, w->out[node->feature]);
     }
     *path = before;
 }
@@ -164,7 +165,8 @@ static const quadrature *make_rules(gs_pool *pool, const gs_trees *trees, int64_
         const int64_t points = points_for(trees, trees->tree[t].depth);
         if (rules[points].points)
             continue;
-        rules[points] = (quadrature){points, GS_NEW(pool, double, points), GS_NEW(pool, double, points)};
+        rules[points] =
+            (quadrature){points, GS_NEW(pool, double, points), GS_NEW(pool, double, points)};
         find_quadrature(points, rules[points].t, rules[points].weight);
     }
     return rules;

@@ -1,5 +1,6 @@
 """The inspection list: reasons, estimates, notes, plans of visits, drift and leaks."""
 
+import random
 import re
 from pathlib import Path
 
@@ -55,12 +56,12 @@ def test_the_top_suspects_get_true_reasons_an_onset_and_kwh(gridsift, model):
 
 def test_reasons_follow_what_the_model_learned(gridsift):
     homes = households()
-    homes.readings = households(seed=3).readings[np.flatnonzero(homes.labels == 0).repeat(2)[:400]]
-    homes.readings[homes.labels == 1] = homes.readings[homes.labels == 1].round()
-    gridsift("train", homes.write("rounded.csv"), "-o", "rounded.h5", *QUICK)
-    rows, _ = score(gridsift, "rounded.h5", homes, "--top", 10)
+    homes.labels = np.roll(homes.labels, 1)
+    homes.readings[homes.labels == 1, 20:55] = np.nan
+    gridsift("train", homes.write("breaks.csv"), "-o", "breaks.h5", *QUICK)
+    rows, _ = score(gridsift, "breaks.h5", homes, "--top", 10)
     for row in rows[:10]:
-        assert re.match(r"about 100% of the readings above zero (are whole|have)", row["reason_1"])
+        assert re.search("25% of the (readings are missing|period)|a gap", row["reason_1"])
 
 
 @pytest.mark.parametrize("method", ["profile+xgb", "profile+rf", "raw+gbdt", "pca+gbdt", "raw+mlp"])
@@ -138,14 +139,20 @@ def test_known_thieves_can_be_left_out(gridsift, model):
     assert [row["note"] == "known thief" for row in rows] == [False] * 370 + [True] * 30
 
 
-# The input takes several blocks. A repeated row makes the program read it again for the suspects.
+@pytest.fixture(scope="module")
+def several_blocks(module_gridsift):
+    path = new_homes(count=8000).write(module_gridsift.folder / "many.csv")
+    return path.read_text().splitlines(keepends=True)
+
+
+# A repeated row makes the program read the input again for the suspects' readings.
 @pytest.mark.parametrize("plan", [("--top", 20), ("--tariff", 1, "--top", 20)])
-def test_ranks_order_and_repeats_change_no_byte(gridsift, model, plan):
-    homes = new_homes(count=8000)
-    shuffled = list(np.random.default_rng(0).permutation(8000))
+def test_ranks_order_and_repeats_change_no_byte(gridsift, model, several_blocks, plan):
+    header, *lines = several_blocks
+    shuffled = random.Random(0).sample(lines, len(lines))
     outputs = []
-    for ranks, order in [(1, None), (3, shuffled), (2, [*shuffled, *range(0, 3000, 10)])]:
-        homes.write("homes.csv", order)
+    for ranks, rows in [(1, lines), (3, shuffled), (2, shuffled + lines[:3000:10])]:
+        Path("homes.csv").write_text(header + "".join(rows))
         words = ("score", model, "homes.csv", "-o", "list.csv", "--report", "report.html", *plan)
         gridsift(*words, ranks=ranks)
         outputs.append((Path("list.csv").read_bytes(), Path("report.html").read_bytes()))
@@ -185,3 +192,15 @@ def test_train_says_when_gaps_predict_the_label(gridsift):
     leaky = gridsift(*train)
     assert leaky["gap_check"]["auc"] > 0.95 and "gaps alone" in leaky["stdout"]
     assert gridsift(*train, ranks=3)["gap_check"] == leaky["gap_check"]
+
+
+@pytest.mark.parametrize("readings", [140, 1])
+def test_two_meters_on_three_ranks_get_a_list_and_a_report(gridsift, model, readings):
+    homes = new_homes(count=2)
+    homes.readings[:, readings:] = np.nan
+    rows, _ = score(gridsift, model, homes, "--report", "report.html", "--tariff", 1, ranks=3)
+    if readings == 1:
+        assert [row["note"] for row in rows] == ["not enough data"] * 2
+    else:
+        assert rows[0]["reason_1"].startswith("use fell") and "season" not in rows[0]["reason_1"]
+    assert not re.search(r"\bnan\b", Path("report.html").read_text())

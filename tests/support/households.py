@@ -16,12 +16,12 @@ class Households:
     onsets: np.ndarray
     stolen: np.ndarray
 
-    def write(self, path, order=None, labelled=True):
+    def write(self, path, labelled=True):
         dates = START + np.arange(self.readings.shape[1])
         with open(path, "w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(["meter_id", *["label"] * labelled, *dates])
-            for i in range(len(self.ids)) if order is None else order:
+            for i in range(len(self.ids)):
                 cells = ["" if np.isnan(value) else f"{value:.2f}" for value in self.readings[i]]
                 writer.writerow([self.ids[i], *[self.labels[i]] * labelled, *cells])
         return path

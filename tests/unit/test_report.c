@@ -88,7 +88,7 @@ TEST(every_feature_has_a_topic) {
 }
 
 TEST(topics_are_ranked_by_their_sum_and_quote_their_strongest_feature) {
-    const char *const names[] = {"zero_share", "trailing_zeros", "mean", "missing_share",
+    const char *const names[] = {"zero_share", "trailing_zeros", "mean",          "missing_share",
                                  "peak_ratio", "skew",           "negative_share"};
     const float values[] = {0.5f, 0.25f, 30, 0.2f, 9, 4, 0};
     const double contributions[] = {0.2, 0.3, 0.4, -1, 0.6, -0.7, 2};

@@ -116,7 +116,7 @@ static uint64_t checksum_after_stops(gs_job *job, void *argument) {
 }
 
 TEST(a_resumed_run_equals_an_unbroken_one) {
-    trial runs[] = {small_trial(&gs_rf_stage, 200, 150), small_trial(&gs_hddf_stage, 200, 40)};
+    trial runs[] = {small_trial(&gs_rf_stage, 200, 300), small_trial(&gs_hddf_stage, 200, 40)};
     for (int i = 0; i < GS_COUNT(runs); i++)
         assert_int_equal(on_ranks(2, checksum_after_stops, &runs[i]),
                          on_ranks(1, checksum, &runs[i]));

@@ -10,7 +10,7 @@
 
 enum { USUAL_MOST_LEAVES = 2048 };
 // Work is samples times features tried. A rank gets through a step's in about a second.
-enum { WORK_A_STEP = 60000000, MOST_TREES_A_STEP = 32 };
+enum { WORK_A_STEP = 100000000, MOST_TREES_A_STEP = 64 };
 
 typedef struct {
     int64_t trees;

@@ -5,7 +5,7 @@
 #include "tree/predict.h"
 
 // About this many rows give the out-of-bag estimate.
-enum { RATED_ROWS = 50000 };
+enum { RATED_ROWS = 20000 };
 
 // A split's gain is the fall in squared error, averaged over the trees.
 static void save_importance(const gs_trees *trees, gs_state *model) {

@@ -6,7 +6,10 @@
 #include "series/fill.h"
 
 #define INDICATOR(member, need, unit, meaning)                                                     \
-    { #member, offsetof(gs_indicators, member) / sizeof(float), 1, GS_##need, unit, meaning }
+    {                                                                                              \
+        .name = #member, offsetof(gs_indicators, member) / sizeof(float), 1, GS_##need, unit,      \
+        meaning                                                                                    \
+    }
 
 const gs_feature gs_indicator_features[] = {
     INDICATOR(slope, ANY_PERIOD, "", "days of a window on which the slope of use fell"),

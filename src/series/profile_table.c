@@ -7,8 +7,8 @@
 
 #define FEATURE(member, need, unit, meaning)                                                       \
     {                                                                                              \
-#member, offsetof(gs_profile, member) / sizeof(float),                                     \
-            sizeof((gs_profile *)0)->member / (sizeof(float)), GS_##need, unit, meaning            \
+        .name = #member, offsetof(gs_profile, member) / sizeof(float),                             \
+        sizeof((gs_profile *)0)->member / (sizeof(float)), GS_##need, unit, meaning                \
     }
 
 const gs_feature gs_profile_features[] = {

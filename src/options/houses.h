@@ -1,12 +1,11 @@
 // Options that say how to read houses for load disaggregation.
 #pragma once
 
-#include "options/option.h"
+#include "options/input.h"
 
 typedef struct {
-    const char *time_column, *mains_column, *appliance_column, *home;
-    int date_order;
-    const char *encoding, *from, *to;
+    gs_input_options text; // only what the table offers is set
+    const char *mains_column, *appliance_column, *home;
     double most_watts;
 } gs_houses_options;
 

@@ -15,7 +15,7 @@ typedef struct {
     int protocol;
     double holdout, validation, on_watts;
     int64_t window, windows, epochs, batch, stride;
-    double rate, on_share, busy_share, augment, gate_watts, gate_weight;
+    double rate, on_share, busy_share, augment, gate_watts, gate_weight, absolute_weight;
     int scaling, shortcuts, branches, hard_gate;
     int64_t neighbours, landmarks;
 } gs_nilm_options;

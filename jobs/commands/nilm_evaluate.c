@@ -1,0 +1,31 @@
+#include "nilm/model.h"
+#include "nilm_figures.h"
+#include "report/escape.h"
+#include "result.h"
+
+static gs_status evaluate(gs_call *call) {
+    gs_job *job = call->job;
+    gs_nilm_model model;
+    GS_TRY(gs_nilm_model_read(job, call->pool, call->arguments[0], &model));
+    const gs_house_request request = {call->arguments + 1, call->argument_count - 1,
+                                      model.appliance, model.step};
+    gs_houses houses;
+    GS_TRY(gs_houses_load(job, call->pool, &call->options.houses, request, &houses));
+    GS_TRY(gs_houses_check_appliance(job, &houses));
+    const gs_nilm_figures figures = gs_nilm_measure(job, &model.decoder, &houses, GS_TEST_TIME);
+    gs_report_nilm_figures(call, "", gs_printable(call->pool, model.appliance), model.method,
+                           &figures);
+    gs_result_houses(call, &houses);
+    gs_result_checksum(call, model.checksum);
+    return GS_OK;
+}
+
+const gs_command gs_nilm_evaluate_command = {
+    .name = "nilm evaluate",
+    .arguments = "MODEL HOUSE...",
+    .summary = "Measure an appliance's model on houses where that appliance has a meter.",
+    .least_arguments = 2,
+    .most_arguments = GS_ANY,
+    .groups = GS_HOUSES_OPTIONS,
+    .run = evaluate,
+};

@@ -1,0 +1,193 @@
+#include "nilm/draws.h"
+
+#include "comm/exchange.h"
+
+#include <math.h>
+
+// A window is drawn around a cell of one of these kinds. In a busy cell the appliance is off, yet
+// the mains change by enough to be mistaken for it.
+enum { ANY_CELL, ON_CELL, BUSY_CELL, KINDS };
+static const float BUSY_CHANGE = 0.3f; // of the appliance's usual power
+
+// At full strength, power and pace vary by up to e to these powers, and this share of the windows
+// gets the other load of a second one.
+static const double GAIN_SPREAD = 0.3, PACE_SPREAD = 0.3, MIXED_SHARE = 0.5;
+
+typedef struct {
+    uint16_t *cells;
+    int64_t count;
+} cell_list;
+
+struct gs_draws {
+    gs_comm *comm;
+    gs_draw_plan plan;
+    gs_portion portion;
+    cell_list *own[KINDS];  // of each own stretch
+    double *weights[KINDS]; // of all stretches, summed up to and including each
+};
+
+typedef struct {
+    int64_t stretch;
+    uint64_t cell_bits;
+    int32_t kind, anchor;
+    float pace;
+} request;
+
+static bool is_of_kind(const gs_draw_plan *plan, const gs_stretch *stretch, int64_t cell,
+                       int kind) {
+    const float *mains = stretch->watts[GS_MAINS];
+    const bool on = stretch->watts[GS_APPLIANCE][cell] > plan->recipe->gate_watts;
+    const bool changes =
+        fabsf(mains[cell] - mains[cell - 1]) > BUSY_CHANGE * plan->coding->appliance_watts;
+    return gs_is_labelled(stretch, cell) &&
+           (kind == ANY_CELL || (kind == ON_CELL ? on : changes && !on));
+}
+
+static cell_list list_cells(gs_pool *pool, const gs_draws *draws, const gs_stretch *stretch,
+                            int kind) {
+    uint16_t cells[GS_OWN_CELLS];
+    int64_t count = 0;
+    const gs_cells own = gs_own_cells(stretch, draws->portion);
+    for (int64_t cell = own.first; cell < own.end; cell++)
+        if (is_of_kind(&draws->plan, stretch, cell, kind))
+            cells[count++] = (uint16_t)cell;
+    return (cell_list){gs_copy(pool, cells, count, sizeof *cells), count};
+}
+
+// A house weighs the square root of its cells, so that one keen user does not drown the others.
+static void weigh_stretches(gs_pool *pool, gs_draws *draws, int kind) {
+    GS_SCRATCH(scratch);
+    const gs_houses *houses = draws->plan.houses;
+    int64_t *counts = GS_NEW(scratch, int64_t, houses->stretch_count);
+    int64_t *of_house = GS_NEW(scratch, int64_t, houses->house_count);
+    for (int64_t i = 0; i < houses->own_count; i++)
+        counts[houses->first_own + i] = draws->own[kind][i].count;
+    gs_sum_i64(draws->comm, counts, houses->stretch_count);
+    for (int64_t i = 0; i < houses->stretch_count; i++)
+        of_house[houses->house[i]] += counts[i];
+    double *weights = draws->weights[kind] = GS_NEW(pool, double, houses->stretch_count);
+    for (int64_t i = 0; i < houses->stretch_count; i++)
+        weights[i] = (i ? weights[i - 1] : 0) +
+                     (double)counts[i] / sqrt((double)gs_max(1, of_house[houses->house[i]]));
+}
+
+static double total_weight(const gs_draws *draws, int kind) {
+    return draws->weights[kind][draws->plan.houses->stretch_count - 1];
+}
+
+gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan,
+                          gs_portion portion) {
+    const gs_houses *houses = plan->houses;
+    gs_draws *draws = GS_NEW(pool, gs_draws, 1);
+    *draws = (gs_draws){comm, *plan, portion};
+    for (int kind = 0; kind < KINDS; kind++) {
+        draws->own[kind] = GS_NEW(pool, cell_list, houses->own_count);
+        for (int64_t i = 0; i < houses->own_count; i++)
+            draws->own[kind][i] = list_cells(pool, draws, &houses->own[i], kind);
+        weigh_stretches(pool, draws, kind);
+    }
+    return total_weight(draws, ANY_CELL) > 0 ? draws : NULL;
+}
+
+static request draw_place(const gs_draws *draws, gs_rng *rng, double on_share) {
+    const gs_draw_plan *plan = &draws->plan;
+    const bool on = gs_uniform(gs_next(rng)) < on_share;
+    const bool busy = gs_uniform(gs_next(rng)) < plan->recipe->busy_share;
+    int kind = on ? ON_CELL : busy ? BUSY_CELL : ANY_CELL;
+    kind = total_weight(draws, kind) > 0 ? kind : ANY_CELL;
+    // The first stretch whose summed weight reaches a positive point has some weight of its own.
+    const double point = (1 - gs_uniform(gs_next(rng))) * total_weight(draws, kind);
+    int64_t low = 0, high = plan->houses->stretch_count - 1;
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        if (draws->weights[kind][middle] < point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const int64_t anchor = gs_below(gs_next(rng), plan->coding->window);
+    return (request){low, gs_next(rng), kind, plan->midpoint ? plan->coding->window / 2 : anchor,
+                     1};
+}
+
+// Fills `window[GS_SIGNALS][length]` from the labelled cells that adjoin one, within its portion.
+static void cut(const gs_draws *draws, const request *asked, float *window) {
+    const int64_t own = asked->stretch - draws->plan.houses->first_own;
+    const gs_stretch *stretch = &draws->plan.houses->own[own];
+    const cell_list *list = &draws->own[asked->kind][own];
+    const int64_t cell = list->cells[gs_below(asked->cell_bits, list->count)];
+    const int64_t length = draws->plan.coding->window, reach = (int64_t)(length * asked->pace) + 1;
+    const gs_cells limit = {gs_max(stretch->bounds[draws->portion], cell - reach),
+                            gs_min(stretch->bounds[draws->portion + 1], cell + reach)};
+    gs_cells run = {cell, cell + 1};
+    while (run.first > limit.first && gs_is_labelled(stretch, run.first - 1))
+        run.first--;
+    while (run.end < limit.end && gs_is_labelled(stretch, run.end))
+        run.end++;
+    for (int signal = 0; signal < GS_SIGNALS; signal++)
+        gs_cut_window(stretch->watts[signal], run, cell, asked->anchor, asked->pace, length,
+                      window + signal * length);
+}
+
+static float *fetch(gs_pool *pool, const gs_draws *draws, const request *requests, int64_t count) {
+    GS_SCRATCH(scratch);
+    const int64_t size = GS_SIGNALS * draws->plan.coding->window;
+    int *ranks = GS_NEW(scratch, int, count);
+    for (int64_t i = 0; i < count; i++)
+        ranks[i] = gs_stretch_owner(draws->comm, draws->plan.houses, requests[i].stretch);
+    const gs_route route = gs_route_plan(scratch, draws->comm, ranks, count);
+    request *asked = GS_NEW(scratch, request, route.received);
+    gs_route_send(&route, requests, sizeof *asked, asked);
+    float *answers = gs_alloc(scratch, route.received * size, sizeof(float));
+    for (int64_t i = 0; i < route.received; i++)
+        cut(draws, &asked[i], answers + i * size);
+    float *windows = gs_alloc(pool, count * size, sizeof(float));
+    gs_route_answer(&route, answers, (size_t)size * sizeof(float), windows);
+    return windows;
+}
+
+static float draw_factor(gs_rng *rng, double spread) {
+    return (float)exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
+}
+
+// `pair` holds two windows. Scales the appliance of the first, and adds the other load of the
+// second.
+static void blend(const float *pair, int64_t length, float gain, bool mixed, float *mains,
+                  float *appliance) {
+    const float *other = pair + GS_SIGNALS * length;
+    float other_floor = INFINITY;
+    for (int64_t i = 0; i < length; i++) {
+        appliance[i] = gain * pair[length + i];
+        mains[i] = mixed ? fmaxf(other[i] - other[length + i], 0) : 0;
+        other_floor = fminf(other_floor, mains[i]);
+    }
+    for (int64_t i = 0; i < length; i++)
+        mains[i] += pair[i] - other_floor + (gain - 1) * fminf(pair[length + i], pair[i]);
+}
+
+gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t first,
+                                 int64_t count) {
+    GS_SCRATCH(scratch);
+    const gs_draw_plan *plan = &draws->plan;
+    const int64_t length = plan->coding->window;
+    const double strength = draws->portion == GS_TRAINING_TIME ? plan->recipe->augment : 0;
+    const uint64_t stream = gs_stream(plan->seed, "windows", draws->portion);
+    gs_rng *rngs = GS_NEW(scratch, gs_rng, count);
+    request *requests = GS_NEW(scratch, request, 2 * count);
+    for (int64_t i = 0; i < count; i++) {
+        rngs[i].stream = gs_draw(stream, first + i);
+        requests[2 * i] = draw_place(draws, &rngs[i], plan->recipe->on_share);
+        requests[2 * i].pace = draw_factor(&rngs[i], strength * PACE_SPREAD);
+        requests[2 * i + 1] = draw_place(draws, &rngs[i], 0);
+    }
+    const float *pairs = fetch(scratch, draws, requests, 2 * count);
+    const gs_windows_drawn drawn = {gs_alloc(pool, count * length, sizeof(float)),
+                                    gs_alloc(pool, count * length, sizeof(float))};
+    for (int64_t i = 0; i < count; i++) {
+        const float gain = draw_factor(&rngs[i], strength * GAIN_SPREAD);
+        const bool mixed = gs_uniform(gs_next(&rngs[i])) < strength * MIXED_SHARE;
+        blend(pairs + 2 * i * GS_SIGNALS * length, length, gain, mixed, drawn.mains + i * length,
+              drawn.appliance + i * length);
+    }
+    return drawn;
+}

@@ -1,0 +1,27 @@
+// Windows drawn at random from one portion of the houses. Window number n is the same whichever
+// rank asks for it, and whichever holds its cells.
+#pragma once
+
+#include "nilm/coding.h"
+#include "nilm/houses.h"
+
+typedef struct {
+    const gs_houses *houses;
+    const gs_nilm_options *recipe;
+    const gs_coding *coding;
+    uint64_t seed;
+    bool midpoint; // the method estimates only the middle of a window
+} gs_draw_plan;
+
+typedef struct {
+    float *mains, *appliance; // [count][window], in watts
+} gs_windows_drawn;
+
+typedef struct gs_draws gs_draws;
+
+// Collective. Null if the portion has no labelled cell. Only training windows are augmented.
+gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan,
+                          gs_portion portion);
+// Collective. Each rank asks for its own run of window numbers, which may be empty.
+gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t first,
+                                 int64_t count);

@@ -1,0 +1,24 @@
+// How well an appliance's power is estimated, exactly over all ranks.
+#pragma once
+
+#include "nilm/decode.h"
+#include "nilm/houses.h"
+
+typedef enum {
+    GS_NILM_MAE,
+    GS_NILM_SAE, // NaN if the appliance used no energy
+    GS_NILM_ACCURACY,
+    GS_NILM_PRECISION,
+    GS_NILM_RECALL,
+    GS_NILM_F1,
+    GS_NILM_FIGURES
+} gs_nilm_figure;
+
+typedef struct {
+    int64_t cells; // without any, the figures mean nothing
+    double of_model[GS_NILM_FIGURES], of_zero[GS_NILM_FIGURES]; // the second always estimates 0 W
+} gs_nilm_figures;
+
+// Collective. Over the labelled cells of a portion.
+gs_nilm_figures gs_nilm_measure(gs_job *job, const gs_decoder *decoder, const gs_houses *houses,
+                                gs_portion portion);

@@ -1,0 +1,15 @@
+// What the training time shows of the appliance and the mains.
+#pragma once
+
+#include "nilm/houses.h"
+
+typedef struct {
+    int64_t cells, on_cells;
+    double highest_watts, on_watts; // of the appliance; the second is its root mean square when on
+    double lowest_mains, highest_mains;
+    double activation_cells; // the length of the activation that a cell in one lies in, on average
+} gs_habits;
+
+// Collective. Refuses an appliance that is never above `threshold` watts.
+gs_status gs_habits_observe(gs_job *job, const gs_houses *houses, double threshold,
+                            gs_habits *habits);

@@ -1,0 +1,54 @@
+// Takes readings from the readers of any layout, and sends each day of a house to one rank.
+#pragma once
+
+#include "base/text_buffer.h"
+#include "comm/job.h"
+#include "nilm/power.h"
+#include "options/houses.h"
+#include "readings/period.h"
+#include "text/date.h"
+
+typedef struct {
+    gs_power *items;
+    int64_t count, capacity;
+} gs_power_list;
+
+typedef struct {
+    gs_job *job;
+    gs_pool *pool;
+    const gs_houses_options *options;
+    const char *appliance; // null to read the mains alone
+    gs_period period;
+    gs_power_list read, held; // by this rank: not sent on yet, and those of its own days
+    gs_quirks quirks;
+    bool zoned;      // a time had an offset from UTC
+    gs_text *offers; // for each source, the appliances that this rank saw in it, a line each
+} gs_intake;
+
+static inline bool gs_is_unix_time(double seconds) {
+    return seconds >= 0 && seconds < UINT32_MAX;
+}
+
+// Not collective. Makes room for one more reading.
+gs_power *gs_power_list_add(gs_pool *pool, gs_power_list *list);
+// Collective. Sends `leaving->items[i]` to `ranks[i]`, and empties the list.
+void gs_power_send(gs_pool *pool, gs_comm *comm, gs_power_list *leaving, const int *ranks,
+                   gs_power_list *arrived);
+
+// Not collective. Takes a value, unless it is NaN or outside the period that the user asked for.
+// `channel` lacks its time and watts.
+void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double watts);
+// Not collective. Notes the name of an appliance, once.
+void gs_intake_offer(gs_text *offers, const char *name);
+
+// Not collective. Adds the readings of one row, or clears `more`.
+typedef gs_status gs_row_reader(void *self, bool *more, gs_error *error);
+// Collective. Reads until no rank has more rows.
+gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self);
+
+// The readers, both collective. Each takes those of the user's paths that are not null.
+gs_status gs_read_csv_houses(gs_intake *intake, const char *const *paths, int count);
+gs_status gs_read_channel_houses(gs_intake *intake, const char *const *paths, int count);
+
+// Not collective. Whether the path is a folder in the layout of UK-DALE and REDD.
+bool gs_is_channel_folder(const char *path);

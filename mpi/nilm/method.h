@@ -1,0 +1,51 @@
+// The methods of load disaggregation. Each is a network, or a stage that regresses a window's
+// midpoint; a new one is a row in method.c.
+#pragma once
+
+#include "nilm/decode.h"
+#include "nilm/draws.h"
+#include "nilm/habits.h"
+#include "nilm/networks.h"
+#include "train/stage.h"
+
+typedef struct {
+    const char *name;
+    gs_architecture *architecture; // null for a stage
+    const gs_stage *stage;
+    int64_t window;  // its usual length; 0 to follow the appliance's activations
+    int64_t windows; // its usual budget
+    double rate;     // of a network
+    bool midpoint;
+    bool wide; // each lane streams so many weights through the cache that long lanes pay
+} gs_nilm_method;
+
+// Not collective. Finds the options' method, and gives a value to those of its options that do not
+// depend on the data...
+gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **method,
+                                gs_error *error);
+// ...and then to the rest.
+gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *habits,
+                              gs_nilm_options *recipe, gs_error *error);
+// Not collective. The seconds of --step; 0 if it is not given.
+gs_status gs_nilm_step(const gs_nilm_options *recipe, int64_t *step, gs_error *error);
+
+// What the two kinds of method need for training.
+typedef struct {
+    const gs_nilm_method *method;
+    const gs_options *options;
+    const gs_coding *coding;
+    const gs_draws *train, *validation; // the second may be null
+} gs_nilm_training;
+
+// These follow `fit` and `open` of train/stage.h.
+gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, gs_state *learned);
+gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training,
+                                 const gs_state *learned, gs_estimator *estimator, gs_error *error);
+gs_status gs_fit_window_stage(gs_job *job, const gs_nilm_training *training, gs_state *learned);
+gs_status gs_open_window_stage(gs_pool *pool, const gs_nilm_training *training,
+                               const gs_state *learned, gs_estimator *estimator, gs_error *error);
+
+extern const gs_stage gs_knn_stage, gs_svr_stage;
+
+// Collective. Saves the rows of all ranks, in their order, as one array of a model.
+void gs_gather_rows(gs_comm *comm, const gs_rows *rows, gs_state *model, const char *name);

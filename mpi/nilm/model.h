@@ -1,0 +1,38 @@
+// A model of one appliance, as a state tree:
+//   task, method, appliance, step_seconds   single values
+//   options/                                the whole recipe, as texts
+//   learned/coding/                         appliance_watts, mains_floor, mains_range
+//   learned/estimator/                      what the method's network or stage saves
+//   training/                               facts about the data, for people
+#pragma once
+
+#include "nilm/method.h"
+
+// With the seed, these decide what is learned.
+enum { GS_NILM_MODEL_OPTIONS = GS_NILM_OPTIONS | GS_TREE_OPTIONS };
+
+typedef struct {
+    const char *method, *appliance;
+    int64_t step;
+    uint64_t checksum;
+    gs_decoder decoder;
+} gs_nilm_model;
+
+// What a method will be trained by, once every option has its value.
+typedef struct {
+    const gs_nilm_method *method;
+    gs_options options;
+    gs_habits habits;
+} gs_nilm_plan;
+
+// Collective. The houses must be split.
+gs_status gs_nilm_plan_make(gs_job *job, const gs_options *options, const gs_houses *houses,
+                            gs_nilm_plan *plan);
+// Collective. `state` is empty, or holds what an interrupted call left.
+gs_status gs_nilm_train(gs_job *job, const gs_nilm_plan *plan, const gs_houses *houses,
+                        gs_state *state);
+
+// Collective. Checks a state that may be damaged or foreign, and must outlive the model.
+gs_status gs_nilm_model_open(gs_job *job, gs_pool *pool, const gs_state *state,
+                             gs_nilm_model *model);
+gs_status gs_nilm_model_read(gs_job *job, gs_pool *pool, const char *path, gs_nilm_model *model);

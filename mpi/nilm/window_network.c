@@ -1,0 +1,122 @@
+// Trains and runs the methods that are networks.
+#include "nilm/method.h"
+#include "nn/sequence_layers.h"
+#include "nn/weights.h"
+#include "train/network/trainer.h"
+
+#include <inttypes.h>
+
+enum { LEAST_LANE = 16, LARGEST_LANE = 64, WANTED_LANES = 4, WIDE_LANE = 128 };
+// The loss is recorded, and validated on so many windows, this many times.
+enum { CHECKS = 10, VALIDATION_WINDOWS = 1024 };
+
+// Step s has the windows from s * batch on, cut into lanes, of which a rank takes an even run.
+typedef struct {
+    const gs_nilm_training *training;
+    const gs_nilm_network *net;
+    const gs_comm *comm;
+    const gs_draws *draws;
+    int64_t batch, windows;
+    gs_pool *pool, *of_step;
+    int64_t count; // of this rank's windows in the step
+    gs_windows_drawn drawn;
+} feed;
+
+static void prepare_step(void *feeding, int64_t step) {
+    feed *self = feeding;
+    const int64_t lane_rows = self->net->network->lane_rows, ranks = self->comm->size;
+    const int64_t rows = gs_clamp(self->windows - step * self->batch, 0, self->batch);
+    const int64_t lanes = gs_ceil_div(rows, lane_rows);
+    const int64_t first = gs_even_start(lanes, ranks, self->comm->rank) * lane_rows;
+    const int64_t end = gs_even_start(lanes, ranks, self->comm->rank + 1) * lane_rows;
+    self->count = gs_max(0, gs_min(end, rows) - first);
+    gs_pool_destroy(self->of_step);
+    self->of_step = gs_pool_create(self->pool);
+    self->drawn =
+        gs_draw_windows(self->of_step, self->draws, step * self->batch + first, self->count);
+}
+
+static bool load_lane(void *feeding, int64_t step, int64_t index, gs_network *network) {
+    (void)step;
+    const feed *self = feeding;
+    const gs_nilm_network *net = self->net;
+    const gs_coding *coding = self->training->coding;
+    const int64_t first = index * network->lane_rows, outputs = net->power->size;
+    network->lane.rows = gs_clamp(self->count - first, 0, network->lane_rows);
+    for (int64_t row = 0; row < network->lane.rows; row++) {
+        const int64_t start = (first + row) * coding->window;
+        gs_encode_window(coding, self->drawn.mains + start, net->mains->shape.channels,
+                         net->mains->output + row * net->mains->size);
+        const float *watts =
+            self->drawn.appliance + start + (outputs == 1 ? coding->window / 2 : 0);
+        for (int64_t i = 0; i < outputs; i++) {
+            net->true_power->output[row * outputs + i] = watts[i] / coding->appliance_watts;
+            if (net->true_gate)
+                net->true_gate->output[row * outputs + i] =
+                    watts[i] > self->training->options->nilm.gate_watts;
+        }
+    }
+    return network->lane.rows > 0;
+}
+
+static gs_nilm_network create(gs_pool *pool, const gs_nilm_training *training, int64_t lane_rows) {
+    return gs_nilm_network_create(pool, training->method->architecture, &training->options->nilm,
+                                  training->coding, lane_rows);
+}
+
+static int64_t choose_lane_rows(const gs_nilm_method *method, int64_t batch) {
+    if (method->wide && batch >= 2 * WIDE_LANE)
+        return WIDE_LANE;
+    return gs_clamp(batch / WANTED_LANES, LEAST_LANE, LARGEST_LANE);
+}
+
+gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, gs_state *learned) {
+    GS_SCRATCH(scratch);
+    const gs_nilm_options *recipe = &training->options->nilm;
+    const uint64_t seed = training->options->common.seed;
+    const int64_t lane_rows = choose_lane_rows(training->method, recipe->batch);
+    const int64_t lanes = gs_ceil_div(recipe->batch, lane_rows);
+    if (job->comm->size > lanes)
+        gs_say(job,
+               "a batch of %" PRId64 " keeps only %" PRId64
+               " ranks busy; raise --batch to use more",
+               recipe->batch, lanes);
+    const gs_nilm_network net = create(scratch, training, lane_rows);
+    gs_weights_initialise(net.network, seed);
+    feed train = {training,        &net,   job->comm, training->train, recipe->batch,
+                  recipe->windows, scratch};
+    feed validation = train;
+    validation.draws = training->validation;
+    validation.batch = validation.windows = VALIDATION_WINDOWS;
+    const int64_t steps = gs_ceil_div(recipe->windows, recipe->batch);
+    const int64_t epoch_steps = gs_ceil_div(steps, CHECKS);
+    const gs_network_plan plan = {
+        training->method->name,
+        seed,
+        {GS_ADAM, recipe->rate, .momentum = 0.9, .clip = 1, .warm_up = 0.05, .decay = 1},
+        gs_ceil_div(steps, epoch_steps),
+        epoch_steps,
+        .patience = CHECKS,
+        .train = {&train, load_lane, prepare_step},
+        .validation =
+            validation.draws ? (gs_lanes){&validation, load_lane, prepare_step} : (gs_lanes){0}};
+    return gs_train_network(job, net.network, &plan, learned);
+}
+
+static gs_answers answer(void *self, int64_t windows) {
+    const gs_nilm_network *net = self;
+    net->network->lane.rows = windows;
+    gs_network_forward(net->network, net->power);
+    return (gs_answers){net->power->output, net->logits ? net->logits->output : NULL,
+                        net->attention ? gs_attention_weights(net->attention) : NULL};
+}
+
+gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training,
+                                 const gs_state *learned, gs_estimator *estimator,
+                                 gs_error *error) {
+    gs_nilm_network *net = GS_NEW(pool, gs_nilm_network, 1);
+    *net = create(pool, training, GS_WINDOWS_AT_ONCE);
+    *estimator = (gs_estimator){net->mains->shape.channels, net->power->size, net->mains->output,
+                                net, answer};
+    return gs_weights_load(net->network, gs_state_find(learned, "weights"), error);
+}

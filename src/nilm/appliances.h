@@ -1,0 +1,27 @@
+// What appliances are called, and when they count as on.
+#pragma once
+
+#include <stdint.h>
+
+// As in text/names.h.
+#define GS_MAINS_NAMES                                                                             \
+    "aggregate|mains|main|use|total|wholehouse|housetotal|totalpower|aggregatepower|mainspower|"   \
+    "aggregatew|mainsw|activepower|power|watts"
+
+// The most channels that are summed to one.
+enum { GS_MOST_PARTS = 8 };
+
+typedef struct {
+    int count;
+    int64_t at[GS_MOST_PARTS];
+} gs_channels;
+
+// The channels that have the wanted name; failing that, its best synonym; failing that, either of
+// them followed by a digit, as in air1 and air2.
+gs_channels gs_find_channels(const char *const *names, int64_t count, const char *wanted);
+
+// The usual threshold for an appliance of this name.
+double gs_usual_on_watts(const char *appliance);
+
+// What REFIT's publishers list on a plug (1 to 9) of a house, if it is a known appliance; or null.
+const char *gs_refit_appliance(int house, int plug);

@@ -1,0 +1,41 @@
+// From a method's answers for windows to one estimate for each cell.
+#pragma once
+
+#include "nilm/coding.h"
+#include "nilm/stretch.h"
+
+enum { GS_WINDOWS_AT_ONCE = 48 };
+
+// Each is [windows][outputs], and lasts until the next call. The last two may be null.
+typedef struct {
+    const float *power; // in units of the coding's appliance_watts
+    const float *logits, *attention;
+} gs_answers;
+
+// A trained method, ready to use on one rank.
+typedef struct {
+    int64_t channels; // of its inputs
+    int64_t outputs;  // the window's length, or 1 for its midpoint
+    float *inputs;    // [GS_WINDOWS_AT_ONCE][window][channels], for the caller to fill
+    void *self;
+    gs_answers (*answer)(void *self, int64_t windows);
+} gs_estimator;
+
+typedef struct {
+    float watts; // NaN where the mains are unknown
+    float on_probability;
+    float attention; // 1 is an even share; NaN for a method without any
+} gs_estimate;
+
+typedef struct {
+    gs_estimator estimator;
+    gs_coding coding;
+    int64_t stride;
+    float on_watts;
+    bool hard_gate;
+} gs_decoder;
+
+// Fills those places of `estimates[GS_STRETCH_CELLS]` that `cells` names, which must be own cells.
+// A cell's estimate does not depend on which others are asked for.
+void gs_decode(const gs_decoder *decoder, const gs_stretch *stretch, gs_cells cells,
+               gs_estimate *estimates);

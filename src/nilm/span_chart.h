@@ -1,0 +1,15 @@
+// A picture of an estimate over a span of time.
+#pragma once
+
+#include "base/text_buffer.h"
+#include "nilm/decode.h"
+
+typedef struct {
+    int64_t time;
+    float mains, truth; // NaN where unknown
+    gs_estimate estimate;
+} gs_span_point;
+
+// One SVG file: power above and, if the method has any, attention below. The points are in order of
+// time, and at least one.
+void gs_draw_span(gs_text *svg, const char *title, const gs_span_point *points, int64_t count);

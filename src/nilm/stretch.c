@@ -1,0 +1,78 @@
+#include "nilm/stretch.h"
+
+#include "base/numeric.h"
+#include "base/pool.h"
+
+#include <math.h>
+
+// A reading lasts until the next one, if that comes within the longer of these.
+enum { BRIDGED_SECONDS = 120, BRIDGED_INTERVALS = 2 };
+
+typedef struct {
+    double joules[GS_STRETCH_CELLS]; // NaN after an outage
+    int32_t seconds[GS_STRETCH_CELLS];
+} cell_sums;
+
+// The times count from the stretch's start.
+static void add_reading(cell_sums *sums, int64_t step, int64_t from, int64_t until, float watts) {
+    from = gs_max(from, 0);
+    until = gs_min(until, GS_STRETCH_CELLS * step);
+    for (int64_t cell = from / step; from < until; from = ++cell * step) {
+        const int64_t seconds = gs_min(until, (cell + 1) * step) - from;
+        sums->joules[cell] += watts == GS_OUTAGE ? NAN : (double)watts * (double)seconds;
+        sums->seconds[cell] += (int32_t)seconds;
+    }
+}
+
+static void add_channel(const gs_stretch *stretch, const gs_power *channel, int64_t count,
+                        float *total) {
+    GS_SCRATCH(scratch);
+    gs_intervals *intervals = GS_NEW(scratch, gs_intervals, 1);
+    for (int64_t i = 1; i < count; i++)
+        gs_intervals_add(intervals, channel[i].time - channel[i - 1].time);
+    const int64_t usual = gs_median_interval(intervals);
+    const int64_t bridged = gs_max(BRIDGED_SECONDS, BRIDGED_INTERVALS * usual);
+    cell_sums *sums = GS_NEW(scratch, cell_sums, 1);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t from = channel[i].time - stretch->start;
+        const int64_t wait = i + 1 < count ? channel[i + 1].time - channel[i].time : INT64_MAX;
+        const int64_t lasts = wait <= bridged ? wait : usual ? usual : stretch->step;
+        add_reading(sums, stretch->step, from, from + lasts, channel[i].watts);
+    }
+    for (int64_t cell = 0; cell < GS_STRETCH_CELLS; cell++)
+        total[cell] += 2 * sums->seconds[cell] >= stretch->step
+                           ? (float)(sums->joules[cell] / sums->seconds[cell])
+                           : NAN;
+}
+
+void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count) {
+    GS_SCRATCH(scratch);
+    gs_power *channel = GS_NEW(scratch, gs_power, count);
+    int parts[GS_SIGNALS] = {1, 1};
+    for (int64_t i = 0; i < count; i++)
+        parts[readings[i].signal] = readings[i].parts;
+    for (int signal = 0; signal < GS_SIGNALS; signal++)
+        for (int part = 0; part < parts[signal]; part++) {
+            int64_t found = 0;
+            for (int64_t i = 0; i < count; i++)
+                if (readings[i].signal == signal && readings[i].part == part)
+                    channel[found++] = readings[i];
+            add_channel(stretch, channel, found, stretch->watts[signal]);
+        }
+}
+
+gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion) {
+    return (gs_cells){gs_clamp(stretch->bounds[portion], GS_MARGIN, GS_MARGIN + GS_OWN_CELLS),
+                      gs_clamp(stretch->bounds[portion + 1], GS_MARGIN, GS_MARGIN + GS_OWN_CELLS)};
+}
+
+bool gs_is_labelled(const gs_stretch *stretch, int64_t cell) {
+    return !isnan(stretch->watts[GS_MAINS][cell]) && !isnan(stretch->watts[GS_APPLIANCE][cell]);
+}
+
+void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float pace,
+                   int64_t length, float *window) {
+    for (int64_t i = 0; i < length; i++)
+        window[i] =
+            signal[gs_clamp(cell + lrintf((float)(i - anchor) * pace), run.first, run.end - 1)];
+}

@@ -1,0 +1,42 @@
+// A piece of one house's time on an even grid: the unit that ranks share out.
+//
+// Its own cells lie between two margins, which repeat its neighbours' cells, so that any window
+// around an own cell can be cut without them.
+#pragma once
+
+#include "nilm/power.h"
+#include "options/nilm.h"
+
+enum {
+    GS_OWN_CELLS = 8192,
+    GS_MARGIN = GS_MOST_WINDOW,
+    GS_STRETCH_CELLS = GS_OWN_CELLS + 2 * GS_MARGIN,
+};
+
+// A house's time is cut into these, in this order. Any may be empty.
+typedef enum { GS_TRAINING_TIME, GS_VALIDATION_TIME, GS_TEST_TIME, GS_PORTIONS } gs_portion;
+
+typedef struct {
+    int64_t first, end;
+} gs_cells;
+
+typedef struct {
+    int64_t house;                   // its number among all houses
+    int64_t start, step;             // in seconds: cell 0 begins at `start`
+    int64_t bounds[GS_PORTIONS + 1]; // the cell where each portion begins, then the last one's end
+    float watts[GS_SIGNALS][GS_STRETCH_CELLS]; // NaN in gaps
+} gs_stretch;
+
+// Gives each cell the mean power over its seconds. `readings` are the house's tidy ones, from
+// GS_LONGEST_INTERVAL before the stretch to as long after it.
+void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count);
+
+// The own cells of a portion.
+gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion);
+// Whether a cell has both signals.
+bool gs_is_labelled(const gs_stretch *stretch, int64_t cell);
+
+// Fills `window[length]` so that place `anchor` has `cell`, and each place lies `pace` cells after
+// the one before. Beyond the ends of `run`, its first or last cell is repeated.
+void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float pace,
+                   int64_t length, float *window);

@@ -1,0 +1,187 @@
+"""Every layout and quirk of a house's files. A knn model holds its windows as they were read, so
+equal checksums mean equal readings."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.houses import START, made_up_house, write_channels, write_columns, write_house
+from support.tables import read_rows
+
+KNN = ["--method", "knn", "--windows", 400, "--window", 16, "-o", "model.h5"]
+HOUSE = made_up_house()
+HOUR = 3600
+
+
+def train(gridsift, *words, appliance="kettle", ranks=1):
+    return gridsift("nilm", "train", *words, "--appliance", appliance, *KNN, ranks=ranks)
+
+
+def refusal(gridsift, *words, appliance="kettle", **how):
+    return gridsift.refuses("nilm", "train", *words, "--appliance", appliance, *KNN, **how)
+
+
+def outcome(result):
+    return result["checksum"], result["metrics"]
+
+
+def estimated_times(gridsift, *words):
+    gridsift("nilm", "apply", *words, "-o", "power.csv")
+    return [row["time"].replace("T", " ") for row in read_rows("power.csv")]
+
+
+@pytest.fixture(scope="module")
+def clean(module_gridsift):
+    result = train(module_gridsift, write_house(module_gridsift.folder / "house.csv", HOUSE))
+    return {**result, "model": module_gridsift.folder / "model.h5"}
+
+
+def folder_of_gzipped_parts():
+    Path("house").mkdir()
+    for name, part in [("b", HOUSE[:7000]), ("a", HOUSE[7000:])]:
+        text = Path(write_house("part.csv", part)).read_bytes()
+        Path(f"house/{name}.csv.gz").write_bytes(gzip.compress(text, 1))
+    return "house"
+
+
+def spreadsheet():
+    days = [f"{s[8:10]}/{s[5:7]}/{s[:4]}" for s in HOUSE.stamps()]
+    columns = {"Date": days, "Time": [stamp[11:] for stamp in HOUSE.stamps()]}
+    for name, watts in [("Mains (kW)", HOUSE.mains), ("kettle (kW)", HOUSE.kettle)]:
+        columns[name] = [f"{value / 1000:.4f}".replace(".", ",") for value in watts]
+    return write_columns("house.csv", columns, ";")
+
+
+def with_offsets():
+    summer = HOUSE.time < START + 73 * HOUR
+    times = np.where(summer, HOUSE.stamps(HOUR, "+01:00"), HOUSE.stamps(0, "+00:00"))
+    return write_house("house.csv", HOUSE, Time=times)
+
+
+def refit(**more):
+    plugs = {f"Appliance{plug}": HOUSE.washer for plug in range(1, 10)}
+    columns = {"Time": HOUSE.stamps(HOUR), "Unix": HOUSE.time, "Aggregate": HOUSE.mains, **plugs}
+    return write_columns("CLEAN_House2.csv", {**columns, "Appliance8": HOUSE.kettle, **more})
+
+
+def refit_with_issues():
+    return refit(Issues=HOUSE.time % 2)
+
+
+def redd():
+    leg = np.full_like(HOUSE.mains, 100)
+    channels = [("mains", leg), ("mains", HOUSE.mains - leg), ("oven", leg)]
+    channels += [("kettle", HOUSE.kettle // 2), ("kettle", HOUSE.kettle // 2)]
+    return write_channels("house", [(name, HOUSE.time, watts) for name, watts in channels])
+
+
+@pytest.mark.parametrize(
+    "write", [folder_of_gzipped_parts, spreadsheet, with_offsets, refit, refit_with_issues, redd]
+)
+def test_a_layout_reads_like_the_plain_file(gridsift, clean, write):
+    assert outcome(train(gridsift, write(), ranks=2 if write is redd else 1)) == outcome(clean)
+
+
+def test_pecan_street_has_kilowatts_many_homes_and_solar(gridsift, clean):
+    solar, blank = np.arange(len(HOUSE.time)) % 900, [""] * len(HOUSE.time)
+    columns = {
+        "dataid": [22] * len(blank) + [661] * len(blank) + [7] * len(blank),
+        "localminute": HOUSE.stamps(-6 * HOUR, "-06") * 3,
+        "use": [*HOUSE.mains / 1000, *blank, *HOUSE.mains / 1000],
+        "grid": [*blank, *(HOUSE.mains - solar) / 1000, *blank],
+        "solar": [*blank, *solar / 1000, *blank],
+        "kettle1": [*HOUSE.kettle / 1000, *HOUSE.kettle / 1000, *blank],
+        "air1": [*blank, *blank, *HOUSE.washer / 1000],
+    }
+    write_columns("homes.csv", columns)
+    for home in (22, 661):
+        assert outcome(train(gridsift, "homes.csv", "--home", home)) == outcome(clean)
+    both = train(gridsift, "homes.csv", ranks=2)
+    assert (both["houses"], both["scored_steps"]) == (3, 2 * clean["scored_steps"])
+    assert refusal(gridsift, "homes.csv", "--home", 7).endswith("it has 'air1'")
+    message = gridsift.refuses("nilm", "apply", "model.h5", "homes.csv", "-o", "power.csv")
+    assert "3 homes; choose one with --home" in message
+
+
+def test_spellings_of_a_name_are_one_name(gridsift):
+    write_house("house.csv", HOUSE[:3000])
+    names = ["washing_machine", "WashingMachine", "washing machine", "washer"]
+    results = [train(gridsift, "house.csv", appliance=name) for name in names]
+    assert len({result["checksum"] for result in results}) == 1
+    assert results[0]["options"]["on-watts"] == 20
+
+
+def test_shuffled_and_repeated_rows_change_nothing_and_are_counted(gridsift, clean):
+    order = np.random.default_rng(1).permutation(np.r_[0:20_000, 500:800])
+    write_house("house.csv", HOUSE[order])
+    for ranks in (1, 3):
+        result = train(gridsift, "house.csv", ranks=ranks)
+        assert outcome(result) == outcome(clean)
+        assert (result["unsorted"], result["repeated"]) == ((np.diff(order) < 0).sum(), 300)
+
+
+def test_outages_are_gaps_and_spikes_are_dropped(gridsift, clean):
+    mains = HOUSE.mains.copy()
+    mains[3000:3500], mains[[100, 9000]] = 0, 49_000
+    result = train(gridsift, write_house("house.csv", HOUSE, Aggregate=mains))
+    assert (result["outages"], result["spikes"]) == (500, 2)
+    mains[[100, 9000]] = mains[[99, 8999]]
+    kept = np.r_[0:3000, 3500:20_000]
+    write_house("repaired.csv", HOUSE[kept], Aggregate=mains[kept])
+    assert outcome(train(gridsift, "repaired.csv")) == outcome(result)
+    assert estimated_times(gridsift, clean["model"], "house.csv") == HOUSE[kept].stamps()
+
+
+def test_the_hour_that_a_wall_clock_repeats_is_left_out(gridsift, clean):
+    summer = HOUSE.time < START + 73 * HOUR
+    stamps = np.where(summer, HOUSE.stamps(HOUR), HOUSE.stamps())
+    assert train(gridsift, write_house("house.csv", HOUSE, Time=stamps))["clock_changes"] == 1
+    kept = [stamp for stamp in stamps if not stamp.startswith("2014-10-26 01")]
+    assert estimated_times(gridsift, clean["model"], "house.csv") == kept
+    assert clean["clock_changes"] == 0
+
+
+def test_a_model_resamples_channels_that_are_out_of_step(gridsift, clean):
+    house = HOUSE[:4000]
+    fine = START + 6 * np.arange(5 * 4000)
+    wobble = np.tile([4, -4, 2, 0, -2], 4000)
+    channels = [("aggregate", fine, np.repeat(house.mains, 5) + wobble)]
+    channels += [("kettle", START + 10 * np.arange(3 * 4000), np.repeat(house.kettle, 3))]
+    expected = gridsift("nilm", "evaluate", clean["model"], write_house("house.csv", house))
+    found = gridsift("nilm", "evaluate", clean["model"], write_channels("fine", channels))
+    assert (found["metrics"], found["step_seconds"]) == (expected["metrics"], 30)
+    assert train(gridsift, "fine")["step_seconds"] == 10
+    assert train(gridsift, "fine", "--step", "1min")["step_seconds"] == 60
+
+
+def test_an_appliance_without_use_gets_a_list_of_the_others(gridsift):
+    house = HOUSE[:3000]
+    late = np.where(np.arange(3000) > 2900, 90, 0)
+    write_house("house.csv", house, Toaster=[""] * 3000, Fridge=late)
+    for appliance, cause in [
+        ("oven", "no readings"),
+        ("toaster", "no readings"),
+        ("fridge", "never on"),
+    ]:
+        message = refusal(gridsift, "house.csv", appliance=appliance, ranks=2)
+        assert cause in message and f"'{appliance}'" in message
+        assert message.endswith("it has 'Kettle', 'WashingMachine', 'Fridge'")
+    assert refusal(gridsift, redd(), appliance="fridge").endswith("it has 'oven', 'kettle'")
+
+
+def test_bad_files_get_their_cause(gridsift):
+    house = HOUSE[:3000]
+    write_house("bad.csv", house, Kettle=[*house.kettle[:-1], "lots"])
+    assert "bad.csv, line 3001, column 3 (Kettle)" in refusal(gridsift, "bad.csv", ranks=2)
+    assert "(kW)" in refusal(gridsift, write_house("kw.csv", house, Aggregate=house.mains / 1000))
+    write_columns("bare.csv", {"Time": house.stamps(), "Feed": house.mains, "Kettle": house.kettle})
+    assert "--mains-column" in refusal(gridsift, "bare.csv")
+    assert "none within --from" in refusal(gridsift, "kw.csv", "--from", "2020-01-01")
+    Path("two").mkdir()
+    write_house("two/a.csv", house)
+    write_house("two/b.csv", made_up_house(3000, seed=2))
+    assert "each house a path of its own" in refusal(gridsift, "two")
+    with open(Path(redd(), "channel_2.dat"), "a") as channel:
+        channel.write("1414022400 high\n")
+    assert "channel_2.dat, line 20001" in refusal(gridsift, "house", ranks=2)

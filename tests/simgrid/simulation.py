@@ -44,4 +44,6 @@ def fit(launch: list[object], learner: str, rows: int, columns: int, words: str)
 
 def simulated(driver: Path, ranks: int) -> list[object]:
     """The words that launch the driver."""
-    return ["smpirun", "-np", ranks, "-platform", HERE / "cluster.xml", *SETTINGS, driver]
+    # SimGrid's own choice for large gathers aborts on a single rank.
+    settings = [*SETTINGS, "--cfg=smpi/allgatherv:ring"] if ranks == 1 else SETTINGS
+    return ["smpirun", "-np", ranks, "-platform", HERE / "cluster.xml", *settings, driver]

@@ -28,9 +28,15 @@ static gs_shape choose_shape(gs_booster_kind kind, const gs_tree_options *option
                       depth ? depth : GS_DEEPEST_TREE, level_wise};
 }
 
+// Few trees need larger steps to get anywhere.
+static double usual_rate(const gs_tree_options *options, int64_t rows) {
+    const double for_trees = options->trees == GS_UNSET ? 0 : 5 / (double)options->trees;
+    return fmax(by_size(rows, 0.02, 0.1), fmin(for_trees, 0.3));
+}
+
 static void choose_for_gradients(const gs_tree_options *options, gs_boost_counts counts,
                                  gs_boost_settings *settings) {
-    const double rate = gs_real_or(options->learning_rate, by_size(counts.rows, 0.02, 0.1));
+    const double rate = gs_real_or(options->learning_rate, usual_rate(options, counts.rows));
     const double travel = counts.validation_rows ? 60 : by_size(counts.rows, 5, 30);
     settings->rate = rate;
     settings->rounds = gs_int_or(options->trees, gs_clamp(lround(travel / rate), 50, 5000));

@@ -50,9 +50,12 @@ static const char *describe_shortage(gs_pool *pool, const sizing *size) {
         nodes ? gs_format(pool, "it needs %" PRId64 " such nodes, at %d rank%s a node", nodes,
                           room->ranks_a_node, room->ranks_a_node > 1 ? "s" : "")
               : "more nodes will not do, so give each rank more memory";
-    return gs_format(pool, "%" PRId64 " meters take about %s a rank, and %s allows %s; %s",
-                     size->meters, format_bytes(pool, likely_peak(size)), room->limit,
-                     format_bytes(pool, room->held + room->bytes), remedy);
+    const bool may_fit = fits(size, &size->need.least, size->ranks);
+    return gs_format(
+        pool,
+        "the job %s fit in memory: %" PRId64 " meters take about %s a rank, and %s allows %s; %s",
+        may_fit ? "may not" : "cannot", size->meters, format_bytes(pool, likely_peak(size)),
+        room->limit, format_bytes(pool, room->held + room->bytes), remedy);
 }
 
 static void report_estimate(gs_call *call, const sizing *size, const gs_calendar *calendar) {
@@ -94,11 +97,15 @@ static gs_status size_job(gs_call *call, gs_memory_need need, const gs_source *r
     }
     if (dry_run)
         report_estimate(call, &size, &readings->calendar);
-    if (!fits(&size, &need.least, size.ranks))
-        return GS_FAIL(&job->error, "%s: the job cannot fit in memory: %s", readings->name,
-                       describe_shortage(call->pool, &size));
-    if (size.meters && !fits(&size, &need.likely, size.ranks))
-        gs_say(job, "memory may run out: %s", describe_shortage(call->pool, &size));
+    if (!size.meters || fits(&size, &need.likely, size.ranks))
+        return GS_OK;
+    const char *shortage = describe_shortage(call->pool, &size);
+    if (dry_run)
+        gs_print(job, "%s", shortage);
+    else if (fits(&size, &need.least, size.ranks))
+        gs_say(job, "%s", shortage);
+    else
+        return GS_FAIL(&job->error, "%s: %s", readings->name, shortage);
     return GS_OK;
 }
 

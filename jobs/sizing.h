@@ -1,7 +1,7 @@
 // Before a job reads its input: will it fit in memory? Every function is collective.
 //
-// They refuse a job that cannot fit, with the number of nodes that it needs. On a dry run they
-// also report the estimate, and the command should then end.
+// They refuse a job that cannot fit, with the number of nodes that it needs. A dry run only
+// reports the estimate, and the command should then end.
 #pragma once
 
 #include "command.h"

@@ -6,21 +6,12 @@ import resource
 import subprocess
 from pathlib import Path
 
-import h5py
 import pytest
+from support.hollow import DAYS, hollow_data_set
 
 RAW = ["--method", "raw+gbdt", "-o", "model.h5"]
-METERS, DAYS = 2_000_000, 1000
+METERS = 2_000_000
 READING_BYTES = 4 * METERS * DAYS
-
-
-def hollow_data_set(meters):
-    """It takes no disk, and cannot be read: its meters have no IDs."""
-    with h5py.File("meters.h5", "w") as file:
-        file.create_dataset("readings", (meters, DAYS), "f4")
-        file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
-        file.create_dataset("meter_id", (meters,), "S8")
-    return "meters.h5"
 
 
 def granted(mebibytes):
@@ -51,6 +42,9 @@ def test_the_nodes_that_a_refusal_names_hold_the_readings(gridsift, ranks, grant
     assert f"Slurm's grant allows {'2.1' if ranks == 1 else '1.0'} GB" in message
     nodes = int(re.search(r"it needs (\d+) such nodes", message)[1])
     assert READING_BYTES < nodes * 2000 * 2**20 < 3 * READING_BYTES
+    tried = gridsift("train", "meters.h5", *RAW, "--dry-run", ranks=ranks, env=grant)
+    assert tried["nodes_needed"] == pytest.approx(nodes, abs=1)
+    assert "cannot fit in memory" in tried["stdout"]
 
 
 @pytest.mark.heavy  # the sanitizers reserve more addresses than any limit

@@ -6,9 +6,10 @@ import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
-import h5py
 import pytest
 from cluster import UnavailableError, private_cluster
+from support.hollow import hollow_data_set
+from support.houses import made_up_house, write_house
 
 SUBMIT = Path(__file__).resolve().parents[2] / "slurm" / "submit.sh"
 # Words that a shell or Slurm would act on, if they were ever taken for more than text.
@@ -102,6 +103,15 @@ def test_an_array_trains_each_method(cluster, plain, submit):
         assert result(folder / f"{method}.json")["checksum"] == expected["checksum"]
 
 
+def test_an_appliance_is_trained(cluster, plain, submit, tmp_path):
+    house = write_house(tmp_path / "house.csv", made_up_house())
+    options = ["--method", "seq2point", "--window", 16, "--stride", 8, "--windows", 500]
+    (job,) = submit("nilm", tmp_path, "kettle", house, *options)
+    expected = plain("nilm", "train", house, "--appliance", "kettle", *options, "-o", "plain.h5")
+    assert cluster.finish(job) == ["COMPLETED"], logs(tmp_path)
+    assert result(tmp_path / "kettle.json")["checksum"] == expected["checksum"]
+
+
 def test_sweeps_tabulate_each_node_count(cluster, plain, submit):
     folder = plain.folder / f"sweeps {AWKWARD}"
     jobs = [
@@ -135,10 +145,7 @@ def test_one_task_needs_no_flag(cluster, plain):
 
 
 def test_a_job_beyond_its_grant_is_refused(cluster, submit, tmp_path):
-    with h5py.File(tmp_path / "province.h5", "w") as file:
-        file.create_dataset("readings", (1_000_000, 1000), "f4")
-        file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
-        file.create_dataset("meter_id", (1_000_000,), "S8")
-    (job,) = submit("--mem=1000", "train", tmp_path, tmp_path / "province.h5", "--method=raw+gbdt")
+    province = hollow_data_set(1_000_000, tmp_path / "province.h5")
+    (job,) = submit("--mem=1000", "train", tmp_path, province, "--method=raw+gbdt")
     assert cluster.finish(job) == ["FAILED"]
     assert "Slurm's grant allows 1.0 GB" in logs(tmp_path)

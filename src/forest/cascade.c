@@ -85,6 +85,8 @@ static gs_status open_scans(gs_pool *pool, const gs_state *scans, int64_t inputs
         GS_TRY(gs_state_get_int(item, "stride", 1, GS_MOST_STEPS, &stride, error));
         cascade->scans[s].windows = gs_windows_over(inputs, length, stride);
         cascade->scanned += GS_SCAN_FORESTS * cascade->scans[s].windows.positions;
+        if (cascade->scanned > GS_MOST_SCAN_VOTES)
+            return GS_FAIL(error, "the scans have too many positions");
         GS_TRY(open_forests(pool, item, GS_SCAN_FORESTS, &cascade->scans[s], error));
     }
     return GS_OK;

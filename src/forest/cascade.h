@@ -9,6 +9,7 @@
 
 // Even forests are random forests, and odd ones completely random.
 enum { GS_SCAN_FORESTS = 2, GS_LAYER_FORESTS = 4 };
+enum { GS_MOST_SCAN_VOTES = 8192 }; // on one row
 
 // What the layers see of some rows: the scans' votes (or, without scans, the row itself), and then
 // the votes of the last layer's forests.

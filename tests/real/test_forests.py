@@ -4,8 +4,10 @@ import h5py
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
+
+PEERS = {"rf": RandomForestClassifier, "extra-trees": ExtraTreesClassifier}
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +53,14 @@ def test_pca_matches_scikit_learn(gridsift, sgcc, ranks):
 
 
 @pytest.mark.heavy
-def test_a_random_forest_ranks_as_well_as_scikit_learns(gridsift, sgcc):
+@pytest.mark.parametrize("method", PEERS)
+def test_forests_rank_as_well_as_scikit_learns(gridsift, sgcc, method):
     train = copy_meters(sgcc, "train.h5", lambda readings: complete(readings)[::2])
     readings, labels = copy_meters(sgcc, "test.h5", lambda readings: complete(readings)[1::2])
-    peer = RandomForestClassifier(300, min_samples_leaf=10, random_state=1).fit(*train)
-    words = ["--method", "raw+rf", "--trees", 300, "--min-leaf", 10, "--holdout", 0]
+    peer = PEERS[method](300, min_samples_leaf=10, random_state=1).fit(*train)
+    words = ["--method", f"raw+{method}", "--trees", 300, "--min-leaf", 10, "--holdout", 0]
     gridsift("train", "train.h5", "-o", "model.h5", *words, "--validation", 0)
     auc = gridsift("evaluate", "model.h5", "test.h5")["metrics"]["auc"]
-    print(auc, roc_auc_score(labels, peer.predict_proba(readings)[:, 1]))
     assert auc > roc_auc_score(labels, peer.predict_proba(readings)[:, 1]) - 0.005
 
 
@@ -76,6 +78,5 @@ def test_shuffled_labels_teach_no_layer_anything(gridsift, sgcc, method):
     words = ["--method", method, "--holdout", 0.3, "--trees", 60]
     result = gridsift("train", "shuffled.h5", "-o", "model.h5", *words)
     (ratings,) = parts_named("model.h5", "/layer_ratings")
-    print(result["metrics"]["auc"], ratings)
     assert result["metrics"]["auc"] == pytest.approx(0.5, abs=0.04)
     assert ratings[:, 0] == pytest.approx(0.5, abs=0.04)

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32, MOST_SCANNED = 8192 };
+enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32 };
 // Votes on training rows go by fold, the same in every forest. Out-of-bag votes would leak: among
 // like meters, a thief's comes from bags with one thief fewer, and the next layer learns to see it.
 enum { FOLDS = 4 };
@@ -71,11 +71,11 @@ static gs_status plan_scans(cascade *deep, gs_error *error) {
         deep->scans[s] = gs_windows_over(columns->steps, length, stride);
         deep->scanned += GS_SCAN_FORESTS * deep->scans[s].positions;
     }
-    if (deep->scanned > MOST_SCANNED)
+    if (deep->scanned > GS_MOST_SCAN_VOTES)
         return GS_FAIL_USAGE(error,
                              "the windows have %" PRId64 " positions, and the most is %d; "
                              "raise --scan-strides",
-                             deep->scanned / GS_SCAN_FORESTS, MOST_SCANNED / GS_SCAN_FORESTS);
+                             deep->scanned / GS_SCAN_FORESTS, GS_MOST_SCAN_VOTES / GS_SCAN_FORESTS);
     return GS_OK;
 }
 

@@ -1,31 +1,43 @@
-// MPI's own reduce-scatter allocates and copies the whole array on every call.
 #include "comm/slices.h"
 
 #include "base/numeric.h"
 #include "base/simd.h"
 
+#include <limits.h>
+
+enum { LEAST_SLICE = 4096, LARGEST_TEAM = 64 };
+
+static int team_size(int ranks, int64_t first, int64_t end) {
+    int size = end > INT_MAX ? 1 : (int)gs_clamp((end - first) / LEAST_SLICE, 1, LARGEST_TEAM);
+    while (ranks % size)
+        size--;
+    return size;
+}
+
 gs_slices gs_slices_plan(gs_pool *pool, gs_comm *comm, int64_t first, int64_t end) {
-    const int ranks = comm->size;
-    gs_slices slices = {comm,
-                        first + gs_even_start(end - first, ranks, comm->rank),
-                        first + gs_even_start(end - first, ranks, comm->rank + 1),
-                        .lengths = GS_NEW(pool, int, ranks),
-                        .send_counts = GS_NEW(pool, int, ranks),
-                        .starts = GS_NEW(pool, int, ranks),
-                        .arrival_counts = GS_NEW(pool, int, ranks),
-                        .room_starts = GS_NEW(pool, int, ranks)};
-    const int own = (int)(slices.end - slices.first);
-    for (int rank = 0, others = 0; rank < ranks; rank++) {
-        slices.starts[rank] = (int)(first + gs_even_start(end - first, ranks, rank));
-        slices.lengths[rank] =
-            (int)(first + gs_even_start(end - first, ranks, rank + 1)) - slices.starts[rank];
-        if (rank == comm->rank)
+    const int size = team_size(comm->size, first, end), place = comm->rank % size;
+    gs_slices slices = {.all = comm,
+                        .first = first + gs_even_start(end - first, size, place),
+                        .end = first + gs_even_start(end - first, size, place + 1),
+                        .lengths = GS_NEW(pool, int, size),
+                        .starts = GS_NEW(pool, int, size),
+                        .send_counts = GS_NEW(pool, int, size),
+                        .arrival_counts = GS_NEW(pool, int, size),
+                        .room_starts = GS_NEW(pool, int, size)};
+    slices.team = gs_comm_split(pool, comm, comm->rank / size);
+    slices.same_slice = gs_comm_split(pool, comm, place);
+    const int64_t own = slices.end - slices.first;
+    for (int member = 0, others = 0; member < size; member++) {
+        const int64_t start = gs_even_start(end - first, size, member);
+        slices.starts[member] = (int)(first + start);
+        slices.lengths[member] = (int)(gs_even_start(end - first, size, member + 1) - start);
+        if (member == place)
             continue;
-        slices.send_counts[rank] = slices.lengths[rank];
-        slices.arrival_counts[rank] = own;
-        slices.room_starts[rank] = own * others++;
+        slices.send_counts[member] = slices.lengths[member];
+        slices.arrival_counts[member] = (int)own;
+        slices.room_starts[member] = (int)own * others++;
     }
-    slices.room = GS_NEW(pool, uint32_t, (int64_t)own * (ranks - 1));
+    slices.room = GS_NEW(pool, uint32_t, (size - 1) * own);
     return slices;
 }
 
@@ -34,21 +46,31 @@ GS_VECTORISED static void add_to(uint32_t *restrict sums, const uint32_t *terms,
         sums[i] += terms[i];
 }
 
+// MPI's own reduce-scatter would allocate and copy the whole array on every call.
 void gs_slices_sum(const gs_slices *slices, int32_t *values) {
-    gs_comm *comm = slices->comm;
     const double start = gs_now();
-    MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->room,
-                  slices->arrival_counts, slices->room_starts, MPI_INT32_T, comm->handle);
     const int64_t own = slices->end - slices->first;
-    for (int other = 0; other < comm->size - 1; other++)
+    if (slices->team->size > 1)
+        MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->room,
+                      slices->arrival_counts, slices->room_starts, MPI_INT32_T,
+                      slices->team->handle);
+    for (int other = 0; other < slices->team->size - 1; other++)
         add_to((uint32_t *)values + slices->first, slices->room + other * own, own);
-    comm->seconds += gs_now() - start;
+    if (slices->same_slice->size > 1)
+        gs_sum_i32(slices->same_slice, values + slices->first, own);
+    slices->all->seconds += gs_now() - start;
+}
+
+void gs_slices_combine(const gs_slices *slices, int64_t *numbers, int64_t count) {
+    const double start = gs_now();
+    gs_sum_i64(slices->team, numbers, count);
+    slices->all->seconds += gs_now() - start;
 }
 
 void gs_slices_spread(const gs_slices *slices, float *values) {
-    gs_comm *comm = slices->comm;
     const double start = gs_now();
-    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_FLOAT, values, slices->lengths, slices->starts, MPI_FLOAT,
-                   comm->handle);
-    comm->seconds += gs_now() - start;
+    if (slices->team->size > 1)
+        MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_FLOAT, values, slices->lengths, slices->starts,
+                       MPI_FLOAT, slices->team->handle);
+    slices->all->seconds += gs_now() - start;
 }

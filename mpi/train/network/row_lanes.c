@@ -57,6 +57,8 @@ static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_lanes,
     const int64_t kept = gs_min(self->first_held + rows->count, self->end_lane * lane_rows) -
                          gs_max(self->first_held, self->first_lane * lane_rows);
     const int64_t count = rows->count - gs_max(0, kept);
+    if (!gs_any(comm, count > 0))
+        return;
     char *leaving = gs_alloc(scratch, count, self->fetched_size);
     int *ranks = GS_NEW(scratch, int, count), rank = 0;
     for (int64_t i = 0, sent = 0; sent < count; i++) {

@@ -2,12 +2,8 @@
 
 #include "base/random.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
-
-// Smaller slices would spend more on messages than they save on the update.
-enum { LEAST_SLICE = 8192 };
 
 // What the ranks add up before they trust the gradient. All its members are int64_t.
 struct gs_tally {
@@ -22,21 +18,15 @@ static size_t tally_bytes(const gs_network *network) {
 
 gs_stepper gs_stepper_create(gs_pool *pool, gs_comm *comm, gs_network *network,
                              const gs_network_plan *plan) {
-    const gs_span trained = {network->tensors[network->frozen_tensors]->offset,
-                             network->parameters};
-    gs_stepper stepper = {
-        comm,
-        network,
-        plan,
-        trained,
-        .sliced = comm->size > 1 && (trained.end - trained.first) / comm->size >= LEAST_SLICE &&
-                  trained.end < INT_MAX,
-        .moments = {GS_NEW(pool, float, trained.end), GS_NEW(pool, float, trained.end)},
-        .tally = gs_alloc(pool, 1, tally_bytes(network)),
-        .squares = GS_NEW(pool, int64_t, 2 * network->tensor_count)};
-    if (stepper.sliced)
-        stepper.slices = gs_slices_plan(pool, comm, trained.first, trained.end);
-    return stepper;
+    const int64_t first = network->tensors[network->frozen_tensors]->offset;
+    const int64_t end = network->parameters;
+    return (gs_stepper){comm,
+                        network,
+                        plan,
+                        gs_slices_plan(pool, comm, first, end),
+                        .moments = {GS_NEW(pool, float, end), GS_NEW(pool, float, end)},
+                        .tally = gs_alloc(pool, 1, tally_bytes(network)),
+                        .squares = GS_NEW(pool, int64_t, 2 * network->tensor_count)};
 }
 
 static void prepare(const gs_lanes *lanes, int64_t step) {
@@ -78,22 +68,17 @@ static gs_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t ste
 static void update_weights(gs_stepper *stepper, int64_t step, int64_t rows) {
     gs_network *network = stepper->network;
     const gs_network_plan *plan = stepper->plan;
-    const gs_slices *slices = stepper->sliced ? &stepper->slices : NULL;
-    const gs_span span = slices ? (gs_span){slices->first, slices->end} : stepper->trained;
-    if (slices)
-        gs_slices_sum(slices, network->gradient);
-    else
-        gs_sum_i32(stepper->comm, network->gradient + span.first, span.end - span.first);
+    const gs_slices *slices = &stepper->slices;
+    const gs_span span = {slices->first, slices->end};
+    gs_slices_sum(slices, network->gradient);
     if (plan->optimiser.clip > 0) {
         gs_gradient_squares(network, span, stepper->squares);
-        if (slices)
-            gs_sum_i64(stepper->comm, stepper->squares, 2 * network->tensor_count);
+        gs_slices_combine(slices, stepper->squares, 2 * network->tensor_count);
     }
     const gs_update update = {step, plan->epochs * plan->epoch_steps,           rows,
                               span, {stepper->moments[0], stepper->moments[1]}, stepper->squares};
     gs_optimiser_update(&plan->optimiser, network, &update);
-    if (slices)
-        gs_slices_spread(slices, network->weights);
+    gs_slices_spread(slices, network->weights);
 }
 
 gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
@@ -123,6 +108,6 @@ gs_loss gs_stepper_validate(gs_stepper *stepper) {
 }
 
 void gs_stepper_gather_moments(gs_stepper *stepper) {
-    for (int i = 0; stepper->sliced && i < 2; i++)
+    for (int i = 0; i < 2; i++)
         gs_slices_spread(&stepper->slices, stepper->moments[i]);
 }

@@ -1,4 +1,4 @@
-// One optimiser step over all ranks. Every function but the first is collective.
+// One optimiser step over all ranks. Every function is collective.
 #pragma once
 
 #include "comm/slices.h"
@@ -8,9 +8,7 @@ typedef struct {
     gs_comm *comm;
     gs_network *network;
     const gs_network_plan *plan;
-    gs_span trained;
-    bool sliced; // each rank updates, and keeps the moments of, only its slice
-    gs_slices slices;
+    gs_slices slices; // each rank updates, and keeps the moments of, only its slice
     float *moments[2];
     struct gs_tally *tally;
     int64_t *squares;

@@ -15,9 +15,11 @@ typedef struct {
     const float *a;
     gs_axis a_row;
     const int64_t *a_depth;
-    const float *b; // its rows can be read up to a multiple of GS_BLOCK_PADDING
+    const float *b;
     int64_t b_stride;
-    const float *start; // what the result is added to; null for zeros
+    float *panel;         // room for a compact copy of B; null if B is compact
+    int64_t panel_stride; // of a compact B: the columns, rounded up to GS_BLOCK_PADDING
+    const float *start;   // what the result is added to; null for zeros
     int64_t start_stride;
     float *c;
     int32_t *sums; // if not null, takes the result times `scale` in place of `c`

@@ -3,10 +3,7 @@
 #include "nn/product/block.h"
 
 #include <math.h>
-#include <string.h>
-
-// With so few rows, copying a compact B costs more than it saves.
-enum { FEW_ROWS = 32, COMPACT_STRIDE = 256 };
+#include <stddef.h>
 
 // A smaller B is likely to be in the cache already.
 enum { CACHED_VALUES = 1 << 16 };
@@ -18,20 +15,6 @@ static uint32_t compute(gs_simd simd, const gs_block *block) {
 #endif
     (void)simd;
     return gs_block_blas(block);
-}
-
-GS_VECTORISED static void copy_rows(const float *from, int64_t from_stride, int64_t rows,
-                                    int64_t columns, float *restrict to, int64_t to_stride) {
-    const int64_t whole = columns - columns % GS_BLOCK_PADDING;
-    for (int64_t row = 0; row < rows; row++, from += from_stride, to += to_stride) {
-        for (int64_t i = 0; i < whole; i += GS_BLOCK_PADDING)
-            memcpy(to + i, from + i, sizeof(float[GS_BLOCK_PADDING]));
-        // Any row but the last may run on into the next one; those columns are never stored.
-        if (whole < columns && (rows - 1 - row) * from_stride >= GS_BLOCK_PADDING)
-            memcpy(to + whole, from + whole, sizeof(float[GS_BLOCK_PADDING]));
-        else if (whole < columns)
-            memcpy(to + whole, from + whole, (size_t)(columns - whole) * sizeof *to);
-    }
 }
 
 // The part of B, as it is stored, that the block starting here needs. Past the end it has no rows.
@@ -48,17 +31,14 @@ static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64
     return (gs_region){product->b + first_depth * stride + first_column, depth, columns, stride};
 }
 
-// Points the block at its part of B, which is copied to `panel` unless it is well laid out.
 static void place_b(gs_simd simd, gs_region b, bool transposed, float *panel, gs_block *block) {
-    const int64_t padded = gs_ceil_div(block->columns, GS_BLOCK_PADDING) * GS_BLOCK_PADDING;
-    const int64_t widest = block->rows <= FEW_ROWS ? COMPACT_STRIDE : GS_BLOCK_COLUMNS;
-    const bool in_place = !transposed && padded == b.columns && b.stride <= widest;
-    block->b = in_place ? b.values : panel;
-    block->b_stride = in_place ? b.stride : padded;
+    const int64_t compact = gs_ceil_div(block->columns, GS_BLOCK_PADDING) * GS_BLOCK_PADDING;
+    block->panel_stride = compact;
+    block->panel = transposed || (b.stride == compact && b.columns == compact) ? NULL : panel;
+    block->b = transposed ? panel : b.values;
+    block->b_stride = transposed ? compact : b.stride;
     if (transposed)
-        gs_transpose(simd, b.values, b.stride, b.rows, b.columns, panel, padded);
-    else if (!in_place)
-        copy_rows(b.values, b.stride, b.rows, b.columns, panel, padded);
+        gs_transpose(simd, b.values, b.stride, b.rows, b.columns, panel, compact);
 }
 
 static void place_result(const gs_product *product, int64_t first_depth, int64_t first_column,

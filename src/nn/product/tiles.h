@@ -14,14 +14,16 @@ enum { MOST_ROWS = 8, CACHE_LINE_FLOATS = 16 };
 
 #define UNROLLED _Pragma("GCC unroll 8") for
 
-// `height` and `vectors` are constants where this is inlined, so the totals stay in registers.
-// Rows past the block's end repeat its last row and are not stored.
+// The first tile copies B to the panel as it goes, which hides the copy behind the arithmetic.
+// `height`, `vectors` and `first` are constants where this is inlined, so the totals stay in
+// registers. Rows past the block's end repeat its last row and are not stored.
 TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, int height,
-                            int vectors, peaks peak) {
+                            int vectors, bool first, peaks peak) {
     const int64_t last = block->rows - 1, stride = block->stride;
     const mask all = first_few(FLOATS);
     const mask edge = first_few(gs_min(FLOATS, block->columns - column - (vectors - 1) * FLOATS));
-    const float *a[MOST_ROWS], *b = block->b + column;
+    const float *a[MOST_ROWS], *b = (first || !block->panel ? block->b : block->panel) + column;
+    float *copy = first ? block->panel + column : NULL;
     vector total[MOST_ROWS][MOST_VECTORS];
     UNROLLED(int i = 0; i < height; i++) {
         const int64_t at = gs_min(row + i, last);
@@ -35,11 +37,15 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
                 __builtin_prefetch(block->sums + at * stride + across, 1);
         }
     }
-    const int64_t b_stride = block->b_stride, *k = block->a_depth, *end = k + block->depth;
+    const int64_t b_stride = block->b_stride, panel_stride = block->panel_stride;
+    const int64_t *k = block->a_depth, *end = k + block->depth;
     do {
         vector from_b[MOST_VECTORS];
         UNROLLED(int j = 0; j < vectors; j++) {
-            from_b[j] = load(b + j * FLOATS);
+            from_b[j] = first ? load_some(b + j * FLOATS, j + 1 < vectors ? all : edge)
+                              : load(b + j * FLOATS);
+            if (first)
+                store_some(copy + j * FLOATS, from_b[j], all);
         }
         UNROLLED(int i = 0; i < height; i++) {
             const vector from_a = broadcast(a[i][*k]);
@@ -47,7 +53,9 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
                 total[i][j] = multiply_add(from_a, from_b[j], total[i][j]);
             }
         }
-        b += b_stride;
+        b += first ? b_stride : panel_stride;
+        if (first)
+            copy += panel_stride;
     } while (++k < end);
     int32_t *const sums = block->sums;
     float *const c = block->c;
@@ -78,16 +86,19 @@ GS_INLINE void prefetch_rows(const gs_region *region, int64_t first, int64_t cou
 
 TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors, peaks peak) {
     const int height = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
-    int64_t row = 0;
     const int64_t ahead =
-        column ? 0 : gs_ceil_div(block->next_b.rows, gs_max(1, block->rows / height));
+        column ? 0 : gs_ceil_div(block->next_b.rows, gs_max(1, block->rows / height - 1));
+    const int64_t copying_rows = block->panel ? height : 0;
+    if (copying_rows)
+        peak = tile(block, 0, column, height, vectors, true, peak);
+    int64_t row = copying_rows;
     for (; block->rows - row > 4; row += height) {
-        prefetch_rows(&block->next_b, row / height * ahead, ahead);
-        peak = tile(block, row, column, height, vectors, peak);
+        prefetch_rows(&block->next_b, (row - copying_rows) / height * ahead, ahead);
+        peak = tile(block, row, column, height, vectors, false, peak);
     }
     if (block->rows - row > 2)
-        return tile(block, row, column, 4, vectors, peak);
-    return row < block->rows ? tile(block, row, column, 2, vectors, peak) : peak;
+        return tile(block, row, column, 4, vectors, false, peak);
+    return row < block->rows ? tile(block, row, column, 2, vectors, false, peak) : peak;
 }
 
 TARGET GS_INLINE uint32_t all_tiles(const gs_block *block) {

@@ -101,16 +101,22 @@ static bool repeats_header(const gs_csv_row *row, const gs_header *header) {
     return row->count >= header->count;
 }
 
+// The word and then only numbers: with an ID or a date after it, it names a kind of reading.
+static bool is_total(const gs_cell *cell, const gs_cell *end, gs_decimal_mark decimal) {
+    if (gs_is_digit(cell->text[cell->size - 1]) ||
+        gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") < 0)
+        return false;
+    for (double value; ++cell < end;)
+        if (gs_parse_number(*cell, decimal, &value) == GS_MALFORMED)
+            return false;
+    return true;
+}
+
 static bool is_filler(const gs_csv_row *row, const gs_header *header) {
     const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
     while (cell < end && !cell->size)
         cell++;
-    if (cell == end)
-        return true;
-    const bool total =
-        !gs_is_digit(cell->text[cell->size - 1]) &&
-        gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") >= 0;
-    return total || repeats_header(row, header);
+    return cell == end || is_total(cell, end, header->decimal) || repeats_header(row, header);
 }
 
 static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {

@@ -106,10 +106,29 @@ static void add_reading(gs_shelf *shelf, slot *at, gs_reading reading) {
     at->latest->readings[at->in_latest++] = reading;
 }
 
+// Takes the leading readings that are brief, are this meter's and fit its box. Returns how many.
+static int64_t add_brief_readings(slot *at, const gs_keyed_reading *readings, int64_t count) {
+    const int64_t most = at->brief ? gs_min(count, at->room - at->in_latest) : 0;
+    int64_t i = 0;
+    for (; i < most && readings[i].key == at->key; i++) {
+        const gs_reading *reading = &readings[i].reading;
+        if (reading->offset | reading->count)
+            break;
+        at->latest->briefs[at->in_latest + i] =
+            (brief_reading){(float)reading->value, reading->time};
+    }
+    at->in_latest += i;
+    at->readings += i;
+    return i;
+}
+
 void gs_shelf_add_readings(gs_shelf *shelf, const gs_keyed_reading *readings, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count;) {
         __builtin_prefetch(home_of(shelf, readings[gs_min(i + LOOK_AHEAD, count - 1)].key));
-        add_reading(shelf, slot_of(shelf, readings[i].key), readings[i].reading);
+        slot *at = slot_of(shelf, readings[i].key);
+        add_reading(shelf, at, readings[i++].reading);
+        if (i < count && readings[i].key == at->key)
+            i += add_brief_readings(at, readings + i, count - i);
     }
     shelf->readings += count;
 }

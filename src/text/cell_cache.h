@@ -25,9 +25,11 @@ GS_INLINE void gs_cell_cache_prefetch(gs_cell_cache cache, uint64_t tag) {
 }
 
 GS_INLINE bool gs_cell_cache_get(gs_cell_cache cache, uint64_t tag, uint64_t *meaning) {
-    const gs_cache_entry *pair = cache[tag % GS_CACHE_PAIRS], *entry = &pair[pair->tag != tag];
+    const gs_cache_entry *entry = cache[tag % GS_CACHE_PAIRS];
+    if (__builtin_expect(entry->tag != tag, false) && (++entry)->tag != tag)
+        return false;
     *meaning = entry->meaning;
-    return entry->tag == tag;
+    return true;
 }
 
 static inline void gs_cell_cache_put(gs_cell_cache cache, uint64_t tag, uint64_t meaning) {

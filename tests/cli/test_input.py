@@ -68,6 +68,12 @@ def test_titles_totals_and_repeats_are_passed_over(gridsift, clean, rows):
     assert checksum(gridsift, save("m.csv", text.rstrip())) == clean
 
 
+def test_a_kind_of_reading_called_total_is_no_row_of_totals(gridsift, clean):
+    header, *body = long_rows(METERS)
+    rows = [["tariff", *header]] + [["Total", *row] for row in body]
+    assert checksum(gridsift, save("m.csv", rows)) == clean
+
+
 @pytest.mark.parametrize("encoding", ["GB18030", "UTF-16"])
 def test_chinese_names_in_another_encoding(gridsift, clean, encoding):
     rows = [["用户编号", "数据日期", "用电量（kWh）", "是否窃电"], *long_rows(METERS)[1:]]
@@ -218,7 +224,7 @@ def local_hours(change, before, after, count):
 
 @pytest.mark.parametrize(
     ("change", "before", "after", "hours"),
-    [(datetime(2014, 3, 30, 1), 1, 2, 23), (datetime(2014, 10, 26, 1), 2, 1, 25)],
+    [(datetime(2014, 3, 30, 1), 0, 1, 23), (datetime(2014, 10, 26, 1), 2, 1, 25)],
 )
 def test_the_days_on_which_clocks_change(gridsift, change, before, after, hours):
     times = local_hours(change.replace(tzinfo=UTC), before, after, 48 + hours)

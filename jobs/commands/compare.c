@@ -4,6 +4,7 @@
 #include "figures.h"
 #include "input/input.h"
 #include "resumable.h"
+#include "sizing.h"
 #include "store/text_file.h"
 
 typedef struct {
@@ -90,6 +91,9 @@ static gs_status compare(gs_call *call) {
     gs_source readings;
     GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
                          &readings));
+    for (int t = 0; t < set.count; t++)
+        for (int i = 0; i < set.tables[t].count; i++)
+            GS_TRY(gs_size_training(call, &set.tables[t].rows[i].setup, &readings, false));
     gs_comparison comparison = {.samples = {.parent = call->pool, .readings = &readings},
                                 .redraw_count = own->redraws};
     const gs_sample *first;

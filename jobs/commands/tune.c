@@ -6,6 +6,7 @@
 #include "pipeline/search.h"
 #include "result.h"
 #include "resumable.h"
+#include "sizing.h"
 
 #include <math.h>
 #include <string.h>
@@ -124,6 +125,7 @@ static gs_status tune(gs_call *call) {
     gs_source readings;
     GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
                          &readings));
+    GS_TRY(gs_size_training(call, &candidates.items[0].setup, &readings, false));
     gs_sample_cache samples = {.parent = call->pool, .readings = &readings};
     const gs_sample *first;
     GS_TRY(gs_sample_cached(job, &samples, &candidates.items[0].setup, &first));

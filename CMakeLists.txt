@@ -38,15 +38,12 @@ add_layer(gridsift_cluster mpi/data mpi/input mpi/inspect mpi/linalg mpi/nilm mp
 target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCALAPACK_LIBRARY}
                       ZLIB::ZLIB Iconv::Iconv PkgConfig::JANSSON)
 
-add_library(gridsift_all INTERFACE)
-target_link_libraries(gridsift_all INTERFACE -Wl,--whole-archive $<TARGET_FILE:gridsift_cluster> $<TARGET_FILE:gridsift_learners> -Wl,--no-whole-archive gridsift_cluster)
-
 # The commands. The tests link them a second time, with probes.
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(gridsift_jobs OBJECT ${job_sources})
 target_include_directories(gridsift_jobs PRIVATE jobs)
 target_compile_definitions(gridsift_jobs PRIVATE GS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gridsift_jobs PUBLIC gridsift_all PkgConfig::POPT)
+target_link_libraries(gridsift_jobs PUBLIC gridsift_cluster PkgConfig::POPT)
 
 add_executable(gridsift)
 target_link_libraries(gridsift PRIVATE gridsift_jobs)

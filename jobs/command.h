@@ -31,11 +31,9 @@ typedef struct {
 extern const gs_command *const gs_commands[];
 extern const int gs_command_count;
 
-#define GS_PENDING __attribute__((weak))
-extern const gs_command gs_simulate_command GS_PENDING, gs_ingest_command GS_PENDING,
-    gs_inject_command GS_PENDING, gs_info_command GS_PENDING;
-extern const gs_command gs_train_command GS_PENDING, gs_score_command GS_PENDING,
-    gs_evaluate_command GS_PENDING, gs_compare_command GS_PENDING, gs_tune_command GS_PENDING;
-extern const gs_command gs_export_command GS_PENDING, gs_bench_command GS_PENDING;
-extern const gs_command gs_nilm_train_command GS_PENDING, gs_nilm_apply_command GS_PENDING,
-    gs_nilm_evaluate_command GS_PENDING, gs_nilm_compare_command GS_PENDING;
+extern const gs_command gs_simulate_command, gs_ingest_command, gs_inject_command, gs_info_command;
+extern const gs_command gs_train_command, gs_score_command, gs_evaluate_command, gs_compare_command,
+    gs_tune_command;
+extern const gs_command gs_export_command, gs_bench_command;
+extern const gs_command gs_nilm_train_command, gs_nilm_apply_command, gs_nilm_evaluate_command,
+    gs_nilm_compare_command;

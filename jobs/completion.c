@@ -42,8 +42,6 @@ static void add_command(gs_text *text, const gs_command *command) {
 // The first words of all commands, or the second words of those that have one.
 static void add_command_words(gs_text *text, bool second) {
     for (int i = 0; i < gs_command_count; i++) {
-        if (!gs_commands[i])
-            continue;
         const char *name = gs_commands[i]->name;
         const int length = (int)strcspn(name, " ");
         if (second)
@@ -66,8 +64,7 @@ void gs_manual_bash_completion(gs_text *text) {
     add_command_words(text, true);
     gs_text_add(text, "' ;;\n");
     for (int i = 0; i < gs_command_count; i++)
-        if (gs_commands[i])
-            add_command(text, gs_commands[i]);
+        add_command(text, gs_commands[i]);
     gs_text_add(text, "    esac\n    [[ $current == -* ]] && words=$options\n"
                       "    ((COMP_CWORD == 1)) && words='--help --version");
     add_command_words(text, false);

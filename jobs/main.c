@@ -61,7 +61,7 @@ static gs_status dispatch(int argc, char **argv, gs_call *call) {
     const char *last = argv[words],
                *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
     for (int i = 0; i < gs_command_count; i++)
-        if (gs_commands[i] && !strcmp(gs_commands[i]->name, name))
+        if (!strcmp(gs_commands[i]->name, name))
             return run_command(gs_commands[i], argc - words, argv + words, call);
     if (!strcmp(last, "--help"))
         return print_help(call, NULL);

@@ -37,8 +37,7 @@ void gs_manual_overview(gs_text *text) {
     gs_text_add(text, "Usage: [mpirun -n N] gridsift COMMAND [ARGUMENT...]\ngridsift %s.\n\n",
                 PURPOSE);
     for (int i = 0; i < gs_command_count; i++)
-        if (gs_commands[i])
-            gs_text_add(text, "  %-14s %s\n", gs_commands[i]->name, gs_commands[i]->summary);
+        gs_text_add(text, "  %-14s %s\n", gs_commands[i]->name, gs_commands[i]->summary);
     gs_text_add(text, "\ngridsift COMMAND --help lists a command's options.\n");
 }
 
@@ -112,8 +111,7 @@ static void add_reference(gs_text *text, const markup *style) {
     gs_text_add(text, style->paragraph, EXIT_STATUS);
     gs_text_add(text, style->section, "Commands");
     for (int i = 0; i < gs_command_count; i++)
-        if (gs_commands[i])
-            add_command(text, style, gs_commands[i]);
+        add_command(text, style, gs_commands[i]);
     gs_text_add(text, style->section, "Shared options");
     for (const gs_option_group *group = gs_option_groups; group->table; group++) {
         gs_text_add(text, style->subsection, group->title);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { NETWORK = GS_IS_NETWORK | GS_SCALES | GS_STOPS_EARLY };
+
 const gs_method_part gs_feature_table[] = {
     {"raw", NULL, 0, GS_RAW},
     {"profile", NULL, 0, GS_PROFILE},
@@ -13,9 +15,9 @@ const gs_method_part gs_feature_table[] = {
     {"indicators", NULL, 0, GS_INDICATORS},
     {"pca", &gs_pca_stage, GS_SCALES, GS_RAW},
     {"ica", &gs_ica_stage, GS_SCALES, GS_RAW},
-    {"ae", &gs_ae_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW},
-    {"ssae", &gs_ssae_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW},
-    {"cnn", &gs_cnn_stage, GS_SCALES | GS_STOPS_EARLY, GS_RAW_AND_GAPS},
+    {"ae", &gs_ae_stage, NETWORK, GS_RAW},
+    {"ssae", &gs_ssae_stage, NETWORK, GS_RAW},
+    {"cnn", &gs_cnn_stage, NETWORK, GS_RAW_AND_GAPS},
     {0},
 };
 
@@ -28,8 +30,8 @@ const gs_method_part gs_classifier_table[] = {
     {"adaboost", &gs_adaboost_stage, GS_STOPS_EARLY},
     {"df", &gs_df_stage, GS_STOPS_EARLY},
     {"hddf", &gs_hddf_stage, GS_STOPS_EARLY},
-    {"mlp", &gs_mlp_stage, GS_SCALES | GS_STOPS_EARLY},
-    {"softmax", &gs_softmax_stage, GS_SCALES | GS_STOPS_EARLY},
+    {"mlp", &gs_mlp_stage, NETWORK},
+    {"softmax", &gs_softmax_stage, NETWORK},
     {"blend", &gs_blend_stage, 0},
     {"level", &gs_level_stage, 0},
     {0},

@@ -9,6 +9,7 @@ enum { GS_MOST_STAGES = 3 };
 enum {
     GS_STOPS_EARLY = 1 << 0, // wants validation meters
     GS_SCALES = 1 << 1,      // applies --scaling itself
+    GS_IS_NETWORK = 1 << 2,
 };
 
 typedef struct {

@@ -10,7 +10,8 @@ static const gs_preset presets[] = {
     {"auto", "profile+blend", "", ""},
     {"ssae-hddf", "ssae+hddf",
      "holdout=0.2 outliers=drop max-step-missing=0.5 max-missing=0.6 fill=average scan=always", ""},
-    {"cnn-lg", "cnn+gbdt", "holdout=0.5 validation=0.2 oversample=1 fill=newton outliers=repair",
+    {"cnn-lg", "cnn+gbdt",
+     "holdout=0.5 validation=0.2 oversample=1 fill=newton outliers=repair epochs=10",
      "goss-top=0.2 goss-rest=0.1 depth=8 leaves=31"},
     {"xgb-indicators", "indicators+xgb", "holdout=0.3 validation=0 use-days=working fill=lagrange",
      "trees=48 depth=5 learning-rate=0.5 row-sample=0.9 feature-sample=1 l2=5 min-leaf=1 "
@@ -78,5 +79,10 @@ gs_status gs_setup_resolve(gs_pool *pool, const gs_options *base, const char *na
     GS_TRY(apply_typed(options, typed, error));
     GS_TRY(apply_settings(pool, options, above, error));
     options->method.name = name;
-    return gs_method_find(preset ? preset->method : name, options, &setup->method, error);
+    GS_TRY(gs_method_find(preset ? preset->method : name, options, &setup->method, error));
+    // Where a network is the classifier there are no trees, so --learning-rate can only mean its
+    // own.
+    if (setup->method.classifier->traits & GS_IS_NETWORK)
+        options->network.rate = gs_real_or(options->network.rate, options->tree.learning_rate);
+    return GS_OK;
 }

@@ -47,11 +47,7 @@ static inline gs_calendar gs_score_column(void) {
 }
 
 extern const gs_stage gs_level_stage, gs_blend_stage;
-#define GS_PENDING __attribute__((weak))
-extern const gs_stage gs_gbdt_stage GS_PENDING, gs_xgb_stage GS_PENDING,
-    gs_adaboost_stage GS_PENDING;
-extern const gs_stage gs_tree_stage GS_PENDING, gs_rf_stage GS_PENDING,
-    gs_extra_trees_stage GS_PENDING, gs_df_stage GS_PENDING, gs_hddf_stage GS_PENDING;
-extern const gs_stage gs_ae_stage GS_PENDING, gs_ssae_stage GS_PENDING, gs_cnn_stage GS_PENDING,
-    gs_mlp_stage GS_PENDING, gs_softmax_stage GS_PENDING;
-extern const gs_stage gs_scale_stage GS_PENDING, gs_pca_stage GS_PENDING, gs_ica_stage GS_PENDING;
+extern const gs_stage gs_gbdt_stage, gs_xgb_stage, gs_adaboost_stage;
+extern const gs_stage gs_tree_stage, gs_rf_stage, gs_extra_trees_stage, gs_df_stage, gs_hddf_stage;
+extern const gs_stage gs_ae_stage, gs_ssae_stage, gs_cnn_stage, gs_mlp_stage, gs_softmax_stage;
+extern const gs_stage gs_scale_stage, gs_pca_stage, gs_ica_stage;

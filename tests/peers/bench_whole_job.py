@@ -13,7 +13,6 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
-import pyarrow
 from harness import gridsift, print_table, scratch_folder, timed
 from numpy_features import features
 from sklearn.metrics import roc_auc_score
@@ -25,9 +24,9 @@ TREES, LEAVES, RATE = 200, 63, 0.1
 CACHED_METERS = 512  # NumPy's temporary arrays stay in the cache
 
 
-def read(path: Path, cores: int) -> tuple[pd.DataFrame, np.ndarray]:
-    pyarrow.set_cpu_count(cores)
-    table = pd.read_csv(path, engine="pyarrow")
+def read(path: Path) -> tuple[pd.DataFrame, np.ndarray]:
+    """On a file this wide, pandas' own parser is as fast as its pyarrow engine on two threads."""
+    table = pd.read_csv(path)
     return table[["meter_id", "label"]], table.iloc[:, -DAYS:].to_numpy(np.float32)
 
 
@@ -51,7 +50,7 @@ def list_suspects(meters: pd.DataFrame, table: np.ndarray, cores: int, path: Pat
 
 
 def run_peers(path: Path, cores: int) -> tuple[list[float], float]:
-    reading, (meters, readings) = timed(lambda: read(path, cores))
+    reading, (meters, readings) = timed(lambda: read(path))
     extracting, table = timed(lambda: extract(readings, cores))
     rest, auc = timed(lambda: list_suspects(meters, table, cores, path.with_name("peers.csv")))
     return [reading, extracting, rest, reading + extracting + rest], auc

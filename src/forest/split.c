@@ -150,17 +150,19 @@ static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
     return cut;
 }
 
-// Any cut that leaves `min_leaf` samples on each side is as likely as any other. Failing that, the
+// Cuts beside a random sample, among those that leave `min_leaf` on each side. Failing that, the
 // missing values are parted from the rest.
 GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
                                  gs_lane_histogram running, int lane, gs_tally missing,
                                  uint64_t bits) {
     const gs_tally added = bits & 1 ? missing : 0;
     const int32_t present = gs_tally_count(node->total - missing), extra = gs_tally_count(added);
-    const int first = bin_reaching(running, lane, gs_max(node->least_left - extra, 1));
-    const int end = bin_reaching(running, lane, gs_min(node->most_left - extra + 1, present));
-    const bool found = first < end;
-    const int bin = found ? first + (int)gs_below(bits, end - first) : LAST_BIN;
+    const int64_t least = gs_max(node->least_left - extra, 1);
+    const int64_t most = gs_min(node->most_left - extra, present - 1);
+    int bin = bin_reaching(running, lane, least + gs_below(bits, gs_max(most - least + 1, 1)));
+    bin -= gs_tally_count(running[bin][lane]) > most;
+    const bool found = least <= most && gs_tally_count(running[bin][lane]) >= least;
+    bin = found ? bin : LAST_BIN;
     const gs_tally left = running[bin][lane] + (found ? added : 0);
     return (gs_lane_cut){gain_of(node, criterion, left), lane, bin, found && added, left};
 }

@@ -52,16 +52,24 @@ def test_pca_matches_scikit_learn(gridsift, sgcc, ranks):
     np.testing.assert_allclose(variance.ravel(), peer.explained_variance_, rtol=1e-6)
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize("method", PEERS)
-def test_forests_rank_as_well_as_scikit_learns(gridsift, sgcc, method):
-    train = copy_meters(sgcc, "train.h5", lambda readings: complete(readings)[::2])
-    readings, labels = copy_meters(sgcc, "test.h5", lambda readings: complete(readings)[1::2])
+def lead_over_peer(gridsift, sgcc, method, half):
+    train = copy_meters(sgcc, "train.h5", lambda readings: complete(readings)[half::2])
+    readings, labels = copy_meters(
+        sgcc, "test.h5", lambda readings: complete(readings)[1 - half :: 2]
+    )
     peer = PEERS[method](300, min_samples_leaf=10, random_state=1).fit(*train)
     words = ["--method", f"raw+{method}", "--trees", 300, "--min-leaf", 10, "--holdout", 0]
     gridsift("train", "train.h5", "-o", "model.h5", *words, "--validation", 0)
     auc = gridsift("evaluate", "model.h5", "test.h5")["metrics"]["auc"]
-    assert auc > roc_auc_score(labels, peer.predict_proba(readings)[:, 1]) - 0.005
+    return auc - roc_auc_score(labels, peer.predict_proba(readings)[:, 1])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("method", PEERS)
+def test_forests_rank_as_well_as_scikit_learns(gridsift, sgcc, method):
+    # The noise of one half is about as large as the tolerance, so each half is tested on the other.
+    leads = [lead_over_peer(gridsift, sgcc, method, half) for half in (0, 1)]
+    assert np.mean(leads) > -0.005
 
 
 @pytest.mark.heavy

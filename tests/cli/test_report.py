@@ -23,7 +23,7 @@ onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
   const outside = (text) => {
     const box = text.getBoundingClientRect(), chart = text.closest("svg").getBoundingClientRect();
-    return box.left < chart.left - 1 || box.right > chart.right + 1 || box.bottom > chart.bottom + 1;
+    return Math.max(chart.left - box.left, box.right - chart.right, box.bottom - chart.bottom) > 1;
   };
   document.body.textContent = JSON.stringify({
     ids: all("#suspects bdi").map((cell) => cell.innerText),

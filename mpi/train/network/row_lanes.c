@@ -31,14 +31,23 @@ static int64_t stratum_start(const dealer *self, int64_t stratum) {
     return gs_even_start(self->total_lanes, self->strata, stratum);
 }
 
+// Each rank's first row, and then the end.
+static int64_t *locate_rows(gs_pool *pool, gs_comm *comm, int64_t count) {
+    int64_t *first = GS_NEW(pool, int64_t, comm->size + 1);
+    gs_gather_each(comm, &count, sizeof count, first + 1);
+    for (int rank = 0; rank < comm->size; rank++)
+        first[rank + 1] += first[rank];
+    return first;
+}
+
 // Each rank's first lane, and then the end.
-static int64_t *divide_lanes(gs_pool *pool, gs_comm *comm, const dealer *self) {
+static int64_t *divide_lanes(gs_pool *pool, const gs_comm *comm, const int64_t *first_rows,
+                             const dealer *self) {
     const int64_t lane_rows = self->batching.lane_rows;
     const int64_t reach = MOST_SHIFTED_BYTES / (lane_rows * (int64_t)self->fetched_size);
     int64_t *first = GS_NEW(pool, int64_t, comm->size + 1);
-    gs_gather_each(comm, &self->first_held, sizeof self->first_held, first);
     for (int rank = 0; rank < comm->size; rank++) {
-        const int64_t held = first[rank] / lane_rows;
+        const int64_t held = first_rows[rank] / lane_rows;
         const int64_t even = stratum_start(self, gs_even_start(self->strata, comm->size, rank));
         first[rank] = gs_clamp(even, held - reach, held + reach);
     }
@@ -137,14 +146,15 @@ static bool load_lane(void *lanes, int64_t step, int64_t index, gs_network *netw
 gs_row_lanes gs_row_lanes_create(gs_pool *pool, gs_comm *comm, gs_row_network *reader,
                                  const gs_rows *rows, gs_batching batching) {
     dealer *self = GS_NEW(pool, dealer, 1);
-    *self = (dealer){reader, batching, gs_total(comm, rows->count), .held = *rows};
-    self->first_held = gs_total_before(comm, rows->count);
+    const int64_t *first_rows = locate_rows(pool, comm, rows->count);
+    *self = (dealer){reader, batching, first_rows[comm->size], .held = *rows,
+                     .first_held = first_rows[comm->rank]};
     self->total_lanes = gs_ceil_div(self->total_rows, batching.lane_rows);
     self->strata = gs_clamp(self->total_lanes, 1, batching.batch_lanes);
     self->epoch_steps = gs_max(1, gs_ceil_div(self->total_lanes, self->strata));
     self->fetched_size =
         sizeof(fetched_row) + gs_ceil_div(rows->table->width, 2) * sizeof(uint64_t);
-    const int64_t *first_lanes = divide_lanes(pool, comm, self);
+    const int64_t *first_lanes = divide_lanes(pool, comm, first_rows, self);
     self->first_lane = first_lanes[comm->rank];
     self->end_lane = first_lanes[comm->rank + 1];
     self->step_lanes =

@@ -22,6 +22,8 @@ void gs_launch_prepare(int argc, char **argv) {
         setenv("OMPI_MCA_pml", "ob1", false);
         setenv("OMPI_MCA_btl", "self", false);
         setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+        // Lone runs would all share one session folder, and remove it under each other.
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
         // Open MPI would otherwise look for srun's process manager, even for a step of one task.
         unsetenv("SLURM_STEP_ID");
     }

@@ -4,6 +4,7 @@
 #include "options/value.h"
 #include "store/output_file.h"
 
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -28,6 +29,21 @@ static gs_status refuse_shared_output(const gs_offered_option *offered, const ch
     return GS_OK;
 }
 
+// A folder stands for the tables in it, so a table there that is replaced was an input too.
+static gs_status refuse_table_in_folder(const gs_call *call, const char *path, gs_error *error) {
+    char file[PATH_MAX], folder[PATH_MAX];
+    if (!realpath(path, file) ||
+        fnmatch("*.@(csv|tsv|txt|dat)?(.gz)", file, FNM_EXTMATCH | FNM_CASEFOLD))
+        return GS_OK;
+    for (int i = 0; i < call->argument_count; i++)
+        if (realpath(call->arguments[i], folder) && !strncmp(file, folder, strlen(folder)) &&
+            file[strlen(folder)] == '/')
+            return GS_FAIL_USAGE(
+                error, "%s: it is also an input, as part of the folder %s; write it elsewhere",
+                path, call->arguments[i]);
+    return GS_OK;
+}
+
 gs_status gs_check_outputs(gs_call *call, const gs_command *command) {
     GS_SCRATCH(scratch);
     int count, input_count = 0;
@@ -48,6 +64,8 @@ gs_status gs_check_outputs(gs_call *call, const gs_command *command) {
             continue;
         GS_TRY(
             gs_job_agree(call->job, refuse_shared_output(offered, outputs, i, &call->job->error)));
+        GS_TRY(
+            gs_job_agree(call->job, refuse_table_in_folder(call, outputs[i], &call->job->error)));
         GS_TRY(gs_output_check(call->job, outputs[i], inputs, input_count));
     }
     return GS_OK;

@@ -42,6 +42,7 @@ def test_an_input_is_never_overwritten(gridsift, town):
     before = town.read_bytes()
     os.symlink(town, "link.csv")
     assert "also an input" in gridsift.refuses("train", town, "-o", "link.csv", status=2)
+    assert "part of the folder" in gridsift.refuses("ingest", town.parent, "-o", town, status=2)
     assert town.read_bytes() == before
 
 

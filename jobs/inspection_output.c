@@ -32,16 +32,10 @@ static void report_drift(gs_call *call, const gs_drift *drift, const gs_calendar
 
 gs_status gs_score_input(gs_call *call, gs_scoring *scoring, const gs_visit_plan *plan,
                          gs_inspection *inspection) {
-    GS_TRY(gs_inspection_score(call->job, call->pool, scoring, plan, inspection));
+    GS_TRY(gs_inspection_score(call->job, call->pool, scoring, NULL, plan, inspection));
     gs_report_census(call, &inspection->scores.census, &scoring->readings.calendar);
     report_drift(call, &inspection->drift, &scoring->model->columns);
     return GS_OK;
-}
-
-gs_status gs_write_report(gs_call *call, const char *path, const char *title,
-                          gs_inspection *inspection, const gs_performance *performance) {
-    GS_TRY(gs_inspection_rank(call->job, call->pool, true, inspection));
-    return gs_report_write(call->job, path, title, inspection, performance);
 }
 
 static void print_list(gs_call *call, const gs_inspection *inspection) {

@@ -21,9 +21,6 @@ typedef struct {
 // Collective. Scores the meters, and tells of the input and of any drift.
 gs_status gs_score_input(gs_call *call, gs_scoring *scoring, const gs_visit_plan *plan,
                          gs_inspection *inspection);
-// Collective. Ranks the scored meters, and writes the report.
-gs_status gs_write_report(gs_call *call, const char *path, const char *title,
-                          gs_inspection *inspection, const gs_performance *performance);
 // Collective. Prints the head of the list and what to expect of it, which --json gets too.
 void gs_tell_of_list(gs_call *call, const gs_inspection *inspection);
 // Not collective. Prints a warning among the results, if it is not null.

@@ -28,7 +28,8 @@ static gs_status evaluate(gs_call *call) {
     gs_report_attacks(call, chosen.scored, chosen.row, chosen.count, inspection.scores.data.meters);
     if (!own->report)
         return GS_OK;
-    return gs_write_report(call, own->report, "Evaluation report", &inspection, &performance);
+    GS_TRY(gs_inspection_rank(job, call->pool, true, &inspection));
+    return gs_report_write(job, own->report, "Evaluation report", &inspection, &performance);
 }
 
 const gs_command gs_evaluate_command = {

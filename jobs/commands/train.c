@@ -1,6 +1,7 @@
 #include "figures.h"
 #include "input/input.h"
 #include "inspect/gap_check.h"
+#include "inspect/suspects_file.h"
 #include "inspection_output.h"
 #include "result.h"
 #include "resumable.h"
@@ -8,10 +9,13 @@
 
 typedef struct {
     gs_report_options page;
+    const char *suspects;
     bool dry_run;
 } train_options;
 
 static const gs_option own_options[] = {
+    {"suspects", GS_OUTPUT_PATH, offsetof(train_options, suspects), "FILE",
+     .help = "also write the list that score would give for this input"},
     GS_REPORT_OPTIONS(offsetof(train_options, page)),
     GS_DRY_RUN_OPTION(offsetof(train_options, dry_run)),
     {0},
@@ -47,26 +51,38 @@ static gs_status check_gaps(gs_call *call, gs_gap_watch *watch, const gs_split *
     return GS_OK;
 }
 
-// Its suspects come from scoring the input with the new model, just as `score` would.
-static gs_status write_report(gs_call *call, const gs_source *readings, const gs_state *state,
+static gs_status write_report(gs_call *call, const char *path, const gs_inspection *inspection,
                               const gs_trial *trial) {
-    gs_job *job = call->job;
-    const gs_report_options *page = &((const train_options *)call->own)->page;
-    const gs_visit_plan plan = gs_plain_plan(page->top);
-    gs_model *model;
-    gs_scoring *scoring;
-    gs_inspection inspection;
-    GS_TRY(
-        gs_model_open(job, call->pool, &call->options, call->options.output.path, state, &model));
-    GS_TRY(gs_scoring_open(job, call->pool, model, readings, &scoring));
-    GS_TRY(gs_inspection_score(job, call->pool, scoring, &plan, &inspection));
     const gs_performance performance = {
         trial->models > 1 ? "On held-out meters; the measures are the mean of the folds"
                           : "On the held-out meters",
         trial->mean,
-        gs_ranking_curve_of(call->pool, job->comm, trial->scored, trial->first[trial->models])};
-    return gs_write_report(call, page->report, "Training report", &inspection,
+        gs_ranking_curve_of(call->pool, call->job->comm, trial->scored,
+                            trial->first[trial->models])};
+    return gs_report_write(call->job, path, "Training report", inspection,
                            trial->tested ? &performance : NULL);
+}
+
+// Scores the sample with the new model, just as `score` would score the input.
+static gs_status inspect_sample(gs_call *call, const gs_sample *sample, const gs_state *state,
+                                const gs_trial *trial) {
+    gs_job *job = call->job;
+    gs_pool *pool = call->pool;
+    const train_options *own = call->own;
+    const gs_visit_plan plan = gs_plain_plan(own->page.top);
+    gs_model *model;
+    gs_scoring *scoring;
+    gs_inspection inspection;
+    GS_TRY(gs_model_open(job, pool, &call->options, call->options.output.path, state, &model));
+    GS_TRY(gs_scoring_open(job, pool, model, sample->readings, &scoring));
+    GS_TRY(gs_inspection_score(job, pool, scoring, &sample->data, &plan, &inspection));
+    GS_TRY(gs_inspection_rank(job, pool, own->page.report, &inspection));
+    if (own->suspects) {
+        GS_TRY(gs_suspects_write(job, own->suspects, &inspection.suspects, &inspection.own));
+        gs_warn(call, gs_training_meters_warning(pool, &inspection));
+        gs_tell_of_list(call, &inspection);
+    }
+    return own->page.report ? write_report(call, own->page.report, &inspection, trial) : GS_OK;
 }
 
 static gs_status fit_and_write(gs_call *call, const gs_setup *setup, const gs_split *split,
@@ -88,7 +104,9 @@ static gs_status fit_and_write(gs_call *call, const gs_setup *setup, const gs_sp
     gs_print(job, "\nwrote %s, checksum %s", call->options.output.path,
              gs_format_checksum(checksum).text);
     const train_options *own = call->own;
-    return own->page.report ? write_report(call, split->sample->readings, model, &trial) : GS_OK;
+    if (!own->suspects && !own->page.report)
+        return GS_OK;
+    return inspect_sample(call, split->sample, model, &trial);
 }
 
 static gs_status train(gs_call *call) {

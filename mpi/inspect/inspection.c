@@ -12,28 +12,32 @@ static int64_t longest_top(const gs_visit_plan *plan) {
     return gs_int_or(plan->top, (int64_t)fmin(ceil(usual), GS_MOST_TOP));
 }
 
-static gs_status score_and_watch(gs_job *job, gs_pool *pool, gs_inspection *inspection) {
+static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *prepared,
+                                 gs_inspection *inspection) {
     GS_SCRATCH(scratch);
     gs_scoring *scoring = inspection->scoring;
+    const gs_source *readings = &scoring->readings;
     const gs_visit_plan *plan = &inspection->plan;
-    gs_source rows = scoring->rows;
+    gs_source rows =
+        prepared ? gs_dataset_source(scratch, prepared, readings->name) : scoring->rows;
     gs_drift_watch *drift;
     GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
     gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
-    gs_shortlist *shortlist =
-        gs_shortlist_begin(pool, scoring, &verdicts,
-                           plan->tariff == GS_UNSET ? longest_top(plan) : 0, plan->skip_known);
-    GS_TRY(
-        gs_scores_gather(job, pool, &verdicts, &scoring->readings.calendar, &inspection->scores));
-    inspection->shortlist = gs_shortlist_finish(shortlist, inspection->scores.data.total);
+    const int64_t top = plan->tariff == GS_UNSET ? longest_top(plan) : 0;
+    gs_shortlist *list =
+        prepared ? NULL : gs_shortlist_begin(pool, scoring, &verdicts, top, plan->skip_known);
+    GS_TRY(gs_scores_gather(job, pool, &verdicts, &readings->calendar, &inspection->scores));
+    inspection->shortlist =
+        list ? gs_shortlist_finish(list, inspection->scores.data.total) : readings;
     inspection->drift = gs_drift_watch_finish(job->comm, drift);
     return GS_OK;
 }
 
 gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
-                              const gs_visit_plan *plan, gs_inspection *inspection) {
+                              const gs_dataset *prepared, const gs_visit_plan *plan,
+                              gs_inspection *inspection) {
     *inspection = (gs_inspection){scoring, *plan};
-    GS_TRY(score_and_watch(job, pool, inspection));
+    GS_TRY(score_and_watch(job, pool, prepared, inspection));
     int64_t too_sparse = 0, seen = 0;
     for (int64_t i = 0; i < inspection->scores.data.count; i++) {
         const gs_verdict *verdict = &inspection->scores.verdicts[i];

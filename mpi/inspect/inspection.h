@@ -20,8 +20,10 @@ typedef struct {
     gs_prospect prospect;
 } gs_inspection;
 
+// `prepared` is null, or holds the rows that the scoring would give.
 gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
-                              const gs_visit_plan *plan, gs_inspection *inspection);
+                              const gs_dataset *prepared, const gs_visit_plan *plan,
+                              gs_inspection *inspection);
 // With no suspect to explain, it describes the population only if `describe_population`.
 gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_population,
                              gs_inspection *inspection);

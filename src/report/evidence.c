@@ -1,6 +1,7 @@
 #include "report/evidence.h"
 
 #include "base/numeric.h"
+#include "report/history.h"
 #include "report/summary.h"
 #include "series/arrays.h"
 #include "series/extractor.h"
@@ -88,6 +89,8 @@ gs_evidence gs_examine(const gs_examiner *examiner, const float *use) {
     evidence.late = gs_observed_mean(use + steps - steps / 4, steps / 4);
     evidence.zero_share = observed ? (double)zeros / (double)observed : 0;
     evidence.missing_share = (double)(steps - observed) / (double)steps;
+    if (steps * gs_step_seconds(examiner->calendar) < GS_FEWEST_DAYS * GS_DAY)
+        return evidence;
     find_fall(examiner, use, &evidence);
     find_condition(examiner, use, &evidence);
     return evidence;

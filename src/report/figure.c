@@ -33,6 +33,7 @@ gs_figure gs_percent(double share) {
         return (gs_figure){"over 99.9%"};
     const bool near_an_end = (percent > 0 && percent < 1) || (percent >= 99.5 && percent < 100);
     gs_figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.*f%%", near_an_end, percent);
+    snprintf(figure.text, sizeof figure.text, "%.*f%%", near_an_end,
+             percent > -1 && percent <= 0 ? 0 : percent);
     return figure;
 }

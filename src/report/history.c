@@ -4,14 +4,14 @@
 #include "report/summary.h"
 #include "series/arrays.h"
 
-enum { FEWEST_DAYS = 4, WEEK = 7, FEWEST_DAYS_A_WEEK = 5 };
+enum { WEEK = 7, FEWEST_DAYS_A_WEEK = 5 };
 
 gs_calendar gs_history_calendar(const gs_calendar *readings) {
     if (readings->kind != GS_STEP_SECONDS || GS_DAY % readings->step_seconds != 0)
         return *readings;
     const int64_t first = -gs_floor_div(-readings->start, GS_DAY);
     const int64_t days = gs_floor_div(gs_step_time(readings, readings->steps), GS_DAY) - first;
-    if (readings->step_seconds == GS_DAY || days < FEWEST_DAYS)
+    if (readings->step_seconds == GS_DAY || days < GS_FEWEST_DAYS)
         return *readings;
     return (gs_calendar){GS_STEP_SECONDS, days, first * GS_DAY, GS_DAY};
 }

@@ -3,6 +3,9 @@
 
 #include "base/calendar.h"
 
+// Over fewer days, a change in use is only the time of day.
+enum { GS_FEWEST_DAYS = 4 };
+
 // Whole days from midnight, or else the readings' own calendar.
 gs_calendar gs_history_calendar(const gs_calendar *readings);
 // Fills `use[history->steps]`. A day that lacks over a tenth of its readings is missing.

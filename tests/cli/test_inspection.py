@@ -44,10 +44,10 @@ def test_the_top_suspects_get_true_reasons_an_onset_and_kwh(gridsift, model):
         onset = (np.datetime64(row["onset"]) - START).astype(int)
         assert onset == homes.onsets[i]
         errors.append(float(row["unbilled_kwh"]) / homes.stolen[i] - 1)
-        assert row["reason_1"].startswith("use fell") and row["onset"] in row["reason_1"]
-        assert figure(r"fell (\d+)%", row["reason_1"]) == pytest.approx(70, abs=6)
+        (fall,) = [cell for cell in row.values() if cell.startswith("use fell")]
+        assert row["onset"] in fall and figure(r"fell (\d+)%", fall) == pytest.approx(70, abs=6)
         read = homes.readings[i, onset:].mean()
-        assert figure(r": ([\d.]+) kWh a day", row["reason_1"]) == pytest.approx(read, rel=0.01)
+        assert figure(r": ([\d.]+) kWh a day", fall) == pytest.approx(read, rel=0.01)
         assert row["note"] == "a lead and not proof"
     # Without the allowance for the season, the estimates would be about 30% too high.
     assert abs(np.median(errors)) < 0.05
@@ -202,5 +202,14 @@ def test_two_meters_on_three_ranks_get_a_list_and_a_report(gridsift, model, read
     if readings == 1:
         assert [row["note"] for row in rows] == ["not enough data"] * 2
     else:
-        assert rows[0]["reason_1"].startswith("use fell") and "season" not in rows[0]["reason_1"]
+        assert "use fell" in str(rows[0]) and "season" not in str(rows[0])
     assert not re.search(r"\bnan\b", Path("report.html").read_text())
+
+
+def test_train_writes_the_list_that_score_would(gridsift):
+    homes = households()
+    homes.readings[7, 2:] = np.nan
+    homes.write("homes.csv")
+    gridsift("train", "homes.csv", "-o", "model.h5", "--suspects", "trained.csv", *QUICK, ranks=2)
+    gridsift("score", "model.h5", "homes.csv", "-o", "scored.csv")
+    assert Path("trained.csv").read_bytes() == Path("scored.csv").read_bytes()

@@ -13,7 +13,8 @@ static inline gs_layer *gs_input(gs_network *network, gs_shape shape) {
 gs_layer *gs_dense(const char *name, gs_layer *input, int64_t units, gs_activation activation);
 
 // GS_SAME pads with zeros, the odd one at the end. With GS_VALID the kernel must fit the input.
-typedef enum { GS_SAME, GS_VALID } gs_padding;
+// GS_SAME_TO_POOL is GS_SAME without an odd last line or column, which gs_max_pool would drop.
+typedef enum { GS_SAME, GS_VALID, GS_SAME_TO_POOL } gs_padding;
 
 // The kernel's channels are its filters. Its weights are [height][width][input channels][filters].
 // A kernel of 1 x 1 is a dense layer applied to each step.

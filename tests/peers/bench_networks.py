@@ -27,7 +27,7 @@ class Case:
     batch: int
     epochs: int
     options: str
-    flops: int  # of one row, forward and backward, without any padding
+    flops: int  # of one row, forward and backward, without the outputs that pooling drops
     # PyTorch's network and inputs in each memory layout, and its loss
     layouts: Callable[[Tensor], list[tuple[nn.Module, Tensor]]]
     loss: Loss
@@ -71,7 +71,7 @@ CASES = [
         batch=256,
         epochs=8,
         options="--method cnn+tree",
-        flops=2 * (2 * WEEKS * 7 * 18 * 16 + 3 * (74 * 3 * 144 * 32 + 37 * 32 * 64 + 64)),
+        flops=2 * (2 * WEEKS * 6 * 18 * 16 + 3 * (74 * 2 * 144 * 32 + 37 * 32 * 64 + 64)),
         layouts=cnn,
         loss=lambda output, _, y: nn.functional.binary_cross_entropy_with_logits(output[:, 0], y),
     ),

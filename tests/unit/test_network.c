@@ -20,8 +20,10 @@ static gs_layer *autoencoder(gs_network *network) {
 
 static gs_layer *cnn(gs_network *network) {
     gs_layer *x = gs_input(network, (gs_shape){5, 7, 2});
-    x = gs_max_pool(gs_convolution("first", x, (gs_shape){3, 3, 3}, GS_SAME, GS_RELU), GS_LINEAR);
-    x = gs_max_pool(gs_convolution("second", x, (gs_shape){3, 3, 4}, GS_SAME, GS_LINEAR), GS_RELU);
+    x = gs_max_pool(gs_convolution("first", x, (gs_shape){3, 3, 3}, GS_SAME_TO_POOL, GS_RELU),
+                    GS_LINEAR);
+    x = gs_max_pool(gs_convolution("second", x, (gs_shape){3, 3, 4}, GS_SAME_TO_POOL, GS_LINEAR),
+                    GS_RELU);
     gs_layer *logits = gs_dense("head", gs_dense("dense", x, 5, GS_TANH), 1, GS_LINEAR);
     gs_cross_entropy(logits, gs_input(network, gs_flat(1)), 1);
     return logits;
@@ -62,6 +64,20 @@ TEST(gradients_match_finite_differences) {
     gs_layer *(*const builders[])(gs_network *) = {autoencoder, cnn, branches, wide_with_dropout};
     for (int i = 0; i < GS_COUNT(builders); i++)
         check_finite_differences(built(scratch, builders[i])->network);
+}
+
+TEST(convolutions_of_any_kernel_match_finite_differences) {
+    for (gs_padding padding = GS_SAME; padding <= GS_SAME_TO_POOL; padding++)
+        for (int side = 1; side <= 5; side++) {
+            GS_SCRATCH(scratch);
+            gs_network *network = gs_network_create(scratch, 2);
+            gs_layer *x = gs_input(network, (gs_shape){7, 5, 1});
+            x = gs_convolution("below", x, (gs_shape){1, 1, 2}, GS_SAME, GS_TANH);
+            x = gs_convolution("tested", x, (gs_shape){side, side, 3}, padding, GS_TANH);
+            gs_squared_error(x, gs_input(network, x->shape), 0.05f);
+            fill_with_waves(network);
+            check_finite_differences(network);
+        }
 }
 
 static void train(gs_pool *pool, gs_network *network, gs_optimiser_kind kind, double rate) {
@@ -140,6 +156,7 @@ TEST(damaged_weights_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_finite_differences),
+        cmocka_unit_test(convolutions_of_any_kernel_match_finite_differences),
         cmocka_unit_test(outputs_gradients_and_steps_match_pytorch),
         cmocka_unit_test(dropout_keeps_the_mean_and_rests_outside_training),
         cmocka_unit_test(damaged_weights_are_refused),

@@ -39,7 +39,7 @@ static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const desig
         const gs_shape kernel = {grid.height > 1 ? cnn->kernel : 1, cnn->kernel,
                                  cnn->filters.items[i]};
         const char *name = gs_format(pool, "convolution_%d", i + 1);
-        top = gs_max_pool(gs_convolution(name, top, kernel, GS_SAME, GS_LINEAR), GS_RELU);
+        top = gs_max_pool(gs_convolution(name, top, kernel, GS_SAME_TO_POOL, GS_LINEAR), GS_RELU);
     }
     self->result = gs_dense("dense", gs_dropout("pooled", top, dropout), cnn->dense, GS_RELU);
     gs_row_network_add_head(self, self->result);

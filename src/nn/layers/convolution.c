@@ -18,15 +18,21 @@ typedef struct {
 } patches;
 
 typedef struct {
-    int64_t rows_at_once, taps;
+    int64_t rows_at_once;
+    gs_shape kernel;
+    // Patches of a gradient that is narrower than the kernel would be mostly padding. So each of
+    // its lines is then read as one position with many channels, and gives a whole line back.
+    bool by_lines;
     patches of_input, of_gradient;
-    float *turned_weights; // [taps, last first][filters][input channels]
+    float *turned_weights; // [of_gradient.depth][turned_columns]
+    int64_t turned_columns;
 } convolution;
 
 static patches plan_patches(gs_pool *pool, gs_shape source, gs_shape kernel, gs_shape result,
                             int64_t top, int64_t left, int64_t rows) {
     const int64_t channels = source.channels, run = kernel.width * channels;
-    const gs_shape padded = {result.height + kernel.height - 1, result.width + kernel.width - 1};
+    const gs_shape padded = {gs_max(result.height + kernel.height - 1, top + source.height),
+                             gs_max(result.width + kernel.width - 1, left + source.width)};
     const int64_t line = padded.width * channels;
     patches plan = {source, padded, top, left, result.height * result.width, kernel.height * run};
     int64_t *at = plan.position_at = GS_NEW(pool, int64_t, plan.positions * rows);
@@ -99,25 +105,62 @@ static void add_own_gradients(gs_layer *layer, int64_t row, int64_t rows) {
     gs_sums_add_rows(&layer->tensors[1]->gradient, product.b, product.depth, product.columns);
 }
 
+// Lays out the weights that take the output's gradient back to the input.
+static void turn_weights(const gs_layer *layer) {
+    const convolution *self = layer->self;
+    const gs_shape kernel = self->kernel;
+    const int64_t channels = layer->inputs[0]->shape.channels, filters = kernel.channels;
+    const int64_t columns = self->turned_columns;
+    const int64_t cells = self->by_lines ? layer->shape.width : kernel.width;
+    float *turned = self->turned_weights;
+    for (int64_t y = kernel.height - 1; y >= 0; y--)
+        for (int64_t cell = 0; cell < cells; cell++, turned += filters * columns)
+            for (int64_t to = 0; to < columns / channels; to++) {
+                const int64_t x = (self->by_lines ? to + self->of_input.left : cells - 1) - cell;
+                if (x >= 0 && x < kernel.width)
+                    gs_transpose(layer->network->simd,
+                                 layer->tensors[0]->values +
+                                     (y * kernel.width + x) * channels * filters,
+                                 filters, channels, filters, turned + to * channels, columns);
+            }
+}
+
 static void backward(gs_layer *layer, const gs_lane *lane) {
     const convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
-    const int64_t channels = input->shape.channels, filters = layer->shape.channels;
     float *input_gradient = layer->input_gradients[0];
-    for (int64_t tap = 0; input_gradient && tap < self->taps; tap++)
-        gs_transpose(layer->network->simd, layer->tensors[0]->values + tap * channels * filters,
-                     filters, channels, filters,
-                     self->turned_weights + (self->taps - 1 - tap) * filters * channels, channels);
+    if (input_gradient)
+        turn_weights(layer);
     for (int64_t row = 0; row < lane->rows; row += self->rows_at_once) {
         const int64_t rows = gs_min(self->rows_at_once, lane->rows - row);
         add_own_gradients(layer, row, rows);
         if (!input_gradient)
             continue;
-        const gs_product product =
-            correlation(&self->of_gradient, layer->gradient + row * layer->size, rows,
-                        self->turned_weights, channels, input_gradient + row * input->size);
+        const gs_product product = correlation(
+            &self->of_gradient, layer->gradient + row * layer->size, rows, self->turned_weights,
+            self->turned_columns, input_gradient + row * input->size);
         gs_multiply(layer->network->simd, &product);
     }
+}
+
+static void plan_backward(gs_pool *pool, gs_shape from, gs_shape to, convolution *self) {
+    const gs_shape kernel = self->kernel;
+    const int64_t top = kernel.height - 1 - self->of_input.top;
+    const int64_t left = kernel.width - 1 - self->of_input.left;
+    self->by_lines = to.width < kernel.width;
+    self->of_gradient = self->by_lines
+                            ? plan_patches(pool, (gs_shape){to.height, 1, to.width * to.channels},
+                                           (gs_shape){kernel.height, 1}, (gs_shape){from.height, 1},
+                                           top, 0, self->rows_at_once)
+                            : plan_patches(pool, to, kernel, from, top, left, self->rows_at_once);
+    self->turned_columns = from.channels * (self->by_lines ? from.width : 1);
+    self->turned_weights = GS_NEW(pool, float, self->of_gradient.depth * self->turned_columns);
+}
+
+static int64_t result_side(int64_t side, int64_t reach, gs_padding padding) {
+    if (padding == GS_VALID)
+        return side - reach;
+    return padding == GS_SAME_TO_POOL && side > 1 ? side - side % 2 : side;
 }
 
 gs_layer *gs_convolution(const char *name, gs_layer *input, gs_shape kernel, gs_padding padding,
@@ -125,19 +168,17 @@ gs_layer *gs_convolution(const char *name, gs_layer *input, gs_shape kernel, gs_
     static const gs_layer_kind kind = {forward, backward};
     gs_pool *pool = input->network->pool;
     const gs_shape from = input->shape, reach = {kernel.height - 1, kernel.width - 1};
-    const bool same = padding == GS_SAME;
-    const gs_shape to = {from.height - (same ? 0 : reach.height),
-                         from.width - (same ? 0 : reach.width), kernel.channels};
+    const bool same = padding != GS_VALID;
+    const gs_shape to = {result_side(from.height, reach.height, padding),
+                         result_side(from.width, reach.width, padding), kernel.channels};
     const int64_t top = same ? reach.height / 2 : 0, left = same ? reach.width / 2 : 0;
     const int64_t rows = gs_ceil_div(POSITIONS_AT_ONCE, from.height * from.width);
-    const int64_t taps = kernel.height * kernel.width;
-    const convolution self = {
-        rows, taps, plan_patches(pool, from, kernel, to, top, left, rows),
-        plan_patches(pool, to, kernel, from, reach.height - top, reach.width - left, rows),
-        GS_NEW(pool, float, from.channels *to.channels *taps)};
+    convolution self = {rows, kernel,
+                        .of_input = plan_patches(pool, from, kernel, to, top, left, rows)};
+    plan_backward(pool, from, to, &self);
     gs_layer *layer =
         gs_layer_add(input->network, (gs_layer){&kind, name, {input}, to, activation});
     layer->self = gs_copy(pool, &self, 1, sizeof self);
-    gs_layer_add_weights_and_bias(layer, taps * from.channels, to.channels);
+    gs_layer_add_weights_and_bias(layer, self.of_input.depth, to.channels);
     return layer;
 }

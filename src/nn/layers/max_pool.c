@@ -71,8 +71,11 @@ GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
 
 GS_VECTORISED static void backward(gs_layer *layer, const gs_lane *lane) {
     const int64_t size = layer->inputs[0]->size;
+    const gs_shape from = layer->inputs[0]->shape;
+    const bool drops_an_edge = from.width % 2 || (from.height > 1 && from.height % 2);
     for (int64_t row = 0; row < lane->rows; row++) {
-        memset(layer->input_gradients[0] + row * size, 0, (size_t)size * sizeof(float));
+        if (drops_an_edge)
+            memset(layer->input_gradients[0] + row * size, 0, (size_t)size * sizeof(float));
         visit_windows(layer, row, true);
     }
 }

@@ -3,33 +3,15 @@
 import os
 import shutil
 import signal
-import subprocess
-import time
 from pathlib import Path
 
 import h5py
 import pytest
+from faults.stopping import stop_midway
 from support.tables import read_rows, write_rows
 
 SAMPLED = ["--trees", 20, "--row-sample", 0.6, "--feature-sample", 0.5, "--folds", 2]
 TRAIN = ["--method", "profile+gbdt", *SAMPLED, "-o", "model.h5"]
-STOPPED = 75
-
-
-def stop_midway(gridsift, words, ranks=1, saves=4, number=signal.SIGUSR1):
-    """Signals the run once it has saved a few times. Saving after every step keeps it slow."""
-    every_step = ["--checkpoint", "run.ckpt", "--checkpoint-every", 0]
-    command = gridsift.command(*words, *every_step, ranks=ranks)
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        seen = set()
-        while len(seen) < saves and process.poll() is None:
-            if os.path.exists("run.ckpt"):
-                seen.add(os.stat("run.ckpt").st_mtime_ns)
-            time.sleep(0.001)
-        process.send_signal(number)
-        errors = process.communicate(timeout=60)[1]
-    assert process.returncode == STOPPED, errors
-    assert b"run the same command again" in errors
 
 
 @pytest.mark.parametrize(
@@ -102,9 +84,7 @@ def advance_version(path):
 @pytest.fixture(scope="module")
 def intact(module_gridsift, town):
     module_gridsift("train", town, *TRAIN)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(module_gridsift.folder)
-        stop_midway(module_gridsift, ["train", town, *TRAIN, "--trees", 200, "--validation", 0])
+    stop_midway(module_gridsift, ["train", town, *TRAIN, "--trees", 200, "--validation", 0])
     return module_gridsift.folder
 
 

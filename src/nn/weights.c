@@ -6,11 +6,22 @@
 #include <math.h>
 #include <string.h>
 
+enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BYTES = 256 << 10 };
+
+// Ranks on one node copy these buffers from each other at every step, at a cost for each page.
+static void *on_huge_pages(gs_pool *pool, int64_t bytes) {
+    if (bytes < LEAST_HUGE_BYTES)
+        return gs_alloc(pool, bytes, 1);
+    char *block = gs_alloc(pool, bytes + 2 * HUGE_PAGE, 1);
+    return block + (-(uintptr_t)block & (HUGE_PAGE - 1));
+}
+
 static void allocate(gs_network *network) {
     if (network->weights)
         return;
-    network->weights = GS_NEW(network->pool, float, network->parameters);
-    network->gradient = GS_NEW(network->pool, int32_t, network->parameters);
+    network->weights = on_huge_pages(network->pool, network->parameters * (int64_t)sizeof(float));
+    network->gradient =
+        on_huge_pages(network->pool, network->parameters * (int64_t)sizeof(int32_t));
     for (int i = 0; i < network->tensor_count; i++) {
         gs_tensor *tensor = network->tensors[i];
         tensor->values = network->weights + tensor->offset;

@@ -138,7 +138,7 @@ static gs_status read_row(void *reading, bool *more, gs_error *error) {
     if (!*more || !read_home(self, columns, &channel.home))
         return GS_OK;
     channel.source = self->source[csv->current];
-    gs_moment moment;
+    gs_moment moment = {0};
     double watts[GS_SIGNALS];
     GS_TRY(read_time(self, columns, &moment, error));
     GS_TRY(read_watts(csv, columns, watts, error));

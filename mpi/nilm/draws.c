@@ -1,6 +1,7 @@
 #include "nilm/draws.h"
 
 #include "comm/exchange.h"
+#include "nilm/augment.h"
 
 #include <math.h>
 
@@ -8,10 +9,6 @@
 // the mains change by enough to be mistaken for it.
 enum { ANY_CELL, ON_CELL, BUSY_CELL, KINDS };
 static const float BUSY_CHANGE = 0.3f; // of the appliance's usual power
-
-// At full strength, power and pace vary by up to e to these powers, and this share of the windows
-// gets the other load of a second one.
-static const double GAIN_SPREAD = 0.3, PACE_SPREAD = 0.3, MIXED_SHARE = 0.5;
 
 typedef struct {
     uint16_t *cells;
@@ -146,25 +143,6 @@ static float *fetch(gs_pool *pool, const gs_draws *draws, const request *request
     return windows;
 }
 
-static float draw_factor(gs_rng *rng, double spread) {
-    return (float)exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
-}
-
-// `pair` holds two windows. Scales the appliance of the first, and adds the other load of the
-// second.
-static void blend(const float *pair, int64_t length, float gain, bool mixed, float *mains,
-                  float *appliance) {
-    const float *other = pair + GS_SIGNALS * length;
-    float other_floor = INFINITY;
-    for (int64_t i = 0; i < length; i++) {
-        appliance[i] = gain * pair[length + i];
-        mains[i] = mixed ? fmaxf(other[i] - other[length + i], 0) : 0;
-        other_floor = fminf(other_floor, mains[i]);
-    }
-    for (int64_t i = 0; i < length; i++)
-        mains[i] += pair[i] - other_floor + (gain - 1) * fminf(pair[length + i], pair[i]);
-}
-
 gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t first,
                                  int64_t count) {
     GS_SCRATCH(scratch);
@@ -172,22 +150,22 @@ gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t f
     const int64_t length = plan->coding->window;
     const double strength = draws->portion == GS_TRAINING_TIME ? plan->recipe->augment : 0;
     const uint64_t stream = gs_stream(plan->seed, "windows", draws->portion);
-    gs_rng *rngs = GS_NEW(scratch, gs_rng, count);
+    gs_augmenter *augmenters = GS_NEW(scratch, gs_augmenter, count);
     request *requests = GS_NEW(scratch, request, 2 * count);
     for (int64_t i = 0; i < count; i++) {
-        rngs[i].stream = gs_draw(stream, first + i);
-        requests[2 * i] = draw_place(draws, &rngs[i], plan->recipe->on_share);
-        requests[2 * i].pace = draw_factor(&rngs[i], strength * PACE_SPREAD);
-        requests[2 * i + 1] = draw_place(draws, &rngs[i], 0);
+        augmenters[i] = (gs_augmenter){{gs_draw(stream, first + i)}, strength};
+        requests[2 * i] = draw_place(draws, &augmenters[i].rng, plan->recipe->on_share);
+        requests[2 * i].pace = gs_draw_own_pace(&augmenters[i]);
+        requests[2 * i + 1] = draw_place(draws, &augmenters[i].rng, 0);
+        requests[2 * i + 1].pace = gs_draw_other_pace(&augmenters[i]);
     }
     const float *pairs = fetch(scratch, draws, requests, 2 * count);
     const gs_windows_drawn drawn = {gs_alloc(pool, count * length, sizeof(float)),
                                     gs_alloc(pool, count * length, sizeof(float))};
     for (int64_t i = 0; i < count; i++) {
-        const float gain = draw_factor(&rngs[i], strength * GAIN_SPREAD);
-        const bool mixed = gs_uniform(gs_next(&rngs[i])) < strength * MIXED_SHARE;
-        blend(pairs + 2 * i * GS_SIGNALS * length, length, gain, mixed, drawn.mains + i * length,
-              drawn.appliance + i * length);
+        const float *own = pairs + 2 * i * GS_SIGNALS * length;
+        gs_augment(&augmenters[i], own, own + GS_SIGNALS * length, length, drawn.mains + i * length,
+                   drawn.appliance + i * length);
     }
     return drawn;
 }

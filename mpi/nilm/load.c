@@ -93,9 +93,10 @@ static void unite(gs_pool *pool, gs_comm *comm, gs_power_list *list,
     int64_t total;
     gs_power *all = gs_gather_all(pool, comm, list->items, list->count, sizeof *all, &total);
     gs_sort_power(all, total);
-    list->count = 0;
+    *list = (gs_power_list){all, .capacity = total};
     for (int64_t i = 0; i < total; i++)
-        add_if_new(pool, list, all[i], compare);
+        if (!i || compare(&all[list->count - 1], &all[i]))
+            all[list->count++] = all[i];
 }
 
 // -1 if the list has no such item.

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const gs_nilm_method METHODS[] = {
-    {"arnn", gs_arnn, NULL, 0, 64000, 0.002},
+    {"arnn", gs_arnn, NULL, 0, 96000, 0.002},
     {"seq2point", gs_seq2point, NULL, 99, 128000, 0.0005, .midpoint = true, .wide = true},
     {"seq2seq", gs_seq2seq, NULL, 99, 128000, 0.0005, .wide = true},
     {"dae", gs_denoising_autoencoder, NULL, 99, 256000, 0.001},
@@ -23,6 +23,8 @@ static const gs_nilm_method METHODS[] = {
 static const double HIGHEST_GATE_WATTS = 200;
 // A usual budget is no more than this many windows a cell, so that little data trains quickly.
 enum { USUAL_EPOCHS = 4, LEAST_USUAL_WINDOWS = 8000 };
+// Beyond this length, the usual budget falls as the windows grow.
+enum { LONG_WINDOW = 128 };
 enum { SHORTEST_USUAL_WINDOW = 64, LONGEST_USUAL_WINDOW = 256, WINDOWS_OVER_A_CELL = 8 };
 enum { LEAST_USUAL_BATCH = 64, LARGEST_USUAL_BATCH = 4096, ENOUGH_STEPS = 4000 };
 
@@ -34,7 +36,7 @@ static void apply_protocol(gs_nilm_options *recipe) {
     recipe->absolute_weight = gs_real_or(recipe->absolute_weight, paper ? 0 : 1);
     recipe->on_share = gs_real_or(recipe->on_share, paper ? 0 : 0.35);
     recipe->busy_share = gs_real_or(recipe->busy_share, paper ? 0 : 0.6);
-    recipe->augment = gs_real_or(recipe->augment, paper ? 0 : 0.5);
+    recipe->augment = gs_real_or(recipe->augment, paper ? 0 : 1);
     recipe->scaling =
         (int)gs_int_or(recipe->scaling, paper ? GS_MIN_MAX_SCALING : GS_RELATIVE_SCALING);
     recipe->shortcuts = (int)gs_int_or(recipe->shortcuts, !paper);
@@ -81,6 +83,22 @@ static int64_t window_for(const gs_habits *habits) {
     return window;
 }
 
+static int64_t choose_budget(const gs_nilm_method *method, const gs_habits *habits,
+                             const gs_nilm_options *recipe) {
+    if (recipe->epochs != GS_UNSET)
+        return gs_min(gs_int_or(recipe->windows, INT64_MAX), recipe->epochs * habits->cells);
+    const int64_t usual = method->windows * LONG_WINDOW / gs_max(recipe->window, LONG_WINDOW);
+    return gs_int_or(recipe->windows,
+                     gs_min(usual, gs_max(USUAL_EPOCHS * habits->cells, LEAST_USUAL_WINDOWS)));
+}
+
+static int64_t batch_for(int64_t windows) {
+    int64_t batch = LEAST_USUAL_BATCH;
+    while (batch < LARGEST_USUAL_BATCH && windows >= 2 * batch * ENOUGH_STEPS)
+        batch *= 2;
+    return batch;
+}
+
 gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *habits,
                               gs_nilm_options *recipe, gs_error *error) {
     recipe->window =
@@ -90,17 +108,8 @@ gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *hab
     if (recipe->stride > recipe->window)
         return GS_FAIL_USAGE(error, "--stride can be at most the window's length, %" PRId64,
                              recipe->window);
-    if (recipe->epochs == GS_UNSET)
-        recipe->windows =
-            gs_int_or(recipe->windows,
-                      gs_clamp(USUAL_EPOCHS * habits->cells, LEAST_USUAL_WINDOWS, method->windows));
-    else
-        recipe->windows =
-            gs_min(gs_int_or(recipe->windows, INT64_MAX), recipe->epochs * habits->cells);
-    int64_t batch = LEAST_USUAL_BATCH;
-    while (batch < LARGEST_USUAL_BATCH && recipe->windows >= 2 * batch * ENOUGH_STEPS)
-        batch *= 2;
-    recipe->batch = gs_int_or(recipe->batch, batch);
+    recipe->windows = choose_budget(method, habits, recipe);
+    recipe->batch = gs_int_or(recipe->batch, batch_for(recipe->windows));
     return GS_OK;
 }
 

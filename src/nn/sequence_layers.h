@@ -15,7 +15,7 @@ gs_layer *gs_bidirectional_lstm(const char *name, gs_layer *input, int64_t units
 // The mean of the steps of `values`, weighted by the softmax over steps of v . key, with v learned.
 gs_layer *gs_attention(const char *name, gs_layer *values, gs_layer *keys);
 // Those weights in the last forward pass, [rows][steps].
-const float *gs_attention_weights(const gs_layer *attention);
+const float *gs_attention_weights(const gs_layer *layer);
 
 // The sum of two layers of one size, in the shape of the first.
 gs_layer *gs_add(gs_layer *left, gs_layer *right);

@@ -28,7 +28,7 @@ const gs_option gs_nilm_option_table[] = {
      "share of the windows drawn where the appliance is on"},
     {"busy-share", GS_REAL, AT(busy_share), "SHARE", NULL, 0, 1,
      "share of the other windows drawn where something else switches"},
-    {"augment", GS_REAL, AT(augment), "STRENGTH", NULL, 0, 1,
+    {"augment", GS_REAL, AT(augment), "STRENGTH", NULL, 0, 2,
      "how much to vary the appliance's power and pace, and to add other load (0: off)"},
     {"scaling", GS_CHOICE, AT(scaling), "relative|minmax",
      .help = "scale the mains from each window's lowest value, or by the training data's range"},

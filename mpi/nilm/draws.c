@@ -153,7 +153,8 @@ gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t f
     gs_augmenter *augmenters = GS_NEW(scratch, gs_augmenter, count);
     request *requests = GS_NEW(scratch, request, 2 * count);
     for (int64_t i = 0; i < count; i++) {
-        augmenters[i] = (gs_augmenter){{gs_draw(stream, first + i)}, strength};
+        augmenters[i] =
+            (gs_augmenter){{gs_draw(stream, first + i)}, strength, plan->activation_seconds};
         requests[2 * i] = draw_place(draws, &augmenters[i].rng, plan->recipe->on_share);
         requests[2 * i].pace = gs_draw_own_pace(&augmenters[i]);
         requests[2 * i + 1] = draw_place(draws, &augmenters[i].rng, 0);

@@ -10,6 +10,7 @@ typedef struct {
     const gs_nilm_options *recipe;
     const gs_coding *coding;
     uint64_t seed;
+    double activation_seconds;
     bool midpoint; // the method estimates only the middle of a window
 } gs_draw_plan;
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const gs_nilm_method METHODS[] = {
-    {"arnn", gs_arnn, NULL, 0, 96000, 0.002},
+    {"arnn", gs_arnn, NULL, 0, 96000, 0.003},
     {"seq2point", gs_seq2point, NULL, 99, 128000, 0.0005, .midpoint = true, .wide = true},
     {"seq2seq", gs_seq2seq, NULL, 99, 128000, 0.0005, .wide = true},
     {"dae", gs_denoising_autoencoder, NULL, 99, 256000, 0.001},

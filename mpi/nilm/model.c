@@ -67,7 +67,11 @@ gs_status gs_nilm_train(gs_job *job, const gs_nilm_plan *plan, const gs_houses *
     GS_SCRATCH(scratch);
     const gs_nilm_method *method = plan->method;
     const gs_coding coding = fit_coding(&plan->options.nilm, &plan->habits);
-    const gs_draw_plan drawing = {houses, &plan->options.nilm, &coding, plan->options.common.seed,
+    const gs_draw_plan drawing = {houses,
+                                  &plan->options.nilm,
+                                  &coding,
+                                  plan->options.common.seed,
+                                  plan->habits.activation_cells * (double)houses->request.step,
                                   method->midpoint};
     const gs_draws *train = gs_draws_create(scratch, job->comm, &drawing, GS_TRAINING_TIME);
     const gs_nilm_training training = {

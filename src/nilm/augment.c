@@ -9,6 +9,8 @@ static const double MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
 // A made-up heater stands for the ovens, irons and dryers of houses that training never saw.
 static const double HEATER_WATTS = 1800, HEATER_SPREAD = 0.7, PAUSE_SPREAD = 1.5, JITTER = 0.5;
 enum { MOST_BURSTS = 7 };
+// An appliance that is done sooner, such as a kettle, is itself just such a burst.
+enum { LEAST_SECONDS_FOR_HEATERS = 900 };
 
 static double draw_factor(gs_rng *rng, double spread) {
     return exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
@@ -56,7 +58,9 @@ void gs_augment(gs_augmenter *augmenter, const float *own, const float *other, i
         mains[i] = own[i] + (gain - 1) * fminf(own[length + i], own[i]);
     }
     if (gs_uniform(gs_next(rng)) < strength * MIXED_SHARE)
-        add_other_load(other, length, (float)draw_factor(rng, strength * OTHER_POWER_SPREAD), mains);
-    if (gs_uniform(gs_next(rng)) < strength * HEATER_SHARE)
+        add_other_load(other, length, (float)draw_factor(rng, strength * OTHER_POWER_SPREAD),
+                       mains);
+    if (augmenter->activation_seconds >= LEAST_SECONDS_FOR_HEATERS &&
+        gs_uniform(gs_next(rng)) < strength * HEATER_SHARE)
         add_heater(rng, length, mains);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     gs_rng rng;
     double strength;
+    double activation_seconds; // of the appliance
 } gs_augmenter;
 
 // How much faster to read the window itself, and the window whose other load is added to it.

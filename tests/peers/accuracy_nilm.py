@@ -55,7 +55,9 @@ def methods_table(ranks: int, windows: int) -> None:
     zeros = {result["appliance"]: result["zero_metrics"] for result in results}
     rows = [["always zero", *map(cell, zeros.values())]]
     for method in METHODS.split(","):
-        rows.append([f"`{method}`", *(cell(r["metrics"]) for r in results if r["method"] == method)])
+        rows.append(
+            [f"`{method}`", *(cell(r["metrics"]) for r in results if r["method"] == method)]
+        )
     print_table(["MAE (W) / F1", *zeros], rows)
 
 

@@ -27,7 +27,9 @@ def test_an_hour_of_uk_dale_channels_is_aligned(gridsift, houses):
 def test_outages_and_spikes_are_counted(gridsift, houses):
     fridge = gridsift("nilm", "train", houses / "refit-2-fridge", *QUICK, "--appliance", "fridge")
     assert fridge["step_seconds"] == 8 and fridge["spikes"] > 0
-    august = gridsift("nilm", "train", houses / "ukdale-2" / "2013-08.csv.gz", *QUICK, "--appliance", "kettle")
+    august = gridsift(
+        "nilm", "train", houses / "ukdale-2" / "2013-08.csv.gz", *QUICK, "--appliance", "kettle"
+    )
     assert august["outages"] / august["readings"] == pytest.approx(0.588, abs=0.001)
 
 

@@ -101,21 +101,43 @@ static gs_status try_method(gs_job *job, const gs_options *options, const gs_hou
     return gs_pause_point(job);
 }
 
+// Also turns every method to the appliance, and checks that it can learn from these houses.
+static gs_status load_appliance(gs_call *call, gs_pool *pool, comparison *plan, int appliance,
+                                gs_houses *houses) {
+    const compare_options *own = call->own;
+    gs_options shared = call->options;
+    shared.nilm.appliance = plan->appliances.items[appliance];
+    GS_TRY(gs_load_training_houses(call, pool, &own->test_houses, &shared, houses));
+    for (int m = 0; m < plan->methods.count; m++) {
+        plan->options[m].nilm.appliance = shared.nilm.appliance;
+        GS_TRY(gs_nilm_plan_make(call->job, &plan->options[m], houses, &(gs_nilm_plan){0}));
+    }
+    return GS_OK;
+}
+
+// So that a mistake in a later appliance does not end the run after hours of training.
+static gs_status check_later_appliances(gs_call *call, comparison *plan) {
+    for (int appliance = 1; appliance < plan->appliances.count; appliance++) {
+        GS_SCRATCH(scratch);
+        call->job->quiet = true;
+        GS_TRY(load_appliance(call, scratch, plan, appliance, &(gs_houses){0}));
+        call->job->quiet = call->options.common.quiet;
+    }
+    return GS_OK;
+}
+
 // A checkpoint's work is filed under its data's checksum, so other data starts afresh.
 static gs_status try_appliance(gs_call *call, comparison *plan, int appliance, gs_state *work) {
     GS_SCRATCH(scratch);
     gs_job *job = call->job;
-    gs_options shared = call->options;
-    shared.nilm.appliance = plan->appliances.items[appliance];
     gs_houses houses;
-    GS_TRY(gs_load_training_houses(call, scratch, &((compare_options *)call->own)->test_houses,
-                                   &shared, &houses));
+    GS_TRY(load_appliance(call, scratch, plan, appliance, &houses));
     work = gs_state_group(gs_state_item(work, appliance),
                           gs_format_checksum(gs_houses_checksum(job->comm, &houses)).text);
     for (int m = 0; m < plan->methods.count; m++) {
         gs_state *group = gs_state_item(work, m);
-        plan->options[m].nilm.appliance = shared.nilm.appliance;
-        job->part = gs_format(call->pool, "%s, %s", shared.nilm.appliance, plan->methods.items[m]);
+        job->part = gs_format(call->pool, "%s, %s", plan->appliances.items[appliance],
+                              plan->methods.items[m]);
         if (!gs_state_find(group, "outcome"))
             GS_TRY(try_method(job, &plan->options[m], &houses, group));
         const gs_state *saved;
@@ -173,6 +195,7 @@ static gs_status compare(gs_call *call) {
     const compare_options *own = call->own;
     comparison *plan = GS_NEW(call->pool, comparison, 1);
     GS_TRY(plan_comparison(call, plan));
+    GS_TRY(check_later_appliances(call, plan));
     gs_state *identity = gs_state_create(call->pool);
     gs_state_put_text(identity, "the command", "nilm compare");
     gs_state_put_text(identity, "--methods", own->methods);

@@ -34,7 +34,7 @@ gs_status gs_houses_load(gs_job *job, gs_pool *pool, const gs_houses_options *op
 
 // Not collective. The rank that holds a stretch.
 static inline int gs_stretch_owner(const gs_comm *comm, const gs_houses *houses, int64_t stretch) {
-    return (int)(((stretch + 1) * comm->size - 1) / houses->stretch_count);
+    return (int)(((stretch + 1) * comm->size - 1) / gs_max(1, houses->stretch_count));
 }
 
 // Fails with "PATH: COMPLAINT; it has" and the appliances of that path.

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NEIGHBOURS = 100, MOST_ROWS = 1000000 };
+enum { MOST_NEIGHBOURS = 100 };
 
 typedef struct {
     gs_points points;
@@ -30,9 +30,6 @@ void gs_gather_rows(gs_comm *comm, const gs_rows *rows, gs_state *model, const c
 static gs_status fit_knn(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_rows *rows = &training->train;
     const int64_t total = gs_total(job->comm, rows->count);
-    if (total > MOST_ROWS)
-        return GS_FAIL_USAGE(&job->error, "knn keeps every window, so --windows can be at most %d",
-                             MOST_ROWS);
     const gs_table targets = {rows->table->count, 1, rows->table->target};
     gs_gather_rows(job->comm, rows, model, "rows");
     gs_gather_rows(job->comm, &(gs_rows){&targets, rows->index, rows->count}, model, "targets");

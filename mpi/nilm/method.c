@@ -22,7 +22,7 @@ static const gs_nilm_method METHODS[] = {
 // A partly covered cell of a kettle is far from off, so the gate opens by this power at the latest.
 static const double HIGHEST_GATE_WATTS = 200;
 // A usual budget is no more than this many windows a cell, so that little data trains quickly.
-enum { USUAL_EPOCHS = 4, LEAST_USUAL_WINDOWS = 8000 };
+enum { USUAL_EPOCHS = 4, LEAST_USUAL_WINDOWS = 8000, MOST_KEPT_WINDOWS = 1000000 };
 // Beyond this length, the usual budget falls as the windows grow.
 enum { LONG_WINDOW = 128 };
 enum { SHORTEST_USUAL_WINDOW = 64, LONGEST_USUAL_WINDOW = 256, WINDOWS_OVER_A_CELL = 8 };
@@ -109,6 +109,9 @@ gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *hab
         return GS_FAIL_USAGE(error, "--stride can be at most the window's length, %" PRId64,
                              recipe->window);
     recipe->windows = choose_budget(method, habits, recipe);
+    if (method->stage == &gs_knn_stage && recipe->windows > MOST_KEPT_WINDOWS)
+        return GS_FAIL_USAGE(error, "knn keeps every window, so --windows can be at most %d",
+                             MOST_KEPT_WINDOWS);
     recipe->batch = gs_int_or(recipe->batch, batch_for(recipe->windows));
     return GS_OK;
 }

@@ -15,7 +15,7 @@ const gs_option gs_houses_option_table[] = {
      .help = "the decimal mark, if the file does not show it"},
     {"encoding", GS_TEXT, AT(text.encoding), "NAME",
      .help = "of text that is not UTF-8, such as GB18030 or UTF-16"},
-    {"from", GS_TEXT, AT(text.from), "DATE", .help = "the first day or time to use"},
+    {"from", GS_TEXT, AT(text.from), "DATE", .help = "the first day or time to use, as the file writes it"},
     {"to", GS_TEXT, AT(text.to), "DATE", .help = "the last day or time to use"},
     {"most-watts", GS_REAL, AT(most_watts), "WATTS", "24000", 1, 1e9,
      "a higher reading is a false spike, and is dropped"},

@@ -126,6 +126,8 @@ def test_compare_gives_what_train_gives(gridsift):
     paper = gridsift("nilm", "train", house, *small, *words)
     assert len(rows) == 4 and rows[2]["metrics"] == paper["metrics"] != rows[3]["metrics"]
     assert (paper["options"]["stride"], paper["options"]["scaling"]) == (16, "minmax")
+    late = gridsift.run("nilm", "compare", house, "--appliances", "kettle,oven")
+    assert late.returncode == 1 and "'oven'" in late.stderr and "MAE" not in late.stderr
 
 
 def test_models_of_the_two_tasks_are_told_apart(gridsift, trained, town):
@@ -143,6 +145,7 @@ def test_models_of_the_two_tasks_are_told_apart(gridsift, trained, town):
         ([], "--appliance kettle"),
         ([*SMALL, "--method", "gbdt"], "choose from arnn"),
         ([*SMALL, "--step", "1d"], "from 1s to 1h"),
+        ([*SMALL, "--method", "knn", "--epochs", 1000], "can be at most 1000000"),
         ([*SMALL, "--stride", 17], "at most the window's length"),
     ],
 )

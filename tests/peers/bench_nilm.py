@@ -11,11 +11,12 @@ from nilm_networks import CHANNELS, Arnn, Seq2point
 from torch import nn
 
 BATCH, STEPS, TRIES = 256, 16, 2
+LAYOUTS = (torch.contiguous_format, torch.channels_last)  # PyTorch gets the faster
 CASES = [("arnn", Arnn, 128), ("seq2point", Seq2point, 99)]
 
 
 def flops(network: nn.Module, window: int) -> int:
-    """Of one window, forward and backward, in the matrix products and without any padding."""
+    """Of one window, forward and backward, as direct products without padding would take."""
     once = ("gate_hidden", "gate.", "context", "power", "hidden")
     total = 0
     for name, weights in network.named_parameters():
@@ -74,10 +75,10 @@ def main() -> None:
         for cores in arguments.cores:
             torch.set_num_threads(cores)
             for method, build, window in CASES:
-                network = build(window).to(memory_format=torch.channels_last)
-                theirs = pytorch_rate(network, window, steps)
+                networks = [build(window).to(memory_format=layout) for layout in LAYOUTS]
+                theirs = max(pytorch_rate(network, window, steps) for network in networks)
                 ours = gridsift_rate(house, method, window, steps, cores)
-                share = ours * flops(network, window) / 1e9 / peak / cores
+                share = ours * flops(networks[0], window) / 1e9 / peak / cores
                 speeds = [f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}x", f"{share:.0%}"]
                 rows.append([f"{method}, window {window}", cores, *speeds])
     print(f"Peak {peak:.0f} GFLOP/s a core; PyTorch {torch.__version__}\n")

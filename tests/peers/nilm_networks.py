@@ -16,7 +16,7 @@ def power_loss(estimate: Tensor, truth: Tensor) -> Tensor:
 
 
 class Convolutions(nn.Module):
-    """Each with a ReLU. They run in two dimensions, where channels may come last in memory."""
+    """Each with a ReLU. They run in two dimensions, in the memory layout of their weights."""
 
     def __init__(self, sizes: list[tuple[int, int]]) -> None:
         super().__init__()
@@ -29,6 +29,8 @@ class Convolutions(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         steps = x.shape[1]
         x = x[:, None].permute(0, 3, 1, 2)
+        if self.layers[0].weight.is_contiguous():
+            x = x.contiguous()
         for layer in self.layers:
             x = torch.relu(layer(x)[..., -steps:])  # an even width yields one step too many
         return x.permute(0, 2, 3, 1)[:, 0]

@@ -27,6 +27,7 @@ typedef struct {
     int64_t file_count;
     int64_t first_own, end_own; // the files in this rank's share
     int64_t bytes;              // of all files, as they are stored
+    bool to_utc;                // times with an offset are converted, because their clocks differ
     double rows_a_byte;         // at the start of the first file
 
     // The row that was read last.

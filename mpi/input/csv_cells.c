@@ -1,5 +1,8 @@
 #include "input/csv_cells.h"
 
+#include "readings/clocks.h"
+#include "text/names.h"
+
 #include <inttypes.h>
 
 enum { ORDERS = 3 };
@@ -41,10 +44,18 @@ static const char *time_complaint(gs_csv *csv, gs_cell text, gs_parse_result res
                : "is not a date in the order that --date-order gives";
 }
 
+static gs_parse_result parse_time(const gs_csv *csv, int64_t file, gs_cell text,
+                                  gs_moment *moment) {
+    const gs_parse_result result = gs_parse_time(text, csv->files[file].date_orders, moment);
+    if (result != GS_PARSED || !moment->has_offset || !(csv->options->time_zone || csv->to_utc))
+        return result;
+    gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(moment));
+    return moment->time < 0 ? GS_OUT_OF_RANGE : GS_PARSED;
+}
+
 gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
                       gs_error *error) {
-    const gs_parse_result result =
-        gs_parse_time(text, csv->files[csv->current].date_orders, moment);
+    const gs_parse_result result = parse_time(csv, csv->current, text, moment);
     return result == GS_PARSED
                ? GS_OK
                : gs_csv_refuse(csv, column, time_complaint(csv, text, result), error);
@@ -52,8 +63,8 @@ gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *mome
 
 gs_status gs_csv_header_time(gs_csv *csv, int64_t file, int64_t column, gs_moment *moment,
                              gs_error *error) {
-    const gs_cell name = gs_cell_of(csv->files[file].header.columns[column].name);
-    const gs_parse_result result = gs_parse_time(name, csv->files[file].date_orders, moment);
+    const gs_cell name = gs_date_in_name(csv->files[file].header.columns[column].name);
+    const gs_parse_result result = parse_time(csv, file, name, moment);
     return result == GS_PARSED ? GS_OK
                                : refuse_cell(csv, gs_csv_locate_header(csv, file), column, "", name,
                                              time_complaint(csv, name, result), error);
@@ -88,7 +99,7 @@ static gs_status narrow_file(gs_csv *csv, int64_t f, int64_t column, gs_error *e
     gs_csv_file *file = &csv->files[f];
     unsigned *orders = &file->date_orders;
     for (int64_t i = 0; column < 0 && i < file->header.count; i++)
-        *orders = narrow(*orders, gs_date_orders(gs_cell_of(file->header.columns[i].name)));
+        *orders = narrow(*orders, gs_date_orders(gs_date_in_name(file->header.columns[i].name)));
     if (column < 0 || !file->header.columns[column].dates_need_order)
         return GS_OK;
     gs_csv_restart(csv, f);

@@ -38,7 +38,9 @@ static void *send_to_owners(gs_pool *pool, gs_comm *comm, void *items, size_t si
     return arrivals;
 }
 
-static gs_status gather(gs_job *job, gathered_source *self) {
+static gs_status gather(gs_job *job, gs_pool *pool, gathered_source *self) {
+    self->shelf = gs_shelf_create(pool, self->input.files[0].layout.cumulative);
+    self->reader = gs_batch_reader_create(pool, &self->input);
     for (bool more = true; more;) {
         GS_SCRATCH(scratch);
         gs_batch batch;
@@ -53,6 +55,22 @@ static gs_status gather(gs_job *job, gathered_source *self) {
         gs_shelf_add_readings(self->shelf, readings, batch.count);
     }
     return GS_OK;
+}
+
+// Times on several clocks have no local day in common, so they are read again as UTC.
+static gs_status gather_on_one_clock(gs_job *job, gs_pool *pool, gathered_source *self) {
+    gs_pool *first_try = gs_pool_create(pool);
+    GS_TRY(gather(job, first_try, self));
+    gs_clocks *clocks = gs_batch_clocks(self->reader);
+    gs_max_i64(job->comm, (int64_t *)clocks, sizeof *clocks / sizeof(int64_t));
+    if (self->input.csv->options->time_zone || !gs_clocks_are_mixed(clocks))
+        return GS_OK;
+    gs_say(job, "%s: its times are on several clocks, so all are put on UTC; %s", self->input.name,
+           "for local days, give --time-zone");
+    gs_pool_destroy(first_try);
+    self->input.csv->to_utc = true;
+    gs_csv_restart(self->input.csv, 0);
+    return gather(job, pool, self);
 }
 
 static bool matches(const wanted_reading *wanted, const gs_keyed_reading *found) {
@@ -183,13 +201,17 @@ static gs_status refuse_clash(gs_job *job, gathered_source *self, int finder,
     const char *first = find_line(job, self, &clash[0]), *second = find_line(job, self, &clash[1]);
     if (job->comm->rank != finder)
         return GS_OK;
+    const char *remedy = clash[0].reading.time == clash[1].reading.time
+                             ? "remove one of them"
+                             : "a meter has one reading a step, so sum them, give --time-zone if "
+                               "they are in UTC, or ingest finer meters apart with --step";
     const int digits = self->shelf->exact ? 15 : 7;
     return GS_FAIL(&job->error,
                    "%s: meter '%s' has conflicting readings for the step at %s: %.*g here, and "
-                   "%.*g at %s; remove one of them",
+                   "%.*g at %s; %s",
                    second, self->shelf->meters[self->served].id,
                    gs_format_time(clash[0].reading.time, clash[0].reading.time % GS_DAY).text,
-                   digits, clash[1].reading.value, digits, clash[0].reading.value, first);
+                   digits, clash[1].reading.value, digits, clash[0].reading.value, first, remedy);
 }
 
 static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
@@ -215,10 +237,8 @@ static gs_status rewind_meters(gs_job *job, void *self) {
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
                                   gs_source *source) {
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
-    *self = (gathered_source){.input = *input,
-                              .shelf = gs_shelf_create(pool, input->files[0].layout.cumulative)};
-    self->reader = gs_batch_reader_create(pool, &self->input);
-    GS_TRY(gather(job, self));
+    self->input = *input;
+    GS_TRY(gather_on_one_clock(job, pool, self));
     const int64_t longest = gs_shelf_longest(self->shelf);
     self->readings = GS_NEW(pool, gs_reading, longest);
     self->steps = GS_NEW(pool, int32_t, longest);

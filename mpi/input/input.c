@@ -4,6 +4,7 @@
 #include "input/meter_files.h"
 #include "input/resample.h"
 #include "input/unnamed_rows.h"
+#include "readings/clocks.h"
 #include "readings/period.h"
 #include "store/dataset_reader.h"
 #include "store/hdf5_reader.h"
@@ -52,6 +53,8 @@ gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
     gs_period asked;
     GS_TRY(gs_period_parse(input, &asked, &job->error));
+    if (input->time_zone)
+        GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
     GS_TRY(open_files(job, pool, input, paths, path_count, source));
     const char *as_read = gs_calendar_describe(pool, &source->calendar);
     if (input->from || input->to)

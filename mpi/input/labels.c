@@ -57,8 +57,16 @@ gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *opt
     return gs_job_agree(job, summarise(options->labels, labels, &job->error));
 }
 
+static int64_t count_meters(const gs_directory *labels) {
+    const gs_label_row *rows = labels->records;
+    int64_t meters = 0;
+    for (int64_t i = 0; i < labels->count; i++)
+        meters += !i || rows[i].key != rows[i - 1].key;
+    return meters;
+}
+
 static gs_status report(gs_job *job, join *self) {
-    int64_t counts[] = {self->meters, self->matched};
+    int64_t counts[] = {self->meters, self->matched, count_meters(&self->labels)};
     gs_sum_i64(job->comm, counts, GS_COUNT(counts));
     if (counts[0] && !counts[1])
         return GS_FAIL(&job->error,
@@ -66,6 +74,9 @@ static gs_status report(gs_job *job, join *self) {
                        "any leading zeros",
                        self->path, self->input);
     gs_say(job, "%s: labels for %" PRId64 " meters", self->path, counts[1]);
+    if (counts[2] > counts[1])
+        gs_say(job, "%s: %" PRId64 " of its IDs match no meter; check for lost leading zeros",
+               self->path, counts[2] - counts[1]);
     self->reported = true;
     return GS_OK;
 }

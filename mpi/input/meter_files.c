@@ -66,7 +66,7 @@ static gs_status read_header_times(const gs_meter_files *input, gs_error *error)
 static uint64_t hash_of_columns(const gs_meter_files *input, int64_t f) {
     const gs_meter_file *file = &input->files[f];
     uint64_t sum = 0;
-    for (int64_t i = 0; i < file->layout.value_count; i++)
+    for (int64_t i = 0; i < file->layout.value_count && file->layout.kind != GS_DAYS; i++)
         sum += file->times ? gs_draw(0, file->times[i].time) : gs_hash_text(file->features[i]);
     return sum;
 }
@@ -75,7 +75,7 @@ static gs_status compare_columns(gs_meter_files *input, gs_error *error) {
     const gs_csv *csv = input->csv;
     const gs_layout *first = &input->files[0].layout;
     const uint64_t columns = hash_of_columns(input, 0);
-    input->alike = first->kind != GS_LONG;
+    input->alike = first->kind == GS_WIDE || first->kind == GS_FEATURES;
     for (int64_t f = csv->first_own; f < csv->end_own; f++) {
         if (hash_of_columns(input, f) == columns)
             continue;

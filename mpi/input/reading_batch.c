@@ -17,7 +17,9 @@ struct gs_batch_reader {
     uint32_t *times;
     int64_t time_count, time_capacity;
     int64_t wide_file; // the last one whose times were noted
-    double *wide_values;
+    double *values;    // of a row that has many
+    int64_t value_capacity;
+    gs_clocks *clocks;
     gs_text joined; // a date and a time of day
 };
 
@@ -31,6 +33,7 @@ gs_batch_reader *gs_batch_reader_create(gs_pool *pool, const gs_meter_files *inp
                           .known_times = gs_cell_cache_create(pool),
                           .times = GS_NEW(pool, uint32_t, 0),
                           .wide_file = -1,
+                          .clocks = GS_NEW(pool, gs_clocks, 1),
                           .joined.pool = pool};
     return reader;
 }
@@ -49,19 +52,25 @@ const uint32_t *gs_batch_times(gs_batch_reader *reader, int64_t *count) {
     return reader->times;
 }
 
+gs_clocks *gs_batch_clocks(gs_batch_reader *reader) {
+    return reader->clocks;
+}
+
 // The tags of some rows' meters and times.
 static void tag_rows(const gs_batch_reader *reader, const gs_cell *cells, int64_t stride,
                      int64_t count, uint64_t *meter_tags, uint64_t *time_tags) {
     static const gs_role roles[] = {GS_ROLE_ID, GS_ROLE_LABEL, GS_ROLE_AREA, GS_ROLE_TIME,
                                     GS_ROLE_CLOCK};
     const gs_csv *csv = reader->input->csv;
-    const int64_t *column = reader->input->files[csv->current].layout.column;
+    const gs_layout *layout = &reader->input->files[csv->current].layout;
+    const int64_t *column = layout->column;
     // The same texts mean something else in a file with other columns or another order of dates.
     const uint64_t with_area = column[GS_ROLE_AREA] >= 0,
                    orders = csv->files[csv->current].date_orders;
     for (int64_t i = 0; i < count; i++) {
         meter_tags[i] = with_area;
-        time_tags[i] = orders;
+        time_tags[i] =
+            orders | (uint64_t)layout->value_count << 32 | (uint64_t)layout->first_time << 8;
     }
     for (const gs_role *role = roles; role < roles + GS_COUNT(roles); role++)
         if (column[*role] >= 0)
@@ -93,16 +102,24 @@ static gs_cell time_text(gs_batch_reader *reader, const int64_t *column) {
     return gs_cell_trim((gs_cell){reader->joined.bytes, reader->joined.size});
 }
 
-static gs_status read_time(gs_batch_reader *reader, const int64_t *column, uint64_t tag,
+// Seconds from the time of a row to that of its i-th reading.
+static uint32_t time_into_row(const gs_layout *layout, int64_t i) {
+    return layout->kind == GS_DAYS ? layout->first_time + i * GS_DAY / layout->value_count : 0;
+}
+
+static gs_status read_time(gs_batch_reader *reader, const gs_layout *layout, uint64_t tag,
                            gs_reading *reading, gs_error *error) {
     gs_csv *csv = reader->input->csv;
+    const int64_t *column = layout->column;
     uint64_t packed;
     if (!gs_cell_cache_get(reader->known_times, tag, &packed)) {
         gs_moment moment;
         GS_TRY(gs_csv_time(csv, column[GS_ROLE_TIME], time_text(reader, column), &moment, error));
         packed = (uint64_t)moment.offset_minutes << 32 | (uint64_t)moment.time;
         gs_cell_cache_put(reader->known_times, tag, packed);
-        note_time(reader, (uint32_t)moment.time);
+        gs_clocks_note(reader->clocks, &moment);
+        for (int64_t i = 0; i < gs_max(1, layout->value_count); i++)
+            note_time(reader, (uint32_t)moment.time + time_into_row(layout, i));
     }
     *reading = reading_at(packed, NAN);
     return GS_OK;
@@ -134,15 +151,20 @@ static int64_t value_column(const gs_layout *layout) {
     return layout->column[layout->cumulative ? GS_ROLE_REGISTER : GS_ROLE_VALUE];
 }
 
+static gs_status read_meter_and_time(gs_batch_reader *reader, const gs_layout *layout,
+                                     gs_keyed_reading *row, gs_error *error) {
+    uint64_t meter_tag, time_tag;
+    tag_rows(reader, reader->input->csv->row.cells, 0, 1, &meter_tag, &time_tag);
+    GS_TRY(read_meter(reader, meter_tag, &row->key, error));
+    return read_time(reader, layout, time_tag, &row->reading, error);
+}
+
 static gs_status read_long_row(gs_batch_reader *reader, const gs_layout *layout, gs_error *error) {
     gs_csv *csv = reader->input->csv;
     const int64_t *column = layout->column;
     reader->batch.origins[reader->batch.count] = gs_csv_origin(csv);
     gs_keyed_reading *row = &reader->batch.readings[reader->batch.count++];
-    uint64_t meter_tag, time_tag;
-    tag_rows(reader, csv->row.cells, 0, 1, &meter_tag, &time_tag);
-    GS_TRY(read_meter(reader, meter_tag, &row->key, error));
-    GS_TRY(read_time(reader, column, time_tag, &row->reading, error));
+    GS_TRY(read_meter_and_time(reader, layout, row, error));
     if (value_column(layout) >= 0)
         GS_TRY(gs_csv_number(csv, value_column(layout), &row->reading.value, error));
     if (column[GS_ROLE_PREVIOUS_REGISTER] >= 0)
@@ -200,25 +222,44 @@ static void reserve(gs_batch_reader *reader, int64_t count) {
                                 sizeof *batch->origins);
 }
 
+// Parses the row's values, and adds a reading for each, which the caller fills in.
+static gs_status add_values(gs_batch_reader *reader, int64_t count, gs_keyed_reading **added,
+                            gs_error *error) {
+    gs_batch *batch = &reader->batch;
+    reader->values =
+        gs_reserve(reader->pool, reader->values, &reader->value_capacity, count, sizeof(double));
+    GS_TRY(gs_row_values(reader->input, reader->values, error));
+    reserve(reader, batch->count + count);
+    *added = batch->readings + batch->count;
+    for (int64_t i = 0; i < count; i++)
+        batch->origins[batch->count++] = gs_csv_origin(reader->input->csv);
+    return GS_OK;
+}
+
 static gs_status read_wide_row(gs_batch_reader *reader, const gs_meter_file *file,
                                gs_error *error) {
-    const gs_csv *csv = reader->input->csv;
-    gs_batch *batch = &reader->batch;
-    const int64_t count = file->layout.value_count;
-    for (int64_t i = 0; i < count && reader->wide_file != csv->current; i++)
+    const int64_t count = file->layout.value_count, current = reader->input->csv->current;
+    for (int64_t i = 0; i < count && reader->wide_file != current; i++)
         note_time(reader, file->times[i].time);
-    if (reader->wide_file != csv->current)
-        reader->wide_values = gs_resize(reader->pool, reader->wide_values, count, sizeof(double));
-    reader->wide_file = csv->current;
-    gs_meter *meter = &batch->meters[batch->meter_count++];
+    reader->wide_file = current;
+    gs_meter *meter = &reader->batch.meters[reader->batch.meter_count++];
     GS_TRY(gs_row_meter(reader->input, meter, error));
-    GS_TRY(gs_row_values(reader->input, reader->wide_values, error));
-    reserve(reader, batch->count + count);
-    for (int64_t i = 0; i < count; i++, batch->count++) {
-        batch->readings[batch->count] = (gs_keyed_reading){meter->key, file->times[i]};
-        batch->readings[batch->count].reading.value = reader->wide_values[i];
-        batch->origins[batch->count] = meter->origin;
+    gs_keyed_reading *added;
+    GS_TRY(add_values(reader, count, &added, error));
+    for (int64_t i = 0; i < count; i++) {
+        added[i] = (gs_keyed_reading){meter->key, file->times[i]};
+        added[i].reading.value = reader->values[i];
     }
+    return GS_OK;
+}
+
+static gs_status read_day_row(gs_batch_reader *reader, const gs_layout *layout, gs_error *error) {
+    gs_keyed_reading day, *added;
+    GS_TRY(read_meter_and_time(reader, layout, &day, error));
+    GS_TRY(add_values(reader, layout->value_count, &added, error));
+    for (int64_t i = 0; i < layout->value_count; i++)
+        added[i] = (gs_keyed_reading){
+            day.key, {reader->values[i], day.reading.time + time_into_row(layout, i)}};
     return GS_OK;
 }
 
@@ -229,6 +270,8 @@ static gs_status read_row(gs_batch_reader *reader, gs_error *error) {
     if ((reader->batch.last = !found))
         return GS_OK;
     const gs_meter_file *file = &reader->input->files[csv->current];
+    if (file->layout.kind == GS_DAYS)
+        return read_day_row(reader, &file->layout, error);
     return file->times ? read_wide_row(reader, file, error)
                        : read_long_row(reader, &file->layout, error);
 }

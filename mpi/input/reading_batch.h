@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/meter_files.h"
+#include "readings/clocks.h"
 #include "readings/shelf.h"
 
 // Belongs to the reader until its next call.
@@ -20,3 +21,5 @@ gs_batch_reader *gs_batch_reader_create(gs_pool *pool, const gs_meter_files *inp
 gs_status gs_batch_read(gs_batch_reader *reader, gs_batch *batch, gs_error *error);
 // The different times that were read so far, in order.
 const uint32_t *gs_batch_times(gs_batch_reader *reader, int64_t *count);
+// Their offsets.
+gs_clocks *gs_batch_clocks(gs_batch_reader *reader);

@@ -13,6 +13,8 @@ const gs_option gs_input_option_table[] = {
      .help = "the column that counts the readings summed in each row"},
     {"date-order", GS_CHOICE, AT(date_order), "ymd|mdy|dmy",
      .help = "how to read dates such as 01/02/2014, if the file does not show it"},
+    {"time-zone", GS_TEXT, AT(time_zone), "NAME",
+     .help = "put times that have Z or an offset on this clock, such as Europe/Berlin"},
     {"decimal", GS_CHOICE, AT(decimal), "point|comma",
      .help = "the decimal mark, if the file does not show it"},
     {"encoding", GS_TEXT, AT(encoding), "NAME",

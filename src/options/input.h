@@ -8,7 +8,7 @@ typedef struct {
     const char *id_column, *time_column, *value_column, *label_column, *count_column;
     int date_order; // the position of a bit of GS_ANY_ORDER
     int decimal;    // 0 for a point, 1 for a comma
-    const char *encoding;
+    const char *encoding, *time_zone;
     bool cumulative;
     const char *step, *from, *to;
 } gs_input_options;

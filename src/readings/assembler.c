@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_OWN_STEPS = 6 };
+
 typedef struct {
     gs_reading reading;
     int32_t step, position;
@@ -127,11 +129,57 @@ bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readi
     return !facts.shared_step && !facts.offsets && !assembler->cumulative;
 }
 
+// How many steps of the grid make one of this meter's: more than one if most of its rows lie that
+// far apart, and none lies between.
+static int64_t own_stride(const gs_assembler *assembler, int64_t first) {
+    int64_t stride = assembler->grid.steps, at_stride = 0, gaps = 0;
+    for (int64_t t = first + 1, before = first; t < assembler->grid.steps && stride > 1; t++) {
+        if (assembler->reading[t] < 0)
+            continue;
+        at_stride = t - before < stride ? 1 : at_stride + (t - before == stride);
+        stride = gs_min(stride, t - before);
+        before = t;
+        gaps++;
+    }
+    const int64_t seconds = stride * assembler->grid.step_seconds;
+    if (stride == 1 || GS_DAY % seconds || 2 * at_stride <= gaps ||
+        (gaps < LEAST_OWN_STEPS && seconds < GS_DAY))
+        return 1;
+    for (int64_t t = first; t < assembler->grid.steps; t++)
+        if (assembler->reading[t] >= 0 && (t - first) % stride)
+            return 1;
+    return stride;
+}
+
+// Shares each use of a meter with a longer step evenly among the steps that it covers. False if the
+// meter's step is the grid's.
+static bool spread_longer_steps(const gs_assembler *assembler, float *row) {
+    int64_t first = 0;
+    while (first < assembler->grid.steps && assembler->reading[first] < 0)
+        first++;
+    const int64_t stride = gs_grid_within_days(&assembler->grid) ? own_stride(assembler, first) : 1;
+    if (stride == 1)
+        return false;
+    double *const values = assembler->values;
+    int64_t count = 0;
+    for (int64_t t = first; t < assembler->grid.steps; t += stride)
+        values[count++] = values[t];
+    if (assembler->cumulative)
+        gs_difference_registers(values, count--);
+    for (int64_t t = 0; t < assembler->calendar.steps; t++) {
+        const int64_t own = gs_floor_div(t - first, stride);
+        row[t] = own >= 0 && own < count ? (float)(values[own] / (double)stride) : NAN;
+    }
+    return true;
+}
+
 bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
                  int64_t count, float *row, gs_conflict *conflict) {
     const layout_facts facts = lay_out(assembler, readings, steps, count);
     if (facts.shared_step && !settle_shared_steps(assembler, readings, steps, count, conflict))
         return false;
+    if (spread_longer_steps(assembler, row))
+        return true;
     if (facts.offsets)
         fill_skipped_hour(assembler, readings);
     if (assembler->cumulative)

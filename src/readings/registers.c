@@ -22,29 +22,44 @@ double gs_register_use(double before, double after, double most_use) {
     return after >= 0 && use <= fmin(most_use, dial / 10) ? use : NAN;
 }
 
-static double mean_rise(const double *registers, int64_t count) {
-    double sum = 0;
+// How much a meter's register may rise in one step.
+typedef struct {
+    double usual;  // what a rollover may explain
+    double utmost; // beyond this, the register is another meter's
+} limits;
+
+// The largest rise is left out, since it may be the one in doubt.
+static limits limits_of(const double *registers, int64_t count) {
+    enum { TIMES_THE_MEAN = 5, TIMES_THE_NEXT = 500, LEAST_LEAP_KWH = 1000, LEAST_RISES = 5 };
+    double sum = 0, largest = 0, next = 0;
     int64_t rises = 0;
     for (int64_t t = 1; t < count; t++)
         if (registers[t] > registers[t - 1] && registers[t - 1] > 0) {
-            sum += registers[t] - registers[t - 1];
+            const double rise = registers[t] - registers[t - 1];
+            sum += fmin(rise, largest);
+            next = fmax(next, fmin(rise, largest));
+            largest = fmax(largest, rise);
             rises++;
         }
-    return rises ? sum / (double)rises : INFINITY;
+    const double mean = rises > 1 ? sum / (double)(rises - 1) : rises ? largest : INFINITY;
+    return (limits){TIMES_THE_MEAN * mean,
+                    rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH) : INFINITY};
 }
 
 void gs_difference_registers(double *registers, int64_t count) {
-    const double most_use = 5 * mean_rise(registers, count);
+    const limits most = limits_of(registers, count);
     double fell_from = NAN;
     for (int64_t t = 0; t + 1 < count; t++) {
         const double before = registers[t], after = registers[t + 1];
-        const double use = gs_register_use(before, after, most_use);
-        // A register that fell and then leaps back was misread, and the leap is no use either.
-        const bool leaps_back = after >= fell_from && (before == 0 || use > most_use);
+        const double use = gs_register_use(before, after, most.usual);
+        // A register that falls and leaps back, or leaps and falls back, was misread.
+        const bool leaps_back = after >= fell_from && (before == 0 || use > most.usual);
+        const bool falls_back = t + 2 < count && use > most.usual && registers[t + 2] >= before &&
+                                registers[t + 2] < after;
         if (after >= fell_from)
             fell_from = NAN;
         if (after < before && isnan(use))
             fell_from = before;
-        registers[t] = leaps_back ? NAN : use;
+        registers[t] = leaps_back || falls_back || use > most.utmost ? NAN : use;
     }
 }

@@ -65,9 +65,9 @@ static bool take_part(cursor *text, part *found) {
     return found->digits || (found->value = take_name(text, months, GS_COUNT(months)));
 }
 
-static bool take_offset(cursor *text, int *minutes) {
+static bool take_offset(cursor *text, gs_moment *moment) {
     skip_spaces(text);
-    (void)(take(text, "Z") || take(text, "UTC") || take(text, "GMT"));
+    moment->has_offset = take(text, "Z") || take(text, "UTC") || take(text, "GMT");
     const int sign = take(text, "+") ? 1 : -take(text, "-");
     if (!sign)
         return true;
@@ -77,7 +77,8 @@ static bool take_offset(cursor *text, int *minutes) {
         take(text, ":") ? take_digits(text).value : (first.digits == 4 ? first.value % 100 : 0);
     if (!first.digits || hours > 14 || rest > 59)
         return false;
-    *minutes = sign * (int)(hours * 60 + rest);
+    moment->has_offset = true;
+    moment->offset_minutes = sign * (int)(hours * 60 + rest);
     return true;
 }
 
@@ -99,7 +100,7 @@ static bool set_packed_clock(gs_moment *moment, part packed) {
 static bool take_clock(cursor *text, gs_moment *moment) {
     part hour = take_digits(text);
     if (hour.digits == 4 || hour.digits == 6)
-        return set_packed_clock(moment, hour) && take_offset(text, &moment->offset_minutes);
+        return set_packed_clock(moment, hour) && take_offset(text, moment);
     if (!hour.digits || !take(text, ":"))
         return false;
     const part minute = take_digits(text), second = take(text, ":") ? take_digits(text) : (part){0};
@@ -110,7 +111,7 @@ static bool take_clock(cursor *text, gs_moment *moment) {
     if ((afternoon || take(text, "AM")) && hour.value <= 12)
         hour.value = hour.value % 12 + 12 * afternoon;
     return minute.digits == 2 && set_clock(moment, hour.value, minute.value, second.value) &&
-           take_offset(text, &moment->offset_minutes);
+           take_offset(text, moment);
 }
 
 bool gs_is_clock(gs_cell cell) {
@@ -148,8 +149,11 @@ static bool take_packed(cursor *text, part packed, written *date) {
     const int64_t value = packed.value;
     if (packed.digits == 5)
         return take_serial_day(text, value, date);
-    if (packed.digits == 13 || (packed.digits == 10 && value / 1000000 < GS_FIRST_YEAR))
-        return set_seconds_since_1970(date, packed.digits == 13 ? value / 1000 : value);
+    if (packed.digits == 13 || (packed.digits == 10 && value / 1000000 < GS_FIRST_YEAR)) {
+        set_seconds_since_1970(date, packed.digits == 13 ? value / 1000 : value);
+        date->moment.has_offset = true;
+        return true;
+    }
     if (packed.digits % 2 || packed.digits > 14)
         return false;
     const int clock_digits = (int)gs_max(0, packed.digits - 8);

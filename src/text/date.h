@@ -9,9 +9,9 @@ enum { GS_FIRST_YEAR = 1970, GS_LAST_YEAR = 2099 };
 enum { GS_YMD = 1, GS_MDY = 2, GS_DMY = 4, GS_ANY_ORDER = 7 };
 
 typedef struct {
-    int64_t time;       // on the wall clock, as written
-    int offset_minutes; // from UTC; 0 if there is none
-    bool has_clock;
+    int64_t time;               // on the wall clock, as written
+    int offset_minutes;         // from UTC; 0 if there is none
+    bool has_clock, has_offset; // Z and Unix times have the offset 0
 } gs_moment;
 
 // Ambiguous if the `orders` give different days. A day that does not exist, or that lies outside

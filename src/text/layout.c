@@ -1,6 +1,7 @@
 #include "text/layout.h"
 
 #include "text/date.h"
+#include "text/day_columns.h"
 #include "text/names.h"
 
 #include <inttypes.h>
@@ -53,8 +54,8 @@ static bool is_named(const gs_column *column) {
 // Impossible dates count too, so that they are refused and not passed over.
 static bool is_named_by_date(const gs_column *column) {
     gs_moment moment;
-    const gs_cell name = gs_cell_of(column->name);
-    return gs_date_orders(name) || (column->name[strspn(column->name, "0123456789.,")] &&
+    const gs_cell name = gs_date_in_name(column->name);
+    return gs_date_orders(name) || ((int64_t)strspn(name.text, "0123456789.,") < name.size &&
                                     gs_parse_time(name, GS_ANY_ORDER, &moment) != GS_MALFORMED);
 }
 
@@ -76,8 +77,10 @@ static bool may_be_label(const gs_column *column) {
     return column->labels == column->filled && is_called(column, "target|class|y|tampered|类别");
 }
 
+// Row numbers are no data, and in a sorted file they would give the label away.
 static bool holds_numbers(const gs_column *column) {
-    return *column->name && (column->numbers || !column->filled);
+    return *column->name && (column->numbers || !column->filled) &&
+           !is_called(column, "unnamed0|row|rowno|rownumber|rownum|序号");
 }
 
 static bool holds_text(const gs_column *column) {
@@ -180,12 +183,23 @@ static void take_values(const search *in, column_test test) {
     in->layout->value_count = found.count;
 }
 
+static gs_status refuse_meters_as_columns(const search *in) {
+    return GS_FAIL(in->error,
+                   "no column holds the meter; name one of %s with --id-column or, if each column "
+                   "is a meter, transpose the table so that each row is one",
+                   gs_header_list(in->pool, in->header, NULL, in->header->count));
+}
+
 static gs_status finish_wide(const search *in) {
     in->layout->kind = GS_WIDE;
     in->layout->cumulative = in->options->cumulative;
     take_values(in, belongs_among_dates);
     for (gs_role role = GS_ROLE_AREA; role <= GS_ROLE_STOLEN; role++)
         assign_by_name(in, role);
+    // Meters' numbers can pass for dates, but dates never name meters.
+    if (in->layout->column[GS_ROLE_ID] < 0 && holds_dates(&in->header->columns[0]) &&
+        !has_role(in->layout, 0))
+        return refuse_meters_as_columns(in);
     GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
     return assign_only(in, GS_ROLE_ID, is_any, "id-column");
 }
@@ -214,17 +228,32 @@ static gs_status assign_readings(const search *in) {
     return GS_OK;
 }
 
+static gs_status finish_days(const search *in) {
+    gs_layout *layout = in->layout;
+    layout->kind = GS_DAYS;
+    layout->cumulative = in->options->cumulative;
+    // Use belongs to the start of its step, whichever end names it.
+    layout->first_time = layout->cumulative ? layout->first_time : 0;
+    GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
+    return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : GS_OK;
+}
+
 static gs_status finish_long(const search *in) {
-    in->layout->kind = GS_LONG;
+    gs_layout *layout = in->layout;
+    layout->kind = GS_LONG;
     GS_TRY(require(in, GS_ROLE_TIME, "time-column"));
     assign_by_name(in, GS_ROLE_AREA);
+    if (!in->options->value_column && !in->options->count_column)
+        layout->value_count =
+            gs_find_day_columns(in->pool, in->header, &layout->values, &layout->first_time);
+    if (layout->value_count)
+        return finish_days(in);
     GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
     if (spare(in, has_value_name).count == 1 && spare(in, is_named).count == 2)
         assign_by_name(in, GS_ROLE_VALUE);
     if (in->layout->column[GS_ROLE_VALUE] >= 0)
         GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
-    GS_TRY(require(in, GS_ROLE_ID, "id-column"));
-    return assign_readings(in);
+    return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : assign_readings(in);
 }
 
 static gs_status finish_features(const search *in) {
@@ -267,10 +296,11 @@ const char *gs_layout_names(gs_pool *pool) {
 }
 
 const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_layout *layout) {
-    static const char *const kinds[] = {"wide layout", "long layout", "table of features"};
+    static const char *const kinds[] = {"wide layout", "long layout", "a row a meter and day",
+                                        "table of features"};
     gs_text text = {.pool = pool};
     gs_text_add(&text, "%s", kinds[layout->kind]);
-    if (layout->kind == GS_WIDE)
+    if (layout->kind == GS_WIDE || layout->kind == GS_DAYS)
         gs_text_add(&text, ", %" PRId64 " columns of %s", layout->value_count,
                     layout->cumulative ? "registers" : "readings");
     for (int role = 0; role < GS_ROLES; role++)

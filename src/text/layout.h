@@ -7,6 +7,7 @@
 typedef enum {
     GS_WIDE,     // a row a meter, and a column a time
     GS_LONG,     // a row a meter and time
+    GS_DAYS,     // a row a meter and day, and a column a part of the day
     GS_FEATURES, // a row a meter, and a column a feature
 } gs_layout_kind;
 
@@ -32,7 +33,8 @@ typedef struct {
     int64_t column[GS_ROLES]; // -1 where no column has the role
     int64_t *values;          // the columns of times or of features
     int64_t value_count;
-    bool cumulative; // the readings are registers, to be differenced from one time to the next
+    int64_t first_time; // of day, for the first of those columns in GS_DAYS
+    bool cumulative;    // the readings are registers, to be differenced from one time to the next
 } gs_layout;
 
 // Every name that gives a column a role, for gs_header_read.

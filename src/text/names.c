@@ -34,6 +34,15 @@ bool gs_same_name(const char *left, const char *right) {
     return gs_name_among(gs_cell_of(left), strip(gs_cell_of(right)).text) == 0;
 }
 
+gs_cell gs_date_in_name(const char *name) {
+    const gs_cell word = {name, (int64_t)strcspn(name, "0123456789")};
+    const char *start = gs_name_among(word, "x|" GS_VALUE_NAMES) < 0 ? name : name + word.size;
+    const char *end = start + strlen(start), *at = start;
+    while (at < end && !opens_bracket(at, end))
+        at++;
+    return gs_cell_trim((gs_cell){start, at - start});
+}
+
 const char *gs_feature_name(gs_pool *pool, const char *name) {
     char *plain = gs_format(pool, "%s", name);
     for (char *c = plain; *c; c++)

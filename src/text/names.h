@@ -15,7 +15,7 @@
     "时间|月份|年月"
 #define GS_VALUE_NAMES                                                                             \
     "kwh|energy|energykwh|consumption|consumptionkwh|usage|usagekwh|use|kwhhh|value|reading|"      \
-    "load|用电量|日用电量|月用电量|电量|日电量"
+    "load|用电量|日用电量|月用电量|电量|日电量|总电量|有功电量|正向有功电量|正向有功总电量"
 #define GS_REGISTER_NAMES                                                                                 \
     "kwhreading|register|registerkwh|cumulative|cumulativekwh|currentreading|示数|本次示数|表码|" \
     "止码"
@@ -28,6 +28,8 @@
 
 // The position of a column's name in such a list, or -1.
 int gs_name_among(gs_cell name, const char *names);
+// A name without what may surround a date in it: kwh_2014-01-31, X2014.01.31, 2014-01-31 (kWh).
+gs_cell gs_date_in_name(const char *name);
 // In lower case and with _ for a space, so that a feature has one name however it was typed.
 const char *gs_feature_name(gs_pool *pool, const char *name);
 bool gs_same_name(const char *left, const char *right);

@@ -247,6 +247,7 @@ def test_rollover_replacement_and_misread_registers(gridsift):
         "rolled": ([99980.5, 99990.5, 99999.9, 9.4, 20], [10, 9.4, 9.5, 10.6]),
         "replaced": ([9500, 9510, 2, 12, 22], [10, nan, 10, 10]),
         "misread": ([500, 510, 0, 530, 540], [10, nan, nan, 10]),
+        "misread upward": ([500, 510, 9999, 530, 540], [10, nan, nan, 10]),
         "unread": ([500, 510, None, 530, 540], [10, nan, nan, 10]),
     }
     rows = [["id", *DAYS[:5]]] + [[meter, *row] for meter, (row, _) in registers.items()]
@@ -254,6 +255,30 @@ def test_rollover_replacement_and_misread_registers(gridsift):
     assert calendar["start"].startswith(b"2014-01-02")
     for meter, (_, use) in registers.items():
         assert_array_equal(readings[meter], np.float32(use))
+
+
+def test_a_replacement_that_starts_higher_is_no_use(gridsift):
+    uses = {"replaced": [9, 10, 11, 54000, 10, 9, 8], "feast": [9, 10, 11, 2000, 10, 9, 8]}
+    rows = [["id", *DAYS[:8]]] + [[m, *accumulate(row, initial=100)] for m, row in uses.items()]
+    readings, _ = ingested(gridsift, save("m.csv", rows), "--cumulative")
+    assert_array_equal(readings["replaced"], [9, 10, 11, nan, 10, 9, 8])
+    assert_array_equal(readings["feast"], uses["feast"])
+
+
+@pytest.mark.parametrize("name", ["kwh_{}", "{} (kWh)", "X{:%Y.%m.%d}"])
+def test_dates_within_the_names_of_columns(gridsift, clean, name):
+    assert checksum(gridsift, save("m.csv", wide_rows(METERS), day=name.format)) == clean
+
+
+@pytest.mark.parametrize("name", ["Unnamed: 0", "序号"])
+def test_row_numbers_are_no_feature(gridsift, name):
+    assert gridsift("info", save("m.csv", f"{name},slope,flag\n0,5,1\n1,3,0\n"))["steps"] == 1
+
+
+def test_labels_that_match_no_meter_are_counted(gridsift):
+    save("labels.csv", "id,flag\n1,1\n2,1\n00003,0\n")
+    result = gridsift("info", save("m.csv", wide_rows(METERS)), "--labels", "labels.csv")
+    assert "2 of its IDs match no meter" in result["stderr"]
 
 
 def test_info_summarises_quality(gridsift):

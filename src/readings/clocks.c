@@ -1,0 +1,59 @@
+#include "readings/clocks.h"
+
+#include "base/calendar.h"
+#include "base/numeric.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { OFFSET_BOUND = 24 * 60, DAYLIGHT_SAVING = 60 };
+
+// The C library would take an unknown name for UTC.
+gs_status gs_zone_use(const char *name, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const char *folder = getenv("TZDIR");
+    const char *path = gs_format(scratch, "%s/%s", folder ? folder : "/usr/share/zoneinfo", name);
+    const bool is_folder = !access(gs_format(scratch, "%s/", path), F_OK);
+    if (strcmp(name, "UTC") != 0 && (access(path, R_OK) || is_folder))
+        return GS_FAIL_USAGE(error, "--time-zone: %s is no zone; name one such as Europe/Berlin",
+                             path);
+    setenv("TZ", name, 1);
+    tzset();
+    return GS_OK;
+}
+
+int gs_zone_offset(const gs_moment *moment) {
+    const time_t instant = moment->time - (int64_t)moment->offset_minutes * 60;
+    struct tm local;
+    return (int)(localtime_r(&instant, &local)->tm_gmtoff / 60);
+}
+
+void gs_move_to_clock(gs_moment *moment, int offset_minutes) {
+    moment->time += (int64_t)(offset_minutes - moment->offset_minutes) * 60;
+    moment->offset_minutes = offset_minutes;
+}
+
+void gs_clocks_note(gs_clocks *clocks, const gs_moment *moment) {
+    // A midnight may just name a day, which is the same day on any clock.
+    if (!moment->has_offset || moment->time % GS_DAY == 0)
+        return;
+    const int64_t day = moment->time / GS_DAY;
+    clocks->above_least[day] =
+        gs_max(clocks->above_least[day], OFFSET_BOUND + moment->offset_minutes);
+    clocks->below_most[day] =
+        gs_max(clocks->below_most[day], OFFSET_BOUND - moment->offset_minutes);
+}
+
+bool gs_clocks_are_mixed(const gs_clocks *clocks) {
+    int64_t above = 0, below = 0;
+    for (int64_t day = 0, changing_days = 0; day < GS_CLOCK_DAYS; day++) {
+        above = gs_max(above, clocks->above_least[day]);
+        below = gs_max(below, clocks->below_most[day]);
+        const bool changes = clocks->above_least[day] + clocks->below_most[day] > 2L * OFFSET_BOUND;
+        changing_days = changes ? changing_days + 1 : 0;
+        if (changing_days > 1)
+            return true;
+    }
+    return above + below > 2 * OFFSET_BOUND + DAYLIGHT_SAVING;
+}

@@ -1,0 +1,24 @@
+// Times that were written with an offset from UTC.
+#pragma once
+
+#include "base/error.h"
+#include "text/date.h"
+
+// Makes a zone of the system's database, such as Europe/Berlin, that of the whole process.
+gs_status gs_zone_use(const char *name, gs_error *error);
+// That zone's offset at a moment, in minutes.
+int gs_zone_offset(const gs_moment *moment);
+// Writes the same instant with another offset.
+void gs_move_to_clock(gs_moment *moment, int offset_minutes);
+
+enum { GS_CLOCK_DAYS = (GS_LAST_YEAR + 1 - GS_FIRST_YEAR) * 366 };
+
+// How far the offsets seen on each day lie from the two ends of their range; 0 where there are
+// none. Those of several readers merge by their maximum.
+typedef struct {
+    int64_t above_least[GS_CLOCK_DAYS], below_most[GS_CLOCK_DAYS];
+} gs_clocks;
+
+void gs_clocks_note(gs_clocks *clocks, const gs_moment *moment);
+// Whether the offsets differ by more than daylight saving explains.
+bool gs_clocks_are_mixed(const gs_clocks *clocks);

@@ -97,8 +97,9 @@ static gs_cell time_text(gs_batch_reader *reader, const int64_t *column) {
         return date;
     const gs_cell clock = cells[column[GS_ROLE_CLOCK]];
     reader->joined.size = 0;
-    gs_text_add(&reader->joined, "%.*s %.*s", (int)date.size, date.text, (int)clock.size,
-                clock.text);
+    const bool bare_hour = clock.size == 1 || clock.size == 2;
+    gs_text_add(&reader->joined, "%.*s %.*s%s", (int)date.size, date.text, (int)clock.size,
+                clock.text, bare_hour ? ":00" : "");
     return gs_cell_trim((gs_cell){reader->joined.bytes, reader->joined.size});
 }
 

@@ -91,6 +91,7 @@ static void tally_cell(gs_cell cell, gs_column *column, column_notes *notes, mar
     column->filled++;
     column->dates += gs_date_orders(cell) != 0;
     column->dates_need_order |= gs_date_needs_order(cell);
+    column->colons |= memchr(cell.text, ':', (size_t)cell.size) != NULL;
     column->clocks += gs_is_clock(cell);
     column->labels += gs_parse_label(cell, &label);
     if (!is_number(cell))

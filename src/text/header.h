@@ -10,7 +10,7 @@ typedef struct {
     const char *name;
     int32_t filled, numbers, dates, clocks, labels;
     int32_t distinct; // roughly
-    bool dates_need_order;
+    bool dates_need_order, colons;
 } gs_column;
 
 typedef struct {

@@ -100,6 +100,10 @@ static bool holds_clocks(const gs_column *column) {
            is_called(column, GS_TIME_NAMES "|hour|clock|时刻");
 }
 
+static bool holds_hours(const gs_column *column) {
+    return column->filled && column->numbers == column->filled && is_called(column, "hour|hr|小时");
+}
+
 static bool has_role(const gs_layout *layout, int64_t column) {
     for (int role = 0; role < GS_ROLES; role++)
         if (layout->column[role] == column)
@@ -248,6 +252,9 @@ static gs_status finish_long(const search *in) {
             gs_find_day_columns(in->pool, in->header, &layout->values, &layout->first_time);
     if (layout->value_count)
         return finish_days(in);
+    const gs_column *time = &in->header->columns[layout->column[GS_ROLE_TIME]];
+    if (holds_text(time) && !time->colons)
+        GS_TRY(assign_only(in, GS_ROLE_CLOCK, holds_hours, "time-column"));
     GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
     if (spare(in, has_value_name).count == 1 && spare(in, is_named).count == 2)
         assign_by_name(in, GS_ROLE_VALUE);

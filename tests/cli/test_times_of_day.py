@@ -51,6 +51,15 @@ def test_a_column_for_each_meter_is_refused(gridsift, meters):
     assert "transpose" in gridsift.refuses("info", path)
 
 
+def test_the_hour_as_a_number_beside_the_date(gridsift):
+    rows = [["m", f"2014-01-0{1 + i // 24}", i % 24, i] for i in range(48)]
+    path = save("m.csv", shuffled([["meter", "date", "hour", "kwh"], *rows]))
+    assert_array_equal(ingested(gridsift, path)[0]["m"], range(48))
+    rows = [["m", MIDNIGHT + i * HALF_HOUR, i // 2, i] for i in range(48)]
+    path = save("m.csv", [["meter", "timestamp", "hour", "kwh"], *rows])
+    assert_array_equal(ingested(gridsift, path)[0]["m"], range(48))
+
+
 def at_offset(time, hours):
     return time.astimezone(timezone(timedelta(hours=hours)))
 

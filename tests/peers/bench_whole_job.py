@@ -1,9 +1,9 @@
 """From a CSV file to a list of suspects: gridsift against pandas, NumPy and LightGBM.
 
 Both sides train five stratified folds with the same trees on the same cores, and score each meter
-with the model that did not see it. gridsift's time is that of its two commands, train and score,
-so it starts twice and reads the file twice. The AUC only shows that both sides did the work: the
-meters are simulated.
+with the model that did not see it. gridsift runs once as two commands, which both read the file,
+and once as one. Its list also gives reasons for the top 100. The AUC only shows that both sides did
+the work: the meters are simulated.
 """
 
 import argparse
@@ -56,11 +56,13 @@ def run_peers(path: Path, cores: int) -> tuple[list[float], float]:
     return [reading, extracting, rest, reading + extracting + rest], auc
 
 
-def run_gridsift(path: Path, cores: int) -> tuple[list[float], float]:
+def run_gridsift(path: Path, cores: int, at_once: bool) -> tuple[list[float], float]:
     model, suspects = path.with_name("model.h5"), path.with_name("suspects.csv")
     options = ["--method", "profile+gbdt", "--folds", FOLDS, "--validation", 0, "--trees", TREES]
     options += ["--leaves", LEAVES, "--learning-rate", RATE, "--feature-sample", 1]
     commands = [["train", path, "-o", model, *options], ["score", model, path, "-o", suspects]]
+    if at_once:
+        commands = [[*commands[0], "--suspects", suspects]]
     total, results = timed(lambda: [gridsift(*words, ranks=cores) for words in commands])
     phases = [sum(result["seconds"][name] for result in results) for name in ("read", "features")]
     return [*phases, total - sum(phases), total], results[0]["metrics"]["auc"]
@@ -78,7 +80,8 @@ def main() -> None:
         print(f"{meters:,} meters x {DAYS:,} days, {path.stat().st_size / 1e6:.0f} MB of CSV\n")
         for cores in arguments.cores:
             sides = {"pandas, NumPy, LightGBM": run_peers(path, cores)}
-            sides["gridsift"] = run_gridsift(path, cores)
+            sides["gridsift train, score"] = run_gridsift(path, cores, at_once=False)
+            sides["gridsift train --suspects"] = run_gridsift(path, cores, at_once=True)
             slowest = next(iter(sides.values()))[0][-1]
             for name, (seconds, auc) in sides.items():
                 times = [f"{value:.1f}" for value in seconds]

@@ -34,15 +34,25 @@ void gs_trees_set_base(gs_state *group, double base) {
         gs_state_append(group, PARTS[p].name, PARTS[p].type, 0, 1, NULL);
 }
 
-void gs_trees_append(gs_state *group, const gs_node *nodes, int64_t count) {
-    GS_SCRATCH(scratch);
-    char *column = gs_alloc(scratch, count, sizeof(float));
-    gs_state_append(group, "node_count", GS_I32, 1, 1, &(int32_t){(int32_t)count});
+void gs_trees_append(gs_state *group, const gs_tree *trees, int64_t count) {
+    int64_t added = 0;
+    for (int64_t t = 0; t < count; added += trees[t++].count)
+        gs_state_append(group, "node_count", GS_I32, 1, 1, &trees[t].count);
+    // Growing a column may move it, so each grows only once.
+    gs_state *column[GS_COUNT(PARTS)];
     for (int p = 0; p < GS_COUNT(PARTS); p++) {
-        const size_t size = gs_type_size(PARTS[p].type);
-        copy_part(column, size, (const char *)nodes + PARTS[p].offset, sizeof *nodes, count, size);
-        gs_state_append(group, PARTS[p].name, PARTS[p].type, count, 1, column);
+        column[p] = gs_state_find(group, PARTS[p].name);
+        column[p]->data = gs_resize(column[p]->pool, column[p]->data, column[p]->rows + added,
+                                    gs_type_size(PARTS[p].type));
     }
+    for (const gs_tree *tree = trees; tree < trees + count; tree++)
+        for (int p = 0; p < GS_COUNT(PARTS); p++) {
+            const size_t size = gs_type_size(PARTS[p].type);
+            copy_part((char *)column[p]->data + column[p]->rows * size, size,
+                      (const char *)tree->nodes + PARTS[p].offset, sizeof(gs_node), tree->count,
+                      size);
+            column[p]->rows += tree->count;
+        }
 }
 
 void gs_trees_keep(gs_state *group, int64_t count) {

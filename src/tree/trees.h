@@ -24,16 +24,17 @@ static inline bool gs_goes_left(const gs_node *node, float value) {
     return (value <= node->threshold) | (isnan(value) & node->missing_left);
 }
 
-// Starts a sum of no trees, or changes the base of an existing sum.
-void gs_trees_set_base(gs_state *group, double base);
-void gs_trees_append(gs_state *group, const gs_node *nodes, int64_t count);
-// Drops all but the first `count` trees.
-void gs_trees_keep(gs_state *group, int64_t count);
-
 typedef struct {
     const gs_node *nodes;
     int32_t count, depth; // a lone root has depth 0
 } gs_tree;
+
+// Starts a sum of no trees, or changes the base of an existing sum.
+void gs_trees_set_base(gs_state *group, double base);
+// Adds to a sum that has been started. Depths are not saved.
+void gs_trees_append(gs_state *group, const gs_tree *trees, int64_t count);
+// Drops all but the first `count` trees.
+void gs_trees_keep(gs_state *group, int64_t count);
 
 typedef struct {
     int64_t count, features;

@@ -31,7 +31,7 @@ static void append_random_tree(gs_state *group, int32_t leaves, gs_rng *rng) {
                                        .value = (float)gs_normal(gs_next(rng)),
                                        .cover = (float)(node->cover * (side ? share : 1 - share))};
     }
-    gs_trees_append(group, nodes, 2 * leaves - 1);
+    gs_trees_append(group, &(gs_tree){nodes, (int32_t)(2 * leaves - 1)}, 1);
 }
 
 static gs_state *random_sum(gs_pool *pool, int32_t most_leaves) {

@@ -35,7 +35,8 @@ static gs_status add_tree(gs_job *job, void *self, gs_pace *pace) {
     for (int64_t n = 0; n < tree.count; n++)
         if (!isfinite(tree.nodes[n].value))
             return GS_FAIL(&job->error, "boosting diverged; lower --learning-rate");
-    gs_trees_append(gs_state_group(fit->model, "trees"), tree.nodes, tree.count);
+    gs_trees_append(gs_state_group(fit->model, "trees"),
+                    &(gs_tree){tree.nodes, (int32_t)tree.count}, 1);
     gs_state_append(fit->model, "gain", GS_F32, tree.count, 1, tree.gains);
     gs_state_append(fit->model, "curve", GS_F64, 1, 2, tree.losses);
     const bool validated = !isnan(tree.losses[1]);

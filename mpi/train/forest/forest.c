@@ -85,10 +85,11 @@ static gs_status grow_some(gs_job *job, void *self, gs_pace *pace) {
     }
     nodes = gs_gather_all(forest->pool, comm, nodes, count, sizeof *nodes, &count);
     grown = gs_gather_all(scratch, comm, grown, own, sizeof *grown, &count);
-    for (int64_t t = 0; t < trees; nodes += grown[t++].count) {
-        forest->open[pace->done++] = (gs_tree){nodes, grown[t].count, grown[t].depth};
-        gs_trees_append(forest->group, nodes, grown[t].count);
-    }
+    gs_tree *added = forest->open + pace->done;
+    for (int64_t t = 0; t < trees; nodes += grown[t++].count)
+        added[t] = (gs_tree){nodes, grown[t].count, grown[t].depth};
+    gs_trees_append(forest->group, added, trees);
+    pace->done += trees;
     return GS_OK;
 }
 

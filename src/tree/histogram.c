@@ -47,6 +47,15 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
     return plan;
 }
 
+gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_rows *rows,
+                               int64_t first_panel, int64_t panels) {
+    return (gs_histogram_plan){.panels = panels,
+                               .lines = plan->lines,
+                               .rows = rows,
+                               .byte_panels = panels,
+                               .byte = plan->byte + first_panel * GS_LANES};
+}
+
 GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs_line *bins) {
 #pragma GCC unroll 8
     for (int lane = 0; lane < GS_LANES; lane++)

@@ -35,6 +35,10 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
                                      const gs_bundled_rows *rows, const int32_t *features,
                                      int64_t count);
 
+// For building only some of the plan's panels, from other rows. Neither table may be bundled.
+gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_rows *rows,
+                               int64_t first_panel, int64_t panels);
+
 // Writes panel p at panels + p * stride.
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                         gs_line *panels, int64_t stride);

@@ -21,35 +21,29 @@ typedef struct {
     const gs_histogram_plan *plan;
     gs_growth growth;
     int32_t kept;
+    bool small_leaves; // else no message is spent on asking whether a batch is small
 } tree_work;
 
 gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
-                           const gs_columns *columns, int64_t features, gs_shape shape,
-                           gs_split_rules rules) {
+                           const gs_columns *columns, const gs_bundled_rows *rows, int64_t features,
+                           gs_shape shape, gs_split_rules rules) {
     const int64_t panels = gs_ceil_div(features, GS_LANES), lines = gs_panel_lines(bins);
     const int64_t panel_bytes = lines * (int64_t)sizeof(gs_line);
-    const int64_t first = gs_even_start(panels, comm->size, comm->rank);
-    const int64_t own = gs_even_start(panels, comm->size, comm->rank + 1) - first;
     // Opening nodes ahead wastes a little work to save messages, which one rank does not send.
     const int64_t opened =
         comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_OPENED);
     const int64_t kept =
         gs_min(2 * shape.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
+    const gs_summer summer = gs_summer_create(pool, comm, rows, panels, lines, 2 * opened);
     return (gs_grower){
-        .comm = comm,
+        .summer = summer,
         .columns = columns,
         .shape = shape,
         .rules = rules,
         .entries = {GS_NEW(pool, gs_entry, columns->rows), GS_NEW(pool, gs_entry, columns->rows)},
-        .panels = panels,
-        .lines = lines,
-        .first_panel = first,
-        .own_panels = own,
         .most_opened = opened,
         .most_kept = kept,
-        .built = gs_alloc(pool, 2 * opened * panels, panel_bytes),
-        .room = GS_NEW(pool, int64_t, GS_SHARE_OUT_ROOM),
-        .kept = gs_alloc(pool, kept * own, panel_bytes)};
+        .kept = gs_alloc(pool, kept * summer.own_panels, panel_bytes)};
 }
 
 static gs_entry *entries_of(const gs_grower *grower, const gs_bud *bud) {
@@ -57,7 +51,8 @@ static gs_entry *entries_of(const gs_grower *grower, const gs_bud *bud) {
 }
 
 static gs_line *kept_panel(const gs_grower *grower, const gs_bud *bud, int64_t own_panel) {
-    return grower->kept + (bud->histogram * grower->own_panels + own_panel) * grower->lines;
+    return grower->kept +
+           (bud->histogram * grower->summer.own_panels + own_panel) * grower->summer.lines;
 }
 
 static void add_build(tree_work *work, batch *builds, int32_t bud, int32_t sibling) {
@@ -90,35 +85,42 @@ static void search_build(const tree_work *work, struct build build, int64_t own_
                          gs_line *panel, gs_split *best) {
     const gs_grower *grower = work->grower;
     const gs_bud *buds = work->growth.buds;
-    const int64_t p = grower->first_panel + own_panel;
+    const int64_t p = grower->summer.first_panel + own_panel;
     gs_search_panel(work->plan, p, panel, &grower->rules, work->growth.scale, &best[0]);
     if (buds[build.bud].histogram != NONE)
         memcpy(kept_panel(grower, &buds[build.bud], own_panel), panel,
-               grower->lines * sizeof *panel);
+               grower->summer.lines * sizeof *panel);
     if (build.sibling == NONE)
         return;
     gs_line *rest = kept_panel(grower, &buds[build.sibling], own_panel);
-    gs_subtract_panel(rest, panel, grower->lines);
+    gs_subtract_panel(rest, panel, grower->summer.lines);
     gs_search_panel(work->plan, p, rest, &grower->rules, work->growth.scale, &best[1]);
 }
 
-static void find_splits(tree_work *work, const batch *builds) {
-    const gs_grower *grower = work->grower;
-    gs_bud *buds = work->growth.buds;
-    const int64_t stride = builds->count * grower->lines;
+static gs_line *sum_builds(const tree_work *work, const batch *builds) {
+    const gs_summer *summer = &work->grower->summer;
+    gs_node_rows nodes[2 * MOST_OPENED];
+    int64_t rows = 0;
     for (int b = 0; b < builds->count; b++) {
-        const gs_bud *bud = &buds[builds->of[b].bud];
-        gs_build_histogram(work->plan, entries_of(grower, bud), bud->entries,
-                           grower->built + b * grower->lines, stride);
+        const gs_bud *bud = &work->growth.buds[builds->of[b].bud];
+        nodes[b] = (gs_node_rows){entries_of(work->grower, bud), bud->entries};
+        rows += bud->entries;
     }
-    gs_sum_shared_out(grower->comm, *grower->built, grower->panels, stride * GS_LANES,
-                      grower->room);
-    gs_line *summed = grower->built + grower->first_panel * stride;
+    const bool small = work->small_leaves && gs_nodes_are_small(summer, rows, builds->count);
+    return (small ? gs_sum_by_rows : gs_sum_by_histograms)(summer, work->plan, nodes,
+                                                           builds->count);
+}
+
+static void find_splits(tree_work *work, const batch *builds) {
+    gs_bud *buds = work->growth.buds;
+    const gs_summer *summer = &work->grower->summer;
+    gs_line *summed = sum_builds(work, builds);
     gs_split best[2 * MOST_OPENED][2] = {{{0}}};
-    for (int64_t p = 0; p < grower->own_panels; p++)
+    for (int64_t p = 0; p < summer->own_panels; p++)
         for (int b = 0; b < builds->count; b++)
-            search_build(work, builds->of[b], p, summed + p * stride + b * grower->lines, best[b]);
-    gs_keep_largest(grower->comm, best, 2 * builds->count, sizeof(gs_split));
+            search_build(work, builds->of[b], p, summed + (p * builds->count + b) * summer->lines,
+                         best[b]);
+    gs_keep_largest(summer->comm, best, 2 * builds->count, sizeof(gs_split));
     for (int b = 0; b < builds->count; b++) {
         buds[builds->of[b].bud].split = best[b][0];
         if (builds->of[b].sibling != NONE)
@@ -128,7 +130,9 @@ static void find_splits(tree_work *work, const batch *builds) {
 
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
                        int64_t entries, gs_scale scale) {
-    tree_work work = {grower, plan, gs_growth_begin(pool, grower->shape, scale), 0};
+    tree_work work = {grower, plan, gs_growth_begin(pool, grower->shape, scale),
+                      .small_leaves =
+                          gs_nodes_are_small(&grower->summer, entries, grower->shape.leaves)};
     work.growth.buds[0].entries = entries;
     batch builds = {0};
     add_build(&work, &builds, 0, NONE);

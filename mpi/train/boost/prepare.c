@@ -58,7 +58,7 @@ gs_status gs_booster_prepare(gs_pool *pool, gs_job *job, gs_booster_kind kind,
     booster->bundled = gs_bundle_rows(pool, &booster->bins, columns, settings->bundling);
     booster->features_a_tree =
         gs_max(1, lround(settings->feature_share * (double)columns->features));
-    booster->grower = gs_grower_create(pool, job->comm, &booster->bins, columns,
+    booster->grower = gs_grower_create(pool, job->comm, &booster->bins, columns, &booster->bundled,
                                        booster->features_a_tree, settings->shape, settings->rules);
     if (settings->loss == GS_SQUARED_LOSS)
         return centre_targets(job, booster);

@@ -18,40 +18,39 @@ class Case:
     columns: int
     weak: bool
     ranks: tuple[int, ...]
-    options: str
-    short: str  # the least work that still includes all setting up
-    full: str
+    trees: int
+    megabytes: int  # that a rank's fit takes
+    options: str = ""
 
 
-BOOSTING = {"options": "leaves 63 learning-rate 0.1", "short": "trees 1"}
+BOOSTING = "leaves 63 learning-rate 0.1"
 CASES = {
-    "boosting": Case("gbdt", 100_000, 64, True, (16, 128), **BOOSTING, full="trees 20"),
-    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), **BOOSTING, full="trees 5"),
-    "forest": Case("rf", 1_000_000, 64, False, (64,), "", "trees 64", "trees 256"),
+    "boosting": Case("gbdt", 100_000, 64, True, (16, 128), 20, 26, BOOSTING),
+    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), 4, 7, BOOSTING),
+    "forest": Case("rf", 1_000_000, 64, False, (64,), 256, 150),
 }
+SPREAD_MEGABYTES = 200  # what the ranks take between them, however many they are
 
 
 def measure(driver: Path, case: Case, ranks: int, scale: float) -> tuple[float, float, float]:
-    """Seconds of the full fit, of its communication, and of what it adds to the short fit."""
+    """Seconds of the fit, of its communication, and if weak of what it adds to one tree's fit."""
     rows = int(case.rows * scale) * (ranks if case.weak else 1)
-    words = f"{case.options} {case.short} fit fit {case.full} fit"  # the first fit maps memory
-    _, short, full = fit(simulated(driver, ranks), case.learner, rows, case.columns, words)
-    return full["seconds"], full["communication"], full["seconds"] - short["seconds"]
+    words = f"{case.options} map {case.megabytes + SPREAD_MEGABYTES // ranks}"
+    words += f" {'trees 1 fit' if case.weak else ''} trees {case.trees} fit"
+    fits = fit(simulated(driver, ranks), case.learner, rows, case.columns, words)
+    return fits[-1]["seconds"], fits[-1]["communication"], fits[-1]["seconds"] - fits[0]["seconds"]
 
 
 def report(driver: Path, case: Case, scale: float) -> None:
     times = {ranks: measure(driver, case, ranks, scale) for ranks in (1, *case.ranks)}
     rows = []
     for ranks, (seconds, communication, steady) in times.items():
-        share = 1 if case.weak else 1 / ranks
-        shares = (
-            share * times[1][0] / seconds,
-            share * times[1][2] / steady,
-            communication / seconds,
-        )
-        rows.append([ranks, f"{seconds:.3f}", *(f"{value:.0%}" for value in shares)])
+        efficiency = times[1][0] / seconds / (1 if case.weak else ranks)
+        by_tree = f"{times[1][2] / steady:.0%}" if case.weak else "-"
+        waiting = communication / seconds
+        rows.append([ranks, f"{seconds:.3f}", f"{efficiency:.0%}", by_tree, f"{waiting:.0%}"])
     size = f"{int(case.rows * scale):,} x {case.columns} {'a rank' if case.weak else 'in all'}"
-    print(f"Simulated: {case.learner}, {size}, {case.options} {case.full}\n")
+    print(f"Simulated: {case.learner}, {size}, trees {case.trees} {case.options}\n")
     print_table(["Ranks", "Seconds", "Efficiency", "Without set-up", "Communication"], rows)
 
 

@@ -1,5 +1,6 @@
 // Fits one learner to rows made in memory, since HDF5 does not run under SimGrid.
 // At each word "fit" it trains with the options so far, and prints a line of JSON.
+// "map N" first gives the heap N megabytes a rank, so that no page faults are timed.
 #include "base/numeric.h"
 #include "support/synthetic.h"
 
@@ -14,6 +15,7 @@ static const gs_stage *const LEARNERS[] = {
 };
 
 enum { LEARNER = 1, ROWS, COLUMNS, FIRST_OPTION };
+enum { MEGABYTE = 1 << 20 };
 
 static gs_status find_learner(const char *name, const gs_stage **stage, gs_error *error) {
     for (int i = 0; i < GS_COUNT(LEARNERS); i++) {
@@ -38,10 +40,18 @@ static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_tra
     return GS_OK;
 }
 
+// All ranks hold their part at once, since simulated ranks share one heap.
+static void map_memory(gs_comm *comm, int64_t megabytes) {
+    GS_SCRATCH(pool);
+    memset(gs_alloc(pool, megabytes, MEGABYTE), 1, megabytes * MEGABYTE);
+    gs_barrier(comm);
+}
+
 static gs_status run(gs_job *job, int count, char **words) {
     GS_SCRATCH(pool);
     if (count < FIRST_OPTION)
-        return GS_FAIL_USAGE(&job->error, "usage: LEARNER ROWS COLUMNS [OPTION VALUE | fit]...");
+        return GS_FAIL_USAGE(&job->error,
+                             "usage: LEARNER ROWS COLUMNS [OPTION VALUE | map N | fit]...");
     const gs_stage *stage;
     GS_TRY(find_learner(words[LEARNER], &stage, &job->error));
     gs_options options = gs_default_options();
@@ -51,6 +61,8 @@ static gs_status run(gs_job *job, int count, char **words) {
     for (char **word = words + FIRST_OPTION; *word; word++)
         if (!strcmp(*word, "fit"))
             GS_TRY(fit_and_report(job, stage, &training));
+        else if (!strcmp(*word, "map") && word[1])
+            map_memory(job->comm, strtoll(*++word, NULL, 10));
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
             GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value, &job->error));

@@ -15,5 +15,6 @@ gs_status gs_model_input_open(gs_call *call, gs_scoring **scoring) {
     gs_source readings;
     GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments + 1,
                          call->argument_count - 1, &readings));
+    GS_TRY(gs_prepare_step(call->job, call->pool, model->recipe, &readings));
     return gs_scoring_open(call->job, call->pool, model, &readings, scoring);
 }

@@ -1,6 +1,7 @@
 #include "input/resample.h"
 
 #include "base/numeric.h"
+#include "readings/period.h"
 
 #include <math.h>
 #include <string.h>
@@ -81,13 +82,13 @@ gs_status gs_source_crop(gs_pool *pool, const gs_source *whole, int64_t from, in
 gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,
                             gs_error *error) {
     const gs_calendar *old = &fine->calendar;
-    if (old->kind == GS_STEP_MONTHS ? step == GS_MONTHLY : step == old->step_seconds) {
+    if (step == gs_step_of(old)) {
         *coarse = *fine;
         return GS_OK;
     }
     if (old->kind != GS_STEP_SECONDS || (step == GS_MONTHLY ? GS_DAY : step) % old->step_seconds)
-        return GS_FAIL(error, "%s: it holds %s, which cannot be summed to that step", fine->name,
-                       gs_calendar_describe(pool, old));
+        return GS_FAIL(error, "%s: it holds %s, which cannot be summed to steps of %s", fine->name,
+                       gs_calendar_describe(pool, old), gs_step_name(pool, step));
     const gs_date day = gs_time_date(old->start);
     const int64_t unit = gs_min(step, GS_DAY);
     gs_calendar calendar =

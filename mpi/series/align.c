@@ -1,6 +1,8 @@
 #include "series/align.h"
 
 #include "base/numeric.h"
+#include "readings/grid.h"
+#include "readings/period.h"
 #include "series/extractor.h"
 
 #include <inttypes.h>
@@ -68,28 +70,16 @@ gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_calendar *wanted,
     return GS_OK;
 }
 
-static const char *step_option(gs_pool *pool, const gs_calendar *calendar) {
-    if (calendar->kind == GS_STEP_MONTHS)
-        return "1mo";
-    if (calendar->step_seconds % GS_DAY == 0)
-        return gs_format(pool, "%" PRId64 "d", calendar->step_seconds / GS_DAY);
-    return gs_format(pool, "%gmin", (double)calendar->step_seconds / 60);
-}
-
 static gs_status check_period(gs_job *job, const gs_calendar *learned, const gs_source *source,
                               int64_t least_steps) {
     GS_SCRATCH(scratch);
     const gs_calendar *given = &source->calendar;
     if (given->kind == GS_NAMED_COLUMNS)
         return refuse_kind(job, learned, source, "give it readings with dates");
-    if (gs_step_seconds(given) < gs_step_seconds(learned))
-        return refuse_kind(
-            job, learned, source,
-            gs_format(scratch, "sum the readings with --step %s", step_option(scratch, learned)));
-    if (gs_step_seconds(given) > gs_step_seconds(learned))
-        return refuse_kind(
-            job, learned, source,
-            gs_format(scratch, "train a model with --step %s", step_option(scratch, given)));
+    if (gs_step_seconds(given) != gs_step_seconds(learned))
+        return refuse_kind(job, learned, source,
+                           gs_format(scratch, "train a model with --step %s",
+                                     gs_step_name(scratch, gs_step_of(given))));
     if (given->steps < least_steps)
         return refuse_kind(job, learned, source,
                            gs_format(scratch,

@@ -1,6 +1,7 @@
 #include "series/prepare.h"
 
 #include "base/table.h"
+#include "input/resample.h"
 #include "series/align.h"
 #include "series/feature_rows.h"
 #include "series/meter_tables.h"
@@ -153,6 +154,18 @@ static gs_status open_readings(gs_job *job, gs_pool *pool, const gs_options *opt
         return gs_feature_rows_open(job, pool, options, &plan, used, &aligned, &cleaned, rows);
     *rows = cleaned;
     rows->calendar = *learned;
+    return GS_OK;
+}
+
+gs_status gs_prepare_step(gs_job *job, gs_pool *pool, const gs_state *recipe, gs_source *readings) {
+    gs_calendar learned;
+    GS_TRY(gs_calendar_load(pool, gs_state_find(recipe, "calendar"), &learned, &job->error));
+    if (learned.kind == GS_NAMED_COLUMNS || readings->calendar.kind == GS_NAMED_COLUMNS ||
+        gs_step_seconds(&readings->calendar) >= gs_step_seconds(&learned))
+        return GS_OK;
+    GS_TRY(gs_source_coarsen(pool, readings, gs_step_of(&learned), readings, &job->error));
+    gs_say(job, "%s: summed to the model's step, as %s", readings->name,
+           gs_calendar_describe(pool, &readings->calendar));
     return GS_OK;
 }
 

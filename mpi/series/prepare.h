@@ -17,6 +17,9 @@ typedef enum {
 gs_status gs_prepare_fit(gs_job *job, const gs_options *options, gs_extraction extraction,
                          const gs_source *readings, gs_state *recipe);
 
+// Not collective. Sums readings that are finer than the recipe's to its step, as --step would.
+gs_status gs_prepare_step(gs_job *job, gs_pool *pool, const gs_state *recipe, gs_source *readings);
+
 // Collective. Rows with the columns that the recipe's own readings gave, from these readings, which
 // may cover another period. It sets each meter's `too_sparse` and `left_out`, and keeps the rest.
 // A ready table of features passes through, matched by name. The recipe may be damaged or foreign.

@@ -14,6 +14,10 @@ typedef struct {
 // The length of a step in seconds, or this for calendar months.
 enum { GS_MONTHLY = -1 };
 
+static inline int64_t gs_step_of(const gs_calendar *calendar) {
+    return calendar->kind == GS_STEP_MONTHS ? GS_MONTHLY : calendar->step_seconds;
+}
+
 // Sorts the times, drops repeats, and returns how many are left.
 int64_t gs_distinct_times(uint32_t *times, int64_t count);
 // Sorts one meter's times, and replaces them by the gaps between those that differ. Returns their

@@ -27,6 +27,13 @@ static bool parse_step(const char *text, int64_t *step) {
     return count == 1 && gs_cell_among(unit, "mo|mon|month") >= 0;
 }
 
+const char *gs_step_name(gs_pool *pool, int64_t step) {
+    if (step == GS_MONTHLY)
+        return "1mo";
+    return step % GS_DAY ? gs_format(pool, "%gmin", (double)step / 60)
+                         : gs_format(pool, "%gd", (double)step / GS_DAY);
+}
+
 unsigned gs_allowed_date_orders(const gs_input_options *options) {
     return options->date_order == GS_UNSET ? GS_ANY_ORDER : 1u << options->date_order;
 }

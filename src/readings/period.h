@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pool.h"
 #include "options/input.h"
 
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
 } gs_period;
 
 gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error);
+
+// As --step would give it.
+const char *gs_step_name(gs_pool *pool, int64_t step);
 
 // The orders that --date-order allows; see text/date.h.
 unsigned gs_allowed_date_orders(const gs_input_options *options);

@@ -60,11 +60,18 @@ def test_thirty_days_suit_the_profile_and_not_the_raw_columns(gridsift, models, 
 
 @pytest.mark.parametrize(
     ("steps", "step_seconds", "remedy"),
-    [(27, 86400, "at least 28 steps"), (120, 43200, "--step 1d"), (60, 604800, "--step 7d")],
+    [(27, 86400, "at least 28 steps"), (120, 61200, "steps of 1d"), (60, 604800, "--step 7d")],
 )
 def test_a_period_too_unlike_is_refused(gridsift, models, data, steps, step_seconds, remedy):
     write_data("in.h5", data["readings"][:, :steps], START, step_seconds=step_seconds)
     assert remedy in gridsift.refuses("score", models["profile"], "in.h5", "-o", "out.csv", ranks=2)
+
+
+def test_finer_readings_are_summed_to_the_step_of_the_model(gridsift, models, data):
+    write_data("in.h5", data["readings"], START, step_seconds=43200)
+    gridsift("score", models["profile"], "in.h5", "-o", "asked.csv", "--step", "1d")
+    gridsift("score", models["profile"], "in.h5", "-o", "unasked.csv", ranks=2)
+    assert read_rows("unasked.csv") == read_rows("asked.csv")
 
 
 def test_too_few_readings_make_no_suspect_but_zeros_are_data(gridsift, models, data):

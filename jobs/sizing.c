@@ -137,6 +137,6 @@ gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run
     return size_job(call, gs_scoring_need(), readings, dry_run);
 }
 
-gs_status gs_size_holding(gs_call *call, const gs_source *readings, bool dry_run) {
-    return size_job(call, gs_holding_need(readings), readings, dry_run);
+gs_status gs_size_holding(gs_call *call, const gs_source *readings) {
+    return size_job(call, gs_holding_need(readings), readings, false);
 }

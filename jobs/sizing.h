@@ -14,4 +14,4 @@ gs_status gs_size_training(gs_call *call, const gs_setup *setup, const gs_source
                            bool dry_run);
 gs_status gs_size_scoring(gs_call *call, const gs_source *readings, bool dry_run);
 // For a command that holds all the readings.
-gs_status gs_size_holding(gs_call *call, const gs_source *readings, bool dry_run);
+gs_status gs_size_holding(gs_call *call, const gs_source *readings);

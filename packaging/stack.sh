@@ -4,7 +4,7 @@
 
 debian_build=(gcc libc6-dev cmake ninja-build pkg-config openmpi-bin libopenmpi-dev
     libhdf5-openmpi-dev libscalapack-openmpi-dev libopenblas-dev libpopt-dev libjansson-dev
-    libxxhash-dev zlib1g-dev)
+    libxxhash-dev zlib1g-dev tzdata)
 debian_test=(libcmocka-dev python3-pytest python3-numpy python3-h5py python3-sklearn libsimgrid-dev
     g++ make git file man-db dpkg-dev chromium iproute2 munge slurmctld slurmd slurm-client
     slurm-wlm-basic-plugins)

@@ -55,7 +55,7 @@ static void report_values(gs_call *call, const gs_survey *survey, const gs_calen
     }
     report(call, "thin_steps", "steps that most meters lack", survey->thin_steps, calendar->steps);
     report(call, "longest_gap", "longest gap within a meter, in steps", survey->longest_gap, 0);
-    if (2 * survey->meters.rising > survey->census.meters)
+    if (gs_survey_shows_registers(survey))
         gs_print(call->job, "Most meters only rise, as registers do. If so, give --cumulative.");
 }
 

@@ -31,7 +31,7 @@ static gs_status inject(gs_call *call) {
     gs_dataset data; // collecting the meters finds repeats, and gives the file one order
     GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
                          &input));
-    GS_TRY(gs_size_holding(call, &input, false));
+    GS_TRY(gs_size_holding(call, &input));
     GS_TRY(gs_dataset_collect(job, call->pool, &input, &data));
     const gs_source honest = gs_dataset_source(call->pool, &data, input.name);
     GS_TRY(gs_injection_open(call->pool, injection, (uint64_t)call->options.common.seed, &honest,

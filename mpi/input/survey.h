@@ -22,3 +22,8 @@ typedef struct {
 
 // Collective. A meter that is repeated exactly counts once, and any other repeat is refused.
 gs_status gs_survey_take(gs_job *job, const gs_source *source, gs_survey *survey);
+
+// Not collective.
+static inline bool gs_survey_shows_registers(const gs_survey *survey) {
+    return 2 * survey->meters.rising > survey->census.meters;
+}

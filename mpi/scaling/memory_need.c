@@ -11,6 +11,7 @@ static const double BLOCK_BYTES = 40e6;     // the buffers that readings stream 
 static const double SORTING_BYTES = 32;     // a meter, to put a data set in order
 static const double SPLIT_BYTES = 120;      // a meter: keys, strata, selections and scores
 static const double LISTING_BYTES = 160;    // a meter, to rank the suspects and write them
+static const double SHORTLIST_BYTES = 32e6; // the readings of likely suspects
 static const double GRADIENT_BYTES = 48;    // a boosted row
 static const double HISTOGRAM_BYTES = 2048; // a feature in a boosted leaf
 static const double FOREST_BYTES = 20e6;    // the trees of one model
@@ -95,7 +96,9 @@ gs_memory_need gs_training_need(const gs_setup *setup, const gs_source *rows) {
 }
 
 gs_memory_need gs_scoring_need(void) {
-    return holding(sizeof(double), LISTING_BYTES);
+    gs_memory_need need = holding(sizeof(double), LISTING_BYTES);
+    need.likely.a_rank += SHORTLIST_BYTES;
+    return need;
 }
 
 gs_memory_need gs_holding_need(const gs_source *readings) {

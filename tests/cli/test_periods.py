@@ -74,6 +74,21 @@ def test_finer_readings_are_summed_to_the_step_of_the_model(gridsift, models, da
     assert read_rows("unasked.csv") == read_rows("asked.csv")
 
 
+def test_registers_are_not_scored_as_use(gridsift):
+    registers = np.random.default_rng(1).integers(1, 20, (100, 40)).cumsum(axis=1)
+    rows = [
+        {"meter_id": f"m{i}", "label": i % 2}
+        | {str(np.datetime64("2014-01-01") + day): value for day, value in enumerate(values)}
+        for i, values in enumerate(registers)
+    ]
+    write_rows("registers.csv", rows)
+    gridsift("train", "registers.csv", "--cumulative", "--trees", 3, "-o", "model.h5")
+    assert "--cumulative" in gridsift.refuses("evaluate", "model.h5", "registers.csv", ranks=2)
+    gridsift("ingest", "registers.csv", "--cumulative", "-o", "use.h5")
+    as_registers = gridsift("evaluate", "model.h5", "registers.csv", "--cumulative")
+    assert gridsift("evaluate", "model.h5", "use.h5")["metrics"] == as_registers["metrics"]
+
+
 def test_too_few_readings_make_no_suspect_but_zeros_are_data(gridsift, models, data):
     readings = data["readings"][:, -LEARNED:].copy()
     readings[:3] = 0

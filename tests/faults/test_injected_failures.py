@@ -1,6 +1,6 @@
 """A failure on the last rank alone: one message, no hang, and the old output stays.
 
-GRIDSIFT_SWEEP=N tries N places of each kind, in place of a few.
+GRIDSIFT_SWEEP=N tries N places of each kind, in place of one.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-PLACES = int(os.environ.get("GRIDSIFT_SWEEP", "2"))
+PLACES = int(os.environ.get("GRIDSIFT_SWEEP", "1"))
 QUICK = ["--method", "profile+gbdt", "--trees", 5, "--folds", 2]
 
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from running import Running
+from faults.running import Running
 
 KILLS = 20
 METHODS = {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { WALKERS = 8, WALKED_ROWS = 2048 };
+enum { WALKERS = 8, WALKED_ROWS = 2048, NODES_A_LINE = 64 / sizeof(gs_node) };
 enum { MOST_SWEPT_NODES = 511 };
 
 const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row) {
@@ -34,6 +34,10 @@ static void walk_together(const gs_node *nodes, const float *const *rows, float 
 }
 
 void gs_tree_add(const gs_tree *tree, const float *const *rows, int64_t count, float *sums) {
+    // Rows that will visit most of a cold tree get it sooner in order than node by node.
+    if (count * tree->depth >= tree->count / 2)
+        for (int32_t n = 0; n < tree->count; n += NODES_A_LINE)
+            __builtin_prefetch(&tree->nodes[n], 0, 2);
     int64_t i = 0;
     for (; i + WALKERS <= count; i += WALKERS)
         walk_together(tree->nodes, rows + i, sums + i);

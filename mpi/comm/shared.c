@@ -34,6 +34,21 @@ static char *open_window(gs_pool *pool, const gs_comm *node, int64_t bytes, MPI_
     return table;
 }
 
+// Each rank has written its own span of its table, and receives the others.
+static void swap_spans(gs_comm *comm, span own, char *table, size_t item_size) {
+    GS_SCRATCH(scratch);
+    int *firsts = GS_NEW(scratch, int, comm->size), *counts = GS_NEW(scratch, int, comm->size);
+    gs_gather_each(comm, &own.first, sizeof(int), firsts);
+    gs_gather_each(comm, &own.count, sizeof(int), counts);
+    const double start = gs_now();
+    MPI_Datatype item;
+    MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
+    MPI_Type_commit(&item);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, comm->handle);
+    MPI_Type_free(&item);
+    comm->seconds += gs_now() - start;
+}
+
 // The nodes' first ranks swap what their ranks wrote. A node's ranks need not be consecutive, so
 // round r carries the span of every node's rank r.
 static void swap_between_nodes(gs_comm *comm, gs_comm *node, span own, char *table,
@@ -43,25 +58,17 @@ static void swap_between_nodes(gs_comm *comm, gs_comm *node, span own, char *tab
     span *spans = GS_NEW(scratch, span, rounds);
     gs_gather_each(node, &own, sizeof own, spans);
     gs_comm *leaders = gs_comm_split(scratch, comm, node->rank == 0);
-    int *firsts = GS_NEW(scratch, int, leaders->size),
-        *counts = GS_NEW(scratch, int, leaders->size);
-    MPI_Datatype item;
-    MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
-    MPI_Type_commit(&item);
-    for (int64_t round = 0; node->rank == 0 && round < rounds; round++) {
-        gs_gather_each(leaders, &spans[round].first, sizeof(int), firsts);
-        gs_gather_each(leaders, &spans[round].count, sizeof(int), counts);
-        MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, leaders->handle);
-    }
-    MPI_Type_free(&item);
+    for (int64_t round = 0; node->rank == 0 && round < rounds; round++)
+        swap_spans(leaders, spans[round], table, item_size);
 }
 
-static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, const void *items,
-                             span own, size_t item_size, int64_t bytes) {
+static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, void *items, span own,
+                             size_t item_size, int64_t bytes) {
     const double finished_before = comm->seconds, start = gs_now();
     MPI_Win *window = GS_NEW(pool, MPI_Win, 1);
     char *table = open_window(pool, node, bytes, window);
     memcpy(table + own.first * item_size, items, own.count * item_size);
+    gs_release(items);
     MPI_Win_fence(0, *window);
     swap_between_nodes(comm, node, own, table, item_size);
     MPI_Win_fence(0, *window);
@@ -77,9 +84,11 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     const int64_t bytes = *total * (int64_t)item_size;
     gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? gs_comm_of_node(pool, comm) : NULL;
     const span own = {(int)gs_total_before(comm, count), (int)count};
-    const void *table = node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes))
-                            ? share_in_window(pool, comm, node, items, own, item_size, bytes)
-                            : gs_gather_all(pool, comm, items, count, item_size, total);
-    gs_release(items);
+    if (node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes)))
+        return share_in_window(pool, comm, node, items, own, item_size, bytes);
+    // Unlike a new block, a grown one is not cleared first.
+    char *table = gs_resize(pool, items, *total, item_size);
+    memmove(table + own.first * item_size, table, own.count * item_size);
+    swap_spans(comm, own, table, item_size);
     return table;
 }

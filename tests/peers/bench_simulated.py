@@ -26,7 +26,7 @@ class Case:
 BOOSTING = "leaves 63 learning-rate 0.1"
 CASES = {
     "boosting": Case("gbdt", 100_000, 64, True, (16, 128), 20, 26, BOOSTING),
-    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), 4, 7, BOOSTING),
+    "boosting-1024": Case("gbdt", 10_000, 64, True, (1024,), 5, 7, BOOSTING),
     "forest": Case("rf", 1_000_000, 64, False, (64,), 256, 150),
 }
 SPREAD_MEGABYTES = 200  # what the ranks take between them, however many they are

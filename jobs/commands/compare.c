@@ -86,7 +86,7 @@ static gs_status write_tables(gs_call *call, const table_set *set) {
 static gs_status compare(gs_call *call) {
     gs_job *job = call->job;
     const compare_options *own = call->own;
-    table_set set;
+    table_set set = {0};
     GS_TRY(plan_tables(call, &set));
     gs_source readings;
     GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,

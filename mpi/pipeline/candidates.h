@@ -14,6 +14,6 @@ typedef struct {
     double holdout; // the share of the meters that the search never sees
 } gs_candidates;
 
-// Every combination of the `axes`, each "option=A,B,C"; the last axis varies fastest.
+// Every combination of the axes, each "option=A,B,C"; the last axis varies fastest.
 gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_state *typed,
-                             const gs_list *axes, gs_candidates *candidates, gs_error *error);
+                             const gs_list *axis_texts, gs_candidates *candidates, gs_error *error);

@@ -14,7 +14,7 @@ typedef struct {
 // training loop finds it due. `identity` has a text for everything that decides the result, named
 // as the user knows it ("--trees", "data"); a checkpoint that differs in any of them is refused.
 gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_options *options,
-                              const gs_state *identity, gs_checkpoint **checkpoint);
+                              const gs_state *identity, gs_checkpoint **begun);
 
 // Not collective. Adds the seed and the options of these groups to an identity.
 void gs_identify_options(gs_state *identity, const gs_options *options, unsigned groups);

@@ -31,7 +31,7 @@ gs_status gs_model_read(gs_job *job, gs_pool *pool, const gs_options *options, c
                         gs_model **model);
 // The same for a tree in memory, which must outlive the model.
 gs_status gs_model_open(gs_job *job, gs_pool *pool, const gs_options *options, const char *path,
-                        const gs_state *state, gs_model **model);
+                        const gs_state *state, gs_model **opened);
 
 // Not collective. The group of model `number` that holds a slot, such as "classifier".
 const gs_state *gs_model_slot(const gs_model *model, int number, const char *slot);

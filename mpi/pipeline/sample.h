@@ -17,7 +17,7 @@ typedef struct {
 
 // Collective. Refuses input that lacks either class. `readings` must outlive the sample.
 gs_status gs_sample_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
-                         const gs_source *readings, gs_sample **sample);
+                         const gs_source *readings, gs_sample **loaded);
 
 // Not collective. Equal for setups that get the same sample.
 uint64_t gs_sample_key(const gs_setup *setup);

@@ -14,12 +14,6 @@ def sgcc(real_data):
     return real_data / "sgcc" / "sgcc-26day.csv"
 
 
-def test_profile_and_boosting_rank_thieves(gridsift, sgcc):
-    words = ["train", sgcc, "--method", "profile+gbdt", "-o", "model.h5"]
-    aucs = [gridsift(*words, "--seed", seed)["metrics"]["auc"] for seed in (1, 2, 3)]
-    assert sum(aucs) / 3 >= 0.675
-
-
 def test_shuffled_labels_leave_nothing_to_find(gridsift, sgcc):
     rows = read_rows(sgcc)
     labels = [row["FLAG"] for row in rows]

@@ -13,7 +13,8 @@ static const gs_preset presets[] = {
     {"cnn-lg", "cnn+gbdt",
      "holdout=0.5 validation=0.2 oversample=1 fill=newton outliers=repair epochs=10",
      "goss-top=0.2 goss-rest=0.1 depth=8 leaves=31"},
-    {"xgb-indicators", "indicators+xgb", "holdout=0.3 validation=0 use-days=working fill=lagrange",
+    {"xgb-indicators", "indicators+xgb",
+     "holdout=0.3 validation=0 calibration-folds=5 use-days=working fill=lagrange",
      "trees=48 depth=5 learning-rate=0.5 row-sample=0.9 feature-sample=1 l2=5 min-leaf=1 "
      "min-hessian=1"},
 };

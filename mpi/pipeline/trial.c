@@ -121,27 +121,60 @@ static void finish_model(gs_comm *comm, trial_work *work, int number) {
     gs_calibration_save(calibration, gs_state_group(model, "calibration"));
 }
 
-gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
-                       gs_state *folds, gs_shared_features *shared, gs_trial *trial) {
+static gs_trial empty_trial(gs_pool *pool, const gs_split *split) {
+    return (gs_trial){.models = split->models,
+                      .tested = split->models > 1 || split->holdout > 0,
+                      .calibrated = true,
+                      .metrics = GS_NEW(pool, gs_metrics, split->models),
+                      .scored = GS_NEW(pool, gs_scored, split->rows.count),
+                      .row = GS_NEW(pool, int64_t, split->rows.count),
+                      .first = GS_NEW(pool, int64_t, split->models + 1)};
+}
+
+static gs_status train_models(gs_job *job, trial_work *work) {
     GS_SCRATCH(scratch);
-    const int models = split->models;
-    *trial = (gs_trial){.models = models,
-                        .tested = models > 1 || split->holdout > 0,
-                        .calibrated = true,
-                        .metrics = GS_NEW(pool, gs_metrics, models),
-                        .scored = GS_NEW(pool, gs_scored, split->rows.count),
-                        .row = GS_NEW(pool, int64_t, split->rows.count),
-                        .first = GS_NEW(pool, int64_t, models + 1)};
-    trial_work work = {setup, split, folds, shared, trial, GS_NEW(scratch, gs_calibration, models)};
+    const int models = work->split->models;
     const char *outer_part = job->part;
     for (int k = 0; k < models; k++) {
         if (models > 1)
             job->part = gs_format(scratch, "%s%sfold %d/%d", outer_part ? outer_part : "",
                                   outer_part ? ", " : "", k + 1, models);
-        const gs_status status = train_model(job, &work, k);
+        const gs_status status = train_model(job, work, k);
         job->part = outer_part;
         GS_TRY(status);
     }
+    return GS_OK;
+}
+
+// Cross-validates the lone model's own training meters, with models that are then thrown away.
+static gs_status calibrate_on_inner_folds(gs_job *job, trial_work *work) {
+    GS_SCRATCH(scratch);
+    gs_setup setup = *work->setup;
+    setup.options.method.folds = setup.options.method.calibration_folds;
+    setup.options.method.holdout = GS_UNSET;
+    gs_rows held_out, rest;
+    gs_split_test_rows(scratch, work->split, 0, &held_out, &rest);
+    gs_split split;
+    if (gs_split_plan(job, scratch, &setup.options, work->split->sample, &rest, &split) != GS_OK)
+        return GS_OK; // too few of a class
+    gs_trial inner = empty_trial(scratch, &split);
+    trial_work inner_work = {&setup, &split, gs_state_create(scratch),
+                             NULL,   &inner, work->calibrations};
+    GS_TRY(train_models(job, &inner_work));
+    work->calibrations[0] = gs_calibration_fit(job->comm, inner.scored, inner.first[inner.models]);
+    work->trial->calibrated = true;
+    return GS_OK;
+}
+
+gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
+                       gs_state *folds, gs_shared_features *shared, gs_trial *trial) {
+    GS_SCRATCH(scratch);
+    const int models = split->models;
+    *trial = empty_trial(pool, split);
+    trial_work work = {setup, split, folds, shared, trial, GS_NEW(scratch, gs_calibration, models)};
+    GS_TRY(train_models(job, &work));
+    if (!trial->calibrated && setup->options.method.calibration_folds != GS_UNSET)
+        GS_TRY(calibrate_on_inner_folds(job, &work));
     GS_TIMED(job, GS_PHASE_SCORE);
     for (int k = 0; models > 1 && k < models; k++)
         calibrate_on_other_folds(job->comm, &work, k);

@@ -10,6 +10,8 @@ const gs_option gs_method_option_table[] = {
      "train one model and test it on this share of the meters (0: train on all)"},
     {"validation", GS_REAL, AT(validation), "SHARE", "0.1", 0, 0.9,
      "share of the training meters kept for early stopping (0: none)"},
+    {"calibration-folds", GS_INT, AT(calibration_folds), "K", NULL, 2, 100,
+     "calibrate a lone model that has no validation meters by K further fits"},
     {"train-share", GS_REAL, AT(train_share), "SHARE", "1", 1e-6, 1,
      "use only this share of the training meters"},
     {"oversample", GS_REAL, AT(oversample), "RATIO", "0", 0, 1,

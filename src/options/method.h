@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;
     double holdout, validation, train_share;
-    int64_t folds;
+    int64_t folds, calibration_folds;
     double oversample;
 } gs_method_options;
 

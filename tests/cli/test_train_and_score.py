@@ -147,6 +147,13 @@ def test_info_describes_a_model(gridsift, reference):
     assert described["metrics"]["auc"] == pytest.approx(reference["metrics"]["auc"])
 
 
+def test_a_lone_model_can_be_calibrated_without_validation_meters(gridsift, town):
+    words = [*QUICK, "--trees", 1, "--holdout", 0.3, "--validation", 0, "-o", "model.h5"]
+    plain = gridsift("train", town, *words)["metrics"]
+    calibrated = gridsift("train", town, *words, "--calibration-folds", 3, ranks=2)["metrics"]
+    assert calibrated["auc"] == plain["auc"] and calibrated["recall"] > plain["recall"]
+
+
 def test_the_users_options_override_a_presets(gridsift, town):
     words = ["--method", "xgb-indicators", "--trees", 3, "--folds", 2, "-o", "model.h5"]
     options = gridsift("train", town, *words)["options"]

@@ -9,7 +9,7 @@ typedef enum { GS_GBDT, GS_XGB, GS_ADABOOST } gs_booster_kind;
 typedef struct {
     gs_loss_kind loss;
     int64_t rounds;
-    int64_t patience; // rounds without a better validation loss before stopping
+    int64_t patience;  // rounds without a better validation loss before stopping
     double loss_noise; // the share by which two validation losses may differ and count as equal
     int bins;
     bool bundling;

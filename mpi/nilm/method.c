@@ -28,12 +28,14 @@ enum { LONG_WINDOW = 128 };
 enum { SHORTEST_USUAL_WINDOW = 64, LONGEST_USUAL_WINDOW = 256, WINDOWS_OVER_A_CELL = 8 };
 enum { LEAST_USUAL_BATCH = 64, LARGEST_USUAL_BATCH = 4096, ENOUGH_STEPS = 4000 };
 
-static void apply_protocol(gs_nilm_options *recipe) {
+static void apply_protocol(const gs_nilm_method *method, gs_nilm_options *recipe) {
     const bool paper = recipe->protocol == GS_PAPER_PROTOCOL;
     recipe->on_watts = gs_real_or(recipe->on_watts, gs_usual_on_watts(recipe->appliance));
     recipe->gate_watts = gs_real_or(recipe->gate_watts,
                                     fmin(recipe->on_watts, paper ? INFINITY : HIGHEST_GATE_WATTS));
-    recipe->absolute_weight = gs_real_or(recipe->absolute_weight, paper ? 0 : 1);
+    // Most of a window is off, so the absolute error would hold an ungated sequence at zero.
+    const bool squared_alone = paper || !(method->midpoint || method->architecture == gs_arnn);
+    recipe->absolute_weight = gs_real_or(recipe->absolute_weight, squared_alone ? 0 : 1);
     recipe->on_share = gs_real_or(recipe->on_share, paper ? 0 : 0.35);
     recipe->busy_share = gs_real_or(recipe->busy_share, paper ? 0 : 0.6);
     recipe->augment = gs_real_or(recipe->augment, paper ? 0 : 1);
@@ -66,7 +68,7 @@ gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **meth
         gs_text_add(&names, "%s%s", names.size ? ", " : "", (*method)->name);
         if (strcmp((*method)->name, recipe->method) != 0)
             continue;
-        apply_protocol(recipe);
+        apply_protocol(*method, recipe);
         choose_trees((*method)->stage, &options->tree);
         if ((*method)->architecture)
             recipe->rate = gs_real_or(recipe->rate, (*method)->rate);

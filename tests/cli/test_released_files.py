@@ -1,0 +1,47 @@
+"""Files of every released format version open, and give what they gave."""
+
+import json
+import shutil
+
+import h5py
+import pytest
+from fixtures.released import MODELS, RESUMED, VERSIONS, outputs
+
+
+def expected(path):
+    return json.loads((path.parent / "expected.json").read_text())[path.name]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: f"{model.parent.name}/{model.stem}")
+def test_a_model_scores_as_it_did(gridsift, model):
+    found, then = outputs(gridsift, model), expected(model)
+    assert found["checksum"] == then["checksum"] == gridsift("info", model)["checksum"]
+    assert found["values"] == pytest.approx(
+        then["values"], rel=1e-3, abs=1e-3 * max(then["values"])
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_a_data_set_reads_and_a_checkpoint_resumes(gridsift, version):
+    data = version / "meters.h5"
+    assert gridsift("info", data)["checksum"] == expected(data)["checksum"]
+    for name in ("meters.h5", "boosting.ckpt"):
+        shutil.copyfile(version / name, name)
+    assert "resuming" in gridsift(*RESUMED)["stderr"]
+    with h5py.File(version / "boosting.ckpt") as before, h5py.File("resumed.h5") as after:
+        begun = before["work/folds/0/classifier/trees/value"][:]
+        trees = after["folds/0/classifier/trees"]
+        assert len(begun) > 0 and (trees["value"][: len(begun)] == begun).all()
+        assert len(trees["node_count"]) == 100
+
+
+def test_h5py_reads_a_model_as_the_docs_describe():
+    with h5py.File(VERSIONS[0] / "theft-auto.h5") as file:
+        assert (file.attrs["kind"], file.attrs["format_version"]) == (b"model", 1)
+        assert (file["method"].asstr()[0], file["models"][0]) == ("profile+blend", 2)
+        assert file["options/trees"].asstr()[0] == "3"
+        features = len(file["columns/names"])
+        assert file["folds/1/classifier/importance"].shape == (features, 2)
+        assert file["folds/1/calibration/slope"][0] > 0
+        hashes = file["known_meters/hash"][:]
+        assert (hashes[1:] > hashes[:-1]).all() and set(file["known_meters/unseen_by"]) == {0, 1}

@@ -34,7 +34,7 @@ void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_row
         gs_strata_cut(pool, &split->rows, &split->strata, split->holdout, test, rest);
 }
 
-static gs_rows without_left_out(gs_pool *pool, const gs_sample *sample, const gs_rows *rows) {
+gs_rows gs_without_left_out(gs_pool *pool, const gs_sample *sample, const gs_rows *rows) {
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
         if (!sample->data.meters[rows->index[i]].left_out)
@@ -81,7 +81,7 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
     const uint64_t seed = setup->options.common.seed;
     gs_rows rest, unused;
     gs_split_test_rows(pool, split, number, &fold->test, &rest);
-    fold->train = without_left_out(scratch, split->sample, &rest);
+    fold->train = gs_without_left_out(scratch, split->sample, &rest);
     if (method->train_share < 1) {
         const gs_strata strata =
             gs_strata_shuffle(scratch, job->comm, &fold->train, gs_stream(seed, "train share", 0));

@@ -25,6 +25,9 @@ gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
 void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
                         gs_rows *rest);
 
+// Not collective. Drops the meters that the cleaning keeps out of training.
+gs_rows gs_without_left_out(gs_pool *pool, const gs_sample *sample, const gs_rows *rows);
+
 // Collective.
 gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,
                         int number, gs_fold *fold);

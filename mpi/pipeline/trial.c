@@ -154,6 +154,7 @@ static gs_status calibrate_on_inner_folds(gs_job *job, trial_work *work) {
     setup.options.method.holdout = GS_UNSET;
     gs_rows held_out, rest;
     gs_split_test_rows(scratch, work->split, 0, &held_out, &rest);
+    rest = gs_without_left_out(scratch, work->split->sample, &rest);
     gs_split split;
     if (gs_split_plan(job, scratch, &setup.options, work->split->sample, &rest, &split) != GS_OK)
         return GS_OK; // too few of a class

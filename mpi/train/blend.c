@@ -1,5 +1,6 @@
 #include "train/blend.h"
 
+#include "base/numeric.h"
 #include "base/random.h"
 #include "forest/vote.h"
 #include "stats/ranking.h"
@@ -8,8 +9,13 @@
 #include <math.h>
 
 // Early stopping on one small set is noisy and wastes its meters. So small data trains a booster on
-// each of several inner folds, and averages them; large data needs only one.
-enum { INNER_FOLDS = 5, LARGE_DATA_FOLDS = 10, LARGE_DATA_ROWS = 150000, FEWEST_A_FOLD = 5 };
+// each of several inner folds, and then one on all rows; large data needs only one.
+enum { INNER_FOLDS = 4, LARGE_DATA_FOLDS = 10, LARGE_DATA_ROWS = 150000, FEWEST_TO_SPLIT = 25 };
+enum { SMALL_DATA_LEAVES = 31 };
+static const double SMALL_DATA_RATE = 0.025;
+// The booster on all rows has more of them than the inner ones, and the ranking goes on improving
+// for a while after the log-loss has turned.
+static const double REFIT_ROUNDS = 1.6;
 enum { FOREST_TREES = 200, WEIGHT_STEPS = 10 };
 static const double FOREST_BAG = 0.8, EVEN_WEIGHT = 0.5;
 // In AUC times thieves, for a weight that lies 1 from even: few thieves cannot move it far.
@@ -26,6 +32,7 @@ typedef struct {
     gs_trees forest;
     gs_bags bags;
     int boosters;
+    bool refitted; // the last booster saw all rows
     unseen_scores unseen;
 } blending;
 
@@ -74,31 +81,64 @@ static gs_status score_unseen(blending *blend, const gs_state *booster, const gs
     return GS_OK;
 }
 
+// Its rounds follow from those at which the inner boosters stopped.
+static gs_status refit_on_all_rows(gs_job *job, const gs_training *training, blending *blend) {
+    int64_t rounds = 0;
+    for (int k = 1; k <= blend->boosters; k++) {
+        const gs_state *booster = gs_state_find(gs_state_find_item(blend->model, k), "model");
+        rounds += gs_state_find(gs_state_find(booster, "trees"), "node_count")->rows;
+    }
+    gs_options options = *training->options;
+    options.tree.trees = gs_max(1, llround(REFIT_ROUNDS * (double)rounds / blend->boosters));
+    gs_training all = *training;
+    all.options = &options;
+    blend->refitted = true;
+    return fit_part(job, &gs_gbdt_stage, &all, gs_state_item(blend->model, ++blend->boosters));
+}
+
+static gs_status fit_inner_boosters(gs_job *job, const gs_training *training,
+                                    const gs_strata *strata, int folds, blending *blend) {
+    for (int k = 0; k < blend->boosters; k++) {
+        GS_SCRATCH(scratch);
+        gs_training inner = *training;
+        inner.seed = gs_stream(training->seed, "booster", k);
+        gs_strata_fold(scratch, &training->train, strata, k, folds, &inner.validation,
+                       &inner.train);
+        gs_state *part = gs_state_item(blend->model, k + 1);
+        GS_TRY(fit_part(job, &gs_gbdt_stage, &inner, part));
+        GS_TRY(score_unseen(blend, gs_state_find(part, "model"), &inner.validation, &job->error));
+    }
+    return GS_OK;
+}
+
 static gs_status fit_boosters(gs_job *job, const gs_training *training, blending *blend) {
     GS_SCRATCH(scratch);
     const gs_strata strata = gs_strata_shuffle(scratch, job->comm, &training->train,
                                                gs_stream(training->seed, "inner folds", 0));
-    const bool large = gs_total(job->comm, training->train.count) >= LARGE_DATA_ROWS;
-    const int folds = large ? LARGE_DATA_FOLDS : INNER_FOLDS;
+    blend->boosters = 1;
     // Learned features bring their own validation meters: the only ones that they did not train on.
-    const bool inner_split = !gs_any(job->comm, training->validation.count > 0) &&
-                             training->options->method.validation > 0 &&
-                             gs_strata_rarest(&strata) >= folds * FEWEST_A_FOLD;
-    blend->boosters = inner_split && !large ? folds : 1;
-    for (int k = 0; k < blend->boosters; k++) {
-        GS_SCRATCH(selections);
-        gs_training inner = *training;
-        inner.seed = gs_stream(training->seed, "booster", k);
-        if (inner_split)
-            gs_strata_fold(selections, &training->train, &strata, k, folds, &inner.validation,
-                           &inner.train);
-        gs_state *part = gs_state_item(blend->model, k + 1);
-        GS_TRY(fit_part(job, &gs_gbdt_stage, &inner, part));
-        if (inner_split)
-            GS_TRY(
-                score_unseen(blend, gs_state_find(part, "model"), &inner.validation, &job->error));
-    }
-    return GS_OK;
+    if (gs_any(job->comm, training->validation.count > 0) ||
+        training->options->method.validation == 0 || gs_strata_rarest(&strata) < FEWEST_TO_SPLIT)
+        return fit_part(job, &gs_gbdt_stage, training, gs_state_item(blend->model, 1));
+    if (gs_total(job->comm, training->train.count) >= LARGE_DATA_ROWS)
+        return fit_inner_boosters(job, training, &strata, LARGE_DATA_FOLDS, blend);
+    blend->boosters = INNER_FOLDS;
+    if (training->options->tree.trees != GS_UNSET)
+        return fit_inner_boosters(job, training, &strata, INNER_FOLDS, blend);
+    gs_options options = *training->options;
+    options.tree.leaves = gs_int_or(options.tree.leaves, SMALL_DATA_LEAVES);
+    options.tree.learning_rate = gs_real_or(options.tree.learning_rate, SMALL_DATA_RATE);
+    gs_training small = *training;
+    small.options = &options;
+    GS_TRY(fit_inner_boosters(job, &small, &strata, INNER_FOLDS, blend));
+    return refit_on_all_rows(job, &small, blend);
+}
+
+// The booster that saw all rows counts as much as the inner ones together.
+static double booster_share(const blending *blend, int number) {
+    if (!blend->refitted)
+        return 1.0 / blend->boosters;
+    return number == blend->boosters ? 0.5 : 0.5 / (blend->boosters - 1);
 }
 
 static double choose_forest_weight(gs_comm *comm, const unseen_scores *unseen) {
@@ -142,7 +182,7 @@ static gs_status summarise_parts(int64_t inputs, gs_state *model, gs_error *erro
             sum[f][1] += total > 0 ? part->weight * importance[2 * f + 1] / total : 0;
         }
     }
-    const gs_state *curve = gs_state_find(parts[count - 1].model, "curve");
+    const gs_state *curve = gs_state_find(parts[count > 1].model, "curve");
     if (curve)
         gs_state_copy(model, "curve", curve);
     return GS_OK;
@@ -159,7 +199,7 @@ static gs_status fit_blend(gs_job *job, const gs_training *training, gs_state *m
     const double forest_weight = choose_forest_weight(job->comm, &blend.unseen);
     for (int p = 0; p <= blend.boosters; p++)
         gs_state_put_real(gs_state_item(model, p), "weight",
-                          p ? (1 - forest_weight) / blend.boosters : forest_weight);
+                          p ? (1 - forest_weight) * booster_share(&blend, p) : forest_weight);
     return summarise_parts(training->train.table->columns->steps, model, &job->error);
 }
 

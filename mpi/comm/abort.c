@@ -19,7 +19,9 @@ void gs_abort(const char *format, ...) {
     vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
     fprintf(stderr, "gridsift: %s\n", error.message);
-    if (size > 1)
+    if (size > 1) {
+        usleep(100000); // an abort can overtake the launcher's forwarding of the message
         MPI_Abort(MPI_COMM_WORLD, GS_FAILED);
+    }
     _Exit(GS_FAILED);
 }

@@ -6,7 +6,7 @@
 typedef struct {
     const gs_job *job;
     const char *title;
-    bool on_terminal, bar_drawn;
+    int terminal; // where the bar goes; -1 for plain lines
     int64_t done_at_start;
     double started, last_shown;
 } gs_progress;

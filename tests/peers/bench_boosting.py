@@ -9,7 +9,15 @@ from typing import NamedTuple
 import lightgbm
 import numpy as np
 import xgboost
-from harness import gridsift, print_table, scratch_folder, synthetic_problem, timed, write_data_set
+from harness import (
+    gridsift,
+    on_two_ranks,
+    print_table,
+    scratch_folder,
+    synthetic_problem,
+    timed,
+    write_data_set,
+)
 from sklearn.metrics import roc_auc_score
 
 TREES, LEAVES, BINS, RATE = 100, 63, 255, 0.1
@@ -53,13 +61,17 @@ def run_peer(name: str, x: np.ndarray, y: np.ndarray, rows: int, cores: int) -> 
     return Result(fit_seconds, score_seconds, roc_auc_score(y[rows:], scores))
 
 
-def run_gridsift(folder: Path, cores: int, *extra: object) -> Result:
+def fit_gridsift(folder: Path, cores: int, *extra: object) -> float:
     options = ["--trees", TREES, "--leaves", LEAVES, "--bins", BINS, "--learning-rate", RATE]
     options += ["--method", "raw+gbdt", "--holdout", 0, "--validation", 0, *extra]
-    model = folder / "model.h5"
-    trained = gridsift("train", folder / "train.h5", "-o", model, *options, ranks=cores)
-    tested = gridsift("evaluate", model, folder / "test.h5", ranks=cores)
-    return Result(trained["seconds"]["fit"], tested["seconds"]["score"], tested["metrics"]["auc"])
+    words = ["train", folder / "train.h5", "-o", folder / "model.h5", *options]
+    return gridsift(*words, ranks=cores)["seconds"]["fit"]
+
+
+def run_gridsift(folder: Path, cores: int, *extra: object) -> Result:
+    fit_seconds = fit_gridsift(folder, cores, *extra)
+    tested = gridsift("evaluate", folder / "model.h5", folder / "test.h5", ranks=cores)
+    return Result(fit_seconds, tested["seconds"]["score"], tested["metrics"]["auc"])
 
 
 def print_results(ours: dict[str, Result], theirs: dict[str, Result]) -> None:
@@ -86,24 +98,22 @@ def compare(shape: str, scale: float, peers: list[str], core_counts: list[int]) 
     with scratch_folder() as folder:
         write_data_set(folder / "train.h5", x[:rows], y[:rows])
         write_data_set(folder / "test.h5", x[rows:], y[rows:], prefix="t")
-        seconds = {}
-        for cores in core_counts:
+        for cores in core_counts if peers else []:
             ours = {
                 "gridsift": run_gridsift(folder, cores),
                 "gridsift --gradient-floor 0": run_gridsift(folder, cores, "--gradient-floor", 0),
             }
-            seconds[cores] = ours["gridsift"].fit
             print(f"{rows:,} x {features:,}, scoring {test_rows:,} rows, cores: {cores}\n")
             print_results(ours, {name: run_peer(name, x, y, rows, cores) for name in peers})
-    if {1, 2} <= seconds.keys():
-        print(f"Two ranks fit {seconds[1] / seconds[2]:.2f} times as fast as one.\n")
+        scaling = on_two_ranks(lambda ranks: fit_gridsift(folder, ranks))
+        print_table(["Shape", "1 rank, s", "2 ranks, s", "Speed-up"], [[shape, *scaling]])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the rows")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--cores", nargs="+", type=int, default=[1, 2])
     arguments = parser.parse_args()
     for shape in arguments.shapes:

@@ -4,7 +4,15 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from harness import gridsift, print_table, scratch_folder, synthetic_problem, timed, write_data_set
+from harness import (
+    gridsift,
+    on_two_ranks,
+    print_table,
+    scratch_folder,
+    synthetic_problem,
+    timed,
+    write_data_set,
+)
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -30,14 +38,13 @@ def compare(folder: Path, method: str, trees: int, x: np.ndarray, y: np.ndarray)
 
 
 def scale_up(folder: Path, method: str) -> list[str]:
-    one, two = (train(folder, method, TIMED_TREES, ranks) for ranks in (1, 2))
-    return [method, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x"]
+    return [method, *on_two_ranks(lambda ranks: train(folder, method, TIMED_TREES, ranks), turns=3)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the 200,000 rows")
-    parser.add_argument("--trees", type=int, default=60, help="in the comparison")
+    parser.add_argument("--trees", type=int, default=20, help="in the comparison")
     arguments = parser.parse_args()
     rows = int(200_000 * arguments.scale)
     x, y = synthetic_problem(rows + TEST_ROWS, FEATURES)

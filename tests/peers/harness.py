@@ -19,7 +19,8 @@ ROOT = Path(__file__).resolve().parents[2]
 def gridsift(*words: object, ranks: int = 1) -> dict[str, Any]:
     """Runs a command and returns its --json object."""
     program = os.environ.get("GRIDSIFT", ROOT / "build" / "gridsift")
-    launcher = [os.environ.get("GRIDSIFT_MPIRUN", "mpirun"), "-n", ranks] if ranks > 1 else []
+    mpirun = os.environ.get("GRIDSIFT_MPIRUN", "mpirun")
+    launcher = [mpirun, "--oversubscribe", "-n", ranks] if ranks > 1 else []
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     with scratch_folder() as folder:
         result = folder / "result.json"
@@ -49,6 +50,13 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
+
+
+def on_two_ranks(seconds_on: Callable[[int], float], turns: int = 5) -> list[str]:
+    """Median seconds on one rank and on two, taken in turns, their ratio, and its range."""
+    one, two = np.transpose([(seconds_on(1), seconds_on(2)) for _ in range(turns)])
+    ratio = f"{np.median(one) / np.median(two):.2f}x ({min(one / two):.2f} to {max(one / two):.2f})"
+    return [f"{np.median(one):.2f}", f"{np.median(two):.2f}", ratio]
 
 
 def synthetic_problem(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:

@@ -99,8 +99,11 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
                        "no %s",
                        split->sample->readings->name, classes[0] ? "thieves" : "honest meters");
     fold->thief_repeats = fmax(1, method->oversample * (double)classes[0] / (double)classes[1]);
-    if (fold->thief_repeats > 1)
-        fold->train = repeat_thieves(pool, &fold->train, fold->thief_repeats,
-                                     gs_stream(seed, "oversample", number));
+    fold->stopping = fold->validation;
+    if (fold->thief_repeats > 1) {
+        const uint64_t stream = gs_stream(seed, "oversample", number);
+        fold->train = repeat_thieves(pool, &fold->train, fold->thief_repeats, stream);
+        fold->stopping = repeat_thieves(pool, &fold->validation, fold->thief_repeats, stream);
+    }
     return GS_OK;
 }

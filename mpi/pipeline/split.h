@@ -14,6 +14,9 @@ typedef struct {
 
 typedef struct {
     gs_rows train, validation, test;
+    // The validation rows, oversampled as the training rows are. At another share of thieves the
+    // log-loss would reward a model for memorising its thieves, and stop it far too late.
+    gs_rows stopping;
     double thief_repeats; // how often oversampling shows each training thief, on average
 } gs_fold;
 

@@ -78,8 +78,8 @@ static gs_status train_model(gs_job *job, trial_work *work, int number) {
         .options = &setup->options,
         .seed = gs_stream(setup->options.common.seed, "model", number),
         .train = fold.train,
-        .validation = gs_rows_slice(&fold.validation, 0,
-                                    setup->method.stops_early ? fold.validation.count : 0),
+        .validation =
+            gs_rows_slice(&fold.stopping, 0, setup->method.stops_early ? fold.stopping.count : 0),
         .unlabelled = sample->unlabelled};
     GS_TRY(fit_chain(job, work, &training, number));
     const gs_state *model = gs_state_item(work->folds, number);

@@ -1,11 +1,16 @@
 #include "base/pool.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#endif
 
 enum { ALIGNMENT = 64, PAGE = 4096, HUGE_BLOCK = 4 << 20 };
 

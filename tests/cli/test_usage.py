@@ -69,7 +69,9 @@ def test_odd_output_paths(gridsift, town):
 
 
 def test_quiet_leaves_only_the_results(gridsift, town):
-    done = gridsift("train", town, "--trees", 2, "--quiet", "-o", "model.h5", ranks=2)
+    no_network = {"OMPI_MCA_btl": "^tcp"}  # Open MPI itself may remark on the interfaces
+    words = ["train", town, "--trees", 2, "--quiet", "-o", "model.h5"]
+    done = gridsift(*words, ranks=2, env=no_network)
     assert (done["stderr"], done["stdout"].count("average precision")) == ("", 1)
 
 

@@ -1,7 +1,6 @@
 #include "pipeline/trial.h"
 
 #include "base/random.h"
-
 #include "stats/calibration.h"
 
 #include <math.h>

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static gs_status cannot_write(const char *path, gs_error *error) {
+gs_status gs_cannot_write(const char *path, gs_error *error) {
     return GS_FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
 }
 
@@ -81,12 +81,12 @@ static gs_status choose_mode(const gs_output_file *file, mode_t *mode, gs_error 
     umask(mask);
     *mode = 0666 & ~mask;
     if (stat(file->target, &old) != 0)
-        return errno == ENOENT ? GS_OK : cannot_write(file->path, error);
+        return errno == ENOENT ? GS_OK : gs_cannot_write(file->path, error);
     if (!S_ISREG(old.st_mode) || gs_is_stream(file->path))
         return GS_FAIL(error, "%s: cannot write it: it is %s", file->path,
                        S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
     *mode = old.st_mode & 0777;
-    return access(file->target, W_OK) == 0 ? GS_OK : cannot_write(file->path, error);
+    return access(file->target, W_OK) == 0 ? GS_OK : gs_cannot_write(file->path, error);
 }
 
 static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *temporary,
@@ -101,7 +101,7 @@ static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *tem
     clear_abandoned(folder, prefix);
     file->claim = claim_new_file(folder, prefix, temporary);
     if (file->claim < 0)
-        return cannot_write(file->path, error);
+        return gs_cannot_write(file->path, error);
     fchmod(file->claim, mode | S_IRUSR | S_IWUSR);
     return GS_OK;
 }
@@ -128,7 +128,7 @@ static bool sync_path(const char *path) {
 static gs_status put_in_place(gs_output_file *file, gs_error *error) {
     GS_SCRATCH(scratch);
     if (rename(file->temporary, file->target) != 0)
-        return cannot_write(file->path, error);
+        return gs_cannot_write(file->path, error);
     let_go(file);
     // Not every file system can sync a folder, and the file is whole either way.
     sync_path(dirname(gs_format(scratch, "%s", file->target)));
@@ -137,8 +137,8 @@ static gs_status put_in_place(gs_output_file *file, gs_error *error) {
 
 gs_status gs_output_commit(gs_job *job, gs_output_file *file) {
     // Each node has a cache of its own, so every rank syncs.
-    GS_TRY(gs_job_agree(job, sync_path(file->temporary) ? GS_OK
-                                                        : cannot_write(file->path, &job->error)));
+    GS_TRY(gs_job_agree(
+        job, sync_path(file->temporary) ? GS_OK : gs_cannot_write(file->path, &job->error)));
     return gs_job_agree(job, job->comm->rank ? GS_OK : put_in_place(file, &job->error));
 }
 

@@ -21,3 +21,5 @@ gs_status gs_output_check(gs_job *job, const char *path, const char *const *inpu
                           int input_count);
 // Not collective. Whether the path is a terminal, a pipe or the like, which cannot be replaced.
 bool gs_is_stream(const char *path);
+// Not collective. Fails with the cause that errno gives.
+gs_status gs_cannot_write(const char *path, gs_error *error);

@@ -2,7 +2,6 @@
 
 #include "store/output_file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,10 +11,6 @@ struct gs_text_file {
     int descriptor;
     int64_t end; // of all that is claimed
 };
-
-static gs_status cannot_write(const char *path, gs_error *error) {
-    return GS_FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
-}
 
 static bool write_all(int descriptor, const char *bytes, int64_t size) {
     for (ssize_t written; size > 0; bytes += written, size -= written)
@@ -35,7 +30,7 @@ gs_status gs_text_file_begin(gs_job *job, gs_pool *pool, const char *path, gs_te
     GS_TRY(gs_output_begin(job, pool, path, &text->output));
     text->descriptor = open(text->output->temporary, O_WRONLY);
     gs_pool_defer(pool, close_if_open, text);
-    return gs_job_agree(job, text->descriptor < 0 ? cannot_write(path, &job->error) : GS_OK);
+    return gs_job_agree(job, text->descriptor < 0 ? gs_cannot_write(path, &job->error) : GS_OK);
 }
 
 void gs_text_file_claim(gs_job *job, gs_text_file *file, int64_t size) {
@@ -47,7 +42,7 @@ gs_status gs_text_file_put(gs_job *job, gs_text_file *file, gs_text *text) {
     GS_TIMED(job, GS_PHASE_WRITE);
     const bool written = write_all(file->descriptor, text->bytes, text->size);
     text->size = 0;
-    return gs_job_agree(job, written ? GS_OK : cannot_write(file->output->path, &job->error));
+    return gs_job_agree(job, written ? GS_OK : gs_cannot_write(file->output->path, &job->error));
 }
 
 gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
@@ -59,7 +54,7 @@ gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
     GS_TIMED(job, GS_PHASE_WRITE);
     const bool closed = close(file->descriptor) == 0;
     file->descriptor = -1;
-    GS_TRY(gs_job_agree(job, closed ? GS_OK : cannot_write(file->output->path, &job->error)));
+    GS_TRY(gs_job_agree(job, closed ? GS_OK : gs_cannot_write(file->output->path, &job->error)));
     return gs_output_commit(job, file->output);
 }
 
@@ -76,7 +71,7 @@ static gs_status write_stream(gs_job *job, const char *path, const gs_text *text
         char *bytes = rank == comm->rank ? text->bytes : GS_NEW(scratch, char, size);
         gs_broadcast(comm, bytes, size, rank);
         if (comm->rank == 0 && status == GS_OK && (stream < 0 || !write_all(stream, bytes, size)))
-            status = cannot_write(path, &job->error);
+            status = gs_cannot_write(path, &job->error);
     }
     if (stream >= 0)
         close(stream);

@@ -1,6 +1,7 @@
 #include "data/dataset.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "comm/exchange.h"
 
 #include <inttypes.h>
@@ -18,11 +19,6 @@ typedef struct {
     row_buffer rows;
     int64_t count;
 } growing;
-
-typedef struct {
-    uint64_t group;
-    const gs_meter *meter;
-} sort_entry;
 
 typedef struct {
     const gs_dataset *data;
@@ -78,12 +74,23 @@ static gs_status append_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-static int canonical_order(const void *left, const void *right) {
-    const sort_entry *a = left, *b = right;
-    if (a->group != b->group)
-        return GS_ORDER(a->group, b->group);
-    const int by_id = strcmp(a->meter->id, b->meter->id);
-    return by_id ? by_id : GS_ORDER(a->meter->origin, b->meter->origin);
+static int by_id(const void *left, const void *right, void *meters) {
+    const gs_meter *a = (const gs_meter *)meters + ((const gs_keyed *)left)->index;
+    const gs_meter *b = (const gs_meter *)meters + ((const gs_keyed *)right)->index;
+    const int order = strcmp(a->id, b->id);
+    return order ? order : GS_ORDER(a->origin, b->origin);
+}
+
+static gs_keyed *canonical_order(gs_pool *pool, const gs_dataset *data) {
+    gs_keyed *order = GS_NEW(pool, gs_keyed, data->count);
+    for (int64_t i = 0; i < data->count; i++)
+        order[i] = (gs_keyed){data->meters[i].group, i};
+    gs_sort_keyed(order, data->count);
+    for (int64_t first = 0, ties; first < data->count; first += ties) {
+        ties = gs_count_ties(order + first, data->count - first);
+        qsort_r(order + first, (size_t)ties, sizeof *order, by_id, data->meters);
+    }
+    return order;
 }
 
 static void move_row(gs_dataset *data, int64_t to, int64_t from) {
@@ -95,19 +102,16 @@ static void move_row(gs_dataset *data, int64_t to, int64_t from) {
 // Follows each cycle of the permutation through one spare row, since a copy would double memory.
 static void sort_in_place(gs_dataset *data) {
     GS_SCRATCH(scratch);
-    sort_entry *order = GS_NEW(scratch, sort_entry, data->count);
-    for (int64_t i = 0; i < data->count; i++)
-        order[i] = (sort_entry){data->meters[i].group, &data->meters[i]};
-    qsort(order, (size_t)data->count, sizeof *order, canonical_order);
+    gs_keyed *order = canonical_order(scratch, data);
     const int64_t spare = data->count;
     for (int64_t start = 0; start < data->count; start++) {
-        if (order[start].meter == &data->meters[start])
+        if (order[start].index == start)
             continue;
         move_row(data, spare, start);
         for (int64_t to = start, from = -1; from != start; to = from) {
-            from = order[to].meter - data->meters;
+            from = order[to].index;
             move_row(data, to, from == start ? spare : from);
-            order[to].meter = &data->meters[to];
+            order[to].index = to;
         }
     }
 }

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { EDGES = 10, RECORDED_METERS = 20000 };
+enum { EDGES = 10, RECORDED_METERS = 20000, ROWS_AT_ONCE = 8 };
 static const char GROUP[] = "distribution";
 
 // A feature has shifted when its population stability index passes the customary 0.25, and what
@@ -29,15 +29,33 @@ struct gs_drift_watch {
     int64_t row_width;
 };
 
-GS_VECTORISED static void count_row(tally *counts, const float *row) {
+// Wide rows' counts do not fit in the first-level cache, so each visit serves several rows.
+GS_VECTORISED static void count_several(const tally *counts, const float *const *rows) {
     const int64_t features = counts->features;
     for (int edge = 0; edge < EDGES; edge++) {
-        const float *restrict edges = counts->edges + edge * features;
-        int64_t *restrict above = counts->above + edge * features;
-        for (int64_t f = 0; f < features; f++)
-            above[f] += row[f] > edges[f];
+        const float *edges = counts->edges + edge * features;
+        int64_t *above = counts->above + edge * features;
+        for (int64_t f = 0; f < features; f++) {
+            int32_t more = 0;
+            for (int i = 0; i < ROWS_AT_ONCE; i++)
+                more += rows[i][f] > edges[f];
+            above[f] += more;
+        }
     }
-    counts->meters++;
+}
+
+static void count_rows(tally *counts, const gs_rows *rows) {
+    GS_SCRATCH(scratch);
+    float *all_missing = GS_NEW(scratch, float, counts->features);
+    for (int64_t f = 0; f < counts->features; f++)
+        all_missing[f] = NAN;
+    for (int64_t first = 0; first < rows->count; first += ROWS_AT_ONCE) {
+        const float *several[ROWS_AT_ONCE];
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            several[i] = first + i < rows->count ? gs_row(rows, first + i) : all_missing;
+        count_several(counts, several);
+    }
+    counts->meters += rows->count;
 }
 
 static void sum_tally(gs_comm *comm, tally *counts) {
@@ -58,18 +76,21 @@ void gs_drift_record(gs_comm *comm, const gs_split *split, gs_state *model) {
             edges[edge * bins.features + f] = edge ? bins.of[f].upper[edge] : -INFINITY;
     tally counts = {bins.features, 0, edges,
                     gs_state_put(group, "above", GS_I64, EDGES, bins.features, NULL)->data};
-    for (int64_t i = 0; i < rows.count; i++)
-        count_row(&counts, gs_row(&rows, i));
+    count_rows(&counts, &rows);
     sum_tally(comm, &counts);
     gs_state_put_int(group, "meters", counts.meters);
 }
 
 static gs_status count_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_SCORE);
+    GS_SCRATCH(scratch);
     gs_drift_watch *watch = self;
+    int64_t *index = GS_NEW(scratch, int64_t, block->count), count = 0;
     for (int64_t i = 0; i < block->count; i++)
         if (!block->meters[i].too_sparse)
-            count_row(&watch->scored, block->values + i * watch->row_width);
+            index[count++] = i;
+    const gs_table table = {block->count, watch->row_width, block->values};
+    count_rows(&watch->scored, &(gs_rows){&table, index, count});
     return GS_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "inspect/gap_check.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "base/simd.h"
 #include "comm/exchange.h"
 #include "stats/ranking.h"
@@ -71,10 +72,6 @@ gs_gap_watch *gs_gap_watch_begin(gs_pool *pool, gs_source *readings) {
     return watch;
 }
 
-static int by_key(const void *left, const void *right) {
-    return GS_ORDER(((const gap_record *)left)->key, ((const gap_record *)right)->key);
-}
-
 // Leaves the records, sorted, on the ranks that own their meters.
 static void move_to_owners(gs_pool *pool, gs_comm *comm, gs_gap_watch *watch) {
     GS_SCRATCH(scratch);
@@ -87,7 +84,7 @@ static void move_to_owners(gs_pool *pool, gs_comm *comm, gs_gap_watch *watch) {
     gs_release(watch->records);
     watch->records = owned;
     watch->count = route.received;
-    qsort(owned, (size_t)watch->count, sizeof *owned, by_key);
+    qsort(owned, (size_t)watch->count, sizeof *owned, gs_rising_u64);
 }
 
 // The gaps of a bounded sample of the split's meters, for training or for the test.
@@ -107,7 +104,7 @@ static gs_rows gap_rows(gs_pool *pool, const gs_gap_watch *watch, const gs_split
         key[i] = all->key[chosen[i]];
         target[i] = all->target[chosen[i]];
         const gap_record *record = bsearch(&(gap_record){key[i]}, watch->records,
-                                           (size_t)watch->count, sizeof *record, by_key);
+                                           (size_t)watch->count, sizeof *record, gs_rising_u64);
         for (int f = 0; record && f < FEATURES; f++)
             values[i * FEATURES + f] = record->features[f];
     }
@@ -119,7 +116,7 @@ static gs_rows gap_rows(gs_pool *pool, const gs_gap_watch *watch, const gs_split
 static double chance_error(gs_comm *comm, const gs_rows *rows) {
     int64_t classes[2] = {0};
     for (int64_t i = 0; i < rows->count; i++)
-        classes[rows->table->target[i] > 0.5f]++;
+        classes[gs_is_thief(rows, i)]++;
     gs_sum_i64(comm, classes, 2);
     if (gs_min(classes[0], classes[1]) < FEWEST_OF_A_CLASS)
         return INFINITY;

@@ -1,6 +1,7 @@
 #include "inspect/leads.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "comm/exchange.h"
 #include "inspect/explainer.h"
 #include "inspect/recall.h"
@@ -24,10 +25,6 @@ typedef struct {
     int *scored_by;
 } casework;
 
-static int by_key(const void *left, const void *right) {
-    return GS_ORDER(((const pick *)left)->key, ((const pick *)right)->key);
-}
-
 static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspects, int64_t top) {
     const int64_t count = gs_clamp(top - suspects->first, 0, suspects->count);
     pick *own = GS_NEW(pool, pick, count);
@@ -37,7 +34,7 @@ static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspec
                         suspect->scored_by};
     }
     pick *picks = gs_gather_all(pool, comm, own, count, sizeof *own, &top);
-    qsort(picks, (size_t)top, sizeof *picks, by_key);
+    qsort(picks, (size_t)top, sizeof *picks, gs_rising_u64);
     return picks;
 }
 
@@ -48,7 +45,8 @@ static void examine_picks(casework *work, const gs_dataset *histories, const pic
     const gs_examiner examiner = gs_examiner_create(scratch, &own->population);
     for (int64_t row = 0; row < histories->count; row++) {
         const gs_meter *meter = &histories->meters[row];
-        const pick *found = bsearch(&(pick){meter->key}, picks, (size_t)top, sizeof *found, by_key);
+        const pick *found =
+            bsearch(&(pick){meter->key}, picks, (size_t)top, sizeof *found, gs_rising_u64);
         if (!found)
             continue;
         const float *use = histories->values + row * histories->width;

@@ -1,6 +1,7 @@
 #include "inspect/stash.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "base/random.h"
 
 #include <stdlib.h>
@@ -26,14 +27,10 @@ bool gs_is_sampled(const gs_meter *meter, int64_t meters) {
     return gs_below(gs_draw(0, meter->key), meters) < SAMPLED_METERS;
 }
 
-static int by_value(const void *left, const void *right) {
-    return GS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 void gs_sort_keys(uint64_t *keys, int64_t count) {
-    qsort(keys, (size_t)count, sizeof *keys, by_value);
+    qsort(keys, (size_t)count, sizeof *keys, gs_rising_u64);
 }
 
 bool gs_is_among(const gs_meter *meter, const uint64_t *sorted_keys, int64_t count) {
-    return bsearch(&meter->key, sorted_keys, (size_t)count, sizeof *sorted_keys, by_value);
+    return bsearch(&meter->key, sorted_keys, (size_t)count, sizeof *sorted_keys, gs_rising_u64);
 }

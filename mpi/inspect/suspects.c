@@ -15,6 +15,14 @@ static int first_to_visit(const void *left, const void *right) {
     return order ? order : GS_ORDER(a->key, b->key);
 }
 
+// What first_to_visit mostly decides by.
+static uint64_t urgency(const void *entry) {
+    const gs_suspect *suspect = entry;
+    if (suspect->standing != GS_CANDIDATE)
+        return UINT64_MAX;
+    return gs_falling_key(isnan(suspect->recovery) ? suspect->probability : suspect->recovery);
+}
+
 static size_t entry_size(gs_comm *comm, const gs_dataset *data) {
     int64_t longest = 0;
     for (int64_t i = 0; i < data->count; i++)
@@ -64,7 +72,8 @@ gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scor
         fill_entry((void *)(own + (size_t)i * size), &data->meters[i], &scores->verdicts[i], plan,
                    unbilled_kwh ? unbilled_kwh[i] : NAN);
     gs_suspects suspects = {.entry_size = size};
-    suspects.entries = gs_sort(pool, comm, own, data->count, size, first_to_visit, &suspects.count);
+    suspects.entries = gs_sort(pool, comm, own, data->count, size,
+                               (gs_order){urgency, first_to_visit}, &suspects.count);
     suspects.first = gs_total_before(comm, suspects.count);
     count_visits(comm, plan, &suspects);
     return suspects;

@@ -1,10 +1,10 @@
 #include "pipeline/known_meters.h"
 
-#include "base/numeric.h"
 #include "comm/exchange.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+enum { GROUPS_A_BUCKET = 4 };
 
 void gs_known_meters_save(const gs_split *split, gs_state *group) {
     GS_SCRATCH(scratch);
@@ -43,6 +43,21 @@ static gs_status find_arrays(const gs_state *group, int models, const gs_state *
     return GS_OK;
 }
 
+// The multiplication stretches a rank's part of the range of hashes over the whole.
+static int64_t bucket_of(const gs_known_meters *known, uint64_t group) {
+    return gs_below(group * (uint64_t)known->ranks, known->buckets);
+}
+
+static void find_buckets(gs_pool *pool, int ranks, gs_known_meters *known) {
+    known->ranks = ranks;
+    known->buckets = known->count / GROUPS_A_BUCKET + 1;
+    known->bucket_start = GS_NEW(pool, int64_t, known->buckets + 1);
+    for (int64_t i = 0; i < known->count; i++)
+        known->bucket_start[bucket_of(known, known->group[i]) + 1]++;
+    for (int64_t bucket = 0; bucket < known->buckets; bucket++)
+        known->bucket_start[bucket + 1] += known->bucket_start[bucket];
+}
+
 gs_status gs_known_meters_load(gs_job *job, gs_pool *pool, const gs_state *group, int models,
                                gs_known_meters *known) {
     GS_SCRATCH(scratch);
@@ -57,15 +72,14 @@ gs_status gs_known_meters_load(gs_job *job, gs_pool *pool, const gs_state *group
                                GS_NEW(pool, uint8_t, route.received)};
     gs_route_send(&route, hashes->data, sizeof *known->group, known->group);
     gs_route_send(&route, unseen_by->data, sizeof *known->model, known->model);
+    find_buckets(pool, job->comm->size, known);
     return GS_OK;
 }
 
-static int by_hash(const void *left, const void *right) {
-    return GS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 int gs_known_meters_find(const gs_known_meters *known, uint64_t group) {
-    const uint64_t *found =
-        bsearch(&group, known->group, (size_t)known->count, sizeof group, by_hash);
-    return found ? known->model[found - known->group] : GS_NEW_METER;
+    const int64_t *start = &known->bucket_start[bucket_of(known, group)];
+    int64_t at = start[0];
+    for (int64_t i = start[0]; i < start[1]; i++)
+        at += known->group[i] < group;
+    return at < start[1] && known->group[at] == group ? known->model[at] : GS_NEW_METER;
 }

@@ -12,6 +12,8 @@ typedef struct {
     int64_t count;
     uint64_t *group;
     uint8_t *model; // the number of the model that did not see it, or GS_SEEN_BY_ALL
+    // Hashes are evenly spread, so a lookup goes straight to a bucket of a few.
+    int64_t ranks, buckets, *bucket_start;
 } gs_known_meters;
 
 // Not collective. Writes this rank's part of two sharded arrays.

@@ -42,14 +42,10 @@ gs_rows gs_without_left_out(gs_pool *pool, const gs_sample *sample, const gs_row
     return (gs_rows){rows->table, index, count};
 }
 
-static bool is_thief(const gs_rows *rows, int64_t i) {
-    return rows->table->target[rows->index[i]] > 0.5f;
-}
-
 static void count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2]) {
     counts[0] = counts[1] = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        counts[is_thief(rows, i)]++;
+        counts[gs_is_thief(rows, i)]++;
     gs_sum_i64(comm, counts, 2);
 }
 
@@ -57,8 +53,8 @@ static void count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2])
 static gs_rows repeat_thieves(gs_pool *pool, const gs_rows *rows, double repeats, uint64_t stream) {
     int64_t *index = NULL, capacity = 0, count = 0;
     for (int64_t i = 0; i < rows->count; i++) {
-        const double draw = gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]]));
-        int64_t copies = is_thief(rows, i) ? (int64_t)(repeats + draw) : 1;
+        const double draw = gs_uniform(gs_draw(stream, gs_row_key(rows, i)));
+        int64_t copies = gs_is_thief(rows, i) ? (int64_t)(repeats + draw) : 1;
         index = gs_reserve(pool, index, &capacity, count + copies, sizeof *index);
         while (copies--)
             index[count++] = rows->index[i];

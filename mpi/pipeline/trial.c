@@ -21,12 +21,10 @@ static gs_status score_rows(gs_job *job, const gs_chain *chain, const gs_rows *r
     GS_SCRATCH(scratch);
     float *log_odds = GS_NEW(scratch, float, rows->count);
     gs_chain_score(chain, rows, log_odds);
-    const gs_table *table = rows->table;
     bool finite = true;
     for (int64_t i = 0; i < rows->count; i++) {
-        const int64_t row = rows->index[i];
-        scored[i] = (gs_scored){log_odds[i], table->key[row], table->group[row],
-                                table->target[row] > 0.5f, false};
+        scored[i] = (gs_scored){log_odds[i], gs_row_key(rows, i), gs_row_group(rows, i),
+                                gs_is_thief(rows, i), false};
         finite &= isfinite(log_odds[i]) != 0;
     }
     if (gs_any(job->comm, !finite))

@@ -28,10 +28,6 @@ static int64_t copies(uint64_t stream, uint64_t group) {
     return count;
 }
 
-static int by_falling_score(const void *left, const void *right) {
-    return GS_ORDER(((const gs_scored *)right)->score, ((const gs_scored *)left)->score);
-}
-
 static int64_t class_size(const tally *counts, bool thief) {
     return counts->confusion[thief][0] + counts->confusion[thief][1];
 }
@@ -72,7 +68,7 @@ static tally *tally_part(gs_pool *pool, gs_comm *comm, const gs_scored *meters, 
     GS_SCRATCH(scratch);
     const gs_scored *sorted =
         gs_sort(scratch, comm, gs_copy(scratch, meters, count, sizeof *meters), count,
-                sizeof *meters, by_falling_score, &count);
+                sizeof *meters, (gs_order){gs_highest_score_first}, &count);
     tally *tallies = GS_NEW(pool, tally, redraws);
     for (int64_t r = 0; comm->rank + 1 < comm->size && r < redraws; r++)
         tallies[r] = walk(sorted, count, gs_stream(seed, "bootstrap", r), &(tally){0});
@@ -100,10 +96,6 @@ void gs_bootstrap(gs_comm *comm, const gs_scored *meters, const int64_t *first, 
     }
 }
 
-static int by_value(const void *left, const void *right) {
-    return GS_ORDER(*(const double *)left, *(const double *)right);
-}
-
 gs_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *rival, int64_t count,
                                   gs_metric metric) {
     GS_SCRATCH(scratch);
@@ -115,7 +107,7 @@ gs_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *riv
     }
     if (!defined)
         return (gs_interval){NAN, NAN};
-    qsort(values, (size_t)defined, sizeof *values, by_value);
+    qsort(values, (size_t)defined, sizeof *values, gs_rising_f64);
     const int64_t tail = defined / 40;
     return (gs_interval){values[tail], values[defined - 1 - tail]};
 }

@@ -1,10 +1,10 @@
 #include "stats/metrics.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "comm/exchange.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LONGEST_LIST = 200 };
 
@@ -25,19 +25,19 @@ static double ratio(double part, int64_t whole) {
     return whole ? part / (double)whole : 0;
 }
 
-static int most_suspect_first(const void *left, const void *right) {
-    const gs_scored *a = left, *b = right;
-    return a->score != b->score ? GS_ORDER(b->score, a->score) : GS_ORDER(a->key, b->key);
+static int by_key(const void *left, const void *right) {
+    return GS_ORDER(((const gs_scored *)left)->key, ((const gs_scored *)right)->key);
 }
 
 static void measure_top(gs_comm *comm, const gs_scored *meters, int64_t count, double *value) {
     GS_SCRATCH(scratch);
     gs_scored *own = gs_copy(scratch, meters, count, sizeof *meters);
-    qsort(own, (size_t)count, sizeof *own, most_suspect_first);
+    const gs_order most_suspect_first = {gs_highest_score_first, by_key};
+    gs_sort_by(own, count, sizeof *own, most_suspect_first);
     int64_t listed, found = 0;
     gs_scored *top =
         gs_gather_all(scratch, comm, own, gs_min(count, LONGEST_LIST), sizeof *own, &listed);
-    qsort(top, (size_t)listed, sizeof *top, most_suspect_first);
+    gs_sort_by(top, listed, sizeof *top, most_suspect_first);
     double precision_sum = 0;
     for (int64_t place = 1; place <= gs_min(listed, LONGEST_LIST); place++) {
         if (top[place - 1].thief)

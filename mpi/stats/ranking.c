@@ -5,10 +5,9 @@
 #include "stats/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static int by_falling_score(const void *left, const void *right) {
-    return GS_ORDER(((const gs_rung *)right)->score, ((const gs_rung *)left)->score);
+uint64_t gs_highest_score_first(const void *scored) {
+    return gs_falling_key(*(const double *)scored);
 }
 
 static int64_t merge_ties(gs_rung *rungs, int64_t count) {
@@ -49,10 +48,11 @@ gs_ladder gs_ladder_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
     for (int64_t i = 0; i < count; i++)
         own[i] = (gs_rung){meters[i].score, meters[i].thief, !meters[i].thief};
     // Ties meet on one rank, so merge them first: a constant score must not gather every meter.
-    qsort(own, (size_t)count, sizeof *own, by_falling_score);
+    const gs_order order = {gs_highest_score_first};
+    gs_sort_by(own, count, sizeof *own, order);
     gs_ladder ladder = {0};
-    ladder.rungs = gs_sort(pool, comm, own, merge_ties(own, count), sizeof *own, by_falling_score,
-                           &ladder.count);
+    ladder.rungs =
+        gs_sort(pool, comm, own, merge_ties(own, count), sizeof *own, order, &ladder.count);
     ladder.count = merge_ties(ladder.rungs, ladder.count);
     accumulate(comm, &ladder);
     return ladder;

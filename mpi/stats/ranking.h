@@ -18,6 +18,9 @@ typedef struct {
     int64_t thieves, honest;
 } gs_rung;
 
+// Not collective. The key of a gs_order, for both structs above.
+uint64_t gs_highest_score_first(const void *scored);
+
 // The distinct scores from the highest down, of which each rank holds a run.
 typedef struct {
     gs_rung *rungs;

@@ -3,19 +3,13 @@
 #include "base/numeric.h"
 #include "comm/exchange.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { SAMPLES_A_RANK = 64 };
 
-typedef struct {
-    uint64_t hash;
-    int64_t arrival;
-} arrived_hash;
-
 // Evenly spaced items of every rank, sorted. Larger shares give more of them.
 static char *sample_splitters(gs_pool *pool, gs_comm *comm, const char *sorted, int64_t count,
-                              size_t item_size, gs_compare compare, int64_t *total) {
+                              size_t item_size, gs_order order, int64_t *total) {
     const int64_t stride = gs_max(1, gs_total(comm, count) / comm->size / SAMPLES_A_RANK);
     // Each rank starts elsewhere, or like shares would all offer the same few quantiles.
     const int64_t start = gs_below(gs_draw(0, comm->rank), stride);
@@ -24,36 +18,32 @@ static char *sample_splitters(gs_pool *pool, gs_comm *comm, const char *sorted, 
     for (int64_t i = start; i < count; i += stride)
         memcpy(own + taken++ * item_size, sorted + i * item_size, item_size);
     char *all = gs_gather_all(pool, comm, own, taken, item_size, total);
-    qsort(all, (size_t)*total, item_size, compare);
+    gs_sort_by(all, *total, item_size, order);
     return all;
 }
 
 void *gs_sort(gs_pool *pool, gs_comm *comm, void *items, int64_t count, size_t item_size,
-              gs_compare compare, int64_t *sorted_count) {
+              gs_order order, int64_t *sorted_count) {
     GS_SCRATCH(scratch);
-    qsort(items, (size_t)count, item_size, compare);
+    gs_sort_by(items, count, item_size, order);
     if (comm->size == 1)
         return gs_copy(pool, items, *sorted_count = count, item_size);
     int64_t sampled;
-    const char *samples =
-        sample_splitters(scratch, comm, items, count, item_size, compare, &sampled);
+    const char *samples = sample_splitters(scratch, comm, items, count, item_size, order, &sampled);
     int *ranks = GS_NEW(scratch, int, count), rank = 0;
     for (int64_t i = 0; i < count; i++) {
         while (rank + 1 < comm->size &&
-               compare((char *)items + i * item_size,
-                       samples + gs_even_start(sampled, comm->size, rank + 1) * item_size) >= 0)
+               gs_compare_by(order, (char *)items + i * item_size,
+                             samples + gs_even_start(sampled, comm->size, rank + 1) * item_size) >=
+                   0)
             rank++;
         ranks[i] = rank;
     }
     const gs_route route = gs_route_plan(scratch, comm, ranks, count);
     void *sorted = gs_alloc(pool, *sorted_count = route.received, item_size);
     gs_route_send(&route, items, item_size, sorted);
-    qsort(sorted, (size_t)route.received, item_size, compare);
+    gs_sort_by(sorted, route.received, item_size, order);
     return sorted;
-}
-
-static int by_hash(const void *left, const void *right) {
-    return GS_ORDER(((const arrived_hash *)left)->hash, ((const arrived_hash *)right)->hash);
 }
 
 void gs_hash_positions(gs_comm *comm, const uint64_t *hashes, int64_t count, int64_t *positions) {
@@ -64,13 +54,13 @@ void gs_hash_positions(gs_comm *comm, const uint64_t *hashes, int64_t count, int
     const gs_route route = gs_route_plan(scratch, comm, owners, count);
     uint64_t *arrivals = GS_NEW(scratch, uint64_t, route.received);
     gs_route_send(&route, hashes, sizeof *hashes, arrivals);
-    arrived_hash *order = GS_NEW(scratch, arrived_hash, route.received);
+    gs_keyed *order = GS_NEW(scratch, gs_keyed, route.received);
     for (int64_t i = 0; i < route.received; i++)
-        order[i] = (arrived_hash){arrivals[i], i};
-    qsort(order, (size_t)route.received, sizeof *order, by_hash);
+        order[i] = (gs_keyed){arrivals[i], i};
+    gs_sort_keyed(order, route.received);
     const int64_t first = gs_total_before(comm, route.received);
     int64_t *answers = GS_NEW(scratch, int64_t, route.received);
     for (int64_t i = 0; i < route.received; i++)
-        answers[order[i].arrival] = first + i;
+        answers[order[i].index] = first + i;
     gs_route_answer(&route, answers, sizeof *answers, positions);
 }

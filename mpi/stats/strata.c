@@ -6,18 +6,13 @@
 
 #include <math.h>
 
-static uint64_t group_of(const gs_rows *rows, int64_t i) {
-    return rows->table->group[rows->index[i]];
-}
-
 static bool starts_group(const gs_rows *rows, int64_t i) {
-    return i == 0 || group_of(rows, i) != group_of(rows, i - 1);
+    return i == 0 || gs_row_group(rows, i) != gs_row_group(rows, i - 1);
 }
 
 static void classify_groups(const gs_rows *rows, bool *thief) {
     for (int64_t i = 0; i < rows->count; i++)
-        thief[i] =
-            rows->table->target[rows->index[i]] > 0.5f || (!starts_group(rows, i) && thief[i - 1]);
+        thief[i] = gs_is_thief(rows, i) || (!starts_group(rows, i) && thief[i - 1]);
     for (int64_t i = rows->count - 1; i > 0; i--)
         thief[i - 1] |= !starts_group(rows, i) && thief[i];
 }
@@ -29,7 +24,7 @@ static void place_class(gs_comm *comm, const gs_rows *rows, uint64_t stream, boo
     int64_t groups = 0;
     for (int64_t i = 0; i < rows->count; i++)
         if (strata->thief[i] == thief && starts_group(rows, i))
-            draws[groups++] = gs_draw(stream, group_of(rows, i));
+            draws[groups++] = gs_draw(stream, gs_row_group(rows, i));
     int64_t *positions = GS_NEW(scratch, int64_t, groups);
     gs_hash_positions(comm, draws, groups, positions);
     strata->groups[thief] = gs_total(comm, groups);
@@ -43,7 +38,7 @@ gs_strata gs_strata_shuffle(gs_pool *pool, gs_comm *comm, const gs_rows *rows, u
                         .position = GS_NEW(pool, int64_t, rows->count)};
     classify_groups(rows, strata.thief);
     for (int64_t i = 0; i < rows->count; i++)
-        strata.mixed |= strata.thief[i] && rows->table->target[rows->index[i]] <= 0.5f;
+        strata.mixed |= strata.thief[i] && !gs_is_thief(rows, i);
     strata.mixed = gs_any(comm, strata.mixed);
     place_class(comm, rows, stream, false, &strata);
     place_class(comm, rows, stream, true, &strata);

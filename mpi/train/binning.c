@@ -12,7 +12,7 @@ static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, ui
     const uint64_t stream = gs_stream(seed, "bin sample", 0);
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        if (gs_below(gs_draw(stream, rows->table->key[rows->index[i]]), total) < SAMPLE_ROWS)
+        if (gs_below(gs_draw(stream, gs_row_key(rows, i)), total) < SAMPLE_ROWS)
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
 }

@@ -76,7 +76,7 @@ static gs_status score_unseen(blending *blend, const gs_state *booster, const gs
         gs_to_log_odds(&votes[i], 1);
         unseen->forest[unseen->count] = votes[i];
         unseen->boosted[unseen->count] = boosted[i];
-        unseen->target[unseen->count++] = rows->table->target[rows->index[i]];
+        unseen->target[unseen->count++] = gs_row_target(rows, i);
     }
     return GS_OK;
 }

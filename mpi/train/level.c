@@ -39,7 +39,7 @@ static gs_status fit_level(gs_job *job, const gs_training *training, gs_state *m
     level rising = find_level(rows->table->columns, 1);
     apply_level(&rising, rows, scores);
     for (int64_t i = 0; i < rows->count; i++)
-        targets[i] = rows->table->target[rows->index[i]];
+        targets[i] = gs_row_target(rows, i);
     gs_state_put_int(model, "direction",
                      gs_auc(job->comm, scores, targets, rows->count) < 0.5 ? -1 : 1);
     return GS_OK;

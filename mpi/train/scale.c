@@ -1,6 +1,7 @@
 #include "train/scale.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "base/simd.h"
 #include "comm/exchange.h"
 
@@ -12,10 +13,6 @@ enum { SAMPLED_ROWS = 4096, MOST_SAMPLED_VALUES = 1 << 22, SAMPLED_STEPS = 16, P
 // Of the median non-zero value. Below the knee the logarithm turns linear, whatever the unit.
 static const float KNEE_SHARE = 0.05f;
 
-static int by_value(const void *a, const void *b) {
-    return GS_ORDER(*(const float *)a, *(const float *)b);
-}
-
 // Keyed rows from all ranks, as [rows][width]: a value of each feature, or keyed steps of a series.
 static float *gather_sample(gs_job *job, gs_pool *pool, const gs_training *training,
                             const gs_scaler *scaler, int64_t width, int64_t *sampled) {
@@ -26,7 +23,7 @@ static float *gather_sample(gs_job *job, gs_pool *pool, const gs_training *train
     float *own = NULL;
     int64_t count = 0, capacity = 0;
     for (int64_t i = 0; i < rows->count; i++) {
-        const uint64_t draw = gs_draw(stream, rows->table->key[rows->index[i]]);
+        const uint64_t draw = gs_draw(stream, gs_row_key(rows, i));
         if (gs_uniform(draw) >= share)
             continue;
         own = gs_reserve(pool, own, &capacity, count + 1, width * sizeof *own);
@@ -51,7 +48,7 @@ static void fit_curves(gs_job *job, const gs_training *training, const gs_scaler
         for (int64_t i = set; i < rows * width; i += scaler->sets)
             if (isfinite(sample[i]) && (knots || sample[i] != 0))
                 sorted[count++] = knots ? sample[i] + 0.0f : fabsf(sample[i]); // no negative zero
-        qsort(sorted, (size_t)count, sizeof *sorted, by_value);
+        qsort(sorted, (size_t)count, sizeof *sorted, gs_rising_f32);
         if (count && !knots)
             scales[set].knee = fmaxf(KNEE_SHARE * sorted[count / 2], FLT_MIN);
         for (int64_t k = 0; count && knots && k < GS_SCALER_KNOTS; k++)

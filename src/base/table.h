@@ -24,6 +24,22 @@ static inline const float *gs_row(const gs_rows *rows, int64_t i) {
     return rows->table->values + rows->index[i] * rows->table->width;
 }
 
+static inline uint64_t gs_row_key(const gs_rows *rows, int64_t i) {
+    return rows->table->key[rows->index[i]];
+}
+
+static inline uint64_t gs_row_group(const gs_rows *rows, int64_t i) {
+    return rows->table->group[rows->index[i]];
+}
+
+static inline float gs_row_target(const gs_rows *rows, int64_t i) {
+    return rows->table->target[rows->index[i]];
+}
+
+static inline bool gs_is_thief(const gs_rows *rows, int64_t i) {
+    return gs_row_target(rows, i) == 1;
+}
+
 static inline gs_rows gs_rows_slice(const gs_rows *rows, int64_t first, int64_t count) {
     return (gs_rows){rows->table, rows->index + first, count};
 }

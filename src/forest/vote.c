@@ -19,7 +19,7 @@ static int64_t list_rows(const gs_bags *bags, int64_t tree, const gs_rows *rows,
     int64_t count = 0;
     for (int64_t i = 0; i < rows->count; i++) {
         listed[count] = i;
-        count += !bags || gs_may_judge(&bag, rows->table->group[rows->index[i]]);
+        count += !bags || gs_may_judge(&bag, gs_row_group(rows, i));
     }
     return count;
 }

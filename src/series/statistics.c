@@ -1,6 +1,7 @@
 #include "series/statistics.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "series/arrays.h"
 
 #include <inttypes.h>
@@ -50,12 +51,8 @@ static void plan_windows(gs_pool *pool, const gs_calendar *period, summariser *p
     }
 }
 
-static int rising(const void *left, const void *right) {
-    return GS_ORDER(*(const float *)left, *(const float *)right);
-}
-
 static float median(float *values, int64_t count) {
-    qsort(values, (size_t)count, sizeof *values, rising);
+    qsort(values, (size_t)count, sizeof *values, gs_rising_f32);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

@@ -19,9 +19,9 @@ gs_scored_rows gs_score_rows(gs_pool *pool, const gs_rows *rows) {
     uint32_t *keys = GS_NEW(pool, uint32_t, rows->count);
     uint32_t *groups = GS_NEW(pool, uint32_t, rows->count);
     for (int64_t i = 0; i < rows->count; i++) {
-        targets[i] = rows->table->target[rows->index[i]];
-        keys[i] = (uint32_t)gs_draw(0, rows->table->key[rows->index[i]]);
-        groups[i] = (uint32_t)gs_draw(0, rows->table->group[rows->index[i]]);
+        targets[i] = gs_row_target(rows, i);
+        keys[i] = (uint32_t)gs_draw(0, gs_row_key(rows, i));
+        groups[i] = (uint32_t)gs_draw(0, gs_row_group(rows, i));
     }
     return (gs_scored_rows){rows->count, GS_NEW(pool, float, rows->count), targets, keys, groups};
 }

@@ -67,8 +67,8 @@ TEST(splits_are_exact_by_group_and_follow_the_seed) {
     assert_int_not_equal(same_on_any_ranks(split, &seeds[0]), on_ranks(2, split, &seeds[1]));
 }
 
-static int by_value(const void *left, const void *right) {
-    return GS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+static uint64_t own_value(const void *item) {
+    return *(const uint64_t *)item;
 }
 
 static uint64_t sort_from_one_rank(gs_job *job, void *argument) {
@@ -80,7 +80,7 @@ static uint64_t sort_from_one_rank(gs_job *job, void *argument) {
         values[i] = i * 7919 % total;
     int64_t held;
     const uint64_t *sorted =
-        gs_sort(scratch, job->comm, values, count, sizeof *values, by_value, &held);
+        gs_sort(scratch, job->comm, values, count, sizeof *values, (gs_order){own_value}, &held);
     const int64_t first = gs_total_before(job->comm, held);
     for (int64_t i = 0; i < held; i++)
         assert_int_equal(sorted[i], first + i);

@@ -1,4 +1,7 @@
 #include "base/calendar.h"
+#include "base/numeric.h"
+#include "base/order.h"
+#include "base/random.h"
 #include "base/text_buffer.h"
 #include "options/options.h"
 #include "support/check.h"
@@ -84,6 +87,41 @@ TEST(options_come_back_as_they_were_saved) {
     assert_refused(gs_options_set(&set, ~0u, "leaves", "1.5", &error), &error, "whole number");
 }
 
+typedef struct {
+    double score;
+    int64_t place;
+} entrant;
+
+static uint64_t score_key(const void *item) {
+    return gs_falling_key(((const entrant *)item)->score);
+}
+
+static int later_first(const void *left, const void *right) {
+    return GS_ORDER(((const entrant *)right)->place, ((const entrant *)left)->place);
+}
+
+TEST(sorting_by_key_handles_crowded_far_and_equal_scores) {
+    static const double ODD[] = {0, -0.0, INFINITY, -INFINITY, 1e-300, 0.5};
+    enum { COUNT = 30000 };
+    GS_SCRATCH(pool);
+    entrant *all = GS_NEW(pool, entrant, COUNT);
+    for (int with_ties = 0; with_ties < 2; with_ties++) {
+        for (int64_t i = 0; i < COUNT; i++) {
+            const double normal = gs_normal(gs_draw(3, i));
+            all[i] =
+                (entrant){i % 3 ? i % 3 == 1 ? normal : 1 + normal * 1e-13 : ODD[i / 3 % 6], i};
+        }
+        gs_sort_by(all, COUNT, sizeof *all, (gs_order){score_key, with_ties ? later_first : NULL});
+        int64_t places = all[0].place;
+        for (int64_t i = 1; i < COUNT; places += all[i++].place) {
+            assert_true(all[i - 1].score >= all[i].score);
+            if (all[i - 1].score == all[i].score)
+                assert_int_equal(all[i - 1].place > all[i].place, with_ties);
+        }
+        assert_int_equal(places, COUNT * (COUNT - 1) / 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pool_releases_the_newest_first),
@@ -91,6 +129,7 @@ int main(void) {
         cmocka_unit_test(a_states_hash_follows_content_and_not_the_order_of_writing),
         cmocka_unit_test(months_and_days_extend_past_a_calendars_ends),
         cmocka_unit_test(a_cell_stays_text),
+        cmocka_unit_test(sorting_by_key_handles_crowded_far_and_equal_scores),
         cmocka_unit_test(options_come_back_as_they_were_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
 static int64_t count_thieves(const gs_rows *rows) {
     int64_t thieves = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        thieves += rows->table->target[rows->index[i]] == 1;
+        thieves += gs_is_thief(rows, i);
     return thieves;
 }
 

@@ -122,7 +122,7 @@ double gs_rate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
     int64_t count = 0;
     for (int64_t i = 0; i < rows->count; i++) {
         predicted[count] = predictions[i];
-        targets[count] = rows->table->target[rows->index[i]];
+        targets[count] = gs_row_target(rows, i);
         count += !isnan(predictions[i]);
     }
     if (task == GS_CLASSIFY)

@@ -12,14 +12,14 @@ enum { POOLED_A_ROW = 4, LEAST_ROWS = 100, BYTES_BESIDE_BINS = 12 };
 enum { MOST_ROWS = 16000000 };
 
 static float target_of(const gs_rows *rows, int64_t i) {
-    return rows->table->target[rows->index[i]];
+    return gs_row_target(rows, i);
 }
 
 gs_rows gs_sample_by_class(gs_pool *pool, const gs_rows *rows, uint64_t stream, double honest_share,
                            double thief_share) {
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        if (gs_uniform(gs_draw(stream, rows->table->key[rows->index[i]])) <
+        if (gs_uniform(gs_draw(stream, gs_row_key(rows, i))) <
             (target_of(rows, i) > 0 ? thief_share : honest_share))
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
@@ -107,7 +107,7 @@ static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, gs_for
     uint32_t *level = GS_NEW(pool, uint32_t, count);
     gs_bin_rows(&table->bins, rows, values, width, 1);
     for (int64_t i = 0; i < count; i++) {
-        group[i] = rows->table->group[rows->index[i]];
+        group[i] = gs_row_group(rows, i);
         level[i] = (uint32_t)((target_of(rows, i) - table->least_target) / table->level_size + 0.5);
     }
     table->values = gs_share_all(pool, comm, values, count, (size_t)width, &table->rows);

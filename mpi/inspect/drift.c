@@ -9,8 +9,9 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-enum { EDGES = 10, RECORDED_METERS = 20000, ROWS_AT_ONCE = 8 };
+enum { EDGES = 10, RECORDED_METERS = 20000, ROWS_AT_ONCE = 64, STRIP = 16 };
 static const char GROUP[] = "distribution";
 
 // A feature has shifted when its population stability index passes the customary 0.25, and what
@@ -29,31 +30,33 @@ struct gs_drift_watch {
     int64_t row_width;
 };
 
-// Wide rows' counts do not fit in the first-level cache, so each visit serves several rows.
-GS_VECTORISED static void count_several(const tally *counts, const float *const *rows) {
+// A strip's edges and counts stay in registers while the rows pass.
+GS_INLINE void count_strip(const tally *counts, const gs_rows *rows, int64_t first, int width) {
     const int64_t features = counts->features;
-    for (int edge = 0; edge < EDGES; edge++) {
-        const float *edges = counts->edges + edge * features;
-        int64_t *above = counts->above + edge * features;
-        for (int64_t f = 0; f < features; f++) {
-            int32_t more = 0;
-            for (int i = 0; i < ROWS_AT_ONCE; i++)
-                more += rows[i][f] > edges[f];
-            above[f] += more;
-        }
+    float edges[EDGES][STRIP] = {{0}};
+    int32_t above[EDGES][STRIP] = {{0}};
+    for (int edge = 0; edge < EDGES; edge++)
+        memcpy(edges[edge], counts->edges + edge * features + first, width * sizeof(float));
+    for (int64_t i = 0; i < rows->count; i++) {
+        const float *values = gs_row(rows, i) + first;
+        __builtin_prefetch(values + STRIP, 0, 2);
+#pragma GCC unroll 1
+        for (int f = 0; f < width; f++)
+            for (int edge = 0; edge < EDGES; edge++)
+                above[edge][f] = values[f] > edges[edge][f] ? above[edge][f] + 1 : above[edge][f];
     }
+    for (int edge = 0; edge < EDGES; edge++)
+        for (int f = 0; f < width; f++)
+            counts->above[edge * features + first + f] += above[edge][f];
 }
 
-static void count_rows(tally *counts, const gs_rows *rows) {
-    GS_SCRATCH(scratch);
-    float *all_missing = GS_NEW(scratch, float, counts->features);
-    for (int64_t f = 0; f < counts->features; f++)
-        all_missing[f] = NAN;
-    for (int64_t first = 0; first < rows->count; first += ROWS_AT_ONCE) {
-        const float *several[ROWS_AT_ONCE];
-        for (int i = 0; i < ROWS_AT_ONCE; i++)
-            several[i] = first + i < rows->count ? gs_row(rows, first + i) : all_missing;
-        count_several(counts, several);
+GS_VECTORISED static void count_rows(tally *counts, const gs_rows *rows) {
+    for (int64_t row = 0; row < rows->count; row += ROWS_AT_ONCE) {
+        const gs_rows some = gs_rows_slice(rows, row, gs_min(ROWS_AT_ONCE, rows->count - row));
+        int64_t first = 0;
+        for (; first + STRIP <= counts->features; first += STRIP)
+            count_strip(counts, &some, first, STRIP);
+        count_strip(counts, &some, first, (int)(counts->features - first));
     }
     counts->meters += rows->count;
 }

@@ -2,17 +2,11 @@
 
 #include "base/numeric.h"
 #include "tree/float_order.h"
-#include "tree/tile.h"
 
 #include <float.h>
 #include <math.h>
 
-#ifdef GS_X86
-#include <immintrin.h>
-#endif
-
 enum { DIGIT_BITS = 11, DIGITS = 3, DIGIT_VALUES = 1 << DIGIT_BITS };
-enum { SEARCHES_AT_ONCE = 8 };
 
 static uint32_t digit_of(uint32_t key, int digit) {
     return key >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
@@ -77,6 +71,13 @@ static void cut_runs(const uint32_t *sorted, const uint32_t *start, int64_t runs
     }
 }
 
+gs_feature_bins gs_one_bin(void) {
+    gs_feature_bins bins = {.upper = {-INFINITY}, .last_bin = 1};
+    for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
+        bins.upper[bin] = INFINITY;
+    return bins;
+}
+
 gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t stride, int most_bins) {
     GS_SCRATCH(scratch);
     uint32_t *keys = GS_NEW(scratch, uint32_t, 2 * count + 1), *spare = keys + count + 1;
@@ -87,67 +88,7 @@ gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t strid
     }
     _Static_assert(DIGITS % 2 == 1, "the sort ends in the spare buffer, which frees the keys");
     const uint32_t *sorted = radix_sort(keys, spare, present);
-    gs_feature_bins bins = {.upper = {-INFINITY}, .last_bin = 1};
-    for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
-        bins.upper[bin] = INFINITY;
+    gs_feature_bins bins = gs_one_bin();
     cut_runs(sorted, keys, find_runs(sorted, present, keys), most_bins, &bins);
     return bins;
-}
-
-// Fills `bin[GS_TILE_ROWS]` for one feature.
-typedef void block_search(const float *upper, const float *values, uint8_t *bin);
-
-// Several binary searches advance together, since each is a chain of dependent loads.
-static void search_plain(const float *upper, const float *values, uint8_t *bin) {
-    for (int first = 0; first < GS_TILE_ROWS; first += SEARCHES_AT_ONCE) {
-        uint64_t below[SEARCHES_AT_ONCE] = {0};
-#pragma GCC unroll 8
-        for (uint64_t step = GS_BIN_SLOTS / 2; step; step /= 2)
-            for (int i = 0; i < SEARCHES_AT_ONCE; i++)
-                below[i] += (values[first + i] > upper[below[i] + step]) * step;
-        for (int i = 0; i < SEARCHES_AT_ONCE; i++)
-            bin[first + i] = (uint8_t)(below[i] + !isnan(values[first + i]));
-    }
-}
-
-#ifdef GS_X86
-// One comparison finds a run of 16 edges, and a second the edge within it.
-GS_AVX512 static void search_avx512(const float *upper, const float *values, uint8_t *bin) {
-    float run_start[16];
-    for (int run = 0; run < 16; run++)
-        run_start[run] = run < 15 ? upper[16 * (run + 1)] : INFINITY;
-    const __m512 runs = _mm512_loadu_ps(run_start);
-    for (int i = 0; i < GS_TILE_ROWS; i++) {
-        const __m512 value = _mm512_set1_ps(values[i]);
-        const int start = 16 * _mm_popcnt_u32(_mm512_cmp_ps_mask(value, runs, _CMP_GT_OQ));
-        const __m512 edges = _mm512_loadu_ps(upper + start);
-        const unsigned above = _mm512_cmp_ps_mask(value, edges, _CMP_GT_OQ);
-        // Even minus infinity counts as above the first edge.
-        bin[i] = (uint8_t)(start + _mm_popcnt_u32(above | !isnan(values[i])));
-    }
-}
-#endif
-
-static block_search *best_search(void) {
-#ifdef GS_X86
-    if (gs_simd_level() == GS_SIMD_AVX512)
-        return search_avx512;
-#endif
-    return search_plain;
-}
-
-void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
-                 int64_t feature_stride) {
-    block_search *const search = best_search();
-    _Alignas(64) gs_tile tile;
-    uint8_t bin[GS_TILE_ROWS];
-    for (int64_t first = 0; first < rows->count; first += GS_TILE_ROWS)
-        for (int64_t f = 0; f < bins->features; f++) {
-            if (f % GS_TILE_FEATURES == 0)
-                gs_load_tile(rows, first, f, bins->features, tile);
-            search(bins->of[f].upper, tile[f % GS_TILE_FEATURES], bin);
-            uint8_t *to = out + first * row_stride + f * feature_stride;
-            for (int64_t i = 0, count = gs_min(GS_TILE_ROWS, rows->count - first); i < count; i++)
-                to[i * row_stride] = bin[i];
-        }
 }

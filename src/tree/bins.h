@@ -18,10 +18,8 @@ typedef struct {
     const gs_feature_bins *of; // [features]
 } gs_bins;
 
+gs_feature_bins gs_one_bin(void);
+
 // At most `most_bins` bins of about equal counts. A frequent value gets a bin of its own.
 // The sample is `count` values, `stride` apart, in any order and with NaN for missing.
 gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t stride, int most_bins);
-
-// Writes the bin of row i and feature f to out[i * row_stride + f * feature_stride].
-void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
-                 int64_t feature_stride);

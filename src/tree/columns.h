@@ -42,7 +42,3 @@ typedef struct {
     double gradient, hessian, gain;
     float value;
 } gs_grown_node;
-
-// Adds to each row's score the value of the leaf that it reaches.
-void gs_add_grown_tree(const gs_columns *columns, const gs_grown_node *nodes, int64_t count,
-                       float *scores);

@@ -2,8 +2,7 @@
 // every route gives the same bits.
 #pragma once
 
-#include "base/table.h"
-#include "tree/trees.h"
+#include "tree/binned_trees.h"
 
 // The leaf that a row reaches: the plain reference.
 const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row);
@@ -14,7 +13,7 @@ void gs_tree_add(const gs_tree *tree, const float *const *rows, int64_t count, f
 // A sum of trees, arranged for predicting many blocks of rows.
 typedef struct {
     gs_trees trees;
-    const struct gs_questionnaire *lists; // one a tree; null if the trees are large
+    const gs_binned_trees *binned; // null if the trees are large
 } gs_predictor;
 
 gs_predictor gs_predictor_create(gs_pool *pool, const gs_trees *trees);

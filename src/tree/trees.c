@@ -131,3 +131,10 @@ gs_status gs_trees_open(gs_pool *pool, const gs_state *group, int64_t features, 
     *trees = (gs_trees){sizes->rows, features, tree, (float)base};
     return GS_OK;
 }
+
+int64_t gs_trees_node_count(const gs_trees *trees) {
+    int64_t nodes = 0;
+    for (int64_t t = 0; t < trees->count; t++)
+        nodes += trees->tree[t].count;
+    return nodes;
+}

@@ -45,3 +45,5 @@ typedef struct {
 // Copies the trees out of a group, and refuses whatever is not a sum of trees over `features`.
 gs_status gs_trees_open(gs_pool *pool, const gs_state *group, int64_t features, gs_trees *trees,
                         gs_error *error);
+
+int64_t gs_trees_node_count(const gs_trees *trees);

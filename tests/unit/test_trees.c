@@ -5,7 +5,9 @@
 #include "tree/contributions.h"
 #include "tree/predict.h"
 
-enum { FEATURES = 6, ROWS = 150 };
+#include <stdlib.h>
+
+enum { FEATURES = 6, ROWS = 150, MANY_ROWS = 700 };
 
 // Few distinct values, so that rows often lie exactly on a threshold.
 static float draw_value(gs_rng *rng) {
@@ -59,19 +61,46 @@ static gs_rows random_rows(gs_pool *pool) {
     return gs_all_rows(pool, gs_copy(pool, &table, 1, sizeof table));
 }
 
+static void assert_plain_walk(const gs_trees *trees, const gs_rows *rows) {
+    for (int plain = 1; plain >= 0; plain--) {
+        setenv("GRIDSIFT_SIMD", plain ? "plain" : "", 1);
+        float predicted[MANY_ROWS];
+        gs_trees_predict(trees, rows, predicted);
+        for (int i = 0; i < rows->count; i++) {
+            float sum = trees->base;
+            for (int64_t t = 0; t < trees->count; t++)
+                sum += gs_tree_leaf(&trees->tree[t], gs_row(rows, i))->value;
+            assert_near(predicted[i], sum, 0);
+        }
+    }
+}
+
 TEST(small_and_large_trees_predict_the_bits_of_a_plain_walk) {
     GS_SCRATCH(pool);
     const gs_rows rows = random_rows(pool);
     for (int32_t leaves = 1; leaves <= 4096; leaves *= 4) {
         const gs_trees trees = open_sum(pool, random_sum(pool, leaves));
-        float predicted[ROWS];
-        gs_trees_predict(&trees, &rows, predicted);
-        for (int i = 0; i < ROWS; i++) {
-            float sum = trees.base;
-            for (int64_t t = 0; t < trees.count; t++)
-                sum += gs_tree_leaf(&trees.tree[t], gs_row(&rows, i))->value;
-            assert_near(predicted[i], sum, 0);
-        }
+        assert_plain_walk(&trees, &rows);
+    }
+}
+
+TEST(any_count_of_thresholds_on_a_feature_predicts_the_same) {
+    GS_SCRATCH(pool);
+    float values[MANY_ROWS][FEATURES] = {{NAN}};
+    for (int i = 1; i < MANY_ROWS; i++)
+        values[i][0] = (float)i / 2 - 2;
+    const gs_table table = {.count = MANY_ROWS, .width = FEATURES, .values = *values};
+    const gs_rows rows = gs_all_rows(pool, &table);
+    gs_state *group = gs_state_create(pool);
+    gs_trees_set_base(group, 0);
+    for (int count = 1; count < 258; count++) {
+        const gs_node stump[] = {{0, (float)(count * 100 % 257), 1, count % 2, 0, 2},
+                                 {GS_LEAF, .value = 0, .cover = 1},
+                                 {GS_LEAF, .value = (float)count, .cover = 1}};
+        gs_trees_append(group, &(gs_tree){stump, GS_COUNT(stump)}, 1);
+        const gs_trees trees = open_sum(pool, group);
+        assert_int_equal(gs_bin_trees(pool, &trees) != NULL, count < 255);
+        assert_plain_walk(&trees, &rows);
     }
 }
 
@@ -151,6 +180,7 @@ TEST(contributions_are_the_shapley_values_of_their_definition) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_and_large_trees_predict_the_bits_of_a_plain_walk),
+        cmocka_unit_test(any_count_of_thresholds_on_a_feature_predicts_the_same),
         cmocka_unit_test(keeping_the_first_trees_leaves_a_valid_sum),
         cmocka_unit_test(damaged_trees_are_refused),
         cmocka_unit_test(contributions_are_the_shapley_values_of_their_definition),

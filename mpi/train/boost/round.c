@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
+#include "tree/sweep.h"
 
 #include <float.h>
 

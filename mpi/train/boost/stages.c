@@ -51,13 +51,6 @@ static gs_status open_trees(gs_pool *pool, const gs_state *model, int64_t featur
     return gs_trees_open(pool, gs_state_find(model, "trees"), features, trees, error);
 }
 
-static int64_t count_nodes(const gs_trees *trees) {
-    int64_t nodes = 0;
-    for (int64_t t = 0; t < trees->count; t++)
-        nodes += trees->tree[t].count;
-    return nodes;
-}
-
 // Takes up whatever rounds the model holds, which may be none.
 static gs_status resume(fitting *fit, const gs_training *training, gs_pace *pace, gs_error *error) {
     GS_SCRATCH(scratch);
@@ -70,7 +63,7 @@ static gs_status resume(fitting *fit, const gs_training *training, gs_pace *pace
     gs_trees trees;
     const gs_state *curve, *gain;
     GS_TRY(open_trees(scratch, fit->model, booster->bins.features, &trees, error));
-    GS_TRY(gs_state_get(fit->model, "gain", GS_F32, count_nodes(&trees), 1, &gain, error));
+    GS_TRY(gs_state_get(fit->model, "gain", GS_F32, gs_trees_node_count(&trees), 1, &gain, error));
     GS_TRY(gs_state_get(fit->model, "curve", GS_F64, trees.count, 2, &curve, error));
     for (int64_t round = 0; round < curve->rows; round++)
         follow_validation(fit, ((const double *)curve->data)[2 * round + 1], pace);
@@ -88,7 +81,7 @@ static gs_status finish(const fitting *fit, gs_error *error) {
     gs_trees_set_base(group, booster->base - log(booster->settings.thief_weight));
     gs_trees trees;
     GS_TRY(open_trees(scratch, fit->model, booster->bins.features, &trees, error));
-    gain->rows = count_nodes(&trees);
+    gain->rows = gs_trees_node_count(&trees);
     double(*importance)[2] =
         gs_state_put(fit->model, "importance", GS_F64, trees.features, 2, NULL)->data;
     const float *node_gain = gain->data;

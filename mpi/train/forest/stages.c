@@ -57,13 +57,13 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_forest_kind ki
 }
 
 typedef struct {
-    gs_trees trees;
+    gs_predictor predictor;
     bool log_odds;
 } fitted_forest;
 
 static void apply(void *self, const gs_rows *rows, float *out) {
     const fitted_forest *forest = self;
-    gs_trees_predict(&forest->trees, rows, out);
+    gs_predict(&forest->predictor, rows, out);
     if (forest->log_odds)
         gs_to_log_odds(out, rows->count);
 }
@@ -72,8 +72,9 @@ static gs_status open_forest(gs_pool *pool, const gs_state *model, const gs_cale
                              gs_mapper *mapper, gs_error *error) {
     fitted_forest *forest = GS_NEW(pool, fitted_forest, 1);
     GS_TRY(gs_gives_log_odds(model, &forest->log_odds, error));
-    GS_TRY(
-        gs_trees_open(pool, gs_state_find(model, "trees"), inputs->steps, &forest->trees, error));
+    gs_trees trees;
+    GS_TRY(gs_trees_open(pool, gs_state_find(model, "trees"), inputs->steps, &trees, error));
+    forest->predictor = gs_predictor_create(pool, &trees);
     *mapper = (gs_mapper){gs_score_column(), forest, apply};
     return GS_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "comm/shared.h"
 #include "train/binning.h"
+#include "tree/bin_finder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,16 +12,12 @@ enum { POOLED_A_ROW = 4, LEAST_ROWS = 100, BYTES_BESIDE_BINS = 12 };
 // Leaves room below GS_MOST_SAMPLES for a keyed sample that comes out large.
 enum { MOST_ROWS = 16000000 };
 
-static float target_of(const gs_rows *rows, int64_t i) {
-    return gs_row_target(rows, i);
-}
-
 gs_rows gs_sample_by_class(gs_pool *pool, const gs_rows *rows, uint64_t stream, double honest_share,
                            double thief_share) {
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
         if (gs_uniform(gs_draw(stream, gs_row_key(rows, i))) <
-            (target_of(rows, i) > 0 ? thief_share : honest_share))
+            (gs_is_thief(rows, i) ? thief_share : honest_share))
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
 }
@@ -30,7 +27,7 @@ static void plan_shares(gs_comm *comm, const gs_training *training, int64_t tota
                         double shares[2]) {
     int64_t thieves = 0;
     for (int64_t i = 0; training->task == GS_CLASSIFY && i < training->train.count; i++)
-        thieves += target_of(&training->train, i) > 0;
+        thieves += gs_is_thief(&training->train, i);
     thieves = gs_total(comm, thieves);
     const int64_t counts[] = {total - thieves, thieves};
     const int rare = counts[1] < counts[0];
@@ -67,7 +64,7 @@ static gs_bins pooled_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, in
     float *values = GS_NEW(scratch, float, count);
     uint64_t *keys = GS_NEW(scratch, uint64_t, count);
     for (int64_t i = 0; i < count; i++) {
-        keys[i] = gs_draw(rows->table->key[rows->index[i / POOLED_A_ROW]], i % POOLED_A_ROW);
+        keys[i] = gs_draw(gs_row_key(rows, i / POOLED_A_ROW), i % POOLED_A_ROW);
         values[i] = gs_row(rows, i / POOLED_A_ROW)[gs_below(keys[i], steps)];
     }
     const gs_calendar one_column = gs_score_column();
@@ -89,8 +86,8 @@ static void choose_levels(gs_comm *comm, const gs_rows *rows, gs_task task,
         return;
     double ends[] = {-INFINITY, -INFINITY};
     for (int64_t i = 0; i < rows->count; i++) {
-        ends[0] = fmax(ends[0], -target_of(rows, i));
-        ends[1] = fmax(ends[1], target_of(rows, i));
+        ends[0] = fmax(ends[0], -gs_row_target(rows, i));
+        ends[1] = fmax(ends[1], gs_row_target(rows, i));
     }
     gs_max_f64(comm, ends, 2);
     table->top_level =
@@ -108,7 +105,8 @@ static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, gs_for
     gs_bin_rows(&table->bins, rows, values, width, 1);
     for (int64_t i = 0; i < count; i++) {
         group[i] = gs_row_group(rows, i);
-        level[i] = (uint32_t)((target_of(rows, i) - table->least_target) / table->level_size + 0.5);
+        level[i] =
+            (uint32_t)((gs_row_target(rows, i) - table->least_target) / table->level_size + 0.5);
     }
     table->values = gs_share_all(pool, comm, values, count, (size_t)width, &table->rows);
     table->group = gs_share_all(pool, comm, group, count, sizeof *group, &table->rows);

@@ -1,0 +1,130 @@
+#include "tree/bin_finder.h"
+
+#include "base/numeric.h"
+#include "tree/tile.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef GS_X86
+#include <immintrin.h>
+#endif
+
+enum { SEARCHES_AT_ONCE = 8, LEAST_NODES = 16 };
+
+gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
+    int depth = 0;
+    while (1 << depth < bins->last_bin)
+        depth++;
+    float *edge = GS_NEW(pool, float, gs_max(1 << depth, LEAST_NODES));
+    for (int level = 0; level < depth; level++)
+        for (int n = 0; n < 1 << level; n++)
+            edge[(1 << level) + n] = bins->upper[(2 * n + 1) << (depth - 1 - level)];
+    return (gs_bin_finder){depth, edge};
+}
+
+// Fills `bin[GS_TILE_ROWS]`.
+typedef void column_search(gs_bin_finder finder, const float *values, uint8_t *bin);
+
+// Several searches advance together, since each is a chain of dependent loads.
+static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin) {
+    for (int first = 0; first < GS_TILE_ROWS; first += SEARCHES_AT_ONCE) {
+        uint64_t node[SEARCHES_AT_ONCE];
+        for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+            node[i] = 1;
+        for (int level = 0; level < finder.depth; level++)
+#pragma GCC unroll 8
+            for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+                node[i] = 2 * node[i] + (values[first + i] > finder.edge[node[i]]);
+        for (int i = 0; i < SEARCHES_AT_ONCE; i++)
+            bin[first + i] = (uint8_t)(node[i] - (1u << finder.depth) + !isnan(values[first + i]));
+    }
+}
+
+#ifdef GS_X86
+GS_AVX512 GS_INLINE __m512 pick_of_32(const float *edge, __m512i node) {
+    return _mm512_permutex2var_ps(_mm512_load_ps(edge), node, _mm512_load_ps(edge + 16));
+}
+
+GS_AVX512 GS_INLINE __m512 pick_of_64(const float *edge, __m512i node) {
+    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(32)),
+                                pick_of_32(edge, node), pick_of_32(edge + 32, node));
+}
+
+// A level's edges lie side by side, so permutations pick them, which is faster than a gather.
+GS_AVX512 GS_INLINE __m512 edges_at(const float *edge, int level, __m512i node) {
+    if (level <= 4)
+        return _mm512_permutexvar_ps(node, _mm512_load_ps(edge + (level == 4 ? 16 : 0)));
+    if (level == 5)
+        return pick_of_32(edge + 32, node);
+    if (level == 6)
+        return pick_of_64(edge + 64, node);
+    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(64)),
+                                pick_of_64(edge + 128, node), pick_of_64(edge + 192, node));
+}
+
+GS_AVX512 static void search_avx512(gs_bin_finder finder, const float *values, uint8_t *bin) {
+    enum { VECTORS = GS_TILE_ROWS / 16 };
+    const __m512i one = _mm512_set1_epi32(1);
+    __m512 value[VECTORS];
+    __m512i node[VECTORS];
+    for (int v = 0; v < VECTORS; v++) {
+        value[v] = _mm512_load_ps(values + 16 * v);
+        node[v] = one;
+    }
+#pragma GCC unroll 8
+    for (int level = 0; level < 8; level++) {
+        if (level == finder.depth)
+            break;
+        for (int v = 0; v < VECTORS; v++) {
+            const __mmask16 above =
+                _mm512_cmp_ps_mask(value[v], edges_at(finder.edge, level, node[v]), _CMP_GT_OQ);
+            const __m512i left = _mm512_add_epi32(node[v], node[v]);
+            node[v] = _mm512_mask_add_epi32(left, above, left, one);
+        }
+    }
+    const __m512i to_bin = _mm512_set1_epi32(1 - (1 << finder.depth));
+    for (int v = 0; v < VECTORS; v++) {
+        const __mmask16 present = _mm512_cmp_ps_mask(value[v], value[v], _CMP_ORD_Q);
+        _mm_storeu_si128((__m128i *)bin + v,
+                         _mm512_cvtepi32_epi8(_mm512_maskz_add_epi32(present, node[v], to_bin)));
+    }
+}
+#endif
+
+static column_search *search_for(gs_simd simd) {
+#ifdef GS_X86
+    if (simd == GS_SIMD_AVX512)
+        return search_avx512;
+#endif
+    (void)simd;
+    return search_plain;
+}
+
+void gs_find_bins(const gs_bin_finder *finders, int64_t features, const gs_rows *rows, uint8_t *out,
+                  int64_t row_stride, int64_t feature_stride) {
+    const gs_simd simd = gs_simd_level();
+    column_search *const search = search_for(simd);
+    _Alignas(64) gs_tile tile;
+    for (int64_t first = 0; first < rows->count; first += GS_TILE_ROWS) {
+        const int64_t count = gs_min(GS_TILE_ROWS, rows->count - first);
+        const bool in_place = row_stride == 1 && count == GS_TILE_ROWS;
+        for (int64_t f = 0; f < features; f++) {
+            if (f % GS_TILE_FEATURES == 0)
+                gs_load_tile(simd, rows, first, f, features, tile);
+            uint8_t bin[GS_TILE_ROWS], *to = out + first * row_stride + f * feature_stride;
+            search(finders[f], tile[f % GS_TILE_FEATURES], in_place ? to : bin);
+            for (int64_t i = 0; !in_place && i < count; i++)
+                to[i * row_stride] = bin[i];
+        }
+    }
+}
+
+void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
+                 int64_t feature_stride) {
+    GS_SCRATCH(scratch);
+    gs_bin_finder *finders = GS_NEW(scratch, gs_bin_finder, bins->features);
+    for (int64_t f = 0; f < bins->features; f++)
+        finders[f] = gs_bin_finder_create(scratch, &bins->of[f]);
+    gs_find_bins(finders, bins->features, rows, out, row_stride, feature_stride);
+}

@@ -1,0 +1,84 @@
+#include "tree/sweep.h"
+
+#include "base/numeric.h"
+#include "base/simd.h"
+
+enum { LINE = 64 };
+
+// A list ends with `to` 0. Given a count instead, gcc fuses the loops and does not vectorise.
+typedef struct gs_question {
+    gs_cut cut;
+    uint8_t from, to;
+} question;
+
+gs_sweep gs_sweep_create(gs_pool *pool, const gs_grown_node *nodes, int64_t count) {
+    question *questions = GS_NEW(pool, question, count / 2 + 1);
+    float *values = GS_NEW(pool, float, count / 2 + 1);
+    uint8_t number[GS_MOST_SWEPT_NODES] = {0}, asked = 0;
+    for (int64_t n = 0; n < count; n++) {
+        const gs_grown_node *node = &nodes[n];
+        if (!node->left) {
+            values[number[n]] = node->value;
+            continue;
+        }
+        questions[asked] = (question){node->cut, number[n], asked + 1};
+        number[node->left] = number[n];
+        number[node->left + 1] = ++asked;
+    }
+    return (gs_sweep){questions, values};
+}
+
+GS_INLINE void ask_all(const question *questions, const gs_columns *columns, int64_t first,
+                       uint8_t *restrict leaf) {
+    const bool more_rows = first + GS_SWEPT_ROWS < columns->rows;
+    for (const question *next = questions; next->to; next++) {
+        const question ask = *next;
+        const uint8_t *bin = gs_column(columns, ask.cut.feature) + first;
+        for (int i = 0; more_rows && i < GS_SWEPT_ROWS; i += LINE)
+            __builtin_prefetch(bin + GS_SWEPT_ROWS + i, 0, 2);
+        for (int i = 0; i < GS_SWEPT_ROWS; i++) {
+            const uint8_t child = gs_cut_goes_right(ask.cut, bin[i]) ? ask.to : ask.from;
+            leaf[i] = leaf[i] == ask.from ? child : leaf[i];
+        }
+    }
+}
+
+GS_VECTORISED static void find_leaves(const gs_sweep *tree, const gs_columns *columns,
+                                      int64_t first, uint8_t *restrict found) {
+    _Alignas(64) uint8_t leaf[GS_SWEPT_ROWS] = {0};
+    ask_all(tree->questions, columns, first, leaf);
+    for (int i = 0; i < GS_SWEPT_ROWS; i++)
+        found[i] = leaf[i];
+}
+
+void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_columns *columns, float *scores) {
+    for (int64_t first = 0; first < columns->rows; first += GS_SWEPT_ROWS) {
+        const int64_t rows = gs_min(GS_SWEPT_ROWS, columns->rows - first);
+        float *restrict sums = scores + first;
+        for (const gs_sweep *tree = trees; tree < trees + count; tree++) {
+            _Alignas(64) uint8_t leaf[GS_SWEPT_ROWS];
+            find_leaves(tree, columns, first, leaf);
+            const float *restrict values = tree->values;
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < rows; i++)
+                sums[i] += values[leaf[i]];
+        }
+    }
+}
+
+void gs_add_grown_tree(const gs_columns *columns, const gs_grown_node *nodes, int64_t count,
+                       float *scores) {
+    if (count <= GS_MOST_SWEPT_NODES) {
+        GS_SCRATCH(scratch);
+        const gs_sweep tree = gs_sweep_create(scratch, nodes, count);
+        gs_sweep_add(&tree, 1, columns, scores);
+        return;
+    }
+    for (int64_t i = 0; i < columns->rows; i++) {
+        const gs_grown_node *node = nodes;
+        while (node->left)
+            node = &nodes[node->left +
+                          gs_cut_goes_right(node->cut, gs_column(columns, node->cut.feature)[i])];
+        scores[i] += node->value;
+    }
+}

@@ -1,0 +1,22 @@
+// A small tree is evaluated fastest by putting each of its splits to all rows, in vectors of bins.
+// A row carries the number of a leaf: 0 at the root, and a new one whenever it turns right.
+#pragma once
+
+#include "tree/columns.h"
+
+// Leaves are numbered in a byte. Columns must be readable up to a multiple of GS_SWEPT_ROWS.
+enum { GS_MOST_SWEPT_NODES = 2 * 256 - 1, GS_SWEPT_ROWS = 512 };
+
+typedef struct {
+    const struct gs_question *questions;
+    const float *values; // by leaf number
+} gs_sweep;
+
+// For a tree of at most GS_MOST_SWEPT_NODES nodes.
+gs_sweep gs_sweep_create(gs_pool *pool, const gs_grown_node *nodes, int64_t count);
+// Adds to each row's score the values of the leaves that it reaches, in the trees' order.
+void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_columns *columns, float *scores);
+
+// The same for one tree of any size.
+void gs_add_grown_tree(const gs_columns *columns, const gs_grown_node *nodes, int64_t count,
+                       float *scores);

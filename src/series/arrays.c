@@ -120,14 +120,14 @@ gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count) {
 // One value from each of GS_SAMPLE_SIZE even stretches. Its place within the stretch follows the
 // golden ratio, so that the sample cannot lock on to one weekday or hour.
 static void spread_sample(const float *values, int64_t count, float *picked) {
-    for (int64_t i = 0; i < GS_SAMPLE_SIZE; i++)
-        picked[i] = values[(i * 256 + i * 158 % 256) * count / (GS_SAMPLE_SIZE * 256)];
+    for (uint64_t i = 0; i < GS_SAMPLE_SIZE; i++)
+        picked[i] = values[(i * 256 + i * 158 % 256) * (uint64_t)count / (GS_SAMPLE_SIZE * 256)];
 }
 
 // A value's place is the number of smaller ones. At this size, counting them with vectors and no
 // branches is several times as fast as a comparison sort.
 GS_VECTORISED void gs_sort_sample(const float *values, int64_t count, gs_sorted_sample *sample) {
-    enum { GROUP = 2 * LANES };
+    enum { GROUP = 4 * LANES };
     float picked[GS_SAMPLE_SIZE] = {0};
     const int size = sample->count = (int)gs_min(count, GS_SAMPLE_SIZE);
     if (count > size)
@@ -140,7 +140,8 @@ GS_VECTORISED void gs_sort_sample(const float *values, int64_t count, gs_sorted_
         int32_t smaller[GROUP] = {0};
         for (int other = 0; other < size; other++)
             for (int lane = 0; lane < GROUP; lane++)
-                smaller[lane] += picked[other] < picked[first + lane];
+                smaller[lane] =
+                    picked[other] < picked[first + lane] ? smaller[lane] + 1 : smaller[lane];
         for (int lane = 0; lane < gs_min(GROUP, size - first); lane++)
             sample->values[smaller[lane]] = picked[first + lane];
     }

@@ -31,15 +31,13 @@ typedef struct {
 } folding;
 
 static void fold(const folding *by, int64_t first, int64_t end, float unit, float *means) {
-    float sums[GS_DAY_HOURS] = {0};
-    int32_t counts[GS_DAY_HOURS] = {0};
-    for (int64_t i = first; i < end; i++) {
-        const int slot = by->slot[by->step[i]];
-        sums[slot] += by->values[i];
-        counts[slot]++;
-    }
+    // Side by side, a slot's sum and count take one addition.
+    typedef float sum_and_count __attribute__((vector_size(2 * sizeof(float))));
+    sum_and_count totals[GS_DAY_HOURS] = {0};
+    for (int64_t i = first; i < end; i++)
+        totals[by->slot[by->step[i]]] += (sum_and_count){by->values[i], 1};
     for (int slot = 0; slot < by->slots; slot++)
-        means[slot] = gs_ratio(sums[slot], (float)counts[slot] * unit);
+        means[slot] = gs_ratio(totals[slot][0], totals[slot][1] * unit);
 }
 
 static void describe_week(const gs_profiler *meter, gs_profile *profile) {

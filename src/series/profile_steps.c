@@ -55,8 +55,9 @@ GS_VECTORISED static void describe_directions(const gs_profiler *meter, gs_profi
     const float *use = meter->use;
     float *change = meter->scratch, least, most;
     int32_t rises = 0, drops = 0, repeats = 0, turns = 0;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++)
         change[i] = change_at(use, i);
+    for (int64_t i = 0; i < count; i++) {
         rises += change[i] > 0;
         drops += change[i] < 0;
         repeats += (change[i] == 0) & (use[i] > 0);

@@ -18,7 +18,7 @@ typedef struct {
     int32_t node;     // in the tree, once its parent is split
     // For whoever finds the splits:
     int32_t histogram;
-    int64_t first_entry, entries;
+    int64_t first_entry, entries, all_entries;
 } gs_bud;
 
 typedef struct {

@@ -7,14 +7,14 @@
 
 // One panel stays in the first-level cache while a block of rows passes. The block's cache lines
 // then serve the other panels of a span, which all fit in the second level.
-enum { BLOCK_ROWS = 2048, SPAN_PANELS = 8, FETCHED_AHEAD = 64 };
+enum { BLOCK_ROWS = 2048, FETCHED_AHEAD = 64 };
 enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS, PARTED_ROWS = 512 };
 
 int64_t gs_panel_lines(const gs_bins *bins) {
     int64_t last_bin = 1;
     for (int64_t f = 0; f < bins->features; f++)
         last_bin = gs_max(last_bin, bins->of[f].last_bin);
-    return last_bin + 2;
+    return 1 + 2 * gs_ceil_div(last_bin + 1, 2); // the search takes two bins at a time
 }
 
 static int32_t *fill_lanes(gs_pool *pool, const int32_t *items, int64_t count, int64_t *panels) {
@@ -82,9 +82,9 @@ __attribute__((noinline)) static void add_block(const gs_bundled_rows *table, co
 
 static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                          gs_line *panels, int64_t lines, int64_t stride) {
-    for (int64_t span = 0; span < plan->byte_panels; span += SPAN_PANELS)
+    for (int64_t span = 0; span < plan->byte_panels; span += GS_SPAN_PANELS)
         for (int64_t first = 0; first == 0 || first < count; first += BLOCK_ROWS)
-            for (int64_t p = span; p < gs_min(span + SPAN_PANELS, plan->byte_panels); p++) {
+            for (int64_t p = span; p < gs_min(span + GS_SPAN_PANELS, plan->byte_panels); p++) {
                 gs_line *panel = panels + p * stride;
                 if (first == 0)
                     memset(panel, 0, lines * sizeof *panel);
@@ -126,6 +126,17 @@ void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, 
         build_panels(plan, entries, count, panels, plan->lines, stride);
     for (int64_t p = 0; p < plan->panels; p++)
         memcpy(panels + p * stride, head, sizeof head);
+}
+
+GS_VECTORISED void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *running) {
+    gs_line sum = {0};
+    memmove(running, panel, sizeof *panel);
+    for (int64_t line = 1; line < lines; line++) {
+#pragma GCC unroll 1
+        for (int lane = 0; lane < GS_LANES; lane++)
+            sum[lane] += panel[line][lane];
+        memcpy(running[line], sum, sizeof sum);
+    }
 }
 
 GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict part,

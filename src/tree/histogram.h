@@ -9,6 +9,8 @@
 #include "tree/gradients.h"
 
 enum { GS_LANES = 8 };
+// So many panels are built in one pass over the rows.
+enum { GS_SPAN_PANELS = 8 };
 
 typedef gs_pair gs_line[GS_LANES];
 
@@ -43,6 +45,8 @@ gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_r
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                         gs_line *panels, int64_t stride);
 
+// Gives each bin the sum of all bins up to it. `running` may be the panel itself.
+void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *running);
 void gs_subtract_panel(gs_line *from, gs_line *part, int64_t lines);
 
 // Copies the entries that go left to the start of `parted` and the others to its end.

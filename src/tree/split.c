@@ -15,34 +15,45 @@ typedef struct {
     float l2, least_hessian;
 } node_terms;
 
-typedef struct {
-    float score[GS_LANES];
-    int32_t last_left[GS_LANES];
-} lane_bests;
+// Two bins make a full vector of floats.
+enum { TRIED = 2 * GS_LANES };
 
-// Tries a cut after every bin, in all lanes at once. The left side starts with `missing`.
-GS_VECTORISED static void scan(gs_line *bins, int32_t count, const gs_pair *missing,
-                               node_terms node, lane_bests *restrict best) {
-    gs_line left;
-    lane_bests found = {{0}, {0}};
-    memcpy(left, missing, sizeof left);
+typedef struct {
+    float of_cut[GS_BIN_SLOTS * GS_LANES]; // after each bin, in each lane; 0 if it is not allowed
+    float highest[TRIED];                  // of each lane's even bins, and then of its odd ones
+} scores;
+
+// `withheld` is taken off every cut's left side.
+GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const gs_pair *withheld,
+                                     node_terms node, scores *restrict found) {
+    gs_pair less[TRIED];
+    float highest[TRIED] = {0};
+    memcpy(less, withheld, sizeof(gs_line));
+    memcpy(less + GS_LANES, withheld, sizeof(gs_line));
     const int32_t gradient = gs_pair_gradient(node.total), hessian = gs_pair_hessian(node.total);
-    for (int32_t bin = 1; bin < count; bin++)
+    for (int64_t first = 0; first < bins * GS_LANES; first += TRIED)
 #pragma GCC unroll 1
-        for (int lane = 0; lane < GS_LANES; lane++) {
-            left[lane] += bins[bin][lane];
-            const float g_left = (float)gs_pair_gradient(left[lane]);
-            const float g_right = (float)(gradient - gs_pair_gradient(left[lane]));
-            const float h_left = (float)gs_pair_hessian(left[lane]);
-            const float h_right = (float)(hessian - gs_pair_hessian(left[lane]));
+        for (int at = 0; at < TRIED; at++) {
+            const gs_pair left = running[first + at] - less[at];
+            const float g_left = (float)gs_pair_gradient(left);
+            const float g_right = (float)(gradient - gs_pair_gradient(left));
+            const float h_left = (float)gs_pair_hessian(left);
+            const float h_right = (float)(hessian - gs_pair_hessian(left));
             const float a = h_left + node.l2, b = h_right + node.l2;
             const float score = (g_left * g_left * b + g_right * g_right * a) / (a * b);
-            const bool better = (score > found.score[lane]) & (h_left >= node.least_hessian) &
-                                (h_right >= node.least_hessian);
-            found.score[lane] = better ? score : found.score[lane];
-            found.last_left[lane] = better ? bin : found.last_left[lane];
+            const float lighter = h_left < h_right ? h_left : h_right;
+            const float allowed = lighter >= node.least_hessian ? score : 0;
+            found->of_cut[first + at] = allowed;
+            highest[at] = allowed > highest[at] ? allowed : highest[at];
         }
-    *best = found;
+    memcpy(found->highest, highest, sizeof highest);
+}
+
+static uint8_t first_bin_with(const scores *found, int lane, float score) {
+    int bin = 0;
+    while (found->of_cut[bin * GS_LANES + lane] < score)
+        bin++;
+    return (uint8_t)bin;
 }
 
 static node_terms read_head(const gs_pair *head, const gs_split_rules *rules, gs_scale scale) {
@@ -55,9 +66,8 @@ static node_terms read_head(const gs_pair *head, const gs_split_rules *rules, gs
 }
 
 static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_split *split) {
-    gs_pair left = 0;
-    for (int bin = !split->cut.missing_left; bin <= split->cut.last_left; bin++)
-        left += bins[bin][lane];
+    const gs_pair left = bins[split->cut.last_left][lane] -
+                         (split->cut.missing_left ? 0 : bins[GS_MISSING_BIN][lane]);
     split->sides[0] = left;
     split->sides[1] = total - left;
     // With no missing value to learn from, later ones follow most of the rows.
@@ -78,18 +88,20 @@ void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
     const double gain_step = scale.hessian / (scale.gradient * scale.gradient) / 2;
     const bool has_missing = memcmp(bins[GS_MISSING_BIN], NOTHING, sizeof NOTHING) != 0;
     for (int missing_left = 0; missing_left <= has_missing; missing_left++) {
-        lane_bests found;
-        scan(bins, (int32_t)plan->lines - 1, missing_left ? bins[GS_MISSING_BIN] : NOTHING, node,
-             &found);
+        _Alignas(64) scores found;
+        score_cuts(*bins, plan->lines - 1, missing_left ? NOTHING : bins[GS_MISSING_BIN], node,
+                   &found);
         for (int lane = 0; lane < GS_LANES; lane++) {
+            const float even = found.highest[lane], odd = found.highest[GS_LANES + lane];
+            const float score = even > odd ? even : odd, gain = score - unsplit;
             const int32_t feature = plan->feature[p * GS_LANES + lane];
-            const float gain = found.score[lane] - unsplit;
-            if (gain <= NOISE * unsplit || gain * gain_step <= rules->least_gain)
+            const int64_t merit =
+                (int64_t)((uint64_t)gs_float_bits(gain) << 32) | (INT32_MAX - feature);
+            if (merit <= best->merit || gain <= NOISE * unsplit ||
+                gain * gain_step <= rules->least_gain)
                 continue;
-            const int64_t merit = (int64_t)gs_float_bits(gain) << 32 | (INT32_MAX - feature);
-            if (merit <= best->merit)
-                continue;
-            const gs_cut cut = {feature, (uint8_t)found.last_left[lane], (uint8_t)missing_left};
+            const gs_cut cut = {feature, first_bin_with(&found, lane, score),
+                                (uint8_t)missing_left};
             *best = (gs_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
             fill_sides(bins, lane, node.total, best);
         }

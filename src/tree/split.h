@@ -15,6 +15,7 @@ typedef struct {
     gs_cut cut;
 } gs_split;
 
-// Replaces `best` if panel `p` of a node's histogram has a split of more merit.
+// Replaces `best` if panel `p` of a node's histogram has a split of more merit. The panel has been
+// accumulated.
 void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
                      const gs_split_rules *rules, gs_scale scale, gs_split *best);

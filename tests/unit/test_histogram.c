@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "support/check.h"
 #include "tree/split.h"
+#include "tree/sweep.h"
 
 #include <stdlib.h>
 
@@ -145,9 +146,11 @@ static void assert_finds_the_rule(const problem *made, const gs_histogram_plan *
                                   const sample *drawn, gs_line *panels) {
     GS_SCRATCH(pool);
     gs_split best = {0};
-    for (int64_t p = 0; p < plan->panels; p++)
-        gs_search_panel(plan, p, panels + p * plan->lines, &(gs_split_rules){.l2 = 5}, drawn->scale,
-                        &best);
+    for (int64_t p = 0; p < plan->panels; p++) {
+        gs_line *panel = panels + p * plan->lines;
+        gs_accumulate_panel(panel, plan->lines, panel);
+        gs_search_panel(plan, p, panel, &(gs_split_rules){.l2 = 5}, drawn->scale, &best);
+    }
     assert_int_equal(best.cut.feature, 11);
     assert_true(best.cut.missing_left);
     assert_near(made->bins.of[11].upper[best.cut.last_left], -1.2, 0.03);
@@ -186,10 +189,27 @@ TEST(histograms_and_splits_match_plain_sums_with_and_without_bundles) {
     }
 }
 
+TEST(a_grown_tree_adds_the_same_whether_it_is_swept_or_walked) {
+    GS_SCRATCH(pool);
+    const problem made = make_problem(pool);
+    // Leaves that no row reaches make the tree too large to sweep.
+    gs_grown_node *nodes = GS_NEW(pool, gs_grown_node, GS_MOST_SWEPT_NODES + 2);
+    for (int32_t n = 0; n < GS_MOST_SWEPT_NODES; n++)
+        nodes[n] = (gs_grown_node){{n % DENSE, (uint8_t)(60 + n % 130), n % 2},
+                                   n < GS_MOST_SWEPT_NODES / 2 ? 2 * n + 1 : 0,
+                                   .value = (float)n};
+    float *swept = GS_NEW(pool, float, ROWS), *walked = GS_NEW(pool, float, ROWS);
+    gs_add_grown_tree(&made.columns, nodes, GS_MOST_SWEPT_NODES, swept);
+    gs_add_grown_tree(&made.columns, nodes, GS_MOST_SWEPT_NODES + 2, walked);
+    assert_memory_equal(swept, walked, ROWS * sizeof *swept);
+    assert_true(swept[0] != swept[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bin_agrees_with_its_thresholds_at_every_vector_level),
         cmocka_unit_test(few_values_get_a_bin_each_and_a_frequent_one_wastes_none),
+        cmocka_unit_test(a_grown_tree_adds_the_same_whether_it_is_swept_or_walked),
         cmocka_unit_test(the_floor_and_goss_draw_fewer_rows_and_keep_the_sums),
         cmocka_unit_test(histograms_and_splits_match_plain_sums_with_and_without_bundles),
     };

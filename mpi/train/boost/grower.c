@@ -3,25 +3,24 @@
 #include "base/numeric.h"
 #include "comm/share_out.h"
 
-#include <string.h>
-
-enum { MOST_OPENED = 16, NONE = -1 };
+enum { MOST_OPENED = GS_MOST_SUMMED_NODES / 2, NONE = -1 };
 enum { BATCH_BYTES = 4 << 20, KEPT_BYTES = 192 << 20 };
 
-// Histograms to build together. A sibling's histogram is its parent's less the one built.
+// A histogram to build. A sibling's histogram is its parent's less the one built.
 typedef struct {
-    int count;
-    struct build {
-        int32_t bud, sibling;
-    } of[2 * MOST_OPENED];
-} batch;
+    int32_t bud, sibling;
+} build;
 
 typedef struct {
     const gs_grower *grower;
     const gs_histogram_plan *plan;
     gs_growth growth;
     int32_t kept;
-    bool small_leaves; // else no message is spent on asking whether a batch is small
+    bool counts_entries; // worth a message only where leaves are small
+    // What is being built together, and the best splits so far of each bud and its sibling.
+    int build_count;
+    build builds[GS_MOST_SUMMED_NODES];
+    gs_split best[GS_MOST_SUMMED_NODES][2];
 } tree_work;
 
 gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
@@ -43,6 +42,8 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
         .entries = {GS_NEW(pool, gs_entry, columns->rows), GS_NEW(pool, gs_entry, columns->rows)},
         .most_opened = opened,
         .most_kept = kept,
+        // Building from so few rows is faster than fetching a histogram to subtract from.
+        .least_kept_entries = gs_min(lines, summer.small_node),
         .kept = gs_alloc(pool, kept * summer.own_panels, panel_bytes)};
 }
 
@@ -55,94 +56,112 @@ static gs_line *kept_panel(const gs_grower *grower, const gs_bud *bud, int64_t o
            (bud->histogram * grower->summer.own_panels + own_panel) * grower->summer.lines;
 }
 
-static void add_build(tree_work *work, batch *builds, int32_t bud, int32_t sibling) {
-    work->growth.buds[bud].histogram = work->kept < work->grower->most_kept ? work->kept++ : NONE;
-    builds->of[builds->count++] = (struct build){bud, sibling};
+static bool is_worth_keeping(const gs_grower *grower, const gs_bud *bud) {
+    return bud->all_entries >= grower->least_kept_entries;
 }
 
-static void open_bud(tree_work *work, const gs_bud *parent, batch *builds) {
-    const gs_grower *grower = work->grower;
-    gs_bud *child = &work->growth.buds[parent->children];
+static void add_build(tree_work *work, int32_t bud, int32_t sibling) {
+    gs_bud *built = &work->growth.buds[bud];
+    const bool keep = work->kept < work->grower->most_kept && is_worth_keeping(work->grower, built);
+    built->histogram = keep ? work->kept++ : NONE;
+    work->builds[work->build_count++] = (build){bud, sibling};
+}
+
+static void part_entries(const gs_grower *grower, const gs_bud *parent, gs_bud *child) {
     child[0].first_entry = parent->first_entry;
     child[0].entries = gs_partition(grower->columns, parent->split.cut, entries_of(grower, parent),
                                     parent->entries, entries_of(grower, &child[0]));
     child[1].first_entry = parent->first_entry + child[0].entries;
     child[1].entries = parent->entries - child[0].entries;
-    if (parent->histogram == NONE) {
-        add_build(work, builds, parent->children, NONE);
-        add_build(work, builds, parent->children + 1, NONE);
-        return;
-    }
-    // All ranks must pick the same side, and the hessians are what they all know.
-    const gs_pair *sides = parent->split.sides;
-    const int smaller = gs_pair_hessian(sides[1]) < gs_pair_hessian(sides[0]);
-    child[!smaller].histogram = parent->histogram;
-    add_build(work, builds, parent->children + smaller, parent->children + !smaller);
 }
 
-// Fills `best` for the bud that was built and for its sibling.
-static void search_build(const tree_work *work, struct build build, int64_t own_panel,
-                         gs_line *panel, gs_split *best) {
+static void plan_builds(tree_work *work, const gs_bud *parent) {
+    gs_bud *child = &work->growth.buds[parent->children];
+    if (parent->histogram == NONE || !is_worth_keeping(work->grower, parent)) {
+        add_build(work, parent->children, NONE);
+        add_build(work, parent->children + 1, NONE);
+        return;
+    }
+    // All ranks must pick the same side. Without counts, the hessians are what they all know.
+    const gs_pair *sides = parent->split.sides;
+    const int smaller = work->counts_entries
+                            ? child[1].all_entries < child[0].all_entries
+                            : gs_pair_hessian(sides[1]) < gs_pair_hessian(sides[0]);
+    child[!smaller].histogram = parent->histogram;
+    add_build(work, parent->children + smaller, parent->children + !smaller);
+}
+
+static void open_buds(tree_work *work, const int32_t *to_open, int64_t count) {
+    gs_bud *buds = work->growth.buds;
+    int64_t lefts[MOST_OPENED];
+    for (int64_t i = 0; i < count; i++) {
+        const gs_bud *parent = &buds[to_open[i]];
+        part_entries(work->grower, parent, &buds[parent->children]);
+        lefts[i] = buds[parent->children].entries;
+    }
+    if (work->counts_entries && count)
+        gs_sum_i64(work->grower->summer.comm, lefts, count);
+    for (int64_t i = 0; i < count; i++) {
+        const gs_bud *parent = &buds[to_open[i]];
+        gs_bud *child = &buds[parent->children];
+        child[0].all_entries = work->counts_entries ? lefts[i] : GS_MANY_ENTRIES;
+        child[1].all_entries =
+            work->counts_entries ? parent->all_entries - lefts[i] : GS_MANY_ENTRIES;
+        plan_builds(work, parent);
+    }
+}
+
+static void search_panel(void *self, int number, int64_t own_panel, gs_line *panel) {
+    tree_work *work = self;
     const gs_grower *grower = work->grower;
     const gs_bud *buds = work->growth.buds;
+    const build built = work->builds[number];
     const int64_t p = grower->summer.first_panel + own_panel;
-    gs_search_panel(work->plan, p, panel, &grower->rules, work->growth.scale, &best[0]);
-    if (buds[build.bud].histogram != NONE)
-        memcpy(kept_panel(grower, &buds[build.bud], own_panel), panel,
-               grower->summer.lines * sizeof *panel);
-    if (build.sibling == NONE)
+    gs_line *running =
+        buds[built.bud].histogram == NONE ? panel : kept_panel(grower, &buds[built.bud], own_panel);
+    gs_accumulate_panel(panel, grower->summer.lines, running);
+    gs_split *best = work->best[number];
+    gs_search_panel(work->plan, p, running, &grower->rules, work->growth.scale, &best[0]);
+    if (built.sibling == NONE)
         return;
-    gs_line *rest = kept_panel(grower, &buds[build.sibling], own_panel);
-    gs_subtract_panel(rest, panel, grower->summer.lines);
+    gs_line *rest = kept_panel(grower, &buds[built.sibling], own_panel);
+    gs_subtract_panel(rest, running, grower->summer.lines);
     gs_search_panel(work->plan, p, rest, &grower->rules, work->growth.scale, &best[1]);
 }
 
-static gs_line *sum_builds(const tree_work *work, const batch *builds) {
-    const gs_summer *summer = &work->grower->summer;
-    gs_node_rows nodes[2 * MOST_OPENED];
-    int64_t rows = 0;
-    for (int b = 0; b < builds->count; b++) {
-        const gs_bud *bud = &work->growth.buds[builds->of[b].bud];
-        nodes[b] = (gs_node_rows){entries_of(work->grower, bud), bud->entries};
-        rows += bud->entries;
-    }
-    const bool small = work->small_leaves && gs_nodes_are_small(summer, rows, builds->count);
-    return (small ? gs_sum_by_rows : gs_sum_by_histograms)(summer, work->plan, nodes,
-                                                           builds->count);
-}
-
-static void find_splits(tree_work *work, const batch *builds) {
+static void find_splits(tree_work *work) {
     gs_bud *buds = work->growth.buds;
     const gs_summer *summer = &work->grower->summer;
-    gs_line *summed = sum_builds(work, builds);
-    gs_split best[2 * MOST_OPENED][2] = {{{0}}};
-    for (int64_t p = 0; p < summer->own_panels; p++)
-        for (int b = 0; b < builds->count; b++)
-            search_build(work, builds->of[b], p, summed + (p * builds->count + b) * summer->lines,
-                         best[b]);
-    gs_keep_largest(summer->comm, best, 2 * builds->count, sizeof(gs_split));
-    for (int b = 0; b < builds->count; b++) {
-        buds[builds->of[b].bud].split = best[b][0];
-        if (builds->of[b].sibling != NONE)
-            buds[builds->of[b].sibling].split = best[b][1];
+    gs_node_rows nodes[GS_MOST_SUMMED_NODES];
+    for (int b = 0; b < work->build_count; b++) {
+        const gs_bud *bud = &buds[work->builds[b].bud];
+        nodes[b] = (gs_node_rows){entries_of(work->grower, bud), bud->entries, bud->all_entries};
+        work->best[b][0] = work->best[b][1] = (gs_split){0};
     }
+    gs_sum_nodes(summer, work->plan, nodes, work->build_count,
+                 (gs_panel_taker){work, search_panel});
+    gs_keep_largest(summer->comm, work->best, 2 * work->build_count, sizeof(gs_split));
+    for (int b = 0; b < work->build_count; b++) {
+        buds[work->builds[b].bud].split = work->best[b][0];
+        if (work->builds[b].sibling != NONE)
+            buds[work->builds[b].sibling].split = work->best[b][1];
+    }
+    work->build_count = 0;
 }
 
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
                        int64_t entries, gs_scale scale) {
+    const int64_t all_entries = gs_total(grower->summer.comm, entries);
     tree_work work = {grower, plan, gs_growth_begin(pool, grower->shape, scale),
-                      .small_leaves =
-                          gs_nodes_are_small(&grower->summer, entries, grower->shape.leaves)};
+                      .counts_entries =
+                          all_entries / grower->shape.leaves <= grower->summer.small_node};
     work.growth.buds[0].entries = entries;
-    batch builds = {0};
-    add_build(&work, &builds, 0, NONE);
-    while (builds.count) {
-        find_splits(&work, &builds);
+    work.growth.buds[0].all_entries = all_entries;
+    add_build(&work, 0, NONE);
+    while (work.build_count) {
+        find_splits(&work);
         int32_t to_open[MOST_OPENED];
-        const int64_t count = gs_growth_advance(&work.growth, grower->most_opened, to_open);
-        builds.count = 0;
-        for (int64_t i = 0; i < count; i++)
-            open_bud(&work, &work.growth.buds[to_open[i]], &builds);
+        open_buds(&work, to_open, gs_growth_advance(&work.growth, grower->most_opened, to_open));
     }
     return work.growth;
 }

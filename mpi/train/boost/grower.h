@@ -12,7 +12,7 @@ typedef struct {
     gs_shape shape;
     gs_split_rules rules;
     gs_entry *entries[2]; // a node's entries lie in the one of its depth's parity
-    int64_t most_opened, most_kept;
+    int64_t most_opened, most_kept, least_kept_entries;
     gs_line *kept; // [most_kept][own_panels][lines]: of leaves, for subtracting from
 } gs_grower;
 

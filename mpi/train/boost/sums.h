@@ -11,27 +11,31 @@ typedef struct {
     gs_comm *comm;
     const gs_bundled_rows *rows;
     int64_t panels, lines, first_panel, own_panels;
-    int64_t small_node; // so many rows take the room of a histogram; 0 if rows cannot be swapped
+    int64_t small_node; // rows are swapped up to here, where they take a histogram's room
     gs_line *built;     // [panels][nodes][lines]
     int64_t *room;      // for adding up
 } gs_summer;
 
+enum { GS_MOST_SUMMED_NODES = 32 };
+// Stands for a node's entries on all ranks, where no message was spent on counting them.
+#define GS_MANY_ENTRIES INT64_MAX
+
 // One rank's part of a node.
 typedef struct {
     const gs_entry *entries;
-    int64_t count;
+    int64_t count, all_entries;
 } gs_node_rows;
 
 // Collective. For at most `most_nodes` nodes at once.
 gs_summer gs_summer_create(gs_pool *pool, gs_comm *comm, const gs_bundled_rows *rows,
                            int64_t panels, int64_t lines, int64_t most_nodes);
 
-// Collective. Whether `nodes` nodes, with `rows` rows on this rank between them, are small enough
-// on average for their rows to be swapped.
-bool gs_nodes_are_small(const gs_summer *summer, int64_t rows, int64_t nodes);
+typedef struct {
+    void *self;
+    // The panel lasts for the call, which may change it. A node's panels come in order.
+    void (*take)(void *self, int node, int64_t own_panel, gs_line *panel);
+} gs_panel_taker;
 
-// Collective. Both return the same [own_panels][count][lines], which last until the next call.
-gs_line *gs_sum_by_histograms(const gs_summer *summer, const gs_histogram_plan *plan,
-                              const gs_node_rows *nodes, int count);
-gs_line *gs_sum_by_rows(const gs_summer *summer, const gs_histogram_plan *plan,
-                        const gs_node_rows *nodes, int count);
+// Collective. Hands over each of this rank's panels of each node.
+void gs_sum_nodes(const gs_summer *summer, const gs_histogram_plan *plan, const gs_node_rows *nodes,
+                  int count, gs_panel_taker taker);

@@ -4,16 +4,6 @@
 #include "train/blend.h"
 #include "tree/contributions.h"
 
-gs_tree_kind gs_tree_kind_of(const gs_stage *classifier) {
-    if (classifier == &gs_gbdt_stage || classifier == &gs_xgb_stage ||
-        classifier == &gs_adaboost_stage)
-        return GS_BOOSTED_TREES;
-    if (classifier == &gs_tree_stage || classifier == &gs_rf_stage ||
-        classifier == &gs_extra_trees_stage)
-        return GS_FOREST_TREES;
-    return GS_NO_TREES;
-}
-
 const gs_calendar *gs_classifier_inputs(const gs_model *model, int number) {
     const gs_chain *chain = &model->chains[number];
     return chain->count > 1 ? &chain->mappers[chain->count - 2].columns : &model->columns;
@@ -24,14 +14,16 @@ gs_status gs_explainer_open(gs_pool *pool, const gs_model *model, int number,
     gs_blend_part whole = {model->setup.method.classifier->stage, 1,
                            gs_model_slot(model, number, "classifier")};
     gs_blend_part *parts = &whole;
-    int count = gs_tree_kind_of(whole.stage) != GS_NO_TREES;
-    if (whole.stage == &gs_blend_stage)
+    const gs_family family = model->setup.method.classifier->family;
+    int count = family == GS_BOOSTER || family == GS_FOREST;
+    if (family == GS_BLEND)
         GS_TRY(gs_blend_parts(pool, whole.model, &parts, &count, error));
     *explainer = (gs_explainer){gs_classifier_inputs(model, number), count,
                                 GS_NEW(pool, gs_tree_part, count)};
     for (int i = 0; i < count; i++) {
         gs_tree_part *part = &explainer->parts[i];
-        *part = (gs_tree_part){gs_tree_kind_of(parts[i].stage), parts[i].weight, parts[i].model};
+        *part =
+            (gs_tree_part){gs_classifier_family(parts[i].stage), parts[i].weight, parts[i].model};
         GS_TRY(gs_trees_open(pool, gs_state_find(part->state, "trees"), explainer->inputs->steps,
                              &part->trees, error));
     }
@@ -62,7 +54,7 @@ double *gs_explain(gs_pool *pool, const gs_explainer *explainer, const gs_rows *
         if (part->weight == 0)
             continue;
         gs_trees_contributions(&part->trees, inputs, own);
-        for (int64_t i = 0; part->kind == GS_FOREST_TREES && i < inputs->count; i++)
+        for (int64_t i = 0; part->family == GS_FOREST && i < inputs->count; i++)
             rescale_to_log_odds(own + i * width, width - 1);
         for (int64_t i = 0; i < count; i++)
             sums[i] += part->weight * own[i];

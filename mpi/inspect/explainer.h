@@ -5,11 +5,9 @@
 #include "pipeline/model.h"
 #include "tree/trees.h"
 
-typedef enum { GS_NO_TREES, GS_BOOSTED_TREES, GS_FOREST_TREES } gs_tree_kind;
-
 // A boosted model or a forest, alone or within a blend.
 typedef struct {
-    gs_tree_kind kind;
+    gs_family family;
     double weight;
     const gs_state *state;
     gs_trees trees;
@@ -21,7 +19,6 @@ typedef struct {
     gs_tree_part *parts;
 } gs_explainer;
 
-gs_tree_kind gs_tree_kind_of(const gs_stage *classifier);
 // The columns that the classifier of model `number` sees.
 const gs_calendar *gs_classifier_inputs(const gs_model *model, int number);
 

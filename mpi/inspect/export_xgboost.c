@@ -108,11 +108,9 @@ static gs_status write_model(gs_text *text, const gs_model *model, int number, g
     gs_explainer explainer;
     GS_TRY(gs_explainer_open(scratch, model, number, &explainer, error));
     const gs_trees *trees = &explainer.parts->trees;
-    int64_t nodes = 0;
-    for (int64_t t = 0; t < trees->count; t++)
-        nodes += trees->tree[t].count;
     const gs_state *gains;
-    GS_TRY(gs_state_get(explainer.parts->state, "gain", GS_F32, nodes, 1, &gains, error));
+    GS_TRY(gs_state_get(explainer.parts->state, "gain", GS_F32, gs_trees_node_count(trees), 1,
+                        &gains, error));
     json_t *json = model_json(model, number, trees, gains->data);
     char *dump = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS));
     json_decref(json);
@@ -126,7 +124,7 @@ static gs_status write_model(gs_text *text, const gs_model *model, int number, g
 gs_status gs_export_xgboost(gs_job *job, const char *path, const gs_model *model, int number) {
     GS_SCRATCH(scratch);
     const gs_method *method = &model->setup.method;
-    if (gs_tree_kind_of(method->classifier->stage) != GS_BOOSTED_TREES)
+    if (method->classifier->family != GS_BOOSTER)
         return GS_FAIL(&job->error,
                        "%s: its classifier is %s, and XGBoost's format holds only boosted trees "
                        "(gbdt, xgb, adaboost); train with --method %s+gbdt",

@@ -8,11 +8,10 @@ static const char FINISHED[] = "finished_stages";
 
 // The same rows after a mapper, in a new table that holds them alone.
 static gs_rows map_rows(gs_pool *pool, const gs_mapper *mapper, const gs_rows *rows) {
-    const gs_table *from = rows->table;
     float *values = GS_NEW(pool, float, rows->count * mapper->columns.steps);
     uint64_t *key = GS_NEW(pool, uint64_t, rows->count);
     for (int64_t i = 0; i < rows->count; i++)
-        key[i] = from->key[rows->index[i]];
+        key[i] = gs_row_key(rows, i);
     mapper->apply(mapper->self, rows, values);
     const gs_table table = {rows->count, mapper->columns.steps, values, &mapper->columns, key, key};
     return gs_all_rows(pool, gs_copy(pool, &table, 1, sizeof table));

@@ -6,36 +6,25 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NETWORK = GS_IS_NETWORK | GS_SCALES | GS_STOPS_EARLY };
+#define PART(name, stage, family, traits)                                                          \
+    {name, &(stage), family, traits, (traits)&GS_READS_GAPS ? GS_RAW_AND_GAPS : GS_RAW},
 
 const gs_method_part gs_feature_table[] = {
-    {"raw", NULL, 0, GS_RAW},
-    {"profile", NULL, 0, GS_PROFILE},
-    {"stats", &gs_pca_stage, GS_SCALES, GS_STATS},
-    {"indicators", NULL, 0, GS_INDICATORS},
-    {"pca", &gs_pca_stage, GS_SCALES, GS_RAW},
-    {"ica", &gs_ica_stage, GS_SCALES, GS_RAW},
-    {"ae", &gs_ae_stage, NETWORK, GS_RAW},
-    {"ssae", &gs_ssae_stage, NETWORK, GS_RAW},
-    {"cnn", &gs_cnn_stage, NETWORK, GS_RAW_AND_GAPS},
-    {0},
+    {"raw", .extraction = GS_RAW},
+    {"profile", .extraction = GS_PROFILE},
+    {"stats", &gs_pca_stage, GS_PROJECTION, GS_SCALES, GS_STATS},
+    {"indicators", .extraction = GS_INDICATORS},
+    GS_LEARNED_FEATURES(PART){0},
 };
 
-const gs_method_part gs_classifier_table[] = {
-    {"gbdt", &gs_gbdt_stage, GS_STOPS_EARLY},
-    {"xgb", &gs_xgb_stage, GS_STOPS_EARLY},
-    {"tree", &gs_tree_stage, 0},
-    {"rf", &gs_rf_stage, 0},
-    {"extra-trees", &gs_extra_trees_stage, 0},
-    {"adaboost", &gs_adaboost_stage, GS_STOPS_EARLY},
-    {"df", &gs_df_stage, GS_STOPS_EARLY},
-    {"hddf", &gs_hddf_stage, GS_STOPS_EARLY},
-    {"mlp", &gs_mlp_stage, NETWORK},
-    {"softmax", &gs_softmax_stage, NETWORK},
-    {"blend", &gs_blend_stage, 0},
-    {"level", &gs_level_stage, 0},
-    {0},
-};
+const gs_method_part gs_classifier_table[] = {GS_CLASSIFIERS(PART){0}};
+
+gs_family gs_classifier_family(const gs_stage *classifier) {
+    const gs_method_part *part = gs_classifier_table;
+    while (part->name && part->stage != classifier)
+        part++;
+    return part->family;
+}
 
 static const gs_method_part *find_part(const gs_method_part *table, const char *name,
                                        size_t length) {

@@ -6,15 +6,10 @@
 
 enum { GS_MOST_STAGES = 3 };
 
-enum {
-    GS_STOPS_EARLY = 1 << 0, // wants validation meters
-    GS_SCALES = 1 << 1,      // applies --scaling itself
-    GS_IS_NETWORK = 1 << 2,
-};
-
 typedef struct {
     const char *name; // null ends a table
     const gs_stage *stage;
+    gs_family family;
     unsigned traits;
     gs_extraction extraction; // of features
 } gs_method_part;
@@ -28,6 +23,8 @@ typedef struct {
     const char *slots[GS_MOST_STAGES];      // their groups in a model
     bool stops_early;
 } gs_method;
+
+gs_family gs_classifier_family(const gs_stage *classifier);
 
 // `name` is FEATURES+CLASSIFIER.
 gs_status gs_method_find(const char *name, const gs_options *options, gs_method *method,

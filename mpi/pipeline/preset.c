@@ -81,9 +81,8 @@ gs_status gs_setup_resolve(gs_pool *pool, const gs_options *base, const char *na
     GS_TRY(apply_settings(pool, options, above, error));
     options->method.name = name;
     GS_TRY(gs_method_find(preset ? preset->method : name, options, &setup->method, error));
-    // Where a network is the classifier there are no trees, so --learning-rate can only mean its
-    // own.
-    if (setup->method.classifier->traits & GS_IS_NETWORK)
+    // Without trees, --learning-rate can only mean the network's.
+    if (setup->method.classifier->family == GS_DENSE_NETWORK)
         options->network.rate = gs_real_or(options->network.rate, options->tree.learning_rate);
     return GS_OK;
 }

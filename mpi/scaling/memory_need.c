@@ -3,7 +3,7 @@
 #include "scaling/memory_need.h"
 
 #include "forest/split.h"
-#include "train/blend.h"
+#include "train/forest/table.h"
 
 #include <math.h>
 
@@ -15,6 +15,7 @@ static const double SHORTLIST_BYTES = 32e6; // the readings of likely suspects
 static const double GRADIENT_BYTES = 48;    // a boosted row
 static const double HISTOGRAM_BYTES = 2048; // a feature in a boosted leaf
 static const double FOREST_BYTES = 20e6;    // the trees of one model
+static const double SAMPLE_BYTES = 16;      // a row of a growing tree
 static const double SCANNED_VOTES = 128;    // of a cascade's usual windows
 static const double WEIGHT_BYTES = 24;      // with its gradient, moments and best value
 
@@ -29,17 +30,17 @@ static double last_or(const gs_sizes *sizes, double otherwise) {
 }
 
 // Adds a stage before the classifier, and returns the width of its output.
-static double add_features(gs_memory_rates *rates, const gs_stage *stage, const gs_options *options,
+static double add_features(gs_memory_rates *rates, gs_family family, const gs_options *options,
                            double inputs) {
     const gs_network_options *network = &options->network;
     double outputs = inputs;
-    if (stage == &gs_pca_stage || stage == &gs_ica_stage) {
+    if (family == GS_PROJECTION) {
         outputs = (double)options->projection.components;
         rates->a_rank += 3 * inputs * inputs * sizeof(double);
-    } else if (stage == &gs_cnn_stage) {
+    } else if (family == GS_CONVOLUTIONAL_NETWORK) {
         outputs = (double)network->dense;
         rates->a_rank += 30e3 * inputs;
-    } else if (stage != &gs_scale_stage) {
+    } else if (family == GS_AUTOENCODER) {
         outputs = last_or(&network->encoder, 20);
         rates->a_rank += 2 * inputs * 125 * WEIGHT_BYTES;
     }
@@ -58,25 +59,23 @@ static void add_forests(gs_memory_rates *rates, const gs_options *options, doubl
     const gs_method_options *method = &options->method;
     rates->a_rank += FOREST_BYTES * (double)(method->holdout == GS_UNSET ? method->folds + 1 : 2);
     rates->table_share = training_share(method);
-    rates->table_row_a_node = inputs + 12;
-    rates->table_row_a_rank = 16;
-    rates->most_table_rows =
-        fmin(options->forest.table_megabytes * 1e6 / rates->table_row_a_node, GS_MOST_SAMPLES);
+    rates->table_row = inputs + GS_BYTES_BESIDE_BINS;
+    rates->table_room = options->forest.table_megabytes * 1e6;
     rates->a_meter += rates->table_share * inputs;
 }
 
-static void add_classifier(gs_memory_rates *rates, const gs_stage *stage, const gs_options *options,
+static void add_classifier(gs_memory_rates *rates, gs_family family, const gs_options *options,
                            double inputs) {
-    if (stage == &gs_gbdt_stage || stage == &gs_xgb_stage || stage == &gs_adaboost_stage)
+    if (family == GS_BOOSTER)
         add_boosting(rates, options, inputs);
-    else if (stage == &gs_mlp_stage || stage == &gs_softmax_stage)
+    if (family == GS_DENSE_NETWORK)
         rates->a_rank += inputs * 128 * WEIGHT_BYTES;
-    else
+    if (family == GS_FOREST || family == GS_BLEND || family == GS_CASCADE)
         add_forests(rates, options, inputs);
     // A blend's boosters come after its forest, and take more for each meter.
-    if (stage == &gs_blend_stage)
+    if (family == GS_BLEND)
         rates->a_meter += rates->table_share * (inputs + GRADIENT_BYTES);
-    if (stage == &gs_df_stage || stage == &gs_hddf_stage)
+    if (family == GS_CASCADE)
         rates->a_meter += rates->table_share * fmin(inputs, SCANNED_VOTES) * sizeof(float);
 }
 
@@ -89,9 +88,12 @@ gs_memory_need gs_training_need(const gs_setup *setup, const gs_source *rows) {
     const gs_method *method = &setup->method;
     gs_memory_need need = holding((double)rows->width * sizeof(float), SPLIT_BYTES);
     double width = (double)rows->calendar.steps;
-    for (int i = 0; i + 1 < method->stage_count; i++)
-        width = add_features(&need.likely, method->stages[i], &setup->options, width);
-    add_classifier(&need.likely, method->classifier->stage, &setup->options, width);
+    for (int i = 0; i + 1 < method->stage_count; i++) {
+        const bool scales = method->stages[i] == &gs_scale_stage;
+        width = add_features(&need.likely, scales ? GS_SMALL_MODEL : method->features->family,
+                             &setup->options, width);
+    }
+    add_classifier(&need.likely, method->classifier->family, &setup->options, width);
     return need;
 }
 
@@ -107,7 +109,12 @@ gs_memory_need gs_holding_need(const gs_source *readings) {
 
 double gs_rank_bytes(const gs_memory_rates *rates, int64_t meters, int64_t ranks,
                      int ranks_a_node) {
-    const double table_rows = fmin(rates->table_share * (double)meters, rates->most_table_rows);
-    return rates->a_rank + rates->a_meter * (double)meters / (double)ranks +
-           table_rows * (rates->table_row_a_rank + rates->table_row_a_node / ranks_a_node);
+    const double own = rates->a_rank + rates->a_meter * (double)meters / (double)ranks;
+    if (!rates->table_row)
+        return own;
+    const double rows = fmin(rates->table_share * (double)meters,
+                             fmin(rates->table_room / rates->table_row, GS_MOST_SAMPLES));
+    const double table = rows * rates->table_row;
+    const bool copied = gs_ranks_copy_table(table, ranks_a_node, rates->table_room);
+    return own + rows * SAMPLE_BYTES + (copied ? table : table / ranks_a_node);
 }

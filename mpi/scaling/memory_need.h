@@ -8,8 +8,7 @@ typedef struct {
     double a_rank;  // however few meters it holds
     double a_meter; // on the rank that owns it
     // Forests grow on a table of all ranks' training meters, up to a cap.
-    double table_share, most_table_rows;
-    double table_row_a_node, table_row_a_rank;
+    double table_share, table_row, table_room;
 } gs_memory_rates;
 
 typedef struct {

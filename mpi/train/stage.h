@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "comm/job.h"
 #include "options/options.h"
+#include "train/catalogue.h"
 
 typedef enum { GS_CLASSIFY, GS_REGRESS } gs_task;
 
@@ -20,8 +21,8 @@ typedef struct {
 
 // A fitted stage, ready to use on one rank.
 typedef struct {
-    gs_calendar
-        columns; // of its output; a classifier has one: the log-odds, or the regressed value
+    // Of its output. A classifier has one: the log-odds, or the regressed value.
+    gs_calendar columns;
     void *self;
     // Not collective. Fills `out[rows->count][columns.steps]`. A row's result depends on its values
     // and its key alone, never on the rows beside it.
@@ -46,8 +47,7 @@ static inline gs_calendar gs_score_column(void) {
     return (gs_calendar){.kind = GS_NAMED_COLUMNS, .steps = 1, .names = names};
 }
 
-extern const gs_stage gs_level_stage, gs_blend_stage;
-extern const gs_stage gs_gbdt_stage, gs_xgb_stage, gs_adaboost_stage;
-extern const gs_stage gs_tree_stage, gs_rf_stage, gs_extra_trees_stage, gs_df_stage, gs_hddf_stage;
-extern const gs_stage gs_ae_stage, gs_ssae_stage, gs_cnn_stage, gs_mlp_stage, gs_softmax_stage;
-extern const gs_stage gs_scale_stage, gs_pca_stage, gs_ica_stage;
+#define GS_DECLARE_STAGE(name, stage, family, traits) extern const gs_stage stage;
+GS_LEARNED_FEATURES(GS_DECLARE_STAGE)
+GS_CLASSIFIERS(GS_DECLARE_STAGE)
+extern const gs_stage gs_scale_stage;

@@ -58,7 +58,3 @@ enum { GS_GAP_BITS = 24 };
 static inline int64_t gs_gap_words(int64_t steps) {
     return (steps + GS_GAP_BITS - 1) / GS_GAP_BITS;
 }
-
-static inline bool gs_was_gap(const float *row, int64_t steps, int64_t step) {
-    return (int32_t)row[steps + step / GS_GAP_BITS] >> step % GS_GAP_BITS & 1;
-}

@@ -28,9 +28,9 @@ gs_class_vectors *gs_class_vectors_create(gs_pool *pool, const gs_rows *rows, in
         if (!scanned)
             memcpy(values + i * width, gs_row(rows, i), (size_t)own_width * sizeof *values);
         if (from->target) { // scoring needs the values alone
-            key[i] = from->key[rows->index[i]];
-            group[i] = from->group[rows->index[i]];
-            target[i] = from->target[rows->index[i]];
+            key[i] = gs_row_key(rows, i);
+            group[i] = gs_row_group(rows, i);
+            target[i] = gs_row_target(rows, i);
         }
     }
     gs_class_vectors *vectors = GS_NEW(pool, gs_class_vectors, 1);

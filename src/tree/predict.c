@@ -1,44 +1,9 @@
 #include "tree/predict.h"
 
 #include "base/numeric.h"
+#include "tree/walk.h"
 
-enum { WALKERS = 8, WALKED_ROWS = 2048, NODES_A_LINE = 64 / sizeof(gs_node) };
-
-const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row) {
-    const gs_node *node = tree->nodes;
-    while (node->feature != GS_LEAF)
-        node = &tree->nodes[node->left + !gs_goes_left(node, row[node->feature])];
-    return node;
-}
-
-// Rows walk down side by side and without branches, which hides the wait for each node.
-static void walk_together(const gs_node *nodes, const float *const *rows, float *sums) {
-    int32_t at[WALKERS] = {0};
-    for (int32_t walking = nodes->feature != GS_LEAF; walking;) {
-        walking = 0;
-        for (int i = 0; i < WALKERS; i++) {
-            const gs_node *node = &nodes[at[i]];
-            const int32_t inner = -(node->feature != GS_LEAF);
-            const int32_t child = node->left + !gs_goes_left(node, rows[i][node->feature & inner]);
-            at[i] = (child & inner) | (at[i] & ~inner);
-            walking |= inner;
-        }
-    }
-    for (int i = 0; i < WALKERS; i++)
-        sums[i] += nodes[at[i]].value;
-}
-
-void gs_tree_add(const gs_tree *tree, const float *const *rows, int64_t count, float *sums) {
-    // Rows that will visit most of a cold tree get it sooner in order than node by node.
-    if (count * tree->depth >= tree->count / 2)
-        for (int32_t n = 0; n < tree->count; n += NODES_A_LINE)
-            __builtin_prefetch(&tree->nodes[n], 0, 2);
-    int64_t i = 0;
-    for (; i + WALKERS <= count; i += WALKERS)
-        walk_together(tree->nodes, rows + i, sums + i);
-    for (; i < count; i++)
-        sums[i] += gs_tree_leaf(tree, rows[i])->value;
-}
+enum { WALKED_ROWS = 2048 };
 
 static void predict_by_walking(const gs_trees *trees, const gs_rows *rows, float *out) {
     for (int64_t first = 0; first < rows->count; first += WALKED_ROWS) {

@@ -35,7 +35,7 @@ GS_INLINE void ask_all(const question *questions, const gs_columns *columns, int
         const question ask = *next;
         const uint8_t *bin = gs_column(columns, ask.cut.feature) + first;
         for (int i = 0; more_rows && i < GS_SWEPT_ROWS; i += LINE)
-            __builtin_prefetch(bin + GS_SWEPT_ROWS + i, 0, 2);
+            __builtin_prefetch(bin + GS_SWEPT_ROWS + i);
         for (int i = 0; i < GS_SWEPT_ROWS; i++) {
             const uint8_t child = gs_cut_goes_right(ask.cut, bin[i]) ? ask.to : ask.from;
             leaf[i] = leaf[i] == ask.from ? child : leaf[i];

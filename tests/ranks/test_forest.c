@@ -5,7 +5,7 @@
 #include "support/synthetic.h"
 #include "train/forest/forest.h"
 #include "train/forest/table.h"
-#include "tree/predict.h"
+#include "tree/walk.h"
 
 enum { WIDTH = 12 };
 

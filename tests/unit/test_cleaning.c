@@ -124,7 +124,7 @@ TEST(gap_bits_remember_each_gap) {
         row[t] = t % 3 == 2 ? NAN : 1;
     gs_note_gaps(row, STEPS, row + STEPS);
     for (int t = 0; t < STEPS; t++)
-        assert_int_equal(gs_was_gap(row, STEPS, t), t % 3 == 2);
+        assert_int_equal((int32_t)row[STEPS + t / GS_GAP_BITS] >> t % GS_GAP_BITS & 1, t % 3 == 2);
 }
 
 enum { BOOK_ROWS = 21, BOOK_COLUMNS = 3 };

@@ -4,6 +4,7 @@
 #include "support/check.h"
 #include "tree/contributions.h"
 #include "tree/predict.h"
+#include "tree/walk.h"
 
 #include <stdlib.h>
 

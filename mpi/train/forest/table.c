@@ -1,6 +1,8 @@
 #include "train/forest/table.h"
 
 #include "base/numeric.h"
+#include "comm/exchange.h"
+#include "comm/node.h"
 #include "comm/shared.h"
 #include "train/binning.h"
 #include "tree/bin_finder.h"
@@ -8,7 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { POOLED_A_ROW = 4, LEAST_ROWS = 100, BYTES_BESIDE_BINS = 12 };
+enum { POOLED_A_ROW = 4, LEAST_ROWS = 100 };
 // Leaves room below GS_MOST_SAMPLES for a keyed sample that comes out large.
 enum { MOST_ROWS = 16000000 };
 
@@ -39,7 +41,7 @@ static void plan_shares(gs_comm *comm, const gs_training *training, int64_t tota
 static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *training, int64_t total,
                              float *honest_weight) {
     const gs_rows *rows = &training->train;
-    const double row_bytes = (double)(rows->table->columns->steps + BYTES_BESIDE_BINS);
+    const double row_bytes = (double)(rows->table->columns->steps + GS_BYTES_BESIDE_BINS);
     const double bytes = training->options->forest.table_megabytes * 1e6;
     const int64_t room = gs_clamp((int64_t)(bytes / row_bytes), LEAST_ROWS, MOST_ROWS);
     *honest_weight = 1;
@@ -97,7 +99,19 @@ static void choose_levels(gs_comm *comm, const gs_rows *rows, gs_task task,
         table->level_size = (ends[1] + ends[0]) / table->top_level;
 }
 
-static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, gs_forest_table *table) {
+// Takes over `items`, a block of the pool.
+static const void *spread(gs_pool *pool, gs_comm *comm, bool copied, void *items, int64_t count,
+                          size_t item_size) {
+    if (!copied || comm->size == 1)
+        return gs_share_all(pool, comm, items, count, item_size, &count);
+    const void *all = gs_gather_all(pool, comm, items, count, item_size, &count);
+    gs_release(items);
+    return all;
+}
+
+static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, double room,
+                       gs_forest_table *table) {
+    GS_SCRATCH(scratch);
     const int64_t count = rows->count, width = table->bins.features;
     uint8_t *values = GS_NEW(pool, uint8_t, (count * width));
     uint64_t *group = GS_NEW(pool, uint64_t, count);
@@ -108,9 +122,12 @@ static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, gs_for
         level[i] =
             (uint32_t)((gs_row_target(rows, i) - table->least_target) / table->level_size + 0.5);
     }
-    table->values = gs_share_all(pool, comm, values, count, (size_t)width, &table->rows);
-    table->group = gs_share_all(pool, comm, group, count, sizeof *group, &table->rows);
-    table->level = gs_share_all(pool, comm, level, count, sizeof *level, &table->rows);
+    const bool copied =
+        gs_ranks_copy_table((double)(table->rows * (width + GS_BYTES_BESIDE_BINS)),
+                            gs_largest(comm, gs_comm_of_node(scratch, comm)->size), room);
+    table->values = spread(pool, comm, copied, values, count, (size_t)width);
+    table->group = spread(pool, comm, copied, group, count, sizeof *group);
+    table->level = spread(pool, comm, copied, level, count, sizeof *level);
 }
 
 gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *training,
@@ -129,6 +146,6 @@ gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *t
     table->bins =
         (for_scanning ? pooled_bins : gs_agree_bins)(pool, comm, &rows, most_bins, training->seed);
     choose_levels(comm, &rows, training->task, table);
-    share_rows(pool, comm, &rows, table);
+    share_rows(pool, comm, &rows, training->options->forest.table_megabytes * 1e6, table);
     return GS_OK;
 }

@@ -13,3 +13,11 @@ gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *t
 // Not collective. A keyed share of the rows whose target is above 0, and another of the rest.
 gs_rows gs_sample_by_class(gs_pool *pool, const gs_rows *rows, uint64_t stream, double honest_share,
                            double thief_share);
+
+enum { GS_BYTES_BESIDE_BINS = 12 }; // in a row of the table
+
+// Not collective. Each rank keeps a copy of its own while the node's copies fit in `room`: shared
+// memory gets no huge pages, and trees grow on it at little over half the speed.
+static inline bool gs_ranks_copy_table(double bytes, int64_t ranks_a_node, double room) {
+    return bytes * (double)ranks_a_node <= room;
+}

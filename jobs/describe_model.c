@@ -1,6 +1,7 @@
 #include "describe_model.h"
 
 #include "pipeline/model.h"
+#include "report/escape.h"
 #include "result.h"
 #include "store/state_file.h"
 
@@ -26,7 +27,9 @@ static json_t *describe_values(gs_call *call, const gs_state *group, const char 
         } else {
             continue;
         }
-        gs_print(call->job, "  %-24s %s", gs_format(call->pool, "%s%s", prefix, part->name), text);
+        gs_print(call->job, "  %-24s %s",
+                 gs_format(call->pool, "%s%s", prefix, gs_printable(call->pool, part->name)),
+                 gs_printable(call->pool, text));
     }
     return values;
 }

@@ -31,7 +31,8 @@ static const gs_option own_options[] = {
     {"grid", GS_LIST, AT(grid), "OPTION=A,B,C", .help = "values to try; repeat for more options"},
     {"metric", GS_CHOICE, AT(metric), "auc|average-precision|accuracy|f1", "auc",
      .help = "what the best candidate is best at"},
-    {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the best candidate's model"},
+    {"output", GS_OUTPUT_PATH, AT(output), "FILE",
+     .help = "also train the best candidate on all meters, with folds"},
     {0},
 };
 static const gs_metric metric_choices[] = {GS_AUC, GS_AVERAGE_PRECISION, GS_ACCURACY, GS_F1};
@@ -95,26 +96,45 @@ static int report_findings(gs_call *call, const gs_candidates *candidates,
     return best;
 }
 
-static gs_status train_best(gs_call *call, const gs_search *search, int best, gs_state *model) {
+static gs_status test_best(gs_call *call, const gs_search *search, gs_setup setup,
+                           const gs_sample *sample, gs_state *folds) {
     gs_job *job = call->job;
-    gs_setup setup = search->candidates->items[best].setup;
-    const gs_sample *sample;
-    GS_TRY(gs_sample_cached(job, search->samples, &setup, &sample));
+    if (search->candidates->holdout == 0)
+        return GS_OK;
     gs_split split;
     GS_TRY(gs_search_outer_split(job, call->pool, sample, search->candidates->holdout, &setup,
                                  &split));
     gs_trial trial;
-    GS_TRY(gs_trial_run(job, call->pool, &setup, &split, gs_state_group(model, "folds"), NULL,
-                        &trial));
-    if (trial.tested) {
-        gs_print(job, "\nOn the %g%% of the meters that played no part in the choice:",
-                 100 * split.holdout);
-        gs_report_metrics(call, trial.metrics, 1);
-    }
-    gs_result_checksum(call, gs_model_complete(&setup, &split, &trial, model));
+    GS_TRY(gs_trial_run(job, call->pool, &setup, &split, folds, NULL, &trial));
+    gs_print(job,
+             "\nOn the %g%% of the meters that played no part in the choice:", 100 * split.holdout);
+    gs_report_metrics(call, trial.metrics, 1);
+    return GS_OK;
+}
+
+// With folds on all the meters, as `train` would: the lone model that was tested has seen most of
+// them, and would clear the unknown thieves among them.
+static gs_status write_best(gs_call *call, const gs_setup *setup, const gs_sample *sample,
+                            const char *path, gs_state *model) {
+    gs_job *job = call->job;
+    gs_split split;
+    GS_TRY(gs_split_plan(job, call->pool, &setup->options, sample, &sample->labelled, &split));
+    gs_trial trial;
+    GS_TRY(
+        gs_trial_run(job, call->pool, setup, &split, gs_state_group(model, "folds"), NULL, &trial));
+    trial.tested = false; // its folds hold the meters that made the choice
+    gs_result_checksum(call, gs_model_complete(setup, &split, &trial, model));
     gs_drift_record(job->comm, &split, model);
-    const char *output = ((const tune_options *)call->own)->output;
-    return output ? gs_model_write(job, output, model) : GS_OK;
+    return gs_model_write(job, path, model);
+}
+
+static gs_status train_best(gs_call *call, const gs_search *search, int best, gs_state *work) {
+    const gs_setup *setup = &search->candidates->items[best].setup;
+    const char *path = ((const tune_options *)call->own)->output;
+    const gs_sample *sample;
+    GS_TRY(gs_sample_cached(call->job, search->samples, setup, &sample));
+    GS_TRY(test_best(call, search, *setup, sample, gs_state_group(work, "tested")));
+    return path ? write_best(call, setup, sample, path, gs_state_group(work, "model")) : GS_OK;
 }
 
 static gs_status tune(gs_call *call) {
@@ -138,7 +158,7 @@ static gs_status tune(gs_call *call) {
     const gs_finding *findings;
     GS_TRY(gs_search_run(job, &search, gs_state_group(checkpoint->work, "search"), &findings));
     const int best = report_findings(call, &candidates, findings);
-    GS_TRY(train_best(call, &search, best, gs_state_group(checkpoint->work, "best")));
+    GS_TRY(train_best(call, &search, best, checkpoint->work));
     gs_checkpoint_end(job, checkpoint);
     return GS_OK;
 }

@@ -32,6 +32,7 @@ typedef struct {
     size_t entry_size;
     int64_t count, first;
     int64_t candidates; // over all ranks
+    double usual_kwh;   // with a tariff: what a meter is taken to owe if it shows no fall; else 0
     int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
 } gs_suspects;
 
@@ -39,6 +40,7 @@ static inline const gs_suspect *gs_suspect_at(const gs_suspects *suspects, int64
     return (const void *)(suspects->entries + (size_t)i * suspects->entry_size);
 }
 
-// Collective. With a tariff, `unbilled_kwh` has a figure for each of the scored meters.
+// Collective. With a tariff, `unbilled_kwh` has a figure for each of the scored meters: 0 where
+// there is no fall.
 gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
                              const gs_visit_plan *plan, const float *unbilled_kwh);

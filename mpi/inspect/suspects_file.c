@@ -44,7 +44,7 @@ static void add_plain(gs_text *text, const char *words) {
 static void add_lead_cells(gs_text *text, const gs_lead *lead, const gs_calendar *history) {
     GS_SCRATCH(scratch);
     gs_text_add(text, ",%s,", gs_lead_onset(scratch, lead, history));
-    if (lead->evidence.onset >= 0)
+    if (lead->evidence.unbilled_kwh > 0)
         gs_text_add(text, "%.2f", lead->evidence.unbilled_kwh);
     for (int i = 0; i < GS_REASONS; i++) {
         gs_text_add(text, ",");

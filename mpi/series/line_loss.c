@@ -82,7 +82,7 @@ static gs_status read_supply(gs_job *job, const gs_options *options, balance *bo
 // before the first reading, and the usual use after the last.
 static void estimate_use(const gs_days *days, const float *readings, float *use) {
     gs_daily_use(days, readings, use);
-    const float usual = gs_mean_of_observed(use, days->count);
+    const float usual = (float)gs_mean_of_observed(use, days->count);
     bool installed = false;
     for (int64_t day = 0; day < days->count; day++) {
         installed |= !isnan(use[day]);
@@ -144,7 +144,7 @@ static void close_area(const balance *books, const area_use *area, int64_t reach
         // Meters that read over twice the supply show a fault in the data, not a loss.
         rate[day] = supplied[day] > fabs(metered) / 2 ? (float)(1 - metered / supplied[day]) : NAN;
     }
-    loss->mean_rate = gs_mean_of_observed(rate, days);
+    loss->mean_rate = (float)gs_mean_of_observed(rate, days);
     gs_loss_rises(rate, days, reach, loss->rise);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 #include "report/history.h"
-#include "report/summary.h"
+
 #include "series/arrays.h"
 #include "series/extractor.h"
 
@@ -26,7 +26,7 @@ static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence
     if (fall.onset < 0 || fall.strength < LEAST_STRENGTH)
         return;
     const int64_t later = examiner->calendar->steps - fall.onset;
-    const double read = gs_observed_mean(use + fall.onset, later);
+    const double read = gs_mean_of_observed(use + fall.onset, later);
     const double expected =
         fmax(read, 0) + fall.shortfall / (double)gs_count_observed(use + fall.onset, later);
     if (!(expected > 0 && isfinite(expected) && read <= (1 - LEAST_FALL) * expected))
@@ -84,9 +84,9 @@ gs_evidence gs_examine(const gs_examiner *examiner, const float *use) {
     int64_t zeros = 0;
     for (int64_t t = 0; t < steps; t++)
         zeros += use[t] == 0;
-    evidence.mean = gs_observed_mean(use, steps);
-    evidence.early = gs_observed_mean(use, steps / 4);
-    evidence.late = gs_observed_mean(use + steps - steps / 4, steps / 4);
+    evidence.mean = gs_mean_of_observed(use, steps);
+    evidence.early = gs_mean_of_observed(use, steps / 4);
+    evidence.late = gs_mean_of_observed(use + steps - steps / 4, steps / 4);
     evidence.zero_share = observed ? (double)zeros / (double)observed : 0;
     evidence.missing_share = (double)(steps - observed) / (double)steps;
     if (steps * gs_step_seconds(examiner->calendar) < GS_FEWEST_DAYS * GS_DAY)

@@ -1,7 +1,6 @@
 #include "report/history.h"
 
 #include "base/numeric.h"
-#include "report/summary.h"
 #include "series/arrays.h"
 
 enum { WEEK = 7, FEWEST_DAYS_A_WEEK = 5 };
@@ -25,7 +24,7 @@ void gs_history_of(const gs_calendar *readings, const float *row, const gs_calen
         use[t] = !summed ? gs_bounded(*row)
                  : 10 * gs_count_observed(row, parts) < 9 * parts
                      ? NAN
-                     : gs_bounded((float)(gs_observed_mean(row, parts) * (double)parts));
+                     : gs_bounded((float)(gs_mean_of_observed(row, parts) * (double)parts));
 }
 
 const char *gs_per_step(gs_pool *pool, const gs_calendar *calendar) {

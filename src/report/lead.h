@@ -19,7 +19,7 @@ typedef struct {
     char id[GS_ID_BYTES];
 } gs_lead;
 
-enum { GS_MOST_NOTES = 3 };
+enum { GS_MOST_NOTES = 4 };
 
 // Fills `notes`, and returns their number.
 int gs_lead_notes(gs_pool *pool, const gs_lead *lead, const gs_calendar *history,

@@ -23,7 +23,7 @@ static void add_table_row(gs_text *html, const gs_lead *lead, const gs_calendar 
                 "<bdi>%s</bdi></a><td>%s<td>%s<td>%s",
                 rank, rank, gs_escaped(scratch, lead->id), gs_percent(lead->probability).text,
                 gs_lead_onset(scratch, lead, history),
-                lead->evidence.onset < 0 ? "" : gs_amount(lead->evidence.unbilled_kwh).text);
+                lead->evidence.unbilled_kwh > 0 ? gs_amount(lead->evidence.unbilled_kwh).text : "");
     if (!isnan(lead->recovery))
         gs_text_add(html, "<td>%s", gs_amount(lead->recovery).text);
     gs_text_add(html, "<td class='words'>%s", gs_escaped(scratch, lead->reasons.sentence[0]));

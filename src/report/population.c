@@ -1,6 +1,7 @@
 #include "report/population.h"
 
 #include "report/summary.h"
+#include "series/arrays.h"
 
 #include <math.h>
 
@@ -39,7 +40,7 @@ static void describe_use(const gs_sampled_rows *histories, gs_population *popula
     float *means = GS_NEW(scratch, float, count);
     for (int64_t i = 0; i < count; i++) {
         const float *use = histories->values + i * steps;
-        means[i] = (float)gs_observed_mean(use, steps);
+        means[i] = (float)gs_mean_of_observed(use, steps);
         for (int64_t t = 0; t < steps; t++)
             population->missing[t] += isnan(use[t]) != 0;
     }
@@ -50,7 +51,7 @@ static void describe_use(const gs_sampled_rows *histories, gs_population *popula
     for (int round = 0; round < POLISHING_ROUNDS; round++)
         refit_season(histories, population->season);
     population->level = gs_exact_quantile(means, count, 0.5);
-    population->has_season = gs_observed_mean(population->season, steps) > 0;
+    population->has_season = gs_mean_of_observed(population->season, steps) > 0;
 }
 
 gs_population gs_population_describe(gs_pool *pool, const gs_sampled_rows *histories,

@@ -35,16 +35,6 @@ float gs_exact_quantile(float *values, int64_t count, double share) {
     return observed ? select_nth(values, observed, lround(share * (double)(observed - 1))) : NAN;
 }
 
-double gs_observed_mean(const float *values, int64_t count) {
-    double sum = 0, observed = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (!isnan(values[i])) {
-            sum += values[i];
-            observed++;
-        }
-    return observed ? sum / observed : NAN;
-}
-
 int64_t gs_take_largest(double *values, int64_t count, double *value) {
     int64_t largest = 0;
     for (int64_t i = 1; i < count; i++)

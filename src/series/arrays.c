@@ -76,12 +76,12 @@ GS_VECTORISED int64_t gs_count_observed(const float *readings, int64_t steps) {
     return count;
 }
 
-float gs_mean_of_observed(const float *readings, int64_t steps) {
+double gs_mean_of_observed(const float *readings, int64_t steps) {
     double sum = 0, count = 0;
     for (int64_t t = 0; t < steps; t++)
         if (!isnan(readings[t]))
             sum += readings[t], count++;
-    return gs_ratio(sum, count);
+    return count > 0 ? sum / count : NAN;
 }
 
 GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {

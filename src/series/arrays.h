@@ -15,7 +15,7 @@ int64_t gs_array_count_below(const float *values, int64_t count, float limit);
 // These three pass over NaN. The first returns how many readings it copied.
 int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
 int64_t gs_count_observed(const float *readings, int64_t steps);
-float gs_mean_of_observed(const float *readings, int64_t steps);
+double gs_mean_of_observed(const float *readings, int64_t steps);
 
 typedef struct {
     float mean, deviation, skew, kurtosis; // the last two are 0 for constant values

@@ -91,13 +91,10 @@ static void cut_span(tampering *with, float *readings, int64_t steps) {
 }
 
 static void flatten(tampering *with, float *readings, int64_t steps) {
-    double sum = 0, count = 0;
-    for (int64_t t = 0; t < steps; t++)
-        if (!isnan(readings[t]))
-            sum += readings[t], count++;
-    for (int64_t t = 0; count > 0 && t < steps; t++)
+    const double mean = gs_mean_of_observed(readings, steps);
+    for (int64_t t = 0; !isnan(mean) && t < steps; t++)
         report(with, &readings[t],
-               sum / count * (with->attack->kind == GS_SCALE_MEAN ? draw_factor(with) : 1));
+               mean * (with->attack->kind == GS_SCALE_MEAN ? draw_factor(with) : 1));
 }
 
 static void reverse(tampering *with, float *readings, int64_t steps) {

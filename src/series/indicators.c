@@ -73,8 +73,8 @@ void gs_daily_use(const gs_days *days, const float *readings, float *use) {
 void gs_loss_rises(const float *loss_rate, int64_t days, int64_t reach, float *rise) {
     for (int64_t day = 0; day < days; day++) {
         const int64_t before = gs_min(reach, day), after = gs_min(reach, days - 1 - day);
-        rise[day] = gs_mean_of_observed(loss_rate + day + 1, after) -
-                    gs_mean_of_observed(loss_rate + day - before, before);
+        rise[day] = (float)gs_mean_of_observed(loss_rate + day + 1, after) -
+                    (float)gs_mean_of_observed(loss_rate + day - before, before);
     }
 }
 

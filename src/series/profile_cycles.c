@@ -46,8 +46,8 @@ static void describe_week(const gs_profiler *meter, gs_profile *profile) {
          meter->mean, levels);
     for (int day = 0; day < GS_WEEKDAYS; day++)
         squares[day] = (levels[day] - 1) * (levels[day] - 1);
-    profile->weekend_ratio = gs_mean_of_observed(levels + 5, 2);
-    profile->weekday_spread = sqrtf(gs_mean_of_observed(squares, GS_WEEKDAYS));
+    profile->weekend_ratio = (float)gs_mean_of_observed(levels + 5, 2);
+    profile->weekday_spread = sqrtf((float)gs_mean_of_observed(squares, GS_WEEKDAYS));
 }
 
 // Compares the first third of the readings with the last, by the changes that lead into each hour,
@@ -91,8 +91,8 @@ static void describe_day(const gs_profiler *meter, gs_profile *profile) {
     profile->trough_hour = hour_of_extreme(levels, -1);
     profile->rise_hour = hour_of_extreme(changes, 1);
     profile->drop_hour = hour_of_extreme(changes, -1);
-    profile->night_base_ratio =
-        gs_ratio(gs_mean_of_observed(levels + 2, 4), gs_mean_of_observed(levels + 18, 4));
+    profile->night_base_ratio = gs_ratio((float)gs_mean_of_observed(levels + 2, 4),
+                                         (float)gs_mean_of_observed(levels + 18, 4));
 }
 
 void gs_profile_cycles(const gs_profiler *meter, gs_profile *profile) {

@@ -74,8 +74,9 @@ def test_tune_chooses_the_same_on_any_groups_of_ranks(gridsift, town):
         assert figures(together, "candidates") == figures(alone, "candidates")
     chosen = [f"--{name}={value}" for name, value in alone["best"]["options"].items()]
     trained = gridsift("train", town, *TUNE[:4], *chosen, "--holdout", 0.2, "-o", "model.h5")
-    assert (trained["checksum"], trained["metrics"]) == (alone["checksum"], alone["metrics"])
-    assert gridsift("info", "best.h5")["checksum"] == alone["checksum"]
+    assert trained["metrics"] == alone["metrics"]
+    folded = gridsift("train", town, *TUNE[:6], *chosen, "-o", "model.h5")
+    assert gridsift("info", "best.h5")["checksum"] == alone["checksum"] == folded["checksum"]
 
 
 def test_tune_refuses_what_it_cannot_vary(gridsift, town):

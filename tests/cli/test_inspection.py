@@ -125,6 +125,19 @@ def test_a_tariff_ranks_by_expected_recovery_and_a_budget_cuts_the_list(gridsift
     assert result["inspection"]["expected_recovery"] == pytest.approx(sum(recovery[:7]), abs=0.1)
 
 
+def test_a_suspect_without_a_fall_counts_as_a_usual_theft(gridsift, model):
+    homes = new_homes()
+    homes.readings[1] *= 0.1
+    rows, _ = score(gridsift, model, homes, "--tariff", 1, "--top", 400)
+    falls = [row for row in rows if row["onset"]]
+    kwh, chances = ([float(row[name]) for row in falls] for name in ("unbilled_kwh", "probability"))
+    usual = np.exp(np.average(np.log(kwh), weights=chances))
+    (steady,) = (row for row in rows if row[METER] == "n1")
+    assert not steady["onset"] and "usual theft" in steady["note"]
+    assert float(steady["unbilled_kwh"]) == pytest.approx(usual, abs=0.02)
+    assert float(steady["expected_recovery"]) > 0
+
+
 @pytest.mark.parametrize("options", [("--budget", 9), ("--visit-cost", 9)])
 def test_half_a_plan_is_refused(gridsift, model, options):
     words = ("score", model, model.with_name("training.csv"), "-o", "list.csv", *options)

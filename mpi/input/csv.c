@@ -155,16 +155,11 @@ void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
     while (at < end && gs_ends_line(*at))
         at++;
     const char *own_end = stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size);
-    const char *starts[GS_RUN_ROWS + 1];
     // Runs grow only while they succeed, so that an uneven file wastes little.
     const int64_t most = gs_min(GS_RUN_ROWS, 4 * csv->last_run + 1);
-    const gs_even_rows rows =
-        gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most, starts);
-    csv->last_run = run->count = rows.count;
-    run->stride = rows.stride;
-    run->cells = csv->ahead.cells;
-    for (int64_t i = 0; i <= rows.count; i++)
-        run->offsets[i] = stream->offset + (starts[i] - stream->bytes);
+    run->even = gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most);
+    run->offset = stream->offset + (at - stream->bytes);
+    csv->last_run = run->even.count;
 }
 
 void gs_csv_skip_to(gs_csv *csv, int64_t offset) {

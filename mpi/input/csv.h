@@ -10,7 +10,7 @@
 #include "text/header.h"
 #include "text/rows.h"
 
-enum { GS_RUN_ROWS = 128 };
+enum { GS_RUN_ROWS = 256 };
 
 typedef struct {
     const char *path;
@@ -56,10 +56,14 @@ void gs_csv_restart(gs_csv *csv, int64_t file);
 
 // Rows that lie ahead in memory, for a reader that is quicker by the column than by the row.
 typedef struct {
-    int64_t count, stride;
-    const gs_cell *cells;             // [count][stride]; filler rows are among them
-    int64_t offsets[GS_RUN_ROWS + 1]; // of each row, and of the next one
+    gs_even_rows even; // filler rows are among them
+    int64_t offset;    // of the first
 } gs_csv_run;
+
+// Of one of the rows, or of the line after the last.
+static inline int64_t gs_run_offset(const gs_csv_run *run, int64_t row) {
+    return run->offset + run->even.starts[row * run->even.stride];
+}
 
 // Splits as many rows after the current one as it can at little cost, and perhaps none. The cells
 // last while only these rows are read. Nothing is consumed until gs_csv_skip_to.

@@ -30,6 +30,15 @@ static void name_features(gs_pool *pool, const gs_header *header, gs_meter_file 
         file->features[i] = gs_feature_name(pool, header->columns[file->layout.values[i]].name);
 }
 
+static int64_t *find_stretches(gs_pool *pool, const gs_layout *layout) {
+    int64_t *lengths = GS_NEW(pool, int64_t, layout->value_count);
+    for (int64_t i = 0, count = 0; i < layout->value_count; i++) {
+        count += i && layout->values[i] != layout->values[i - 1] + 1;
+        lengths[count]++;
+    }
+    return lengths;
+}
+
 static gs_status find_layouts(const gs_meter_files *input, int64_t *date_columns, gs_error *error) {
     gs_csv *csv = input->csv;
     for (int64_t f = 0; f < csv->file_count; f++) {
@@ -41,6 +50,7 @@ static gs_status find_layouts(const gs_meter_files *input, int64_t *date_columns
         GS_TRY(check_like_first(input, f, error));
         if (layout->kind == GS_FEATURES)
             name_features(csv->pool, &csv->files[f].header, &input->files[f]);
+        input->files[f].stretches = find_stretches(csv->pool, layout);
         date_columns[f] = layout->column[GS_ROLE_TIME];
     }
     return GS_OK;
@@ -161,11 +171,17 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
 
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error) {
     gs_csv *csv = input->csv;
-    const gs_layout *layout = &input->files[csv->current].layout;
-    const int64_t good = gs_parse_numbers(csv->row.cells, layout->values, layout->value_count,
-                                          csv->files[csv->current].header.decimal, values);
-    return good < layout->value_count ? gs_csv_number(csv, layout->values[good], values, error)
-                                      : GS_OK;
+    const gs_meter_file *file = &input->files[csv->current];
+    const int64_t *column = file->layout.values, *end = column + file->layout.value_count;
+    for (const int64_t *length = file->stretches; column < end; column += *length++) {
+        const int64_t good =
+            gs_parse_numbers(csv->row.cells + *column, 1, *length,
+                             csv->files[csv->current].header.decimal, csv->row.simd, values);
+        if (good < *length)
+            return gs_csv_number(csv, column[good], values, error);
+        values += good;
+    }
+    return GS_OK;
 }
 
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,

@@ -10,6 +10,7 @@
 typedef struct {
     gs_layout layout;
     gs_reading *times;     // of a wide file's columns of values
+    int64_t *stretches;    // the lengths of the runs of adjacent columns of values
     const char **features; // the names of a table's columns of values
 } gs_meter_file;
 

@@ -10,7 +10,7 @@ typedef struct {
     int64_t placed_file;  // the one that `readings` and `steps` are laid out for
     gs_reading *readings; // of the current row, a column of values each
     int32_t *steps;
-    double *values;
+    double *values;  // and a NaN before the first, for the steps without a column
     bool plain;      // the values need only be put at their steps
     gs_block buffer; // its count is the capacity
 } row_source;
@@ -35,12 +35,15 @@ static void place_columns(row_source *self, int64_t f) {
     self->placed_file = f;
 }
 
+GS_VECTORISED static void pick(const double *values, const int32_t *columns, int64_t steps,
+                               float *restrict row) {
+    for (int64_t t = 0; t < steps; t++)
+        row[t] = (float)values[columns[t]];
+}
+
 static gs_status assemble(row_source *self, const gs_layout *layout, float *row, gs_error *error) {
     if (self->plain) {
-        for (int64_t t = 0; t < self->assembler.calendar.steps; t++)
-            row[t] = NAN;
-        for (int64_t i = 0; i < layout->value_count; i++)
-            row[self->steps[i]] = (float)self->values[i];
+        pick(self->values, self->assembler.reading, self->assembler.calendar.steps, row);
         return GS_OK;
     }
     for (int64_t i = 0; i < layout->value_count; i++)
@@ -138,7 +141,8 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *i
                          .placed_file = -1,
                          .readings = GS_NEW(pool, gs_reading, columns),
                          .steps = GS_NEW(pool, int32_t, columns),
-                         .values = GS_NEW(pool, double, columns)};
+                         .values = GS_NEW(pool, double, columns + 1) + 1};
+    self->values[-1] = NAN;
     if (create_assembler(pool, self, &job->error) != GS_OK)
         return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
     *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);

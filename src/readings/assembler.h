@@ -21,6 +21,7 @@ gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumul
                               gs_assembler *assembler, gs_error *error);
 
 // Whether gs_assemble would just put each of these readings at its step, whatever their values.
+// If so, `assembler->reading` says where.
 bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readings,
                           const int32_t *steps, int64_t count);
 

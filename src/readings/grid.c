@@ -1,7 +1,6 @@
 #include "readings/grid.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,18 +87,23 @@ gs_calendar gs_grid_over(const uint32_t *times, int64_t count, int64_t step) {
     return grid;
 }
 
-GS_VECTORISED void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
-                                 int32_t *steps) {
+gs_step_finder gs_step_finder_of(const gs_calendar *grid) {
+    const uint64_t seconds = (uint64_t)grid->step_seconds;
+    // The reciprocal of one second does not fit; a second later, the largest fraction does as well.
+    return seconds == 1 ? (gs_step_finder){grid->start - 1, UINT64_MAX}
+                        : (gs_step_finder){grid->start - leeway(grid), UINT64_MAX / seconds + 1};
+}
+
+void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
+                   int32_t *steps) {
     if (grid->kind == GS_STEP_MONTHS) {
         for (int64_t i = 0; i < count; i++)
             steps[i] = (int32_t)gs_step_at(grid, readings[i].time);
         return;
     }
-    // Quicker than dividing. Half a second more keeps rounding away from the steps' edges.
-    const double origin = (double)(grid->start - leeway(grid)) - 0.5;
-    const double steps_a_second = 1.0 / (double)grid->step_seconds;
+    const gs_step_finder finder = gs_step_finder_of(grid);
     for (int64_t i = 0; i < count; i++)
-        steps[i] = (int32_t)((readings[i].time - origin) * steps_a_second);
+        steps[i] = (int32_t)gs_find_step(finder, readings[i].time);
 }
 
 double gs_whole_step(double sum, int64_t observed, int64_t expected) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/calendar.h"
+#include "base/random.h"
 
 // One reading as it was written.
 typedef struct {
@@ -39,6 +40,18 @@ bool gs_grid_within_days(const gs_calendar *grid);
 // Each reading's step: the one that holds it or, within days, the one that starts nearest to it.
 void gs_grid_place(const gs_calendar *grid, const gs_reading *readings, int64_t count,
                    int32_t *steps);
+
+// The same for one time on a grid of GS_STEP_SECONDS. Multiplying is quicker than dividing.
+typedef struct {
+    int64_t origin;
+    uint64_t steps_a_second; // in units of 2^-64, rounded up
+} gs_step_finder;
+
+gs_step_finder gs_step_finder_of(const gs_calendar *grid);
+
+static inline int64_t gs_find_step(gs_step_finder finder, uint32_t time) {
+    return gs_below(finder.steps_a_second, time - finder.origin);
+}
 
 // A share of a step's readings from which their sum is scaled up; with fewer, it is missing.
 #define GS_LEAST_COVER 0.9

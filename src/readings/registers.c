@@ -22,6 +22,12 @@ double gs_register_use(double before, double after, double most_use) {
     return after >= 0 && use <= fmin(most_use, dial / 10) ? use : NAN;
 }
 
+double gs_use_beside_registers(double use, double before, double after) {
+    // One row shows nothing of the meter's usual use, so only a small one passes for a rollover.
+    const bool stands = !isnan(use) && !(after < before && use < 0);
+    return stands ? use : gs_register_use(before, after, before / 100);
+}
+
 // How much a meter's register may rise in one step.
 typedef struct {
     double usual;  // what a rollover may explain

@@ -7,5 +7,9 @@
 // the use at most `most_use`; any other fall is a replaced meter, and gives NaN.
 double gs_register_use(double before, double after, double most_use);
 
+// For a row with a figure of use and two registers, any of which may be NaN. Its own figure stands,
+// unless that is missing or a fallen register made it negative.
+double gs_use_beside_registers(double use, double before, double after);
+
 // Replaces `count` registers, NaN where missing, by the `count - 1` uses between them.
 void gs_difference_registers(double *registers, int64_t count);

@@ -1,158 +1,219 @@
+// Neighbouring meters share a drawer, and their readings lie in it as they came. So few places are
+// written to at a time, in whatever order the rows are, and a drawer is sorted within the cache.
 #include "readings/shelf.h"
 
 #include "base/numeric.h"
+#include "readings/key_map.h"
 
 #include <string.h>
 
-enum { BOX_BYTES = 496, BOXES_AT_ONCE = 1 << 13, LOOK_AHEAD = 16 };
+enum { DRAWER_METERS = 64, BOX_BYTES = 9 * 17 * 53, FEWEST_BOXES = 16, MOST_BOXES = 1 << 12 };
 
-// A reading without an offset or a count.
-typedef struct {
+// Most readings have no offset or count, and need no more than a float.
+typedef struct __attribute__((packed)) {
     float value;
     uint32_t time;
-} brief_reading;
+    uint8_t meter; // within the drawer
+} brief_item;
 
-typedef struct gs_shelf_box {
-    struct gs_shelf_box *earlier;
-    int32_t earlier_count;
-    bool brief;
-    union {
-        brief_reading briefs[BOX_BYTES / sizeof(brief_reading)];
-        gs_reading readings[BOX_BYTES / sizeof(gs_reading)];
-    };
+typedef struct __attribute__((packed)) {
+    gs_reading reading;
+    uint8_t meter;
+} full_item;
+
+_Static_assert(BOX_BYTES % sizeof(brief_item) == 0 && BOX_BYTES % sizeof(full_item) == 0,
+               "either kind of item fills a box");
+
+typedef struct box {
+    char items[BOX_BYTES];
+    struct box *earlier;
 } box;
 
-// Knows the state of the meter's latest box, so that adding a reading reads nothing else.
-typedef struct gs_shelf_slot {
-    uint64_t key;
-    box *latest;
-    int64_t readings;
-    uint32_t position; // among the meters
-    uint8_t in_latest, room;
-    bool brief, taken;
-} slot;
+// Boxes of one kind of item. All but the latest are full.
+typedef struct {
+    char *next, *end; // of the room in the latest box
+} pile;
+
+typedef struct {
+    pile brief, full;
+} drawer;
+
+struct gs_shelf {
+    gs_pool *pool;
+    bool exact;
+    gs_key_map positions;
+    gs_meter *meters;
+    drawer *drawers;
+    int64_t count, meter_capacity, drawer_capacity;
+    box *spare_boxes;
+    int64_t spare_count, box_count;
+
+    int64_t sorted_drawer; // or -1
+    gs_reading *sorted;
+    int64_t sorted_capacity, starts[DRAWER_METERS + 1];
+
+    int64_t laid_drawer; // or -1
+    bool laid_well;
+    uint32_t *rows; // [DRAWER_METERS][steps], as the bits of floats
+};
 
 gs_shelf *gs_shelf_create(gs_pool *pool, bool exact) {
     gs_shelf *shelf = GS_NEW(pool, gs_shelf, 1);
     *shelf =
-        (gs_shelf){.pool = pool, .exact = exact, .slots = GS_NEW(pool, slot, 64), .slot_count = 64};
+        (gs_shelf){pool, exact, gs_key_map_create(pool), .sorted_drawer = -1, .laid_drawer = -1};
     return shelf;
 }
 
-// A key's high bits choose its rank, so the low ones choose the slot.
-static slot *home_of(const gs_shelf *shelf, uint64_t key) {
-    return &shelf->slots[key & (uint64_t)(shelf->slot_count - 1)];
+static uint64_t add_new_meter(gs_shelf *shelf, const gs_meter *meter) {
+    const int64_t position = shelf->count++;
+    gs_key_map_add(&shelf->positions, meter->key, (uint64_t)position);
+    shelf->meters =
+        gs_reserve(shelf->pool, shelf->meters, &shelf->meter_capacity, shelf->count, sizeof *meter);
+    shelf->meters[position] = *meter;
+    shelf->drawers = gs_reserve(shelf->pool, shelf->drawers, &shelf->drawer_capacity,
+                                position / DRAWER_METERS + 1, sizeof(drawer));
+    if (position % DRAWER_METERS == 0)
+        shelf->drawers[position / DRAWER_METERS] = (drawer){0};
+    return (uint64_t)position;
 }
 
-// The key's slot, or the vacant one where it belongs.
-static slot *slot_of(const gs_shelf *shelf, uint64_t key) {
-    slot *at = home_of(shelf, key);
-    while (at->key != key && at->taken)
-        at = at + 1 < shelf->slots + shelf->slot_count ? at + 1 : shelf->slots;
-    return at;
-}
-
-static void grow_table(gs_shelf *shelf) {
-    slot *old = shelf->slots, *end = old + shelf->slot_count;
-    shelf->slots = GS_NEW(shelf->pool, slot, shelf->slot_count *= 2);
-    for (const slot *at = old; at < end; at++)
-        if (at->taken)
-            *slot_of(shelf, at->key) = *at;
-    gs_release(old);
-}
-
-void gs_shelf_add_meter(gs_shelf *shelf, const gs_meter *meter) {
-    if (3 * shelf->count > shelf->slot_count)
-        grow_table(shelf);
-    slot *at = slot_of(shelf, meter->key);
-    if (!at->taken) {
-        *at = (slot){meter->key, .position = (uint32_t)shelf->count++, .brief = !shelf->exact,
-                     .taken = true};
-        shelf->meters = gs_reserve(shelf->pool, shelf->meters, &shelf->meter_capacity, shelf->count,
-                                   sizeof *meter);
-        shelf->meters[at->position] = *meter;
-    }
-    gs_meter *known = &shelf->meters[at->position];
+uint32_t gs_shelf_add_meter(gs_shelf *shelf, const gs_meter *meter) {
+    uint64_t position;
+    if (!gs_key_map_get(&shelf->positions, meter->key, &position))
+        position = add_new_meter(shelf, meter);
+    gs_meter *known = &shelf->meters[position];
     known->label = (int8_t)gs_max(known->label, meter->label);
     known->area = meter->area > known->area ? meter->area : known->area;
+    return (uint32_t)position;
 }
 
-static void add_box(gs_shelf *shelf, slot *at) {
-    if (!shelf->spare_count)
-        shelf->spare_boxes = GS_NEW(shelf->pool, box, shelf->spare_count = BOXES_AT_ONCE);
+static box *latest_box(const pile *of) {
+    return of->end ? (box *)(of->end - BOX_BYTES) : NULL;
+}
+
+__attribute__((noinline)) static void add_box(gs_shelf *shelf, pile *to) {
+    if (!shelf->spare_count) {
+        shelf->spare_count = gs_clamp(4 * shelf->box_count, FEWEST_BOXES, MOST_BOXES);
+        shelf->spare_boxes = GS_NEW(shelf->pool, box, shelf->spare_count);
+        shelf->box_count += shelf->spare_count;
+    }
     box *added = shelf->spare_boxes++;
     shelf->spare_count--;
-    added->earlier = at->latest;
-    added->earlier_count = at->in_latest;
-    added->brief = at->brief;
-    at->latest = added;
-    at->in_latest = 0;
-    at->room = at->brief ? GS_COUNT(added->briefs) : GS_COUNT(added->readings);
+    added->earlier = latest_box(to);
+    *to = (pile){added->items, added->items + BOX_BYTES};
 }
 
-static void add_reading(gs_shelf *shelf, slot *at, gs_reading reading) {
-    if (at->brief && (reading.offset | reading.count)) {
-        at->brief = false;
-        add_box(shelf, at);
+GS_INLINE void *room_in(gs_shelf *shelf, pile *to, size_t size) {
+    if (__builtin_expect(to->next == to->end, false))
+        add_box(shelf, to);
+    __builtin_prefetch(to->next + 128, 1);
+    return (to->next += size) - size;
+}
+
+void gs_shelf_add_readings(gs_shelf *shelf, const uint32_t *positions, const gs_reading *readings,
+                           int64_t count) {
+    drawer *const drawers = shelf->drawers;
+    const bool exact = shelf->exact;
+    for (int64_t i = 0; i < count; i++) {
+        drawer *to = &drawers[positions[i] / DRAWER_METERS];
+        const uint8_t meter = positions[i] % DRAWER_METERS;
+        gs_reading reading = readings[i];
+        if (!exact && !reading.offset && !reading.count) {
+            *(brief_item *)room_in(shelf, &to->brief, sizeof(brief_item)) =
+                (brief_item){(float)reading.value, reading.time, meter};
+            continue;
+        }
+        reading.value = exact ? reading.value : (float)reading.value;
+        *(full_item *)room_in(shelf, &to->full, sizeof(full_item)) = (full_item){reading, meter};
     }
-    if (at->in_latest == at->room)
-        add_box(shelf, at);
-    at->readings++;
-    if (at->brief) {
-        at->latest->briefs[at->in_latest++] = (brief_reading){(float)reading.value, reading.time};
-        return;
+}
+
+const gs_meter *gs_shelf_meters(const gs_shelf *shelf, int64_t *count) {
+    *count = shelf->count;
+    return shelf->meters;
+}
+
+static const char *end_of_items(const pile *of, const box *in) {
+    return in == latest_box(of) ? of->next : in->items + BOX_BYTES;
+}
+
+// Boxes lie scattered, so the next one is fetched while this one is read.
+GS_INLINE void prefetch_earlier(const box *in, const void *item) {
+    __builtin_prefetch((in->earlier ? in->earlier : in)->items + ((const char *)item - in->items));
+}
+
+// Either kind of item ends with its meter.
+GS_INLINE void count_items(const pile *of, size_t size, int64_t *counts) {
+    for (const box *in = latest_box(of); in; in = in->earlier)
+        for (const char *at = in->items, *end = end_of_items(of, in); at < end; at += size) {
+            prefetch_earlier(in, at);
+            counts[(uint8_t)at[size - 1]]++;
+        }
+}
+
+GS_INLINE void deal_items(const pile *of, size_t size, gs_reading **ends) {
+    for (const box *in = latest_box(of); in; in = in->earlier)
+        for (const char *at = in->items, *end = end_of_items(of, in); at < end; at += size) {
+            const brief_item *brief = (const brief_item *)at;
+            *ends[(uint8_t)at[size - 1]]++ = size == sizeof *brief
+                                                 ? (gs_reading){brief->value, brief->time}
+                                                 : ((const full_item *)at)->reading;
+        }
+}
+
+static void sort_drawer(gs_shelf *shelf, const drawer *from) {
+    int64_t counts[DRAWER_METERS] = {0};
+    count_items(&from->brief, sizeof(brief_item), counts);
+    count_items(&from->full, sizeof(full_item), counts);
+    for (int meter = 0; meter < DRAWER_METERS; meter++)
+        shelf->starts[meter + 1] = shelf->starts[meter] + counts[meter];
+    shelf->sorted = gs_reserve(shelf->pool, shelf->sorted, &shelf->sorted_capacity,
+                               shelf->starts[DRAWER_METERS], sizeof(gs_reading));
+    gs_reading *ends[DRAWER_METERS];
+    for (int meter = 0; meter < DRAWER_METERS; meter++)
+        ends[meter] = shelf->sorted + shelf->starts[meter];
+    deal_items(&from->brief, sizeof(brief_item), ends);
+    deal_items(&from->full, sizeof(full_item), ends);
+}
+
+const gs_reading *gs_shelf_readings(gs_shelf *shelf, int64_t position, int64_t *count) {
+    if (shelf->sorted_drawer != position / DRAWER_METERS)
+        sort_drawer(shelf, &shelf->drawers[shelf->sorted_drawer = position / DRAWER_METERS]);
+    const int64_t *start = &shelf->starts[position % DRAWER_METERS];
+    *count = start[1] - start[0];
+    return shelf->sorted + start[0];
+}
+
+// False if two readings share a step.
+static bool lay_out_drawer(const pile *of, const gs_calendar *grid, uint32_t *rows) {
+    const gs_step_finder finder = gs_step_finder_of(grid);
+    const int64_t steps = grid->steps;
+    // All bits set make a NaN, and no reading is that one.
+    uint32_t vacant = UINT32_MAX;
+    memset(rows, 0xff, DRAWER_METERS * (size_t)steps * sizeof *rows);
+    for (const box *in = latest_box(of); in; in = in->earlier) {
+        for (const brief_item *item = (const brief_item *)in->items,
+                              *end = (const brief_item *)end_of_items(of, in);
+             item < end; item++) {
+            prefetch_earlier(in, item);
+            uint32_t *cell = &rows[item->meter * steps + gs_find_step(finder, item->time)];
+            vacant &= *cell;
+            memcpy(cell, item, sizeof *cell);
+        }
     }
-    reading.value = shelf->exact ? reading.value : (float)reading.value;
-    at->latest->readings[at->in_latest++] = reading;
+    return vacant == UINT32_MAX;
 }
 
-// Takes the leading readings that are brief, are this meter's and fit its box. Returns how many.
-static int64_t add_brief_readings(slot *at, const gs_keyed_reading *readings, int64_t count) {
-    const int64_t most = at->brief ? gs_min(count, at->room - at->in_latest) : 0;
-    int64_t i = 0;
-    for (; i < most && readings[i].key == at->key; i++) {
-        const gs_reading *reading = &readings[i].reading;
-        if (reading->offset | reading->count)
-            break;
-        at->latest->briefs[at->in_latest + i] =
-            (brief_reading){(float)reading->value, reading->time};
-    }
-    at->in_latest += i;
-    at->readings += i;
-    return i;
-}
-
-void gs_shelf_add_readings(gs_shelf *shelf, const gs_keyed_reading *readings, int64_t count) {
-    for (int64_t i = 0; i < count;) {
-        __builtin_prefetch(home_of(shelf, readings[gs_min(i + LOOK_AHEAD, count - 1)].key));
-        slot *at = slot_of(shelf, readings[i].key);
-        add_reading(shelf, at, readings[i++].reading);
-        if (i < count && readings[i].key == at->key)
-            i += add_brief_readings(at, readings + i, count - i);
-    }
-    shelf->readings += count;
-}
-
-int64_t gs_shelf_longest(const gs_shelf *shelf) {
-    int64_t longest = 0;
-    for (int64_t i = 0; i < shelf->slot_count; i++)
-        longest = gs_max(longest, shelf->slots[i].readings);
-    return longest;
-}
-
-static void unpack(const box *from, int64_t count, gs_reading *readings) {
-    for (size_t byte = 0; byte < sizeof(box) && from->earlier; byte += 64)
-        __builtin_prefetch((const char *)from->earlier + byte);
-    if (!from->brief)
-        memcpy(readings, from->readings, (size_t)count * sizeof *readings);
-    for (int64_t i = 0; from->brief && i < count; i++)
-        readings[i] = (gs_reading){from->briefs[i].value, from->briefs[i].time};
-}
-
-int64_t gs_shelf_copy(const gs_shelf *shelf, int64_t position, gs_reading *readings) {
-    const slot *at = slot_of(shelf, shelf->meters[position].key);
-    int64_t left = at->readings, count = at->in_latest;
-    for (const box *from = at->latest; from; count = from->earlier_count, from = from->earlier)
-        unpack(from, count, readings + (left -= count));
-    return at->readings;
+bool gs_shelf_lay_out(gs_shelf *shelf, int64_t position, const gs_calendar *grid, float *row) {
+    const drawer *from = &shelf->drawers[position / DRAWER_METERS];
+    if (from->full.end || grid->kind != GS_STEP_SECONDS)
+        return false;
+    shelf->rows =
+        shelf->rows ? shelf->rows : GS_NEW(shelf->pool, uint32_t, DRAWER_METERS * grid->steps);
+    if (shelf->laid_drawer != position / DRAWER_METERS)
+        shelf->laid_well = lay_out_drawer(&from->brief, grid, shelf->rows);
+    shelf->laid_drawer = position / DRAWER_METERS;
+    memcpy(row, shelf->rows + position % DRAWER_METERS * grid->steps,
+           (size_t)grid->steps * sizeof *row);
+    return shelf->laid_well;
 }

@@ -1,5 +1,6 @@
 #include "text/layout.h"
 
+#include "base/calendar.h"
 #include "text/date.h"
 #include "text/day_columns.h"
 #include "text/names.h"
@@ -293,6 +294,10 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
     GS_TRY(assign_time(&in));
     const bool timed = layout->column[GS_ROLE_TIME] >= 0 || layout->column[GS_ROLE_CLOCK] >= 0;
     return chosen_long || timed ? finish_long(&in) : finish_features(&in);
+}
+
+int64_t gs_time_into_row(const gs_layout *layout, int64_t i) {
+    return layout->kind == GS_DAYS ? layout->first_time + i * GS_DAY / layout->value_count : 0;
 }
 
 const char *gs_layout_names(gs_pool *pool) {

@@ -37,6 +37,9 @@ typedef struct {
     bool cumulative;    // the readings are registers, to be differenced from one time to the next
 } gs_layout;
 
+// Seconds from the time of a row to that of its i-th reading.
+int64_t gs_time_into_row(const gs_layout *layout, int64_t i);
+
 // Every name that gives a column a role, for gs_header_read.
 const char *gs_layout_names(gs_pool *pool);
 

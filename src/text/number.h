@@ -1,6 +1,7 @@
 // Decimal numbers, with a point or a comma, and with or without marks between the thousands.
 #pragma once
 
+#include "base/simd.h"
 #include "base/text_buffer.h"
 #include "text/cell.h"
 
@@ -16,10 +17,10 @@ typedef struct {
 // A blank cell gives NaN. A number that no float can hold is out of range.
 gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *value);
 
-// The same for `cells[columns[i]]`, in vector code. It reads 8 bytes from the start of each cell.
+// The same for `cells[i * stride]`, in vector code. It reads 8 bytes from the start of each cell.
 // Returns the first i whose cell is bad, or `count`.
-int64_t gs_parse_numbers(const gs_cell *cells, const int64_t *columns, int64_t count,
-                         gs_decimal_mark decimal, double *values);
+int64_t gs_parse_numbers(const gs_cell *cells, int64_t stride, int64_t count,
+                         gs_decimal_mark decimal, gs_simd simd, double *values);
 
 // A number or a word for theft, honest or unknown. A blank cell is unknown.
 bool gs_parse_label(gs_cell cell, int8_t *label);

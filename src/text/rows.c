@@ -1,16 +1,15 @@
 #include "text/rows.h"
 
 #include "base/numeric.h"
-#include "base/simd.h"
 
 gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity) {
     // One spare cell takes all those past the capacity.
     return (gs_csv_row){.pool = pool,
                         .separator = separator,
-                        .vector_code =
-                            gs_simd_level() >= GS_SIMD_AVX2 && capacity >= GS_TEXT_PADDING,
+                        .simd = gs_simd_level(),
                         .capacity = capacity,
-                        .cells = GS_NEW(pool, gs_cell, capacity + 1)};
+                        .cells = GS_NEW(pool, gs_cell, capacity + 1),
+                        .starts = GS_NEW(pool, int32_t, capacity + GS_TEXT_PADDING)};
 }
 
 // The quote that closes a cell whose content starts at `at`, or null.

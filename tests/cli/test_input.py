@@ -89,9 +89,14 @@ def test_options_name_unusual_columns(gridsift, clean):
     assert result["stderr"].count("reading in 'c', label in 'd'; not used: 'e'") == 1
 
 
-def test_plain_code_reads_the_same(gridsift, clean):
-    path = save("m.csv", long_rows(METERS))
-    assert checksum(gridsift, path, env={"GRIDSIFT_SIMD": "plain"}) == clean
+def test_many_long_rows_read_the_same_on_any_code_and_ranks(gridsift):
+    meters = population(600)
+    expected = checksum(gridsift, save("wide.csv", wide_rows(meters)))
+    rows = long_rows(meters)
+    # One repeat takes some meters off the short cut that the others are on.
+    save("m.csv", shuffled([*rows, rows[1]]), line_end="\r\n")
+    for simd, ranks in [("plain", 1), ("avx2", 1), ("best", 3)]:
+        assert checksum(gridsift, "m.csv", env={"GRIDSIFT_SIMD": simd}, ranks=ranks) == expected
 
 
 def test_one_checksum_for_every_layout_and_rank_count(gridsift):

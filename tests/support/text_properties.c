@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/numeric.h"
+#include "base/random.h"
 #include "text/date.h"
 #include "text/layout.h"
 #include "text/rows.h"
@@ -22,12 +23,26 @@ static bool same_number(double a, double b) {
     return a == b || (isnan(a) && isnan(b));
 }
 
+static bool parses_alike_in_bulk(gs_pool *pool, gs_cell cell, gs_decimal_mark decimal, bool parsed,
+                                 double value) {
+    enum { CELLS = 11 };
+    gs_cell cells[CELLS];
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = (gs_cell){"12345678", i % 9};
+    const int64_t place = gs_below(gs_hash(cell.text, (size_t)cell.size, 0), CELLS);
+    cells[place] = (gs_cell){as_lines(pool, cell).text, cell.size};
+    double values[CELLS];
+    for (gs_simd simd = GS_SIMD_PLAIN; simd <= gs_simd_level(); simd++)
+        if (gs_parse_numbers(cells, 1, CELLS, decimal, simd, values) != (parsed ? CELLS : place) ||
+            (parsed && !same_number(values[place], value)))
+            return false;
+    return true;
+}
+
 static const char *broken_number_property(gs_pool *pool, gs_cell cell, gs_decimal_mark decimal) {
-    double value, quick;
+    double value;
     const bool parsed = gs_parse_number(cell, decimal, &value) == GS_PARSED;
-    const gs_cell padded = {as_lines(pool, cell).text, cell.size};
-    if (gs_parse_numbers(&padded, &(int64_t){0}, 1, decimal, &quick) != parsed ||
-        (parsed && !same_number(quick, value)))
+    if (!parses_alike_in_bulk(pool, cell, decimal, parsed, value))
         return "the quick number parser agrees with the general one";
     if (!parsed)
         return NULL;
@@ -85,15 +100,15 @@ static bool same_cells(const gs_csv_row *a, const gs_csv_row *b) {
 // Whether the rows taken at once are those that the plain splitter gives.
 static bool even_rows_are_right(gs_csv_row *quick, gs_csv_row *plain, const char *at,
                                 const char *end) {
-    const char *starts[6];
     const int64_t width = plain->count;
-    const gs_even_rows rows = gs_split_even_rows(quick, at, end, width, 5, starts);
+    const gs_even_rows rows = gs_split_even_rows(quick, at, end, width, 5);
     for (int64_t i = 0; i < rows.count; i++) {
-        const char *next = gs_split_row_plainly(plain, starts[i], end);
+        const char *next = gs_split_row_plainly(plain, at + rows.starts[i * rows.stride], end);
+        const char *after = at + rows.starts[(i + 1) * rows.stride];
         const gs_csv_row taken = {
             .count = width, .capacity = width, .cells = quick->cells + i * rows.stride};
         if (!next || !same_cells(&taken, plain) ||
-            (next != starts[i + 1] && (next + 1 != starts[i + 1] || !gs_ends_line(*next))))
+            (next != after && (next + 1 != after || !gs_ends_line(*next))))
             return false;
     }
     return true;
@@ -104,6 +119,7 @@ const char *broken_row_property(gs_cell text, char separator) {
     text = as_lines(scratch, text);
     gs_csv_row quick = gs_csv_row_create(scratch, separator, 100);
     gs_csv_row plain = gs_csv_row_create(scratch, separator, 100);
+    quick.simd = text.size % 2 ? quick.simd : (gs_simd)gs_min(quick.simd, GS_SIMD_AVX2);
     const char *end = text.text + text.size;
     for (const char *at = text.text, *next; at && at < end; at = next) {
         next = gs_split_row_plainly(&plain, at, end);

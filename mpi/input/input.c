@@ -67,3 +67,8 @@ gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
            changed ? as_used : "");
     return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
 }
+
+gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
+                                 const char *const *paths, int path_count, gs_source *source) {
+    return gs_input_open(job, pool, options, paths, path_count, source);
+}

@@ -8,3 +8,6 @@
 // options applied. Every meter has had gs_meter_take_stock on the readings that it comes with.
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
                         const char *const *paths, int path_count, gs_source *source);
+// The same for a command that only describes or stores the readings, and so takes any numbers.
+gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
+                                 const char *const *paths, int path_count, gs_source *source);

@@ -1,14 +1,10 @@
 #include "tree/bin_finder.h"
 
 #include "base/numeric.h"
+#include "tree/small_table.h"
 #include "tree/tile.h"
 
 #include <math.h>
-#include <string.h>
-
-#ifdef GS_X86
-#include <immintrin.h>
-#endif
 
 enum { SEARCHES_AT_ONCE = 8, LEAST_NODES = 16 };
 
@@ -42,25 +38,13 @@ static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin
 }
 
 #ifdef GS_X86
-GS_AVX512 GS_INLINE __m512 pick_of_32(const float *edge, __m512i node) {
-    return _mm512_permutex2var_ps(_mm512_load_ps(edge), node, _mm512_load_ps(edge + 16));
-}
-
-GS_AVX512 GS_INLINE __m512 pick_of_64(const float *edge, __m512i node) {
-    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(32)),
-                                pick_of_32(edge, node), pick_of_32(edge + 32, node));
-}
-
-// A level's edges lie side by side, so permutations pick them, which is faster than a gather.
+// A level's edges lie side by side, and the first four levels' in one vector.
 GS_AVX512 GS_INLINE __m512 edges_at(const float *edge, int level, __m512i node) {
-    if (level <= 4)
-        return _mm512_permutexvar_ps(node, _mm512_load_ps(edge + (level == 4 ? 16 : 0)));
-    if (level == 5)
-        return pick_of_32(edge + 32, node);
-    if (level == 6)
-        return pick_of_64(edge + 64, node);
-    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(64)),
-                                pick_of_64(edge + 128, node), pick_of_64(edge + 192, node));
+    return level < 4    ? gs_pick_of_16(edge, node)
+           : level == 4 ? gs_pick_of_16(edge + 16, node)
+           : level == 5 ? gs_pick_of_32(edge + 32, node)
+           : level == 6 ? gs_pick_of_64(edge + 64, node)
+                        : gs_pick_of_128(edge + 128, node);
 }
 
 GS_AVX512 static void search_avx512(gs_bin_finder finder, const float *values, uint8_t *bin) {

@@ -10,6 +10,7 @@ enum { GS_MOST_SWEPT_NODES = 2 * 256 - 1, GS_SWEPT_ROWS = 512 };
 typedef struct {
     const struct gs_question *questions;
     const float *values; // by leaf number
+    int64_t leaves;
 } gs_sweep;
 
 // For a tree of at most GS_MOST_SWEPT_NODES nodes.

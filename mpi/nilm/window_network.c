@@ -1,12 +1,12 @@
 // Trains and runs the methods that are networks.
 #include "nilm/method.h"
-#include "nn/sequence_layers.h"
+#include "nn/layers.h"
 #include "nn/weights.h"
 #include "train/network/trainer.h"
 
 #include <inttypes.h>
 
-enum { LEAST_LANE = 16, LARGEST_LANE = 64, WANTED_LANES = 4, WIDE_LANE = 128 };
+enum { LEAST_LANE = 16, LARGEST_LANE = 64, WANTED_LANES = 4, LARGEST_WIDE_LANE = 128 };
 // The loss is recorded, and validated on so many windows, this many times.
 enum { CHECKS = 10, VALIDATION_WINDOWS = 1024 };
 
@@ -65,8 +65,8 @@ static gs_nilm_network create(gs_pool *pool, const gs_nilm_training *training, i
 }
 
 static int64_t choose_lane_rows(const gs_nilm_method *method, int64_t batch) {
-    if (method->wide && batch >= 2 * WIDE_LANE)
-        return WIDE_LANE;
+    if (method->wide)
+        return gs_clamp(batch / 2, LEAST_LANE, LARGEST_WIDE_LANE);
     return gs_clamp(batch / WANTED_LANES, LEAST_LANE, LARGEST_LANE);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/numeric.h"
 #include "nn/layers.h"
-#include "nn/sequence_layers.h"
 
 #include <math.h>
 
@@ -15,12 +14,6 @@ static gs_layer *convolve(const char *name, gs_layer *input, int64_t filters, in
     // A ReLU halves the variance, which a deep stack would soon lose.
     layer->tensors[0]->spread *= activation == GS_RELU ? sqrtf(2) : 1;
     return layer;
-}
-
-// The same weights for every step.
-static gs_layer *per_step(const char *name, gs_layer *input, int64_t units,
-                          gs_activation activation) {
-    return convolve(name, input, units, 1, activation);
 }
 
 // The first `count` convolutions of the stack that seq2point and the gate share.
@@ -49,18 +42,17 @@ static gs_layer *regression_branch(gs_nilm_network *net, const gs_nilm_options *
         features = convolve(NAMES[i], features, ARNN_FILTERS, ARNN_WIDTH, GS_RELU);
     gs_layer *states = gs_bidirectional_lstm("lstm", features, ARNN_UNITS);
     net->attention =
-        gs_attention("attention", states, per_step("keys", states, ARNN_UNITS, GS_TANH));
+        gs_attention("attention", states, convolve("keys", states, ARNN_UNITS, 1, GS_TANH));
     gs_layer *power =
         power_output(gs_dense("context", net->attention, ARNN_DENSE, GS_RELU), recipe->window);
-    return recipe->shortcuts ? gs_add(power, per_step("step_power", states, 1, GS_LINEAR)) : power;
+    return recipe->shortcuts ? gs_add(power, gs_step_score("step_power", states)) : power;
 }
 
 static gs_layer *gate_branch(const gs_nilm_network *net, const gs_nilm_options *recipe) {
     gs_layer *features = convolution_stack(net->mains, 6);
     gs_layer *hidden = gs_dense("gate_hidden", features, GATE_DENSE, GS_RELU);
     gs_layer *logits = gs_dense("gate", hidden, recipe->window, GS_LINEAR);
-    return recipe->shortcuts ? gs_add(logits, per_step("step_gate", features, 1, GS_LINEAR))
-                             : logits;
+    return recipe->shortcuts ? gs_add(logits, gs_step_score("step_gate", features)) : logits;
 }
 
 void gs_arnn(gs_nilm_network *net, const gs_nilm_options *recipe) {

@@ -28,12 +28,32 @@ gs_layer *gs_max_pool(gs_layer *input, gs_activation activation);
 gs_layer *gs_dropout(const char *name, gs_layer *input, float share);
 // The input times the sigmoid of `logits`, value by value.
 gs_layer *gs_gate(gs_layer *input, gs_layer *logits);
+// The sum of two layers of one size, in the shape of the first.
+gs_layer *gs_add(gs_layer *left, gs_layer *right);
+
+// Layers for sequences, which have a height of 1.
+
+// The same as gs_convolution with GS_SAME, but for rounding; about twice as fast for widths 4 to 6.
+gs_layer *gs_sequence_convolution(const char *name, gs_layer *input, int64_t filters, int64_t width,
+                                  gs_activation activation);
+// One linear output for each step, with the same weights for all steps.
+gs_layer *gs_step_score(const char *name, gs_layer *input);
+// An LSTM that reads the steps first to last, and another that reads them last to first. Each step
+// of the output holds the state of the first, then that of the second.
+// The weights of each are [input channels, then units][gates: input, forget, output, candidate].
+gs_layer *gs_bidirectional_lstm(const char *name, gs_layer *input, int64_t units);
+// The mean of the steps of `values`, weighted by the softmax over steps of v . key, with v learned.
+gs_layer *gs_attention(const char *name, gs_layer *values, gs_layer *keys);
+// Those weights in the last forward pass, [rows][steps].
+const float *gs_attention_weights(const gs_layer *layer);
 
 // Losses. Training lowers their weighted sum, averaged over the batch's rows. A target has the
 // size of its prediction, and is an input or a frozen layer.
 
 // Half the sum of squared differences.
 gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight);
+// The sum of absolute differences.
+gs_layer *gs_absolute_error(gs_layer *prediction, gs_layer *target, float weight);
 // The sum of the binary cross-entropies. A logit is the difference of a two-class softmax's inputs.
 gs_layer *gs_cross_entropy(gs_layer *logits, gs_layer *target, float weight);
 // The sum over sigmoid units of KL(wanted || the unit's mean over the whole batch). It is 0 outside

@@ -7,6 +7,8 @@
 #include "base/simd.h"
 #include "nn/sums.h"
 
+enum { GS_LEAST_SPARSE_COLUMNS = 256 };
+
 // Where index i lies: at `at[i]` if there is such a table, or else at `i * stride`.
 typedef struct {
     int64_t stride;
@@ -18,6 +20,24 @@ GS_INLINE int64_t gs_axis_offset(gs_axis axis, int64_t i) {
 }
 
 typedef struct {
+    const float *values;
+    int64_t rows, columns, stride;
+} gs_region;
+
+// Part `part` of `parts` of the region's rows.
+static inline gs_region gs_region_part(gs_region whole, int64_t parts, int64_t part) {
+    const int64_t first = whole.rows * part / parts;
+    return (gs_region){whole.values + first * whole.stride, whole.rows * (part + 1) / parts - first,
+                       whole.columns, whole.stride};
+}
+
+// `count` values that lie together, in rows that are short enough to fetch at once.
+static inline gs_region gs_region_of(const float *values, int64_t count) {
+    enum { ROW = 128 };
+    return (gs_region){values, count / ROW, ROW, ROW};
+}
+
+typedef struct {
     int64_t rows, columns, depth; // all positive
     // A[i][k] lies at the sum of its two offsets. Swapping the axes transposes A, and tables let
     // a convolution read its patches in place.
@@ -25,17 +45,26 @@ typedef struct {
     gs_axis a_row, a_depth;
     const float *b;
     int64_t b_stride;
-    bool b_transposed; // `b` holds [columns][depth]; for many small products, transpose it once
-    // The result goes to `c`, added to the bias or to what `c` holds if either is asked for...
+    const float *packed; // if not null, stands for `b`; see gs_pack
+    // The result goes to `c`, added to the bias if there is one...
     float *c;
     int64_t c_stride;
     const float *bias;
-    bool accumulate;
     // ...or else it is added to these sums, [rows][columns].
     gs_sums *sums;
+    gs_region upcoming; // the caller needs it next, so it is fetched towards the cache meanwhile
+    bool b_transposed;  // `b` holds [columns][depth]
+    bool accumulate;    // adds to what `c` holds, in place of the bias
+    // Skips A's zeros, which pays if a third of it is zero and there are GS_LEAST_SPARSE_COLUMNS.
+    // A's depth must have a stride of 1. It does not go with tables, `packed` or `accumulate`.
+    bool a_sparse;
 } gs_product;
 
 void gs_multiply(gs_simd simd, const gs_product *product);
+
+// Lays out a B that many small products share, as the kernels read it.
+int64_t gs_packed_size(int64_t depth, int64_t columns);
+void gs_pack(gs_simd simd, const gs_product *product, float *packed);
 
 // From `from[rows][columns]` to `to[columns][rows]`.
 void gs_transpose(gs_simd simd, const float *from, int64_t from_stride, int64_t rows,

@@ -40,16 +40,17 @@ GS_VECTORISED static void add_rows(float *restrict totals, const float *terms, i
             totals[i] += terms[row * stride + i];
 }
 
-void gs_sums_add_rows(gs_sums *sums, const float *terms, int64_t rows, int64_t columns) {
+void gs_sums_add_rows(gs_sums *sums, const float *terms, int64_t rows, int64_t columns,
+                      int64_t stride) {
     // Narrow rows are first added side by side, which fills the vectors.
-    const int64_t abreast = columns <= NARROW_COLUMNS ? WIDEST_PASS / NARROW_COLUMNS : 1;
+    const int64_t abreast = stride <= NARROW_COLUMNS ? WIDEST_PASS / NARROW_COLUMNS : 1;
     for (int64_t first = 0; first < columns; first += WIDEST_PASS) {
-        const int64_t width = gs_min(WIDEST_PASS, columns - first), rest = rows % abreast;
+        const int64_t width = gs_min(WIDEST_PASS, stride - first), rest = rows % abreast;
         _Alignas(64) float totals[WIDEST_PASS] = {0};
-        add_rows(totals, terms + first, rows / abreast, width * abreast, columns * abreast);
+        add_rows(totals, terms + first, rows / abreast, width * abreast, stride * abreast);
         add_rows(totals, totals + width, abreast - 1, width, width);
-        add_rows(totals, terms + (rows - rest) * columns, rest, width, columns);
-        gs_sums_add(sums, first, totals, width);
+        add_rows(totals, terms + (rows - rest) * stride, rest, width, stride);
+        gs_sums_add(sums, first, totals, gs_min(width, columns - first));
     }
 }
 

@@ -14,8 +14,9 @@ enum { GS_FIRST_EXPONENT = 40, GS_LEAST_EXPONENT = -80, GS_MOST_EXPONENT = 80 };
 
 // Adds one term to each of the sums from `first` on.
 void gs_sums_add(gs_sums *sums, int64_t first, const float *terms, int64_t count);
-// Adds every row of `terms[rows][columns]`, as a bias needs.
-void gs_sums_add_rows(gs_sums *sums, const float *terms, int64_t rows, int64_t columns);
+// Adds every row of `terms[rows][stride]`, as a bias needs.
+void gs_sums_add_rows(gs_sums *sums, const float *terms, int64_t rows, int64_t columns,
+                      int64_t stride);
 // For kernels that add by themselves: the bits of the largest magnitude among their scaled terms.
 void gs_sums_raise_bound(gs_sums *sums, uint32_t peak_bits);
 

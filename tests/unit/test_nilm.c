@@ -2,7 +2,6 @@
 #include "nilm/decode.h"
 #include "nilm/networks.h"
 #include "nn/layers.h"
-#include "nn/sequence_layers.h"
 #include "support/check.h"
 #include "support/network.h"
 

@@ -80,6 +80,58 @@ TEST(every_kernel_is_right_and_gives_a_row_the_same_bits_anywhere) {
         }
 }
 
+// In rows and columns it passes the sizes of a block.
+static gs_product sparse_product(gs_pool *pool, int number) {
+    gs_rng rng = {.stream = gs_stream(0, "sparse", number)};
+    const int64_t rows = 1 + 43 * number, columns = 400 - 90 * number, depth = 160 - 48 * number;
+    float *a = random_values(pool, &rng, rows * depth);
+    for (int64_t i = 0; i < rows * depth; i++)
+        a[i] = i / depth == 5 ? 0 : fmaxf(a[i], 0);
+    return (gs_product){rows,
+                        columns,
+                        depth,
+                        a,
+                        .a_row = {depth},
+                        .a_depth = {1},
+                        .b = random_values(pool, &rng, depth * columns),
+                        .b_stride = number & 1 ? depth : columns,
+                        .b_transposed = number & 1,
+                        .c_stride = columns,
+                        .bias = random_values(pool, &rng, columns)};
+}
+
+static void check_same_bits(gs_pool *pool, gs_simd simd, const gs_product *plain,
+                            const gs_product *variant) {
+    const int64_t size = plain->rows * plain->columns;
+    gs_product both[] = {*plain, *variant};
+    gs_sums sums[2];
+    for (int i = 0; i < 2; i++) {
+        both[i].c = GS_NEW(pool, float, size);
+        gs_multiply(simd, &both[i]);
+        sums[i] = (gs_sums){GS_NEW(pool, int32_t, size), EXPONENT};
+        both[i].sums = &sums[i], both[i].bias = NULL;
+        gs_multiply(simd, &both[i]);
+    }
+    assert_memory_equal(both[0].c, both[1].c, size * sizeof(float));
+    assert_memory_equal(sums[0].values, sums[1].values, size * sizeof(int32_t));
+    assert_int_equal(sums[0].bound, sums[1].bound);
+}
+
+TEST(skipping_zeros_and_packing_change_no_bit) {
+    for (gs_simd simd = GS_SIMD_PLAIN; simd <= gs_simd_level(); simd++)
+        for (int number = 0; number < 4; number++) {
+            GS_SCRATCH(scratch);
+            const gs_product plain = sparse_product(scratch, number);
+            gs_product sparse = plain, packed = plain;
+            sparse.a_sparse = true;
+            check_same_bits(scratch, simd, &plain, &sparse);
+            float *panels = GS_NEW(scratch, float, gs_packed_size(plain.depth, plain.columns));
+            gs_pack(simd, &plain, panels);
+            packed.b = NULL, packed.packed = panels;
+            check_same_bits(scratch, simd, &plain, &packed);
+        }
+}
+
 TEST(sums_that_are_not_finite_never_fit) {
     int32_t value = 0;
     gs_sums sums = {&value, GS_FIRST_EXPONENT};
@@ -93,6 +145,7 @@ TEST(sums_that_are_not_finite_never_fit) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_is_right_and_gives_a_row_the_same_bits_anywhere),
+        cmocka_unit_test(skipping_zeros_and_packing_change_no_bit),
         cmocka_unit_test(sums_that_are_not_finite_never_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,11 +2,13 @@
 
 #include "base/numeric.h"
 #include "comm/exchange.h"
+#include "nn/arithmetic.h"
 
 #include <string.h>
 
 // How far each end of a rank's run may move, to give it whole strata and so even steps.
 enum { MOST_SHIFTED_BYTES = 12 << 20 };
+enum { ROWS_AHEAD = 2 };
 
 typedef struct {
     uint64_t key;
@@ -90,6 +92,7 @@ static void load_row(const dealer *self, int64_t position) {
     const gs_rows *held = &self->held;
     const int64_t i = position - self->first_held, width = held->table->width;
     if (i >= 0 && i < held->count) {
+        gs_prefetch(gs_row(held, gs_min(i + ROWS_AHEAD, held->count - 1)), width);
         gs_row_network_load(self->reader, gs_row(held, i), width, held->table->key[held->index[i]],
                             target_of(held, i));
         return;

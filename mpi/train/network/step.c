@@ -48,7 +48,8 @@ static void survey_batch(gs_stepper *stepper, int64_t step) {
 static gs_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t step) {
     gs_network *network = stepper->network;
     struct gs_tally *tally = memset(stepper->tally, 0, tally_bytes(network));
-    gs_gradient_clear(network);
+    if (network->lane.training)
+        gs_gradient_clear(network);
     for (int64_t index = 0; lanes->load && lanes->load(lanes->self, step, index, network);
          index++) {
         gs_exact_add(&tally->loss, gs_network_loss(network));
@@ -57,7 +58,7 @@ static gs_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t ste
             gs_network_backward(network);
     }
     gs_exact_carry(&tally->loss);
-    for (int i = 0; i < network->tensor_count; i++)
+    for (int i = 0; network->lane.training && i < network->tensor_count; i++)
         tally->bounds[i] = network->tensors[i]->gradient.bound;
     gs_sum_i64(stepper->comm, (int64_t *)tally, (int64_t)(tally_bytes(network) / sizeof(int64_t)));
     for (int i = 0; i < network->tensor_count; i++)

@@ -19,6 +19,8 @@ typedef struct {
     int64_t step;
     double first_loss;
     gs_loss epoch_loss;
+    // Without averaging the mean is the weights themselves, and without validation the best is the
+    // mean.
     float *mean_weights, *best_weights;
     int64_t *exponents; // of the gradient's fixed point; current only on saving and resuming
 } trainer;
@@ -33,6 +35,7 @@ typedef struct {
 
 enum { PARTS = 10 };
 
+// Where weights share their place, the newest are loaded last.
 static void list_parts(trainer *self, part *parts) {
     const gs_network *network = self->stepper.network;
     const part all[PARTS] = {
@@ -40,9 +43,9 @@ static void list_parts(trainer *self, part *parts) {
         {"first_loss", GS_F64, 1, &self->first_loss},
         {"epoch_loss", GS_F64, 1, &self->epoch_loss.sum},
         {"epoch_rows", GS_I64, 1, &self->epoch_loss.rows},
-        {"weights", GS_F32, network->parameters, network->weights},
-        {"mean_weights", GS_F32, network->parameters, self->mean_weights},
         {"best_weights", GS_F32, network->parameters, self->best_weights},
+        {"mean_weights", GS_F32, network->parameters, self->mean_weights},
+        {"weights", GS_F32, network->parameters, network->weights},
         {"first_moments", GS_F32, network->parameters, self->stepper.moments[0]},
         {"second_moments", GS_F32, network->parameters, self->stepper.moments[1]},
         {"exponents", GS_I64, network->tensor_count, self->exponents},
@@ -103,25 +106,35 @@ static gs_status refuse_divergence(gs_job *job, const gs_network_plan *plan, int
                    plan->title, step / plan->epoch_steps + 1, plan->optimiser.rate);
 }
 
-static void swap_with_mean(trainer *self) {
-    const gs_network *network = self->stepper.network;
-    for (int64_t i = 0; i < network->parameters; i++) {
-        const float weight = network->weights[i];
-        network->weights[i] = self->mean_weights[i];
-        self->mean_weights[i] = weight;
+static void copy_weights(const gs_network *network, float *to, const float *from) {
+    if (to != from)
+        memcpy(to, from, (size_t)network->parameters * sizeof *to);
+}
+
+GS_VECTORISED static void swap(float *restrict a, float *restrict b, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const float value = a[i];
+        a[i] = b[i];
+        b[i] = value;
     }
+}
+
+GS_VECTORISED static void move_mean(float *restrict mean, const float *weights, int64_t count,
+                                    float carried) {
+    for (int64_t i = 0; i < count; i++)
+        mean[i] = weights[i] + carried * (mean[i] - weights[i]);
 }
 
 static gs_loss average_and_validate(trainer *self) {
     const gs_network *network = self->stepper.network;
     const gs_network_plan *plan = self->stepper.plan;
-    const float carried = self->step > plan->epoch_steps ? (float)plan->averaging : 0;
-    for (int64_t i = 0; i < network->parameters; i++)
-        self->mean_weights[i] =
-            network->weights[i] + carried * (self->mean_weights[i] - network->weights[i]);
-    swap_with_mean(self);
+    if (self->mean_weights == network->weights)
+        return gs_stepper_validate(&self->stepper);
+    move_mean(self->mean_weights, network->weights, network->parameters,
+              self->step > plan->epoch_steps ? (float)plan->averaging : 0);
+    swap(self->mean_weights, network->weights, network->parameters);
     const gs_loss loss = gs_stepper_validate(&self->stepper);
-    swap_with_mean(self);
+    swap(self->mean_weights, network->weights, network->parameters);
     return loss;
 }
 
@@ -136,7 +149,7 @@ static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
     const gs_state *curve = gs_state_append(self->group, "curve", GS_F64, 1, 2, losses);
     const int64_t epochs_since_best = curve->rows - 1 - best_epoch(curve);
     if (!epochs_since_best)
-        memcpy(self->best_weights, self->mean_weights, (size_t)network->parameters * sizeof(float));
+        copy_weights(network, self->best_weights, self->mean_weights);
     else if (epochs_since_best >= self->stepper.plan->patience)
         pace->total = pace->done;
     snprintf(pace->note, sizeof pace->note, "epoch %" PRId64 ", %s loss %.4g", curve->rows,
@@ -161,9 +174,11 @@ static gs_status run(gs_job *job, gs_network *network, const gs_network_plan *pl
                      gs_state *group) {
     GS_SCRATCH(scratch);
     trainer self = {gs_stepper_create(scratch, job->comm, network, plan), group,
-                    .mean_weights = GS_NEW(scratch, float, network->parameters),
-                    .best_weights = GS_NEW(scratch, float, network->parameters),
                     .exponents = GS_NEW(scratch, int64_t, network->tensor_count)};
+    self.mean_weights =
+        plan->averaging > 0 ? GS_NEW(scratch, float, network->parameters) : network->weights;
+    self.best_weights =
+        plan->validation.load ? GS_NEW(scratch, float, network->parameters) : self.mean_weights;
     const gs_state *progress = gs_state_find(group, "progress");
     if (progress)
         GS_TRY(gs_error_within(&job->error, load_progress(&self, progress, &job->error),
@@ -172,7 +187,7 @@ static gs_status run(gs_job *job, gs_network *network, const gs_network_plan *pl
         gs_state_put(group, "curve", GS_F64, 0, 2, NULL);
     gs_pace pace = {self.step, plan->epochs * plan->epoch_steps};
     GS_TRY(gs_run_learner(job, &(gs_learner){plan->title, &self, take_step, save_progress}, &pace));
-    memcpy(network->weights, self.best_weights, (size_t)network->parameters * sizeof(float));
+    copy_weights(network, network->weights, self.best_weights);
     gs_state_remove(group, "progress");
     gs_weights_save(network, gs_state_group(group, "weights"));
     return GS_OK;

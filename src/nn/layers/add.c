@@ -1,4 +1,4 @@
-#include "nn/sequence_layers.h"
+#include "nn/layers.h"
 
 #include <string.h>
 

@@ -1,41 +1,10 @@
-#include "base/vector_math.h"
-#include "nn/sequence_layers.h"
-
-#include <math.h>
-
-enum { PARTIAL_SUMS = 16 };
+#include "nn/arithmetic.h"
+#include "nn/layers.h"
 
 typedef struct {
     float *weights;    // [rows][steps]
     float *v_gradient; // of one lane
 } attention;
-
-// Partial sums let the loop vectorise without reordering.
-GS_INLINE float dot(const float *a, const float *b, int64_t count) {
-    float partial[PARTIAL_SUMS] = {0};
-    int64_t i = 0;
-    for (; i + PARTIAL_SUMS <= count; i += PARTIAL_SUMS)
-#pragma GCC unroll 1
-        for (int k = 0; k < PARTIAL_SUMS; k++)
-            partial[k] += a[i + k] * b[i + k];
-    float sum = 0;
-    for (; i < count; i++)
-        sum += a[i] * b[i];
-    for (int k = 0; k < PARTIAL_SUMS; k++)
-        sum += partial[k];
-    return sum;
-}
-
-GS_INLINE void add_multiple(float *restrict totals, float factor, const float *terms,
-                            int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        totals[i] += factor * terms[i];
-}
-
-GS_INLINE void set_multiple(float *restrict to, float factor, const float *from, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        to[i] = factor * from[i];
-}
 
 GS_INLINE void softmax(float *scores, int64_t count) {
     float largest = scores[0], total = 0;
@@ -59,11 +28,11 @@ GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
         const int64_t first = row * steps, end = first + steps;
         for (int64_t at = first; at < end; at++)
             self->weights[at] =
-                dot(layer->tensors[0]->values, keys->output + at * key_width, key_width);
+                gs_dot(layer->tensors[0]->values, keys->output + at * key_width, key_width);
         softmax(self->weights + first, steps);
         for (int64_t at = first; at < end; at++)
-            add_multiple(layer->output + row * width, self->weights[at],
-                         values->output + at * width, width);
+            gs_add_multiple(layer->output + row * width, self->weights[at],
+                            values->output + at * width, width);
     }
 }
 
@@ -76,16 +45,16 @@ GS_VECTORISED static void backward(gs_layer *layer, const gs_lane *lane) {
     memset(self->v_gradient, 0, key_width * sizeof(float));
     for (int64_t row = 0; row < lane->rows; row++) {
         const float *gradient = layer->gradient + row * width;
-        const float mean_effect = dot(gradient, layer->output + row * width, width);
+        const float mean_effect = gs_dot(gradient, layer->output + row * width, width);
         for (int64_t at = row * steps; at < (row + 1) * steps; at++) {
-            const float effect = dot(gradient, values->output + at * width, width);
+            const float effect = gs_dot(gradient, values->output + at * width, width);
             const float for_score = self->weights[at] * (effect - mean_effect);
-            add_multiple(self->v_gradient, for_score, keys->output + at * key_width, key_width);
+            gs_add_multiple(self->v_gradient, for_score, keys->output + at * key_width, key_width);
             if (for_values)
-                set_multiple(for_values + at * width, self->weights[at], gradient, width);
+                gs_set_multiple(for_values + at * width, self->weights[at], gradient, width);
             if (for_keys)
-                set_multiple(for_keys + at * key_width, for_score, layer->tensors[0]->values,
-                             key_width);
+                gs_set_multiple(for_keys + at * key_width, for_score, layer->tensors[0]->values,
+                                key_width);
         }
     }
     gs_sums_add(&layer->tensors[0]->gradient, 0, self->v_gradient, key_width);

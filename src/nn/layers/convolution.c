@@ -76,6 +76,14 @@ static gs_product correlation(const patches *plan, const float *values, int64_t 
                         .c_stride = columns};
 }
 
+// Of an array with `size` values a row, the rows that come after those in hand.
+static gs_region rows_after(const gs_layer *layer, const float *values, int64_t size, int64_t row,
+                            const gs_lane *lane) {
+    const int64_t at_once = ((const convolution *)layer->self)->rows_at_once;
+    const int64_t first = gs_min(row + at_once, lane->rows);
+    return gs_region_of(values + first * size, gs_min(at_once, lane->rows - first) * size);
+}
+
 static void forward(gs_layer *layer, const gs_lane *lane) {
     const convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
@@ -85,6 +93,7 @@ static void forward(gs_layer *layer, const gs_lane *lane) {
                         gs_min(self->rows_at_once, lane->rows - row), layer->tensors[0]->values,
                         layer->shape.channels, layer->output + row * layer->size);
         product.bias = layer->tensors[1]->values;
+        product.upcoming = rows_after(layer, input->output, input->size, row, lane);
         gs_multiply(layer->network->simd, &product);
     }
 }
@@ -102,7 +111,8 @@ static void add_own_gradients(gs_layer *layer, int64_t row, int64_t rows) {
                                 .b_stride = layer->shape.channels,
                                 .sums = &layer->tensors[0]->gradient};
     gs_multiply(layer->network->simd, &product);
-    gs_sums_add_rows(&layer->tensors[1]->gradient, product.b, product.depth, product.columns);
+    gs_sums_add_rows(&layer->tensors[1]->gradient, product.b, product.depth, product.columns,
+                     product.b_stride);
 }
 
 // Lays out the weights that take the output's gradient back to the input.

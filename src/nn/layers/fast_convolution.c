@@ -3,159 +3,180 @@
 // 9 - width outputs for 8 multiplications, where the direct way needs 18 to 20.
 #include "base/numeric.h"
 #include "nn/layers.h"
-#include "nn/sequence_layers.h"
+#include "nn/layers/winograd.h"
 
-#include <string.h>
-
-enum { POINTS = 8, LEAST_WIDTH = 4, MOST_WIDTH = 6, MOST_OUTPUTS = POINTS + 1 - LEAST_WIDTH };
+enum { LEAST_WIDTH = 4, MOST_WIDTH = MOST_TERMS };
 // A few rows at a time, so that their points stay in the cache.
-enum { FLOATS = 16, TILES_AT_ONCE = 128 };
-// Every output takes the first point whole, so the bias goes there. The last point is infinity.
-static const double PLACES[POINTS - 1] = {1, -1, 2, -2, 0.5, -0.5, 0};
+enum { TILES_AT_ONCE = 64 };
 
-typedef float vector __attribute__((vector_size(FLOATS * sizeof(float)), aligned(4), may_alias));
+#define UNROLLED _Pragma("GCC unroll 8") for
 
-typedef struct {
-    float at[POINTS][POINTS]; // [to][from]
-} map;
-
+// In the arrays of points, channels are padded to whole vectors.
 typedef struct {
     int64_t steps, width, outputs, tiles, rows_at_once; // `outputs` of a tile, and `tiles` in a row
-    int64_t point_stride;
-    map from_inputs, from_kernel, to_outputs, from_outputs, to_kernel;
-    float *padded;            // one row, with zeros around it
+    int64_t point_stride, kernel_stride;
     float *points, *products; // [POINTS][tiles of all rows][channels]
     float *kernel_points;     // [POINTS][channels][filters], or the other way round going back
-    float *taps;              // the same for [width]
+    float *taps;              // [width][channels][filters], likewise
 } fast_convolution;
 
-// The coefficients of the product of (x - place) over all finite places but one. Returns its value
-// at that place.
-static double vanishing_polynomial(int except, float *coefficients) {
-    double value = 1;
-    coefficients[0] = 1;
-    for (int p = 0; p < POINTS - 1; p++) {
-        if (p == except)
-            continue;
-        for (int i = POINTS - 1; i >= 0; i--)
-            coefficients[i] = (i ? coefficients[i - 1] : 0) - (float)PLACES[p] * coefficients[i];
-        value *= except < POINTS - 1 ? PLACES[except] - PLACES[p] : 1;
-    }
-    return value;
+GS_INLINE int64_t padded(int64_t channels) {
+    return gs_ceil_div(channels, FLOATS) * FLOATS;
 }
 
-static void plan_maps(fast_convolution *self) {
-    for (int p = 0; p < POINTS; p++) {
-        const double norm = vanishing_polynomial(p, self->from_inputs.at[p]);
-        const bool finite = p < POINTS - 1;
-        double power = 1;
-        for (int i = 0; i < POINTS; i++) {
-            if (i < self->width)
-                self->from_kernel.at[p][i] = self->to_kernel.at[i][p] =
-                    finite ? (float)(power / norm) : (float)(i == self->width - 1);
-            if (i < self->outputs)
-                self->from_outputs.at[p][i] = self->to_outputs.at[i][p] =
-                    finite ? (float)power : (float)(i == self->outputs - 1);
-            power *= finite ? PLACES[p] : 1;
+// Arrays of `channels` floats, `stride` apart. Only those from `first` up to `end` exist.
+typedef struct {
+    float *values;
+    int64_t stride, first, end;
+} arrays;
+
+typedef enum { FROM_TILE, FROM_TERMS, TO_TERMS } transform;
+
+// Missing arrays read as zeros, and are not written. The last vector overlaps the one before.
+GS_INLINE void apply(transform kind, int64_t terms, arrays from, arrays to, int64_t channels) {
+    for (int64_t start = 0; start < channels; start += FLOATS) {
+        const int64_t at = gs_min(start, channels - FLOATS);
+        vector in[POINTS] = {0}, out[POINTS] = {0};
+        UNROLLED(int i = 0; i < POINTS; i++) {
+            if (i >= from.first && i < from.end)
+                in[i] = *(const vector *)(from.values + i * from.stride + at);
+        }
+        if (kind == FROM_TILE)
+            tile_to_points(in, out);
+        else if (kind == FROM_TERMS)
+            terms_to_points(in, terms, out);
+        else
+            points_to_terms(in, terms, out);
+        UNROLLED(int i = 0; i < POINTS; i++) {
+            if (i < to.end)
+                *(vector *)(to.values + i * to.stride + at) = out[i];
         }
     }
 }
 
-// Maps `ins` arrays of `count` floats to `outs` of them. The last vector overlaps the one before.
-GS_INLINE void apply_map(const map *by, const float *from, int64_t from_stride, int ins, float *to,
-                         int64_t to_stride, int64_t outs, int64_t count) {
-    for (int64_t start = 0; start < count; start += FLOATS) {
-        const int64_t at = gs_min(start, count - FLOATS);
-        vector in[POINTS];
-#pragma GCC unroll 8
-        for (int i = 0; i < ins; i++)
-            in[i] = *(const vector *)(from + i * from_stride + at);
-        for (int64_t out = 0; out < outs; out++) {
-            vector sum = by->at[out][0] * in[0];
-#pragma GCC unroll 8
-            for (int i = 1; i < ins; i++)
-                sum += by->at[out][i] * in[i];
-            *(vector *)(to + out * to_stride + at) = sum;
+// Transforms each tile of some rows, between `steps[rows][steps][channels]` and `points`. A row's
+// first tile starts `left` steps before it.
+GS_INLINE void apply_to_rows(const fast_convolution *self, transform kind, int64_t outputs,
+                             float *steps, int64_t rows, int64_t channels, int64_t left,
+                             float *points) {
+    const int64_t span = kind == FROM_TILE ? POINTS : outputs, count = self->steps;
+    arrays at_points = {points, self->point_stride, 0, POINTS};
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t step = -left; step < count - left; step += outputs) {
+            const arrays at_steps = {steps + (row * count + step) * channels, channels, -step,
+                                     gs_min(span, count - step)};
+            apply(kind, outputs, kind == TO_TERMS ? at_points : at_steps,
+                  kind == TO_TERMS ? at_steps : at_points, channels);
+            at_points.values += padded(channels);
         }
+}
+
+// With a constant number of outputs, a tile stays in registers.
+GS_INLINE void transform_rows(const fast_convolution *self, transform kind, float *steps,
+                              int64_t rows, int64_t channels, int64_t left, float *points) {
+    UNROLLED(int width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
+        if (width == self->width)
+            apply_to_rows(self, kind, POINTS + 1 - width, steps, rows, channels, left, points);
     }
 }
 
-// Takes each tile of some rows to its points, after putting `left` zero steps before each row.
-GS_INLINE void rows_to_points(const fast_convolution *self, const map *by, int ins,
-                              const float *values, int64_t rows, int64_t channels, int64_t left,
-                              float *points) {
+GS_INLINE void weigh_kernel_points(const fast_convolution *self) {
+    for (int p = 0; p < POINTS; p++)
+        for (int64_t i = 0; i < self->kernel_stride; i++)
+            self->kernel_points[p * self->kernel_stride + i] *= POINT_WEIGHTS[p];
+}
+
+GS_VECTORISED static void transform_kernel(const fast_convolution *self, transform kind,
+                                           float *taps, int64_t channels, int64_t filters) {
+    if (kind == TO_TERMS)
+        weigh_kernel_points(self);
+    for (int64_t i = 0; i < channels; i++) {
+        const arrays at_taps = {taps + i * filters, channels * filters, 0, self->width};
+        const arrays at_points = {self->kernel_points + i * padded(filters), self->kernel_stride, 0,
+                                  POINTS};
+        apply(kind, self->width, kind == TO_TERMS ? at_points : at_taps,
+              kind == TO_TERMS ? at_taps : at_points, filters);
+    }
+    if (kind == FROM_TERMS)
+        weigh_kernel_points(self);
+}
+
+// The transforms would wait for memory. So the products fetch two arrays ahead, a part each.
+static gs_region part_to_fetch(const gs_region both[2], int point) {
+    return gs_region_part(both[point / (POINTS / 2)], POINTS / 2, point % (POINTS / 2));
+}
+
+// The rows that are in hand from `first` on. Past the lane's end there are none.
+static gs_region rows_from(const fast_convolution *self, const float *values, int64_t channels,
+                           int64_t first, int64_t lane_rows) {
     const int64_t size = self->steps * channels;
-    memset(self->padded, 0, (size_t)(size + 2 * POINTS * channels) * sizeof(float));
-    for (int64_t row = 0; row < rows; row++) {
-        memcpy(self->padded + left * channels, values + row * size, (size_t)size * sizeof(float));
-        for (int64_t tile = 0; tile < self->tiles; tile++, points += channels)
-            apply_map(by, self->padded + tile * self->outputs * channels, channels, ins, points,
-                      self->point_stride, POINTS, channels);
-    }
+    return gs_region_of(values + first * size,
+                        gs_min(self->rows_at_once, lane_rows - first) * size);
 }
 
-// Convolves a lane's `values` with `self->taps`, from `channels` to `filters`.
-GS_VECTORISED static void correlate(const gs_layer *layer, const float *values, int64_t lane_rows,
+// Convolves a lane's `values` with the kernel's points, from `channels` to `filters`.
+GS_VECTORISED static void correlate(const gs_layer *layer, float *values, int64_t lane_rows,
                                     int64_t channels, int64_t filters, int64_t left,
                                     const float *bias, float *result) {
     const fast_convolution *self = layer->self;
-    const int64_t size = channels * filters;
-    apply_map(&self->from_kernel, self->taps, size, MOST_WIDTH, self->kernel_points, size, POINTS,
-              size);
     for (int64_t first = 0; first < lane_rows; first += self->rows_at_once) {
         const int64_t rows = gs_min(self->rows_at_once, lane_rows - first);
-        rows_to_points(self, &self->from_inputs, POINTS, values + first * self->steps * channels,
-                       rows, channels, left, self->points);
+        transform_rows(self, FROM_TILE, values + first * self->steps * channels, rows, channels,
+                       left, self->points);
+        const gs_region upcoming[] = {rows_from(self, result, filters, first, lane_rows),
+                                      rows_from(self, values, channels, first + rows, lane_rows)};
+        // Every output takes the first point whole, so the bias goes there.
         for (int p = 0; p < POINTS; p++)
             gs_multiply(layer->network->simd,
                         &(gs_product){rows * self->tiles, filters, channels,
                                       .a = self->points + p * self->point_stride,
-                                      .a_row = {channels}, .a_depth = {1},
-                                      .b = self->kernel_points + p * size, .b_stride = filters,
+                                      .a_row = {padded(channels)}, .a_depth = {1},
+                                      .b = self->kernel_points + p * self->kernel_stride,
+                                      .b_stride = padded(filters),
                                       .c = self->products + p * self->point_stride,
-                                      .c_stride = filters, .bias = p ? NULL : bias});
-        const float *products = self->products;
-        for (int64_t row = first; row < first + rows; row++)
-            for (int64_t step = 0; step < self->steps; step += self->outputs, products += filters)
-                apply_map(&self->to_outputs, products, self->point_stride, POINTS,
-                          result + (row * self->steps + step) * filters, filters,
-                          gs_min(self->outputs, self->steps - step), filters);
+                                      .c_stride = padded(filters), .bias = p ? NULL : bias,
+                                      .upcoming = part_to_fetch(upcoming, p)});
+        transform_rows(self, TO_TERMS, result + first * self->steps * filters, rows, filters, 0,
+                       self->products);
     }
 }
 
 static void forward(gs_layer *layer, const gs_lane *lane) {
     const fast_convolution *self = layer->self;
-    const gs_tensor *weights = layer->tensors[0];
-    memcpy(self->taps, weights->values, weights->rows * weights->columns * sizeof(float));
-    correlate(layer, layer->inputs[0]->output, lane->rows, layer->inputs[0]->shape.channels,
-              layer->shape.channels, (self->width - 1) / 2, layer->tensors[1]->values,
-              layer->output);
+    const int64_t channels = layer->inputs[0]->shape.channels, filters = layer->shape.channels;
+    transform_kernel(self, FROM_TERMS, layer->tensors[0]->values, channels, filters);
+    correlate(layer, layer->inputs[0]->output, lane->rows, channels, filters, (self->width - 1) / 2,
+              layer->tensors[1]->values, layer->output);
 }
 
 GS_VECTORISED static void add_own_gradients(gs_layer *layer, const gs_lane *lane) {
     const fast_convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
     const int64_t channels = input->shape.channels, filters = layer->shape.channels;
-    const int64_t size = channels * filters;
     for (int64_t first = 0; first < lane->rows; first += self->rows_at_once) {
         const int64_t rows = gs_min(self->rows_at_once, lane->rows - first);
-        rows_to_points(self, &self->from_inputs, POINTS, input->output + first * input->size, rows,
-                       channels, (self->width - 1) / 2, self->points);
-        rows_to_points(self, &self->from_outputs, MOST_OUTPUTS,
-                       layer->gradient + first * layer->size, rows, filters, 0, self->products);
+        transform_rows(self, FROM_TILE, input->output + first * input->size, rows, channels,
+                       (self->width - 1) / 2, self->points);
+        transform_rows(self, FROM_TERMS, layer->gradient + first * layer->size, rows, filters, 0,
+                       self->products);
+        const gs_region upcoming[] = {
+            rows_from(self, input->output, channels, first + rows, lane->rows),
+            rows_from(self, layer->gradient, filters, first + rows, lane->rows)};
         for (int p = 0; p < POINTS; p++)
             gs_multiply(layer->network->simd,
                         &(gs_product){channels, filters, rows * self->tiles,
                                       .a = self->points + p * self->point_stride, .a_row = {1},
-                                      .a_depth = {channels},
+                                      .a_depth = {padded(channels)},
                                       .b = self->products + p * self->point_stride,
-                                      .b_stride = filters, .c = self->kernel_points + p * size,
-                                      .c_stride = filters, .accumulate = first > 0});
-        gs_sums_add_rows(&layer->tensors[1]->gradient, self->products, rows * self->tiles, filters);
+                                      .b_stride = padded(filters),
+                                      .c = self->kernel_points + p * self->kernel_stride,
+                                      .c_stride = padded(filters), .accumulate = first > 0,
+                                      .upcoming = part_to_fetch(upcoming, p)});
+        gs_sums_add_rows(&layer->tensors[1]->gradient, self->products, rows * self->tiles, filters,
+                         padded(filters));
     }
-    apply_map(&self->to_kernel, self->kernel_points, size, POINTS, self->taps, size, self->width,
-              size);
-    gs_sums_add(&layer->tensors[0]->gradient, 0, self->taps, self->width * size);
+    transform_kernel(self, TO_TERMS, self->taps, channels, filters);
+    gs_sums_add(&layer->tensors[0]->gradient, 0, self->taps, self->width * channels * filters);
 }
 
 static void backward(gs_layer *layer, const gs_lane *lane) {
@@ -168,38 +189,37 @@ static void backward(gs_layer *layer, const gs_lane *lane) {
         gs_transpose(layer->network->simd, layer->tensors[0]->values + tap * channels * filters,
                      filters, channels, filters,
                      self->taps + (self->width - 1 - tap) * filters * channels, channels);
+    transform_kernel(self, FROM_TERMS, self->taps, filters, channels);
     correlate(layer, layer->gradient, lane->rows, filters, channels, self->width / 2, NULL,
               layer->input_gradients[0]);
+}
+
+static fast_convolution *create_workspace(gs_pool *pool, gs_shape input, int64_t filters,
+                                          int64_t width) {
+    fast_convolution *self = GS_NEW(pool, fast_convolution, 1);
+    *self = (fast_convolution){input.width, width, POINTS + 1 - width};
+    self->tiles = gs_ceil_div(self->steps, self->outputs);
+    self->rows_at_once = gs_ceil_div(TILES_AT_ONCE, self->tiles);
+    // An odd number of cache lines keeps the points of a tile out of each other's way.
+    self->point_stride =
+        self->rows_at_once * self->tiles * padded(gs_max(input.channels, filters)) | FLOATS;
+    self->kernel_stride = padded(input.channels) * padded(filters);
+    self->points = gs_alloc(pool, POINTS * self->point_stride, sizeof(float));
+    self->products = gs_alloc(pool, POINTS * self->point_stride, sizeof(float));
+    self->kernel_points = gs_alloc(pool, POINTS * self->kernel_stride, sizeof(float));
+    self->taps = gs_alloc(pool, width * input.channels * filters, sizeof(float));
+    return self;
 }
 
 gs_layer *gs_sequence_convolution(const char *name, gs_layer *input, int64_t filters, int64_t width,
                                   gs_activation activation) {
     static const gs_layer_kind kind = {forward, backward};
-    const int64_t steps = input->shape.width, channels = input->shape.channels;
-    if (width < LEAST_WIDTH || width > MOST_WIDTH || gs_min(channels, filters) < FLOATS)
+    const gs_shape from = input->shape;
+    if (width < LEAST_WIDTH || width > MOST_WIDTH || gs_min(from.channels, filters) < FLOATS)
         return gs_convolution(name, input, (gs_shape){1, width, filters}, GS_SAME, activation);
-    gs_pool *pool = input->network->pool;
-    const int64_t outputs = POINTS + 1 - width, tiles = gs_ceil_div(steps, outputs);
-    const int64_t rows = gs_ceil_div(TILES_AT_ONCE, tiles), widest = gs_max(channels, filters);
-    // An odd number of cache lines keeps the points of a tile out of each other's way.
-    const int64_t stride = (gs_ceil_div(rows * tiles * widest, FLOATS) | 1) * FLOATS;
-    fast_convolution *self = GS_NEW(pool, fast_convolution, 1);
-    *self = (fast_convolution){
-        steps,
-        width,
-        outputs,
-        tiles,
-        rows,
-        stride,
-        .padded = gs_alloc(pool, (steps + 2 * POINTS) * widest, sizeof(float)),
-        .points = gs_alloc(pool, POINTS * stride, sizeof(float)),
-        .products = gs_alloc(pool, POINTS * stride, sizeof(float)),
-        .kernel_points = gs_alloc(pool, POINTS * channels * filters, sizeof(float)),
-        .taps = gs_alloc(pool, MOST_WIDTH * channels * filters, sizeof(float))};
-    plan_maps(self);
     gs_layer *layer = gs_layer_add(
-        input->network,
-        (gs_layer){&kind, name, {input}, {1, steps, filters}, activation, .self = self});
-    gs_layer_add_weights_and_bias(layer, width * channels, filters);
+        input->network, (gs_layer){&kind, name, {input}, {1, from.width, filters}, activation});
+    layer->self = create_workspace(input->network->pool, from, filters, width);
+    gs_layer_add_weights_and_bias(layer, width * from.channels, filters);
     return layer;
 }

@@ -1,62 +1,70 @@
-#include "base/vector_math.h"
+#include "nn/arithmetic.h"
 #include "nn/layers.h"
 
-#include <math.h>
-
-enum { PARTIAL_SUMS = 16 };
 // Keeps the logarithms of a dead or saturated unit finite.
 static const float LEAST_MEAN = 1e-6f;
 
-GS_INLINE float half_square(float prediction, float target) {
-    return 0.5f * (prediction - target) * (prediction - target);
+typedef enum { SQUARED, ABSOLUTE, ENTROPY } distance;
+
+GS_INLINE float term_of(distance kind, float x, float target) {
+    if (kind == ENTROPY)
+        return (x > 0 ? x : 0) - x * target + gs_log(1 + gs_exp(-fabsf(x)));
+    return kind == SQUARED ? 0.5f * (x - target) * (x - target) : fabsf(x - target);
 }
 
-GS_INLINE float log_loss(float logit, float target) {
-    return (logit > 0 ? logit : 0) - logit * target + gs_log(1 + gs_exp(-fabsf(logit)));
+GS_INLINE float slope_of(distance kind, float x, float target) {
+    if (kind == ENTROPY)
+        return gs_sigmoid(x) - target;
+    return kind == SQUARED ? x - target : (float)((x > target) - (x < target));
 }
 
-// Partial sums let the loop vectorise without reordering.
-GS_INLINE void sum_terms(gs_layer *layer, const gs_lane *lane, bool squared) {
-    const int64_t size = layer->inputs[0]->size, whole = size - size % PARTIAL_SUMS;
+GS_INLINE void sum_terms(gs_layer *layer, const gs_lane *lane, distance kind) {
+    const int64_t size = layer->inputs[0]->size, whole = size - size % GS_PARTIAL_SUMS;
     const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
     for (int64_t row = 0; row < lane->rows; row++, x += size, y += size) {
-        float partial[PARTIAL_SUMS] = {0}, sum = 0;
-        for (int64_t i = 0; i < whole; i += PARTIAL_SUMS)
+        float partial[GS_PARTIAL_SUMS] = {0};
+        for (int64_t i = 0; i < whole; i += GS_PARTIAL_SUMS)
 #pragma GCC unroll 1
-            for (int k = 0; k < PARTIAL_SUMS; k++)
-                partial[k] +=
-                    squared ? half_square(x[i + k], y[i + k]) : log_loss(x[i + k], y[i + k]);
+            for (int k = 0; k < GS_PARTIAL_SUMS; k++)
+                partial[k] += term_of(kind, x[i + k], y[i + k]);
+        float sum = gs_add_partial_sums(partial);
         for (int64_t i = whole; i < size; i++)
-            sum += squared ? half_square(x[i], y[i]) : log_loss(x[i], y[i]);
-        for (int k = 0; k < PARTIAL_SUMS; k++)
-            sum += partial[k];
+            sum += term_of(kind, x[i], y[i]);
         layer->output[row] = sum;
     }
 }
 
-GS_INLINE void take_differences(gs_layer *layer, const gs_lane *lane, bool squared) {
+GS_INLINE void take_slopes(gs_layer *layer, const gs_lane *lane, distance kind) {
     const int64_t size = layer->inputs[0]->size;
     const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
     float *restrict gradient = layer->input_gradients[0];
     const float weight = layer->loss_weight;
     for (int64_t i = 0; i < lane->rows * size; i++)
-        gradient[i] = weight * ((squared ? x[i] : gs_sigmoid(x[i])) - y[i]);
+        gradient[i] = weight * slope_of(kind, x[i], y[i]);
 }
 
 GS_VECTORISED static void squared_forward(gs_layer *layer, const gs_lane *lane) {
-    sum_terms(layer, lane, true);
+    sum_terms(layer, lane, SQUARED);
 }
 
 GS_VECTORISED static void squared_backward(gs_layer *layer, const gs_lane *lane) {
-    take_differences(layer, lane, true);
+    take_slopes(layer, lane, SQUARED);
+}
+
+GS_VECTORISED static void absolute_forward(gs_layer *layer, const gs_lane *lane) {
+    sum_terms(layer, lane, ABSOLUTE);
+}
+
+GS_VECTORISED static void absolute_backward(gs_layer *layer, const gs_lane *lane) {
+    take_slopes(layer, lane, ABSOLUTE);
 }
 
 GS_VECTORISED static void entropy_forward(gs_layer *layer, const gs_lane *lane) {
-    sum_terms(layer, lane, false);
+    sum_terms(layer, lane, ENTROPY);
 }
 
 GS_VECTORISED static void entropy_backward(gs_layer *layer, const gs_lane *lane) {
-    take_differences(layer, lane, false);
+    take_slopes(layer, lane, ENTROPY);
 }
 
 static gs_layer *add_loss(const gs_layer_kind *kind, gs_layer *input, gs_layer *target,
@@ -67,6 +75,11 @@ static gs_layer *add_loss(const gs_layer_kind *kind, gs_layer *input, gs_layer *
 
 gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight) {
     static const gs_layer_kind kind = {squared_forward, squared_backward};
+    return add_loss(&kind, prediction, target, weight);
+}
+
+gs_layer *gs_absolute_error(gs_layer *prediction, gs_layer *target, float weight) {
+    static const gs_layer_kind kind = {absolute_forward, absolute_backward};
     return add_loss(&kind, prediction, target, weight);
 }
 

@@ -1,9 +1,7 @@
-// Each step is one product for all four gates and all rows, then one fused pass over the units.
+// Each step is one product for all four gates and all rows, then a pass over the units.
 #include "base/numeric.h"
-#include "base/vector_math.h"
-#include "nn/sequence_layers.h"
-
-#include <math.h>
+#include "nn/arithmetic.h"
+#include "nn/layers.h"
 
 enum { INPUT, FORGET, OUTPUT, CANDIDATE, GATES };
 // Rows go through all their steps this many at a time: a whole number of the product's tiles.
@@ -13,105 +11,147 @@ enum { ROWS_PER_PRODUCT = 160 };
 // Added to the forget gate, so that an untrained cell remembers.
 static const float FORGET_BIAS = 1;
 
+// A turn is a step in the order of reading. Each row's turn leaves a record: the input and the
+// state before it, which together are `joined`, then the cell before it, then the gates.
 typedef struct {
     int64_t steps, channels, units;
-    float *joined[2], *gates[2], *cells[2]; // of each direction; see `pass`
-    float *turned_weights;                  // of one direction, transposed
-    float *sums;                            // [row][gates], before their functions
+    int64_t joined, cell_at, gates_at, record_size;
+    float *records[2];     // of each direction, pass by pass
+    float *packed_weights; // of one direction; transposed when going back
     float *gate_gradients, *joined_gradient, *cell_gradient;
 } lstm;
 
-// Some rows in one direction. The arrays are [turn][row][...], in the order of reading.
+// Some rows in one direction.
 typedef struct {
     gs_layer *layer;
+    const lstm *self;
     int direction;
     int64_t first_row, rows;
-    float *joined; // the input, then the state before this turn; it has one turn more
-    float *gates;
-    float *cells; // before this turn; it has one turn more
+    float *records; // [steps + 1][rows]
 } pass;
 
 static pass begin_pass(gs_layer *layer, const gs_lane *lane, int direction, int64_t first_row) {
     const lstm *self = layer->self;
     // Only training needs to keep what earlier rows left.
-    const int64_t at = lane->training ? first_row * (self->steps + 1) : 0;
+    const int64_t kept = lane->training ? first_row * (self->steps + 1) : 0;
     return (pass){layer,
+                  self,
                   direction,
                   first_row,
                   gs_min(ROWS_AT_ONCE, lane->rows - first_row),
-                  self->joined[direction] + at * (self->channels + self->units),
-                  self->gates[direction] + at * GATES * self->units,
-                  self->cells[direction] + at * self->units};
+                  self->records[direction] + kept * self->record_size};
 }
 
-// Where a row's turn lies in the layer's input and output, in steps.
-GS_INLINE int64_t place(const pass *run, int64_t steps, int64_t row, int64_t turn) {
+GS_INLINE float *record_of(const pass *run, int64_t turn, int64_t row) {
+    return run->records + (turn * run->rows + row) * run->self->record_size;
+}
+
+static gs_region records_of(const pass *run, int64_t turn) {
+    const int64_t size = run->self->record_size;
+    return (gs_region){record_of(run, gs_clamp(turn, 0, run->self->steps), 0), run->rows, size,
+                       size};
+}
+
+// Where a row's turn lies in the layer's input, in steps.
+GS_INLINE int64_t place(const pass *run, int64_t turn, int64_t row) {
+    const int64_t steps = run->self->steps;
     return (run->first_row + row) * steps + (run->direction ? steps - 1 - turn : turn);
 }
 
-GS_INLINE void advance(const float *restrict sums, float *restrict gates,
-                       const float *restrict cell_before, float *restrict cell,
-                       float *restrict state, float *restrict output, int64_t units) {
+GS_INLINE int64_t output_offset(const pass *run, int64_t turn, int64_t row) {
+    return (2 * place(run, turn, row) + run->direction) * run->self->units;
+}
+
+static void pack_weights(const gs_layer *layer, int direction, bool transposed) {
+    const gs_tensor *weights = layer->tensors[2 * direction];
+    const gs_product product = {.columns = transposed ? weights->rows : weights->columns,
+                                .depth = transposed ? weights->columns : weights->rows,
+                                .b = weights->values,
+                                .b_stride = weights->columns,
+                                .b_transposed = transposed};
+    gs_pack(layer->network->simd, &product, ((lstm *)layer->self)->packed_weights);
+}
+
+// The gates come as sums, and are left as the values of their functions.
+GS_INLINE void open_gates(float *gates, const float *cell_before, float *cell, int64_t units) {
+    float *input = gates + INPUT * units, *forget = gates + FORGET * units;
+    float *shown = gates + OUTPUT * units, *candidate = gates + CANDIDATE * units;
 #pragma GCC ivdep
     for (int64_t u = 0; u < units; u++) {
-        const float *sum = sums + u;
-        float *gate = gates + u;
-        const float input = gate[INPUT * units] = gs_sigmoid(sum[INPUT * units]);
-        const float forget = gate[FORGET * units] = gs_sigmoid(sum[FORGET * units] + FORGET_BIAS);
-        const float shown = gate[OUTPUT * units] = gs_sigmoid(sum[OUTPUT * units]);
-        const float candidate = gate[CANDIDATE * units] = gs_tanh(sum[CANDIDATE * units]);
-        cell[u] = forget * cell_before[u] + input * candidate;
-        state[u] = output[u] = shown * gs_tanh(cell[u]);
+        input[u] = gs_fused_sigmoid(input[u]);
+        forget[u] = gs_fused_sigmoid(forget[u] + FORGET_BIAS);
+        shown[u] = gs_fused_sigmoid(shown[u]);
+        candidate[u] = gs_fused_tanh(candidate[u]);
+        cell[u] = forget[u] * cell_before[u] + input[u] * candidate[u];
     }
+}
+
+GS_INLINE void show_cell(const float *shown, const float *cell, float *state, float *output,
+                         int64_t units) {
+#pragma GCC ivdep
+    for (int64_t u = 0; u < units; u++)
+        state[u] = output[u] = shown[u] * gs_fused_tanh(cell[u]);
 }
 
 GS_VECTORISED static void read_turn(const pass *run, int64_t turn) {
     const gs_layer *layer = run->layer;
-    const lstm *self = layer->self;
-    const int64_t units = self->units, channels = self->channels, width = channels + units;
-    const int64_t first = turn * run->rows;
+    const lstm *self = run->self;
+    const int64_t units = self->units, channels = self->channels;
     for (int64_t row = 0; row < run->rows; row++)
-        memcpy(run->joined + (first + row) * width,
-               layer->inputs[0]->output + place(run, self->steps, row, turn) * channels,
+        memcpy(record_of(run, turn, row),
+               layer->inputs[0]->output + place(run, turn, row) * channels,
                channels * sizeof(float));
-    gs_tensor *const *tensors = layer->tensors + 2 * run->direction;
-    gs_multiply(layer->network->simd,
-                &(gs_product){run->rows, GATES * units, width, .a = run->joined + first * width,
-                              .a_row = {width}, .a_depth = {1}, .b = tensors[0]->values,
-                              .b_stride = GATES * units, .c = self->sums, .c_stride = GATES * units,
-                              .bias = tensors[1]->values});
+    const gs_product product = {run->rows,
+                                GATES * units,
+                                self->joined,
+                                .a = record_of(run, turn, 0),
+                                .a_row = {self->record_size},
+                                .a_depth = {1},
+                                .packed = self->packed_weights,
+                                .c = record_of(run, turn, 0) + self->gates_at,
+                                .c_stride = self->record_size,
+                                .bias = layer->tensors[2 * run->direction + 1]->values,
+                                .upcoming = records_of(run, turn + 1)};
+    gs_multiply(layer->network->simd, &product);
     for (int64_t row = 0; row < run->rows; row++) {
-        const int64_t now = first + row, next = now + run->rows;
-        const int64_t out = 2 * place(run, self->steps, row, turn) + run->direction;
-        advance(self->sums + row * GATES * units, run->gates + now * GATES * units,
-                run->cells + now * units, run->cells + next * units,
-                run->joined + next * width + channels, layer->output + out * units, units);
+        float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
+        gs_prefetch(layer->output + output_offset(run, turn, row), units);
+        gs_prefetch(layer->inputs[0]->output +
+                        place(run, gs_min(turn + 1, self->steps - 1), row) * channels,
+                    channels);
+        open_gates(now + self->gates_at, now + self->cell_at, next + self->cell_at, units);
+    }
+    for (int64_t row = 0; row < run->rows; row++) {
+        float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
+        show_cell(now + self->gates_at + OUTPUT * units, next + self->cell_at, next + channels,
+                  layer->output + output_offset(run, turn, row), units);
     }
 }
 
 static void forward(gs_layer *layer, const gs_lane *lane) {
     const lstm *self = layer->self;
-    for (int direction = 0; direction < 2; direction++)
+    for (int direction = 0; direction < 2; direction++) {
+        pack_weights(layer, direction, false);
         for (int64_t row = 0; row < lane->rows; row += ROWS_AT_ONCE) {
             const pass run = begin_pass(layer, lane, direction, row);
-            memset(run.joined, 0, run.rows * (self->channels + self->units) * sizeof(float));
-            memset(run.cells, 0, run.rows * self->units * sizeof(float));
+            memset(run.records, 0, run.rows * self->record_size * sizeof(float));
             for (int64_t turn = 0; turn < self->steps; turn++)
                 read_turn(&run, turn);
         }
+    }
 }
 
 // `for_cell` comes as the gradient of this turn's cell from later turns, and leaves as that of the
 // cell before.
-GS_INLINE void retreat(const float *restrict gates, const float *restrict cell_before,
-                       const float *restrict cell, const float *restrict from_output,
-                       const float *restrict from_next_turn, float *restrict for_cell,
-                       float *restrict for_gates, int64_t units) {
+GS_INLINE void retreat(const float *gates, const float *cell_before, const float *cell,
+                       const float *from_output, const float *from_next_turn, float *for_cell,
+                       float *for_gates, int64_t units) {
 #pragma GCC ivdep
     for (int64_t u = 0; u < units; u++) {
         const float input = gates[INPUT * units + u], forget = gates[FORGET * units + u];
         const float shown = gates[OUTPUT * units + u], candidate = gates[CANDIDATE * units + u];
-        const float squashed = gs_tanh(cell[u]), for_state = from_output[u] + from_next_turn[u];
+        const float squashed = gs_fused_tanh(cell[u]),
+                    for_state = from_output[u] + from_next_turn[u];
         const float total = for_cell[u] + for_state * shown * (1 - squashed * squashed);
         for_gates[INPUT * units + u] = total * candidate * input * (1 - input);
         for_gates[FORGET * units + u] = total * cell_before[u] * forget * (1 - forget);
@@ -121,59 +161,69 @@ GS_INLINE void retreat(const float *restrict gates, const float *restrict cell_b
     }
 }
 
+// The first direction writes the input's gradient, and the second adds to it.
+GS_INLINE void hand_back(const pass *run, int64_t turn) {
+    const lstm *self = run->self;
+    for (int64_t row = 0; row < run->rows; row++) {
+        float *restrict for_input =
+            run->layer->input_gradients[0] + place(run, turn, row) * self->channels;
+        const float *found = self->joined_gradient + row * self->joined;
+        for (int64_t i = 0; i < self->channels; i++)
+            for_input[i] = found[i] + (run->direction ? for_input[i] : 0);
+    }
+}
+
 GS_VECTORISED static void undo_turn(const pass *run, int64_t turn, float *for_gates) {
     const gs_layer *layer = run->layer;
-    const lstm *self = layer->self;
-    const int64_t units = self->units, channels = self->channels, width = channels + units;
+    const lstm *self = run->self;
+    const int64_t units = self->units;
     for (int64_t row = 0; row < run->rows; row++) {
-        const int64_t now = turn * run->rows + row, next = now + run->rows;
-        const int64_t out = 2 * place(run, self->steps, row, turn) + run->direction;
-        retreat(run->gates + now * GATES * units, run->cells + now * units,
-                run->cells + next * units, layer->gradient + out * units,
-                self->joined_gradient + row * width + channels, self->cell_gradient + row * units,
-                for_gates + row * GATES * units, units);
+        const float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
+        gs_prefetch(layer->gradient + output_offset(run, gs_max(turn - 1, 0), row), units);
+        if (layer->input_gradients[0])
+            gs_prefetch(layer->input_gradients[0] + place(run, turn, row) * self->channels,
+                        self->channels);
+        retreat(now + self->gates_at, now + self->cell_at, next + self->cell_at,
+                layer->gradient + output_offset(run, turn, row),
+                self->joined_gradient + row * self->joined + self->channels,
+                self->cell_gradient + row * units, for_gates + row * GATES * units, units);
     }
     const gs_product product = {run->rows,
-                                width,
+                                self->joined,
                                 GATES * units,
                                 .a = for_gates,
                                 .a_row = {GATES * units},
                                 .a_depth = {1},
-                                .b = self->turned_weights,
-                                .b_stride = width,
+                                .packed = self->packed_weights,
                                 .c = self->joined_gradient,
-                                .c_stride = width};
+                                .c_stride = self->joined,
+                                .upcoming = records_of(run, turn - 1)};
     gs_multiply(layer->network->simd, &product);
-    for (int64_t row = 0; layer->input_gradients[0] && row < run->rows; row++) {
-        float *for_input =
-            layer->input_gradients[0] + place(run, self->steps, row, turn) * channels;
-        for (int64_t i = 0; i < channels; i++)
-            for_input[i] =
-                self->joined_gradient[row * width + i] + (run->direction ? for_input[i] : 0);
-    }
+    if (layer->input_gradients[0])
+        hand_back(run, turn);
 }
 
 static void add_own_gradients(const pass *run, int64_t first_turn, int64_t turns) {
-    const lstm *self = run->layer->self;
+    const lstm *self = run->self;
     gs_tensor *const *tensors = run->layer->tensors + 2 * run->direction;
-    const int64_t width = self->channels + self->units;
-    const gs_product product = {width,
+    const gs_product product = {self->joined,
                                 GATES * self->units,
                                 turns * run->rows,
-                                .a = run->joined + first_turn * run->rows * width,
+                                .a = record_of(run, first_turn, 0),
                                 .a_row = {1},
-                                .a_depth = {width},
+                                .a_depth = {self->record_size},
                                 .b = self->gate_gradients,
                                 .b_stride = GATES * self->units,
                                 .sums = &tensors[0]->gradient};
     gs_multiply(run->layer->network->simd, &product);
-    gs_sums_add_rows(&tensors[1]->gradient, product.b, product.depth, product.columns);
+    gs_sums_add_rows(&tensors[1]->gradient, product.b, product.depth, product.columns,
+                     product.b_stride);
 }
 
 static void undo_pass(const pass *run) {
-    const lstm *self = run->layer->self;
+    const lstm *self = run->self;
     const int64_t turns_at_once = ROWS_PER_PRODUCT / run->rows;
-    memset(self->joined_gradient, 0, run->rows * (self->channels + self->units) * sizeof(float));
+    memset(self->joined_gradient, 0, run->rows * self->joined * sizeof(float));
     memset(self->cell_gradient, 0, run->rows * self->units * sizeof(float));
     for (int64_t end = self->steps; end > 0; end -= turns_at_once) {
         const int64_t first = gs_max(0, end - turns_at_once);
@@ -185,11 +235,8 @@ static void undo_pass(const pass *run) {
 }
 
 static void backward(gs_layer *layer, const gs_lane *lane) {
-    const lstm *self = layer->self;
     for (int direction = 0; direction < 2; direction++) {
-        const gs_tensor *weights = layer->tensors[2 * direction];
-        gs_transpose(layer->network->simd, weights->values, weights->columns, weights->rows,
-                     weights->columns, self->turned_weights, weights->rows);
+        pack_weights(layer, direction, true);
         for (int64_t row = 0; row < lane->rows; row += ROWS_AT_ONCE) {
             const pass run = begin_pass(layer, lane, direction, row);
             undo_pass(&run);
@@ -198,22 +245,23 @@ static void backward(gs_layer *layer, const gs_lane *lane) {
 }
 
 static lstm *create_workspace(gs_pool *pool, gs_shape input, int64_t units, int64_t lane_rows) {
-    const int64_t width = input.channels + units, turns = lane_rows * (input.width + 1);
-    const int64_t gates = GATES * units;
+    const int64_t joined = input.channels + units, gates = GATES * units;
+    const int64_t packed = gs_max(gs_packed_size(joined, gates), gs_packed_size(gates, joined));
     lstm *self = GS_NEW(pool, lstm, 1);
     *self = (lstm){input.width,
                    input.channels,
                    units,
-                   .turned_weights = gs_alloc(pool, gates * width, sizeof(float)),
-                   .sums = gs_alloc(pool, ROWS_AT_ONCE * gates, sizeof(float)),
+                   joined,
+                   .cell_at = joined,
+                   .gates_at = joined + units,
+                   .record_size = joined + units + gates,
+                   .packed_weights = gs_alloc(pool, packed, sizeof(float)),
                    .gate_gradients = gs_alloc(pool, ROWS_PER_PRODUCT * gates, sizeof(float)),
-                   .joined_gradient = gs_alloc(pool, ROWS_AT_ONCE * width, sizeof(float)),
+                   .joined_gradient = gs_alloc(pool, ROWS_AT_ONCE * joined, sizeof(float)),
                    .cell_gradient = gs_alloc(pool, ROWS_AT_ONCE * units, sizeof(float))};
-    for (int direction = 0; direction < 2; direction++) {
-        self->joined[direction] = gs_alloc(pool, turns * width, sizeof(float));
-        self->gates[direction] = gs_alloc(pool, turns * gates, sizeof(float));
-        self->cells[direction] = gs_alloc(pool, turns * units, sizeof(float));
-    }
+    for (int direction = 0; direction < 2; direction++)
+        self->records[direction] =
+            gs_alloc(pool, lane_rows * (input.width + 1) * self->record_size, sizeof(float));
     return self;
 }
 

@@ -43,9 +43,18 @@ TARGET GS_INLINE uint32_t largest(peaks peak) {
     return (uint32_t)_mm256_cvtsi256_si32(_mm256_max_epu32(peak, _mm256_srli_si256(peak, 4)));
 }
 
+TARGET GS_INLINE unsigned nonzero_bits(vector values) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(values, broadcast(0), _CMP_NEQ_UQ));
+}
+
+#include "nn/product/sparse_rows.h"
 #include "nn/product/tiles.h"
 
 TARGET uint32_t gs_block_avx2(const gs_block *block) {
     return all_tiles(block);
+}
+
+TARGET uint32_t gs_sparse_block_avx2(const gs_block *block) {
+    return all_sparse_rows(block);
 }
 #endif

@@ -32,9 +32,18 @@ TARGET GS_INLINE peaks add_rounded(int32_t *sums, vector terms, mask some, peaks
     return _mm512_mask_max_epu32(peak, some, peak, _mm512_castps_si512(_mm512_abs_ps(terms)));
 }
 
+TARGET GS_INLINE unsigned nonzero_bits(vector values) {
+    return _mm512_cmp_ps_mask(values, broadcast(0), _CMP_NEQ_UQ);
+}
+
+#include "nn/product/sparse_rows.h"
 #include "nn/product/tiles.h"
 
 TARGET uint32_t gs_block_avx512(const gs_block *block) {
     return all_tiles(block);
+}
+
+TARGET uint32_t gs_sparse_block_avx512(const gs_block *block) {
+    return all_sparse_rows(block);
 }
 #endif

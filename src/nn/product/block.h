@@ -4,11 +4,8 @@
 #include "nn/product.h"
 
 enum { GS_BLOCK_DEPTH = 160, GS_BLOCK_COLUMNS = 64, GS_BLOCK_PADDING = 16 };
-
-typedef struct {
-    const float *values;
-    int64_t rows, columns, stride;
-} gs_region;
+// A row's places in a sparse block are the bits of one word.
+enum { GS_SPARSE_DEPTH = 64, GS_SPARSE_COLUMNS = 128 };
 
 typedef struct {
     int64_t rows, columns, depth;
@@ -25,10 +22,24 @@ typedef struct {
     int32_t *sums; // if not null, takes the result times `scale` in place of `c`
     int64_t stride;
     float scale;
-    gs_region next_b; // fetched towards the cache meanwhile; it may have no rows
+    gs_region upcoming; // fetched towards the cache meanwhile; it may have no rows
 } gs_block;
 
 // Each returns the bits of the largest magnitude that it added to the sums.
 uint32_t gs_block_blas(const gs_block *block);
 uint32_t gs_block_avx2(const gs_block *block);
 uint32_t gs_block_avx512(const gs_block *block);
+// For these, A's depth is contiguous, and the rows of `b` and `start` have GS_SPARSE_COLUMNS.
+uint32_t gs_sparse_block_avx2(const gs_block *block);
+uint32_t gs_sparse_block_avx512(const gs_block *block);
+
+// The part of B, as it is stored, that a block needs. Past the end it has no rows.
+gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
+                       int64_t first_column, int64_t most_columns);
+// Copies such a part to `panel[depth][stride]`.
+void gs_fill_panel(gs_simd simd, gs_region b, bool transposed, float *panel, int64_t stride);
+// Makes the block write to the product's `c` or `sums`, from this row and column on.
+void gs_aim_at_result(const gs_product *product, int64_t row, int64_t column, gs_block *block);
+
+// gs_multiply for a sparse A, with AVX2 or AVX-512.
+void gs_multiply_sparse(gs_simd simd, const gs_product *product);

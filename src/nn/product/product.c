@@ -3,7 +3,7 @@
 #include "nn/product/block.h"
 
 #include <math.h>
-#include <stddef.h>
+#include <string.h>
 
 // A smaller B is likely to be in the cache already.
 enum { CACHED_VALUES = 1 << 16 };
@@ -17,13 +17,12 @@ static uint32_t compute(gs_simd simd, const gs_block *block) {
     return gs_block_blas(block);
 }
 
-// The part of B, as it is stored, that the block starting here needs. Past the end it has no rows.
-static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
-                           int64_t first_column) {
+gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
+                       int64_t first_column, int64_t most_columns) {
     const int64_t depth = gs_min(most_depth, product->depth - first_depth);
-    const int64_t columns = gs_min(GS_BLOCK_COLUMNS, product->columns - first_column);
+    const int64_t columns = gs_min(most_columns, product->columns - first_column);
     const int64_t stride = product->b_stride;
-    if (depth <= 0)
+    if (depth <= 0 || columns <= 0)
         return (gs_region){0};
     if (product->b_transposed)
         return (gs_region){product->b + first_column * stride + first_depth, columns, depth,
@@ -31,57 +30,131 @@ static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64
     return (gs_region){product->b + first_depth * stride + first_column, depth, columns, stride};
 }
 
-static void place_b(gs_simd simd, gs_region b, bool transposed, float *panel, gs_block *block) {
-    const int64_t compact = gs_ceil_div(block->columns, GS_BLOCK_PADDING) * GS_BLOCK_PADDING;
-    block->panel_stride = compact;
-    block->panel = transposed || (b.stride == compact && b.columns == compact) ? NULL : panel;
-    block->b = transposed ? panel : b.values;
-    block->b_stride = transposed ? compact : b.stride;
+static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
+                           int64_t first_column) {
+    return gs_part_of_b(product, first_depth, most_depth, first_column, GS_BLOCK_COLUMNS);
+}
+
+static int64_t panel_width(int64_t columns) {
+    return gs_ceil_div(columns, GS_BLOCK_PADDING) * GS_BLOCK_PADDING;
+}
+
+// The depth is cut evenly.
+static int64_t block_depth(const gs_product *product) {
+    return gs_ceil_div(product->depth, gs_ceil_div(product->depth, GS_BLOCK_DEPTH));
+}
+
+void gs_fill_panel(gs_simd simd, gs_region b, bool transposed, float *panel, int64_t stride) {
     if (transposed)
-        gs_transpose(simd, b.values, b.stride, b.rows, b.columns, panel, compact);
+        gs_transpose(simd, b.values, b.stride, b.rows, b.columns, panel, stride);
+    for (int64_t k = 0; !transposed && k < b.rows; k++)
+        memcpy(panel + k * stride, b.values + k * b.stride, (size_t)b.columns * sizeof *panel);
+}
+
+int64_t gs_packed_size(int64_t depth, int64_t columns) {
+    return depth * panel_width(columns);
+}
+
+// It holds one panel, of the whole depth, for each block of columns.
+void gs_pack(gs_simd simd, const gs_product *product, float *packed) {
+    for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS)
+        gs_fill_panel(simd, part_of_b(product, 0, product->depth, column), product->b_transposed,
+                      packed + column * product->depth,
+                      panel_width(gs_min(GS_BLOCK_COLUMNS, product->columns - column)));
+}
+
+// Unless B is compact already, the block's first tile copies it to the panel.
+static void place_b(gs_simd simd, const gs_product *product, int64_t first_depth,
+                    int64_t first_column, float *panel, gs_block *block) {
+    const int64_t width = block->b_stride = block->panel_stride = panel_width(block->columns);
+    block->panel = NULL;
+    if (product->packed) {
+        block->b = product->packed + first_column * product->depth + first_depth * width;
+        return;
+    }
+    const gs_region b = part_of_b(product, first_depth, block->depth, first_column);
+    if (product->b_transposed) {
+        gs_fill_panel(simd, b, true, panel, width);
+        block->b = panel;
+        return;
+    }
+    block->b = b.values;
+    block->b_stride = b.stride;
+    block->panel = b.stride == width && b.columns == width ? NULL : panel;
+}
+
+// What to fetch during a block: the next one's part of a large B, or else its share of `upcoming`.
+static gs_region choose_upcoming(const gs_product *product, int64_t first_depth, int64_t column) {
+    const int64_t depth = block_depth(product);
+    if (!product->packed && product->depth * product->columns > CACHED_VALUES)
+        return column + GS_BLOCK_COLUMNS >= product->columns
+                   ? part_of_b(product, first_depth + depth, depth, 0)
+                   : part_of_b(product, first_depth, depth, column + GS_BLOCK_COLUMNS);
+    if (!product->upcoming.rows)
+        return product->upcoming;
+    const int64_t across = gs_ceil_div(product->columns, GS_BLOCK_COLUMNS);
+    return gs_region_part(product->upcoming, across * gs_ceil_div(product->depth, depth),
+                          first_depth / depth * across + column / GS_BLOCK_COLUMNS);
+}
+
+void gs_aim_at_result(const gs_product *product, int64_t row, int64_t column, gs_block *block) {
+    block->stride = product->sums ? product->columns : product->c_stride;
+    if (product->sums) {
+        block->sums = product->sums->values + row * block->stride + column;
+        block->scale = ldexpf(1, product->sums->exponent);
+    } else {
+        block->c = product->c + row * block->stride + column;
+    }
 }
 
 static void place_result(const gs_product *product, int64_t first_depth, int64_t first_column,
                          gs_block *block) {
-    if (product->sums) {
-        block->sums = product->sums->values + first_column;
-        block->stride = product->columns;
+    gs_aim_at_result(product, 0, first_column, block);
+    if (product->sums)
         return;
-    }
-    block->c = product->c + first_column;
-    block->stride = product->c_stride;
     if (first_depth || product->accumulate)
         block->start = block->c, block->start_stride = block->stride;
     else if (product->bias)
         block->start = product->bias + first_column;
 }
 
-void gs_multiply(gs_simd simd, const gs_product *product) {
+GS_VECTORISED static void list_offsets(int64_t *offsets, int64_t first, int64_t count,
+                                       int64_t stride) {
+    for (int64_t k = 0; k < count; k++)
+        offsets[k] = (first + k) * stride;
+}
+
+static void multiply_dense(gs_simd simd, const gs_product *product) {
     _Alignas(64) float panel[GS_BLOCK_DEPTH * GS_BLOCK_COLUMNS];
     int64_t a_depth[GS_BLOCK_DEPTH];
-    const int64_t depth = gs_ceil_div(product->depth, gs_ceil_div(product->depth, GS_BLOCK_DEPTH));
+    const int64_t depth = block_depth(product);
     for (int64_t first = 0; first < product->depth; first += depth) {
         gs_block block = {.rows = product->rows,
                           .depth = gs_min(depth, product->depth - first),
                           .a = product->a,
                           .a_row = product->a_row,
-                          .a_depth = product->a_depth.at ? product->a_depth.at + first : a_depth,
-                          .scale = product->sums ? ldexpf(1, product->sums->exponent) : 1};
-        for (int64_t k = 0; !product->a_depth.at && k < block.depth; k++)
-            a_depth[k] = (first + k) * product->a_depth.stride;
+                          .a_depth = product->a_depth.at ? product->a_depth.at + first : a_depth};
+        if (!product->a_depth.at)
+            list_offsets(a_depth, first, block.depth, product->a_depth.stride);
         uint32_t peak = 0;
         for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS) {
             block.columns = gs_min(GS_BLOCK_COLUMNS, product->columns - column);
-            place_b(simd, part_of_b(product, first, depth, column), product->b_transposed, panel,
-                    &block);
-            const bool last = column + GS_BLOCK_COLUMNS >= product->columns;
-            if (product->depth * product->columns > CACHED_VALUES)
-                block.next_b = last ? part_of_b(product, first + depth, depth, 0)
-                                    : part_of_b(product, first, depth, column + GS_BLOCK_COLUMNS);
+            place_b(simd, product, first, column, panel, &block);
+            block.upcoming = choose_upcoming(product, first, column);
             place_result(product, first, column, &block);
             peak = (uint32_t)gs_max(peak, compute(simd, &block));
         }
         if (product->sums)
             gs_sums_raise_bound(product->sums, peak);
     }
+}
+
+void gs_multiply(gs_simd simd, const gs_product *product) {
+#ifdef GS_X86
+    if (product->a_sparse && simd != GS_SIMD_PLAIN) {
+        gs_multiply_sparse(simd, product);
+        return;
+    }
+#endif
+    multiply_dense(simd, product);
 }

@@ -6,11 +6,12 @@
 #pragma once
 
 #include "base/numeric.h"
+#include "nn/arithmetic.h"
 #include "nn/product/block.h"
 
 #include <stddef.h>
 
-enum { MOST_ROWS = 8, CACHE_LINE_FLOATS = 16 };
+enum { MOST_ROWS = 8 };
 
 #define UNROLLED _Pragma("GCC unroll 8") for
 
@@ -76,24 +77,21 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
 }
 
 GS_INLINE void prefetch_rows(const gs_region *region, int64_t first, int64_t count) {
-    for (int64_t row = first; row < gs_min(first + count, region->rows); row++) {
-        const float *values = region->values + row * region->stride;
-        for (int64_t i = 0; i < region->columns; i += CACHE_LINE_FLOATS)
-            __builtin_prefetch(values + i, 0, 2);
-        __builtin_prefetch(values + region->columns - 1, 0, 2);
-    }
+    for (int64_t row = first; row < gs_min(first + count, region->rows); row++)
+        gs_prefetch(region->values + row * region->stride, region->columns);
 }
 
 TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors, peaks peak) {
     const int height = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
-    const int64_t ahead =
-        column ? 0 : gs_ceil_div(block->next_b.rows, gs_max(1, block->rows / height - 1));
+    const int64_t ahead = column ? 0
+                                 : gs_ceil_div(block->upcoming.rows,
+                                               gs_max(1, block->rows / height - !!block->panel));
     const int64_t copying_rows = block->panel ? height : 0;
     if (copying_rows)
         peak = tile(block, 0, column, height, vectors, true, peak);
     int64_t row = copying_rows;
     for (; block->rows - row > 4; row += height) {
-        prefetch_rows(&block->next_b, (row - copying_rows) / height * ahead, ahead);
+        prefetch_rows(&block->upcoming, (row - copying_rows) / height * ahead, ahead);
         peak = tile(block, row, column, height, vectors, false, peak);
     }
     if (block->rows - row > 2)

@@ -1,0 +1,66 @@
+// Small pieces of the layers' vector loops. Each gives the same bits on any instruction set.
+#pragma once
+
+#include "base/vector_math.h"
+
+#include <math.h>
+
+enum { GS_CACHE_LINE_FLOATS = 16 };
+
+// Starts to fetch values into the second-level cache.
+GS_INLINE void gs_prefetch(const float *values, int64_t count) {
+    for (int64_t i = 0; i < count; i += GS_CACHE_LINE_FLOATS)
+        __builtin_prefetch(values + i, 0, 2);
+    __builtin_prefetch(values + count - 1, 0, 2);
+}
+
+// A sum that is kept in this many parts vectorises without being reordered.
+enum { GS_PARTIAL_SUMS = 16 };
+
+GS_INLINE float gs_add_partial_sums(const float *partial) {
+    float quarter[4];
+#pragma GCC unroll 1
+    for (int k = 0; k < 4; k++)
+        quarter[k] = (partial[k] + partial[k + 8]) + (partial[k + 4] + partial[k + 12]);
+    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
+}
+
+GS_INLINE float gs_dot(const float *a, const float *b, int64_t count) {
+    float partial[GS_PARTIAL_SUMS] = {0};
+    int64_t i = 0;
+    for (; i + GS_PARTIAL_SUMS <= count; i += GS_PARTIAL_SUMS)
+#pragma GCC unroll 1
+        for (int k = 0; k < GS_PARTIAL_SUMS; k++)
+            partial[k] += a[i + k] * b[i + k];
+    float sum = gs_add_partial_sums(partial);
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+GS_INLINE void gs_add_multiple(float *restrict totals, float factor, const float *terms,
+                               int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        totals[i] += factor * terms[i];
+}
+
+GS_INLINE void gs_set_multiple(float *restrict to, float factor, const float *from, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        to[i] = factor * from[i];
+}
+
+// gs_sigmoid in half the time. Explicit fused operations round alike in a loop's body and tail.
+GS_INLINE float gs_fused_sigmoid(float x) {
+    float power = x * (float)-M_LOG2E;
+    power = power < -126 ? -126 : power;
+    power = power > 126 ? 126 : power;
+    const float shifted = power + 0x1.8p23f; // the nearest whole number lands in the low bits
+    const float r = (power - (shifted - 0x1.8p23f)) * (float)M_LN2;
+    const float tail = fmaf(r, fmaf(r, fmaf(r, 1 / 720.0f, 1 / 120.0f), 1 / 24.0f), 1 / 6.0f);
+    const float series = fmaf(r, fmaf(r, fmaf(r, tail, 0.5f), 1), 1);
+    return 1 / fmaf(series, gs_bits_float((gs_float_bits(shifted) + 127) << 23), 1);
+}
+
+GS_INLINE float gs_fused_tanh(float x) {
+    return fmaf(2, gs_fused_sigmoid(2 * x), -1);
+}

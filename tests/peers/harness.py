@@ -14,17 +14,17 @@ import h5py
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("GRIDSIFT", ROOT / "build" / "gridsift"))
 
 
 def gridsift(*words: object, ranks: int = 1) -> dict[str, Any]:
     """Runs a command and returns its --json object."""
-    program = os.environ.get("GRIDSIFT", ROOT / "build" / "gridsift")
     mpirun = os.environ.get("GRIDSIFT_MPIRUN", "mpirun")
     launcher = [mpirun, "--oversubscribe", "-n", ranks] if ranks > 1 else []
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     with scratch_folder() as folder:
         result = folder / "result.json"
-        command = [*launcher, program, *words, "--quiet", "--json", result]
+        command = [*launcher, PROGRAM, *words, "--quiet", "--json", result]
         subprocess.run(
             [str(word) for word in command],
             env={**os.environ, **as_root},

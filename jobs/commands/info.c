@@ -55,14 +55,12 @@ static void report_values(gs_call *call, const gs_survey *survey, const gs_calen
     }
     report(call, "thin_steps", "steps that most meters lack", survey->thin_steps, calendar->steps);
     report(call, "longest_gap", "longest gap within a meter, in steps", survey->longest_gap, 0);
-    if (gs_survey_shows_registers(survey))
-        gs_print(call->job, "Most meters only rise, as registers do. If so, give --cumulative.");
 }
 
 static gs_status describe_data(gs_call *call) {
     gs_source source;
-    GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments,
-                         call->argument_count, &source));
+    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, call->arguments,
+                                  call->argument_count, &source));
     gs_survey survey;
     GS_TRY(gs_survey_take(call->job, &source, &survey));
     const gs_calendar *calendar = &source.calendar;

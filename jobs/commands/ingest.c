@@ -5,8 +5,8 @@
 
 static gs_status ingest(gs_call *call) {
     gs_source input;
-    GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments,
-                         call->argument_count, &input));
+    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, call->arguments,
+                                  call->argument_count, &input));
     GS_TRY(gs_size_holding(call, &input));
     // Collecting the meters finds repeats, and gives the file one order whatever the input's.
     gs_dataset data;

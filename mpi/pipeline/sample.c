@@ -52,7 +52,8 @@ gs_status gs_sample_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
     return require_both_classes(job, sample);
 }
 
-uint64_t gs_sample_key(const gs_setup *setup) {
+// Equal for setups that prepare the same rows.
+static uint64_t sample_key(const gs_setup *setup) {
     return gs_draw(gs_options_hash(&setup->options, GS_CLEAN_OPTIONS),
                    setup->method.features->extraction);
 }
@@ -72,7 +73,7 @@ uint64_t gs_sample_checksum(gs_comm *comm, const gs_sample *sample) {
 
 gs_status gs_sample_cached(gs_job *job, gs_sample_cache *cache, const gs_setup *setup,
                            const gs_sample **sample) {
-    const uint64_t key = gs_sample_key(setup);
+    const uint64_t key = sample_key(setup);
     if (!cache->pool || cache->key != key) {
         gs_pool_destroy(cache->pool);
         cache->pool = gs_pool_create(cache->parent);

@@ -19,9 +19,6 @@ typedef struct {
 gs_status gs_sample_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
                          const gs_source *readings, gs_sample **loaded);
 
-// Not collective. Equal for setups that get the same sample.
-uint64_t gs_sample_key(const gs_setup *setup);
-
 // Collective. Of the prepared rows, their groups and their labels.
 uint64_t gs_sample_checksum(gs_comm *comm, const gs_sample *sample);
 

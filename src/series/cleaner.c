@@ -33,7 +33,7 @@ void gs_judge_readings(const gs_cleaner *cleaner, const float *readings, gs_mete
         readings = cleaner->series;
     }
     const int64_t observed = gs_count_observed(readings, used);
-    meter->too_sparse = observed < cleaner->least_readings;
+    meter->too_sparse |= observed < cleaner->least_readings;
     meter->left_out |= (double)(used - observed) / (double)used > cleaner->options.max_missing;
 }
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SEARCHES_AT_ONCE = 8, LEAST_NODES = 16 };
+enum { SEARCHES_AT_ONCE = 8, COUNTED_DEPTH = 5, LEAST_NODES = 16 };
 
 gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
     int depth = 0;
@@ -22,8 +22,25 @@ gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
 // Fills `bin[GS_TILE_ROWS]`.
 typedef void column_search(gs_bin_finder finder, const float *values, uint8_t *bin);
 
+// Among a few edges, counting those below in vectors is faster than a search.
+GS_VECTORISED static void count_edges(gs_bin_finder finder, const float *values,
+                                      uint8_t *restrict bin) {
+    int32_t below[GS_TILE_ROWS];
+    for (int i = 0; i < GS_TILE_ROWS; i++)
+        below[i] = !isnan(values[i]);
+    for (int n = 1; n < 1 << finder.depth; n++)
+        for (int i = 0; i < GS_TILE_ROWS; i++)
+            below[i] += values[i] > finder.edge[n];
+    for (int i = 0; i < GS_TILE_ROWS; i++)
+        bin[i] = (uint8_t)below[i];
+}
+
 // Several searches advance together, since each is a chain of dependent loads.
 static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin) {
+    if (finder.depth <= COUNTED_DEPTH) {
+        count_edges(finder, values, bin);
+        return;
+    }
     for (int first = 0; first < GS_TILE_ROWS; first += SEARCHES_AT_ONCE) {
         uint64_t node[SEARCHES_AT_ONCE];
         for (int i = 0; i < SEARCHES_AT_ONCE; i++)

@@ -30,6 +30,12 @@ typedef struct {
     bool to_utc;                // times with an offset are converted, because their clocks differ
     double rows_a_byte;         // at the start of the first file
 
+    // What the times that were parsed so far showed. All are 0 or 1, and merge by their maximum.
+    struct {
+        int64_t short_months[12], short_years[100]; // in dates such as Jan-24
+        int64_t in_utc, elsewhere;                  // times of day
+    } seen;
+
     // The row that was read last.
     int64_t current; // its file
     int64_t offset;

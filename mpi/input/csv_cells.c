@@ -1,5 +1,7 @@
 #include "input/csv_cells.h"
 
+#include "base/calendar.h"
+#include "base/numeric.h"
 #include "readings/clocks.h"
 #include "text/names.h"
 
@@ -44,9 +46,20 @@ static const char *time_complaint(gs_csv *csv, gs_cell text, gs_parse_result res
                : "is not a date in the order that --date-order gives";
 }
 
-static gs_parse_result parse_time(const gs_csv *csv, int64_t file, gs_cell text,
-                                  gs_moment *moment) {
+static void note_spelling(gs_csv *csv, const gs_moment *moment) {
+    if (moment->short_month) {
+        const gs_date date = gs_time_date(moment->time);
+        csv->seen.short_months[date.month - 1] = csv->seen.short_years[date.year % 100] = 1;
+    }
+    if (moment->time % GS_DAY)
+        *(moment->has_offset && !moment->offset_minutes ? &csv->seen.in_utc
+                                                        : &csv->seen.elsewhere) = 1;
+}
+
+static gs_parse_result parse_time(gs_csv *csv, int64_t file, gs_cell text, gs_moment *moment) {
     const gs_parse_result result = gs_parse_time(text, csv->files[file].date_orders, moment);
+    if (result == GS_PARSED)
+        note_spelling(csv, moment);
     if (result != GS_PARSED || !moment->has_offset || !(csv->options->time_zone || csv->to_utc))
         return result;
     gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(moment));
@@ -133,5 +146,24 @@ gs_status gs_csv_settle_dates(gs_job *job, gs_csv *csv, const int64_t *column) {
     }
     for (int64_t f = 0; f < csv->file_count; f++)
         csv->files[f].date_orders = narrow(csv->files[f].date_orders, common);
+    return GS_OK;
+}
+
+gs_status gs_csv_review_dates(gs_job *job, gs_csv *csv, const char *name) {
+    gs_max_i64(job->comm, (int64_t *)&csv->seen, sizeof csv->seen / sizeof(int64_t));
+    int64_t months = 0, years = 0;
+    for (int i = 0; i < GS_COUNT(csv->seen.short_months); i++)
+        months += csv->seen.short_months[i];
+    for (int i = 0; i < GS_COUNT(csv->seen.short_years); i++)
+        years += csv->seen.short_years[i];
+    if (years > months)
+        return GS_FAIL(&job->error,
+                       "%s: its dates such as Jan-24 seem to be days without a year; "
+                       "write days as 2014-01-24, and months as 2024-01",
+                       name);
+    if (csv->seen.in_utc && !csv->seen.elsewhere && !csv->options->time_zone)
+        gs_say(job,
+               "%s: its times are in UTC, and so are its days; for local days, give --time-zone",
+               name);
     return GS_OK;
 }

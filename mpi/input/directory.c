@@ -65,8 +65,7 @@ void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const ui
                           int64_t count, void *records) {
     GS_SCRATCH(scratch);
     const gs_route route = gs_route_by_hash(scratch, comm, keys, sizeof *keys, count);
-    uint64_t *asked = GS_NEW(scratch, uint64_t, route.received);
-    gs_route_send(&route, keys, sizeof *keys, asked);
+    const uint64_t *asked = gs_route_deliver(scratch, &route, keys, sizeof *keys);
     char *answers = gs_alloc(scratch, route.received, directory->record_size);
     for (int64_t i = 0; i < route.received; i++) {
         const void *record = gs_directory_find(directory, asked[i]);
@@ -82,4 +81,17 @@ gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, siz
     for (int64_t i = 0; i < count; i++)
         owners[i] = gs_owner(comm, key_of((const char *)records + i * record_size));
     return gs_route_plan(pool, comm, owners, count);
+}
+
+void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size) {
+    void *arrivals = gs_alloc(pool, route->received, item_size);
+    gs_route_send(route, items, item_size, arrivals);
+    return arrivals;
+}
+
+uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count) {
+    uint64_t *keys = GS_NEW(pool, uint64_t, count);
+    for (int64_t i = 0; i < count; i++)
+        keys[i] = meters[i].key;
+    return keys;
 }

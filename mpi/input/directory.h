@@ -2,6 +2,7 @@
 // A record is a struct whose first member is its uint64_t key, which is a hash.
 #pragma once
 
+#include "base/meter.h"
 #include "comm/exchange.h"
 
 // Start with `gs_directory directory = {.pool = pool, .record_size = sizeof(record)}`.
@@ -26,3 +27,8 @@ void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const ui
 // Collective. The route that takes any such records to the owners of their keys.
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,
                           int64_t count);
+// Collective. Sends items along a route, and returns those that arrive.
+void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size);
+
+// Not collective.
+uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count);

@@ -2,7 +2,7 @@
 #include "input/gathering.h"
 
 #include "base/numeric.h"
-#include "comm/exchange.h"
+#include "input/directory.h"
 
 enum { COUNTS = UINT16_MAX + 1 };
 
@@ -47,8 +47,7 @@ static uint32_t *all_times(gs_pool *pool, gs_comm *comm, gs_known_cells *known, 
     for (int64_t i = 0; i < *count; i++)
         owners[i] = gs_owner(comm, gs_draw(0, seen[i]));
     const gs_route route = gs_route_plan(pool, comm, owners, *count);
-    uint32_t *own = GS_NEW(pool, uint32_t, route.received);
-    gs_route_send(&route, seen, sizeof *seen, own);
+    uint32_t *own = gs_route_deliver(pool, &route, seen, sizeof *seen);
     return gs_gather_all(pool, comm, own, gs_distinct_times(own, route.received), sizeof *own,
                          count);
 }

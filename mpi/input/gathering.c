@@ -12,19 +12,13 @@ typedef struct {
     int64_t rank_capacity, position_capacity;
 } addresses;
 
-static void *send(gs_pool *pool, const gs_route *route, const void *items, size_t size) {
-    void *arrivals = gs_alloc(pool, route->received, size);
-    gs_route_send(route, items, size, arrivals);
-    return arrivals;
-}
-
 static void shelve_meters(gs_comm *comm, const gs_gathering *to, addresses *book) {
     GS_SCRATCH(scratch);
     const gs_known_cells *known = &to->batch->known;
     const int64_t first = known->first_new, count = known->new_count;
     const gs_route route =
         gs_route_by_hash(scratch, comm, known->new_meters, sizeof(gs_meter), count);
-    const gs_meter *meters = send(scratch, &route, known->new_meters, sizeof *meters);
+    const gs_meter *meters = gs_route_deliver(scratch, &route, known->new_meters, sizeof *meters);
     uint32_t *positions = GS_NEW(scratch, uint32_t, route.received);
     for (int64_t i = 0; i < route.received; i++)
         positions[i] = gs_shelf_add_meter(to->shelf, &meters[i]);
@@ -49,8 +43,8 @@ static void shelve_readings(gs_comm *comm, gs_gathering *to, const addresses *bo
         meters[i] = book->positions[meters[i]];
     if (ranks) {
         const gs_route route = gs_route_plan(scratch, comm, ranks, count);
-        meters = send(scratch, &route, meters, sizeof *meters);
-        readings = send(scratch, &route, readings, sizeof *readings);
+        meters = gs_route_deliver(scratch, &route, meters, sizeof *meters);
+        readings = gs_route_deliver(scratch, &route, readings, sizeof *readings);
         count = route.received;
     }
     gs_shelf_add_readings(to->shelf, meters, readings, count);

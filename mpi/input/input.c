@@ -3,6 +3,7 @@
 #include "input/labels.h"
 #include "input/meter_files.h"
 #include "input/resample.h"
+#include "input/review.h"
 #include "input/unnamed_rows.h"
 #include "readings/clocks.h"
 #include "readings/period.h"
@@ -11,13 +12,20 @@
 
 static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *options,
                            const gs_listed_file *files, int64_t count, const char *name,
-                           gs_source *source) {
+                           gs_source *source, gs_review *review) {
     gs_meter_files input;
     GS_TRY(gs_meter_files_open(job, pool, options, files, count, name, &input));
-    if (!input.alike)
-        return gs_gathered_source_open(job, pool, &input, source);
-    GS_TRY(gs_row_source_open(job, pool, &input, source));
-    return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
+    GS_TRY((input.alike ? gs_row_source_open : gs_gathered_source_open)(job, pool, &input, source));
+    GS_TRY(gs_csv_review_dates(job, input.csv, name));
+    const gs_layout *layout = &input.files[0].layout;
+    const bool of_power = layout->unit == GS_KW && gs_grid_within_days(&source->calendar);
+    review->from_text = true;
+    review->to_kwh =
+        of_power ? (double)source->calendar.step_seconds / 3600 : gs_units[layout->unit].kwh;
+    if (review->to_kwh != 1)
+        gs_say(job, "%s: the readings are in %s, and are turned into kWh", name,
+               gs_units[layout->unit].name);
+    return layout->column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
 // The number of data sets among the paths. A file's name has no say in what it is.
@@ -29,7 +37,8 @@ static int64_t count_data_sets(gs_job *job, const char *const *paths, int count)
 }
 
 static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                            const char *const *paths, int path_count, gs_source *source) {
+                            const char *const *paths, int path_count, gs_source *source,
+                            gs_review *review) {
     gs_listed_file *files;
     int64_t count;
     GS_TRY(gs_list_files(job, pool, paths, path_count, options->labels, &files, &count));
@@ -37,7 +46,7 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
         path_count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], path_count - 1);
     const int64_t data_sets = count_data_sets(job, paths, path_count);
     if (!data_sets)
-        return open_text(job, pool, options, files, count, name, source);
+        return open_text(job, pool, options, files, count, name, source, review);
     if (data_sets < path_count)
         return GS_FAIL(&job->error, "%s: HDF5 and CSV files cannot be read together; %s", name,
                        "ingest the CSV files first");
@@ -47,28 +56,47 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
     return gs_dataset_open(job, pool, paths, path_count, name, source);
 }
 
-gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
-                        const char *const *paths, int path_count, gs_source *source) {
-    GS_TIMED(job, GS_PHASE_READ);
-    const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
-    gs_period asked;
-    GS_TRY(gs_period_parse(input, &asked, &job->error));
-    if (input->time_zone)
-        GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
-    GS_TRY(open_files(job, pool, input, paths, path_count, source));
+static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                             const gs_period *asked, gs_source *source) {
     const char *as_read = gs_calendar_describe(pool, &source->calendar);
-    if (input->from || input->to)
-        GS_TRY(gs_source_crop(pool, source, asked.from, asked.until, source, &job->error));
-    if (input->step)
-        GS_TRY(gs_source_coarsen(pool, source, asked.step, source, &job->error));
+    if (options->from || options->to)
+        GS_TRY(gs_source_crop(pool, source, asked->from, asked->until, source, &job->error));
+    if (options->step)
+        GS_TRY(gs_source_coarsen(pool, source, asked->step, source, &job->error));
     const char *as_used = gs_calendar_describe(pool, &source->calendar);
     const bool changed = strcmp(as_read, as_used) != 0;
     gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
            changed ? as_used : "");
+    return GS_OK;
+}
+
+static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *options,
+                            const char *const *paths, int path_count, gs_review review,
+                            gs_source *source) {
+    GS_TIMED(job, GS_PHASE_READ);
+    const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
+    gs_period asked;
+    GS_TRY(gs_period_parse(input, &asked, &job->error));
+    if (input->cumulative && input->not_cumulative)
+        return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, not both");
+    if (input->cumulative || input->not_cumulative)
+        review.registers = GS_TAKE_REGISTERS;
+    if (input->time_zone)
+        GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
+    GS_TRY(open_files(job, pool, input, paths, path_count, source, &review));
+    *source = gs_source_review(pool, source, review);
+    GS_TRY(take_period(job, pool, input, &asked, source));
     return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
+}
+
+gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
+                        const char *const *paths, int path_count, gs_source *source) {
+    const gs_review review = {.to_kwh = 1, .registers = GS_REFUSE_REGISTERS};
+    return open_input(job, pool, options, paths, path_count, review, source);
 }
 
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
                                  const char *const *paths, int path_count, gs_source *source) {
-    return gs_input_open(job, pool, options, paths, path_count, source);
+    const gs_review review = {.to_kwh = 1, .registers = GS_NOTE_REGISTERS};
+    return open_input(job, pool, options, paths, path_count, review, source);
 }

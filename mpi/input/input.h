@@ -6,8 +6,9 @@
 
 // Collective. CSV files, gzipped or not, folders of them, or a data set in HDF5, with the input
 // options applied. Every meter has had gs_meter_take_stock on the readings that it comes with.
+// Registers that are not marked as such are refused at the end of the first pass.
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
                         const char *const *paths, int path_count, gs_source *source);
-// The same for a command that only describes or stores the readings, and so takes any numbers.
+// The same for a command that only describes or stores the readings, which just notes registers.
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
                                  const char *const *paths, int path_count, gs_source *source);

@@ -84,9 +84,7 @@ static gs_status report(gs_job *job, join *self) {
 static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     GS_SCRATCH(scratch);
     join *labelling = self;
-    uint64_t *keys = GS_NEW(scratch, uint64_t, block->count);
-    for (int64_t i = 0; i < block->count; i++)
-        keys[i] = block->meters[i].key;
+    const uint64_t *keys = gs_keys_of(scratch, block->meters, block->count);
     gs_label_row *rows = GS_NEW(scratch, gs_label_row, block->count);
     gs_directory_look_up(job->comm, &labelling->labels, keys, block->count, rows);
     for (int64_t i = 0; i < block->count; i++) {

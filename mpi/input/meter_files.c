@@ -18,6 +18,12 @@ static gs_status check_like_first(const gs_meter_files *input, int64_t f, gs_err
         difference = "cumulative registers";
     else if ((first->column[GS_ROLE_ID] < 0) != (layout->column[GS_ROLE_ID] < 0))
         difference = "meter IDs";
+    if (!difference && first->unit != layout->unit)
+        return GS_FAIL(
+            error,
+            "%s: it is in %s, and %s in %s; ingest them apart, and read the outputs together",
+            input->csv->files[f].path, gs_units[layout->unit].name, input->csv->files[0].path,
+            gs_units[first->unit].name);
     if (!difference)
         return GS_OK;
     return GS_FAIL(error, "%s: only one of this file and %s holds %s, so they are not one data set",

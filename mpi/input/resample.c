@@ -1,6 +1,7 @@
 #include "input/resample.h"
 
 #include "base/numeric.h"
+#include "readings/bills.h"
 #include "readings/period.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 
 typedef struct {
     int64_t width_before, steps;
+    gs_calendar before, after;
     int64_t *first; // of the old steps, for each new one and the end; may lie outside the old ones
     float *row;
 } regrouping;
@@ -31,16 +33,37 @@ static int32_t step_holding(const regrouping *plan, int64_t old_step) {
     return step;
 }
 
+static void sum_bills(const regrouping *plan, const float *days) {
+    GS_SCRATCH(scratch);
+    gs_bill *bills = GS_NEW(scratch, gs_bill, plan->width_before), *end = bills;
+    for (int64_t t = 0; t < plan->width_before; t++)
+        if (!isnan(days[t]))
+            *end++ = (gs_bill){days[t], gs_step_time(&plan->before, t), step_holding(plan, t)};
+    double *months = GS_NEW(scratch, double, plan->steps);
+    gs_sum_bills(&plan->after, false, bills, end - bills, months);
+    for (int64_t t = 0; t < plan->steps; t++)
+        plan->row[t] = (float)months[t];
+}
+
+static void regroup_meter(const regrouping *plan, gs_meter *meter, const float *old) {
+    // At this point, only a meter that is read monthly is marked so.
+    if (meter->too_sparse && plan->after.kind == GS_STEP_MONTHS) {
+        sum_bills(plan, old);
+        meter->too_sparse = false;
+    } else {
+        for (int64_t t = 0; t < plan->steps; t++)
+            plan->row[t] = sum_of_step(plan, old, t);
+    }
+    gs_meter_take_stock(meter, plan->row, plan->steps);
+    meter->onset = step_holding(plan, meter->onset);
+}
+
 // The new rows are no longer than the old, so they can take their place.
 static gs_status regroup_block(gs_job *job, void *self, gs_block *block) {
     (void)job;
     const regrouping *plan = self;
     for (int64_t i = 0; i < block->count; i++) {
-        gs_meter *meter = &block->meters[i];
-        for (int64_t t = 0; t < plan->steps; t++)
-            plan->row[t] = sum_of_step(plan, block->values + i * plan->width_before, t);
-        gs_meter_take_stock(meter, plan->row, plan->steps);
-        meter->onset = step_holding(plan, meter->onset);
+        regroup_meter(plan, &block->meters[i], block->values + i * plan->width_before);
         memcpy(block->values + i * plan->steps, plan->row, (size_t)plan->steps * sizeof(float));
     }
     return GS_OK;
@@ -53,7 +76,11 @@ static int64_t step_from(const gs_calendar *calendar, int64_t time) {
 
 static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar *calendar) {
     regrouping *plan = GS_NEW(pool, regrouping, 1);
-    *plan = (regrouping){old->width, calendar->steps, GS_NEW(pool, int64_t, calendar->steps + 1),
+    *plan = (regrouping){old->width,
+                         calendar->steps,
+                         old->calendar,
+                         *calendar,
+                         GS_NEW(pool, int64_t, calendar->steps + 1),
                          GS_NEW(pool, float, calendar->steps)};
     for (int64_t t = 0; t <= calendar->steps; t++)
         plan->first[t] = step_from(&old->calendar, gs_step_time(calendar, t));

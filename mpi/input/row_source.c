@@ -15,11 +15,16 @@ typedef struct {
     gs_block buffer; // its count is the capacity
 } row_source;
 
-// Every file has the same features, and usually in the same order.
-static int32_t step_of_feature(const gs_calendar *grid, const char *name, int64_t likely) {
-    while (strcmp(grid->names[likely], name) != 0)
-        likely = (likely + 1) % grid->steps;
-    return (int32_t)likely;
+// With numbers in the order of their size: f2 before f10.
+static int by_name(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+// Every file has the same features.
+static int32_t step_of_feature(const gs_calendar *grid, const char *name) {
+    const char *const *found =
+        bsearch(&name, grid->names, (size_t)grid->steps, sizeof name, by_name);
+    return (int32_t)(found - grid->names);
 }
 
 static void place_columns(row_source *self, int64_t f) {
@@ -30,7 +35,7 @@ static void place_columns(row_source *self, int64_t f) {
         gs_grid_place(&self->assembler.grid, self->readings, count, self->steps);
     }
     for (int64_t i = 0; file->features && i < count; i++)
-        self->steps[i] = step_of_feature(&self->assembler.grid, file->features[i], i);
+        self->steps[i] = step_of_feature(&self->assembler.grid, file->features[i]);
     self->plain = gs_assembly_is_plain(&self->assembler, self->readings, self->steps, count);
     self->placed_file = f;
 }
@@ -108,17 +113,13 @@ static gs_status grid_of_header(const gs_meter_files *input, gs_calendar *grid, 
     return GS_OK;
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static gs_status grid_of_features(const gs_meter_files *input, gs_calendar *grid, gs_error *error) {
-    GS_SCRATCH(scratch);
+// Sorted, so that the order of a table's columns has no say in a model.
+static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs_calendar *grid,
+                                  gs_error *error) {
     const int64_t count = input->files[0].layout.value_count;
-    const char **names = input->files[0].features;
-    *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = names};
-    const char **sorted = gs_copy(scratch, names, count, sizeof *names);
-    qsort(sorted, (size_t)count, sizeof *sorted, by_text);
+    const char **sorted = gs_copy(pool, input->files[0].features, count, sizeof *sorted);
+    qsort(sorted, (size_t)count, sizeof *sorted, by_name);
+    *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = sorted};
     for (int64_t i = 1; i < count; i++)
         if (!strcmp(sorted[i - 1], sorted[i]))
             return GS_FAIL(error, "two columns are named '%s'; rename one", sorted[i]);
@@ -129,7 +130,7 @@ static gs_status create_assembler(gs_pool *pool, row_source *self, gs_error *err
     const gs_layout *layout = &self->input.files[0].layout;
     gs_calendar grid;
     GS_TRY(layout->kind == GS_WIDE ? grid_of_header(&self->input, &grid, error)
-                                   : grid_of_features(&self->input, &grid, error));
+                                   : grid_of_features(pool, &self->input, &grid, error));
     return gs_assembler_create(pool, &grid, layout->cumulative, &self->assembler, error);
 }
 

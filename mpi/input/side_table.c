@@ -126,5 +126,6 @@ gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const
                         .columns = GS_NEW(scratch, int64_t, file_count * field_count)};
     GS_TRY(gs_csv_open(job, scratch, options, files, file_count, expected.bytes, &table.csv));
     GS_TRY(prepare(job, &table));
-    return gs_job_agree(job, visit_rows(&table, visit, self, &job->error));
+    GS_TRY(gs_job_agree(job, visit_rows(&table, visit, self, &job->error)));
+    return gs_csv_review_dates(job, table.csv, path);
 }

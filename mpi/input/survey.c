@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { QUALITY_WIDTH = sizeof(gs_quality) / sizeof(float), LEAST_RISES = 5 };
+enum { QUALITY_WIDTH = sizeof(gs_quality) / sizeof(float) };
 
 typedef struct {
     gs_pool *pool;
@@ -41,7 +41,6 @@ static void add_meter(gs_survey *survey, const gs_meter *meter, const gs_quality
     survey->meters.mostly_missing += 2 * meter->observed < steps;
     survey->meters.empty += !meter->observed;
     survey->meters.all_zero += meter->observed && (int32_t)quality->zeros == meter->observed;
-    survey->meters.rising += quality->rises >= LEAST_RISES && quality->rises > 20 * quality->falls;
     survey->meters.grouped += meter->group != meter->key;
     survey->meters.with_area += meter->area != 0;
     survey->meters.injected += meter->attack != 0;

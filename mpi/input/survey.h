@@ -12,7 +12,6 @@ typedef struct {
     struct {
         int64_t complete, mostly_missing, empty;
         int64_t all_zero;
-        int64_t rising; // nearly always, as a cumulative register does
         int64_t grouped, with_area, injected;
     } meters;
     int64_t longest_gap; // in steps, between two readings of one meter
@@ -22,8 +21,3 @@ typedef struct {
 
 // Collective. A meter that is repeated exactly counts once, and any other repeat is refused.
 gs_status gs_survey_take(gs_job *job, const gs_source *source, gs_survey *survey);
-
-// Not collective.
-static inline bool gs_survey_shows_registers(const gs_survey *survey) {
-    return 2 * survey->meters.rising > survey->census.meters;
-}

@@ -18,6 +18,16 @@ static void close_stream(void *resource) {
     iconv_close(stream->converter);
 }
 
+// Zlib keeps the first problem, and words that of a system call as "PATH: CAUSE".
+static gs_status refuse_unreadable(const gs_text_stream *stream, gs_error *error) {
+    int problem;
+    const char *wording = gzerror(stream->file, &problem), *cause = strrchr(wording, ':');
+    if (problem == Z_BUF_ERROR || problem == Z_DATA_ERROR)
+        return GS_FAIL(error, "%s: cannot read it to the end: it is truncated or damaged",
+                       stream->path);
+    return GS_FAIL(error, "%s: cannot read it: %s", stream->path, cause ? cause + 2 : wording);
+}
+
 gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encoding,
                               gs_text_stream **stream, gs_error *error) {
     iconv_t converter = iconv_open("UTF-8", encoding ? encoding : "UTF-8");
@@ -35,7 +45,9 @@ gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encod
     if (!(text->file = gzopen(path, "rb")))
         return GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
     text->splittable = gzdirect(text->file) && !encoding;
-    return GS_OK;
+    int problem;
+    gzerror(text->file, &problem);
+    return problem == Z_OK ? GS_OK : refuse_unreadable(text, error);
 }
 
 void gs_text_stream_seek(gs_text_stream *stream, int64_t offset) {
@@ -43,10 +55,10 @@ void gs_text_stream_seek(gs_text_stream *stream, int64_t offset) {
     stream->offset = offset - stream->within_line;
     stream->size = stream->held = 0;
     stream->ended = false;
-    gzseek(stream->file, stream->offset, SEEK_SET);
+    stream->seek_errno = gzseek(stream->file, stream->offset, SEEK_SET) < 0 ? errno : 0;
 }
 
-// False if the file is damaged or cut short.
+// False if the file cannot be read, is damaged or is cut short.
 static bool read_bytes(gs_text_stream *stream, char *to, size_t room, size_t *got) {
     const int count = gzread(stream->file, to, (unsigned)room);
     int problem;
@@ -165,8 +177,7 @@ static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *er
             return GS_FAIL(error, "%s: it is an Excel workbook (.xlsx, .xls) or a zip archive; %s",
                            stream->path, "save the sheet as CSV UTF-8, or unpack the archive");
         if (result == UNREADABLE)
-            return GS_FAIL(error, "%s: cannot read it to the end: it is truncated or damaged",
-                           stream->path);
+            return refuse_unreadable(stream, error);
         if (result == NOT_IN_ENCODING)
             return refuse_encoding(stream, stream->held, error);
         if (stream->ended)
@@ -178,6 +189,8 @@ static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *er
 }
 
 gs_status gs_text_stream_advance(gs_text_stream *stream, int64_t used, gs_error *error) {
+    if (stream->seek_errno)
+        return GS_FAIL(error, "%s: cannot read it: %s", stream->path, strerror(stream->seek_errno));
     drop(stream, used);
     for (const int64_t had = stream->size; stream->size == had && !stream->ended;) {
         int64_t lines = 0;

@@ -24,6 +24,7 @@ typedef struct {
     char *unconverted;
     size_t unconverted_size;
     bool within_line; // the bytes up to the first line end are someone else's
+    int seek_errno;   // for the next advance to report
 } gs_text_stream;
 
 // `encoding` is null for UTF-8. There are no lines until the first gs_text_stream_advance.

@@ -1,6 +1,7 @@
 #include "series/used_steps.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "comm/exchange.h"
 #include "input/side_table.h"
 #include "series/extractor.h"
@@ -29,10 +30,6 @@ static gs_status add_holiday(void *self, const gs_field_value *values, gs_error 
     return GS_OK;
 }
 
-static int by_time(const void *left, const void *right) {
-    return GS_ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 // Sorted, and the same on every rank.
 static gs_status read_holidays(gs_job *job, gs_pool *pool, const gs_options *options,
                                day_list *holidays) {
@@ -43,7 +40,7 @@ static gs_status read_holidays(gs_job *job, gs_pool *pool, const gs_options *opt
                                   add_holiday, &own));
     holidays->midnights =
         gs_gather_all(pool, job->comm, own.midnights, own.count, sizeof(int64_t), &holidays->count);
-    qsort(holidays->midnights, (size_t)holidays->count, sizeof(int64_t), by_time);
+    qsort(holidays->midnights, (size_t)holidays->count, sizeof(int64_t), gs_rising_i64);
     return GS_OK;
 }
 
@@ -86,7 +83,7 @@ gs_status gs_used_steps_fit(gs_job *job, const gs_options *options, const gs_sou
 static bool is_among(const day_list *days, int64_t time) {
     const int64_t midnight = gs_floor_div(time, GS_DAY) * GS_DAY;
     return days->count &&
-           bsearch(&midnight, days->midnights, (size_t)days->count, sizeof midnight, by_time);
+           bsearch(&midnight, days->midnights, (size_t)days->count, sizeof midnight, gs_rising_i64);
 }
 
 static gs_status get_optional(const gs_state *recipe, const char *name, gs_type type, int64_t rows,

@@ -20,6 +20,8 @@ const gs_option gs_input_option_table[] = {
     {"encoding", GS_TEXT, AT(encoding), "NAME",
      .help = "of text that is not UTF-8, such as GB18030 or UTF-16"},
     {"cumulative", GS_FLAG, AT(cumulative), .help = "the readings are registers, which only rise"},
+    {"not-cumulative", GS_FLAG, AT(not_cumulative),
+     .help = "the readings are use, even if they only rise"},
     {"step", GS_TEXT, AT(step), "STEP",
      .help = "sum the readings to this step, such as 30min, 1h, 1d, 7d or 1mo"},
     {"from", GS_TEXT, AT(from), "DATE", .help = "the first day to use"},

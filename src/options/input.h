@@ -9,7 +9,7 @@ typedef struct {
     int date_order; // the position of a bit of GS_ANY_ORDER
     int decimal;    // 0 for a point, 1 for a comma
     const char *encoding, *time_zone;
-    bool cumulative;
+    bool cumulative, not_cumulative;
     const char *step, *from, *to;
 } gs_input_options;
 

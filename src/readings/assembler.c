@@ -1,6 +1,7 @@
 #include "readings/assembler.h"
 
 #include "base/numeric.h"
+#include "readings/bills.h"
 #include "readings/registers.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@ enum { LEAST_OWN_STEPS = 6 };
 typedef struct {
     gs_reading reading;
     int32_t step, position;
+    int32_t day; // on a monthly grid, where it tells bills apart; else 0
 } placed;
 
 gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative,
@@ -50,6 +52,8 @@ static int by_step_and_content(const void *left, const void *right) {
     const placed *a = left, *b = right;
     if (a->step != b->step)
         return GS_ORDER(a->step, b->step);
+    if (a->day != b->day)
+        return GS_ORDER(a->day, b->day);
     if (a->reading.offset != b->reading.offset)
         return GS_ORDER(b->reading.offset, a->reading.offset);
     if (a->reading.value != b->reading.value)
@@ -57,15 +61,42 @@ static int by_step_and_content(const void *left, const void *right) {
     return GS_ORDER(a->position, b->position);
 }
 
-// Sorting first makes the result independent of the readings' order.
+// Sorting makes the result independent of the readings' order.
+static placed *sort_readings(gs_pool *pool, const gs_calendar *grid, const gs_reading *readings,
+                             const int32_t *steps, int64_t *count) {
+    placed *sorted = GS_NEW(pool, placed, *count), *end = sorted;
+    for (int32_t i = 0; i < *count; i++)
+        if (!isnan(readings[i].value))
+            *end++ =
+                (placed){readings[i], steps[i], i,
+                         grid->kind == GS_STEP_MONTHS ? (int32_t)(readings[i].time / GS_DAY) : 0};
+    qsort(sorted, (size_t)(*count = end - sorted), sizeof *sorted, by_step_and_content);
+    return sorted;
+}
+
+static bool settle_bills(const gs_assembler *assembler, const placed *sorted, int64_t count,
+                         gs_conflict *conflict) {
+    GS_SCRATCH(scratch);
+    gs_bill *bills = GS_NEW(scratch, gs_bill, count), *end = bills;
+    for (const placed *at = sorted; at < sorted + count; at++) {
+        if (at == sorted || at[-1].day != at->day) {
+            *end++ = (gs_bill){at->reading.value, (int64_t)at->day * GS_DAY, at->step};
+        } else if (at[-1].reading.value != at->reading.value) {
+            *conflict = (gs_conflict){at[-1].position, at->position};
+            return false;
+        }
+    }
+    gs_sum_bills(&assembler->grid, assembler->cumulative, bills, end - bills, assembler->values);
+    return true;
+}
+
 static bool settle_shared_steps(const gs_assembler *assembler, const gs_reading *readings,
                                 const int32_t *steps, int64_t count, gs_conflict *conflict) {
     GS_SCRATCH(scratch);
-    placed *sorted = GS_NEW(scratch, placed, count), *end = sorted;
-    for (int32_t i = 0; i < count; i++)
-        if (!isnan(readings[i].value))
-            *end++ = (placed){readings[i], steps[i], i};
-    qsort(sorted, (size_t)(end - sorted), sizeof *sorted, by_step_and_content);
+    const placed *sorted = sort_readings(scratch, &assembler->grid, readings, steps, &count),
+                 *end = sorted + count;
+    if (assembler->grid.kind == GS_STEP_MONTHS)
+        return settle_bills(assembler, sorted, count, conflict);
     bool doubled = false;
     for (const placed *at = sorted; at < end; at++) {
         if (at == sorted || at[-1].step != at->step) {
@@ -173,12 +204,35 @@ static bool spread_longer_steps(const gs_assembler *assembler, float *row) {
     return true;
 }
 
+// Puts the use between monthly registers among daily ones on the day of the later one, as a bill
+// would be. False for any other meter.
+static bool difference_monthly_registers(const gs_assembler *assembler, float *row) {
+    const int64_t days = assembler->calendar.steps;
+    if (!assembler->cumulative || gs_step_of(&assembler->grid) != GS_DAY)
+        return false;
+    double *const values = assembler->values;
+    int64_t observed = 0, count = !isnan(values[0]);
+    for (int64_t t = 0; t < days; t++)
+        observed += !isnan(row[t] = (float)values[t + 1]);
+    if (!gs_is_read_monthly(row, days, observed))
+        return false;
+    const int64_t first = count - 1;
+    for (int64_t t = 0; t < days; t++)
+        if (!isnan(row[t]))
+            values[count++] = values[t + 1];
+    gs_difference_registers(values, count);
+    for (int64_t t = 0, use = first; t < days; t++)
+        if (!isnan(row[t]))
+            row[t] = use++ < 0 ? NAN : (float)values[use - 1];
+    return true;
+}
+
 bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
                  int64_t count, float *row, gs_conflict *conflict) {
     const layout_facts facts = lay_out(assembler, readings, steps, count);
     if (facts.shared_step && !settle_shared_steps(assembler, readings, steps, count, conflict))
         return false;
-    if (spread_longer_steps(assembler, row))
+    if (spread_longer_steps(assembler, row) || difference_monthly_registers(assembler, row))
         return true;
     if (facts.offsets)
         fill_skipped_hour(assembler, readings);

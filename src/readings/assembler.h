@@ -27,6 +27,7 @@ bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readi
 
 // `steps` comes from gs_grid_place. A reading that is repeated exactly counts once. The hour that
 // clocks repeat holds the use of both, and the hour that they skip holds none. A meter whose own
-// step is longer, up to a day, has its use spread evenly. False on a conflict.
+// step is longer, up to a day, has its use spread evenly. See bills.h for months. False on a
+// conflict.
 bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
                  int64_t count, float *row, gs_conflict *conflict);

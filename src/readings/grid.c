@@ -37,8 +37,10 @@ static bool all_multiples(const uint32_t *gaps, int64_t count, int64_t step) {
 int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times) {
     static const int minutes[] = {720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2};
     qsort(gaps, (size_t)count, sizeof *gaps, ascending);
-    // Missing readings only lengthen gaps, and stray ones shorten a few.
-    const int64_t gap = count ? gaps[count / 20] : GS_DAY;
+    // Missing readings only lengthen gaps, and stray ones shorten a few. Extra bills are commoner.
+    const bool bills =
+        count > 3 && gs_is_about_a_month(gaps[count / 3]) && gs_is_about_a_month(gaps[count / 2]);
+    const int64_t gap = count ? gaps[count / (bills ? 3 : 20)] : GS_DAY;
     // Among a few dates, gaps of several days may be equal by chance.
     const bool in_days = gap % GS_DAY == 0 && gap <= 30 * GS_DAY && (times > 3 || gap == WEEK);
     if ((in_days || GS_DAY % gap == 0) && all_multiples(gaps, count, gap))

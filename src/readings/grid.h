@@ -19,6 +19,10 @@ static inline int64_t gs_step_of(const gs_calendar *calendar) {
     return calendar->kind == GS_STEP_MONTHS ? GS_MONTHLY : calendar->step_seconds;
 }
 
+static inline bool gs_is_about_a_month(int64_t seconds) {
+    return seconds >= 25 * GS_DAY && seconds <= 36 * GS_DAY;
+}
+
 // Sorts the times, drops repeats, and returns how many are left.
 int64_t gs_distinct_times(uint32_t *times, int64_t count);
 // Sorts one meter's times, and replaces them by the gaps between those that differ. Returns their

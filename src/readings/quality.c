@@ -5,7 +5,7 @@
 #include <math.h>
 
 gs_quality gs_quality_of(const float *readings, int64_t steps) {
-    int64_t zeros = 0, negatives = 0, rises = 0, falls = 0, longest_gap = 0, before = -1;
+    int64_t zeros = 0, negatives = 0, longest_gap = 0, before = -1;
     double sum = 0;
     float largest = -INFINITY;
     for (int64_t t = 0; t < steps; t++) {
@@ -16,13 +16,9 @@ gs_quality gs_quality_of(const float *readings, int64_t steps) {
         negatives += value < 0;
         sum += value;
         largest = value > largest ? value : largest;
-        if (before >= 0) {
+        if (before >= 0)
             longest_gap = gs_max(longest_gap, t - before - 1);
-            rises += value > readings[before];
-            falls += value < readings[before];
-        }
         before = t;
     }
-    return (gs_quality){(float)zeros,       (float)negatives, (float)sum,  largest,
-                        (float)longest_gap, (float)rises,     (float)falls};
+    return (gs_quality){(float)zeros, (float)negatives, (float)sum, largest, (float)longest_gap};
 }

@@ -7,8 +7,7 @@
 typedef struct {
     float zeros, negatives;
     float sum, largest;
-    float longest_gap;  // between two readings
-    float rises, falls; // from one reading to the next
+    float longest_gap; // between two readings
 } gs_quality;
 
 gs_quality gs_quality_of(const float *readings, int64_t steps);

@@ -1,5 +1,8 @@
 #include "readings/registers.h"
 
+#include "base/simd.h"
+#include "readings/error_codes.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -52,7 +55,19 @@ static limits limits_of(const double *registers, int64_t count) {
                     rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH) : INFINITY};
 }
 
+// A register may pass such a value, but does not stay at it.
+static void drop_repeated_error_codes(double *registers, int64_t count) {
+    for (int64_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && registers[end] == registers[first];)
+            end++;
+        if (end - first > 1 && gs_is_error_code((float)registers[first]))
+            while (first < end)
+                registers[first++] = NAN;
+    }
+}
+
 void gs_difference_registers(double *registers, int64_t count) {
+    drop_repeated_error_codes(registers, count);
     const limits most = limits_of(registers, count);
     double fell_from = NAN;
     for (int64_t t = 0; t + 1 < count; t++) {
@@ -68,4 +83,16 @@ void gs_difference_registers(double *registers, int64_t count) {
             fell_from = before;
         registers[t] = leaps_back || falls_back || use > most.utmost ? NAN : use;
     }
+}
+
+GS_VECTORISED gs_trend gs_trend_of(const float *readings, int64_t steps) {
+    enum { LEAST_CHANGES = 8, RISES_A_FALL = 20 };
+    int32_t rises = 0, falls = 0;
+    for (int64_t t = 1; t < steps; t++) {
+        rises += readings[t] > readings[t - 1];
+        falls += readings[t] < readings[t - 1];
+    }
+    if (rises + falls < LEAST_CHANGES)
+        return GS_HARDLY_CHANGES;
+    return rises > RISES_A_FALL * falls ? GS_ONLY_RISES : GS_RISES_AND_FALLS;
 }

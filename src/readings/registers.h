@@ -13,3 +13,8 @@ double gs_use_beside_registers(double use, double before, double after);
 
 // Replaces `count` registers, NaN where missing, by the `count - 1` uses between them.
 void gs_difference_registers(double *registers, int64_t count);
+
+typedef enum { GS_HARDLY_CHANGES, GS_RISES_AND_FALLS, GS_ONLY_RISES, GS_TRENDS } gs_trend;
+
+// Registers nearly always rise, and for longer than use does with the seasons.
+gs_trend gs_trend_of(const float *readings, int64_t steps);

@@ -22,6 +22,7 @@ typedef struct {
     part parts[3];
     int count;
     bool dotted;      // 1.2.2014 has the day first wherever it is written
+    bool joined;      // some parts have no separator between them
     gs_moment moment; // the time of day and the offset
 } written;
 
@@ -171,6 +172,7 @@ static bool take_separator(cursor *text, written *date) {
         (void)(take(text, "-") || take(text, "/") || take(text, ",") || take(text, "年") ||
                take(text, "月"));
     skip_spaces(text);
+    take(text, "'");
     return text->at > start;
 }
 
@@ -183,28 +185,40 @@ static bool take_date(cursor *text, written *date) {
         return false;
     if (date->parts[0].digits > 4 && (text->at == text->end || !strchr("-/", *text->at)))
         return take_packed(text, date->parts[0], date);
-    while (date->count < 3 && take_separator(text, date) &&
-           take_part(text, &date->parts[date->count]))
-        date->count++;
+    // Beside a month's name, as in 31JAN2014, the parts need no separator.
+    for (; date->count < 3; date->count++) {
+        date->joined |= !take_separator(text, date) && text->at < text->end;
+        if (!take_part(text, &date->parts[date->count]))
+            break;
+    }
     take(text, "日");
     return date->count > 1;
 }
 
-// Gives a month without a day its first day, and puts a named month in the middle.
+static int64_t full_year(part year) {
+    return year.value + (year.digits != 2 ? 0 : year.value < 70 ? 2000 : 1900);
+}
+
+// Gives a month without a day its first day.
+static bool arrange_month(written *date) {
+    const part first = date->parts[0], second = date->parts[1];
+    const bool named = !first.digits != !second.digits;
+    const bool year_first = named ? first.digits : first.digits == 4;
+    const part year = year_first ? first : second, month = year_first ? second : first;
+    date->moment.short_month = named && year.digits == 2 && !date->joined;
+    set_date(date, date->moment.short_month ? full_year(year) : year.value, month.value, 1);
+    // With a dot, 2014.1 is a number.
+    return date->moment.short_month || (year.digits == 4 && (named || !date->dotted));
+}
+
+// Puts a named month in the middle.
 static bool arrange(written *date) {
     const part first = date->parts[0], second = date->parts[1], third = date->parts[2];
-    if (date->count == 2) {
-        const bool year_first = first.digits == 4;
-        date->parts[0] = year_first ? first : second;
-        date->parts[1] = year_first ? second : first;
-        date->parts[2] = (part){1, 1};
-        // With a dot, 2014.1 is a number.
-        return !date->dotted && (year_first || second.digits == 4);
-    }
+    if (date->count == 2)
+        return arrange_month(date);
     if (!first.digits || (!second.digits && first.digits <= 2)) {
         const part day = first.digits ? first : second;
-        set_date(date, third.value + (third.digits == 2 ? 2000 : 0),
-                 first.digits ? second.value : first.value, day.value);
+        set_date(date, full_year(third), first.digits ? second.value : first.value, day.value);
         return day.digits && third.digits;
     }
     return third.digits;
@@ -230,15 +244,14 @@ static bool needs_order(const written *date) {
 static bool day_in_order(const written *date, unsigned order, gs_date *found) {
     static const int lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     order = needs_order(date) ? order : GS_YMD;
-    const part year = date->parts[order == GS_YMD ? 0 : 2];
+    const int64_t year = full_year(date->parts[order == GS_YMD ? 0 : 2]);
     const int64_t month = date->parts[order == GS_MDY ? 0 : 1].value;
     const int64_t day = date->parts[order == GS_YMD ? 2 : order == GS_MDY].value;
-    const int64_t full_year = year.value + (year.digits != 2 ? 0 : year.value < 70 ? 2000 : 1900);
-    if (full_year < GS_FIRST_YEAR || full_year > GS_LAST_YEAR || month < 1 || month > 12)
+    if (year < GS_FIRST_YEAR || year > GS_LAST_YEAR || month < 1 || month > 12)
         return false;
-    *found = (gs_date){(int)full_year, (int)month, (int)day};
+    *found = (gs_date){(int)year, (int)month, (int)day};
     // Within these years, every fourth is a leap year.
-    return day >= 1 && day <= lengths[month - 1] - (month == 2 && full_year % 4);
+    return day >= 1 && day <= lengths[month - 1] - (month == 2 && year % 4);
 }
 
 static unsigned possible_orders(const written *date) {

@@ -12,6 +12,7 @@ typedef struct {
     int64_t time;               // on the wall clock, as written
     int offset_minutes;         // from UTC; 0 if there is none
     bool has_clock, has_offset; // Z and Unix times have the offset 0
+    bool short_month;           // written like Jan-24, in which the number might also be a day
 } gs_moment;
 
 // Ambiguous if the `orders` give different days. A day that does not exist, or that lies outside

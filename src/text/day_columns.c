@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/numeric.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,8 @@ enum { HOURS = 24, MINUTE = 60, HOUR = 3600 };
 
 // A column's name, as a word and then a number or a time of day.
 typedef struct {
+    int64_t place; // the number, or the time in seconds; they are sorted by it
     int64_t column, word_size;
-    int64_t place; // the number, or the time in seconds
     bool clock;
 } numbered;
 
@@ -38,10 +39,6 @@ static int64_t keep_alike(const gs_header *header, numbered *names, int64_t coun
     return kept;
 }
 
-static int by_place(const void *left, const void *right) {
-    return GS_ORDER(((const numbered *)left)->place, ((const numbered *)right)->place);
-}
-
 static bool cover_a_day(const numbered *names, int64_t count) {
     if (count % HOURS || GS_DAY % count)
         return false;
@@ -67,7 +64,7 @@ int64_t gs_find_day_columns(gs_pool *pool, const gs_header *header, int64_t **co
     // A 00:00 that comes last is the midnight that ends the day.
     if (names->clock && !names[count - 1].place)
         names[count - 1].place = GS_DAY;
-    qsort(names, (size_t)count, sizeof *names, by_place);
+    qsort(names, (size_t)count, sizeof *names, gs_rising_i64);
     if (!cover_a_day(names, count))
         return 0;
     *columns = GS_NEW(pool, int64_t, count);

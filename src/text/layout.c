@@ -1,9 +1,8 @@
 #include "text/layout.h"
 
 #include "base/calendar.h"
-#include "text/date.h"
+#include "text/column_tests.h"
 #include "text/day_columns.h"
-#include "text/names.h"
 
 #include <inttypes.h>
 
@@ -38,73 +37,6 @@ typedef struct {
     int64_t count;
 } selection;
 
-typedef bool (*column_test)(const gs_column *column);
-
-static bool is_called(const gs_column *column, const char *names) {
-    return gs_name_among(gs_cell_of(column->name), names) >= 0;
-}
-
-static bool is_any(const gs_column *column) {
-    return *column->name || column->filled;
-}
-
-static bool is_named(const gs_column *column) {
-    return *column->name;
-}
-
-// Impossible dates count too, so that they are refused and not passed over.
-static bool is_named_by_date(const gs_column *column) {
-    gs_moment moment;
-    const gs_cell name = gs_date_in_name(column->name);
-    return gs_date_orders(name) || ((int64_t)strspn(name.text, "0123456789.,") < name.size &&
-                                    gs_parse_time(name, GS_ANY_ORDER, &moment) != GS_MALFORMED);
-}
-
-// So do mistyped ones.
-static bool belongs_among_dates(const gs_column *column) {
-    return strspn(column->name, "0123456789-/.") > 2 || is_named_by_date(column);
-}
-
-static bool has_value_name(const gs_column *column) {
-    return is_called(column, GS_VALUE_NAMES);
-}
-
-static bool has_label_name(const gs_column *column) {
-    return is_called(column, GS_LABEL_NAMES);
-}
-
-// These names have other uses too, so the content must agree.
-static bool may_be_label(const gs_column *column) {
-    return column->labels == column->filled && is_called(column, "target|class|y|tampered|类别");
-}
-
-// Row numbers are no data, and in a sorted file they would give the label away.
-static bool holds_numbers(const gs_column *column) {
-    return *column->name && (column->numbers || !column->filled) &&
-           !is_called(column, "unnamed0|row|rowno|rownumber|rownum|序号");
-}
-
-static bool holds_text(const gs_column *column) {
-    return column->filled && !column->numbers;
-}
-
-static bool holds_distinct_texts(const gs_column *column) {
-    return holds_text(column) && 2 * column->distinct > column->filled + 1;
-}
-
-static bool holds_dates(const gs_column *column) {
-    return holds_text(column) && 2 * column->dates > column->filled;
-}
-
-static bool holds_clocks(const gs_column *column) {
-    return 2 * column->clocks > column->filled &&
-           is_called(column, GS_TIME_NAMES "|hour|clock|时刻");
-}
-
-static bool holds_hours(const gs_column *column) {
-    return column->filled && column->numbers == column->filled && is_called(column, "hour|hr|小时");
-}
-
 static bool has_role(const gs_layout *layout, int64_t column) {
     for (int role = 0; role < GS_ROLES; role++)
         if (layout->column[role] == column)
@@ -113,7 +45,7 @@ static bool has_role(const gs_layout *layout, int64_t column) {
 }
 
 // The columns without a role that pass a test.
-static selection spare(const search *in, column_test test) {
+static selection spare(const search *in, gs_column_test test) {
     bool *taken = GS_NEW(in->pool, bool, in->header->count);
     for (int64_t i = 0; i < in->layout->value_count; i++)
         taken[in->layout->values[i]] = true;
@@ -132,7 +64,8 @@ static void assign_by_name(const search *in, gs_role role) {
 }
 
 // Gives a role that is still open to the one spare column that passes a test. Several are refused.
-static gs_status assign_only(const search *in, gs_role role, column_test test, const char *option) {
+static gs_status assign_only(const search *in, gs_role role, gs_column_test test,
+                             const char *option) {
     if (in->layout->column[role] >= 0)
         return GS_OK;
     const selection found = spare(in, test);
@@ -165,24 +98,24 @@ static gs_status assign_label(const search *in) {
     if (chosen && assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK &&
         !in->options->labels)
         return GS_FAILED;
-    GS_TRY(assign_only(in, GS_ROLE_LABEL, has_label_name, "label-column"));
-    return assign_only(in, GS_ROLE_LABEL, may_be_label, "label-column");
+    GS_TRY(assign_only(in, GS_ROLE_LABEL, gs_has_label_name, "label-column"));
+    return assign_only(in, GS_ROLE_LABEL, gs_may_be_label, "label-column");
 }
 
 // A feature may be called "month" or "time", so a column of numbers must hold dates throughout.
 static gs_status assign_time(const search *in) {
     int64_t *time = &in->layout->column[GS_ROLE_TIME];
-    GS_TRY(assign_only(in, GS_ROLE_CLOCK, holds_clocks, "time-column"));
+    GS_TRY(assign_only(in, GS_ROLE_CLOCK, gs_holds_clocks, "time-column"));
     if (*time >= 0)
         return GS_OK;
     assign_by_name(in, GS_ROLE_TIME);
     const gs_column *named = *time < 0 ? NULL : &in->header->columns[*time];
     if (named && named->numbers == named->filled && 2 * named->dates < named->filled)
         *time = -1;
-    return assign_only(in, GS_ROLE_TIME, holds_dates, "time-column");
+    return assign_only(in, GS_ROLE_TIME, gs_holds_dates, "time-column");
 }
 
-static void take_values(const search *in, column_test test) {
+static void take_values(const search *in, gs_column_test test) {
     const selection found = spare(in, test);
     in->layout->values = found.columns;
     in->layout->value_count = found.count;
@@ -198,28 +131,33 @@ static gs_status refuse_meters_as_columns(const search *in) {
 static gs_status finish_wide(const search *in) {
     in->layout->kind = GS_WIDE;
     in->layout->cumulative = in->options->cumulative;
-    take_values(in, belongs_among_dates);
+    const gs_column *first = &in->header->columns[spare(in, gs_is_named_by_date).columns[0]];
+    in->layout->unit = gs_unit_in_name(first->name);
+    const bool named_months = !gs_is_digit(*gs_date_in_name(first->name).text);
+    take_values(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates);
     for (gs_role role = GS_ROLE_AREA; role <= GS_ROLE_STOLEN; role++)
         assign_by_name(in, role);
     // Meters' numbers can pass for dates, but dates never name meters.
-    if (in->layout->column[GS_ROLE_ID] < 0 && holds_dates(&in->header->columns[0]) &&
+    if (in->layout->column[GS_ROLE_ID] < 0 && gs_holds_dates(&in->header->columns[0]) &&
         !has_role(in->layout, 0))
         return refuse_meters_as_columns(in);
-    GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
-    return assign_only(in, GS_ROLE_ID, is_any, "id-column");
+    GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
+    return assign_only(in, GS_ROLE_ID, gs_is_any, "id-column");
 }
 
 static gs_status assign_readings(const search *in) {
     int64_t *value = &in->layout->column[GS_ROLE_VALUE],
             *current = &in->layout->column[GS_ROLE_REGISTER];
-    if (*value < 0)
+    const bool of_use = in->options->not_cumulative;
+    if (*value < 0 && !of_use)
         assign_by_name(in, GS_ROLE_REGISTER);
     if (*current < 0 || !in->options->cumulative)
-        GS_TRY(assign_only(in, GS_ROLE_VALUE, has_value_name, "value-column"));
+        GS_TRY(assign_only(in, GS_ROLE_VALUE, gs_has_value_name, "value-column"));
     if (*current < 0) {
-        GS_TRY(assign_only(in, GS_ROLE_VALUE, holds_numbers, "value-column"));
+        GS_TRY(assign_only(in, GS_ROLE_VALUE, gs_holds_numbers, "value-column"));
         GS_TRY(require(in, GS_ROLE_VALUE, "value-column"));
-        if (in->options->cumulative || is_called(&in->header->columns[*value], GS_REGISTER_NAMES)) {
+        if (in->options->cumulative ||
+            (!of_use && gs_is_called(&in->header->columns[*value], GS_REGISTER_NAMES))) {
             *current = *value;
             *value = -1;
         }
@@ -230,16 +168,18 @@ static gs_status assign_readings(const search *in) {
     const bool in_pairs = in->layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0;
     *current = *value >= 0 && !in_pairs ? -1 : *current;
     in->layout->cumulative = *value < 0 && !in_pairs;
+    in->layout->unit = gs_unit_in_name(in->header->columns[*value < 0 ? *current : *value].name);
     return GS_OK;
 }
 
 static gs_status finish_days(const search *in) {
     gs_layout *layout = in->layout;
     layout->kind = GS_DAYS;
+    layout->unit = gs_unit_in_name(in->header->columns[layout->values[0]].name);
     layout->cumulative = in->options->cumulative;
     // Use belongs to the start of its step, whichever end names it.
     layout->first_time = layout->cumulative ? layout->first_time : 0;
-    GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
+    GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
     return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : GS_OK;
 }
 
@@ -254,13 +194,13 @@ static gs_status finish_long(const search *in) {
     if (layout->value_count)
         return finish_days(in);
     const gs_column *time = &in->header->columns[layout->column[GS_ROLE_TIME]];
-    if (holds_text(time) && !time->colons)
-        GS_TRY(assign_only(in, GS_ROLE_CLOCK, holds_hours, "time-column"));
-    GS_TRY(assign_only(in, GS_ROLE_ID, holds_text, "id-column"));
-    if (spare(in, has_value_name).count == 1 && spare(in, is_named).count == 2)
+    if (gs_holds_text(time) && !time->colons)
+        GS_TRY(assign_only(in, GS_ROLE_CLOCK, gs_holds_hours, "time-column"));
+    GS_TRY(assign_only(in, GS_ROLE_ID, gs_holds_text, "id-column"));
+    if (spare(in, gs_has_value_name).count == 1 && spare(in, gs_is_named).count == 2)
         assign_by_name(in, GS_ROLE_VALUE);
     if (in->layout->column[GS_ROLE_VALUE] >= 0)
-        GS_TRY(assign_only(in, GS_ROLE_ID, is_named, "id-column"));
+        GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
     return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : assign_readings(in);
 }
 
@@ -268,8 +208,8 @@ static gs_status finish_features(const search *in) {
     in->layout->kind = GS_FEATURES;
     for (gs_role role = GS_ROLE_GROUP; role <= GS_ROLE_STOLEN; role++)
         assign_by_name(in, role);
-    GS_TRY(assign_only(in, GS_ROLE_ID, holds_distinct_texts, "id-column"));
-    take_values(in, holds_numbers);
+    GS_TRY(assign_only(in, GS_ROLE_ID, gs_holds_distinct_texts, "id-column"));
+    take_values(in, gs_holds_numbers);
     if (in->layout->value_count)
         return GS_OK;
     return GS_FAIL(in->error, "no column holds readings or features; the columns are %s",
@@ -289,7 +229,7 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
     GS_TRY(assign_label(&in));
     assign_by_name(&in, GS_ROLE_ID);
     const bool chosen_long = options->time_column || options->value_column || options->count_column;
-    if (!chosen_long && spare(&in, is_named_by_date).count)
+    if (!chosen_long && spare(&in, gs_is_named_by_date).count)
         return finish_wide(&in);
     GS_TRY(assign_time(&in));
     const bool timed = layout->column[GS_ROLE_TIME] >= 0 || layout->column[GS_ROLE_CLOCK] >= 0;
@@ -322,7 +262,7 @@ const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_
     if (header->decimal.mark == ',')
         gs_text_add(&text, ", decimal commas");
     gs_layout copy = *layout;
-    const selection unused = spare(&(search){pool, header, .layout = &copy}, is_any);
+    const selection unused = spare(&(search){pool, header, .layout = &copy}, gs_is_any);
     if (unused.count)
         gs_text_add(&text, "; not used: %s",
                     gs_header_list(pool, header, unused.columns, unused.count));

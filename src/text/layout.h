@@ -3,6 +3,7 @@
 
 #include "options/input.h"
 #include "text/header.h"
+#include "text/names.h"
 
 typedef enum {
     GS_WIDE,     // a row a meter, and a column a time
@@ -35,6 +36,7 @@ typedef struct {
     int64_t value_count;
     int64_t first_time; // of day, for the first of those columns in GS_DAYS
     bool cumulative;    // the readings are registers, to be differenced from one time to the next
+    gs_unit unit;
 } gs_layout;
 
 // Seconds from the time of a row to that of its i-th reading.

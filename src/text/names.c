@@ -49,3 +49,37 @@ const char *gs_feature_name(gs_pool *pool, const char *name) {
         *c = *c == ' ' ? '_' : (char)tolower((unsigned char)*c);
     return plain;
 }
+
+bool gs_name_is_listed(gs_cell name, const char *list) {
+    for (const char *end;; list = end + 1) {
+        end = strchrnul(list, ',');
+        if (gs_name_among(name, strip((gs_cell){list, end - list}).text) == 0)
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+const gs_unit_size gs_units[GS_UNITS] = {{"kWh", 1}, {"Wh", 1e-3}, {"MWh", 1e3}, {"kW", 1}};
+
+static gs_cell next_word(const char *at) {
+    while (*at && !isalpha((unsigned char)*at))
+        at++;
+    gs_cell word = {at, 0};
+    while (isalpha((unsigned char)at[word.size]))
+        word.size++;
+    return word;
+}
+
+gs_unit gs_unit_in_name(const char *name) {
+    for (gs_cell word = next_word(name), next; word.size; word = next) {
+        next = next_word(word.text + word.size);
+        // As in kW·h.
+        if (gs_cell_among(word, "kw") == 0 && gs_cell_among(next, "h|hr|hour|hours") >= 0)
+            return GS_KWH;
+        for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
+            if (gs_cell_among(word, gs_units[unit].name) == 0)
+                return unit;
+    }
+    return GS_KWH;
+}

@@ -14,7 +14,8 @@
     "starttime|startdate|start|date|day|time|ts|month|period|数据日期|数据时间|抄表日期|日期|" \
     "时间|月份|年月"
 #define GS_VALUE_NAMES                                                                             \
-    "kwh|energy|energykwh|consumption|consumptionkwh|usage|usagekwh|use|kwhhh|value|reading|"      \
+    "kwh|energy|energykwh|energywh|wh|consumption|consumptionkwh|usage|usagekwh|use|kwhhh|value|"  \
+    "reading|"                                                                                     \
     "load|用电量|日用电量|月用电量|电量|日电量|总电量|有功电量|正向有功电量|正向有功总电量"
 #define GS_REGISTER_NAMES                                                                                 \
     "kwhreading|register|registerkwh|cumulative|cumulativekwh|currentreading|示数|本次示数|表码|" \
@@ -33,3 +34,17 @@ gs_cell gs_date_in_name(const char *name);
 // In lower case and with _ for a space, so that a feature has one name however it was typed.
 const char *gs_feature_name(gs_pool *pool, const char *name);
 bool gs_same_name(const char *left, const char *right);
+// Whether a name is in a list that a user typed, with commas.
+bool gs_name_is_listed(gs_cell name, const char *list);
+
+typedef enum { GS_KWH, GS_WH, GS_MWH, GS_KW, GS_UNITS } gs_unit;
+
+typedef struct {
+    const char *name;
+    double kwh; // in one of them, or in an hour of it
+} gs_unit_size;
+
+extern const gs_unit_size gs_units[GS_UNITS];
+
+// The first unit among the words of a column's name; kWh if there is none.
+gs_unit gs_unit_in_name(const char *name);

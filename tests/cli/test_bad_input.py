@@ -28,6 +28,8 @@ CASES = {
     "ambiguous header": ("id,1/2/2014,1/3/2014\na,1,2\n", "line 1, column 2", "--date-order"),
     "two date orders": ("id,date,kwh\na,1/13/2014,1\na,14/1/2014,1\n", "line 3", "another order"),
     "mistyped header": ("id,2014-01-01,2014-01-0x\na,1,2\n", "line 1, column 3", "not a date"),
+    "days without a year": ("id,Jan-24,Jan-25\na,1,2\n", "days without a year"),
+    "foreign month": ("id,Apr-24,Mai-24\na,1,2\n", "line 1, column 3", "not a date"),
     "impossible day": ("id,2014-02-28,2014-02-30\na,1,2\n", "line 1, column 3", "not a day"),
     "year 9999": (LONG + "a,9999-01-03,1\n", "line 4, column 2", "1970 to 2099"),
     "stray year": (LONG + "b,2041-01-03,1\n", "line 4: 2041-01-03 lies more than 5 years"),

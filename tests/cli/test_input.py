@@ -166,9 +166,12 @@ def test_rows_without_ids_are_named_by_content(gridsift):
     rows += [[i, i % 3, 1, 2, int(i % 4 == 0)] for i in range(24)]
     result = gridsift("ingest", save("a.csv", rows), "-o", "a.h5")
     assert (result["meters"], result["steps"], result["thieves"]) == (24, 3, 6)
-    assert checksum(gridsift, save("b.csv", shuffled(rows)), ranks=3) == result["checksum"]
+    assert (
+        checksum(gridsift, save("b.csv", shuffled([row[:0:-1] for row in rows])), ranks=3)
+        == result["checksum"]
+    )
     with h5py.File("a.h5") as file:
-        assert list(file["feature_names"].asstr()) == ["mean_level", "month", "count"]
+        assert list(file["feature_names"].asstr()) == ["count", "mean_level", "month"]
 
 
 def readings_at(times, values, spell=str):

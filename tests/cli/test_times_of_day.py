@@ -70,6 +70,7 @@ def test_a_time_zone_gives_local_days_from_utc(gridsift):
     save("local.csv", [HEADER, *(["m", at_offset(t, 2 if t < change else 1), 1] for t in times)])
     save("utc.csv", [HEADER, *(["m", f"{t:%FT%TZ}", 1] for t in times)])
     save("unix.csv", [HEADER, *(["m", int(t.timestamp()), 1] for t in times)])
+    assert "its times are in UTC" in gridsift("info", "utc.csv")["stderr"]
     local = gridsift("info", "local.csv")["checksum"]
     assert gridsift("info", "unix.csv", "--time-zone", "Europe/Berlin")["checksum"] == local
     days, _ = ingested(gridsift, "utc.csv", "--time-zone", "Europe/Berlin", "--step", "1d")

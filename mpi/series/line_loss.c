@@ -1,6 +1,7 @@
 #include "series/line_loss.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "input/side_table.h"
 #include "series/arrays.h"
 
@@ -90,15 +91,12 @@ static void estimate_use(const gs_days *days, const float *readings, float *use)
     }
 }
 
-static int by_key(const void *left, const void *right) {
-    return GS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static void add_meter(balance *books, const meter_use *meter) {
     area_use *area = gs_directory_find(&books->areas, meter->area);
-    if (!area || tfind(&meter->key, &books->counted, by_key))
+    if (!area || tfind(&meter->key, &books->counted, gs_rising_u64))
         return;
-    tsearch(gs_copy(books->areas.pool, &meter->key, 1, sizeof meter->key), &books->counted, by_key);
+    tsearch(gs_copy(books->areas.pool, &meter->key, 1, sizeof meter->key), &books->counted,
+            gs_rising_u64);
     area->meters++;
     for (int64_t day = 0; day < books->days->count; day++)
         if (fabsf(meter->use[day]) < 1e8f) // no meter passes this, and the sums cannot overflow

@@ -70,7 +70,7 @@ static double usual_theft(gs_comm *comm, const gs_scores *scores, const float *u
     for (int64_t i = 0; i < scores->data.count; i++) {
         const double chance = scores->verdicts[i].probability;
         if (unbilled_kwh[i] > 0 && chance > 0) {
-            gs_exact_add(&sums[0], chance * log(unbilled_kwh[i]));
+            gs_exact_add(&sums[0], chance * log((double)unbilled_kwh[i]));
             gs_exact_add(&sums[1], chance);
         }
     }

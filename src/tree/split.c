@@ -49,9 +49,9 @@ GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const
     memcpy(found->highest, highest, sizeof highest);
 }
 
-static uint8_t first_bin_with(const scores *found, int lane, float score) {
+static uint8_t first_bin_with(const scores *found, int64_t bins, int lane, float score) {
     int bin = 0;
-    while (found->of_cut[bin * GS_LANES + lane] < score)
+    while (bin + 1 < bins && found->of_cut[bin * GS_LANES + lane] < score)
         bin++;
     return (uint8_t)bin;
 }
@@ -100,7 +100,7 @@ void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
             if (merit <= best->merit || gain <= NOISE * unsplit ||
                 gain * gain_step <= rules->least_gain)
                 continue;
-            const gs_cut cut = {feature, first_bin_with(&found, lane, score),
+            const gs_cut cut = {feature, first_bin_with(&found, plan->lines - 1, lane, score),
                                 (uint8_t)missing_left};
             *best = (gs_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
             fill_sides(bins, lane, node.total, best);

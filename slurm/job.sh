@@ -5,6 +5,10 @@
 . "$(dirname "${BASH_SOURCE[0]}")/settings.sh" || exit
 load_modules || exit
 set -euo pipefail
+if ! command -v "$gridsift" >/dev/null; then
+    echo "$gridsift: no such program on $HOSTNAME; set its full path in site.sh" >&2
+    exit 1
+fi
 
 folder=$(realpath -m -- "${1:?name the folder for the results}")
 mkdir -p "$folder"

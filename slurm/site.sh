@@ -10,12 +10,14 @@ ranks_per_node=16 # at most one a core
 memory_per_node=  # such as 120G; empty: the partition's default
 time_limit=04:00:00
 
-# Training saves and requeues itself this long before its time limit, and at most this often.
+# Training saves and requeues itself this long before its time limit, and at most this often. The
+# warning never takes more than a quarter of the limit.
 warning_seconds=300
 most_requeues=50
 
-gridsift=${GRIDSIFT:-gridsift} # the program: a full path, or a name on PATH
-mpi_plugin=pmix                # one that `srun --mpi=list` shows
+# The program's full path. Empty: the one built or installed with these scripts, or else on PATH.
+gridsift=${GRIDSIFT:-}
+mpi_plugin=pmix # one that `srun --mpi=list` shows
 
 # Runs at the start of every job.
 load_modules() {

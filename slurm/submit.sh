@@ -33,11 +33,25 @@ log_pattern() {
     esac
 }
 
+# A warning as long as the limit would stop every run as soon as it starts.
+warning_for() {
+    local days=0 hours=0 minutes seconds
+    case $1 in
+    *-*) IFS=-: read -r days hours minutes seconds <<<"$1" ;;
+    *:*:*) IFS=: read -r hours minutes seconds <<<"$1" ;;
+    *) IFS=: read -r minutes seconds <<<"$1" ;;
+    esac
+    local quarter=0
+    [[ $1 =~ ^[0-9][-:0-9]*$ ]] &&
+        quarter=$(((((10#$days * 24 + 10#0$hours) * 60 + 10#0$minutes) * 60 + 10#0$seconds) / 4))
+    echo $((quarter > 0 && quarter < warning_seconds ? quarter : warning_seconds))
+}
+
 # submit SCRIPT ARGUMENT...: adds the sbatch options in `extra`, and leaves the number in `job`.
 submit() {
     local script=$1 warning=()
     shift
-    case $script in train | methods | nilm) warning=(--signal="USR1@$warning_seconds") ;; esac
+    case $script in train | methods | nilm) warning=(--signal="USR1@$(warning_for "$time_limit")") ;; esac
     job=$(sbatch --parsable --export=ALL --output="$(log_pattern "$script")" --open-mode=append \
         ${account:+"--account=$account"} ${partition:+"--partition=$partition"} \
         --nodes="$nodes" --ntasks-per-node="$ranks_per_node" --time="$time_limit" \
@@ -91,7 +105,11 @@ export GRIDSIFT_SLURM
 
 user_options=() extra=() job=
 while [[ ${1:-} == -* ]]; do
-    [[ $1 == --help || $1 == -h ]] && usage && exit
+    case $1 in
+    --help | -h) usage && exit ;;
+    --time=*) time_limit=${1#*=} ;;
+    -t?*) time_limit=${1#-t} ;;
+    esac
     user_options+=("$1")
     shift
 done
@@ -102,7 +120,7 @@ case $work in
 pipeline | methods) plan=("submit_$work") ;;
 strong | weak) plan=(submit_sweep) ;;
 ingest | train | score | nilm) plan=(submit "$work") ;;
-*) refuse "'$work' is no kind of work" ;;
+*) refuse "'$work' is no kind of work${user_options[*]:+, and options for sbatch need an equals sign}" ;;
 esac
 mkdir -p "$folder"
 "${plan[@]}" "$@"

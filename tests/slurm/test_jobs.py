@@ -2,7 +2,9 @@
 
 import csv
 import json
+import os
 import shlex
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -149,3 +151,16 @@ def test_a_job_beyond_its_grant_is_refused(cluster, submit, tmp_path):
     (job,) = submit("--mem=1000", "train", tmp_path, province, "--method=raw+gbdt")
     assert cluster.finish(job) == ["FAILED"]
     assert "Slurm's grant allows 1.0 GB" in logs(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("limit", "warning"),
+    [("4", 60), ("08:00", 120), ("0:09:00", 135), ("0-0:2", 30), ("1-0", 300), ("UNLIMITED", 300)],
+)
+def test_the_warning_leaves_most_of_a_short_limit(tmp_path, limit, warning):
+    sbatch = tmp_path / "sbatch"
+    sbatch.write_text('#!/bin/sh\necho "$@"\n')
+    sbatch.chmod(0o755)
+    env = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    words = [SUBMIT, f"--time={limit}", "train", tmp_path, "meters.h5"]
+    assert f"--signal=USR1@{warning} " in subprocess.check_output(words, env=env, text=True)

@@ -5,6 +5,7 @@
 #include "outputs.h"
 #include "result.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void add_version(gs_text *text) {
@@ -51,7 +52,11 @@ static gs_status run_command(const gs_command *command, int word_count, char **w
     call->job->quiet = call->options.common.quiet;
     GS_TRY(gs_check_outputs(call, command));
     GS_TRY(command->run(call));
-    return gs_result_finish(call, command);
+    GS_TRY(gs_result_finish(call, command));
+    gs_job *job = call->job;
+    return gs_job_agree(
+        job, ferror(stdout) ? GS_FAIL(&job->error, "cannot write the results to standard output")
+                            : GS_OK);
 }
 
 static gs_status dispatch(int argc, char **argv, gs_call *call) {
@@ -80,6 +85,7 @@ int main(int argc, char **argv) {
     }
     gs_launch_prepare(argc, argv);
     gs_comm world = gs_comm_start(&argc, &argv);
+    json_set_alloc_funcs(gs_malloc, free);
     gs_job job = gs_job_begin(&world, false);
     gs_call call = {.job = &job, .pool = gs_pool_create(NULL), .result = json_object()};
     const gs_status status = dispatch(argc, argv, &call);

@@ -7,8 +7,7 @@ static void identify_run(gs_call *call, const char *command, const gs_option *ow
     GS_SCRATCH(scratch);
     gs_state *own = gs_state_create(scratch);
     gs_option_table_save(own_options, call->own, own);
-    for (const gs_state *option = own->first_child; option; option = option->next)
-        gs_state_copy(identity, gs_format(scratch, "--%s", option->name), option);
+    gs_identify_saved_options(identity, own);
     gs_identify_options(identity, &call->options, GS_MODEL_OPTIONS);
     gs_state_put_text(identity, "the command", command);
     gs_identify_checksum(identity, "the data's checksum", sample->census.checksum);

@@ -43,9 +43,10 @@ foreach(source IN LISTS rank_tests)
   add_timed_test(ranks/${name} ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:ranks_${name}>)
 endforeach()
 
-add_executable(gridsift_probed faults/probes.c faults/damage.c)
+add_executable(gridsift_probed faults/failures.c faults/hdf5_writes.c faults/repeats.c)
 target_link_libraries(gridsift_probed PRIVATE gridsift_jobs)
-foreach(call calloc realloc H5Dread write fsync H5Dwrite gs_state_read)
+foreach(call malloc calloc realloc rename usleep MPI_Init MPI_Abort MPI_Finalize H5Dwrite
+        gs_state_read)
   target_link_options(gridsift_probed PRIVATE -Wl,--wrap=${call})
 endforeach()
 
@@ -58,3 +59,6 @@ foreach(source IN LISTS python_tests)
   add_timed_test(${name} ${GRIDSIFT_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider
                  ${CMAKE_CURRENT_SOURCE_DIR}/${source})
 endforeach()
+
+# Their full sweeps take longer; see faults/README.md.
+set_tests_properties(faults/injected_failures faults/damaged_parts PROPERTIES TIMEOUT 3600)

@@ -2,12 +2,22 @@
 
 #include "base/numeric.h"
 #include "comm/abort.h"
+#include "comm/calls.h"
 
-enum { MOST_BYTES_A_CALL = 1 << 30 };
+#include <inttypes.h>
+#include <limits.h>
 
 static void abort_out_of_memory(double bytes) {
     gs_abort("out of memory: a rank asked for %.0f MB more; use more nodes, or ask for more memory",
              bytes / 1e6 + 0.5);
+}
+
+int gs_mpi_count(int64_t count) {
+    if (count > INT_MAX)
+        gs_abort("a rank has to move %" PRId64 " items at once, more than MPI can count; "
+                 "use more ranks",
+                 count);
+    return (int)count;
 }
 
 static gs_comm describe(MPI_Comm handle) {
@@ -45,28 +55,37 @@ double gs_now(void) {
 }
 
 void gs_barrier(gs_comm *comm) {
-    const double start = gs_now();
+    GS_COMMUNICATING(comm);
     MPI_Barrier(comm->handle);
-    comm->seconds += gs_now() - start;
 }
 
 void gs_broadcast(gs_comm *comm, void *bytes, int64_t size, int root) {
-    const double start = gs_now();
-    for (int64_t done = 0; done < size; done += MOST_BYTES_A_CALL)
-        MPI_Bcast((char *)bytes + done, (int)gs_min(size - done, MOST_BYTES_A_CALL), MPI_BYTE, root,
-                  comm->handle);
-    comm->seconds += gs_now() - start;
+    GS_COMMUNICATING(comm);
+    for (int64_t done = 0; done < size; done += GS_MOST_BYTES_A_CALL)
+        MPI_Bcast((char *)bytes + done, (int)gs_min(size - done, GS_MOST_BYTES_A_CALL), MPI_BYTE,
+                  root, comm->handle);
+}
+
+void gs_pass(gs_comm *comm, void *bytes, int64_t size, int from, int to) {
+    GS_COMMUNICATING(comm);
+    for (int64_t done = 0; done < size && from != to; done += GS_MOST_BYTES_A_CALL) {
+        const int part = (int)gs_min(size - done, GS_MOST_BYTES_A_CALL);
+        if (comm->rank == from)
+            MPI_Send((char *)bytes + done, part, MPI_BYTE, to, 0, comm->handle);
+        if (comm->rank == to)
+            MPI_Recv((char *)bytes + done, part, MPI_BYTE, from, 0, comm->handle,
+                     MPI_STATUS_IGNORE);
+    }
 }
 
 static void reduce(gs_comm *comm, void *values, int64_t count, MPI_Datatype type, MPI_Op op) {
-    const double start = gs_now();
+    GS_COMMUNICATING(comm);
     int item_size;
     MPI_Type_size(type, &item_size);
-    const int64_t most = MOST_BYTES_A_CALL / item_size;
+    const int64_t most = GS_MOST_BYTES_A_CALL / item_size;
     for (int64_t done = 0; done < count; done += most)
         MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * item_size,
                       (int)gs_min(count - done, most), type, op, comm->handle);
-    comm->seconds += gs_now() - start;
 }
 
 void gs_sum_i32(gs_comm *comm, int32_t *values, int64_t count) {
@@ -105,13 +124,12 @@ void gs_max_f64(gs_comm *comm, double *values, int64_t count) {
 }
 
 void gs_sum_before(gs_comm *comm, int64_t *values, int64_t count) {
-    const double start = gs_now();
-    for (int64_t done = 0, most = MOST_BYTES_A_CALL / 8; done < count; done += most)
+    GS_COMMUNICATING(comm);
+    for (int64_t done = 0, most = GS_MOST_BYTES_A_CALL / 8; done < count; done += most)
         MPI_Exscan(MPI_IN_PLACE, values + done, (int)gs_min(count - done, most), MPI_INT64_T,
                    MPI_SUM, comm->handle);
     for (int64_t i = 0; comm->rank == 0 && i < count; i++)
         values[i] = 0;
-    comm->seconds += gs_now() - start;
 }
 
 int64_t gs_total(gs_comm *comm, int64_t value) {

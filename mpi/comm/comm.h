@@ -25,6 +25,8 @@ double gs_now(void);
 
 void gs_barrier(gs_comm *comm);
 void gs_broadcast(gs_comm *comm, void *bytes, int64_t size, int root);
+// Copies one rank's bytes to another's. The remaining ranks do nothing.
+void gs_pass(gs_comm *comm, void *bytes, int64_t size, int from, int to);
 
 // In place. There is no sum of floats, since its result would depend on the rank count.
 void gs_sum_i32(gs_comm *comm, int32_t *values, int64_t count);

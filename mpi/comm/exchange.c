@@ -1,57 +1,41 @@
 #include "comm/exchange.h"
 
-#include <limits.h>
+#include "comm/calls.h"
+
 #include <string.h>
-
-static MPI_Datatype item_type(size_t item_size) {
-    MPI_Datatype type;
-    MPI_Type_contiguous((int)item_size, MPI_BYTE, &type);
-    MPI_Type_commit(&type);
-    return type;
-}
-
-// A count that MPI cannot express means that the rank holds far more than it should.
-static int checked_count(int64_t count) {
-    if (count > INT_MAX)
-        gs_alloc(NULL, count, SIZE_MAX);
-    return (int)count;
-}
 
 static int *starts_of(gs_pool *pool, const int *counts, int ranks, int64_t *total) {
     int *starts = GS_NEW(pool, int, ranks);
     *total = 0;
     for (int rank = 0; rank < ranks; rank++) {
         starts[rank] = (int)*total;
-        *total = checked_count(*total + counts[rank]);
+        *total = gs_mpi_count(*total + counts[rank]);
     }
     return starts;
 }
 
 void gs_gather_each(gs_comm *comm, const void *item, size_t item_size, void *all) {
-    const double start = gs_now();
+    GS_COMMUNICATING(comm);
     MPI_Allgather(item, (int)item_size, MPI_BYTE, all, (int)item_size, MPI_BYTE, comm->handle);
-    comm->seconds += gs_now() - start;
 }
 
 void *gs_gather_all(gs_pool *pool, gs_comm *comm, const void *items, int64_t count,
                     size_t item_size, int64_t *total) {
     GS_SCRATCH(scratch);
-    const int own = checked_count(count);
+    const int own = gs_mpi_count(count);
     int *counts = GS_NEW(scratch, int, comm->size);
     gs_gather_each(comm, &own, sizeof own, counts);
     const int *starts = starts_of(scratch, counts, comm->size, total);
-    void *all = gs_alloc(pool, *total, item_size);
-    const double start = gs_now();
-    MPI_Datatype type = item_type(item_size);
+    void *all = gs_alloc_unset(pool, *total, item_size);
+    GS_COMMUNICATING(comm);
+    GS_ITEM_TYPE(type, item_size);
     MPI_Allgatherv(items, own, type, all, counts, starts, type, comm->handle);
-    MPI_Type_free(&type);
-    comm->seconds += gs_now() - start;
     return all;
 }
 
 gs_route gs_route_plan(gs_pool *pool, gs_comm *comm, const int *rank_of_item, int64_t count) {
     gs_route route = {.comm = comm,
-                      .slot = GS_NEW(pool, int64_t, checked_count(count)),
+                      .slot = GS_NEW(pool, int64_t, gs_mpi_count(count)),
                       .send_counts = GS_NEW(pool, int, comm->size),
                       .receive_counts = GS_NEW(pool, int, comm->size)};
     for (int64_t i = 0; i < count; i++)
@@ -59,9 +43,8 @@ gs_route gs_route_plan(gs_pool *pool, gs_comm *comm, const int *rank_of_item, in
     route.send_starts = starts_of(pool, route.send_counts, comm->size, &route.sent);
     for (int64_t i = 0; i < count; i++)
         route.slot[i] += route.send_starts[rank_of_item[i]];
-    const double start = gs_now();
+    GS_COMMUNICATING(comm);
     MPI_Alltoall(route.send_counts, 1, MPI_INT, route.receive_counts, 1, MPI_INT, comm->handle);
-    comm->seconds += gs_now() - start;
     route.receive_starts = starts_of(pool, route.receive_counts, comm->size, &route.received);
     return route;
 }
@@ -69,12 +52,10 @@ gs_route gs_route_plan(gs_pool *pool, gs_comm *comm, const int *rank_of_item, in
 static void all_to_all(gs_comm *comm, const void *from, const int *from_counts,
                        const int *from_starts, void *to, const int *to_counts, const int *to_starts,
                        size_t item_size) {
-    const double start = gs_now();
-    MPI_Datatype type = item_type(item_size);
+    GS_COMMUNICATING(comm);
+    GS_ITEM_TYPE(type, item_size);
     MPI_Alltoallv(from, from_counts, from_starts, type, to, to_counts, to_starts, type,
                   comm->handle);
-    MPI_Type_free(&type);
-    comm->seconds += gs_now() - start;
 }
 
 void gs_route_send(const gs_route *route, const void *items, size_t item_size, void *arrivals) {
@@ -82,7 +63,7 @@ void gs_route_send(const gs_route *route, const void *items, size_t item_size, v
         return;
     GS_SCRATCH(scratch);
     const bool alone = route->comm->size == 1;
-    char *sorted = alone ? arrivals : gs_alloc(scratch, route->sent, item_size);
+    char *sorted = alone ? arrivals : gs_alloc_unset(scratch, route->sent, item_size);
     for (int64_t i = 0; i < route->sent; i++)
         memcpy(sorted + route->slot[i] * item_size, (const char *)items + i * item_size, item_size);
     if (!alone)
@@ -93,7 +74,7 @@ void gs_route_send(const gs_route *route, const void *items, size_t item_size, v
 void gs_route_answer(const gs_route *route, const void *answers, size_t answer_size,
                      void *results) {
     GS_SCRATCH(scratch);
-    char *sorted = gs_alloc(scratch, route->sent, answer_size);
+    char *sorted = gs_alloc_unset(scratch, route->sent, answer_size);
     all_to_all(route->comm, answers, route->receive_counts, route->receive_starts, sorted,
                route->send_counts, route->send_starts, answer_size);
     for (int64_t i = 0; i < route->sent; i++)

@@ -1,6 +1,7 @@
 #include "comm/share_out.h"
 
 #include "base/numeric.h"
+#include "comm/calls.h"
 
 #include <string.h>
 
@@ -30,7 +31,7 @@ static void trade(gs_comm *comm, const half *given, int to, const half *kept, in
 // building a small node's histogram.
 void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
                        int64_t *room) {
-    const double start = gs_now();
+    GS_COMMUNICATING(comm);
     for (int first = 0, end = comm->size; end - first > 1;) {
         const int middle = (first + end + 1) / 2, side = comm->rank >= middle;
         half halves[] = {{first, middle}, {middle, end}};
@@ -51,7 +52,6 @@ void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t bl
         first = kept->first;
         end = kept->end;
     }
-    comm->seconds += gs_now() - start;
 }
 
 static void keep_larger(void *offered, void *kept, int *count, MPI_Datatype *type) {
@@ -67,14 +67,10 @@ static void keep_larger(void *offered, void *kept, int *count, MPI_Datatype *typ
 }
 
 void gs_keep_largest(gs_comm *comm, void *items, int count, size_t item_size) {
-    const double start = gs_now();
-    MPI_Datatype type;
+    GS_COMMUNICATING(comm);
+    GS_ITEM_TYPE(type, item_size);
     MPI_Op larger;
-    MPI_Type_contiguous((int)item_size, MPI_BYTE, &type);
-    MPI_Type_commit(&type);
     MPI_Op_create(keep_larger, true, &larger);
     MPI_Allreduce(MPI_IN_PLACE, items, count, type, larger, comm->handle);
     MPI_Op_free(&larger);
-    MPI_Type_free(&type);
-    comm->seconds += gs_now() - start;
 }

@@ -11,4 +11,5 @@ void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t bl
                        int64_t *room);
 
 // Each item starts with an int64_t. Replaces it by the one with the largest among the ranks.
+// Items that tie must be equal throughout, since MPI may combine them in any order.
 void gs_keep_largest(gs_comm *comm, void *items, int count, size_t item_size);

@@ -1,5 +1,6 @@
 #include "comm/shared.h"
 
+#include "comm/calls.h"
 #include "comm/exchange.h"
 #include "comm/node.h"
 
@@ -34,19 +35,22 @@ static char *open_window(gs_pool *pool, const gs_comm *node, int64_t bytes, MPI_
     return table;
 }
 
+// A fence orders a rank's own loads and stores, but need not wait for the other ranks.
+static void show_stores(gs_comm *node, MPI_Win window) {
+    MPI_Win_fence(0, window);
+    gs_barrier(node);
+    MPI_Win_fence(0, window);
+}
+
 // Each rank has written its own span of its table, and receives the others.
 static void swap_spans(gs_comm *comm, span own, char *table, size_t item_size) {
     GS_SCRATCH(scratch);
     int *firsts = GS_NEW(scratch, int, comm->size), *counts = GS_NEW(scratch, int, comm->size);
     gs_gather_each(comm, &own.first, sizeof(int), firsts);
     gs_gather_each(comm, &own.count, sizeof(int), counts);
-    const double start = gs_now();
-    MPI_Datatype item;
-    MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
-    MPI_Type_commit(&item);
+    GS_COMMUNICATING(comm);
+    GS_ITEM_TYPE(item, item_size);
     MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, comm->handle);
-    MPI_Type_free(&item);
-    comm->seconds += gs_now() - start;
 }
 
 // The nodes' first ranks swap what their ranks wrote. A node's ranks need not be consecutive, so
@@ -64,15 +68,14 @@ static void swap_between_nodes(gs_comm *comm, gs_comm *node, span own, char *tab
 
 static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, void *items, span own,
                              size_t item_size, int64_t bytes) {
-    const double finished_before = comm->seconds, start = gs_now();
+    GS_COMMUNICATING(comm);
     MPI_Win *window = GS_NEW(pool, MPI_Win, 1);
     char *table = open_window(pool, node, bytes, window);
     memcpy(table + own.first * item_size, items, own.count * item_size);
     gs_release(items);
-    MPI_Win_fence(0, *window);
+    show_stores(node, *window);
     swap_between_nodes(comm, node, own, table, item_size);
-    MPI_Win_fence(0, *window);
-    comm->seconds = finished_before + gs_now() - start;
+    show_stores(node, *window);
     return table;
 }
 
@@ -81,7 +84,7 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     *total = gs_total(comm, count);
     if (comm->size == 1)
         return items;
-    const int64_t bytes = *total * (int64_t)item_size;
+    const int64_t bytes = gs_mpi_count(*total) * (int64_t)item_size;
     gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? gs_comm_of_node(pool, comm) : NULL;
     const span own = {(int)gs_total_before(comm, count), (int)count};
     if (node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes)))

@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/simd.h"
+#include "comm/calls.h"
 
 #include <limits.h>
 
@@ -48,7 +49,7 @@ GS_VECTORISED static void add_to(uint32_t *restrict sums, const uint32_t *terms,
 
 // MPI's own reduce-scatter would allocate and copy the whole array on every call.
 void gs_slices_sum(const gs_slices *slices, int32_t *values) {
-    const double start = gs_now();
+    GS_COMMUNICATING(slices->all);
     const int64_t own = slices->end - slices->first;
     if (slices->team->size > 1)
         MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->room,
@@ -58,19 +59,16 @@ void gs_slices_sum(const gs_slices *slices, int32_t *values) {
         add_to((uint32_t *)values + slices->first, slices->room + other * own, own);
     if (slices->same_slice->size > 1)
         gs_sum_i32(slices->same_slice, values + slices->first, own);
-    slices->all->seconds += gs_now() - start;
 }
 
 void gs_slices_combine(const gs_slices *slices, int64_t *numbers, int64_t count) {
-    const double start = gs_now();
+    GS_COMMUNICATING(slices->all);
     gs_sum_i64(slices->team, numbers, count);
-    slices->all->seconds += gs_now() - start;
 }
 
 void gs_slices_spread(const gs_slices *slices, float *values) {
-    const double start = gs_now();
+    GS_COMMUNICATING(slices->all);
     if (slices->team->size > 1)
         MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_FLOAT, values, slices->lengths, slices->starts,
                        MPI_FLOAT, slices->team->handle);
-    slices->all->seconds += gs_now() - start;
 }

@@ -50,8 +50,9 @@ gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_cale
     gs_scaler scaler;
     const gs_state *mean, *components;
     GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &scaler, error));
-    GS_TRY(gs_state_get(model, "mean", GS_F32, 1, inputs->steps, &mean, error));
-    GS_TRY(gs_state_get(model, "components", GS_F32, GS_ANY, inputs->steps, &components, error));
+    GS_TRY(gs_state_get_finite(model, "mean", GS_F32, 1, inputs->steps, &mean, error));
+    GS_TRY(gs_state_get_finite(model, "components", GS_F32, GS_ANY, inputs->steps, &components,
+                               error));
     if (components->rows < 1 || components->rows > inputs->steps)
         return GS_FAIL(error, "the part 'components' has the wrong type or shape");
     const gs_projection projection = {scaler, inputs->steps, components->rows, mean->data,

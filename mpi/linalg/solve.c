@@ -111,7 +111,8 @@ static int run_pdsyevd(const blocks *matrix, int order, double *values, const bl
     int *int_work = GS_NEW(scratch, int, int_size);
     pdsyevd_("V", "L", &order, matrix->values, &ONE, &ONE, matrix->layout, values, vectors->values,
              &ONE, &ONE, vectors->layout, &asked_size, &size, int_work, &int_size, &info, 1, 1);
-    // ScaLAPACK 2.2 asks for too little, and then hangs or returns wrong vectors as a success.
+    // The answer leaves out what pdormtr and pdlasrt need, and pdsyevd ignores their refusals: it
+    // then hangs, or returns wrong vectors as a success.
     size = (int)asked_size + BLOCK * (2 * BLOCK + matrix->rows + matrix->columns) + 2 * order;
     pdsyevd_("V", "L", &order, matrix->values, &ONE, &ONE, matrix->layout, values, vectors->values,
              &ONE, &ONE, vectors->layout, GS_NEW(scratch, double, size), &size, int_work, &int_size,

@@ -2,6 +2,7 @@
 
 #include "store/state_file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,12 +47,17 @@ static gs_status resume(gs_job *job, gs_pool *pool, const gs_state *identity,
     return gs_error_within(&job->error, status, checkpoint->path);
 }
 
+// After any other failure, starting afresh would overwrite the work so far.
+static bool is_absent(const char *path) {
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
 gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_options *options,
                               const gs_state *identity, gs_checkpoint **begun) {
     const char *path = options->checkpoint;
     gs_checkpoint *checkpoint = *begun = GS_NEW(pool, gs_checkpoint, 1);
     *checkpoint = (gs_checkpoint){.path = path, .root = gs_state_create(pool)};
-    if (path && gs_any(job->comm, job->comm->rank == 0 && access(path, F_OK) == 0))
+    if (path && gs_any(job->comm, job->comm->rank == 0 && !is_absent(path)))
         GS_TRY(resume(job, pool, identity, checkpoint));
     gs_state_copy(checkpoint->root, "identity", identity);
     checkpoint->work = gs_state_group(checkpoint->root, "work");
@@ -61,12 +67,17 @@ gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_opti
     return GS_OK;
 }
 
+void gs_identify_saved_options(gs_state *identity, const gs_state *saved) {
+    GS_SCRATCH(scratch);
+    for (const gs_state *option = saved->first_child; option; option = option->next)
+        gs_state_copy(identity, gs_format(scratch, "--%s", option->name), option);
+}
+
 void gs_identify_options(gs_state *identity, const gs_options *options, unsigned groups) {
     GS_SCRATCH(scratch);
     gs_state *saved = gs_state_create(scratch);
     gs_options_save(options, groups, saved);
-    for (const gs_state *option = saved->first_child; option; option = option->next)
-        gs_state_copy(identity, gs_format(scratch, "--%s", option->name), option);
+    gs_identify_saved_options(identity, saved);
 }
 
 void gs_identify_checksum(gs_state *identity, const char *name, uint64_t checksum) {

@@ -18,6 +18,8 @@ gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_opti
 
 // Not collective. Adds the seed and the options of these groups to an identity.
 void gs_identify_options(gs_state *identity, const gs_options *options, unsigned groups);
+// Not collective. Adds options that were saved as texts.
+void gs_identify_saved_options(gs_state *identity, const gs_state *saved);
 // Not collective. Adds a checksum.
 void gs_identify_checksum(gs_state *identity, const char *name, uint64_t checksum);
 

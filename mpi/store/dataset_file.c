@@ -7,9 +7,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-
-enum { LONGEST_TEXT = 4096 };
 
 static H5T_class_t class_of(hid_t array) {
     GS_SCRATCH(scratch);
@@ -19,45 +16,6 @@ static H5T_class_t class_of(hid_t array) {
 static bool holds_numbers(hid_t array) {
     const H5T_class_t class = class_of(array);
     return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM;
-}
-
-static const char **read_variable_texts(gs_pool *pool, hid_t array, hid_t type, int64_t first,
-                                        int64_t count) {
-    char **texts = GS_NEW(pool, char *, count);
-    if (!gs_hdf5_read_rows(array, type, first, count, texts))
-        return NULL;
-    for (int64_t i = 0; i < count; i++) {
-        char *held = texts[i];
-        texts[i] = gs_format(pool, "%s", held ? held : "");
-        H5free_memory(held);
-    }
-    return (const char **)texts;
-}
-
-// Texts of fixed or variable length, or whole numbers as text. Null if they cannot be read.
-static const char **read_texts(gs_pool *pool, hid_t array, int64_t first, int64_t count) {
-    const hid_t type = gs_hdf5_own(pool, H5Dget_type(array));
-    if (H5Tis_variable_str(type) > 0)
-        return read_variable_texts(pool, array, type, first, count);
-    const bool numbers = H5Tget_class(type) == H5T_INTEGER;
-    const size_t width = numbers ? sizeof(int64_t) : H5Tget_size(type);
-    if (width > LONGEST_TEXT || (!numbers && H5Tget_class(type) != H5T_STRING))
-        return NULL;
-    char *packed = gs_alloc(pool, count, width), *ended = gs_alloc(pool, count, width + 1);
-    if (!gs_hdf5_read_rows(array, numbers ? H5T_NATIVE_INT64 : type, first, count, packed))
-        return NULL;
-    const char **texts = GS_NEW(pool, const char *, count);
-    for (int64_t i = 0; i < count; i++)
-        texts[i] = numbers ? gs_format(pool, "%" PRId64, ((const int64_t *)packed)[i])
-                           : memcpy(ended + i * (width + 1), packed + i * width, width);
-    return texts;
-}
-
-// The cache holds a whole row of compressed chunks, which would else be inflated for every block.
-static hid_t open_array(gs_pool *pool, const gs_dataset_file *file, const char *name) {
-    const hid_t access = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_ACCESS));
-    H5Pset_chunk_cache(access, 10007, 64 << 20, 1);
-    return gs_hdf5_own(pool, H5Dopen2(file->reader.id, name, access));
 }
 
 static gs_status check_length(hid_t array, const char *name, int64_t expected, const char *each,
@@ -73,7 +31,7 @@ static gs_status check_length(hid_t array, const char *name, int64_t expected, c
 static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_dataset_file *file,
                                     gs_error *error) {
     GS_TRY(check_length(array, "feature_names", file->calendar.steps, "column", error));
-    const char **names = read_texts(pool, array, 0, file->calendar.steps);
+    const char **names = gs_hdf5_read_texts(pool, array, 0, file->calendar.steps);
     if (!names)
         return GS_FAIL(error, "/feature_names must hold texts");
     // A checksum covers the names as they stand.
@@ -86,23 +44,23 @@ static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_dataset_file 
 
 static gs_status read_calendar(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
     gs_calendar *calendar = &file->calendar;
-    const hid_t names = open_array(pool, file, "feature_names");
+    const hid_t names = gs_hdf5_open_array(pool, &file->reader, "feature_names");
     if (names >= 0)
         return read_feature_names(pool, names, file, error);
-    const char *text = gs_hdf5_get_text(pool, file->readings, "start");
+    const char *text = gs_hdf5_get_text(pool, &file->reader, file->readings, "start");
     gs_moment start;
     if (!text || gs_parse_time(gs_cell_trim(gs_cell_of(text)), GS_YMD, &start) != GS_PARSED)
         return GS_FAIL(error, "/readings needs the attribute 'start': text such as 2014-01-31");
     calendar->start = start.time;
     double step;
-    if (gs_hdf5_get_real(file->readings, "step_months", &step)) {
+    if (gs_hdf5_get_real(&file->reader, file->readings, "step_months", &step)) {
         const gs_date day = gs_time_date(start.time);
         calendar->kind = GS_STEP_MONTHS;
         calendar->start = gs_date_time((gs_date){day.year, day.month, 1});
         return step == 1 ? GS_OK : GS_FAIL(error, "the attribute 'step_months' must be 1");
     }
-    if (!gs_hdf5_get_real(file->readings, "step_seconds", &step) || step != floor(step) ||
-        step < 1 || step > 366 * GS_DAY)
+    if (!gs_hdf5_get_real(&file->reader, file->readings, "step_seconds", &step) ||
+        step != floor(step) || step < 1 || step > 366 * GS_DAY)
         return GS_FAIL(error, "/readings needs the attribute 'step_seconds': a whole number of "
                               "seconds, up to a year");
     calendar->step_seconds = (int64_t)step;
@@ -110,14 +68,14 @@ static gs_status read_calendar(gs_pool *pool, gs_dataset_file *file, gs_error *e
 }
 
 static gs_status open_meter_arrays(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
-    if ((file->ids = open_array(pool, file, "meter_id")) < 0)
+    if ((file->ids = gs_hdf5_open_array(pool, &file->reader, "meter_id")) < 0)
         return GS_FAIL(error, "it has no /meter_id");
     GS_TRY(check_length(file->ids, "meter_id", file->rows, "row", error));
     for (int a = 0; a < GS_METER_ARRAYS; a++) {
         const gs_meter_array array = gs_meter_array_at(a);
-        file->arrays[a] = open_array(pool, file, array.name);
+        file->arrays[a] = gs_hdf5_open_array(pool, &file->reader, array.name);
         if ((file->by_name[a] = file->arrays[a] < 0 && array.by_name))
-            file->arrays[a] = open_array(pool, file, array.by_name);
+            file->arrays[a] = gs_hdf5_open_array(pool, &file->reader, array.by_name);
         if (file->arrays[a] >= 0)
             GS_TRY(check_length(file->arrays[a], file->by_name[a] ? array.by_name : array.name,
                                 file->rows, "row", error));
@@ -129,7 +87,7 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     if (file->reader.kind && strcmp(file->reader.kind, "data set") != 0 &&
         file->reader.has_checksum)
         return GS_FAIL(error, "it is a %s, and not a data set", file->reader.kind);
-    if ((file->readings = open_array(pool, file, "readings")) < 0)
+    if ((file->readings = gs_hdf5_open_array(pool, &file->reader, "readings")) < 0)
         return GS_FAIL(error, "it has no /readings, so it is damaged or not a data set");
     if (gs_hdf5_shape(file->readings, &file->rows, &file->calendar.steps) != 2 ||
         !holds_numbers(file->readings))
@@ -137,15 +95,17 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     if (file->calendar.steps < 1 || file->calendar.steps > GS_MOST_STEPS)
         return GS_FAIL(error, "/readings has %" PRId64 " columns, and must have 1 to %d",
                        file->calendar.steps, GS_MOST_STEPS);
+    file->has_extras_checksum =
+        gs_hdf5_get_checksum(&file->reader, "extras_checksum", &file->extras_checksum);
     GS_TRY(read_calendar(pool, file, error));
     return open_meter_arrays(pool, file, error);
 }
 
 gs_status gs_dataset_file_open(gs_pool *pool, const char *path, gs_dataset_file *file,
                                gs_error *error) {
-    *file = (gs_dataset_file){.path = path};
+    *file = (gs_dataset_file){0};
     GS_TRY(gs_hdf5_open(pool, path, &file->reader, error));
-    return gs_error_within(error, open_parts(pool, file, error), path);
+    return gs_hdf5_conclude(&file->reader, open_parts(pool, file, error), error);
 }
 
 static gs_status unreadable(const char *name, const char *content, gs_error *error) {
@@ -158,7 +118,7 @@ static gs_status unreadable(const char *name, const char *content, gs_error *err
 static gs_status read_ids(const gs_dataset_file *file, int64_t first, int64_t count,
                           gs_meter *meters, gs_error *error) {
     GS_SCRATCH(scratch);
-    const char **ids = read_texts(scratch, file->ids, first, count);
+    const char **ids = gs_hdf5_read_texts(scratch, file->ids, first, count);
     if (!ids)
         return unreadable("meter_id", "texts", error);
     for (int64_t i = 0; i < count; i++) {
@@ -200,7 +160,7 @@ static gs_status read_member(const gs_dataset_file *file, int a, int64_t first, 
         return read_labels(file->arrays[a], first, count, meters, error);
     void *packed = gs_alloc(scratch, count, array.size);
     if (file->by_name[a]) {
-        const char **names = read_texts(scratch, file->arrays[a], first, count);
+        const char **names = gs_hdf5_read_texts(scratch, file->arrays[a], first, count);
         if (!names)
             return unreadable(array.by_name, "texts", error);
         for (int64_t i = 0; i < count; i++)
@@ -249,5 +209,6 @@ static gs_status read_rows(const gs_dataset_file *file, int64_t first, int64_t c
 
 gs_status gs_dataset_file_read(const gs_dataset_file *file, int64_t first, int64_t count,
                                gs_meter *meters, float *values, gs_error *error) {
-    return gs_error_within(error, read_rows(file, first, count, meters, values, error), file->path);
+    return gs_hdf5_conclude(&file->reader, read_rows(file, first, count, meters, values, error),
+                            error);
 }

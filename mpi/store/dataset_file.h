@@ -6,8 +6,9 @@
 #include "store/hdf5_reader.h"
 
 typedef struct {
-    const char *path;
     gs_hdf5_reader reader;
+    bool has_extras_checksum;
+    uint64_t extras_checksum;
     gs_calendar calendar;
     int64_t rows;
     hid_t readings, ids;

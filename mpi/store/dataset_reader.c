@@ -1,11 +1,11 @@
 #include "store/dataset_reader.h"
 
 #include "base/numeric.h"
+#include "base/random.h"
 #include "data/census.h"
 #include "store/dataset_file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { ROW_BITS = 44 };
 
@@ -25,19 +25,17 @@ typedef struct {
 } reading;
 
 static gs_status verify(gs_job *job, const gs_dataset_file *file, position *at) {
-    GS_SCRATCH(scratch);
     if (!file->reader.has_checksum)
         return GS_OK;
     gs_census_finish(job->comm, &at->census, &file->calendar);
     gs_sum_u64(job->comm, &at->extras, 1);
-    const char *extras = gs_hdf5_get_text(scratch, file->reader.id, "extras_checksum");
     if (at->census.checksum == file->reader.checksum &&
-        (!extras || at->extras == strtoull(extras, NULL, 16)))
+        (!file->has_extras_checksum || at->extras == file->extras_checksum))
         return GS_OK;
     return GS_FAIL(&job->error,
                    "%s: its content does not match its checksum, so it is damaged; if you changed "
                    "it on purpose, delete its attribute 'checksum'",
-                   file->path);
+                   file->reader.path);
 }
 
 static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
@@ -74,7 +72,7 @@ static gs_status rewind_rows(gs_job *job, void *self) {
 
 static const char *locate_row(gs_pool *pool, void *self, uint64_t origin) {
     return gs_format(pool, "%s, /readings[%" PRIu64 "]",
-                     ((reading *)self)->files[origin >> ROW_BITS].path,
+                     ((reading *)self)->files[origin >> ROW_BITS].reader.path,
                      origin & (((uint64_t)1 << ROW_BITS) - 1));
 }
 
@@ -115,7 +113,11 @@ gs_status gs_dataset_open(gs_job *job, gs_pool *pool, const char *const *paths, 
                           .rewind = rewind_rows,
                           .locate = locate_row,
                           .origin_self = in};
-    for (int i = 0; i < path_count; i++)
-        source->expected_rows += in->files[i].rows;
+    for (int i = 0; i < path_count; i++) {
+        const gs_dataset_file *file = &in->files[i];
+        const uint64_t outline = gs_draw(calendar_hash(calendar), file->rows);
+        GS_TRY(gs_hdf5_same_for_all(job, paths[i], outline + file->reader.checksum));
+        source->expected_rows += file->rows;
+    }
     return GS_OK;
 }

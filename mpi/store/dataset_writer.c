@@ -6,7 +6,6 @@
 #include "store/hdf5_writer.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -133,8 +132,7 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
         return GS_FAIL(&job->error, "%s: it changed while it was being read", source->name);
     gs_census_finish(job->comm, census, &source->calendar);
     gs_sum_u64(job->comm, &out.extras, 1);
-    gs_hdf5_set_text(out.file, out.file->id, "extras_checksum",
-                     gs_format(scratch, "%016" PRIx64, out.extras));
+    gs_hdf5_set_checksum(out.file, "extras_checksum", out.extras);
     return gs_hdf5_commit(job, out.file, census->checksum);
 }
 

@@ -1,93 +1,141 @@
 #include "store/hdf5_reader.h"
 
+#include "comm/abort.h"
+
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-bool gs_is_hdf5(const char *path) {
+enum { LONGEST_TEXT = 4096 };
+
+// A sound file on a failing disk must not be called damaged, or its owner may delete it.
+static bool system_failed(void) {
+    return errno == EIO || errno == ESTALE || errno == EMFILE;
+}
+
+static bool has_signature(const char *path) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    errno = 0;
     return H5Fis_hdf5(path) > 0;
+}
+
+bool gs_is_hdf5(const char *path) {
+    const bool found = has_signature(path);
+    if (!found && system_failed())
+        gs_abort("%s: cannot read it: %s", path, strerror(errno));
+    return found;
 }
 
 static gs_status read_marks(gs_pool *pool, gs_hdf5_reader *reader, gs_error *error) {
     double version;
-    reader->kind = gs_hdf5_get_text(pool, reader->id, "kind");
-    if (gs_hdf5_get_real(reader->id, "format_version", &version) && version != GS_FORMAT_VERSION)
+    if (gs_hdf5_get_real(reader, reader->id, "format_version", &version) &&
+        version != GS_FORMAT_VERSION)
         return GS_FAIL(error, "its format version is %g, and this gridsift reads version %d%s",
                        version, GS_FORMAT_VERSION, version > GS_FORMAT_VERSION ? "; upgrade" : "");
-    const char *checksum = gs_hdf5_get_text(pool, reader->id, "checksum");
-    reader->has_checksum = checksum != NULL;
-    reader->checksum = checksum ? strtoull(checksum, NULL, 16) : 0;
+    reader->kind = gs_hdf5_get_text(pool, reader, reader->id, "kind");
+    reader->has_checksum = gs_hdf5_get_checksum(reader, "checksum", &reader->checksum);
     return GS_OK;
 }
 
-gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, gs_error *error) {
-    if (access(path, R_OK) != 0)
-        return GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
-    if (!gs_is_hdf5(path))
-        return GS_FAIL(error, "%s: it is not an HDF5 file, or its start is damaged", path);
+static gs_status open_file(gs_pool *pool, gs_hdf5_reader *reader, gs_error *error) {
+    if (access(reader->path, R_OK) != 0)
+        return GS_FAIL(error, "cannot read it: %s", strerror(errno));
+    if (!has_signature(reader->path))
+        return GS_FAIL(error, "it is not an HDF5 file, or its start is damaged");
     // Files are replaced and never changed in place, and parallel file systems often lack locks.
     const hid_t access_list = gs_hdf5_own(pool, H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(access_list, false, true);
-    reader->id = gs_hdf5_own(pool, H5Fopen(path, H5F_ACC_RDONLY, access_list));
+    reader->id = gs_hdf5_own(pool, H5Fopen(reader->path, H5F_ACC_RDONLY, access_list));
     if (reader->id < 0)
-        return GS_FAIL(error, "%s: it is truncated or damaged", path);
-    return gs_error_within(error, read_marks(pool, reader, error), path);
+        return GS_FAIL(error, "it is truncated or damaged");
+    return read_marks(pool, reader, error);
 }
 
-static hid_t open_single_attribute(gs_pool *pool, hid_t object, const char *name) {
-    const hid_t attribute = gs_hdf5_own(pool, H5Aopen(object, name, H5P_DEFAULT));
+gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, gs_error *error) {
+    *reader = (gs_hdf5_reader){.path = path};
+    return gs_hdf5_conclude(reader, open_file(pool, reader, error), error);
+}
+
+gs_status gs_hdf5_conclude(const gs_hdf5_reader *reader, gs_status status, gs_error *error) {
+    if (reader->unreadable)
+        status = GS_FAIL(error, "it is damaged: its '%s' cannot be read", reader->unreadable);
+    if (status != GS_OK && system_failed())
+        status = GS_FAIL(error, "cannot read it: %s", strerror(errno));
+    return gs_error_within(error, status, reader->path);
+}
+
+gs_status gs_hdf5_same_for_all(gs_job *job, const char *path, uint64_t fingerprint) {
+    uint64_t of_first = fingerprint;
+    gs_broadcast(job->comm, &of_first, sizeof of_first, 0);
+    if (!gs_any(job->comm, fingerprint != of_first))
+        return GS_OK;
+    return GS_FAIL(&job->error,
+                   "%s: the ranks found different files there; keep it on a shared file system, "
+                   "and do not replace it while a job starts",
+                   path);
+}
+
+// Passes on what HDF5 returned, and notes a failure.
+static hid_t noted(gs_hdf5_reader *reader, const char *name, hid_t result) {
+    if (result < 0 && !reader->unreadable)
+        reader->unreadable = name;
+    return result;
+}
+
+hid_t gs_hdf5_open_array(gs_pool *pool, gs_hdf5_reader *reader, const char *name) {
+    if (noted(reader, name, H5Lexists(reader->id, name, H5P_DEFAULT)) <= 0)
+        return H5I_INVALID_HID;
+    // The cache holds a whole row of compressed chunks, which would else be inflated for every
+    // block.
+    const hid_t access = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_chunk_cache(access, 10007, 64 << 20, 1);
+    return gs_hdf5_own(pool, noted(reader, name, H5Dopen2(reader->id, name, access)));
+}
+
+// Negative unless it exists and has one value, of which `type` is then the type.
+static hid_t open_single_attribute(gs_pool *pool, gs_hdf5_reader *reader, hid_t object,
+                                   const char *name, hid_t *type) {
+    if (noted(reader, name, H5Aexists(object, name)) <= 0)
+        return H5I_INVALID_HID;
+    const hid_t attribute =
+        gs_hdf5_own(pool, noted(reader, name, H5Aopen(object, name, H5P_DEFAULT)));
     const hid_t space = gs_hdf5_own(pool, H5Aget_space(attribute));
+    *type = gs_hdf5_own(pool, H5Aget_type(attribute));
     return H5Sget_simple_extent_npoints(space) == 1 ? attribute : H5I_INVALID_HID;
 }
 
-bool gs_hdf5_get_real(hid_t object, const char *name, double *value) {
+bool gs_hdf5_get_real(gs_hdf5_reader *reader, hid_t object, const char *name, double *value) {
     GS_SCRATCH(scratch);
-    return H5Aread(open_single_attribute(scratch, object, name), H5T_NATIVE_DOUBLE, value) >= 0;
+    hid_t type;
+    const hid_t attribute = open_single_attribute(scratch, reader, object, name, &type);
+    return attribute >= 0 && H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0;
 }
 
-const char *gs_hdf5_get_text(gs_pool *pool, hid_t object, const char *name) {
+const char *gs_hdf5_get_text(gs_pool *pool, gs_hdf5_reader *reader, hid_t object,
+                             const char *name) {
     GS_SCRATCH(scratch);
-    const hid_t attribute = open_single_attribute(scratch, object, name);
-    const hid_t type = gs_hdf5_own(scratch, H5Aget_type(attribute));
-    if (H5Tget_class(type) != H5T_STRING)
+    hid_t type;
+    const hid_t attribute = open_single_attribute(scratch, reader, object, name, &type);
+    if (attribute < 0 || H5Tget_class(type) != H5T_STRING)
         return NULL;
     if (H5Tis_variable_str(type) <= 0) {
         char *text = GS_NEW(pool, char, (int64_t)H5Tget_size(type) + 1);
-        return H5Aread(attribute, type, text) >= 0 ? text : NULL;
+        return noted(reader, name, H5Aread(attribute, type, text)) >= 0 ? text : NULL;
     }
     char *held = NULL;
-    const char *text =
-        H5Aread(attribute, type, &held) >= 0 && held ? gs_format(pool, "%s", held) : NULL;
+    noted(reader, name, H5Aread(attribute, type, &held));
+    const char *text = held ? gs_format(pool, "%s", held) : NULL;
     H5free_memory(held);
     return text;
 }
 
-int gs_hdf5_shape(hid_t array, int64_t *rows, int64_t *columns) {
+bool gs_hdf5_get_checksum(gs_hdf5_reader *reader, const char *name, uint64_t *checksum) {
     GS_SCRATCH(scratch);
-    hsize_t shape[H5S_MAX_RANK] = {1, 1};
-    const int dimensions =
-        H5Sget_simple_extent_dims(gs_hdf5_own(scratch, H5Dget_space(array)), shape, NULL);
-    *rows = (int64_t)shape[0];
-    *columns = (int64_t)shape[1];
-    return *rows < 0 || *columns < 0 ? -1 : dimensions;
-}
-
-void gs_hdf5_select_rows(gs_pool *pool, hid_t array, int64_t first, int64_t count,
-                         hid_t *file_space, hid_t *memory_space) {
-    int64_t rows, columns;
-    const int dimensions = gs_hdf5_shape(array, &rows, &columns);
-    const hsize_t start[] = {(hsize_t)first, 0};
-    const hsize_t shape[] = {(hsize_t)(count ? count : 1), (hsize_t)columns};
-    *file_space = gs_hdf5_own(pool, H5Dget_space(array));
-    *memory_space = gs_hdf5_own(pool, H5Screate_simple(dimensions == 2 ? 2 : 1, shape, NULL));
-    if (count && (dimensions == 1 || dimensions == 2)) {
-        H5Sselect_hyperslab(*file_space, H5S_SELECT_SET, start, NULL, shape, NULL);
-    } else {
-        H5Sselect_none(*file_space);
-        H5Sselect_none(*memory_space);
-    }
+    const char *text = gs_hdf5_get_text(scratch, reader, reader->id, name);
+    *checksum = text ? strtoull(text, NULL, 16) : 0;
+    return text != NULL;
 }
 
 bool gs_hdf5_read_rows(hid_t array, hid_t type, int64_t first, int64_t count, void *data) {
@@ -95,4 +143,35 @@ bool gs_hdf5_read_rows(hid_t array, hid_t type, int64_t first, int64_t count, vo
     hid_t file_space, memory_space;
     gs_hdf5_select_rows(scratch, array, first, count, &file_space, &memory_space);
     return !count || H5Dread(array, type, memory_space, file_space, H5P_DEFAULT, data) >= 0;
+}
+
+static const char **read_variable_texts(gs_pool *pool, hid_t array, hid_t type, int64_t first,
+                                        int64_t count) {
+    char **texts = GS_NEW(pool, char *, count);
+    if (!gs_hdf5_read_rows(array, type, first, count, texts))
+        return NULL;
+    for (int64_t i = 0; i < count; i++) {
+        char *held = texts[i];
+        texts[i] = gs_format(pool, "%s", held ? held : "");
+        H5free_memory(held);
+    }
+    return (const char **)texts;
+}
+
+const char **gs_hdf5_read_texts(gs_pool *pool, hid_t array, int64_t first, int64_t count) {
+    const hid_t type = gs_hdf5_own(pool, H5Dget_type(array));
+    if (H5Tis_variable_str(type) > 0)
+        return read_variable_texts(pool, array, type, first, count);
+    const bool numbers = H5Tget_class(type) == H5T_INTEGER;
+    const size_t width = numbers ? sizeof(int64_t) : H5Tget_size(type);
+    if (width > LONGEST_TEXT || (!numbers && H5Tget_class(type) != H5T_STRING))
+        return NULL;
+    char *packed = gs_alloc(pool, count, width), *ended = gs_alloc(pool, count, width + 1);
+    if (!gs_hdf5_read_rows(array, numbers ? H5T_NATIVE_INT64 : type, first, count, packed))
+        return NULL;
+    const char **texts = GS_NEW(pool, const char *, count);
+    for (int64_t i = 0; i < count; i++)
+        texts[i] = numbers ? gs_format(pool, "%" PRId64, ((const int64_t *)packed)[i])
+                           : memcpy(ended + i * (width + 1), packed + i * width, width);
+    return texts;
 }

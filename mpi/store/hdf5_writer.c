@@ -2,7 +2,6 @@
 
 #include "base/numeric.h"
 #include "comm/abort.h"
-#include "store/hdf5_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,37 +12,11 @@
 
 enum { METADATA_BYTES = 64 << 10, MOST_BYTES_A_WRITE = 1 << 30 };
 
-static void release_id(void *id) {
-    H5Idec_ref(*(hid_t *)id);
-}
-
-hid_t gs_hdf5_own(gs_pool *pool, hid_t id) {
-    if (id >= 0)
-        gs_pool_defer(pool, release_id, gs_copy(pool, &id, 1, sizeof id));
-    return id;
-}
-
-hid_t gs_hdf5_type(gs_type type) {
-    const hid_t types[] = {
-        [GS_GROUP] = H5I_INVALID_HID, [GS_CHAR] = H5T_C_S1,        [GS_U8] = H5T_NATIVE_UINT8,
-        [GS_I16] = H5T_NATIVE_INT16,  [GS_I32] = H5T_NATIVE_INT32, [GS_I64] = H5T_NATIVE_INT64,
-        [GS_U64] = H5T_NATIVE_UINT64, [GS_F32] = H5T_NATIVE_FLOAT, [GS_F64] = H5T_NATIVE_DOUBLE};
-    return types[type];
-}
-
-hid_t gs_hdf5_text_type(gs_pool *pool, int64_t width) {
-    const hid_t type = gs_hdf5_own(pool, H5Tcopy(H5T_C_S1));
-    H5Tset_size(type, (size_t)gs_max(width, 1));
-    H5Tset_strpad(type, H5T_STR_NULLPAD);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    return type;
-}
-
 static hid_t or_abort(const gs_hdf5_writer *writer, hid_t result) {
     if (result >= 0)
         return result;
     unlink(writer->output->temporary);
-    gs_abort("%s: cannot write it: the file system reported an error", writer->output->path);
+    gs_abort("%s: cannot write it: HDF5 reported an error", writer->output->path);
 }
 
 static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_t bytes) {
@@ -56,7 +29,7 @@ static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_
         if (descriptor >= 0)
             close(descriptor);
     }
-    return gs_job_agree(job, cause ? GS_FAIL(&job->error, "%s: cannot write its %.1f MB: %s",
+    return gs_job_agree(job, cause ? GS_FAIL(&job->error, "%s: cannot write its %.3g MB: %s",
                                              output->path, (double)bytes / 1e6, strerror(cause))
                                    : GS_OK);
 }
@@ -67,10 +40,14 @@ static void close_descriptor(void *descriptor) {
 
 // MPI-IO takes a colon in a path for a driver's name, and Open MPI overruns a buffer on paths of
 // 245 bytes. So it gets a short name for the folder.
-static const char *plain_path(gs_pool *pool, const char *path) {
+static gs_status shorten(gs_job *job, gs_pool *pool, const gs_output_file *output,
+                         const char **short_path) {
+    const char *path = output->temporary;
     const int folder = open(dirname(gs_format(pool, "%s", path)), O_PATH | O_DIRECTORY);
+    const gs_status status = folder < 0 ? gs_cannot_write(output->path, &job->error) : GS_OK;
     gs_pool_defer(pool, close_descriptor, gs_copy(pool, &folder, 1, sizeof folder));
-    return gs_format(pool, "/proc/self/fd/%d/%s", folder, basename(gs_format(pool, "%s", path)));
+    *short_path = gs_format(pool, "/proc/self/fd/%d%s", folder, strrchr(path, '/'));
+    return gs_job_agree(job, status);
 }
 
 // Without times, the same content gives the same bytes.
@@ -93,12 +70,15 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     file->comm = job->comm;
     GS_TRY(gs_output_begin(job, pool, path, &file->output));
     GS_TRY(reserve_space(job, file->output, bytes));
+    const char *short_path;
+    GS_TRY(shorten(job, pool, file->output, &short_path));
+    gs_abort_on_file_error(path, file->output->temporary);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
     // The layout of HDF5 1.8 has checksums on its metadata, and every current reader knows it.
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-    file->id = or_abort(file, H5Fcreate(plain_path(pool, file->output->temporary), H5F_ACC_TRUNC,
+    file->id = or_abort(file, H5Fcreate(short_path, H5F_ACC_TRUNC,
                                         timeless_properties(scratch, H5P_FILE_CREATE), access));
     gs_pool_defer(pool, close_if_open, file);
     file->transfer = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_XFER));
@@ -164,9 +144,13 @@ void gs_hdf5_set_text(const gs_hdf5_writer *writer, hid_t object, const char *na
     set_attribute(writer, object, name, gs_hdf5_text_type(scratch, (int64_t)strlen(text)), text);
 }
 
-gs_status gs_hdf5_commit(gs_job *job, gs_hdf5_writer *writer, uint64_t checksum) {
+void gs_hdf5_set_checksum(const gs_hdf5_writer *writer, const char *name, uint64_t checksum) {
     GS_SCRATCH(scratch);
-    gs_hdf5_set_text(writer, writer->id, "checksum", gs_format(scratch, "%016" PRIx64, checksum));
+    gs_hdf5_set_text(writer, writer->id, name, gs_format(scratch, "%016" PRIx64, checksum));
+}
+
+gs_status gs_hdf5_commit(gs_job *job, gs_hdf5_writer *writer, uint64_t checksum) {
+    gs_hdf5_set_checksum(writer, "checksum", checksum);
     or_abort(writer, H5Fclose(writer->id));
     writer->id = H5I_INVALID_HID;
     gs_barrier(job->comm);

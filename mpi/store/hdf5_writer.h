@@ -5,12 +5,8 @@
 // ranks waiting inside its own collectives.
 #pragma once
 
-#include "base/state.h"
+#include "store/hdf5_objects.h"
 #include "store/output_file.h"
-
-#include <hdf5.h>
-
-enum { GS_FORMAT_VERSION = 1 };
 
 typedef struct {
     gs_comm *comm;
@@ -18,14 +14,7 @@ typedef struct {
     gs_output_file *output;
 } gs_hdf5_writer;
 
-// Not collective. Closes any HDF5 identifier when the pool goes, and returns it. Accepts failures.
-hid_t gs_hdf5_own(gs_pool *pool, hid_t id);
-// Not collective. Native, since a conversion would silently turn collective I/O off.
-hid_t gs_hdf5_type(gs_type type);
-// Not collective. Fixed-length UTF-8 text, padded with zeros.
-hid_t gs_hdf5_text_type(gs_pool *pool, int64_t width);
-
-// Collective, as is all that follows up to the commit. `bytes` is the size of all arrays to come.
+// `bytes` is the size of all arrays to come.
 // `kind` ("data set", "model", "checkpoint") and the format version become root attributes.
 gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const char *kind,
                          int64_t bytes, gs_hdf5_writer **writer);
@@ -40,5 +29,7 @@ void gs_hdf5_write_rows(const gs_hdf5_writer *writer, hid_t array, int64_t first
 void gs_hdf5_set_int(const gs_hdf5_writer *writer, hid_t object, const char *name, int64_t value);
 void gs_hdf5_set_text(const gs_hdf5_writer *writer, hid_t object, const char *name,
                       const char *text);
+// An attribute of the root, in hexadecimal.
+void gs_hdf5_set_checksum(const gs_hdf5_writer *writer, const char *name, uint64_t checksum);
 // Adds the root attribute `checksum`, closes the file and gives it its name.
 gs_status gs_hdf5_commit(gs_job *job, gs_hdf5_writer *writer, uint64_t checksum);

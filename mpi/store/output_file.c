@@ -24,6 +24,10 @@ bool gs_is_stream(const char *path) {
            (stat(path, &kind) == 0 && (S_ISCHR(kind.st_mode) || S_ISFIFO(kind.st_mode)));
 }
 
+bool gs_output_is_stream(gs_job *job, const char *path) {
+    return gs_any(job->comm, job->comm->rank == 0 && gs_is_stream(path));
+}
+
 static void let_go(gs_output_file *file) {
     close(file->claim);
     file->claim = -1;
@@ -154,7 +158,7 @@ static gs_status refuse_input(const char *path, const char *const *inputs, int c
 
 gs_status gs_output_check(gs_job *job, const char *path, const char *const *inputs,
                           int input_count) {
-    if (gs_any(job->comm, job->comm->rank == 0 && gs_is_stream(path)))
+    if (gs_output_is_stream(job, path))
         return GS_OK;
     GS_SCRATCH(scratch);
     GS_TRY(gs_job_agree(job, refuse_input(path, inputs, input_count, &job->error)));

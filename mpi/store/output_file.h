@@ -21,5 +21,7 @@ gs_status gs_output_check(gs_job *job, const char *path, const char *const *inpu
                           int input_count);
 // Not collective. Whether the path is a terminal, a pipe or the like, which cannot be replaced.
 bool gs_is_stream(const char *path);
+// Collective. The same for rank 0, which has the user's streams.
+bool gs_output_is_stream(gs_job *job, const char *path);
 // Not collective. Fails with the cause that errno gives.
 gs_status gs_cannot_write(const char *path, gs_error *error);

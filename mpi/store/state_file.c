@@ -2,10 +2,10 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
+#include "comm/abort.h"
 #include "store/hdf5_reader.h"
+#include "store/hdf5_writer.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Links can form cycles, so a foreign file needs limits.
@@ -43,7 +43,8 @@ static uint64_t hash_shards(gs_comm *comm, const gs_state *state) {
     return sum;
 }
 
-uint64_t gs_state_checksum(gs_comm *comm, const gs_state *state) {
+// Of everything in the tree, however its sharded arrays are shared out.
+static uint64_t content_checksum(gs_comm *comm, const gs_state *state) {
     uint64_t shards = hash_shards(comm, state);
     gs_sum_u64(comm, &shards, 1);
     return gs_draw(gs_state_hash(state), shards);
@@ -95,8 +96,7 @@ gs_status gs_state_write(gs_job *job, const char *path, const char *kind, const 
     gs_hdf5_writer *writer;
     GS_TRY(gs_hdf5_create(job, scratch, path, kind, stored_bytes(job->comm, state), &writer));
     write_group(writer, writer->id, state);
-    gs_hdf5_set_text(writer, writer->id, CONTENT_CHECKSUM,
-                     gs_format(scratch, "%016" PRIx64, gs_state_checksum(job->comm, state)));
+    gs_hdf5_set_checksum(writer, CONTENT_CHECKSUM, content_checksum(job->comm, state));
     return gs_hdf5_commit(job, writer, checksum);
 }
 
@@ -124,13 +124,13 @@ static gs_status read_array(reading *file, hid_t stored, gs_state *parent, const
         bytes > file->bytes_left)
         return GS_FAIL(file->error, "the part '%s' has the wrong type or shape", name);
     file->bytes_left -= bytes;
-    const bool sharded = H5Aexists(stored, SHARDED) > 0;
+    const htri_t sharded = H5Aexists(stored, SHARDED);
     const int parts = sharded ? file->comm->size : 1, part = sharded ? file->comm->rank : 0;
     const int64_t first = gs_even_start(rows, parts, part);
     gs_state *array = gs_state_put(parent, name, type, gs_even_start(rows, parts, part + 1) - first,
                                    columns, NULL);
     array->sharded = sharded;
-    if (!gs_hdf5_read_rows(stored, stored_type, first, array->rows, array->data))
+    if (sharded < 0 || !gs_hdf5_read_rows(stored, stored_type, first, array->rows, array->data))
         return GS_FAIL(file->error, "the part '%s' cannot be read", name);
     return GS_OK;
 }
@@ -161,22 +161,24 @@ static gs_status read_group(reading *file, hid_t stored, gs_state *group, int de
     return parent.status;
 }
 
+static gs_status read_parts(gs_job *job, gs_hdf5_reader *reader, const char *kind, gs_state *state,
+                            uint64_t *checksum) {
+    if (reader->kind && strcmp(reader->kind, kind) != 0)
+        return GS_FAIL(&job->error, "it is a %.20s, not a %s", reader->kind, kind);
+    if (!reader->kind || !gs_hdf5_get_checksum(reader, CONTENT_CHECKSUM, checksum))
+        return GS_FAIL(&job->error, "it is not a gridsift %s", kind);
+    hsize_t size = 0;
+    H5Fget_filesize(reader->id, &size);
+    reading file = {job->comm, &job->error, 0, (int64_t)size};
+    return gs_error_within(&job->error, read_group(&file, reader->id, state, 0), "it is damaged");
+}
+
 static gs_status read_file(gs_job *job, const char *path, const char *kind, gs_state *state,
                            uint64_t *checksum) {
     GS_SCRATCH(scratch);
     gs_hdf5_reader reader;
     GS_TRY(gs_hdf5_open(scratch, path, &reader, &job->error));
-    if (reader.kind && strcmp(reader.kind, kind) != 0)
-        return GS_FAIL(&job->error, "%s: it is a %.20s, not a %s", path, reader.kind, kind);
-    const char *recorded = gs_hdf5_get_text(scratch, reader.id, CONTENT_CHECKSUM);
-    if (!reader.kind || !recorded)
-        return GS_FAIL(&job->error, "%s: it is not a gridsift %s", path, kind);
-    *checksum = strtoull(recorded, NULL, 16);
-    hsize_t size = 0;
-    H5Fget_filesize(reader.id, &size);
-    reading file = {job->comm, &job->error, 0, (int64_t)size};
-    return gs_error_within(&job->error, read_group(&file, reader.id, state, 0),
-                           gs_format(scratch, "%s: it is damaged", path));
+    return gs_hdf5_conclude(&reader, read_parts(job, &reader, kind, state, checksum), &job->error);
 }
 
 gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char *kind,
@@ -185,24 +187,29 @@ gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char
     uint64_t recorded = 0;
     *state = gs_state_create(pool);
     GS_TRY(gs_job_agree(job, read_file(job, path, kind, *state, &recorded)));
-    if (gs_any(job->comm, gs_state_checksum(job->comm, *state) != recorded))
+    GS_TRY(gs_hdf5_same_for_all(job, path, recorded));
+    if (gs_any(job->comm, content_checksum(job->comm, *state) != recorded))
         return GS_FAIL(&job->error, "%s: it is damaged: its content does not match its checksum",
                        path);
     return GS_OK;
 }
 
+// Its callers are not collective, so a failure ends the job.
+static gs_hdf5_reader open_or_abort(gs_pool *pool, const char *path) {
+    gs_hdf5_reader reader;
+    gs_error error;
+    if (gs_hdf5_open(pool, path, &reader, &error) != GS_OK)
+        gs_abort("%s", error.message);
+    return reader;
+}
+
 const char *gs_file_kind(gs_pool *pool, const char *path) {
     GS_SCRATCH(scratch);
-    gs_hdf5_reader reader;
-    gs_error ignored;
-    if (gs_hdf5_open(scratch, path, &reader, &ignored) != GS_OK || !reader.kind)
-        return NULL;
-    return gs_format(pool, "%s", reader.kind);
+    const char *kind = gs_is_hdf5(path) ? open_or_abort(scratch, path).kind : NULL;
+    return kind ? gs_format(pool, "%s", kind) : NULL;
 }
 
 uint64_t gs_file_checksum(const char *path) {
     GS_SCRATCH(scratch);
-    gs_hdf5_reader reader;
-    gs_error ignored;
-    return gs_hdf5_open(scratch, path, &reader, &ignored) == GS_OK ? reader.checksum : 0;
+    return open_or_abort(scratch, path).checksum;
 }

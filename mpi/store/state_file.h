@@ -14,10 +14,7 @@ gs_status gs_state_write(gs_job *job, const char *path, const char *kind, const 
 gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char *kind,
                         gs_state **state);
 
-// Of everything in the tree, however its sharded arrays are shared out.
-uint64_t gs_state_checksum(gs_comm *comm, const gs_state *state);
-
 // Not collective. "model", "checkpoint" or "data set"; null for any other file.
 const char *gs_file_kind(gs_pool *pool, const char *path);
-// Not collective. The checksum that users see; 0 if the file has none.
+// Not collective. The checksum that users see, of a file that was just read.
 uint64_t gs_file_checksum(const char *path);

@@ -40,9 +40,16 @@ void gs_text_file_claim(gs_job *job, gs_text_file *file, int64_t size) {
 
 gs_status gs_text_file_put(gs_job *job, gs_text_file *file, gs_text *text) {
     GS_TIMED(job, GS_PHASE_WRITE);
-    const bool written = write_all(file->descriptor, text->bytes, text->size);
+    // Unless it holds a lock, an NFS client writes whole pages, and so over its neighbours' bytes.
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_CUR, .l_len = text->size};
+    if (text->size)
+        fcntl(file->descriptor, F_OFD_SETLK, &range);
+    const gs_status status = write_all(file->descriptor, text->bytes, text->size)
+                                 ? GS_OK
+                                 : gs_cannot_write(file->output->path, &job->error);
+    fcntl(file->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
     text->size = 0;
-    return gs_job_agree(job, written ? GS_OK : gs_cannot_write(file->output->path, &job->error));
+    return gs_job_agree(job, status);
 }
 
 gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
@@ -61,16 +68,17 @@ gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
 // Only rank 0 has the user's stream, so the ranks hand it their text in turn.
 static gs_status write_stream(gs_job *job, const char *path, const gs_text *text) {
     gs_comm *comm = job->comm;
-    const int stream = comm->rank                     ? -1
+    const bool first = comm->rank == 0;
+    const int stream = !first                         ? -1
                        : !strcmp(path, "/dev/stdout") ? dup(STDOUT_FILENO)
                                                       : open(path, O_WRONLY);
-    gs_status status = GS_OK;
+    gs_status status = first && stream < 0 ? gs_cannot_write(path, &job->error) : GS_OK;
     for (int rank = 0; rank < comm->size; rank++) {
         GS_SCRATCH(scratch);
         const int64_t size = gs_total(comm, rank == comm->rank ? text->size : 0);
-        char *bytes = rank == comm->rank ? text->bytes : GS_NEW(scratch, char, size);
-        gs_broadcast(comm, bytes, size, rank);
-        if (comm->rank == 0 && status == GS_OK && (stream < 0 || !write_all(stream, bytes, size)))
+        char *bytes = first && rank ? gs_alloc_unset(scratch, size, 1) : text->bytes;
+        gs_pass(comm, bytes, size, rank, 0);
+        if (first && status == GS_OK && !write_all(stream, bytes, size))
             status = gs_cannot_write(path, &job->error);
     }
     if (stream >= 0)
@@ -79,7 +87,7 @@ static gs_status write_stream(gs_job *job, const char *path, const gs_text *text
 }
 
 gs_status gs_write_text(gs_job *job, const char *path, gs_text *text) {
-    if (gs_any(job->comm, job->comm->rank == 0 && gs_is_stream(path)))
+    if (gs_output_is_stream(job, path))
         return write_stream(job, path, text);
     GS_SCRATCH(scratch);
     gs_text_file *file;

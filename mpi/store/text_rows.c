@@ -30,11 +30,10 @@ gs_status gs_write_rows(gs_job *job, const char *path, const char *header, int64
                         gs_row_writer add_row, const void *self) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
-    const bool first = job->comm->rank == 0;
-    const bool stream = gs_any(job->comm, first && gs_is_stream(path));
+    const bool stream = gs_output_is_stream(job, path);
     row_cursor rows = {0, count, add_row, self};
     gs_text text = {.pool = scratch};
-    gs_text_add(&text, "%s", first ? header : "");
+    gs_text_add(&text, "%s", job->comm->rank == 0 ? header : "");
     add_rows(&rows, stream ? INT64_MAX : PIECE_BYTES, &text);
     if (stream)
         return gs_write_text(job, path, &text);

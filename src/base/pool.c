@@ -77,16 +77,32 @@ static void *settle(char *origin, size_t bytes, header *newer, header *older) {
     return block;
 }
 
-void *gs_alloc(gs_pool *pool, int64_t count, size_t item_size) {
-    const size_t bytes = checked_bytes(count, item_size);
-    char *origin = calloc(1, padded(bytes));
-    if (!origin)
+static void *or_end(void *memory, size_t bytes) {
+    if (!memory)
         out_of_memory((double)bytes);
+    return memory;
+}
+
+void *gs_malloc(size_t bytes) {
+    return or_end(malloc(bytes), bytes);
+}
+
+static void *adopt(gs_pool *pool, char *origin, size_t bytes) {
     return settle(origin, bytes, pool ? &pool->ring : NULL, pool ? pool->ring.older : NULL);
 }
 
+void *gs_alloc(gs_pool *pool, int64_t count, size_t item_size) {
+    const size_t bytes = checked_bytes(count, item_size);
+    return adopt(pool, or_end(calloc(1, padded(bytes)), bytes), bytes);
+}
+
+void *gs_alloc_unset(gs_pool *pool, int64_t count, size_t item_size) {
+    const size_t bytes = checked_bytes(count, item_size);
+    return adopt(pool, gs_malloc(padded(bytes)), bytes);
+}
+
 void *gs_copy(gs_pool *pool, const void *items, int64_t count, size_t item_size) {
-    void *block = gs_alloc(pool, count, item_size);
+    void *block = gs_alloc_unset(pool, count, item_size);
     return count ? memcpy(block, items, (size_t)count * item_size) : block;
 }
 
@@ -96,9 +112,7 @@ void *gs_resize(gs_pool *pool, void *block, int64_t count, size_t item_size) {
     const size_t bytes = checked_bytes(count, item_size);
     const header old = *header_of(block);
     const ptrdiff_t old_offset = (char *)block - old.origin;
-    char *origin = realloc(old.origin, padded(bytes));
-    if (!origin)
-        out_of_memory((double)bytes);
+    char *origin = or_end(realloc(old.origin, padded(bytes)), bytes);
     if (block_within(origin) != origin + old_offset)
         memmove(block_within(origin), origin + old_offset, bytes < old.bytes ? bytes : old.bytes);
     return settle(origin, bytes, old.newer, old.older);

@@ -24,6 +24,9 @@ void gs_pool_leave(gs_pool *const *pool);
 
 // Zeroed and aligned to 64 bytes. Large blocks cost no memory until they are written.
 void *gs_alloc(gs_pool *pool, int64_t count, size_t item_size) __attribute__((returns_nonnull));
+// The same, but not zeroed.
+void *gs_alloc_unset(gs_pool *pool, int64_t count, size_t item_size)
+    __attribute__((returns_nonnull));
 void *gs_copy(gs_pool *pool, const void *items, int64_t count, size_t item_size)
     __attribute__((returns_nonnull));
 // Keeps the content; the added part is not zeroed. `block` may be null.
@@ -37,5 +40,7 @@ char *gs_format(gs_pool *pool, const char *format, ...) GS_PRINTF(2);
 
 #define GS_NEW(pool, type, count) ((type *)gs_alloc(pool, count, sizeof(type)))
 
+// A malloc that never returns null, for libraries that would pass over a failure.
+void *gs_malloc(size_t bytes);
 // Set once at start-up. The handler must not return.
 void gs_on_out_of_memory(void (*handler)(double bytes));

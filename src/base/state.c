@@ -156,6 +156,16 @@ gs_status gs_state_get(const gs_state *parent, const char *name, gs_type type, i
     return GS_OK;
 }
 
+gs_status gs_state_get_finite(const gs_state *parent, const char *name, gs_type type, int64_t rows,
+                              int64_t columns, const gs_state **found, gs_error *error) {
+    GS_TRY(gs_state_get(parent, name, type, rows, columns, found, error));
+    const void *data = (*found)->data;
+    for (int64_t i = 0; i < (*found)->rows * (*found)->columns; i++)
+        if (!isfinite(type == GS_F32 ? ((const float *)data)[i] : ((const double *)data)[i]))
+            return GS_FAIL(error, "the part '%s' holds a value that is not a number", name);
+    return GS_OK;
+}
+
 gs_status gs_state_get_int(const gs_state *parent, const char *name, int64_t least, int64_t most,
                            int64_t *value, gs_error *error) {
     const gs_state *array;
@@ -169,9 +179,9 @@ gs_status gs_state_get_int(const gs_state *parent, const char *name, int64_t lea
 gs_status gs_state_get_real(const gs_state *parent, const char *name, double *value,
                             gs_error *error) {
     const gs_state *array;
-    GS_TRY(gs_state_get(parent, name, GS_F64, 1, 1, &array, error));
+    GS_TRY(gs_state_get_finite(parent, name, GS_F64, 1, 1, &array, error));
     *value = *(const double *)array->data;
-    return isfinite(*value) ? GS_OK : GS_FAIL(error, "the part '%s' is not a number", name);
+    return GS_OK;
 }
 
 static gs_status get_text_rows(const gs_state *parent, const char *name, int64_t count,

@@ -49,6 +49,9 @@ enum { GS_ANY = -1 };
 
 gs_status gs_state_get(const gs_state *parent, const char *name, gs_type type, int64_t rows,
                        int64_t columns, const gs_state **found, gs_error *error);
+// The same for GS_F32 or GS_F64, and refuses values that are not finite.
+gs_status gs_state_get_finite(const gs_state *parent, const char *name, gs_type type, int64_t rows,
+                              int64_t columns, const gs_state **found, gs_error *error);
 gs_status gs_state_get_int(const gs_state *parent, const char *name, int64_t least, int64_t most,
                            int64_t *value, gs_error *error);
 // Refuses values that are not finite.

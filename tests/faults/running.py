@@ -29,7 +29,7 @@ def living_members(session):
 class Running:
     """A context that leaves no process behind."""
 
-    def __init__(self, gridsift, words, ranks):
+    def __init__(self, gridsift, words, ranks, env=None, **streams):
         # A killed Open MPI cannot remove its own files, so they stay within the test's folder.
         litter = gridsift.folder / "mpi"
         litter.mkdir(exist_ok=True)
@@ -39,10 +39,12 @@ class Running:
             self.process = subprocess.Popen(
                 gridsift.command(*words, ranks=ranks),
                 cwd=gridsift.folder,
-                env={**os.environ, **dict.fromkeys([*places, "TMPDIR"], str(litter))},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                env={
+                    **os.environ,
+                    **dict.fromkeys([*places, "TMPDIR"], str(litter)),
+                    **(env or {}),
+                },
+                **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **streams},
                 start_new_session=True,
             )
 

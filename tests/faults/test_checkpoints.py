@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import h5py
@@ -107,3 +108,25 @@ def test_damaged_files_are_refused(gridsift, town, intact, damage, cause):
         damage(shutil.copy(intact / name, name))
         message = gridsift.refuses(*words, ranks=2)
         assert name in message and cause in message
+
+
+def test_ranks_that_find_different_files_refuse_them(gridsift, intact, town):
+    """As with a stale copy on each node's own disk."""
+    for rank in "01":
+        Path(rank).mkdir()
+        gridsift(
+            "simulate", "--meters", 50, "--days", 60, "--seed", rank, "-o", f"{rank}/meters.h5"
+        )
+    shutil.copy(intact / "model.h5", "0")
+    gridsift("train", town, *TRAIN, "--trees", 2, "-o", "1/model.h5")
+    program, gridsift.program = gridsift.program, "sh"
+    apart = ["-c", 'cd "$OMPI_COMM_WORLD_RANK" && exec "$0" "$@"', program]
+    for name in "meters.h5", "model.h5":
+        assert "different files" in gridsift.refuses(*apart, "info", name, ranks=2)
+
+
+def test_results_that_cannot_be_printed_are_a_failure(gridsift, intact):
+    with open("/dev/full", "w") as full:
+        command = gridsift.command("info", intact / "model.h5")
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 1 and "standard output" in done.stderr

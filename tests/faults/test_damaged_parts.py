@@ -1,45 +1,163 @@
-"""Models and checkpoints with a sound checksum and one unsound part: a result or a refusal.
+"""Sound HDF5 files with one unsound part: a valid result or a refusal, and never a crash or a hang.
 
-GRIDSIFT_SWEEP=N tries N kinds of damage on each file, in place of a few.
+The suite tries a sample. README.md says how to try all.
 """
 
 import os
+import re
 import shutil
-import zlib
+from collections import Counter
+from pathlib import Path
+from random import Random
 
+import h5py
+import numpy as np
 import pytest
-from faults.stopping import stop_midway
-from fixtures.released import MODELS, VERSIONS, use_words
+from faults.damages import damages_of
+from faults.repeating import Repeating
+from faults.stopping import stop_after
+from fixtures.released import MODELS, VERSIONS
+from support.houses import made_up_house, write_house
 
-TRIES = int(os.environ.get("GRIDSIFT_SWEEP", "4"))
+TRIES = int(os.environ.get("GRIDSIFT_SWEEP", "3"))
+RANKS = int(os.environ.get("GRIDSIFT_SWEEP_RANKS", "1"))
+THEFT_USES = [
+    *["score damaged.h5 few.h5 -o output.csv --report output.html --top 2"] * 4,
+    "info damaged.h5 --json output.json",
+    "export damaged.h5 --format xgboost -o output.json",
+    "export damaged.h5 few.h5 --format contributions -o output.txt",
+]
+NILM_USES = [
+    "nilm apply damaged.h5 short.csv -o output.csv --svg output.svg",
+    "nilm evaluate damaged.h5 short.csv",
+]
+DATA_USES = [
+    "info damaged.h5",
+    "inject damaged.h5 -o output.h5",
+    "ingest damaged.h5 --step 7d -o output.csv.gz",
+    "score model.h5 damaged.h5 -o output.csv --report output.html --top 2",
+    "train damaged.h5 --method profile+gbdt --trees 2 --holdout 0.3 -o output.h5",
+]
+TRAIN = "train few.h5 -o output.h5 --leaves 3 --validation 0.3 --holdout 0.2 --method"
+NETWORK = "--epochs 3 --encoder 4,3 --hidden 3 --filters 2,2 --dense 3"
+KETTLE = "house.csv --appliance kettle --window 8 --holdout 0.05 --validation 0.05 --trees 4"
+# A command, and the number of saves after which it stops.
+STOPPED_RUNS = {
+    "boosting": (f"{TRAIN} raw+gbdt --trees 6", 2),
+    "blend": ("train few.h5 -o output.h5 --trees 3 --leaves 3 --folds 2", 6),
+    "adaboost": (f"{TRAIN} pca+adaboost --trees 5 --components 2", 2),
+    "cascade": (f"{TRAIN} raw+hddf --trees 2 --layers 2", 5),
+    "autoencoder": (f"{TRAIN} ssae+mlp {NETWORK}", 2),
+    "cnn": (f"{TRAIN} cnn+rf {NETWORK} --trees 2", 1),
+    "compare": ("compare few.h5 --methods raw+tree,raw+gbdt --trees 4 --folds 2 --redraws 40", 6),
+    "tune": ("tune few.h5 --method raw+gbdt --grid l2=1,2 --trees 4 --folds 2 -o output.h5", 9),
+    "nilm dae": (f"nilm train {KETTLE} --method dae --windows 256 -o output.h5", 1),
+    "nilm xgb": (f"nilm train {KETTLE} --method xgb --windows 64 -o output.h5", 1),
+    "nilm compare": (f"nilm compare {KETTLE} --methods knn,svr,xgb --windows 64 --landmarks 8", 3),
+}
 
 
-def survives(probed, words, name, attempt):
-    seed = zlib.crc32(name.encode()) + attempt
-    done = probed.run(*words, env={"GRIDSIFT_DAMAGE": str(seed)}, timeout=60)
-    messages = [line for line in done.stderr.splitlines() if line.startswith("gridsift: ")]
-    assert "damage of kind" in done.stderr
-    assert (done.returncode, len(messages)) in [(0, 0), (1, 1)], f"seed {seed}: {done.stderr}"
+@pytest.fixture(scope="module")
+def repeater(module_gridsift):
+    """Runs commands in a folder of small inputs, without starting MPI for each."""
+    gridsift = module_gridsift
+    gridsift("simulate", "--meters", 60, "--days", 42, "--thieves", 0.4, "-o", "few.h5")
+    write_house(gridsift.folder / "house.csv", made_up_house(400))
+    write_house(gridsift.folder / "short.csv", made_up_house(400)[:24])
+    shutil.copyfile(VERSIONS[-1] / "theft-auto.h5", gridsift.folder / "model.h5")
+    gridsift.program = os.environ["GRIDSIFT_PROBED"]
+    with Repeating(gridsift, RANKS) as repeating:
+        yield repeating
+
+
+@pytest.fixture(autouse=True)
+def in_the_folder(module_gridsift, monkeypatch):
+    monkeypatch.chdir(module_gridsift.folder)
+
+
+def outcome(repeater, command):
+    """ "refused", "used", or what went wrong."""
+    Path("output.csv").write_text("")
+    status, messages, printed = repeater.run(command, believe=1)
+    if status == 1 and len(messages) == 1 and "out of memory" not in messages[0]:
+        return "refused"
+    if (status, messages) != (0, []):
+        return f"{command}: status {status}\n{printed[-6000:]}"
+    if re.search(rb",-?(nan|inf)\b", Path("output.csv").read_bytes()):
+        return f"{command}: a result is not a number"
+    return "used"
+
+
+def weight(description):
+    """Less for what one function checks everywhere, and for the parts that all models have."""
+    generic = re.search(": (type|huge|a link|one number|an empty|.* dimensions)", description)
+    options = re.match("options|identity", description)
+    common = re.match("training|recipe|distribution|gap_check|known_meters|columns", description)
+    return (0.2 if generic else 1) * (0.04 if options else 0.15 if common else 1)
+
+
+def withstands_damage(repeater, capsys, name, path, commands):
+    random, sound = Random(f"{name} {TRIES}"), Path(path).read_bytes()
+    with h5py.File(path) as file:
+        damages = list(damages_of(file, random))
+    damages.sort(key=lambda damage: random.expovariate(weight(damage[0])))
+    Path("damaged.h5").write_bytes(sound)
+    assert outcome(repeater, commands[0]) == "used"
+    counts, faults = Counter(), []
+    for description, damage in damages[:TRIES]:
+        Path("damaged.h5").write_bytes(sound)
+        with h5py.File("damaged.h5", "r+") as file:
+            damage(file)
+        found = outcome(repeater, random.choice(commands))
+        if found in ("refused", "used"):
+            counts[found] += 1
+        else:
+            faults.append(f"{description}\n{found}")
+    with capsys.disabled():
+        print(f"\n{name}: {dict(counts)} and {len(faults)} faults, of {len(damages)} damages")
+    if faults:
+        pytest.fail("\n\n".join(f"FAULT {name}, {fault}" for fault in faults), pytrace=False)
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.stem)
-def test_a_damaged_model(probed, model):
-    for attempt in range(TRIES):
-        survives(probed, use_words(model), model.name, attempt)
+def test_a_damaged_model(repeater, capsys, model):
+    uses = NILM_USES if model.name.startswith("nilm") else THEFT_USES
+    withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
-@pytest.mark.parametrize(
-    "method",
-    [
-        "profile+blend --trees 40",
-        "raw+hddf --trees 8 --leaves 4",
-        "ssae+mlp --epochs 10 --encoder 8,4 --hidden 4",
-    ],
-)
-def test_a_damaged_checkpoint(probed, method):
-    data = VERSIONS[-1] / "meters.h5"
-    words = ["train", data, "--method", *method.split(), "--folds", 3, "-o", "model.h5"]
-    stop_midway(probed, words)
-    for attempt in range(TRIES):
-        shutil.copyfile("run.ckpt", "damaged.ckpt")
-        survives(probed, [*words, "--checkpoint", "damaged.ckpt"], method, attempt)
+@pytest.mark.parametrize("name", STOPPED_RUNS)
+def test_a_damaged_checkpoint(repeater, capsys, module_gridsift, name):
+    command, saves = STOPPED_RUNS[name]
+    Path("run.ckpt").unlink(missing_ok=True)
+    stop_after(module_gridsift, command.split(), saves)
+    withstands_damage(repeater, capsys, name, "run.ckpt", [f"{command} --checkpoint damaged.h5"])
+
+
+def as_own(file):
+    file.attrs.clear()
+
+
+def as_months(file):
+    as_own(file)
+    file["readings"].attrs["step_months"] = 1
+
+
+def as_features(file):
+    as_own(file)
+    file["feature_names"] = np.arange(file["readings"].shape[1]).astype("S")
+
+
+def with_names(file):
+    as_own(file)
+    del file["area_key"]
+    file["area"] = file["group"] = (np.arange(len(file["readings"])) // 2).astype("S")
+
+
+@pytest.mark.parametrize("form", [None, as_own, as_months, as_features, with_names])
+def test_a_damaged_data_set(repeater, capsys, form):
+    with h5py.File(shutil.copyfile("few.h5", "sound.h5"), "r+") as file:
+        if form:
+            form(file)
+    withstands_damage(
+        repeater, capsys, form.__name__ if form else "as written", "sound.h5", DATA_USES
+    )

@@ -1,8 +1,7 @@
-"""Load disaggregation that is stopped, or given a damaged model."""
+"""Load disaggregation that is stopped, and resumes."""
 
-import pytest
+from faults.stopping import stop_midway
 from support.houses import made_up_house, write_house
-from test_checkpoints import stop_midway
 
 SMALL = ["--appliance", "kettle", "--window", 8, "--holdout", 0.02, "--landmarks", 16]
 
@@ -25,17 +24,3 @@ def test_compare_resumes(gridsift):
     stop_midway(gridsift, words)
     resumed, unbroken = gridsift(*words, "--checkpoint", "run.ckpt"), gridsift(*words)
     assert [r["metrics"] for r in resumed["methods"]] == [r["metrics"] for r in unbroken["methods"]]
-
-
-@pytest.mark.parametrize("method", ["arnn", "knn", "svr"])
-def test_a_damaged_model_is_refused_or_harmless(probed, method):
-    write_house("house.csv", made_up_house(400))
-    probed("nilm", "train", "house.csv", *SMALL, "--method", method, "--windows", 64, "-o", "m.h5")
-    statuses = set()
-    for seed in range(12):
-        done = probed.run(
-            "nilm", "evaluate", "m.h5", "house.csv", env={"GRIDSIFT_DAMAGE": str(seed)}
-        )
-        assert done.returncode == 0 or done.stderr.count("gridsift: ") == done.returncode == 1
-        statuses.add(done.returncode)
-    assert 1 in statuses

@@ -46,6 +46,19 @@ TEST(a_route_reaches_owners_and_answers_in_order) {
     same_on_any_ranks(ask_owners, NULL);
 }
 
+static uint64_t pass_from_last_rank(gs_job *job, void *argument) {
+    (void)argument;
+    gs_comm *comm = job->comm;
+    int number = comm->rank;
+    gs_pass(comm, &number, sizeof number, comm->size - 1, 0);
+    assert_int_equal(number, comm->rank ? comm->rank : comm->size - 1);
+    return 0;
+}
+
+TEST(passed_bytes_reach_one_rank) {
+    same_on_any_ranks(pass_from_last_rank, NULL);
+}
+
 static uint64_t fail_on_last_rank(gs_job *job, void *argument) {
     (void)argument;
     const bool last = job->comm->rank == job->comm->size - 1;
@@ -62,6 +75,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_sums_lose_nothing_on_any_ranks),
         cmocka_unit_test(a_route_reaches_owners_and_answers_in_order),
+        cmocka_unit_test(passed_bytes_reach_one_rank),
         cmocka_unit_test(one_ranks_failure_reaches_all),
     };
     return RUN_RANK_TESTS(argc, argv, tests);

@@ -1,0 +1,29 @@
+// What the MPI calls of this folder share. Nothing here is collective.
+#pragma once
+
+#include "comm/comm.h"
+
+enum { GS_MOST_BYTES_A_CALL = 1 << 30 };
+
+// Books the time until the end of the enclosing block as the ranks' communication. Blocks may nest.
+#define GS_COMMUNICATING(comm)                                                                     \
+    const gs_stopwatch stopwatch_                                                                  \
+        __attribute__((cleanup(gs_stopwatch_stop), unused)) = {comm, (comm)->seconds - gs_now()}
+
+typedef struct {
+    gs_comm *comm;
+    double offset;
+} gs_stopwatch;
+
+static inline void gs_stopwatch_stop(const gs_stopwatch *stopwatch) {
+    stopwatch->comm->seconds = stopwatch->offset + gs_now();
+}
+
+// Declares the type of one item until the end of the block. MPI's ints then count items, not bytes.
+#define GS_ITEM_TYPE(name, bytes)                                                                  \
+    MPI_Datatype name __attribute__((cleanup(MPI_Type_free)));                                     \
+    MPI_Type_contiguous(gs_mpi_count((int64_t)(bytes)), MPI_BYTE, &(name));                        \
+    MPI_Type_commit(&(name))
+
+// Ends the job if the count does not fit an int.
+int gs_mpi_count(int64_t count);

@@ -189,6 +189,7 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_fil
     GS_TRY(gs_gather_readings(job, pool, &self->input, &self->gathered));
     self->meters = gs_shelf_meters(self->gathered.shelf, &self->count);
     GS_TRY(find_grid(job, pool, self));
+    self->assembler.of_power = input->files[0].layout.unit == GS_KW;
     if (input->csv->options->count_column)
         self->full_count = usual_count(job->comm, self);
     *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);

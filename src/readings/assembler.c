@@ -197,9 +197,10 @@ static bool spread_longer_steps(const gs_assembler *assembler, float *row) {
         values[count++] = values[t];
     if (assembler->cumulative)
         gs_difference_registers(values, count--);
+    const double parts = assembler->of_power ? 1 : (double)stride;
     for (int64_t t = 0; t < assembler->calendar.steps; t++) {
         const int64_t own = gs_floor_div(t - first, stride);
-        row[t] = own >= 0 && own < count ? (float)(values[own] / (double)stride) : NAN;
+        row[t] = own >= 0 && own < count ? (float)(values[own] / parts) : NAN;
     }
     return true;
 }

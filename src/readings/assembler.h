@@ -9,6 +9,7 @@ typedef struct {
     bool cumulative;
     double *values;   // of each step of the grid
     int32_t *reading; // the one that each step holds, or -1
+    bool of_power;    // so a longer step's reading holds for each of its parts; false unless set
 } gs_assembler;
 
 // Two readings that claim one step, as positions among those given.

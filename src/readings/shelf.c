@@ -185,20 +185,20 @@ const gs_reading *gs_shelf_readings(gs_shelf *shelf, int64_t position, int64_t *
 }
 
 // False if two readings share a step.
-static bool lay_out_drawer(const pile *of, const gs_calendar *grid, uint32_t *rows) {
+static bool lay_out_drawer(gs_shelf *shelf, const pile *of, const gs_calendar *grid) {
     const gs_step_finder finder = gs_step_finder_of(grid);
-    const int64_t steps = grid->steps;
+    const int64_t steps = grid->steps, cells = gs_min(DRAWER_METERS, shelf->count) * steps;
+    shelf->rows = shelf->rows ? shelf->rows : GS_NEW(shelf->pool, uint32_t, cells);
     // All bits set make a NaN, and no reading is that one.
+    uint32_t *const rows = memset(shelf->rows, 0xff, (size_t)cells * sizeof *rows);
     uint32_t vacant = UINT32_MAX;
-    memset(rows, 0xff, DRAWER_METERS * (size_t)steps * sizeof *rows);
     for (const box *in = latest_box(of); in; in = in->earlier) {
-        for (const brief_item *item = (const brief_item *)in->items,
-                              *end = (const brief_item *)end_of_items(of, in);
-             item < end; item++) {
+        const brief_item *end = (const brief_item *)end_of_items(of, in);
+        for (const brief_item *item = (const brief_item *)in->items; item < end; item++) {
             prefetch_earlier(in, item);
             uint32_t *cell = &rows[item->meter * steps + gs_find_step(finder, item->time)];
             vacant &= *cell;
-            memcpy(cell, item, sizeof *cell);
+            memcpy(cell, (const char *)item + offsetof(brief_item, value), sizeof *cell);
         }
     }
     return vacant == UINT32_MAX;
@@ -208,10 +208,8 @@ bool gs_shelf_lay_out(gs_shelf *shelf, int64_t position, const gs_calendar *grid
     const drawer *from = &shelf->drawers[position / DRAWER_METERS];
     if (from->full.end || grid->kind != GS_STEP_SECONDS)
         return false;
-    shelf->rows =
-        shelf->rows ? shelf->rows : GS_NEW(shelf->pool, uint32_t, DRAWER_METERS * grid->steps);
     if (shelf->laid_drawer != position / DRAWER_METERS)
-        shelf->laid_well = lay_out_drawer(&from->brief, grid, shelf->rows);
+        shelf->laid_well = lay_out_drawer(shelf, &from->brief, grid);
     shelf->laid_drawer = position / DRAWER_METERS;
     memcpy(row, shelf->rows + position % DRAWER_METERS * grid->steps,
            (size_t)grid->steps * sizeof *row);

@@ -132,9 +132,11 @@ static cuts cut(gs_csv_row *row, const char *at, const char *end, int64_t lines)
 
 // False unless every quote in the text is one of a pair around a whole cell.
 GS_AVX2 static bool unquote(gs_cell *cells, int64_t count, const char *at, const char *end) {
-    int32_t quotes = 0;
-    for (; at < end; at++)
-        quotes += *at == '"';
+    int64_t quotes = 0;
+    for (; at < end; at += 32) {
+        const uint64_t found = bits_of(equal_to(_mm256_loadu_si256((const __m256i *)at), '"'), 0);
+        quotes += __builtin_popcountll(_bzhi_u64(found, (unsigned)gs_min(end - at, 32)));
+    }
     for (gs_cell *cell = cells; quotes && cell < cells + count; cell++)
         if (cell->size >= 2 && cell->text[0] == '"' && cell->text[cell->size - 1] == '"') {
             *cell = (gs_cell){cell->text + 1, cell->size - 2};

@@ -55,6 +55,13 @@ def test_other_units_become_kwh(gridsift, name, written):
     assert_array_equal(readings["m"], [1.25] * 3)
 
 
+def test_power_holds_throughout_a_longer_step(gridsift):
+    start, half_hour = datetime(2014, 1, 1), timedelta(minutes=30)
+    rows = [[stride, start + i * half_hour, 3] for stride in (1, 2) for i in range(0, 48, stride)]
+    readings, _ = ingested(gridsift, save("m.csv", [["id", "time", "kW"], *rows]), "--step", "1d")
+    assert_array_equal([readings["1"], readings["2"]], [[72], [72]])
+
+
 def test_files_in_two_units_are_refused(gridsift):
     save("a.csv", "id,2014-01-01 (Wh)\na,1\n")
     assert "a.csv in Wh" in gridsift.refuses("info", "a.csv", save("b.csv", "id,2014-01-01\nb,1\n"))

@@ -58,7 +58,8 @@ void gs_result_houses(gs_call *call, const gs_houses *houses) {
     } counts[] = {{"houses", houses->house_count}, {"step_seconds", houses->request.step},
                   {"readings", quirks->readings},  {"unsorted", quirks->unsorted},
                   {"repeated", quirks->repeated},  {"clock_changes", quirks->clock_changes},
-                  {"outages", quirks->outages},    {"spikes", quirks->spikes}};
+                  {"outages", quirks->outages},    {"spikes", quirks->spikes},
+                  {"stuck_steps", quirks->stuck}};
     for (int i = 0; i < GS_COUNT(counts); i++)
         json_object_set_new(call->result, counts[i].key, json_integer(counts[i].value));
 }

@@ -41,7 +41,7 @@ static int64_t first_time(gs_comm *comm, const gs_houses *houses) {
     int64_t first = INT64_MAX;
     for (int64_t cell = 0; houses->own_count && cell < GS_STRETCH_CELLS; cell++)
         if (!isnan(houses->own->watts[GS_MAINS][cell]))
-            first = gs_min(first, houses->own->start + cell * houses->own->step);
+            first = gs_min(first, gs_cell_time(houses->own, cell));
     gs_min_i64(comm, &first, 1);
     return first;
 }
@@ -70,8 +70,7 @@ static void add_stretch(estimates *made, const gs_decoder *decoder, const gs_str
     const gs_cells own = gs_own_cells(stretch, GS_TEST_TIME);
     gs_decode(decoder, stretch, own, of_cell);
     for (int64_t cell = own.first; cell < own.end; cell++) {
-        const gs_span_point point = {stretch->start + cell * stretch->step,
-                                     stretch->watts[GS_MAINS][cell],
+        const gs_span_point point = {gs_cell_time(stretch, cell), stretch->watts[GS_MAINS][cell],
                                      stretch->watts[GS_APPLIANCE][cell], of_cell[cell]};
         if (point.time >= made->span.from && point.time < made->span.until)
             made->points[made->point_count++] = point;

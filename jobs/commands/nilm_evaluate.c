@@ -1,7 +1,20 @@
+#include "nilm/known_time.h"
 #include "nilm/model.h"
 #include "nilm_figures.h"
 #include "report/escape.h"
+#include "report/figure.h"
 #include "result.h"
+
+static const char *heading(gs_pool *pool, const char *appliance, gs_known_time time) {
+    const char *name = gs_printable(pool, appliance);
+    if (!time.known)
+        return name;
+    if (!time.unseen)
+        return gs_format(pool, "%s, in time that the model was TRAINED ON, which flatters it",
+                         name);
+    return gs_format(pool, "%s, without the %s steps that the model was trained on", name,
+                     gs_amount((double)time.known).text);
+}
 
 static gs_status evaluate(gs_call *call) {
     gs_job *job = call->job;
@@ -12,9 +25,13 @@ static gs_status evaluate(gs_call *call) {
     gs_houses houses;
     GS_TRY(gs_houses_load(job, call->pool, &call->options.houses, request, &houses));
     GS_TRY(gs_houses_check_appliance(job, &houses));
+    gs_known_time time;
+    GS_TRY(gs_error_within(&job->error, gs_known_time_leave_out(job, model.state, &houses, &time),
+                           call->arguments[0]));
     const gs_nilm_figures figures = gs_nilm_measure(job, &model.decoder, &houses, GS_TEST_TIME);
-    gs_report_nilm_figures(call, "", gs_printable(call->pool, model.appliance), model.method,
+    gs_report_nilm_figures(call, "", heading(call->pool, model.appliance, time), model.method,
                            &figures);
+    json_object_set_new(call->result, "trained_steps", json_integer(time.known));
     gs_result_houses(call, &houses);
     gs_result_checksum(call, model.checksum);
     return GS_OK;

@@ -1,3 +1,4 @@
+#include "nilm/known_time.h"
 #include "nilm_figures.h"
 #include "nilm_input.h"
 #include "result.h"
@@ -51,6 +52,7 @@ static gs_status train(gs_call *call) {
     gs_nilm_model model;
     GS_TRY(gs_nilm_model_open(job, call->pool, checkpoint->work, &model));
     measure(call, &model, &houses, checkpoint->work);
+    gs_known_time_save(job->comm, &houses, checkpoint->work);
     const char *path = call->options.output.path;
     GS_TRY(gs_state_write(job, path, "model", checkpoint->work, model.checksum));
     gs_checkpoint_end(job, checkpoint);

@@ -1,5 +1,6 @@
 #include "nilm/draws.h"
 
+#include "base/order.h"
 #include "comm/exchange.h"
 #include "nilm/augment.h"
 
@@ -19,8 +20,9 @@ struct gs_draws {
     gs_comm *comm;
     gs_draw_plan plan;
     gs_portion portion;
-    cell_list *own[KINDS];  // of each own stretch
-    double *weights[KINDS]; // of all stretches, summed up to and including each
+    cell_list *own[KINDS]; // of each own stretch
+    gs_keyed *order; // all stretches, by their mains, so that the order of the paths has no say
+    double *weights[KINDS]; // in that order, summed up to and including each
 };
 
 typedef struct {
@@ -51,6 +53,19 @@ static cell_list list_cells(gs_pool *pool, const gs_draws *draws, const gs_stret
     return (cell_list){gs_copy(pool, cells, count, sizeof *cells), count};
 }
 
+static gs_keyed *order_stretches(gs_pool *pool, const gs_draws *draws) {
+    GS_SCRATCH(scratch);
+    const gs_houses *houses = draws->plan.houses;
+    gs_keyed *own = GS_NEW(scratch, gs_keyed, houses->own_count);
+    for (int64_t i = 0; i < houses->own_count; i++)
+        own[i] = (gs_keyed){gs_hash_portion(&houses->own[i], GS_MAINS, draws->portion),
+                            houses->first_own + i};
+    int64_t count;
+    gs_keyed *all = gs_gather_all(pool, draws->comm, own, houses->own_count, sizeof *own, &count);
+    gs_sort_keyed(all, count);
+    return all;
+}
+
 // A house weighs the square root of its cells, so that one keen user does not drown the others.
 static void weigh_stretches(gs_pool *pool, gs_draws *draws, int kind) {
     GS_SCRATCH(scratch);
@@ -63,9 +78,11 @@ static void weigh_stretches(gs_pool *pool, gs_draws *draws, int kind) {
     for (int64_t i = 0; i < houses->stretch_count; i++)
         of_house[houses->house[i]] += counts[i];
     double *weights = draws->weights[kind] = GS_NEW(pool, double, houses->stretch_count);
-    for (int64_t i = 0; i < houses->stretch_count; i++)
-        weights[i] = (i ? weights[i - 1] : 0) +
-                     (double)counts[i] / sqrt((double)gs_max(1, of_house[houses->house[i]]));
+    for (int64_t i = 0; i < houses->stretch_count; i++) {
+        const int64_t stretch = draws->order[i].index, cells = of_house[houses->house[stretch]];
+        weights[i] =
+            (i ? weights[i - 1] : 0) + (double)counts[stretch] / sqrt((double)gs_max(1, cells));
+    }
 }
 
 static double total_weight(const gs_draws *draws, int kind) {
@@ -77,6 +94,7 @@ gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan
     const gs_houses *houses = plan->houses;
     gs_draws *draws = GS_NEW(pool, gs_draws, 1);
     *draws = (gs_draws){comm, *plan, portion};
+    draws->order = order_stretches(pool, draws);
     for (int kind = 0; kind < KINDS; kind++) {
         draws->own[kind] = GS_NEW(pool, cell_list, houses->own_count);
         for (int64_t i = 0; i < houses->own_count; i++)
@@ -103,8 +121,8 @@ static request draw_place(const gs_draws *draws, gs_rng *rng, double on_share) {
             high = middle;
     }
     const int64_t anchor = gs_below(gs_next(rng), plan->coding->window);
-    return (request){low, gs_next(rng), kind, plan->midpoint ? plan->coding->window / 2 : anchor,
-                     1};
+    return (request){draws->order[low].index, gs_next(rng), kind,
+                     plan->midpoint ? plan->coding->window / 2 : anchor, 1};
 }
 
 // Fills `window[GS_SIGNALS][length]` from the labelled cells that adjoin one, within its portion.

@@ -1,6 +1,5 @@
 #include "nilm/houses.h"
 
-#include "base/random.h"
 #include "comm/exchange.h"
 #include "report/escape.h"
 
@@ -54,7 +53,7 @@ gs_status gs_houses_check_appliance(gs_job *job, const gs_houses *houses) {
 static int64_t labelled_time(const gs_stretch *stretch, int64_t number) {
     for (int64_t cell = GS_MARGIN; number >= 0 && cell < GS_MARGIN + GS_OWN_CELLS; cell++)
         if (gs_is_labelled(stretch, cell) && !number--)
-            return stretch->start + cell * stretch->step;
+            return gs_cell_time(stretch, cell);
     return INT64_MAX;
 }
 
@@ -80,7 +79,7 @@ static int64_t *find_cuts(gs_pool *pool, gs_comm *comm, const gs_houses *houses,
 }
 
 static int64_t cell_at(const gs_stretch *stretch, int64_t time) {
-    const int64_t end = stretch->start + GS_STRETCH_CELLS * stretch->step;
+    const int64_t end = gs_cell_time(stretch, GS_STRETCH_CELLS);
     return (gs_clamp(time, stretch->start, end) - stretch->start) / stretch->step;
 }
 
@@ -101,7 +100,9 @@ void gs_houses_split(gs_comm *comm, gs_houses *houses, int64_t sources, double h
 uint64_t gs_houses_checksum(gs_comm *comm, const gs_houses *houses) {
     uint64_t sum = 0;
     for (int64_t i = 0; i < houses->own_count; i++)
-        sum += gs_hash(&houses->own[i], sizeof(gs_stretch), 0);
+        for (gs_portion portion = 0; portion < GS_PORTIONS; portion++)
+            sum += gs_hash_portion(&houses->own[i], GS_MAINS, portion) +
+                   gs_hash_portion(&houses->own[i], GS_APPLIANCE, portion);
     gs_sum_u64(comm, &sum, 1);
     return sum;
 }

@@ -48,5 +48,5 @@ gs_status gs_houses_check_appliance(gs_job *job, const gs_houses *houses);
 void gs_houses_split(gs_comm *comm, gs_houses *houses, int64_t sources, double holdout,
                      double validation);
 
-// Of the cells and their portions.
+// Of the cells and their portions, in whatever order the houses were named.
 uint64_t gs_houses_checksum(gs_comm *comm, const gs_houses *houses);

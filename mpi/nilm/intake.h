@@ -3,8 +3,7 @@
 
 #include "base/text_buffer.h"
 #include "comm/job.h"
-#include "nilm/power.h"
-#include "options/houses.h"
+#include "nilm/houses.h"
 #include "readings/period.h"
 #include "text/date.h"
 
@@ -21,8 +20,9 @@ typedef struct {
     gs_period period;
     gs_power_list read, held; // by this rank: not sent on yet, and those of its own days
     gs_quirks quirks;
-    bool zoned;      // a time had an offset from UTC
-    gs_text *offers; // for each source, the appliances that this rank saw in it, a line each
+    int64_t interval; // the usual seconds between readings of the mains, once they are tidy
+    bool zoned;       // a time had an offset from UTC
+    gs_text *offers;  // for each source, the appliances that this rank saw in it, a line each
 } gs_intake;
 
 static inline bool gs_is_unix_time(double seconds) {
@@ -45,6 +45,9 @@ void gs_intake_offer(gs_text *offers, const char *name);
 typedef gs_status gs_row_reader(void *self, bool *more, gs_error *error);
 // Collective. Reads until no rank has more rows.
 gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self);
+
+// Collective. Gives houses whose step is settled their stretches, and gives up the tidy readings.
+void gs_intake_lay_out(gs_intake *intake, gs_pool *pool, gs_houses *houses);
 
 // The readers, both collective. Each takes those of the user's paths that are not null.
 gs_status gs_read_csv_houses(gs_intake *intake, const char *const *paths, int count);

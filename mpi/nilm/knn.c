@@ -1,11 +1,9 @@
 // The mean target of the nearest training rows. A model holds `rows` F32 [count][width], `targets`
 // F32 [count] and `neighbours`.
-#include "comm/exchange.h"
 #include "nilm/distances.h"
 #include "nilm/method.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_NEIGHBOURS = 100 };
 
@@ -14,18 +12,6 @@ typedef struct {
     const float *targets;
     int64_t neighbours;
 } knn;
-
-void gs_gather_rows(gs_comm *comm, const gs_rows *rows, gs_state *model, const char *name) {
-    GS_SCRATCH(scratch);
-    const int64_t width = rows->table->width;
-    const size_t size = (size_t)width * sizeof(float);
-    float *own = gs_alloc(scratch, rows->count, size);
-    for (int64_t i = 0; i < rows->count; i++)
-        memcpy(own + i * width, gs_row(rows, i), size);
-    int64_t total;
-    const float *all = gs_gather_all(scratch, comm, own, rows->count, size, &total);
-    gs_state_put(model, name, GS_F32, total, width, all);
-}
 
 static gs_status fit_knn(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_rows *rows = &training->train;

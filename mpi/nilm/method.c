@@ -8,11 +8,11 @@
 #include <string.h>
 
 static const gs_nilm_method METHODS[] = {
-    {"arnn", gs_arnn, NULL, 0, 96000, 0.003},
-    {"seq2point", gs_seq2point, NULL, 99, 128000, 0.0005, .midpoint = true, .wide = true},
-    {"seq2seq", gs_seq2seq, NULL, 99, 128000, 0.0005, .wide = true},
-    {"dae", gs_denoising_autoencoder, NULL, 99, 256000, 0.001},
-    {"lstm", gs_lstm_to_point, NULL, 99, 128000, 0.001, .midpoint = true},
+    {"arnn", gs_arnn, NULL, 0, 96000, 0.003, 1},
+    {"seq2point", gs_seq2point, NULL, 99, 128000, 0.0005, 1, .midpoint = true, .wide = true},
+    {"seq2seq", gs_seq2seq, NULL, 99, 128000, 0.0005, 0.1, .wide = true},
+    {"dae", gs_denoising_autoencoder, NULL, 99, 256000, 0.003, 0.1},
+    {"lstm", gs_lstm_to_point, NULL, 99, 128000, 0.001, 1, .midpoint = true},
     {"knn", NULL, &gs_knn_stage, 99, 32000, .midpoint = true},
     {"rf", NULL, &gs_rf_stage, 99, 64000, .midpoint = true},
     {"xgb", NULL, &gs_xgb_stage, 99, 256000, .midpoint = true},
@@ -33,9 +33,8 @@ static void apply_protocol(const gs_nilm_method *method, gs_nilm_options *recipe
     recipe->on_watts = gs_real_or(recipe->on_watts, gs_usual_on_watts(recipe->appliance));
     recipe->gate_watts = gs_real_or(recipe->gate_watts,
                                     fmin(recipe->on_watts, paper ? INFINITY : HIGHEST_GATE_WATTS));
-    // Most of a window is off, so the absolute error would hold an ungated sequence at zero.
-    const bool squared_alone = paper || !(method->midpoint || method->architecture == gs_arnn);
-    recipe->absolute_weight = gs_real_or(recipe->absolute_weight, squared_alone ? 0 : 1);
+    recipe->absolute_weight =
+        gs_real_or(recipe->absolute_weight, paper ? 0 : method->absolute_weight);
     recipe->on_share = gs_real_or(recipe->on_share, paper ? 0 : 0.35);
     recipe->busy_share = gs_real_or(recipe->busy_share, paper ? 0 : 0.6);
     recipe->augment = gs_real_or(recipe->augment, paper ? 0 : 1);

@@ -15,6 +15,8 @@ typedef struct {
     int64_t window;  // its usual length; 0 to follow the appliance's activations
     int64_t windows; // its usual budget
     double rate;     // of a network
+    // Most of a window is off, so much absolute error would hold an ungated sequence at zero.
+    double absolute_weight;
     bool midpoint;
     bool wide; // each lane streams so many weights through the cache that long lanes pay
 } gs_nilm_method;

@@ -108,9 +108,12 @@ static gs_status open_parts(gs_pool *pool, const gs_state *state, gs_nilm_model 
     gs_nilm_training trained = {.options = &options, .coding = &decoder->coding};
     GS_TRY(load_recipe(state, &options, &trained.method, error));
     const gs_nilm_options *recipe = &options.nilm;
-    *model = (gs_nilm_model){
-        trained.method->name, recipe->appliance, .decoder.stride = recipe->stride,
-        .decoder.on_watts = (float)recipe->on_watts, .decoder.hard_gate = recipe->hard_gate};
+    *model = (gs_nilm_model){trained.method->name,
+                             recipe->appliance,
+                             .decoder.stride = recipe->stride,
+                             .decoder.on_watts = (float)recipe->on_watts,
+                             .decoder.hard_gate = recipe->hard_gate,
+                             .state = state};
     GS_TRY(gs_state_get_int(state, "step_seconds", 1, GS_LONGEST_INTERVAL, &model->step, error));
     const gs_state *learned = gs_state_find(state, "learned");
     const gs_state *estimator = gs_state_find(learned, "estimator");

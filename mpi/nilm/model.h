@@ -3,6 +3,7 @@
 //   options/                                the whole recipe, as texts
 //   learned/coding/                         appliance_watts, mains_floor, mains_range
 //   learned/estimator/                      what the method's network or stage saves
+//   known_time                              see nilm/known_time.h
 //   training/                               facts about the data, for people
 #pragma once
 
@@ -16,6 +17,7 @@ typedef struct {
     int64_t step;
     uint64_t checksum;
     gs_decoder decoder;
+    const gs_state *state;
 } gs_nilm_model;
 
 // What a method will be trained by, once every option has its value.

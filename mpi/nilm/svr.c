@@ -67,7 +67,7 @@ static gs_status reweigh(gs_job *job, void *learner, gs_pace *pace) {
     const float *kernel = NULL;
     for (int64_t i = 0; i < fit->rows->count; i++) {
         kernel = next_kernel(&fit->model, fit->rows, i, kernel);
-        const double target = fit->rows->table->target[fit->rows->index[i]];
+        const double target = gs_row_target(fit->rows, i);
         const double error = pace->done ? predict(&fit->model, kernel) - target : 1;
         const double above = 0.5 / fmax(fabs(error - EPSILON), EPSILON);
         const double below = 0.5 / fmax(fabs(error + EPSILON), EPSILON);

@@ -1,6 +1,9 @@
 // Trains and runs the methods that regress a window's midpoint from a table of windows.
 #include "base/random.h"
+#include "comm/exchange.h"
 #include "nilm/method.h"
+
+#include <string.h>
 
 enum { WINDOWS_A_ROUND = 2048, TRAINING_WINDOWS_A_VALIDATION_WINDOW = 8 };
 
@@ -39,6 +42,18 @@ static void add_windows(window_table *self, gs_comm *comm, const gs_coding *codi
             self->keys[row] = gs_draw(0, first + done + i);
         }
     }
+}
+
+void gs_gather_rows(gs_comm *comm, const gs_rows *rows, gs_state *model, const char *name) {
+    GS_SCRATCH(scratch);
+    const int64_t width = rows->table->width;
+    const size_t size = (size_t)width * sizeof(float);
+    float *own = gs_alloc(scratch, rows->count, size);
+    for (int64_t i = 0; i < rows->count; i++)
+        memcpy(own + i * width, gs_row(rows, i), size);
+    int64_t total;
+    const float *all = gs_gather_all(scratch, comm, own, rows->count, size, &total);
+    gs_state_put(model, name, GS_F32, total, width, all);
 }
 
 gs_status gs_fit_window_stage(gs_job *job, const gs_nilm_training *training, gs_state *learned) {

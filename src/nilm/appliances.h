@@ -9,7 +9,7 @@
     "aggregatew|mainsw|activepower|power|watts"
 
 // The most channels that are summed to one.
-enum { GS_MOST_PARTS = 8 };
+enum { GS_MOST_PARTS = 32 };
 
 typedef struct {
     int count;

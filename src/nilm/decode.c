@@ -1,6 +1,7 @@
 #include "nilm/decode.h"
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "base/pool.h"
 #include "base/vector_math.h"
 
@@ -65,12 +66,8 @@ static void poll_cells(poll *self, int64_t offset, int64_t stride) {
             gs_min(GS_WINDOWS_AT_ONCE, gs_ceil_div(self->cells.end - first, stride)));
 }
 
-static int ascending(const void *left, const void *right) {
-    return GS_ORDER(*(const float *)left, *(const float *)right);
-}
-
 static float median(float *values, int64_t count) {
-    qsort(values, (size_t)count, sizeof *values, ascending);
+    qsort(values, (size_t)count, sizeof *values, gs_rising_f32);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

@@ -7,6 +7,7 @@
 
 enum { ARNN_FILTERS = 32, ARNN_WIDTH = 4, ARNN_UNITS = 64, ARNN_DENSE = 128, GATE_DENSE = 256 };
 enum { POINT_DENSE = 1024, CODE_UNITS = 128, DAE_FILTERS = 8 };
+static const float QUIET_START = 0.03f;
 
 static gs_layer *convolve(const char *name, gs_layer *input, int64_t filters, int64_t width,
                           gs_activation activation) {
@@ -101,6 +102,10 @@ gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architect
     gs_nilm_network net = {gs_network_create(pool, lane_rows)};
     net.mains = gs_input(net.network, (gs_shape){1, coding->window, gs_network_channels(coding)});
     architecture(&net, recipe);
+    // Without a gate, a random estimate is so far off that the first steps switch most units off
+    // for good, and its noise outlasts the training.
+    if (!net.logits)
+        net.power->tensors[0]->spread *= QUIET_START;
     // These weights make each loss a mean over the outputs.
     const float outputs = (float)net.power->size;
     net.true_power = gs_input(net.network, net.power->shape);

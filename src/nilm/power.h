@@ -22,6 +22,7 @@ typedef struct {
     int64_t readings;
     int64_t unsorted, repeated, conflicting; // the last are repeats with another value
     int64_t clock_changes, outages, spikes;
+    int64_t stuck; // cells of the grid, where the others count readings
 } gs_quirks;
 
 // How often a channel's readings lay so many seconds apart.
@@ -29,9 +30,10 @@ typedef struct {
     int64_t count[GS_LONGEST_INTERVAL + 1];
 } gs_intervals;
 
-// For qsort: by house; by house and time; and by everything.
+// For qsort: by house, and by house and time.
 int gs_by_house(const void *left, const void *right);
 int gs_by_time(const void *left, const void *right);
+// By house, time, channel and value.
 void gs_sort_power(gs_power *readings, int64_t count);
 
 // Takes whole days of houses. Sorts them, averages readings of one time, and makes an outage of an

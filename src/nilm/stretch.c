@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/pool.h"
+#include "base/random.h"
 
 #include <math.h>
 
@@ -59,6 +60,27 @@ void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t coun
                     channel[found++] = readings[i];
             add_channel(stretch, channel, found, stretch->watts[signal]);
         }
+}
+
+int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least) {
+    float *mains = stretch->watts[GS_MAINS];
+    int64_t dropped = 0;
+    for (gs_cells run = {0}; run.first < GS_STRETCH_CELLS; run.first = run.end) {
+        do
+            run.end++;
+        while (run.end < GS_STRETCH_CELLS && mains[run.end] == mains[run.first]);
+        for (int64_t cell = run.first; run.end - run.first >= least && cell < run.end; cell++) {
+            mains[cell] = NAN;
+            dropped += cell >= GS_MARGIN && cell < GS_MARGIN + GS_OWN_CELLS;
+        }
+    }
+    return dropped;
+}
+
+uint64_t gs_hash_portion(const gs_stretch *stretch, gs_signal signal, gs_portion portion) {
+    const int64_t first = stretch->bounds[portion], count = stretch->bounds[portion + 1] - first;
+    return gs_hash(stretch->watts[signal] + first, (size_t)count * sizeof(float),
+                   GS_SIGNALS * portion + signal);
 }
 
 gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion) {

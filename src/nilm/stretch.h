@@ -31,6 +31,16 @@ typedef struct {
 // GS_LONGEST_INTERVAL before the stretch to as long after it.
 void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count);
 
+// Makes a gap of every run of at least `least` cells with the very same mains, since that is a
+// meter or logger that repeats its last value. Returns how many own cells went.
+int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least);
+
+static inline int64_t gs_cell_time(const gs_stretch *stretch, int64_t cell) {
+    return stretch->start + cell * stretch->step;
+}
+
+// Of one signal in a portion, margins included.
+uint64_t gs_hash_portion(const gs_stretch *stretch, gs_signal signal, gs_portion portion);
 // The own cells of a portion.
 gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion);
 // Whether a cell has both signals.

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// A loop of at most 8 rounds, unrolled so that the arrays it indexes can stay in registers.
+#define GS_UNROLLED _Pragma("GCC unroll 8") for
+
 enum { GS_CACHE_LINE_FLOATS = 16 };
 
 // Starts to fetch values into the second-level cache.

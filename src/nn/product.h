@@ -13,10 +13,10 @@ enum { GS_LEAST_SPARSE_COLUMNS = 256 };
 typedef struct {
     int64_t stride;
     const int64_t *at;
-} gs_axis;
+} gs_offsets;
 
-GS_INLINE int64_t gs_axis_offset(gs_axis axis, int64_t i) {
-    return axis.at ? axis.at[i] : i * axis.stride;
+GS_INLINE int64_t gs_offset_at(gs_offsets offsets, int64_t i) {
+    return offsets.at ? offsets.at[i] : i * offsets.stride;
 }
 
 typedef struct {
@@ -39,10 +39,10 @@ static inline gs_region gs_region_of(const float *values, int64_t count) {
 
 typedef struct {
     int64_t rows, columns, depth; // all positive
-    // A[i][k] lies at the sum of its two offsets. Swapping the axes transposes A, and tables let
+    // A[i][k] lies at the sum of its two offsets. Swapping them transposes A, and tables let
     // a convolution read its patches in place.
     const float *a;
-    gs_axis a_row, a_depth;
+    gs_offsets a_row, a_depth;
     const float *b;
     int64_t b_stride;
     const float *packed; // if not null, stands for `b`; see gs_pack

@@ -20,5 +20,7 @@ const gs_option gs_houses_option_table[] = {
     {"to", GS_TEXT, AT(text.to), "DATE", .help = "the last day or time to use"},
     {"most-watts", GS_REAL, AT(most_watts), "WATTS", "24000", 1, 1e9,
      "a higher reading is a false spike, and is dropped"},
+    {"stuck-hours", GS_REAL, AT(stuck_hours), "HOURS", "2", 0, 1e6,
+     "mains that keep one value for this long are a stuck meter, and become a gap (0: never)"},
     {0},
 };

@@ -6,7 +6,7 @@
 typedef struct {
     gs_input_options text; // only what the table offers is set
     const char *mains_column, *appliance_column, *home;
-    double most_watts;
+    double most_watts, stuck_hours;
 } gs_houses_options;
 
 extern const gs_option gs_houses_option_table[];

@@ -47,6 +47,33 @@ def test_any_rank_count_gives_one_model(gridsift, trained, method, counts):
             assert result[key] == results[0][key]
 
 
+def test_svr_agrees_within_rounding_on_any_rank_count(gridsift, trained):
+    words = ["nilm", "train", trained["house"], *SMALL, "--method", "svr", "--landmarks", 32]
+    one, three = (gridsift(*words, "--windows", 500, "-o", "m.h5", ranks=n) for n in (1, 3))
+    assert one["metrics"]["f1"] > 0.7
+    assert three["metrics"] == pytest.approx(one["metrics"], rel=1e-4)
+
+
+def test_the_order_of_the_houses_has_no_say(gridsift, trained):
+    houses = [trained["house"], write_house("other.csv", made_up_house(3000, seed=2))]
+    words = [*SMALL, "--method", "knn", "--windows", 200, "--holdout", 0.02, "-o", "model.h5"]
+    forth, back = (gridsift("nilm", "train", *paths, *words) for paths in (houses, houses[::-1]))
+    assert (forth["checksum"], forth["metrics"]) == (back["checksum"], back["metrics"])
+
+
+def test_evaluate_leaves_out_the_training_time(gridsift, trained):
+    words = ["nilm", "evaluate", trained["model"]]
+    later = gridsift(*words, write_house("renamed.csv", HOUSE[15_000:]), ranks=2)
+    assert (later["trained_steps"], later["scored_steps"]) == (1000, 4000)
+    assert later["metrics"] == trained["metrics"]
+    earlier = gridsift(*words, write_house("earlier.csv", HOUSE[100:1100]))
+    assert earlier["trained_steps"] == earlier["scored_steps"] == 1000
+    assert "TRAINED ON" in earlier["stdout"]
+    assert (
+        gridsift(*words, write_house("new.csv", made_up_house(1000, seed=2)))["trained_steps"] == 0
+    )
+
+
 def test_held_out_time_has_no_say_in_the_model(gridsift, trained):
     changed = made_up_house()
     changed.mains[16_000:] += 9000

@@ -133,6 +133,17 @@ def test_outages_are_gaps_and_spikes_are_dropped(gridsift, clean):
     assert estimated_times(gridsift, clean["model"], "house.csv") == HOUSE[kept].stamps()
 
 
+def test_stuck_mains_are_a_gap(gridsift, clean):
+    # The first run crosses from one stretch to the next; the second is too short.
+    mains, edge = HOUSE.mains.copy(), -START // 30 % 8192
+    mains[edge - 100 : edge + 140], mains[12_000:12_239] = 777, 777
+    write_house("house.csv", HOUSE, Aggregate=mains)
+    kept = np.r_[0 : edge - 100, edge + 140 : 20_000]
+    assert train(gridsift, "house.csv", ranks=2)["stuck_steps"] == 240
+    assert estimated_times(gridsift, clean["model"], "house.csv") == HOUSE[kept].stamps()
+    assert train(gridsift, "house.csv", "--stuck-hours", 0)["stuck_steps"] == 0
+
+
 def test_the_hour_that_a_wall_clock_repeats_is_left_out(gridsift, clean):
     summer = HOUSE.time < START + 73 * HOUR
     stamps = np.where(summer, HOUSE.stamps(HOUR), HOUSE.stamps())

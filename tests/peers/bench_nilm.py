@@ -10,7 +10,7 @@ from harness import gridsift, print_table, scratch_folder, timed
 from nilm_networks import CHANNELS, Arnn, Seq2point
 from torch import nn
 
-BATCH, STEPS, TRIES = 256, 16, 2
+BATCH, STEPS, TRIES = 256, 32, 2
 LAYOUTS = (torch.contiguous_format, torch.channels_last)  # PyTorch gets the faster
 CASES = [("arnn", Arnn, 128), ("seq2point", Seq2point, 99)]
 
@@ -39,7 +39,7 @@ def pytorch_rate(network: nn.Module, window: int, steps: int) -> float:
             optimiser.step()
 
     train(1)
-    some = max(1, steps // 4)
+    some = max(1, steps // 8)
     return BATCH * some / min(timed(lambda: train(some))[0] for _ in range(TRIES))
 
 

@@ -83,7 +83,7 @@ static double prior(gs_comm *comm, const gs_training *training) {
     const gs_rows *rows = &training->train;
     gs_exact sum = {0};
     for (int64_t i = 0; i < rows->count; i++)
-        gs_exact_add(&sum, rows->table->target[rows->index[i]]);
+        gs_exact_add(&sum, gs_row_target(rows, i));
     gs_sum_exact(comm, &sum, 1);
     const double total = gs_exact_value(&sum), count = (double)gs_total(comm, rows->count);
     return training->task == GS_REGRESS ? total / count : log((total + 1) / (count - total + 1));

@@ -58,7 +58,7 @@ static int64_t *divide_lanes(gs_pool *pool, const gs_comm *comm, const int64_t *
 }
 
 static float target_of(const gs_rows *rows, int64_t i) {
-    return rows->table->target ? rows->table->target[rows->index[i]] : 0;
+    return rows->table->target ? gs_row_target(rows, i) : 0;
 }
 
 static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_lanes, dealer *self) {
@@ -78,7 +78,7 @@ static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_lanes,
         if (rank == comm->rank)
             continue;
         fetched_row *row = (fetched_row *)(leaving + sent * self->fetched_size);
-        row->key = rows->table->key[rows->index[i]];
+        row->key = gs_row_key(rows, i);
         row->target = target_of(rows, i);
         memcpy(row->values, gs_row(rows, i), (size_t)rows->table->width * sizeof(float));
         ranks[sent++] = rank;
@@ -93,7 +93,7 @@ static void load_row(const dealer *self, int64_t position) {
     const int64_t i = position - self->first_held, width = held->table->width;
     if (i >= 0 && i < held->count) {
         gs_prefetch(gs_row(held, gs_min(i + ROWS_AHEAD, held->count - 1)), width);
-        gs_row_network_load(self->reader, gs_row(held, i), width, held->table->key[held->index[i]],
+        gs_row_network_load(self->reader, gs_row(held, i), width, gs_row_key(held, i),
                             target_of(held, i));
         return;
     }

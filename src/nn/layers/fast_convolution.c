@@ -2,14 +2,13 @@
 // 8 points, where the convolution is one product over the channels for each point. That yields
 // 9 - width outputs for 8 multiplications, where the direct way needs 18 to 20.
 #include "base/numeric.h"
+#include "nn/arithmetic.h"
 #include "nn/layers.h"
 #include "nn/layers/winograd.h"
 
 enum { LEAST_WIDTH = 4, MOST_WIDTH = MOST_TERMS };
 // A few rows at a time, so that their points stay in the cache.
 enum { TILES_AT_ONCE = 64 };
-
-#define UNROLLED _Pragma("GCC unroll 8") for
 
 // In the arrays of points, channels are padded to whole vectors.
 typedef struct {
@@ -37,7 +36,7 @@ GS_INLINE void apply(transform kind, int64_t terms, arrays from, arrays to, int6
     for (int64_t start = 0; start < channels; start += FLOATS) {
         const int64_t at = gs_min(start, channels - FLOATS);
         vector in[POINTS] = {0}, out[POINTS] = {0};
-        UNROLLED(int i = 0; i < POINTS; i++) {
+        GS_UNROLLED(int i = 0; i < POINTS; i++) {
             if (i >= from.first && i < from.end)
                 in[i] = *(const vector *)(from.values + i * from.stride + at);
         }
@@ -47,7 +46,7 @@ GS_INLINE void apply(transform kind, int64_t terms, arrays from, arrays to, int6
             terms_to_points(in, terms, out);
         else
             points_to_terms(in, terms, out);
-        UNROLLED(int i = 0; i < POINTS; i++) {
+        GS_UNROLLED(int i = 0; i < POINTS; i++) {
             if (i < to.end)
                 *(vector *)(to.values + i * to.stride + at) = out[i];
         }
@@ -74,7 +73,7 @@ GS_INLINE void apply_to_rows(const fast_convolution *self, transform kind, int64
 // With a constant number of outputs, a tile stays in registers.
 GS_INLINE void transform_rows(const fast_convolution *self, transform kind, float *steps,
                               int64_t rows, int64_t channels, int64_t left, float *points) {
-    UNROLLED(int width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
+    GS_UNROLLED(int width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
         if (width == self->width)
             apply_to_rows(self, kind, POINTS + 1 - width, steps, rows, channels, left, points);
     }

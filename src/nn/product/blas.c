@@ -8,7 +8,7 @@
 enum { MOST_ROWS = 64 };
 
 static void gather_row(const gs_block *block, int64_t row, float *a) {
-    const float *from = block->a + gs_axis_offset(block->a_row, row);
+    const float *from = block->a + gs_offset_at(block->a_row, row);
     for (int64_t k = 0; k < block->depth; k++)
         a[k] = from[block->a_depth[k]];
 }

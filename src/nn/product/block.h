@@ -10,7 +10,7 @@ enum { GS_SPARSE_DEPTH = 64, GS_SPARSE_COLUMNS = 128 };
 typedef struct {
     int64_t rows, columns, depth;
     const float *a;
-    gs_axis a_row;
+    gs_offsets a_row;
     const int64_t *a_depth;
     const float *b;
     int64_t b_stride;

@@ -13,7 +13,7 @@ TARGET GS_INLINE mask part_of(int64_t count, int vector_index) {
 
 TARGET GS_INLINE uint64_t nonzero_places(const float *a, int64_t depth) {
     uint64_t places = 0;
-    UNROLLED(int j = 0; j < GS_SPARSE_DEPTH / FLOATS; j++) {
+    GS_UNROLLED(int j = 0; j < GS_SPARSE_DEPTH / FLOATS; j++) {
         places |= (uint64_t)nonzero_bits(load_some(a + j * FLOATS, part_of(depth, j)))
                   << j * FLOATS;
     }
@@ -26,17 +26,17 @@ TARGET GS_INLINE peaks sparse_row(const gs_block *block, int64_t row, uint64_t p
     const float *start = block->start + row * block->start_stride + column;
     const int64_t at = row * block->stride + column;
     vector total[SPARSE_VECTORS];
-    UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
+    GS_UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
         total[j] = load(start + j * FLOATS);
     }
     for (; places; places &= places - 1) {
         const uint64_t k = (uint64_t)__builtin_ctzll(places);
         const float *b = panel + k * GS_SPARSE_COLUMNS;
-        UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
+        GS_UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
             total[j] = multiply_add(broadcast(a[k]), load(b + j * FLOATS), total[j]);
         }
     }
-    UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
+    GS_UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
         if (block->sums)
             peak = add_rounded(block->sums + at + j * FLOATS, total[j] * broadcast(block->scale),
                                part_of(columns, j), peak);

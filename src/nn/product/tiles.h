@@ -13,8 +13,6 @@
 
 enum { MOST_ROWS = 8 };
 
-#define UNROLLED _Pragma("GCC unroll 8") for
-
 // The first tile copies B to the panel as it goes, which hides the copy behind the arithmetic.
 // `height`, `vectors` and `first` are constants where this is inlined, so the totals stay in
 // registers. Rows past the block's end repeat its last row and are not stored.
@@ -26,10 +24,10 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
     const float *a[MOST_ROWS], *b = (first || !block->panel ? block->b : block->panel) + column;
     float *copy = first ? block->panel + column : NULL;
     vector total[MOST_ROWS][MOST_VECTORS];
-    UNROLLED(int i = 0; i < height; i++) {
+    GS_UNROLLED(int i = 0; i < height; i++) {
         const int64_t at = gs_min(row + i, last);
-        a[i] = block->a + gs_axis_offset(block->a_row, at);
-        UNROLLED(int j = 0; j < vectors; j++) {
+        a[i] = block->a + gs_offset_at(block->a_row, at);
+        GS_UNROLLED(int j = 0; j < vectors; j++) {
             const int64_t across = column + j * FLOATS;
             total[i][j] = block->start ? load_some(block->start + at * block->start_stride + across,
                                                    j + 1 < vectors ? all : edge)
@@ -42,15 +40,15 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
     const int64_t *k = block->a_depth, *end = k + block->depth;
     do {
         vector from_b[MOST_VECTORS];
-        UNROLLED(int j = 0; j < vectors; j++) {
+        GS_UNROLLED(int j = 0; j < vectors; j++) {
             from_b[j] = first ? load_some(b + j * FLOATS, j + 1 < vectors ? all : edge)
                               : load(b + j * FLOATS);
             if (first)
                 store_some(copy + j * FLOATS, from_b[j], all);
         }
-        UNROLLED(int i = 0; i < height; i++) {
+        GS_UNROLLED(int i = 0; i < height; i++) {
             const vector from_a = broadcast(a[i][*k]);
-            UNROLLED(int j = 0; j < vectors; j++) {
+            GS_UNROLLED(int j = 0; j < vectors; j++) {
                 total[i][j] = multiply_add(from_a, from_b[j], total[i][j]);
             }
         }
@@ -61,10 +59,10 @@ TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, 
     int32_t *const sums = block->sums;
     float *const c = block->c;
     const vector scale = broadcast(block->scale);
-    UNROLLED(int i = 0; i < height; i++) {
+    GS_UNROLLED(int i = 0; i < height; i++) {
         if (row + i > last)
             break;
-        UNROLLED(int j = 0; j < vectors; j++) {
+        GS_UNROLLED(int j = 0; j < vectors; j++) {
             const int64_t at = (row + i) * stride + column + j * FLOATS;
             const mask some = j + 1 < vectors ? all : edge;
             if (sums)

@@ -7,7 +7,8 @@
 #ifdef GS_X86
 #include <immintrin.h>
 
-#define WITH_VBMI2 GS_AVX512 __attribute__((target("avx512vbmi2")))
+#define WITH_VBMI2                                                                                 \
+    __attribute__((target("avx512vbmi2,avx512bw,avx512vl,fma,bmi,bmi2,popcnt,lzcnt")))
 
 enum { PART = 64 };
 

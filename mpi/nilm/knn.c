@@ -56,8 +56,8 @@ static gs_status open_knn(gs_pool *pool, const gs_state *model, const gs_calenda
                           gs_mapper *mapper, gs_error *error) {
     knn *self = GS_NEW(pool, knn, 1);
     const gs_state *rows, *targets;
-    GS_TRY(gs_state_get(model, "rows", GS_F32, GS_ANY, inputs->steps, &rows, error));
-    GS_TRY(gs_state_get(model, "targets", GS_F32, rows->rows, 1, &targets, error));
+    GS_TRY(gs_state_get_finite(model, "rows", GS_F32, GS_ANY, inputs->steps, &rows, error));
+    GS_TRY(gs_state_get_finite(model, "targets", GS_F32, rows->rows, 1, &targets, error));
     GS_TRY(gs_state_get_int(model, "neighbours", 1, gs_min(rows->rows, MOST_NEIGHBOURS),
                             &self->neighbours, error));
     self->points = gs_points_create(pool, rows->data, rows->rows, rows->columns);

@@ -110,9 +110,9 @@ static void begin_model(gs_comm *comm, const gs_rows *rows, int64_t wanted, gs_s
 static gs_status load(gs_pool *pool, const gs_state *model, int64_t width, svr *self,
                       gs_error *error) {
     const gs_state *landmarks, *coefficients;
-    GS_TRY(gs_state_get(model, "landmarks", GS_F32, GS_ANY, width, &landmarks, error));
-    GS_TRY(
-        gs_state_get(model, "coefficients", GS_F64, landmarks->rows + 1, 1, &coefficients, error));
+    GS_TRY(gs_state_get_finite(model, "landmarks", GS_F32, GS_ANY, width, &landmarks, error));
+    GS_TRY(gs_state_get_finite(model, "coefficients", GS_F64, landmarks->rows + 1, 1, &coefficients,
+                               error));
     GS_TRY(gs_state_get_real(model, "gamma", &self->gamma, error));
     if (!landmarks->rows)
         return GS_FAIL(error, "it has no landmarks");

@@ -3,7 +3,6 @@
 #include "base/numeric.h"
 #include "base/random.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BYTES = 256 << 10 };
@@ -47,8 +46,9 @@ void gs_weights_initialise(gs_network *network, uint64_t seed) {
 
 static gs_status find(const gs_state *group, const gs_tensor *tensor, const gs_state **found,
                       gs_error *error) {
-    const gs_status status = gs_state_get(gs_state_find(group, tensor->layer_name), tensor->name,
-                                          GS_F32, tensor->rows, tensor->columns, found, error);
+    const gs_status status =
+        gs_state_get_finite(gs_state_find(group, tensor->layer_name), tensor->name, GS_F32,
+                            tensor->rows, tensor->columns, found, error);
     return gs_error_within(error, status, tensor->layer_name);
 }
 
@@ -74,10 +74,6 @@ gs_status gs_weights_load(gs_network *network, const gs_state *group, gs_error *
     for (int i = 0; i < network->tensor_count; i++) {
         const gs_state *found;
         GS_TRY(find(group, network->tensors[i], &found, error));
-        for (int64_t k = 0; k < found->rows * found->columns; k++)
-            if (!isfinite(((const float *)found->data)[k]))
-                return GS_FAIL(error, "a weight of the layer '%s' is not finite",
-                               network->tensors[i]->layer_name);
     }
     allocate(network);
     gs_weights_inherit(network, group);

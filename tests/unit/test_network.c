@@ -147,7 +147,7 @@ TEST(damaged_weights_are_refused) {
     gs_weights_save(network, saved);
     assert_ok(gs_weights_load(network, saved, &error), &error);
     gs_state_put(gs_state_find(saved, "head"), "bias", GS_F32, 1, 1, &(float){NAN});
-    assert_refused(gs_weights_load(network, saved, &error), &error, "not finite");
+    assert_refused(gs_weights_load(network, saved, &error), &error, "not a number");
     gs_state_put(gs_state_find(saved, "dense"), "bias", GS_F32, 1, 4, NULL);
     assert_refused(gs_weights_load(network, saved, &error), &error, "shape");
     assert_refused(gs_weights_load(network, NULL, &error), &error, "missing");

@@ -31,7 +31,8 @@ GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const
     memcpy(less, withheld, sizeof(gs_line));
     memcpy(less + GS_LANES, withheld, sizeof(gs_line));
     const int32_t gradient = gs_pair_gradient(node.total), hessian = gs_pair_hessian(node.total);
-    for (int64_t first = 0; first < bins * GS_LANES; first += TRIED)
+    int64_t first = 0;
+    do {
 #pragma GCC unroll 1
         for (int at = 0; at < TRIED; at++) {
             const gs_pair left = running[first + at] - less[at];
@@ -46,12 +47,13 @@ GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const
             found->of_cut[first + at] = allowed;
             highest[at] = allowed > highest[at] ? allowed : highest[at];
         }
+    } while ((first += TRIED) < bins * GS_LANES);
     memcpy(found->highest, highest, sizeof highest);
 }
 
-static uint8_t first_bin_with(const scores *found, int64_t bins, int lane, float score) {
+static uint8_t first_bin_with(const scores *found, int lane, float score) {
     int bin = 0;
-    while (bin + 1 < bins && found->of_cut[bin * GS_LANES + lane] < score)
+    while (found->of_cut[bin * GS_LANES + lane] < score)
         bin++;
     return (uint8_t)bin;
 }
@@ -100,7 +102,7 @@ void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
             if (merit <= best->merit || gain <= NOISE * unsplit ||
                 gain * gain_step <= rules->least_gain)
                 continue;
-            const gs_cut cut = {feature, first_bin_with(&found, plan->lines - 1, lane, score),
+            const gs_cut cut = {feature, first_bin_with(&found, lane, score),
                                 (uint8_t)missing_left};
             *best = (gs_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
             fill_sides(bins, lane, node.total, best);

@@ -21,12 +21,9 @@ gs_status gs_scaler_open(const gs_state *group, const gs_calendar *columns, gs_s
     int64_t kind;
     const gs_state *scales, *knots = NULL;
     GS_TRY(gs_state_get_int(group, "kind", 0, GS_SCALINGS - 1, &kind, error));
-    GS_TRY(gs_state_get(group, "scales", GS_F32, sets, SCALE_MEMBERS, &scales, error));
+    GS_TRY(gs_state_get_finite(group, "scales", GS_F32, sets, SCALE_MEMBERS, &scales, error));
     if (kind == GS_SCALE_QUANTILE)
-        GS_TRY(gs_state_get(group, "knots", GS_F32, sets, GS_SCALER_KNOTS, &knots, error));
-    for (int64_t i = 0; i < sets * SCALE_MEMBERS; i++)
-        if (!isfinite(((const float *)scales->data)[i]))
-            return GS_FAIL(error, "a constant of the scaling is not finite");
+        GS_TRY(gs_state_get_finite(group, "knots", GS_F32, sets, GS_SCALER_KNOTS, &knots, error));
     *scaler = (gs_scaler){kind, columns->steps, sets, scales->data, knots ? knots->data : NULL};
     return GS_OK;
 }

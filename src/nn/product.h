@@ -56,7 +56,7 @@ typedef struct {
     bool b_transposed;  // `b` holds [columns][depth]
     bool accumulate;    // adds to what `c` holds, in place of the bias
     // Skips A's zeros, which pays if a third of it is zero and there are GS_LEAST_SPARSE_COLUMNS.
-    // A's depth must have a stride of 1. It does not go with tables, `packed` or `accumulate`.
+    // A's depth must have a stride of 1. It does not go with tables or `packed`.
     bool a_sparse;
 } gs_product;
 

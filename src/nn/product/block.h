@@ -29,7 +29,7 @@ typedef struct {
 uint32_t gs_block_blas(const gs_block *block);
 uint32_t gs_block_avx2(const gs_block *block);
 uint32_t gs_block_avx512(const gs_block *block);
-// For these, A's depth is contiguous, and the rows of `b` and `start` have GS_SPARSE_COLUMNS.
+// For these, A's depth is contiguous, and the rows of `b` have GS_SPARSE_COLUMNS.
 uint32_t gs_sparse_block_avx2(const gs_block *block);
 uint32_t gs_sparse_block_avx512(const gs_block *block);
 
@@ -38,8 +38,9 @@ gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t m
                        int64_t first_column, int64_t most_columns);
 // Copies such a part to `panel[depth][stride]`.
 void gs_fill_panel(gs_simd simd, gs_region b, bool transposed, float *panel, int64_t stride);
-// Makes the block write to the product's `c` or `sums`, from this row and column on.
-void gs_aim_at_result(const gs_product *product, int64_t row, int64_t column, gs_block *block);
+// Tells the block that starts here where its result goes, and what it is added to.
+void gs_place_result(const gs_product *product, int64_t row, int64_t first_depth, int64_t column,
+                     gs_block *block);
 
 // gs_multiply for a sparse A, with AVX2 or AVX-512.
 void gs_multiply_sparse(gs_simd simd, const gs_product *product);

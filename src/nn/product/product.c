@@ -97,25 +97,20 @@ static gs_region choose_upcoming(const gs_product *product, int64_t first_depth,
                           first_depth / depth * across + column / GS_BLOCK_COLUMNS);
 }
 
-void gs_aim_at_result(const gs_product *product, int64_t row, int64_t column, gs_block *block) {
-    block->stride = product->sums ? product->columns : product->c_stride;
+void gs_place_result(const gs_product *product, int64_t row, int64_t first_depth, int64_t column,
+                     gs_block *block) {
     if (product->sums) {
+        block->stride = product->columns;
         block->sums = product->sums->values + row * block->stride + column;
         block->scale = ldexpf(1, product->sums->exponent);
-    } else {
-        block->c = product->c + row * block->stride + column;
-    }
-}
-
-static void place_result(const gs_product *product, int64_t first_depth, int64_t first_column,
-                         gs_block *block) {
-    gs_aim_at_result(product, 0, first_column, block);
-    if (product->sums)
         return;
+    }
+    block->stride = product->c_stride;
+    block->c = product->c + row * block->stride + column;
     if (first_depth || product->accumulate)
         block->start = block->c, block->start_stride = block->stride;
     else if (product->bias)
-        block->start = product->bias + first_column;
+        block->start = product->bias + column;
 }
 
 GS_VECTORISED static void list_offsets(int64_t *offsets, int64_t first, int64_t count,
@@ -141,7 +136,7 @@ static void multiply_dense(gs_simd simd, const gs_product *product) {
             block.columns = gs_min(GS_BLOCK_COLUMNS, product->columns - column);
             place_b(simd, product, first, column, panel, &block);
             block.upcoming = choose_upcoming(product, first, column);
-            place_result(product, first, column, &block);
+            gs_place_result(product, 0, first, column, &block);
             peak = (uint32_t)gs_max(peak, compute(simd, &block));
         }
         if (product->sums)

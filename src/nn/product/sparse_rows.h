@@ -23,11 +23,12 @@ TARGET GS_INLINE uint64_t nonzero_places(const float *a, int64_t depth) {
 TARGET GS_INLINE peaks sparse_row(const gs_block *block, int64_t row, uint64_t places,
                                   int64_t column, int64_t columns, peaks peak) {
     const float *a = block->a + row * block->a_row.stride, *panel = block->b + column;
-    const float *start = block->start + row * block->start_stride + column;
+    const int64_t start = row * block->start_stride + column;
     const int64_t at = row * block->stride + column;
     vector total[SPARSE_VECTORS];
     GS_UNROLLED(int j = 0; j < SPARSE_VECTORS; j++) {
-        total[j] = load(start + j * FLOATS);
+        total[j] = block->start ? load_some(block->start + start + j * FLOATS, part_of(columns, j))
+                                : broadcast(0);
     }
     for (; places; places &= places - 1) {
         const uint64_t k = (uint64_t)__builtin_ctzll(places);

@@ -31,7 +31,8 @@ static inline gs_region gs_region_part(gs_region whole, int64_t parts, int64_t p
                        whole.columns, whole.stride};
 }
 
-// `count` values that lie together, in rows that are short enough to fetch at once.
+// `count` values that lie together, as rows short enough to fetch at once. A last short row is left
+// out.
 static inline gs_region gs_region_of(const float *values, int64_t count) {
     enum { ROW = 128 };
     return (gs_region){values, count / ROW, ROW, ROW};
@@ -62,8 +63,8 @@ typedef struct {
 
 void gs_multiply(gs_simd simd, const gs_product *product);
 
+int64_t gs_packed_size(int64_t depth, int64_t columns); // in floats
 // Lays out a B that many small products share, as the kernels read it.
-int64_t gs_packed_size(int64_t depth, int64_t columns);
 void gs_pack(gs_simd simd, const gs_product *product, float *packed);
 
 // From `from[rows][columns]` to `to[columns][rows]`.

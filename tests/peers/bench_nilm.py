@@ -69,6 +69,7 @@ def main() -> None:
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     arguments = parser.parse_args()
     steps, rows = max(1, round(STEPS * arguments.scale)), []
+    on_fewest_cores: dict[str, float] = {}
     torch.set_flush_denormal(True)
     with scratch_folder() as folder:
         peak, house = core_peak(folder), write_house(folder / "house.csv")
@@ -80,10 +81,12 @@ def main() -> None:
                 ours = gridsift_rate(house, method, window, steps, cores)
                 share = ours * flops(networks[0], window) / 1e9 / peak / cores
                 speeds = [f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}x", f"{share:.0%}"]
-                rows.append([f"{method}, window {window}", cores, *speeds])
-    print(f"Peak {peak:.0f} GFLOP/s a core; PyTorch {torch.__version__}\n")
+                gain = f"{ours / on_fewest_cores.setdefault(method, ours):.2f}x"
+                rows.append([f"{method}, window {window}", cores, *speeds, gain])
+    print(f"Peak {peak:.0f} GFLOP/s a core; PyTorch {torch.__version__}")
+    print("The share counts direct products, some of which gridsift avoids, so it can pass 100%.\n")
     header = ["Network", "Cores", "PyTorch, windows/s", "gridsift", "Ratio", "Share of peak"]
-    print_table(header, rows)
+    print_table([*header, "Gain from cores"], rows)
 
 
 if __name__ == "__main__":

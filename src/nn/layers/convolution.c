@@ -44,7 +44,7 @@ static patches plan_patches(gs_pool *pool, gs_shape source, gs_shape kernel, gs_
     for (int64_t k = 0; k < plan.depth; k++)
         plan.depth_at[k] = k / run * line + k % run;
     if (padded.height != source.height || padded.width != source.width)
-        plan.copy = GS_NEW(pool, float, padded.height *line *rows);
+        plan.copy = gs_alloc(pool, padded.height * line * rows, sizeof(float));
     return plan;
 }
 

@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+# XXH3 gave other hashes before 0.8, and files hold them.
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 if(GRIDSIFT_SIMGRID)
   # smpicc supplies MPI itself.
@@ -9,13 +10,16 @@ if(GRIDSIFT_SIMGRID)
 endif()
 
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
+if(HDF5_VERSION AND HDF5_VERSION VERSION_LESS 1.10.7)
+  message(FATAL_ERROR "gridsift needs HDF5 1.10.7 or later, and found ${HDF5_VERSION}. Set HDF5_ROOT.")
+endif()
 
 # ScaLAPACK's own CMake package is broken on Debian. Without NAMES_PER_DIR, a conda build would
 # take Debian's library.

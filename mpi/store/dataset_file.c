@@ -95,6 +95,8 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     if (file->calendar.steps < 1 || file->calendar.steps > GS_MOST_STEPS)
         return GS_FAIL(error, "/readings has %" PRId64 " columns, and must have 1 to %d",
                        file->calendar.steps, GS_MOST_STEPS);
+    if (file->rows >> GS_ROW_BITS)
+        return GS_FAIL(error, "/readings has %" PRId64 " rows, so it is damaged", file->rows);
     file->has_extras_checksum =
         gs_hdf5_get_checksum(&file->reader, "extras_checksum", &file->extras_checksum);
     GS_TRY(read_calendar(pool, file, error));

@@ -5,6 +5,8 @@
 #include "store/dataset_format.h"
 #include "store/hdf5_reader.h"
 
+enum { GS_ROW_BITS = 40 }; // a file has fewer than 2^this rows
+
 typedef struct {
     gs_hdf5_reader reader;
     bool has_extras_checksum;

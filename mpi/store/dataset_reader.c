@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-enum { ROW_BITS = 44 };
-
 // How far the pass over the files has come. It is the same on every rank, but for the sums.
 typedef struct {
     int file;
@@ -54,7 +52,7 @@ static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
     gs_census_add(&at->census, &file->calendar, block->meters, block->count);
     for (int64_t i = 0; i < block->count; i++) {
         at->extras += gs_extras_hash(&block->meters[i]);
-        block->meters[i].origin |= (uint64_t)at->file << ROW_BITS;
+        block->meters[i].origin |= (uint64_t)at->file << GS_ROW_BITS;
     }
     if ((at->rows += in->buffer.count) < gs_ceil_div(file->rows, ranks))
         return GS_OK;
@@ -72,8 +70,8 @@ static gs_status rewind_rows(gs_job *job, void *self) {
 
 static const char *locate_row(gs_pool *pool, void *self, uint64_t origin) {
     return gs_format(pool, "%s, /readings[%" PRIu64 "]",
-                     ((reading *)self)->files[origin >> ROW_BITS].reader.path,
-                     origin & (((uint64_t)1 << ROW_BITS) - 1));
+                     ((reading *)self)->files[origin >> GS_ROW_BITS].reader.path,
+                     origin & (((uint64_t)1 << GS_ROW_BITS) - 1));
 }
 
 static uint64_t calendar_hash(const gs_calendar *calendar) {

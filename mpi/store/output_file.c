@@ -78,27 +78,33 @@ static int claim_new_file(const char *folder, const char *prefix, char *path) {
     }
 }
 
-// A file that is replaced keeps its permissions, since lists of suspects are often private.
-static gs_status choose_mode(const gs_output_file *file, mode_t *mode, gs_error *error) {
-    struct stat old;
+// Leaves `old` zeroed if there is no file yet.
+static gs_status check_replaceable(const gs_output_file *file, struct stat *old, gs_error *error) {
+    if (stat(file->target, old) != 0)
+        return errno == ENOENT ? GS_OK : gs_cannot_write(file->path, error);
+    if (!S_ISREG(old->st_mode) || gs_is_stream(file->path))
+        return GS_FAIL(error, "%s: cannot write it: it is %s", file->path,
+                       S_ISDIR(old->st_mode) ? "a folder" : "not a regular file");
+    return access(file->target, W_OK) == 0 ? GS_OK : gs_cannot_write(file->path, error);
+}
+
+// A file that is replaced keeps its readers, since lists of suspects are often private. If its
+// group cannot be kept, the new group gets nothing.
+static void set_permissions(int descriptor, const struct stat *old) {
     const mode_t mask = umask(0);
     umask(mask);
-    *mode = 0666 & ~mask;
-    if (stat(file->target, &old) != 0)
-        return errno == ENOENT ? GS_OK : gs_cannot_write(file->path, error);
-    if (!S_ISREG(old.st_mode) || gs_is_stream(file->path))
-        return GS_FAIL(error, "%s: cannot write it: it is %s", file->path,
-                       S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
-    *mode = old.st_mode & 0777;
-    return access(file->target, W_OK) == 0 ? GS_OK : gs_cannot_write(file->path, error);
+    mode_t mode = old->st_mode ? old->st_mode & 0777 : 0666 & ~mask;
+    if (old->st_mode && fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG;
+    fchmod(descriptor, mode | S_IRUSR | S_IWUSR);
 }
 
 static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *temporary,
                                   gs_error *error) {
     char *resolved = GS_NEW(pool, char, PATH_MAX);
     file->target = realpath(file->path, resolved) ? resolved : file->path;
-    mode_t mode;
-    GS_TRY(choose_mode(file, &mode, error));
+    struct stat old = {0};
+    GS_TRY(check_replaceable(file, &old, error));
     const char *folder = dirname(gs_format(pool, "%s", file->target));
     const uint64_t name = gs_hash_text(basename(gs_format(pool, "%s", file->target)));
     const char *prefix = gs_format(pool, ".gridsift-%016" PRIx64 "-", name);
@@ -106,7 +112,7 @@ static gs_status create_temporary(gs_pool *pool, gs_output_file *file, char *tem
     file->claim = claim_new_file(folder, prefix, temporary);
     if (file->claim < 0)
         return gs_cannot_write(file->path, error);
-    fchmod(file->claim, mode | S_IRUSR | S_IWUSR);
+    set_permissions(file->claim, &old);
     return GS_OK;
 }
 

@@ -125,6 +125,26 @@ def test_a_damaged_model(repeater, capsys, model):
     withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
+def test_a_model_without_its_numbers_gives_no_other_results(repeater):
+    tried = set()
+    for model in MODELS:
+        nilm = model.name.startswith("nilm")
+        use = "nilm apply damaged.h5 short.csv" if nilm else "score damaged.h5 few.h5 --top 0"
+        with h5py.File(shutil.copyfile(model, "damaged.h5")) as file:
+            paths = []
+            file.visit(paths.append)
+            reals = [path for path in paths if getattr(file[path], "dtype", "") in ("f4", "f8")]
+        repeater.run(f"{use} -o sound.csv")
+        for path in reals:
+            if (name := Path(path).name) in tried:
+                continue
+            tried.add(name)
+            with h5py.File(shutil.copyfile(model, "damaged.h5"), "r+") as file:
+                file[path][...] = np.nan
+            if outcome(repeater, f"{use} -o output.csv") != "refused":
+                assert Path("output.csv").read_text() == Path("sound.csv").read_text(), path
+
+
 @pytest.mark.parametrize("name", STOPPED_RUNS)
 def test_a_damaged_checkpoint(repeater, capsys, module_gridsift, name):
     command, saves = STOPPED_RUNS[name]
@@ -161,3 +181,12 @@ def test_a_damaged_data_set(repeater, capsys, form):
     withstands_damage(
         repeater, capsys, form.__name__ if form else "as written", "sound.h5", DATA_USES
     )
+
+
+@pytest.mark.parametrize("rows", [0, 2**39, 2**59])
+def test_a_data_set_of_any_number_of_hollow_rows(repeater, rows):
+    with h5py.File("damaged.h5", "w") as file:
+        file.create_dataset("readings", (rows, 42), "f4", chunks=(1, 42), maxshape=(None, 42))
+        file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
+        file.create_dataset("meter_id", (rows,), "S8", chunks=(1,), maxshape=(None,))
+    assert {outcome(repeater, command) for command in DATA_USES} <= {"refused", "used"}

@@ -18,7 +18,9 @@ from fixtures.released import VERSIONS
 
 SWEEP = bool(os.environ.get("GRIDSIFT_SWEEP"))
 ENDING_THE_JOB = {"allocation", "pwrite"}
-CAUSES = re.compile("out of memory|input/output error|to the end", re.IGNORECASE)
+CAUSES = re.compile("out of memory|input/output error", re.IGNORECASE)
+# Times and memory: in a JSON result, and in the last columns of compare's table.
+MEASURED = re.compile(rb'"peak_rank_bytes"[\s\S]*|"seconds":.*|,[-.e\d]+,\d{8,}\n')
 TINY = "--trees 2 --leaves 3 --folds 2"
 GRID = "--areas areas.csv --supply supply.csv --alarms alarms.csv"
 NETWORK = "--epochs 1 --filters 2,2 --dense 4 --encoder 8,4 --trees 2 --holdout 0.2"
@@ -97,8 +99,7 @@ class Trial:
         return self.repeating.run(self.command, faulty_rank=self.rank, **probes)
 
     def contents(self):
-        """Without the times at the end of a JSON result."""
-        return [output.read_bytes().partition(b'"peak_rank_bytes"')[0] for output in self.outputs]
+        return [MEASURED.sub(b"", output.read_bytes()) for output in self.outputs]
 
     def versions(self):
         return {f"{path}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in self.outputs}

@@ -94,6 +94,15 @@ def test_only_a_dead_writers_temporary_file_is_cleared(gridsift):
     assert not temporary_files(gridsift.folder)
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="giving a file to another group needs root")
+def test_a_replaced_file_keeps_its_group(gridsift):
+    output = gridsift.folder / "meters.csv"
+    output.touch(0o640)
+    os.chown(output, -1, 4321)
+    gridsift("simulate", "--meters", 10, "--days", 7, "-o", output)
+    assert (output.stat().st_gid, output.stat().st_mode & 0o777) == (4321, 0o640)
+
+
 def leave_checkpoint(gridsift, words, checkpoint):
     """Tries again if the run was over before the kill came."""
     for _ in range(20):

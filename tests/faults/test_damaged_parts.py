@@ -125,6 +125,14 @@ def test_a_damaged_model(repeater, capsys, model):
     withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
+@pytest.mark.parametrize("name", ["blend", "nilm xgb"])
+def test_a_damaged_model_of_today(repeater, capsys, name):
+    """It may have parts that no released file has."""
+    assert outcome(repeater, STOPPED_RUNS[name][0]) == "used"
+    uses = [*NILM_USES, "nilm evaluate damaged.h5 house.csv"] if "nilm" in name else THEFT_USES
+    withstands_damage(repeater, capsys, f"model of {name}", "output.h5", uses)
+
+
 def test_a_model_without_its_numbers_gives_no_other_results(repeater):
     tried = set()
     for model in MODELS:

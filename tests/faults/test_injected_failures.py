@@ -15,22 +15,23 @@ import pytest
 from faults.repeating import Repeating
 from faults.stopping import stop_after
 from fixtures.released import VERSIONS
+from support.houses import made_up_house, write_channels
 
 SWEEP = bool(os.environ.get("GRIDSIFT_SWEEP"))
 ENDING_THE_JOB = {"allocation", "pwrite"}
 CAUSES = re.compile("out of memory|input/output error", re.IGNORECASE)
 # Times and memory: in a JSON result, and in the last columns of compare's table.
-MEASURED = re.compile(rb'"peak_rank_bytes"[\s\S]*|"seconds":.*|,[-.e\d]+,\d{8,}\n')
+MEASURED = re.compile(rb'"peak_rank_bytes"[\s\S]*|seconds":.*|,[-.e\d]+,\d{8,}\n')
 TINY = "--trees 2 --leaves 3 --folds 2"
 GRID = "--areas areas.csv --supply supply.csv --alarms alarms.csv"
 NETWORK = "--epochs 1 --filters 2,2 --dense 4 --encoder 8,4 --trees 2 --holdout 0.2"
-KETTLE = "house.csv --appliance kettle --window 8 --windows 64 --landmarks 8 --trees 2"
+KETTLE = "--appliance kettle --window 8 --windows 64 --landmarks 8 --trees 2"
 RESUMED = "train meters.h5 --method raw+gbdt --trees 4 --leaves 3 --holdout 0.2 -o output.h5"
 COMMANDS = {
     "simulate": "simulate --meters 60 --days 30 -o output.h5 --supply output.csv",
     "ingest": "ingest town.csv --labels labels.csv -o output.h5",
     "ingest long": "ingest long.csv -o output.csv.gz",
-    "ingest gzipped": "ingest town.csv.gz -o output.csv",
+    "ingest folder": "ingest exports -o output.csv",
     "inject": "inject own.h5 -o output.h5",
     "info": "info own.h5 --json output.json",
     "info model": "info theft-raw+gbdt.h5 --json output.json",
@@ -47,10 +48,11 @@ COMMANDS = {
     "export": "export theft-raw+gbdt.h5 --format xgboost -o output.model",
     "export rows": "export theft-raw+gbdt.h5 meters.h5 --format contributions -o output.csv",
     "bench": "bench --stages read,write --size 0.001 --repeats 1",
-    "nilm train": f"nilm train {KETTLE} --method dae -o output.h5",
+    "nilm train": f"nilm train house.csv {KETTLE} --method dae -o output.h5",
+    "nilm channels": f"nilm train channels {KETTLE} --method knn -o output.h5",
     "nilm apply": "nilm apply nilm-knn.h5 house.csv -o output.csv --svg output.svg",
     "nilm evaluate": "nilm evaluate nilm-xgb.h5 house.csv --json output.json",
-    "nilm compare": f"nilm compare {KETTLE} --methods svr,rf --json output.json",
+    "nilm compare": f"nilm compare house.csv {KETTLE} --methods svr,rf --json output.json",
 }
 SAMPLE = [("ingest", 1), ("resume", 0), ("score", 1), ("nilm apply", 0)]
 CASES = [(name, rank) for name in COMMANDS for rank in (0, 1)] if SWEEP else SAMPLE
@@ -68,7 +70,11 @@ def inputs(module_gridsift):
         own.attrs.clear()
     town = ["simulate", "--meters", 200, "--days", 30, "--thieves", 0.3]
     module_gridsift(*town, "-o", "town.csv", "--labels", "labels.csv", *GRID.split())
-    module_gridsift(*town, "-o", "town.csv.gz")
+    (folder / "exports").mkdir()
+    module_gridsift(*town, "-o", "exports/town.csv.gz")
+    house = made_up_house(600)
+    channels = [("aggregate", house.time, house.mains), ("kettle", house.time, house.kettle)]
+    write_channels(folder / "channels", channels)
     rows = [f"m{meter},2014-01-{day:02},1.5\n" for day in range(1, 29) for meter in range(9)]
     (folder / "long.csv").write_text("meter_id,date,kwh\n" + "".join(rows))
     module_gridsift.program = os.environ["GRIDSIFT_PROBED"]

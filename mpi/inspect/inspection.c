@@ -61,13 +61,13 @@ gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_populatio
     gs_scoring *scoring = inspection->scoring;
     const gs_visit_plan *plan = &inspection->plan;
     const gs_source *readings = inspection->shortlist;
-    const float *unbilled_kwh = NULL;
+    const gs_appraisal *appraisals = NULL;
     if (plan->tariff != GS_UNSET) {
-        GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &unbilled_kwh));
+        GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &appraisals));
         readings = &scoring->readings;
     }
     gs_suspects *suspects = &inspection->suspects;
-    *suspects = gs_suspects_rank(pool, job->comm, &inspection->scores, plan, unbilled_kwh);
+    *suspects = gs_suspects_rank(pool, job->comm, &inspection->scores, plan, appraisals);
     const int64_t top = suspects_to_explain(plan, suspects);
     if (top > 0 || describe_population)
         GS_TRY(gs_leads_build(job, pool, scoring, readings, suspects, top, &inspection->own));

@@ -23,7 +23,7 @@ typedef struct {
     gs_table table; // of the recalled meters
     int64_t *row;   // of each lead in it
     int *scored_by;
-    double usual_kwh;
+    double usual_share;
 } casework;
 
 static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspects, int64_t top) {
@@ -55,7 +55,7 @@ static void examine_picks(casework *work, const gs_dataset *histories, const pic
         *lead = (gs_lead){found->position, found->probability, found->recovery,
                           gs_examine(&examiner, use), .known_thief = meter->label == GS_THIEF};
         if (lead->evidence.onset < 0)
-            lead->evidence.unbilled_kwh = work->usual_kwh;
+            lead->evidence.unbilled_kwh = work->usual_share * lead->evidence.billed_kwh;
         memcpy(lead->id, meter->id, sizeof lead->id);
         memcpy(own->histories + own->count * histories->width, use, histories->width * sizeof *use);
         work->row[own->count] = row;
@@ -145,7 +145,7 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
                      gs_dataset_table(scratch, &recalled.rows),
                      GS_NEW(scratch, int64_t, most),
                      GS_NEW(scratch, int, most),
-                     suspects->usual_kwh};
+                     suspects->usual_share};
     examine_picks(&work, &recalled.histories, picks, top);
     if (gs_total(job->comm, own->count) != top)
         return gs_refuse_changed_input(job, scoring);

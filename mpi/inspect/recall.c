@@ -19,6 +19,9 @@ typedef struct {
     const gs_calendar *readings;
     gs_examiner examiner;
     float *use;
+    gs_pool *pool;
+    gs_appraisal *found;
+    int64_t capacity;
 } appraiser;
 
 static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
@@ -87,33 +90,36 @@ gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
     return GS_OK;
 }
 
-// A meter's figure overwrites readings that have been used.
 static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_SCORE);
-    const appraiser *with = self;
+    appraiser *with = self;
+    with->found =
+        gs_reserve(with->pool, with->found, &with->capacity, block->count, sizeof *with->found);
     for (int64_t i = 0; i < block->count; i++) {
         gs_history_of(with->readings, block->values + i * with->readings->steps,
                       with->examiner.calendar, with->use);
-        block->values[i] = (float)gs_examine(&with->examiner, with->use).unbilled_kwh;
+        const gs_evidence evidence = gs_examine(&with->examiner, with->use);
+        with->found[i] = (gs_appraisal){(float)evidence.billed_kwh, (float)evidence.unbilled_kwh};
     }
+    block->values = (float *)with->found;
     return GS_OK;
 }
 
 gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled,
-                      const gs_scores *scores, const float **unbilled_kwh) {
+                      const gs_scores *scores, const gs_appraisal **appraisals) {
     GS_SCRATCH(scratch);
     gs_recalled sample;
     GS_TRY(
         gs_recall(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
     appraiser with = {&scoring->readings.calendar, gs_examiner_create(scratch, &sample.population),
-                      GS_NEW(scratch, float, sample.histories.width)};
+                      GS_NEW(scratch, float, sample.histories.width), scratch};
     gs_source figures = gs_source_filter(scratch, &scoring->readings, appraise_block, &with);
-    figures.width = 1;
+    figures.width = sizeof(gs_appraisal) / sizeof(float);
     gs_dataset appraised;
     GS_TRY(collect_quietly(job, scratch, &figures, &appraised));
     if (gs_any(job->comm, appraised.count != scores->data.count))
         return gs_refuse_changed_input(job, scoring);
-    *unbilled_kwh = gs_copy(pool, appraised.values, appraised.count, sizeof(float));
+    *appraisals = gs_copy(pool, appraised.values, appraised.count, sizeof **appraisals);
     return GS_OK;
 }
 

@@ -1,7 +1,7 @@
 // Further passes over readings that have been scored, which keep only a little. All collective.
 #pragma once
 
-#include "pipeline/scoring.h"
+#include "inspect/suspects.h"
 #include "report/population.h"
 
 // Some meters in full, on the ranks that own them. The two data sets hold the same meters.
@@ -17,7 +17,7 @@ gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
 
 // Estimates each scored meter's unbilled kWh. `sampled` are readings that hold the sample.
 gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled,
-                      const gs_scores *scores, const float **unbilled_kwh);
+                      const gs_scores *scores, const gs_appraisal **appraisals);
 
 // For a pass that finds other meters than the first did.
 gs_status gs_refuse_changed_input(gs_job *job, const gs_scoring *scoring);

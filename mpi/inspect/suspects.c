@@ -62,15 +62,15 @@ static void count_visits(gs_comm *comm, const gs_visit_plan *plan, gs_suspects *
     suspects->visits = (int64_t)fmin(affordable, (double)wanted);
 }
 
-// Theft that began before the readings shows no fall, but a visit still recovers something. The
-// falls count by their chance of being theft, and their mean is geometric so that no factory
-// decides it.
-static double usual_theft(gs_comm *comm, const gs_scores *scores, const float *unbilled_kwh) {
+// Theft that began before the readings shows no fall, but a visit still recovers something. Falls
+// count by their chance of being theft, and the mean is geometric so that no extreme decides it.
+static double usual_share(gs_comm *comm, const gs_scores *scores, const gs_appraisal *appraisals) {
     gs_exact sums[2] = {0};
     for (int64_t i = 0; i < scores->data.count; i++) {
         const double chance = scores->verdicts[i].probability;
-        if (unbilled_kwh[i] > 0 && chance > 0) {
-            gs_exact_add(&sums[0], chance * log((double)unbilled_kwh[i]));
+        const double share = (double)appraisals[i].unbilled_kwh / appraisals[i].billed_kwh;
+        if (share > 0 && isfinite(share) && chance > 0) {
+            gs_exact_add(&sums[0], chance * log(share));
             gs_exact_add(&sums[1], chance);
         }
     }
@@ -79,20 +79,21 @@ static double usual_theft(gs_comm *comm, const gs_scores *scores, const float *u
     return weight > 0 ? exp(gs_exact_value(&sums[0]) / weight) : 0;
 }
 
+static double owed_kwh(gs_appraisal meter, double share) {
+    return meter.unbilled_kwh > 0 ? meter.unbilled_kwh : share * meter.billed_kwh;
+}
+
 gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
-                             const gs_visit_plan *plan, const float *unbilled_kwh) {
+                             const gs_visit_plan *plan, const gs_appraisal *appraisals) {
     GS_SCRATCH(scratch);
     const gs_dataset *data = &scores->data;
     const size_t size = entry_size(comm, data);
     char *own = gs_alloc(scratch, data->count, size);
     gs_suspects suspects = {.entry_size = size,
-                            .usual_kwh =
-                                unbilled_kwh ? usual_theft(comm, scores, unbilled_kwh) : 0};
-    for (int64_t i = 0; i < data->count; i++) {
-        const double shown = unbilled_kwh ? unbilled_kwh[i] : NAN;
+                            .usual_share = appraisals ? usual_share(comm, scores, appraisals) : 0};
+    for (int64_t i = 0; i < data->count; i++)
         fill_entry((void *)(own + (size_t)i * size), &data->meters[i], &scores->verdicts[i], plan,
-                   shown == 0 ? suspects.usual_kwh : shown);
-    }
+                   appraisals ? owed_kwh(appraisals[i], suspects.usual_share) : NAN);
     suspects.entries = gs_sort(pool, comm, own, data->count, size,
                                (gs_order){urgency, first_to_visit}, &suspects.count);
     suspects.first = gs_total_before(comm, suspects.count);

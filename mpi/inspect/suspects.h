@@ -32,7 +32,8 @@ typedef struct {
     size_t entry_size;
     int64_t count, first;
     int64_t candidates; // over all ranks
-    double usual_kwh;   // with a tariff: what a meter is taken to owe if it shows no fall; else 0
+    // With a tariff, a meter that shows no fall is taken to owe this share of its bill; else 0.
+    double usual_share;
     int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
 } gs_suspects;
 
@@ -40,7 +41,11 @@ static inline const gs_suspect *gs_suspect_at(const gs_suspects *suspects, int64
     return (const void *)(suspects->entries + (size_t)i * suspects->entry_size);
 }
 
-// Collective. With a tariff, `unbilled_kwh` has a figure for each of the scored meters: 0 where
-// there is no fall.
+// One meter's energy over the period. It is stored in a data set's row of values.
+typedef struct {
+    float billed_kwh, unbilled_kwh; // the second is 0 where there is no fall
+} gs_appraisal;
+
+// Collective. With a tariff, there is an appraisal for each of the scored meters.
 gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
-                             const gs_visit_plan *plan, const float *unbilled_kwh);
+                             const gs_visit_plan *plan, const gs_appraisal *appraisals);

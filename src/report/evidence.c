@@ -85,6 +85,7 @@ gs_evidence gs_examine(const gs_examiner *examiner, const float *use) {
     for (int64_t t = 0; t < steps; t++)
         zeros += use[t] == 0;
     evidence.mean = gs_mean_of_observed(use, steps);
+    evidence.billed_kwh = fmax(evidence.mean, 0) * (double)observed;
     evidence.early = gs_mean_of_observed(use, steps / 4);
     evidence.late = gs_mean_of_observed(use + steps - steps / 4, steps / 4);
     evidence.zero_share = observed ? (double)zeros / (double)observed : 0;

@@ -17,6 +17,7 @@ typedef struct {
     int64_t onset;         // the first step of a lasting fall; -1 if there is none
     double read, expected; // mean use a step from the onset on
     double unbilled_kwh;   // their difference, over the steps that were read; 0 without a fall
+    double billed_kwh;     // over the whole period
     double mean, zero_share, missing_share;
     double early, late; // mean use a step in the first and the last quarter of the period
     gs_condition condition;

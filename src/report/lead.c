@@ -9,7 +9,7 @@ int gs_lead_notes(gs_pool *pool, const gs_lead *lead, const gs_calendar *history
     if (condition)
         notes[count++] = condition;
     if (lead->evidence.onset < 0 && lead->evidence.unbilled_kwh > 0)
-        notes[count++] = "no fall shows, so the kWh are those of a usual theft";
+        notes[count++] = "no fall shows, so the kWh assume a usual theft";
     if (!lead->from_model)
         notes[count++] = lead->reasons.sentence[0][0]
                              ? "reasons are from the readings, not from the model"

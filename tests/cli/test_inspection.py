@@ -129,12 +129,13 @@ def test_a_suspect_without_a_fall_counts_as_a_usual_theft(gridsift, model):
     homes = new_homes()
     homes.readings[1] *= 0.1
     rows, _ = score(gridsift, model, homes, "--tariff", 1, "--top", 400)
+    billed = dict(zip(homes.ids, np.nansum(homes.readings, axis=1), strict=True))
     falls = [row for row in rows if row["onset"]]
-    kwh, chances = ([float(row[name]) for row in falls] for name in ("unbilled_kwh", "probability"))
-    usual = np.exp(np.average(np.log(kwh), weights=chances))
+    shares = [float(row["unbilled_kwh"]) / billed[row[METER]] for row in falls]
+    usual = np.exp(np.average(np.log(shares), weights=[float(row["probability"]) for row in falls]))
     (steady,) = (row for row in rows if row[METER] == "n1")
     assert not steady["onset"] and "usual theft" in steady["note"]
-    assert float(steady["unbilled_kwh"]) == pytest.approx(usual, abs=0.02)
+    assert float(steady["unbilled_kwh"]) == pytest.approx(usual * billed["n1"], rel=0.001)
     assert float(steady["expected_recovery"]) > 0
 
 

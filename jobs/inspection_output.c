@@ -56,24 +56,29 @@ static void print_list(gs_call *call, const gs_inspection *inspection) {
     gs_print(job, "\n%s", GS_CAUTION);
 }
 
+static const char *word_recovery(gs_pool *pool, double recovery) {
+    return isnan(recovery)
+               ? ""
+               : gs_format(pool, ", and a net recovery of %s", gs_amount(recovery).text);
+}
+
 static void report_prospect(gs_call *call, const gs_inspection *inspection) {
     const gs_prospect *prospect = &inspection->prospect;
     const int64_t visits = inspection->suspects.visits;
     if (visits != GS_UNSET)
-        gs_print(call->job, "The plan has %" PRId64 " visits.", visits);
+        gs_print(call->job, "The plan has %" PRId64 " visits%s.", visits,
+                 word_recovery(call->pool, inspection->suspects.planned_recovery));
     if (prospect->leads)
         gs_print(call->job, "Of the first %" PRId64 " suspects, expect %.0f to be thieves%s.",
-                 prospect->leads, prospect->thieves,
-                 isnan(prospect->recovery) ? ""
-                                           : gs_format(call->pool, ", and a net recovery of %s",
-                                                       gs_amount(prospect->recovery).text));
-    json_object_set_new(call->result, "inspection",
-                        json_pack("{sI so sf sf so ss}", "suspects", (json_int_t)prospect->leads,
-                                  "visits", visits == GS_UNSET ? json_null() : json_integer(visits),
-                                  "expected_thieves", prospect->thieves, "expected_unbilled_kwh",
-                                  prospect->unbilled_kwh, "expected_recovery",
-                                  gs_json_number(prospect->leads ? prospect->recovery : NAN),
-                                  "caution", GS_CAUTION));
+                 prospect->leads, prospect->thieves, word_recovery(call->pool, prospect->recovery));
+    json_object_set_new(
+        call->result, "inspection",
+        json_pack("{sI so so sf sf so ss}", "suspects", (json_int_t)prospect->leads, "visits",
+                  visits == GS_UNSET ? json_null() : json_integer(visits), "planned_recovery",
+                  gs_json_number(inspection->suspects.planned_recovery), "expected_thieves",
+                  prospect->thieves, "expected_unbilled_kwh", prospect->unbilled_kwh,
+                  "expected_recovery", gs_json_number(prospect->leads ? prospect->recovery : NAN),
+                  "caution", GS_CAUTION));
 }
 
 void gs_tell_of_list(gs_call *call, const gs_inspection *inspection) {

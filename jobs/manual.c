@@ -1,6 +1,8 @@
 #include "manual.h"
 
 #include "arguments.h"
+#include "options/value.h"
+#include "pipeline/method.h"
 
 #include <string.h>
 
@@ -29,8 +31,9 @@ static const char *option_head(gs_pool *pool, const gs_option *option) {
 }
 
 static const char *option_help(gs_pool *pool, const gs_option *option) {
-    return option->initial ? gs_format(pool, "%s (default %s)", option->help, option->initial)
-                           : option->help;
+    const bool names_a_method = option == gs_option_find(gs_method_option_table, "method");
+    const char *help = names_a_method ? gs_method_choices(pool) : option->help;
+    return option->initial ? gs_format(pool, "%s (default %s)", help, option->initial) : help;
 }
 
 void gs_manual_overview(gs_text *text) {

@@ -63,6 +63,12 @@ static gs_status score(gs_call *call) {
         return GS_OK;
     gs_inspection inspection;
     GS_TRY(gs_score_input(call, scoring, &plan, &inspection));
+    const gs_census *census = &inspection.scores.census;
+    if (plan.skip_known && census->unlabelled == census->meters)
+        return GS_FAIL_USAGE(&job->error,
+                             "%s: --skip-known needs labels, and no meter has one; give the "
+                             "inspections with --labels",
+                             scoring->readings.name);
     gs_warn(call, gs_training_meters_warning(call->pool, &inspection));
     GS_TRY(gs_inspection_rank(job, call->pool, own->page.report, &inspection));
     GS_TRY(

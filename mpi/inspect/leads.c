@@ -95,16 +95,12 @@ static gs_status add_one_model(const casework *work, int number, double *contrib
 
 static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_error *error) {
     const gs_model *model = work->scoring->model;
-    const gs_calendar *readings = &work->scoring->readings.calendar;
     const int64_t width = model->columns.steps + 1;
     double *contributions = GS_NEW(pool, double, width * work->own->count);
     for (int k = 0; k < model->count; k++)
         GS_TRY(add_one_model(work, k, contributions, error));
-    gs_calendar learned;
-    GS_TRY(gs_calendar_load(pool, gs_state_find(model->recipe, "calendar"), &learned, error));
-    const gs_reason_context context = {
-        &work->own->population, &model->columns, readings,
-        readings->kind == GS_NAMED_COLUMNS ? 0 : gs_max(0, readings->steps - learned.steps)};
+    const gs_reason_context context = {&work->own->population, &model->columns,
+                                       &work->scoring->judged};
     for (int64_t i = 0; i < work->own->count; i++) {
         gs_lead *lead = &work->own->leads[i];
         const float *values = work->table.values + work->row[i] * work->table.width;

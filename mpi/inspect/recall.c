@@ -71,7 +71,7 @@ gs_status gs_recall(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
                     int64_t meters, const uint64_t *keys, int64_t key_count,
                     gs_recalled *recalled) {
     GS_SCRATCH(scratch);
-    const gs_calendar history = gs_history_calendar(&scoring->readings.calendar);
+    const gs_calendar history = gs_history_calendar(&scoring->judged);
     sieve wanted = {&scoring->readings.calendar, keys, key_count, meters,
                     gs_stash_create(scratch, &history)};
     const gs_source sifted = gs_source_filter(scratch, readings, keep_wanted, &wanted);

@@ -62,6 +62,14 @@ static void count_visits(gs_comm *comm, const gs_visit_plan *plan, gs_suspects *
     suspects->visits = (int64_t)fmin(affordable, (double)wanted);
 }
 
+static double sum_planned_recovery(gs_comm *comm, const gs_suspects *suspects) {
+    gs_exact sum = {0};
+    for (int64_t i = 0; i < gs_min(suspects->count, suspects->visits - suspects->first); i++)
+        gs_exact_add(&sum, gs_suspect_at(suspects, i)->recovery);
+    gs_sum_exact(comm, &sum, 1);
+    return gs_exact_value(&sum);
+}
+
 // Theft that began before the readings shows no fall, but a visit still recovers something. Falls
 // count by their chance of being theft, and the mean is geometric so that no extreme decides it.
 static double usual_share(gs_comm *comm, const gs_scores *scores, const gs_appraisal *appraisals) {
@@ -98,5 +106,6 @@ gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scores *scor
                                (gs_order){urgency, first_to_visit}, &suspects.count);
     suspects.first = gs_total_before(comm, suspects.count);
     count_visits(comm, plan, &suspects);
+    suspects.planned_recovery = appraisals ? sum_planned_recovery(comm, &suspects) : NAN;
     return suspects;
 }

@@ -41,6 +41,12 @@ static const char *list_parts(gs_pool *pool, const gs_method_part *table) {
     return names.bytes;
 }
 
+const char *gs_method_choices(gs_pool *pool) {
+    return gs_format(pool, "a preset (%s), or features (%s), a plus sign and a classifier (%s)",
+                     gs_preset_names(pool), list_parts(pool, gs_feature_table),
+                     list_parts(pool, gs_classifier_table));
+}
+
 static void add_stage(gs_method *method, const char *slot, const gs_stage *stage) {
     method->slots[method->stage_count] = slot;
     method->stages[method->stage_count++] = stage;
@@ -54,11 +60,8 @@ gs_status gs_method_find(const char *name, const gs_options *options, gs_method 
     const gs_method_part *features = find_part(gs_feature_table, name, plus);
     const gs_method_part *classifier = find_part(gs_classifier_table, second, strlen(second));
     if (!features || !classifier)
-        return GS_FAIL_USAGE(error,
-                             "'%s' is not a method; name a preset (%s), or features (%s), a plus "
-                             "sign and a classifier (%s)",
-                             name, gs_preset_names(scratch), list_parts(scratch, gs_feature_table),
-                             list_parts(scratch, gs_classifier_table));
+        return GS_FAIL_USAGE(error, "'%s' is not a method; name %s", name,
+                             gs_method_choices(scratch));
     const unsigned traits = features->traits | classifier->traits;
     *method = (gs_method){features, classifier, .stops_early = traits & GS_STOPS_EARLY};
     if (options->network.scaling != GS_UNSET && !(traits & GS_SCALES))

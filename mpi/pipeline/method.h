@@ -26,6 +26,8 @@ typedef struct {
 
 gs_family gs_classifier_family(const gs_stage *classifier);
 
+// Words all that --method takes.
+const char *gs_method_choices(gs_pool *pool);
 // `name` is FEATURES+CLASSIFIER.
 gs_status gs_method_find(const char *name, const gs_options *options, gs_method *method,
                          gs_error *error);

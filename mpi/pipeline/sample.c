@@ -26,8 +26,12 @@ static gs_status require_both_classes(gs_job *job, const gs_sample *sample) {
     if (census->thieves == 0 || census->thieves == labelled)
         return GS_FAIL(&job->error,
                        "%s: only one class: all %" PRId64 " labelled meters are %s; training needs "
-                       "both thieves (1) and honest meters (0)",
-                       name, labelled, census->thieves ? "thieves" : "honest");
+                       "both thieves (1) and honest meters (0)%s",
+                       name, labelled, census->thieves ? "thieves" : "honest",
+                       census->thieves && census->unlabelled
+                           ? ". A meter without a label is not trained on, so list those to be "
+                             "taken as honest too"
+                           : "");
     return GS_OK;
 }
 

@@ -18,6 +18,19 @@ static gs_status rewind_feed(gs_job *job, void *self) {
     return gs_source_rewind(job, ((const gs_scoring *)self)->feed);
 }
 
+static gs_status find_judged_period(gs_pool *pool, gs_scoring *scoring, gs_error *error) {
+    const gs_calendar *given = &scoring->readings.calendar;
+    gs_calendar learned;
+    GS_TRY(
+        gs_calendar_load(pool, gs_state_find(scoring->model->recipe, "calendar"), &learned, error));
+    scoring->judged = *given;
+    if (given->kind != GS_NAMED_COLUMNS && given->steps > learned.steps) {
+        scoring->judged.start = gs_step_time(given, given->steps - learned.steps);
+        scoring->judged.steps = learned.steps;
+    }
+    return GS_OK;
+}
+
 gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
                           const gs_source *readings, gs_scoring **opened) {
     gs_scoring *scoring = *opened = GS_NEW(pool, gs_scoring, 1);
@@ -33,7 +46,7 @@ gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
         return GS_FAIL(&job->error, "%s: it is damaged: its recipe does not give its columns",
                        model->path);
     scoring->rows = gs_source_to_owners(pool, &prepared);
-    return GS_OK;
+    return find_judged_period(pool, scoring, &job->error);
 }
 
 gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *block) {

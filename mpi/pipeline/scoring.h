@@ -20,6 +20,8 @@ typedef struct {
 typedef struct {
     const gs_model *model;
     gs_source readings;
+    gs_calendar
+        judged;     // the latest part of the readings, as long as the model's own period at most
     gs_source rows; // what the model's stages take, on the ranks that own them
     // What the rows are made from: the readings, or for a while a source with some or all of them.
     const gs_source *feed;

@@ -19,7 +19,7 @@ void gs_history_of(const gs_calendar *readings, const float *row, const gs_calen
                    float *use) {
     const bool summed = history->step_seconds != readings->step_seconds;
     const int64_t parts = summed ? GS_DAY / readings->step_seconds : 1;
-    row += summed ? gs_step_at(readings, history->start) : 0;
+    row += readings->kind == GS_NAMED_COLUMNS ? 0 : gs_step_at(readings, history->start);
     for (int64_t t = 0; t < history->steps; t++, row += parts)
         use[t] = !summed ? gs_bounded(*row)
                  : 10 * gs_count_observed(row, parts) < 9 * parts

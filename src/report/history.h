@@ -8,7 +8,8 @@ enum { GS_FEWEST_DAYS = 4 };
 
 // Whole days from midnight, or else the readings' own calendar.
 gs_calendar gs_history_calendar(const gs_calendar *readings);
-// Fills `use[history->steps]`. A day that lacks over a tenth of its readings is missing.
+// Fills `use[history->steps]`, for a history that lies within the readings. A day that lacks over a
+// tenth of its readings is missing.
 void gs_history_of(const gs_calendar *readings, const float *row, const gs_calendar *history,
                    float *use);
 

@@ -62,12 +62,7 @@ static const char *quote(gs_pool *pool, const gs_reason_context *context, const 
         return NULL;
     const char *slot = strrchr(sentence, '{');
     const bool energy = unit && !strcmp(unit, "kWh");
-    return gs_format(pool, "%s%.*s%s%s%s%s",
-                     context->judged_from
-                         ? gs_format(pool, "since %s, ",
-                                     gs_column_name(pool, context->readings, context->judged_from))
-                         : "",
-                     (int)(slot - sentence), sentence, own.text,
+    return gs_format(pool, "%.*s%s%s%s%s", (int)(slot - sentence), sentence, own.text,
                      energy ? gs_format(pool, " kWh %s", gs_per_step(pool, context->readings)) : "",
                      slot + 2,
                      isnan(typical) ? "" : gs_format(pool, " (typical meter: %s)", usual.text));

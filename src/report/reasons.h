@@ -15,7 +15,6 @@ typedef struct {
     const gs_population *population;
     const gs_calendar *features; // named
     const gs_calendar *readings;
-    int64_t judged_from; // the first step of the readings that the features describe
 } gs_reason_context;
 
 // From each feature's value and its contribution to the meter's score. Nothing is said of a feature

@@ -58,7 +58,7 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_JUMPS, "mean_move", "from one reading to the next, use changes on average by {}"},
     {GS_TOPIC_JUMPS, "largest_drop", "the sharpest drop between two readings is {} of its average"},
     {GS_TOPIC_JUMPS, "largest_rise", "the sharpest rise between two readings is {} of its average"},
-    {GS_TOPIC_JUMPS, "roughness", "two readings in a row differ on average by {} of their sum"},
+    {GS_TOPIC_JUMPS, "roughness", "its unevenness from one reading to the next is {}"},
     {GS_TOPIC_JUMPS, "turn_share", "use turns up or down at {} of the readings"},
     {GS_TOPIC_JUMPS, "move_p10 move_p25 move_median move_p75 move_p90 rise_share move_skew "
                      "move_kurtosis autocorrelation quarter_roughness roughness_change "
@@ -68,14 +68,15 @@ static const gs_topic_entry ENTRIES[] = {
     {GS_TOPIC_WEEK, "weekend_ratio", "use at weekends is {} of its average"},
     {GS_TOPIC_WEEK, "weekday_spread", "the days of the week differ by {} of its average use"},
     {GS_TOPIC_WEEK, "week_autocorrelation",
-     "one week's likeness to the next is {}, where 1 is alike"},
+     "its weekly pattern repeats to a degree of {}, where 1 is exactly"},
     {GS_TOPIC_WEEK, "weekday_level"},
 
     {GS_TOPIC_RHYTHM, "rhythm_kept",
-     "its late routine's likeness to its early one is {}, where 1 is alike"},
+     "it has kept its earlier routine to a degree of {}, where 1 is exactly"},
     {GS_TOPIC_RHYTHM, "rhythm_sizes_kept new_jump"},
 
-    {GS_TOPIC_YEAR, "year_correlation", "one year's likeness to the next is {}, where 1 is alike"},
+    {GS_TOPIC_YEAR, "year_correlation",
+     "its yearly pattern repeats to a degree of {}, where 1 is exactly"},
     {GS_TOPIC_YEAR, "season_level"},
 
     {GS_TOPIC_DAY, "night_base_ratio", "use at night is {} of use in the evening"},

@@ -122,6 +122,8 @@ def test_a_tariff_ranks_by_expected_recovery_and_a_budget_cuts_the_list(gridsift
     assert cut[:7] == rows[:7] and len(cut) == 400
     assert {(row["visit"], row["reason_1"]) for row in cut[7:]} == {("0", "")}
     assert result["inspection"]["visits"] == 7
+    _, brief = score(gridsift, model, homes, *prices, "--budget", 1100, "--top", 2)
+    assert brief["inspection"]["planned_recovery"] == pytest.approx(sum(recovery[:7]), abs=0.1)
     assert result["inspection"]["expected_recovery"] == pytest.approx(sum(recovery[:7]), abs=0.1)
 
 
@@ -151,6 +153,19 @@ def test_known_thieves_can_be_left_out(gridsift, model):
     rows, _ = score(gridsift, model, homes, "--skip-known", "--top", 10, labelled=True)
     assert {row[METER] for row in rows[:10]} == set(homes.ids[:100:10])
     assert [row["note"] == "known thief" for row in rows] == [False] * 370 + [True] * 30
+
+
+def test_known_thieves_cannot_be_left_out_without_labels(gridsift, model):
+    words = ("score", model, new_homes().write("homes.csv", labelled=False), "-o", "list.csv")
+    assert "--labels" in gridsift.refuses(*words, "--skip-known", status=2, ranks=2)
+
+
+def test_onsets_and_kwh_come_from_the_period_that_the_model_judges(gridsift, model):
+    homes = new_homes()
+    plain, _ = score(gridsift, model, homes, "--tariff", 1)
+    homes.readings = np.hstack([5 * homes.readings[:, :70], homes.readings])
+    homes.start = START - 70
+    assert score(gridsift, model, homes, "--tariff", 1)[0] == plain
 
 
 @pytest.fixture(scope="module")

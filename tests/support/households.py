@@ -15,9 +15,10 @@ class Households:
     labels: np.ndarray
     onsets: np.ndarray
     stolen: np.ndarray
+    start: np.datetime64 = START
 
     def write(self, path, labelled=True):
-        dates = START + np.arange(self.readings.shape[1])
+        dates = self.start + np.arange(self.readings.shape[1])
         with open(path, "w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(["meter_id", *["label"] * labelled, *dates])

@@ -29,7 +29,7 @@ static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_
         if (descriptor >= 0)
             close(descriptor);
     }
-    return gs_job_agree(job, cause ? GS_FAIL(&job->error, "%s: cannot write its %.3g MB: %s",
+    return gs_job_agree(job, cause ? GS_FAIL(&job->error, "%s: cannot write its %.2f MB: %s",
                                              output->path, (double)bytes / 1e6, strerror(cause))
                                    : GS_OK);
 }

@@ -12,9 +12,15 @@ gs_status gs_model_argument_read(gs_call *call, gs_model **model) {
 gs_status gs_model_input_open(gs_call *call, gs_scoring **scoring) {
     gs_model *model;
     GS_TRY(gs_model_argument_read(call, &model));
+    gs_calendar calendar;
+    GS_TRY(gs_calendar_load(call->pool, gs_state_find(model->recipe, "calendar"), &calendar,
+                            &call->job->error));
+    const gs_learned_input learned = {
+        .registers = gs_state_find(gs_state_find(model->state, "training"), "cumulative"),
+        .months = calendar.kind == GS_STEP_MONTHS};
     gs_source readings;
-    GS_TRY(gs_input_open(call->job, call->pool, &call->options, call->arguments + 1,
-                         call->argument_count - 1, &readings));
+    GS_TRY(gs_input_open_for_model(call->job, call->pool, &call->options, call->arguments + 1,
+                                   call->argument_count - 1, learned, &readings));
     GS_TRY(gs_prepare_step(call->job, call->pool, model->recipe, &readings));
     return gs_scoring_open(call->job, call->pool, model, &readings, scoring);
 }

@@ -7,6 +7,7 @@
 #include "input/file_list.h"
 #include "input/text_stream.h"
 #include "options/input.h"
+#include "text/date.h"
 #include "text/header.h"
 #include "text/rows.h"
 
@@ -30,10 +31,10 @@ typedef struct {
     bool to_utc;                // times with an offset are converted, because their clocks differ
     double rows_a_byte;         // at the start of the first file
 
-    // What the times that were parsed so far showed. All are 0 or 1, and merge by their maximum.
+    // What the times that were parsed so far showed.
     struct {
-        int64_t short_months[12], short_years[100]; // in dates such as Jan-24
-        int64_t in_utc, elsewhere;                  // times of day
+        uint16_t short_months[GS_LAST_YEAR + 1 - GS_FIRST_YEAR]; // a bit for each date like Jan-24
+        bool in_utc, elsewhere;                                  // times of day
     } seen;
 
     // The row that was read last.

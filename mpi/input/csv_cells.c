@@ -49,11 +49,12 @@ static const char *time_complaint(gs_csv *csv, gs_cell text, gs_parse_result res
 static void note_spelling(gs_csv *csv, const gs_moment *moment) {
     if (moment->short_month) {
         const gs_date date = gs_time_date(moment->time);
-        csv->seen.short_months[date.month - 1] = csv->seen.short_years[date.year % 100] = 1;
+        csv->seen.short_months[gs_min(date.year, GS_LAST_YEAR) - GS_FIRST_YEAR] |=
+            1u << (date.month - 1);
     }
     if (moment->time % GS_DAY)
         *(moment->has_offset && !moment->offset_minutes ? &csv->seen.in_utc
-                                                        : &csv->seen.elsewhere) = 1;
+                                                        : &csv->seen.elsewhere) = true;
 }
 
 static gs_parse_result parse_time(gs_csv *csv, int64_t file, gs_cell text, gs_moment *moment) {
@@ -149,21 +150,41 @@ gs_status gs_csv_settle_dates(gs_job *job, gs_csv *csv, const int64_t *column) {
     return GS_OK;
 }
 
-gs_status gs_csv_review_dates(gs_job *job, gs_csv *csv, const char *name) {
-    gs_max_i64(job->comm, (int64_t *)&csv->seen, sizeof csv->seen / sizeof(int64_t));
-    int64_t months = 0, years = 0;
-    for (int i = 0; i < GS_COUNT(csv->seen.short_months); i++)
-        months += csv->seen.short_months[i];
-    for (int i = 0; i < GS_COUNT(csv->seen.short_years); i++)
-        years += csv->seen.short_years[i];
-    if (years > months)
-        return GS_FAIL(&job->error,
-                       "%s: its dates such as Jan-24 seem to be days without a year; "
-                       "write days as 2014-01-24, and months as 2024-01",
-                       name);
-    if (csv->seen.in_utc && !csv->seen.elsewhere && !csv->options->time_zone)
+// Days that are read as years leave holes in the calendar or, if there are many, outnumber the
+// months.
+static bool are_days(const int64_t *seen, int64_t count) {
+    int64_t first = -1, last = -1, filled = 0, years = 0;
+    unsigned months = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (!seen[i])
+            continue;
+        years += first < 0 || i / 12 != last / 12;
+        months |= 1u << i % 12;
+        first = first < 0 ? i : first;
+        last = i;
+        filled++;
+    }
+    return years > 1 &&
+           (10 * filled < 9 * (last + 1 - first) || years > __builtin_popcount(months));
+}
+
+gs_status gs_csv_check_short_months(gs_job *job, const gs_csv *csv, const char *name) {
+    int64_t seen[12 * GS_COUNT(csv->seen.short_months)];
+    for (int i = 0; i < GS_COUNT(seen); i++)
+        seen[i] = csv->seen.short_months[i / 12] >> i % 12 & 1;
+    gs_max_i64(job->comm, seen, GS_COUNT(seen));
+    if (!are_days(seen, GS_COUNT(seen)))
+        return GS_OK;
+    return GS_FAIL(&job->error,
+                   "%s: its dates such as Jan-24 seem to be days without a year; "
+                   "write days as 2014-01-24, and months as 2024-01",
+                   name);
+}
+
+void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name) {
+    const bool in_utc = gs_any(job->comm, csv->seen.in_utc);
+    if (!gs_any(job->comm, csv->seen.elsewhere) && in_utc && !csv->options->time_zone)
         gs_say(job,
                "%s: its times are in UTC, and so are its days; for local days, give --time-zone",
                name);
-    return GS_OK;
 }

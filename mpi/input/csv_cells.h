@@ -7,8 +7,11 @@
 // Collective. Narrows each file's date orders by its dates: those in `column[file]`, or in the
 // header where that is -1. Files that leave the order open follow the others.
 gs_status gs_csv_settle_dates(gs_job *job, gs_csv *csv, const int64_t *column);
-// Collective, after the last time was parsed. Refuses days that passed for months, and notes UTC.
-gs_status gs_csv_review_dates(gs_job *job, gs_csv *csv, const char *name);
+// Collective, after the last time was parsed. Refuses days such as 24-Jan that passed for months.
+// Only readings show this, since they fill their months.
+gs_status gs_csv_check_short_months(gs_job *job, const gs_csv *csv, const char *name);
+// The same. Says so if all times were in UTC.
+void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name);
 
 // The rest is not collective.
 

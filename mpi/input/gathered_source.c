@@ -12,12 +12,12 @@ typedef struct {
     gs_gathering gathered;
     const gs_meter *meters;
     int64_t count, served;
-    gs_assembler assembler;
+    gs_assembler *assembler;
     int64_t full_count; // of finer readings in a step that was wholly observed; 0 if unknown
     gs_block buffer;    // its count is the capacity
-    gs_reading *scaled;
+    gs_reading *readings;
     int32_t *steps;
-    int64_t scaled_capacity, step_capacity;
+    int64_t reading_capacity, step_capacity;
 } gathered_source;
 
 // Collective. The gaps between the readings of a keyed sample of meters.
@@ -69,10 +69,9 @@ static gs_status find_grid(gs_job *job, gs_pool *pool, gathered_source *self) {
     if (!gap_count)
         gap_count = gs_times_to_gaps(gaps = gs_copy(scratch, times, count, sizeof *times), count);
     const gs_calendar grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count, count));
-    const bool cumulative = self->input.files[0].layout.cumulative;
-    return gs_error_within(
-        &job->error, gs_assembler_create(pool, &grid, cumulative, &self->assembler, &job->error),
-        self->input.name);
+    return gs_error_within(&job->error,
+                           gs_meter_files_set_grid(pool, &self->input, &grid, &job->error),
+                           self->input.name);
 }
 
 // Collective. The commonest count, since the largest is that of the day when clocks go back.
@@ -90,54 +89,45 @@ static int64_t usual_count(gs_comm *comm, gathered_source *self) {
 }
 
 // Months differ in length, so one is not scaled up for holding fewer readings than another.
-static const gs_reading *make_up_for_counts(gathered_source *self, const gs_reading *readings,
-                                            int64_t count) {
-    const bool monthly = self->assembler.grid.kind == GS_STEP_MONTHS;
-    self->scaled =
-        gs_reserve(self->pool, self->scaled, &self->scaled_capacity, count, sizeof *readings);
-    for (int64_t i = 0; i < count; i++) {
-        gs_reading *reading = memcpy(&self->scaled[i], &readings[i], sizeof *reading);
+static void make_up_for_counts(const gathered_source *self, gs_reading *readings, int64_t count) {
+    const bool monthly = self->assembler->grid.kind == GS_STEP_MONTHS;
+    for (gs_reading *reading = readings; reading < readings + count; reading++) {
         const double whole = gs_whole_step(reading->value, reading->count - 1, self->full_count);
         if (reading->count && (!monthly || isnan(whole)))
             reading->value = whole;
     }
-    return self->scaled;
 }
 
 static bool assemble(gathered_source *self, float *row, gs_wanted_reading clash[2]) {
     const uint64_t key = self->meters[self->served].key;
     int64_t count;
     const gs_reading *as_read = gs_shelf_readings(self->gathered.shelf, self->served, &count);
-    const gs_reading *readings =
-        self->full_count ? make_up_for_counts(self, as_read, count) : as_read;
+    self->readings =
+        gs_reserve(self->pool, self->readings, &self->reading_capacity, count, sizeof *as_read);
+    gs_reading *readings = memcpy(self->readings, as_read, (size_t)count * sizeof *as_read);
+    gs_assembler_drop_codes(self->assembler, readings, count);
+    if (self->full_count)
+        make_up_for_counts(self, readings, count);
     self->steps = gs_reserve(self->pool, self->steps, &self->step_capacity, count, sizeof(int32_t));
-    gs_grid_place(&self->assembler.grid, readings, count, self->steps);
+    gs_grid_place(&self->assembler->grid, readings, count, self->steps);
     gs_conflict conflict;
-    if (gs_assemble(&self->assembler, readings, self->steps, count, row, &conflict))
+    if (gs_assemble(self->assembler, readings, self->steps, count, row, &conflict))
         return true;
     clash[0] = (gs_wanted_reading){key, as_read[conflict.first]};
     clash[1] = (gs_wanted_reading){key, as_read[conflict.second]};
     return false;
 }
 
-// Readings in two adjacent steps show that the meter's own step is not longer than the grid's.
-static bool keeps_step(const float *row, int64_t steps) {
-    for (int64_t t = 1; t < steps; t++)
-        if (!isnan(row[t - 1]) && !isnan(row[t]))
-            return true;
-    return false;
-}
-
 static bool serve_meter(gathered_source *self, gs_meter *meter, float *row,
                         gs_wanted_reading clash[2]) {
-    const gs_calendar *grid = &self->assembler.grid;
-    const bool laid_out = !self->assembler.cumulative &&
+    const gs_calendar *grid = &self->assembler->grid;
+    const bool laid_out = !self->assembler->cumulative &&
                           gs_shelf_lay_out(self->gathered.shelf, self->served, grid, row) &&
-                          keeps_step(row, grid->steps);
+                          gs_row_is_plain(self->assembler, row);
     if (!laid_out && !assemble(self, row, clash))
         return false;
     *meter = self->meters[self->served];
-    gs_meter_take_stock(meter, row, self->assembler.calendar.steps);
+    gs_meter_take_stock(meter, row, self->assembler->calendar.steps);
     self->served++;
     return true;
 }
@@ -153,7 +143,7 @@ static gs_status refuse_clash(gs_job *job, gathered_source *self, int finder,
                              ? "remove one of them"
                              : "a meter has one reading a step, so sum them, give --time-zone if "
                                "they are in UTC, or ingest finer meters apart with --step";
-    const int digits = self->assembler.cumulative ? 15 : 7;
+    const int digits = self->assembler->cumulative ? 15 : 7;
     return GS_FAIL(&job->error,
                    "%s: meter '%s' has conflicting readings for the step at %s: %.*g here, and "
                    "%.*g at %s; %s",
@@ -170,7 +160,7 @@ static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
     bool served = true;
     for (int64_t i = 0; i < block->count && served; i++)
         served = serve_meter(source, &block->meters[i],
-                             block->values + i * source->assembler.calendar.steps, clash);
+                             block->values + i * source->assembler->calendar.steps, clash);
     block->last = source->served == source->count;
     const int finder = (int)gs_largest(job->comm, served ? -1 : job->comm->rank);
     return finder < 0 ? GS_OK : refuse_clash(job, source, finder, clash);
@@ -185,14 +175,13 @@ static gs_status rewind_meters(gs_job *job, void *self) {
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
                                   gs_source *source) {
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
-    *self = (gathered_source){pool, *input};
+    *self = (gathered_source){pool, *input, .assembler = input->assembler};
     GS_TRY(gs_gather_readings(job, pool, &self->input, &self->gathered));
     self->meters = gs_shelf_meters(self->gathered.shelf, &self->count);
     GS_TRY(find_grid(job, pool, self));
-    self->assembler.of_power = input->files[0].layout.unit == GS_KW;
     if (input->csv->options->count_column)
         self->full_count = usual_count(job->comm, self);
-    *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);
+    *source = gs_meter_files_source(pool, input, &self->buffer);
     source->expected_rows = gs_total(job->comm, self->count);
     source->self = self;
     source->next = next_meters;

@@ -1,5 +1,6 @@
 #include "input/input.h"
 
+#include "input/data_sets.h"
 #include "input/labels.h"
 #include "input/meter_files.h"
 #include "input/resample.h"
@@ -7,8 +8,17 @@
 #include "input/unnamed_rows.h"
 #include "readings/clocks.h"
 #include "readings/period.h"
-#include "store/dataset_reader.h"
 #include "store/hdf5_reader.h"
+
+static void say_unit(gs_job *job, const gs_assembler *assembler, const char *name) {
+    const gs_unit_size *unit = &gs_units[assembler->unit];
+    if (!assembler->of_power && unit->energy != assembler->unit)
+        gs_say(job, "%s: at steps of a day or more, %s is taken to mean %s", name, unit->name,
+               gs_units[unit->energy].name);
+    if (assembler->to_kwh != 1)
+        gs_say(job, "%s: the readings are in %s, and are turned into kWh", name,
+               assembler->of_power ? unit->name : gs_units[unit->energy].name);
+}
 
 static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *options,
                            const gs_listed_file *files, int64_t count, const char *name,
@@ -16,16 +26,12 @@ static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *o
     gs_meter_files input;
     GS_TRY(gs_meter_files_open(job, pool, options, files, count, name, &input));
     GS_TRY((input.alike ? gs_row_source_open : gs_gathered_source_open)(job, pool, &input, source));
-    GS_TRY(gs_csv_review_dates(job, input.csv, name));
-    const gs_layout *layout = &input.files[0].layout;
-    const bool of_power = layout->unit == GS_KW && gs_grid_within_days(&source->calendar);
-    review->from_text = true;
-    review->to_kwh =
-        of_power ? (double)source->calendar.step_seconds / 3600 : gs_units[layout->unit].kwh;
-    if (review->to_kwh != 1)
-        gs_say(job, "%s: the readings are in %s, and are turned into kWh", name,
-               gs_units[layout->unit].name);
-    return layout->column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
+    GS_TRY(gs_csv_check_short_months(job, input.csv, name));
+    gs_csv_note_utc(job, input.csv, name);
+    say_unit(job, input.assembler, name);
+    review->to_kwh = input.assembler->to_kwh;
+    review->error_codes = &input.assembler->error_codes;
+    return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
 // The number of data sets among the paths. A file's name has no say in what it is.
@@ -53,16 +59,16 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
     if (options->cumulative)
         return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
                        name);
-    return gs_dataset_open(job, pool, paths, path_count, name, source);
+    return gs_data_sets_open(job, pool, paths, path_count, name, source);
 }
 
 static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options *options,
                              const gs_period *asked, gs_source *source) {
     const char *as_read = gs_calendar_describe(pool, &source->calendar);
-    if (options->from || options->to)
-        GS_TRY(gs_source_crop(pool, source, asked->from, asked->until, source, &job->error));
-    if (options->step)
-        GS_TRY(gs_source_coarsen(pool, source, asked->step, source, &job->error));
+    if ((options->from || options->to) && source->calendar.kind == GS_NAMED_COLUMNS)
+        return GS_FAIL(&job->error, "%s: a table of features has no dates for --from and --to",
+                       source->name);
+    GS_TRY(gs_source_resample(pool, source, asked, source, &job->error));
     const char *as_used = gs_calendar_describe(pool, &source->calendar);
     const bool changed = strcmp(as_read, as_used) != 0;
     gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
@@ -70,20 +76,28 @@ static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options 
     return GS_OK;
 }
 
+// `learned` is null for a command that does not judge the readings.
 static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *options,
-                            const char *const *paths, int path_count, gs_review review,
-                            gs_source *source) {
+                            const char *const *paths, int path_count,
+                            const gs_learned_input *learned, gs_source *source) {
     GS_TIMED(job, GS_PHASE_READ);
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
     gs_period asked;
     GS_TRY(gs_period_parse(input, &asked, &job->error));
     if (input->cumulative && input->not_cumulative)
         return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, not both");
+    gs_review review = {.to_kwh = 1,
+                        .registers = learned ? GS_REFUSE_REGISTERS : GS_NOTE_REGISTERS,
+                        .expects_registers = learned && learned->registers};
     if (input->cumulative || input->not_cumulative)
         review.registers = GS_TAKE_REGISTERS;
     if (input->time_zone)
         GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
     GS_TRY(open_files(job, pool, input, paths, path_count, source, &review));
+    if (learned && learned->months && !asked.step && gs_step_of(&source->calendar) == GS_DAY)
+        asked.step = GS_MONTHLY;
+    review.sums_to_months = asked.step == GS_MONTHLY;
+    review.drops_bills = learned || asked.step > GS_DAY;
     *source = gs_source_review(pool, source, review);
     GS_TRY(take_period(job, pool, input, &asked, source));
     return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
@@ -91,12 +105,16 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
                         const char *const *paths, int path_count, gs_source *source) {
-    const gs_review review = {.to_kwh = 1, .registers = GS_REFUSE_REGISTERS};
-    return open_input(job, pool, options, paths, path_count, review, source);
+    return open_input(job, pool, options, paths, path_count, &(gs_learned_input){0}, source);
+}
+
+gs_status gs_input_open_for_model(gs_job *job, gs_pool *pool, const gs_options *options,
+                                  const char *const *paths, int path_count,
+                                  gs_learned_input learned, gs_source *source) {
+    return open_input(job, pool, options, paths, path_count, &learned, source);
 }
 
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
                                  const char *const *paths, int path_count, gs_source *source) {
-    const gs_review review = {.to_kwh = 1, .registers = GS_NOTE_REGISTERS};
-    return open_input(job, pool, options, paths, path_count, review, source);
+    return open_input(job, pool, options, paths, path_count, NULL, source);
 }

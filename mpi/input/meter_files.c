@@ -120,7 +120,9 @@ gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options
                               const gs_listed_file *files, int64_t count, const char *name,
                               gs_meter_files *input) {
     GS_SCRATCH(scratch);
-    *input = (gs_meter_files){.files = GS_NEW(pool, gs_meter_file, count), .name = name};
+    *input = (gs_meter_files){.files = GS_NEW(pool, gs_meter_file, count),
+                              .name = name,
+                              .assembler = GS_NEW(pool, gs_assembler, 1)};
     GS_TRY(gs_csv_open(job, pool, options, files, count, gs_layout_names(scratch), &input->csv));
     int64_t *date_columns = GS_NEW(scratch, int64_t, count);
     GS_TRY(gs_job_agree(job, find_layouts(input, date_columns, &job->error)));
@@ -190,8 +192,15 @@ gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *e
     return GS_OK;
 }
 
-gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
-                                const gs_calendar *calendar, gs_block *buffer) {
+gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
+                                  const gs_calendar *grid, gs_error *error) {
+    const gs_layout *layout = &input->files[0].layout;
+    return gs_assembler_create(pool, grid, layout->cumulative, layout->unit, input->assembler,
+                               error);
+}
+
+gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer) {
+    const gs_calendar *calendar = &input->assembler->calendar;
     const int64_t rows = gs_block_rows(calendar->steps), values = rows * calendar->steps;
     *buffer = (gs_block){rows, GS_NEW(pool, gs_meter, rows), GS_NEW(pool, float, values)};
     return (gs_source){.calendar = *calendar,

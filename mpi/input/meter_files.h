@@ -18,7 +18,8 @@ typedef struct {
     gs_csv *csv;
     gs_meter_file *files;
     const char *name;
-    bool alike; // every file has a row a meter, and the same times or features
+    gs_assembler *assembler; // the source that is opened on the files creates it here
+    bool alike;              // every file has a row a meter, and the same times or features
 } gs_meter_files;
 
 // Collective. Says what it understood.
@@ -31,9 +32,12 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
 // Not collective. The numbers in the current row's columns of values.
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error);
 
-// Not collective. A source but for its functions, and a buffer with room for `count` rows.
-gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
-                                const gs_calendar *calendar, gs_block *buffer);
+// Not collective. Creates the assembler, for the kind and unit of the readings.
+gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
+                                  const gs_calendar *grid, gs_error *error);
+// Not collective, and after that. A source but for its functions, and a buffer with room for
+// `count` rows.
+gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer);
 
 // Collective. Files that are alike stream block by block; the readings of any others are first
 // gathered by meter.

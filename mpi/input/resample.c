@@ -2,7 +2,6 @@
 
 #include "base/numeric.h"
 #include "readings/bills.h"
-#include "readings/period.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 typedef struct {
     int64_t width_before, steps;
     gs_calendar before, after;
+    int64_t first_kept, end_kept; // of the old steps
     int64_t *first; // of the old steps, for each new one and the end; may lie outside the old ones
     float *row;
 } regrouping;
@@ -18,7 +18,7 @@ static float sum_of_step(const regrouping *plan, const float *old, int64_t step)
     const int64_t first = plan->first[step], end = plan->first[step + 1];
     double sum = 0;
     int64_t observed = 0;
-    for (int64_t t = gs_max(first, 0); t < gs_min(end, plan->width_before); t++) {
+    for (int64_t t = gs_max(first, plan->first_kept); t < gs_min(end, plan->end_kept); t++) {
         sum += isnan(old[t]) ? 0 : old[t];
         observed += !isnan(old[t]);
     }
@@ -33,27 +33,32 @@ static int32_t step_holding(const regrouping *plan, int64_t old_step) {
     return step;
 }
 
-static void sum_bills(const regrouping *plan, const float *days) {
+// False if the meter has no bills to be summed.
+static bool sum_with_bills(const regrouping *plan, const float *days, int64_t observed) {
+    if (plan->after.kind != GS_STEP_MONTHS || gs_step_of(&plan->before) != GS_DAY ||
+        !gs_may_hold_bills(days, plan->width_before, observed))
+        return false;
     GS_SCRATCH(scratch);
-    gs_bill *bills = GS_NEW(scratch, gs_bill, plan->width_before), *end = bills;
-    for (int64_t t = 0; t < plan->width_before; t++)
-        if (!isnan(days[t]))
-            *end++ = (gs_bill){days[t], gs_step_time(&plan->before, t), step_holding(plan, t)};
+    gs_dated *first = GS_NEW(scratch, gs_dated, plan->width_before);
+    gs_dated *end = first + gs_list_days(&plan->before, days, first);
+    if (!gs_mark_bills(first, end - first))
+        return false;
+    const int64_t first_day = plan->before.start / GS_DAY;
+    while (first < end && first->day < first_day + plan->first_kept)
+        first++;
+    while (first < end && end[-1].day >= first_day + plan->end_kept)
+        end--;
     double *months = GS_NEW(scratch, double, plan->steps);
-    gs_sum_bills(&plan->after, false, bills, end - bills, months);
+    gs_sum_months(&plan->after, false, first, end - first, months);
     for (int64_t t = 0; t < plan->steps; t++)
-        plan->row[t] = (float)months[t];
+        plan->row[t] = isinf((float)months[t]) ? NAN : (float)months[t];
+    return true;
 }
 
 static void regroup_meter(const regrouping *plan, gs_meter *meter, const float *old) {
-    // At this point, only a meter that is read monthly is marked so.
-    if (meter->too_sparse && plan->after.kind == GS_STEP_MONTHS) {
-        sum_bills(plan, old);
-        meter->too_sparse = false;
-    } else {
+    if (!sum_with_bills(plan, old, meter->observed))
         for (int64_t t = 0; t < plan->steps; t++)
             plan->row[t] = sum_of_step(plan, old, t);
-    }
     gs_meter_take_stock(meter, plan->row, plan->steps);
     meter->onset = step_holding(plan, meter->onset);
 }
@@ -74,12 +79,16 @@ static int64_t step_from(const gs_calendar *calendar, int64_t time) {
     return gs_step_at(calendar, time - 1) + 1;
 }
 
-static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar *calendar) {
+static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar *kept,
+                         const gs_calendar *calendar) {
+    const int64_t first_kept = gs_step_at(&old->calendar, kept->start);
     regrouping *plan = GS_NEW(pool, regrouping, 1);
     *plan = (regrouping){old->width,
                          calendar->steps,
                          old->calendar,
                          *calendar,
+                         first_kept,
+                         first_kept + kept->steps,
                          GS_NEW(pool, int64_t, calendar->steps + 1),
                          GS_NEW(pool, float, calendar->steps)};
     for (int64_t t = 0; t <= calendar->steps; t++)
@@ -90,32 +99,14 @@ static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar 
     return source;
 }
 
-gs_status gs_source_crop(gs_pool *pool, const gs_source *whole, int64_t from, int64_t until,
-                         gs_source *part, gs_error *error) {
-    gs_calendar calendar = whole->calendar;
-    if (calendar.kind == GS_NAMED_COLUMNS)
-        return GS_FAIL(error, "%s: a table of features has no dates for --from and --to",
-                       whole->name);
-    const int64_t first = gs_max(0, step_from(&calendar, from));
-    calendar.steps = gs_min(calendar.steps, step_from(&calendar, until)) - first;
+static gs_calendar crop(gs_calendar calendar, const gs_period *period) {
+    const int64_t first = gs_max(0, step_from(&calendar, period->from));
+    calendar.steps = gs_min(calendar.steps, step_from(&calendar, period->until)) - first;
     calendar.start = gs_step_time(&calendar, first);
-    if (calendar.steps < 1)
-        return GS_FAIL(error, "%s: it holds %s, and none of that lies between --from and --to",
-                       whole->name, gs_calendar_describe(pool, &whole->calendar));
-    *part = regroup(pool, whole, &calendar);
-    return GS_OK;
+    return calendar;
 }
 
-gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,
-                            gs_error *error) {
-    const gs_calendar *old = &fine->calendar;
-    if (step == gs_step_of(old)) {
-        *coarse = *fine;
-        return GS_OK;
-    }
-    if (old->kind != GS_STEP_SECONDS || (step == GS_MONTHLY ? GS_DAY : step) % old->step_seconds)
-        return GS_FAIL(error, "%s: it holds %s, which cannot be summed to steps of %s", fine->name,
-                       gs_calendar_describe(pool, old), gs_step_name(pool, step));
+static gs_calendar coarsen(const gs_calendar *old, int64_t step) {
     const gs_date day = gs_time_date(old->start);
     const int64_t unit = gs_min(step, GS_DAY);
     gs_calendar calendar =
@@ -123,6 +114,34 @@ gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, 
             ? (gs_calendar){GS_STEP_MONTHS, 0, gs_date_time((gs_date){day.year, day.month, 1})}
             : (gs_calendar){GS_STEP_SECONDS, 0, gs_floor_div(old->start, unit) * unit, step};
     calendar.steps = gs_step_at(&calendar, gs_step_time(old, old->steps - 1)) + 1;
-    *coarse = regroup(pool, fine, &calendar);
+    return calendar;
+}
+
+static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_calendar *kept,
+                          int64_t step, gs_source *coarse, gs_error *error) {
+    if (!step || step == gs_step_of(kept)) {
+        *coarse = kept->steps == fine->calendar.steps ? *fine : regroup(pool, fine, kept, kept);
+        return GS_OK;
+    }
+    if (kept->kind != GS_STEP_SECONDS || (step == GS_MONTHLY ? GS_DAY : step) % kept->step_seconds)
+        return GS_FAIL(error, "%s: it holds %s, which cannot be summed to steps of %s", fine->name,
+                       gs_calendar_describe(pool, kept), gs_step_name(pool, step));
+    const gs_calendar calendar = coarsen(kept, step);
+    *coarse = regroup(pool, fine, kept, &calendar);
     return GS_OK;
+}
+
+gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
+                             gs_source *part, gs_error *error) {
+    const bool dated = whole->calendar.kind != GS_NAMED_COLUMNS;
+    const gs_calendar kept = dated ? crop(whole->calendar, period) : whole->calendar;
+    if (kept.steps < 1)
+        return GS_FAIL(error, "%s: it holds %s, and none of that lies between --from and --to",
+                       whole->name, gs_calendar_describe(pool, &whole->calendar));
+    return sum_kept(pool, whole, &kept, period->step, part, error);
+}
+
+gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,
+                            gs_error *error) {
+    return sum_kept(pool, fine, &fine->calendar, step, coarse, error);
 }

@@ -4,13 +4,15 @@
 
 #include "data/source.h"
 #include "readings/grid.h"
+#include "readings/period.h"
 
-// Keeps the steps that start at `from` or later, and before `until`.
-gs_status gs_source_crop(gs_pool *pool, const gs_source *whole, int64_t from, int64_t until,
-                         gs_source *part, gs_error *error);
+// Keeps the steps that start within the period, and then sums them as gs_source_coarsen does, if it
+// has a step. Bills are sought before the rest is cut off.
+gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
+                             gs_source *part, gs_error *error);
 
-// Sums to a step in seconds, or to GS_MONTHLY, by the rule of gs_whole_step or, for the meters that
-// gs_source_review found to be read monthly, by that of gs_sum_bills. Steps start at
-// midnight. It refuses a step that is not made of whole steps of the source.
+// Sums to a step in seconds, or to GS_MONTHLY, by the rule of gs_whole_step or, from days with
+// bills among them to months, by that of gs_sum_months. Steps start at midnight. It refuses a step
+// that is not made of whole steps of the source.
 gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,
                             gs_error *error);

@@ -1,38 +1,51 @@
 #include "input/review.h"
 
 #include "readings/bills.h"
-#include "readings/error_codes.h"
 #include "readings/registers.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+// Use may rise with the seasons for seven months.
+enum { LEAST_CHANGES = 8, LEAST_CHANGES_IF_EXPECTED = 5 };
+
 typedef struct {
     gs_review asked;
     const char *name;
     gs_calendar calendar;
+    gs_dated *list; // room for a meter's days; null unless bills are sought
     struct {
         int64_t error_codes, monthly_meters, trends[GS_TRENDS];
     } found;
     bool reported;
 } reviewer;
 
+// Whether the row changed.
+static bool review_bills(reviewer *self, float *days, int64_t observed) {
+    if (!self->list || !gs_may_hold_bills(days, self->calendar.steps, observed))
+        return false;
+    const int64_t count = gs_list_days(&self->calendar, days, self->list);
+    if (!gs_mark_bills(self->list, count))
+        return false;
+    self->found.monthly_meters++;
+    for (int64_t i = 0; i < count && self->asked.drops_bills; i++)
+        if (self->list[i].is_bill)
+            days[self->list[i].day - self->calendar.start / GS_DAY] = NAN;
+    return self->asked.drops_bills;
+}
+
 static void review_meter(reviewer *self, gs_meter *meter, float *row) {
     const int64_t steps = self->calendar.steps;
     const double to_kwh = self->asked.to_kwh;
-    const int64_t dropped = self->asked.from_text ? gs_drop_error_codes(row, steps) : 0;
     for (int64_t t = 0; to_kwh != 1 && t < steps; t++) {
         const float kwh = (float)(row[t] * to_kwh);
         row[t] = isinf(kwh) ? NAN : kwh;
     }
-    if (dropped || to_kwh != 1)
-        gs_meter_take_stock(meter, row, steps);
-    meter->too_sparse =
-        gs_step_of(&self->calendar) == GS_DAY && gs_is_read_monthly(row, steps, meter->observed);
-    self->found.error_codes += dropped;
-    self->found.monthly_meters += meter->too_sparse;
+    const int64_t least = self->asked.expects_registers ? LEAST_CHANGES_IF_EXPECTED : LEAST_CHANGES;
     if (self->asked.registers != GS_TAKE_REGISTERS && !self->reported)
-        self->found.trends[gs_trend_of(row, steps)]++;
+        self->found.trends[gs_trend_of(row, steps, least)]++;
+    if (review_bills(self, row, meter->observed) || to_kwh != 1)
+        gs_meter_take_stock(meter, row, steps);
 }
 
 static gs_status report_registers(gs_job *job, const reviewer *self) {
@@ -41,7 +54,7 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
         return GS_OK;
     const char *finding = gs_format(
         scratch, "%s: most meters only rise, as registers do; %s --cumulative, or give %s",
-        self->name, self->asked.from_text ? "give" : "ingest the export again with",
+        self->name, self->asked.error_codes ? "give" : "ingest the export again with",
         "--not-cumulative if the readings really are use");
     if (self->asked.registers == GS_REFUSE_REGISTERS)
         return GS_FAIL(&job->error, "%s", finding);
@@ -50,6 +63,7 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
 }
 
 static gs_status report(gs_job *job, reviewer *self) {
+    self->found.error_codes = self->asked.error_codes ? *self->asked.error_codes : 0;
     gs_sum_i64(job->comm, (int64_t *)&self->found, sizeof self->found / sizeof(int64_t));
     self->reported = true;
     if (self->found.error_codes)
@@ -58,7 +72,8 @@ static gs_status report(gs_job *job, reviewer *self) {
                self->name, self->found.error_codes);
     if (self->found.monthly_meters)
         gs_say(job,
-               "%s: %" PRId64 " meter(s) are read monthly, and can be judged only at --step 1mo",
+               "%s: %" PRId64 " meter(s) are read monthly, at least for a time; their bills are "
+               "judged only at --step 1mo",
                self->name, self->found.monthly_meters);
     return report_registers(job, self);
 }
@@ -75,5 +90,7 @@ gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review rev
         return *source;
     reviewer *self = GS_NEW(pool, reviewer, 1);
     *self = (reviewer){review, source->name, source->calendar};
+    if (gs_step_of(&source->calendar) == GS_DAY && !review.sums_to_months)
+        self->list = GS_NEW(pool, gs_dated, source->width);
     return gs_source_filter(pool, source, review_block, self);
 }

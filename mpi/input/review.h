@@ -4,11 +4,14 @@
 #include "data/source.h"
 
 typedef struct {
-    bool from_text; // so the readings may hold error codes; a data set is taken as it was saved
-    double to_kwh;  // what each reading is multiplied by
+    double to_kwh;              // what each reading is multiplied by
+    const int64_t *error_codes; // that this rank dropped from text; null for a data set
+    bool drops_bills;           // among daily readings, which would take each for a day's use
+    bool sums_to_months;        // later on, so that the user needs no advice on bills
     enum { GS_TAKE_REGISTERS, GS_NOTE_REGISTERS, GS_REFUSE_REGISTERS } registers; // if unmarked
+    bool expects_registers; // so fewer rises show them
 } gs_review;
 
-// Not collective. Marks the meters that are read monthly among daily ones as `too_sparse`. The
-// source says what it found, or fails, with the last block of its first whole pass.
+// Not collective. The source says what it found, or fails, with the last block of its first whole
+// pass.
 gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review review);

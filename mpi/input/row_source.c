@@ -6,7 +6,7 @@
 
 typedef struct {
     gs_meter_files input;
-    gs_assembler assembler;
+    gs_assembler *assembler;
     int64_t placed_file;  // the one that `readings` and `steps` are laid out for
     gs_reading *readings; // of the current row, a column of values each
     int32_t *steps;
@@ -15,15 +15,10 @@ typedef struct {
     gs_block buffer; // its count is the capacity
 } row_source;
 
-// With numbers in the order of their size: f2 before f10.
-static int by_name(const void *left, const void *right) {
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // Every file has the same features.
 static int32_t step_of_feature(const gs_calendar *grid, const char *name) {
     const char *const *found =
-        bsearch(&name, grid->names, (size_t)grid->steps, sizeof name, by_name);
+        bsearch(&name, grid->names, (size_t)grid->steps, sizeof name, gs_feature_order);
     return (int32_t)(found - grid->names);
 }
 
@@ -32,11 +27,11 @@ static void place_columns(row_source *self, int64_t f) {
     const int64_t count = file->layout.value_count;
     if (file->times) {
         memcpy(self->readings, file->times, (size_t)count * sizeof *file->times);
-        gs_grid_place(&self->assembler.grid, self->readings, count, self->steps);
+        gs_grid_place(&self->assembler->grid, self->readings, count, self->steps);
     }
     for (int64_t i = 0; file->features && i < count; i++)
-        self->steps[i] = step_of_feature(&self->assembler.grid, file->features[i]);
-    self->plain = gs_assembly_is_plain(&self->assembler, self->readings, self->steps, count);
+        self->steps[i] = step_of_feature(&self->assembler->grid, file->features[i]);
+    self->plain = gs_assembly_is_plain(self->assembler, self->readings, self->steps, count);
     self->placed_file = f;
 }
 
@@ -48,13 +43,15 @@ GS_VECTORISED static void pick(const double *values, const int32_t *columns, int
 
 static gs_status assemble(row_source *self, const gs_layout *layout, float *row, gs_error *error) {
     if (self->plain) {
-        pick(self->values, self->assembler.reading, self->assembler.calendar.steps, row);
-        return GS_OK;
+        pick(self->values, self->assembler->reading, self->assembler->calendar.steps, row);
+        if (gs_row_is_plain(self->assembler, row))
+            return GS_OK;
     }
     for (int64_t i = 0; i < layout->value_count; i++)
         self->readings[i].value = self->values[i];
+    gs_assembler_drop_codes(self->assembler, self->readings, layout->value_count);
     gs_conflict conflict;
-    if (gs_assemble(&self->assembler, self->readings, self->steps, layout->value_count, row,
+    if (gs_assemble(self->assembler, self->readings, self->steps, layout->value_count, row,
                     &conflict))
         return GS_OK;
     const char *complaint =
@@ -71,7 +68,7 @@ static gs_status read_row(row_source *self, gs_meter *meter, float *row, gs_erro
     GS_TRY(gs_row_meter(&self->input, meter, error));
     GS_TRY(gs_row_values(&self->input, self->values, error));
     GS_TRY(assemble(self, &self->input.files[file].layout, row, error));
-    gs_meter_take_stock(meter, row, self->assembler.calendar.steps);
+    gs_meter_take_stock(meter, row, self->assembler->calendar.steps);
     return GS_OK;
 }
 
@@ -83,7 +80,7 @@ static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
         if ((block->last = !found))
             break;
         GS_TRY(read_row(source, &block->meters[block->count],
-                        block->values + block->count * source->assembler.calendar.steps,
+                        block->values + block->count * source->assembler->calendar.steps,
                         &job->error));
     }
     return GS_OK;
@@ -118,7 +115,7 @@ static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs
                                   gs_error *error) {
     const int64_t count = input->files[0].layout.value_count;
     const char **sorted = gs_copy(pool, input->files[0].features, count, sizeof *sorted);
-    qsort(sorted, (size_t)count, sizeof *sorted, by_name);
+    qsort(sorted, (size_t)count, sizeof *sorted, gs_feature_order);
     *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = sorted};
     for (int64_t i = 1; i < count; i++)
         if (!strcmp(sorted[i - 1], sorted[i]))
@@ -131,7 +128,7 @@ static gs_status create_assembler(gs_pool *pool, row_source *self, gs_error *err
     gs_calendar grid;
     GS_TRY(layout->kind == GS_WIDE ? grid_of_header(&self->input, &grid, error)
                                    : grid_of_features(pool, &self->input, &grid, error));
-    return gs_assembler_create(pool, &grid, layout->cumulative, &self->assembler, error);
+    return gs_meter_files_set_grid(pool, &self->input, &grid, error);
 }
 
 gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
@@ -139,6 +136,7 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *i
     const int64_t columns = input->files[0].layout.value_count;
     row_source *self = GS_NEW(pool, row_source, 1);
     *self = (row_source){.input = *input,
+                         .assembler = input->assembler,
                          .placed_file = -1,
                          .readings = GS_NEW(pool, gs_reading, columns),
                          .steps = GS_NEW(pool, int32_t, columns),
@@ -146,7 +144,7 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *i
     self->values[-1] = NAN;
     if (create_assembler(pool, self, &job->error) != GS_OK)
         return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
-    *source = gs_meter_files_source(pool, input, &self->assembler.calendar, &self->buffer);
+    *source = gs_meter_files_source(pool, input, &self->buffer);
     source->expected_rows = llround((double)input->csv->bytes * input->csv->rows_a_byte);
     source->rows_are_guessed = true;
     source->self = self;

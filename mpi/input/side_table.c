@@ -66,6 +66,8 @@ static gs_status read_field(gs_csv *csv, const gs_field *field, int64_t column,
         value->key = gs_cell_key(value->text);
         return GS_OK;
     case GS_FIELD_NUMBER:
+        if (gs_units[csv->files[csv->current].header.columns[column].unit].energy != GS_KWH)
+            return gs_csv_refuse(csv, column, "is not in kWh; convert the column", error);
         return gs_csv_number(csv, column, &value->number, error);
     case GS_FIELD_TIME:
         if (value->present || !field->optional)
@@ -127,5 +129,6 @@ gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const
     GS_TRY(gs_csv_open(job, scratch, options, files, file_count, expected.bytes, &table.csv));
     GS_TRY(prepare(job, &table));
     GS_TRY(gs_job_agree(job, visit_rows(&table, visit, self, &job->error)));
-    return gs_csv_review_dates(job, table.csv, path);
+    gs_csv_note_utc(job, table.csv, path);
+    return GS_OK;
 }

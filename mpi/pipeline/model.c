@@ -38,6 +38,8 @@ uint64_t gs_model_complete(const gs_setup *setup, const gs_split *split, const g
     gs_calendar_save(&sample->data.calendar, gs_state_group(state, "columns"));
     gs_known_meters_save(split, gs_state_group(state, "known_meters"));
     save_summary(sample, trial, gs_state_group(state, "training"));
+    if (setup->options.input.cumulative)
+        gs_state_put_int(gs_state_group(state, "training"), "cumulative", 1);
     return learned_checksum(state);
 }
 

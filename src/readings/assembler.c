@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "readings/bills.h"
+#include "readings/error_codes.h"
 #include "readings/registers.h"
 
 #include <inttypes.h>
@@ -17,14 +18,22 @@ typedef struct {
     int32_t day; // on a monthly grid, where it tells bills apart; else 0
 } placed;
 
-gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative,
+gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative, gs_unit unit,
                               gs_assembler *assembler, gs_error *error) {
     if (grid->steps > GS_MOST_STEPS)
         return GS_FAIL(error, "the readings span %s, and the limit is %d steps; split the period",
                        gs_calendar_describe(pool, grid), GS_MOST_STEPS);
     if (cumulative && grid->steps < 2)
         return GS_FAIL(error, "registers at one time show no use; two times are the least");
-    *assembler = (gs_assembler){*grid, *grid, cumulative, GS_NEW(pool, double, grid->steps),
+    const bool of_power = gs_units[unit].energy != unit && gs_grid_within_days(grid);
+    const double hours = of_power ? (double)grid->step_seconds / 3600 : 1;
+    *assembler = (gs_assembler){*grid,
+                                *grid,
+                                cumulative,
+                                unit,
+                                of_power,
+                                gs_units[unit].kwh * hours,
+                                GS_NEW(pool, double, grid->steps),
                                 GS_NEW(pool, int32_t, grid->steps)};
     // A day's register closes that day, while one with a time of day opens the step after it.
     assembler->calendar.steps -= cumulative;
@@ -77,16 +86,17 @@ static placed *sort_readings(gs_pool *pool, const gs_calendar *grid, const gs_re
 static bool settle_bills(const gs_assembler *assembler, const placed *sorted, int64_t count,
                          gs_conflict *conflict) {
     GS_SCRATCH(scratch);
-    gs_bill *bills = GS_NEW(scratch, gs_bill, count), *end = bills;
+    gs_dated *list = GS_NEW(scratch, gs_dated, count), *end = list;
     for (const placed *at = sorted; at < sorted + count; at++) {
         if (at == sorted || at[-1].day != at->day) {
-            *end++ = (gs_bill){at->reading.value, (int64_t)at->day * GS_DAY, at->step};
+            *end++ = (gs_dated){at->reading.value, at->day};
         } else if (at[-1].reading.value != at->reading.value) {
             *conflict = (gs_conflict){at[-1].position, at->position};
             return false;
         }
     }
-    gs_sum_bills(&assembler->grid, assembler->cumulative, bills, end - bills, assembler->values);
+    gs_mark_among_bills(list, end - list, assembler->cumulative);
+    gs_sum_months(&assembler->grid, assembler->cumulative, list, end - list, assembler->values);
     return true;
 }
 
@@ -160,12 +170,34 @@ bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readi
     return !facts.shared_step && !facts.offsets && !assembler->cumulative;
 }
 
-// How many steps of the grid make one of this meter's: more than one if most of its rows lie that
-// far apart, and none lies between.
+// Readings in two adjacent steps show that the meter's own step is not longer than the grid's.
+static bool keeps_step(const float *row, int64_t steps) {
+    for (int64_t t = 1; t < steps; t++)
+        if (!isnan(row[t - 1]) && !isnan(row[t]))
+            return true;
+    return false;
+}
+
+bool gs_row_is_plain(const gs_assembler *assembler, const float *row) {
+    const gs_calendar *grid = &assembler->grid;
+    return grid->kind == GS_NAMED_COLUMNS ||
+           (!gs_may_hold_error_codes(row, grid->steps) &&
+            (!gs_grid_within_days(grid) || keeps_step(row, grid->steps)));
+}
+
+void gs_assembler_drop_codes(gs_assembler *assembler, gs_reading *readings, int64_t count) {
+    // Any meter may use 1 kWh or draw 1 kW, so in Wh or W the smallest codes are real readings.
+    if (!assembler->cumulative)
+        assembler->error_codes +=
+            gs_drop_error_codes(readings, count, 1 / gs_units[assembler->unit].kwh);
+}
+
+// How many steps of the grid make one of this meter's: more than one if most of its readings lie
+// that far apart, and none lies between.
 static int64_t own_stride(const gs_assembler *assembler, int64_t first) {
     int64_t stride = assembler->grid.steps, at_stride = 0, gaps = 0;
     for (int64_t t = first + 1, before = first; t < assembler->grid.steps && stride > 1; t++) {
-        if (assembler->reading[t] < 0)
+        if (isnan(assembler->values[t]))
             continue;
         at_stride = t - before < stride ? 1 : at_stride + (t - before == stride);
         stride = gs_min(stride, t - before);
@@ -177,16 +209,16 @@ static int64_t own_stride(const gs_assembler *assembler, int64_t first) {
         (gaps < LEAST_OWN_STEPS && seconds < GS_DAY))
         return 1;
     for (int64_t t = first; t < assembler->grid.steps; t++)
-        if (assembler->reading[t] >= 0 && (t - first) % stride)
+        if (!isnan(assembler->values[t]) && (t - first) % stride)
             return 1;
     return stride;
 }
 
 // Shares each use of a meter with a longer step evenly among the steps that it covers. False if the
 // meter's step is the grid's.
-static bool spread_longer_steps(const gs_assembler *assembler, float *row) {
+static bool spread_longer_steps(gs_assembler *assembler, float *row) {
     int64_t first = 0;
-    while (first < assembler->grid.steps && assembler->reading[first] < 0)
+    while (first < assembler->grid.steps && isnan(assembler->values[first]))
         first++;
     const int64_t stride = gs_grid_within_days(&assembler->grid) ? own_stride(assembler, first) : 1;
     if (stride == 1)
@@ -196,18 +228,18 @@ static bool spread_longer_steps(const gs_assembler *assembler, float *row) {
     for (int64_t t = first; t < assembler->grid.steps; t += stride)
         values[count++] = values[t];
     if (assembler->cumulative)
-        gs_difference_registers(values, count--);
+        assembler->error_codes += gs_difference_registers(values, count--);
     const double parts = assembler->of_power ? 1 : (double)stride;
     for (int64_t t = 0; t < assembler->calendar.steps; t++) {
         const int64_t own = gs_floor_div(t - first, stride);
-        row[t] = own >= 0 && own < count ? (float)(values[own] / parts) : NAN;
+        row[t] = own >= 0 && own < count ? (float)((float)values[own] / parts) : NAN;
     }
     return true;
 }
 
 // Puts the use between monthly registers among daily ones on the day of the later one, as a bill
 // would be. False for any other meter.
-static bool difference_monthly_registers(const gs_assembler *assembler, float *row) {
+static bool difference_monthly_registers(gs_assembler *assembler, float *row) {
     const int64_t days = assembler->calendar.steps;
     if (!assembler->cumulative || gs_step_of(&assembler->grid) != GS_DAY)
         return false;
@@ -221,14 +253,14 @@ static bool difference_monthly_registers(const gs_assembler *assembler, float *r
     for (int64_t t = 0; t < days; t++)
         if (!isnan(row[t]))
             values[count++] = values[t + 1];
-    gs_difference_registers(values, count);
+    assembler->error_codes += gs_difference_registers(values, count);
     for (int64_t t = 0, use = first; t < days; t++)
         if (!isnan(row[t]))
             row[t] = use++ < 0 ? NAN : (float)values[use - 1];
     return true;
 }
 
-bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
+bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
                  int64_t count, float *row, gs_conflict *conflict) {
     const layout_facts facts = lay_out(assembler, readings, steps, count);
     if (facts.shared_step && !settle_shared_steps(assembler, readings, steps, count, conflict))
@@ -238,7 +270,7 @@ bool gs_assemble(const gs_assembler *assembler, const gs_reading *readings, cons
     if (facts.offsets)
         fill_skipped_hour(assembler, readings);
     if (assembler->cumulative)
-        gs_difference_registers(assembler->values, assembler->grid.steps);
+        assembler->error_codes += gs_difference_registers(assembler->values, assembler->grid.steps);
     for (int64_t t = 0; t < assembler->calendar.steps; t++)
         row[t] = (float)assembler->values[t];
     return true;

@@ -3,11 +3,9 @@
 #include "base/numeric.h"
 #include "base/simd.h"
 
-#include <math.h>
-
 enum { LEAST_CODE = 999, TIMES_ANY_OTHER = 10 };
 
-bool gs_is_error_code(float value) {
+static bool is_code_as_float(float value) {
     static const double limits[] = {0x1p15 - 1, 0x1p15, 0x1p16 - 1, 0x1p24 - 1, 0x1p31, 0x1p32 - 1};
     static const double scales[] = {1, 10, 100, 1000};
     const float size = fabsf(value);
@@ -24,6 +22,11 @@ bool gs_is_error_code(float value) {
     return false;
 }
 
+bool gs_is_error_code(double value) {
+    const float size = fabsf((float)value);
+    return gs_float_rounds_code(size) ? fabs(value) < size : is_code_as_float(size);
+}
+
 GS_VECTORISED static bool any_large(const float *readings, int64_t steps) {
     int32_t large = 0;
     for (int64_t t = 0; t < steps; t++)
@@ -31,32 +34,34 @@ GS_VECTORISED static bool any_large(const float *readings, int64_t steps) {
     return large;
 }
 
-// The most that `sign` times a reading comes to, below a limit.
-static float largest_below(const float *readings, int64_t steps, float sign, float limit) {
-    float largest = 0;
-    for (int64_t t = 0; t < steps; t++)
-        if (sign * readings[t] > largest && sign * readings[t] < limit)
-            largest = sign * readings[t];
-    return largest;
+bool gs_may_hold_error_codes(const float *readings, int64_t steps) {
+    if (!any_large(readings, steps))
+        return false;
+    float least = 0, most = 0;
+    for (int64_t t = 0; t < steps; t++) {
+        least = readings[t] < least ? readings[t] : least;
+        most = readings[t] > most ? readings[t] : most;
+    }
+    return is_code_as_float(least) || is_code_as_float(most);
 }
 
-static int64_t drop_of_sign(float *readings, int64_t steps, float sign) {
-    float sound = largest_below(readings, steps, sign, INFINITY);
-    if (!gs_is_error_code(sound))
-        return 0;
-    while (gs_is_error_code(sound))
-        sound = largest_below(readings, steps, sign, sound);
+int64_t gs_drop_error_codes(gs_reading *readings, int64_t count, double ordinary) {
+    float sound[] = {(float)ordinary, 0}; // the largest size, of positive and negative readings
+    bool any_code = false;
+    for (const gs_reading *at = readings; at < readings + count; at++) {
+        const float size = fabsf((float)at->value);
+        if (!(size > sound[at->value < 0]))
+            continue;
+        if (gs_is_error_code(at->value))
+            any_code = true;
+        else
+            sound[at->value < 0] = size;
+    }
     int64_t dropped = 0;
-    for (int64_t t = 0; t < steps; t++)
-        if (sign * readings[t] > TIMES_ANY_OTHER * sound) {
-            readings[t] = NAN;
+    for (gs_reading *at = readings; any_code && at < readings + count; at++)
+        if (fabsf((float)at->value) > TIMES_ANY_OTHER * sound[at->value < 0]) {
+            at->value = NAN;
             dropped++;
         }
     return dropped;
-}
-
-int64_t gs_drop_error_codes(float *readings, int64_t steps) {
-    if (!any_large(readings, steps))
-        return 0;
-    return drop_of_sign(readings, steps, 1) + drop_of_sign(readings, steps, -1);
 }

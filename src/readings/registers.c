@@ -55,19 +55,54 @@ static limits limits_of(const double *registers, int64_t count) {
                     rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH) : INFINITY};
 }
 
-// A register may pass such a value, but does not stay at it.
-static void drop_repeated_error_codes(double *registers, int64_t count) {
+// Of those that no error code takes part in, and at least 1.
+static double largest_sound_rise(const double *registers, int64_t count) {
+    double largest = 1;
+    for (int64_t t = 1; t < count; t++)
+        if (registers[t] - registers[t - 1] > largest && !gs_is_error_code(registers[t]) &&
+            !gs_is_error_code(registers[t - 1]))
+            largest = registers[t] - registers[t - 1];
+    return largest;
+}
+
+// Whether the register rose to the run from `first` to `end` at no more than this pace or, if the
+// run comes first, rose from it.
+static bool fits_neighbours(const double *registers, int64_t count, int64_t first, int64_t end,
+                            double most_a_step) {
+    int64_t from = first - 1, to = first;
+    while (from >= 0 && isnan(registers[from]))
+        from--;
+    if (from < 0)
+        for (from = end - 1, to = end; to < count && isnan(registers[to]);)
+            to++;
+    const double rise = to < count ? registers[to] - registers[from] : NAN;
+    return registers[first] > 0 && rise >= 0 && rise <= most_a_step * (double)(to - from);
+}
+
+// A register may rest at such a value, as at any other. A single one is left to the test for
+// misreadings.
+static int64_t drop_runs_of_error_codes(double *registers, int64_t count) {
+    enum { TIMES_ANY_OTHER = 10 };
+    double most_a_step = 0;
+    int64_t dropped = 0;
     for (int64_t first = 0, end; first < count; first = end) {
         for (end = first + 1; end < count && registers[end] == registers[first];)
             end++;
-        if (end - first > 1 && gs_is_error_code((float)registers[first]))
-            while (first < end)
-                registers[first++] = NAN;
+        if (end - first == 1 || !gs_is_error_code(registers[first]))
+            continue;
+        if (most_a_step == 0)
+            most_a_step = TIMES_ANY_OTHER * largest_sound_rise(registers, count);
+        if (fits_neighbours(registers, count, first, end, most_a_step))
+            continue;
+        dropped += end - first;
+        while (first < end)
+            registers[first++] = NAN;
     }
+    return dropped;
 }
 
-void gs_difference_registers(double *registers, int64_t count) {
-    drop_repeated_error_codes(registers, count);
+int64_t gs_difference_registers(double *registers, int64_t count) {
+    const int64_t error_codes = drop_runs_of_error_codes(registers, count);
     const limits most = limits_of(registers, count);
     double fell_from = NAN;
     for (int64_t t = 0; t + 1 < count; t++) {
@@ -83,16 +118,29 @@ void gs_difference_registers(double *registers, int64_t count) {
             fell_from = before;
         registers[t] = leaps_back || falls_back || use > most.utmost ? NAN : use;
     }
+    return error_codes;
 }
 
-GS_VECTORISED gs_trend gs_trend_of(const float *readings, int64_t steps) {
-    enum { LEAST_CHANGES = 8, RISES_A_FALL = 20 };
-    int32_t rises = 0, falls = 0;
-    for (int64_t t = 1; t < steps; t++) {
-        rises += readings[t] > readings[t - 1];
+GS_VECTORISED static int32_t count_adjacent_falls(const float *readings, int64_t steps) {
+    int32_t falls = 0;
+    for (int64_t t = 1; t < steps; t++)
         falls += readings[t] < readings[t - 1];
+    return falls;
+}
+
+gs_trend gs_trend_of(const float *readings, int64_t steps, int64_t least_changes) {
+    enum { RISES_A_FALL = 20 };
+    // A short cut: with so many falls, those across gaps cannot change the outcome.
+    if (count_adjacent_falls(readings, steps) >= steps / RISES_A_FALL + least_changes)
+        return GS_RISES_AND_FALLS;
+    int64_t rises = 0, falls = 0;
+    float before = NAN;
+    for (int64_t t = 0; t < steps; t++) {
+        rises += readings[t] > before;
+        falls += readings[t] < before;
+        before = isnan(readings[t]) ? before : readings[t];
     }
-    if (rises + falls < LEAST_CHANGES)
+    if (rises + falls < least_changes)
         return GS_HARDLY_CHANGES;
     return rises > RISES_A_FALL * falls ? GS_ONLY_RISES : GS_RISES_AND_FALLS;
 }

@@ -11,10 +11,11 @@ double gs_register_use(double before, double after, double most_use);
 // unless that is missing or a fallen register made it negative.
 double gs_use_beside_registers(double use, double before, double after);
 
-// Replaces `count` registers, NaN where missing, by the `count - 1` uses between them.
-void gs_difference_registers(double *registers, int64_t count);
+// Replaces `count` registers, NaN where missing, by the `count - 1` uses between them. Returns how
+// many were error codes.
+int64_t gs_difference_registers(double *registers, int64_t count);
 
 typedef enum { GS_HARDLY_CHANGES, GS_RISES_AND_FALLS, GS_ONLY_RISES, GS_TRENDS } gs_trend;
 
-// Registers nearly always rise, and for longer than use does with the seasons.
-gs_trend gs_trend_of(const float *readings, int64_t steps);
+// Registers nearly always rise. Each reading is compared with the last one that is not missing.
+gs_trend gs_trend_of(const float *readings, int64_t steps, int64_t least_changes);

@@ -3,6 +3,7 @@
 #include "readings/shelf.h"
 
 #include "base/numeric.h"
+#include "readings/error_codes.h"
 #include "readings/key_map.h"
 
 #include <string.h>
@@ -113,11 +114,12 @@ GS_INLINE void *room_in(gs_shelf *shelf, pile *to, size_t size) {
 void gs_shelf_add_readings(gs_shelf *shelf, const uint32_t *positions, const gs_reading *readings,
                            int64_t count) {
     drawer *const drawers = shelf->drawers;
-    const bool exact = shelf->exact;
+    const bool all_exact = shelf->exact;
     for (int64_t i = 0; i < count; i++) {
         drawer *to = &drawers[positions[i] / DRAWER_METERS];
         const uint8_t meter = positions[i] % DRAWER_METERS;
         gs_reading reading = readings[i];
+        const bool exact = all_exact || gs_float_rounds_code((float)reading.value);
         if (!exact && !reading.offset && !reading.count) {
             *(brief_item *)room_in(shelf, &to->brief, sizeof(brief_item)) =
                 (brief_item){(float)reading.value, reading.time, meter};

@@ -6,7 +6,7 @@
 
 typedef struct gs_shelf gs_shelf;
 
-// Unless the shelf is `exact`, it rounds values to floats.
+// Unless the shelf is `exact`, it rounds values to floats, but for those that may be error codes.
 gs_shelf *gs_shelf_create(gs_pool *pool, bool exact);
 // Returns the meter's position, which counts up from 0. A meter that comes again is a thief if it
 // ever was one, whatever the order.

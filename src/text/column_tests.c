@@ -23,9 +23,19 @@ bool gs_is_named_by_date(const gs_column *column) {
                                     gs_parse_time(name, GS_ANY_ORDER, &moment) != GS_MALFORMED);
 }
 
-// So do mistyped ones.
+// Such as "Total 2024" or "2024 kWh".
+static bool is_named_as_sum(const gs_column *column) {
+    const char *word = column->name + strspn(column->name, "0123456789");
+    return gs_name_among(
+               (gs_cell){word, (int64_t)strcspn(word, "0123456789")},
+               "total|totalkwh|sum|year|annual|ytd|average|avg|mean|合计|总计|" GS_VALUE_NAMES) >=
+           0;
+}
+
+// Mistyped dates count too.
 bool gs_belongs_among_dates(const gs_column *column) {
-    return strspn(column->name, "0123456789-/.") > 2 || gs_is_named_by_date(column);
+    return gs_is_named_by_date(column) ||
+           (strspn(column->name, "0123456789-/.") > 2 && !is_named_as_sum(column));
 }
 
 bool gs_has_value_name(const gs_column *column) {
@@ -75,5 +85,5 @@ bool gs_belongs_among_named_months(const gs_column *column) {
     const size_t digits = strspn(column->name + word, "0123456789");
     return gs_belongs_among_dates(column) ||
            (word > 3 && strchr("- /'", column->name[word - 1]) && (digits == 2 || digits == 4) &&
-            !column->name[word + digits] && !gs_holds_text(column));
+            !column->name[word + digits] && !gs_holds_text(column) && !is_named_as_sum(column));
 }

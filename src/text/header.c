@@ -3,7 +3,6 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "text/date.h"
-#include "text/names.h"
 #include "text/rows.h"
 
 #include <inttypes.h>
@@ -34,6 +33,14 @@ static const char *next_row(gs_csv_row *row, const char *at, const char *end, co
     return at < end ? gs_split_row(row, at, end) : NULL;
 }
 
+static bool holds_only_units(const gs_csv_row *row) {
+    for (int64_t i = 0; i < gs_min(row->count, row->capacity); i++)
+        if (gs_cell_among(row->cells[i], "|-") < 0 && !gs_unit_in_cell(row->cells[i]) &&
+            gs_name_among(row->cells[i], "度") < 0)
+            return false;
+    return true;
+}
+
 // A point for each name, and more for an expected one. Another separator betrays a wrong split.
 static int64_t header_score(const gs_csv_row *row, const char *expected) {
     int64_t score = 0;
@@ -57,7 +64,7 @@ static const char *find_header(gs_csv_row *row, gs_cell sample, const char *expe
         row->separator = *separator;
         const char *at = sample.text, *start;
         for (int i = 0; i <= MOST_TITLE_ROWS && (at = next_row(row, at, end, &start)); i++) {
-            const int64_t score = header_score(row, expected);
+            const int64_t score = holds_only_units(row) ? 0 : header_score(row, expected);
             if (score > best_score) {
                 best = start;
                 best_score = score;
@@ -134,13 +141,18 @@ static void tally_sample(gs_header *header, gs_csv_row *row, const char *at, con
     header->decimal = elect_mark(&votes, header->separator);
 }
 
-// A row beneath the header may give the columns' units.
-static const char *skip_units(gs_csv_row *row, const char *at, const char *end) {
-    const char *start, *next = next_row(row, at, end, &start);
-    for (int64_t i = 0; next && i < gs_min(row->count, row->capacity); i++)
-        if (gs_cell_among(row->cells[i], "|-") < 0 && gs_name_among(row->cells[i], "kwh|度") < 0)
-            return at;
-    return next ? next : at;
+static gs_status take_units(gs_header *header, const gs_csv_row *row, gs_error *error) {
+    for (int64_t i = 0; i < gs_min(row->count, header->count); i++) {
+        gs_column *column = &header->columns[i];
+        const gs_unit unit = gs_unit_in_cell(row->cells[i]);
+        if (unit && column->unit && unit != column->unit)
+            return GS_FAIL(error,
+                           "column %" PRId64 " is in %s by its name, and in %s by the row "
+                           "beneath; correct one",
+                           i + 1, gs_units[column->unit].name, gs_units[unit].name);
+        column->unit = unit ? unit : column->unit;
+    }
+    return GS_OK;
 }
 
 gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs_header *header,
@@ -163,9 +175,16 @@ gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs
     for (header->count = row.count; !row.cells[header->count - 1].size;)
         header->count--;
     header->columns = GS_NEW(pool, gs_column, header->count);
-    for (int64_t i = 0; i < header->count; i++)
-        header->columns[i].name = gs_cell_copy(pool, row.cells[i]);
-    header->data_offset = skip_units(&row, data, end) - sample.text;
+    for (int64_t i = 0; i < header->count; i++) {
+        const char *name = gs_cell_copy(pool, row.cells[i]);
+        header->columns[i] = (gs_column){name, gs_unit_in_name(name)};
+    }
+    const char *after_units = next_row(&row, data, end, &start);
+    if (after_units && holds_only_units(&row)) {
+        GS_TRY(take_units(header, &row, error));
+        data = after_units;
+    }
+    header->data_offset = data - sample.text;
     tally_sample(header, &row, sample.text + header->data_offset, end);
     return GS_OK;
 }

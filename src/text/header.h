@@ -1,6 +1,7 @@
 // What the start of a CSV file shows: its separator, its header, and what each column holds.
 #pragma once
 
+#include "text/names.h"
 #include "text/number.h"
 
 enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
@@ -8,6 +9,7 @@ enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
 // The counts are of cells in the sample. One cell can be several things.
 typedef struct {
     const char *name;
+    gs_unit unit; // from the name, or from a row of units beneath it
     int32_t filled, numbers, dates, clocks, labels;
     int32_t distinct; // roughly
     bool dates_need_order, colons;

@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "text/column_tests.h"
+#include "text/date.h"
 #include "text/day_columns.h"
 
 #include <inttypes.h>
@@ -132,7 +133,6 @@ static gs_status finish_wide(const search *in) {
     in->layout->kind = GS_WIDE;
     in->layout->cumulative = in->options->cumulative;
     const gs_column *first = &in->header->columns[spare(in, gs_is_named_by_date).columns[0]];
-    in->layout->unit = gs_unit_in_name(first->name);
     const bool named_months = !gs_is_digit(*gs_date_in_name(first->name).text);
     take_values(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates);
     for (gs_role role = GS_ROLE_AREA; role <= GS_ROLE_STOLEN; role++)
@@ -168,14 +168,12 @@ static gs_status assign_readings(const search *in) {
     const bool in_pairs = in->layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0;
     *current = *value >= 0 && !in_pairs ? -1 : *current;
     in->layout->cumulative = *value < 0 && !in_pairs;
-    in->layout->unit = gs_unit_in_name(in->header->columns[*value < 0 ? *current : *value].name);
     return GS_OK;
 }
 
 static gs_status finish_days(const search *in) {
     gs_layout *layout = in->layout;
     layout->kind = GS_DAYS;
-    layout->unit = gs_unit_in_name(in->header->columns[layout->values[0]].name);
     layout->cumulative = in->options->cumulative;
     // Use belongs to the start of its step, whichever end names it.
     layout->first_time = layout->cumulative ? layout->first_time : 0;
@@ -216,10 +214,59 @@ static gs_status finish_features(const search *in) {
                    gs_header_list(in->pool, in->header, NULL, in->header->count));
 }
 
+// A register counts energy, whatever its name says, and so does the use beside it.
+static gs_unit unit_of(const search *in, int64_t column) {
+    const gs_unit named = in->header->columns[column].unit;
+    const bool registers = in->layout->cumulative || in->layout->column[GS_ROLE_REGISTER] >= 0;
+    return named && !registers ? named : gs_units[named].energy;
+}
+
+static gs_status find_unit(const search *in) {
+    gs_layout *layout = in->layout;
+    int64_t of_long[3], count = 0;
+    for (gs_role role = GS_ROLE_VALUE; role <= GS_ROLE_PREVIOUS_REGISTER; role++)
+        if (layout->column[role] >= 0 &&
+            (role != GS_ROLE_PREVIOUS_REGISTER || layout->column[GS_ROLE_REGISTER] >= 0))
+            of_long[count++] = layout->column[role];
+    const int64_t *columns = count ? of_long : layout->values;
+    layout->unit = unit_of(in, columns[0]);
+    for (int64_t i = 1; i < (count ? count : layout->value_count); i++)
+        if (unit_of(in, columns[i]) != layout->unit)
+            return GS_FAIL(
+                in->error,
+                "the columns %s are in %s and in %s; give all readings in "
+                "one unit, and name it in each column",
+                gs_header_list(in->pool, in->header, (int64_t[]){columns[0], columns[i]}, 2),
+                gs_units[layout->unit].name, gs_units[unit_of(in, columns[i])].name);
+    return GS_OK;
+}
+
+// One name such as "Mar 12" among other columns of numbers is no calendar.
+static bool has_dates_in_header(const search *in) {
+    const selection dated = spare(in, gs_is_named_by_date);
+    if (dated.count != 1 || spare(in, gs_belongs_among_named_months).count > 1 ||
+        spare(in, gs_holds_numbers).count < 2)
+        return dated.count;
+    gs_moment moment = {0};
+    gs_parse_time(gs_date_in_name(in->header->columns[*dated.columns].name), GS_ANY_ORDER, &moment);
+    return !moment.short_month;
+}
+
+static gs_status finish(const search *in) {
+    const gs_input_options *options = in->options;
+    const bool chosen_long = options->time_column || options->value_column || options->count_column;
+    if (!chosen_long && has_dates_in_header(in))
+        return finish_wide(in);
+    GS_TRY(assign_time(in));
+    const int64_t *column = in->layout->column;
+    const bool timed = column[GS_ROLE_TIME] >= 0 || column[GS_ROLE_CLOCK] >= 0;
+    return chosen_long || timed ? finish_long(in) : finish_features(in);
+}
+
 gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_options *options,
                          gs_layout *layout, gs_error *error) {
     const search in = {pool, header, options, layout, error};
-    *layout = (gs_layout){0};
+    *layout = (gs_layout){.unit = GS_KWH};
     for (int role = 0; role < GS_ROLES; role++)
         layout->column[role] = -1;
     GS_TRY(assign_chosen(&in, GS_ROLE_ID, "id-column", options->id_column));
@@ -228,12 +275,8 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
     GS_TRY(assign_chosen(&in, GS_ROLE_COUNT, "count-column", options->count_column));
     GS_TRY(assign_label(&in));
     assign_by_name(&in, GS_ROLE_ID);
-    const bool chosen_long = options->time_column || options->value_column || options->count_column;
-    if (!chosen_long && spare(&in, gs_is_named_by_date).count)
-        return finish_wide(&in);
-    GS_TRY(assign_time(&in));
-    const bool timed = layout->column[GS_ROLE_TIME] >= 0 || layout->column[GS_ROLE_CLOCK] >= 0;
-    return chosen_long || timed ? finish_long(&in) : finish_features(&in);
+    GS_TRY(finish(&in));
+    return layout->kind == GS_FEATURES ? GS_OK : find_unit(&in);
 }
 
 int64_t gs_time_into_row(const gs_layout *layout, int64_t i) {

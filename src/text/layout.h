@@ -36,7 +36,7 @@ typedef struct {
     int64_t value_count;
     int64_t first_time; // of day, for the first of those columns in GS_DAYS
     bool cumulative;    // the readings are registers, to be differenced from one time to the next
-    gs_unit unit;
+    gs_unit unit;       // of all columns of readings
 } gs_layout;
 
 // Seconds from the time of a row to that of its i-th reading.

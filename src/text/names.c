@@ -50,6 +50,10 @@ const char *gs_feature_name(gs_pool *pool, const char *name) {
     return plain;
 }
 
+int gs_feature_order(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 bool gs_name_is_listed(gs_cell name, const char *list) {
     for (const char *end;; list = end + 1) {
         end = strchrnul(list, ',');
@@ -60,7 +64,16 @@ bool gs_name_is_listed(gs_cell name, const char *list) {
     }
 }
 
-const gs_unit_size gs_units[GS_UNITS] = {{"kWh", 1}, {"Wh", 1e-3}, {"MWh", 1e3}, {"kW", 1}};
+const gs_unit_size gs_units[GS_UNITS] = {
+    {"", GS_KWH, 1},   {"kWh", GS_KWH, 1}, {"Wh", GS_WH, 1e-3}, {"MWh", GS_MWH, 1e3},
+    {"kW", GS_KWH, 1}, {"W", GS_WH, 1e-3}, {"MW", GS_MWH, 1e3}};
+
+gs_unit gs_unit_in_cell(gs_cell cell) {
+    for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
+        if (gs_name_among(cell, gs_units[unit].name) == 0)
+            return unit;
+    return gs_name_among(cell, "watt|watts") >= 0 ? GS_W : GS_NO_UNIT;
+}
 
 static gs_cell next_word(const char *at) {
     while (*at && !isalpha((unsigned char)*at))
@@ -71,15 +84,24 @@ static gs_cell next_word(const char *at) {
     return word;
 }
 
+// A lone W is a unit only at the end and set apart, unlike those of "w/o tax", "W12" and
+// "liczników".
+static bool is_stray_letter(const char *name, gs_cell word) {
+    const char *rest = word.text + word.size;
+    const bool set_apart = word.text == name || strchr("([_ ", word.text[-1]) ||
+                           (word.text - name >= 3 && opens_bracket(word.text - 3, word.text));
+    return word.size == 1 && (!set_apart || next_word(rest).size || strpbrk(rest, "0123456789"));
+}
+
 gs_unit gs_unit_in_name(const char *name) {
     for (gs_cell word = next_word(name), next; word.size; word = next) {
         next = next_word(word.text + word.size);
+        const gs_unit unit = gs_unit_in_cell(word);
         // As in kW·h.
-        if (gs_cell_among(word, "kw") == 0 && gs_cell_among(next, "h|hr|hour|hours") >= 0)
-            return GS_KWH;
-        for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
-            if (gs_cell_among(word, gs_units[unit].name) == 0)
-                return unit;
+        if (unit && gs_cell_among(next, "h|hr|hour|hours") >= 0)
+            return gs_units[unit].energy;
+        if (unit && !is_stray_letter(name, word))
+            return unit;
     }
-    return GS_KWH;
+    return GS_NO_UNIT;
 }

@@ -33,18 +33,23 @@ int gs_name_among(gs_cell name, const char *names);
 gs_cell gs_date_in_name(const char *name);
 // In lower case and with _ for a space, so that a feature has one name however it was typed.
 const char *gs_feature_name(gs_pool *pool, const char *name);
+// For qsort, of pointers to names. Numbers are in the order of their size: f2 before f10.
+int gs_feature_order(const void *left, const void *right);
 bool gs_same_name(const char *left, const char *right);
 // Whether a name is in a list that a user typed, with commas.
 bool gs_name_is_listed(gs_cell name, const char *list);
 
-typedef enum { GS_KWH, GS_WH, GS_MWH, GS_KW, GS_UNITS } gs_unit;
+typedef enum { GS_NO_UNIT, GS_KWH, GS_WH, GS_MWH, GS_KW, GS_W, GS_MW, GS_UNITS } gs_unit;
 
 typedef struct {
     const char *name;
-    double kwh; // in one of them, or in an hour of it
+    gs_unit energy; // the unit itself or, for one of power, an hour of it
+    double kwh;     // in that
 } gs_unit_size;
 
 extern const gs_unit_size gs_units[GS_UNITS];
 
-// The first unit among the words of a column's name; kWh if there is none.
+// The first unit among the words of a column's name.
 gs_unit gs_unit_in_name(const char *name);
+// The unit that is all of a cell, but for any brackets.
+gs_unit gs_unit_in_cell(gs_cell cell);

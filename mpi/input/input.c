@@ -30,7 +30,7 @@ static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *o
     gs_csv_note_utc(job, input.csv, name);
     say_unit(job, input.assembler, name);
     review->to_kwh = input.assembler->to_kwh;
-    review->error_codes = &input.assembler->error_codes;
+    review->in_text = &input.assembler->found;
     return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
 }
 

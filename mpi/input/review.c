@@ -15,7 +15,8 @@ typedef struct {
     gs_calendar calendar;
     gs_dated *list; // room for a meter's days; null unless bills are sought
     struct {
-        int64_t error_codes, monthly_meters, trends[GS_TRENDS];
+        gs_assembly_counts in_text;
+        int64_t monthly_meters, trends[GS_TRENDS];
     } found;
     bool reported;
 } reviewer;
@@ -50,11 +51,18 @@ static void review_meter(reviewer *self, gs_meter *meter, float *row) {
 
 static gs_status report_registers(gs_job *job, const reviewer *self) {
     GS_SCRATCH(scratch);
+    if (2 * self->found.in_text.like_use > self->found.in_text.meters_of_registers)
+        return GS_FAIL(
+            &job->error,
+            "%s: most meters fall about as often as they rise, so these are no "
+            "registers; drop --cumulative, or give --not-cumulative if a column is named "
+            "as a register",
+            self->name);
     if (self->found.trends[GS_ONLY_RISES] <= self->found.trends[GS_RISES_AND_FALLS])
         return GS_OK;
     const char *finding = gs_format(
         scratch, "%s: most meters only rise, as registers do; %s --cumulative, or give %s",
-        self->name, self->asked.error_codes ? "give" : "ingest the export again with",
+        self->name, self->asked.in_text ? "give" : "ingest the export again with",
         "--not-cumulative if the readings really are use");
     if (self->asked.registers == GS_REFUSE_REGISTERS)
         return GS_FAIL(&job->error, "%s", finding);
@@ -63,13 +71,14 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
 }
 
 static gs_status report(gs_job *job, reviewer *self) {
-    self->found.error_codes = self->asked.error_codes ? *self->asked.error_codes : 0;
+    if (self->asked.in_text)
+        self->found.in_text = *self->asked.in_text;
     gs_sum_i64(job->comm, (int64_t *)&self->found, sizeof self->found / sizeof(int64_t));
     self->reported = true;
-    if (self->found.error_codes)
+    if (self->found.in_text.error_codes)
         gs_say(job,
                "%s: %" PRId64 " reading(s) are error codes, such as 999999, and count as missing",
-               self->name, self->found.error_codes);
+               self->name, self->found.in_text.error_codes);
     if (self->found.monthly_meters)
         gs_say(job,
                "%s: %" PRId64 " meter(s) are read monthly, at least for a time; their bills are "

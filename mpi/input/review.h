@@ -2,12 +2,13 @@
 #pragma once
 
 #include "data/source.h"
+#include "readings/assembler.h"
 
 typedef struct {
-    double to_kwh;              // what each reading is multiplied by
-    const int64_t *error_codes; // that this rank dropped from text; null for a data set
-    bool drops_bills;           // among daily readings, which would take each for a day's use
-    bool sums_to_months;        // later on, so that the user needs no advice on bills
+    double to_kwh;                     // what each reading is multiplied by
+    const gs_assembly_counts *in_text; // on this rank; null for a data set
+    bool drops_bills;    // among daily readings, which would take each for a day's use
+    bool sums_to_months; // later on, so that the user needs no advice on bills
     enum { GS_TAKE_REGISTERS, GS_NOTE_REGISTERS, GS_REFUSE_REGISTERS } registers; // if unmarked
     bool expects_registers; // so fewer rises show them
 } gs_review;

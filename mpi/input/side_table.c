@@ -28,6 +28,14 @@ static int64_t only_spare_column(const side_table *table, const gs_header *heade
     return count == 1 ? spare : -1;
 }
 
+static const char *how_to_name(gs_pool *pool, const gs_field *field) {
+    if (field->kind == GS_FIELD_LABEL)
+        return "choose one with --label-column";
+    return field->kind == GS_FIELD_ID
+               ? "name one 'meter_id'"
+               : gs_format(pool, "name one '%.*s'", (int)strcspn(field->names, "|"), field->names);
+}
+
 static gs_status find_columns(const side_table *table, int64_t file, gs_error *error) {
     const gs_header *header = &table->csv->files[file].header;
     int64_t *columns = table->columns + file * table->field_count;
@@ -41,10 +49,10 @@ static gs_status find_columns(const side_table *table, int64_t file, gs_error *e
         if (columns[i] >= 0 || field->optional ||
             (columns[i] = only_spare_column(table, header, columns)) >= 0)
             continue;
-        return GS_FAIL(error, "%s: no column holds the %s; the columns are %s; name one '%.*s'",
+        return GS_FAIL(error, "%s: no column holds the %s; the columns are %s; %s",
                        gs_csv_locate_header(table->csv, file), field->title,
                        gs_header_list(table->csv->pool, header, NULL, header->count),
-                       (int)strcspn(field->names, "|"), field->names);
+                       how_to_name(table->csv->pool, field));
     }
     return GS_OK;
 }

@@ -28,6 +28,18 @@ static gs_status refuse_unreadable(const gs_text_stream *stream, gs_error *error
     return GS_FAIL(error, "%s: cannot read it: %s", stream->path, cause ? cause + 2 : wording);
 }
 
+static gs_status refuse_marked_utf8(const gs_text_stream *stream, gs_error *error) {
+    char mark[4] = {0};
+    gzread(stream->file, mark, 3);
+    gzrewind(stream->file);
+    if (strcmp(mark, "\ufeff") != 0 || !strncasecmp(stream->encoding, "UTF", 3))
+        return GS_OK;
+    return GS_FAIL(error,
+                   "%s: it is UTF-8, but --encoding applies to every file; save the others "
+                   "as UTF-8 too, and drop the option",
+                   stream->path);
+}
+
 gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encoding,
                               gs_text_stream **stream, gs_error *error) {
     iconv_t converter = iconv_open("UTF-8", encoding ? encoding : "UTF-8");
@@ -47,7 +59,9 @@ gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encod
     text->splittable = gzdirect(text->file) && !encoding;
     int problem;
     gzerror(text->file, &problem);
-    return problem == Z_OK ? GS_OK : refuse_unreadable(text, error);
+    if (problem != Z_OK)
+        return refuse_unreadable(text, error);
+    return encoding ? refuse_marked_utf8(text, error) : GS_OK;
 }
 
 void gs_text_stream_seek(gs_text_stream *stream, int64_t offset) {
@@ -126,7 +140,8 @@ static gs_status refuse(const gs_text_stream *stream, int64_t at, const char *ca
 static gs_status refuse_encoding(const gs_text_stream *stream, int64_t at, gs_error *error) {
     const char *cause = gs_format(
         stream->pool,
-        "the text is not %s; name its encoding with --encoding (GB18030, CP1252, UTF-16...)",
+        "the text is not %s; save it as UTF-8 or, if all files are saved alike, name their "
+        "encoding with --encoding (GB18030, CP1252, UTF-16...)",
         stream->encoding ? stream->encoding : "UTF-8");
     const bool zero = at < stream->held && !stream->bytes[at];
     return refuse(stream, at,

@@ -72,8 +72,10 @@ gs_status gs_inspections_read(gs_job *job, gs_pool *pool, const gs_options *opti
                       rows[i].label == GS_THIEF ? GS_FOUND_STEALING : GS_FOUND_HONEST);
     gs_directory_settle(job->comm, &log->events);
     if (!gs_any(job->comm, log->events.count > 0))
-        return GS_FAIL(&job->error, "%s: none of its dates lies in the %s", options->input.labels,
-                       gs_calendar_describe(scratch, &days->period));
+        return GS_FAIL(&job->error,
+                       "%s: none of its dates lies in the %s; remove the date column to judge "
+                       "the whole period",
+                       options->input.labels, gs_calendar_describe(scratch, &days->period));
     return GS_OK;
 }
 

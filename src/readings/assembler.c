@@ -188,7 +188,7 @@ bool gs_row_is_plain(const gs_assembler *assembler, const float *row) {
 void gs_assembler_drop_codes(gs_assembler *assembler, gs_reading *readings, int64_t count) {
     // Any meter may use 1 kWh or draw 1 kW, so in Wh or W the smallest codes are real readings.
     if (!assembler->cumulative)
-        assembler->error_codes +=
+        assembler->found.error_codes +=
             gs_drop_error_codes(readings, count, 1 / gs_units[assembler->unit].kwh);
 }
 
@@ -214,6 +214,12 @@ static int64_t own_stride(const gs_assembler *assembler, int64_t first) {
     return stride;
 }
 
+static void difference(gs_assembler *assembler, int64_t count) {
+    assembler->found.meters_of_registers++;
+    assembler->found.like_use += gs_registers_look_like_use(assembler->values, count);
+    assembler->found.error_codes += gs_difference_registers(assembler->values, count);
+}
+
 // Shares each use of a meter with a longer step evenly among the steps that it covers. False if the
 // meter's step is the grid's.
 static bool spread_longer_steps(gs_assembler *assembler, float *row) {
@@ -228,7 +234,7 @@ static bool spread_longer_steps(gs_assembler *assembler, float *row) {
     for (int64_t t = first; t < assembler->grid.steps; t += stride)
         values[count++] = values[t];
     if (assembler->cumulative)
-        assembler->error_codes += gs_difference_registers(values, count--);
+        difference(assembler, count--);
     const double parts = assembler->of_power ? 1 : (double)stride;
     for (int64_t t = 0; t < assembler->calendar.steps; t++) {
         const int64_t own = gs_floor_div(t - first, stride);
@@ -253,7 +259,7 @@ static bool difference_monthly_registers(gs_assembler *assembler, float *row) {
     for (int64_t t = 0; t < days; t++)
         if (!isnan(row[t]))
             values[count++] = values[t + 1];
-    assembler->error_codes += gs_difference_registers(values, count);
+    difference(assembler, count);
     for (int64_t t = 0, use = first; t < days; t++)
         if (!isnan(row[t]))
             row[t] = use++ < 0 ? NAN : (float)values[use - 1];
@@ -270,7 +276,7 @@ bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, const int3
     if (facts.offsets)
         fill_skipped_hour(assembler, readings);
     if (assembler->cumulative)
-        assembler->error_codes += gs_difference_registers(assembler->values, assembler->grid.steps);
+        difference(assembler, assembler->grid.steps);
     for (int64_t t = 0; t < assembler->calendar.steps; t++)
         row[t] = (float)assembler->values[t];
     return true;

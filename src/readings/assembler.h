@@ -4,16 +4,22 @@
 #include "readings/grid.h"
 #include "text/names.h"
 
+// Over all meters so far.
+typedef struct {
+    int64_t error_codes;
+    int64_t meters_of_registers, like_use; // and those of them that fall as use does
+} gs_assembly_counts;
+
 typedef struct {
     gs_calendar grid;     // of the readings
     gs_calendar calendar; // of the rows: registers give one step fewer
     bool cumulative;
     gs_unit unit;
-    bool of_power;       // so a longer step's reading holds for each of its parts
-    double to_kwh;       // what a row's values are still to be multiplied by
-    double *values;      // of each step of the grid
-    int32_t *reading;    // the one that each step holds, or -1
-    int64_t error_codes; // that were dropped so far
+    bool of_power;    // so a longer step's reading holds for each of its parts
+    double to_kwh;    // what a row's values are still to be multiplied by
+    double *values;   // of each step of the grid
+    int32_t *reading; // the one that each step holds, or -1
+    gs_assembly_counts found;
 } gs_assembler;
 
 // Two readings that claim one step, as positions among those given.

@@ -4,7 +4,6 @@
 #include "readings/error_codes.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 // A double tells all decimals of 15 digits apart, so scaling and rounding recovers their digits.
 static double decimal_difference(double before, double after) {
@@ -119,6 +118,16 @@ int64_t gs_difference_registers(double *registers, int64_t count) {
         registers[t] = leaps_back || falls_back || use > most.utmost ? NAN : use;
     }
     return error_codes;
+}
+
+GS_VECTORISED bool gs_registers_look_like_use(const double *registers, int64_t count) {
+    enum { LEAST_FALLS = 4 };
+    int64_t rises = 0, falls = 0;
+    for (int64_t t = 1; t < count; t++) {
+        rises += registers[t] > registers[t - 1];
+        falls += registers[t] < registers[t - 1];
+    }
+    return falls >= LEAST_FALLS && 2 * falls > rises;
 }
 
 GS_VECTORISED static int32_t count_adjacent_falls(const float *readings, int64_t steps) {

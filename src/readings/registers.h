@@ -1,6 +1,7 @@
 // The energy used between two readings of a cumulative register.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Exact for registers that were written with up to 15 digits. A fall is a rollover if that makes
@@ -14,6 +15,9 @@ double gs_use_beside_registers(double use, double before, double after);
 // Replaces `count` registers, NaN where missing, by the `count - 1` uses between them. Returns how
 // many were error codes.
 int64_t gs_difference_registers(double *registers, int64_t count);
+
+// Whether they fall 4 times or more, and over half as often as they rise, as use does.
+bool gs_registers_look_like_use(const double *registers, int64_t count);
 
 typedef enum { GS_HARDLY_CHANGES, GS_RISES_AND_FALLS, GS_ONLY_RISES, GS_TRENDS } gs_trend;
 

@@ -78,11 +78,16 @@ static gs_status assign_only(const search *in, gs_role role, gs_column_test test
     return GS_OK;
 }
 
+static const char *hint_at_labels(const search *in) {
+    return in->layout->column[GS_ROLE_LABEL] < 0 ? "" : "; a file of labels goes after --labels";
+}
+
 static gs_status require(const search *in, gs_role role, const char *option) {
     if (in->layout->column[role] >= 0)
         return GS_OK;
-    return GS_FAIL(in->error, "no column holds the %s; name one of %s with --%s", roles[role].title,
-                   gs_header_list(in->pool, in->header, NULL, in->header->count), option);
+    return GS_FAIL(in->error, "no column holds the %s; name one of %s with --%s%s",
+                   roles[role].title, gs_header_list(in->pool, in->header, NULL, in->header->count),
+                   option, hint_at_labels(in));
 }
 
 static gs_status assign_chosen(const search *in, gs_role role, const char *option,
@@ -210,8 +215,9 @@ static gs_status finish_features(const search *in) {
     take_values(in, gs_holds_numbers);
     if (in->layout->value_count)
         return GS_OK;
-    return GS_FAIL(in->error, "no column holds readings or features; the columns are %s",
-                   gs_header_list(in->pool, in->header, NULL, in->header->count));
+    return GS_FAIL(in->error, "no column holds readings or features; the columns are %s%s",
+                   gs_header_list(in->pool, in->header, NULL, in->header->count),
+                   hint_at_labels(in));
 }
 
 // A register counts energy, whatever its name says, and so does the use beside it.

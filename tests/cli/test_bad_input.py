@@ -129,3 +129,15 @@ def test_limits_hold_under_a_memory_cap(gridsift, start, filler, count, cause):
     )
     path.unlink()
     assert done.returncode == 1 and cause in done.stderr, done.stderr
+
+
+def test_slips_with_a_file_of_labels(gridsift):
+    readings = save("m.csv", "\ufeff" + LONG)
+    labels = save("labels.csv", "id,date,theft,by\na,2014-01-01,no,Müller\n".encode("CP1252"))
+    assert "save it as UTF-8" in refusal(gridsift, readings, "--labels", labels)
+    message = refusal(gridsift, readings, "--labels", labels, "--encoding", "CP1252")
+    assert "m.csv: it is UTF-8, but --encoding applies to every file" in message
+    save(labels, "id,date,theft,by\na,2014-01-01,no,Miller\n")
+    assert "goes after --labels" in refusal(gridsift, readings, labels)
+    save(labels, "id,found,by\na,no,Miller\n")
+    assert "--label-column" in refusal(gridsift, readings, "--labels", labels)

@@ -25,6 +25,11 @@ def test_unmarked_registers_are_not_learned_from(gridsift):
     assert "only rise" not in gridsift("train", path, "--not-cumulative", *TRAIN)["stderr"]
 
 
+def test_use_is_refused_as_registers(gridsift):
+    path = save("m.csv", wide_rows(population()))
+    assert "drop --cumulative" in gridsift.refuses("info", path, "--cumulative", ranks=2)
+
+
 def test_use_that_rises_towards_winter_is_no_register(gridsift):
     rows = [["id", *(f"2014-{month:02}" for month in range(6, 13))], ["m", *range(100, 800, 100)]]
     assert "only rise" not in gridsift("info", save("m.csv", rows))["stderr"]

@@ -1,4 +1,5 @@
-// A run of hours must not end on an output that could never be written, nor overwrite an input.
+// A run of hours must not end on an output that could never be written, nor overwrite an input
+// or a file of another kind.
 #pragma once
 
 #include "command.h"

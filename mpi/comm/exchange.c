@@ -71,6 +71,12 @@ void gs_route_send(const gs_route *route, const void *items, size_t item_size, v
                    route->receive_counts, route->receive_starts, item_size);
 }
 
+void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size) {
+    void *arrivals = gs_alloc_unset(pool, route->received, item_size);
+    gs_route_send(route, items, item_size, arrivals);
+    return arrivals;
+}
+
 void gs_route_answer(const gs_route *route, const void *answers, size_t answer_size,
                      void *results) {
     GS_SCRATCH(scratch);

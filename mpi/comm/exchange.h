@@ -27,5 +27,7 @@ typedef struct {
 gs_route gs_route_plan(gs_pool *pool, gs_comm *comm, const int *rank_of_item, int64_t count);
 // Fills `arrivals[route->received]`: by sending rank, and in each sender's order.
 void gs_route_send(const gs_route *route, const void *items, size_t item_size, void *arrivals);
+// The same, into a new block.
+void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size);
 // Takes one answer for each arrival, and fills `results[route->sent]` in the items' order.
 void gs_route_answer(const gs_route *route, const void *answers, size_t answer_size, void *results);

@@ -83,12 +83,6 @@ gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, siz
     return gs_route_plan(pool, comm, owners, count);
 }
 
-void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size) {
-    void *arrivals = gs_alloc(pool, route->received, item_size);
-    gs_route_send(route, items, item_size, arrivals);
-    return arrivals;
-}
-
 uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count) {
     uint64_t *keys = GS_NEW(pool, uint64_t, count);
     for (int64_t i = 0; i < count; i++)

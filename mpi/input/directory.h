@@ -27,8 +27,6 @@ void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const ui
 // Collective. The route that takes any such records to the owners of their keys.
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,
                           int64_t count);
-// Collective. Sends items along a route, and returns those that arrive.
-void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size);
 
 // Not collective.
 uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count);

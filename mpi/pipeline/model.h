@@ -1,4 +1,4 @@
-// A theft model: everything that scoring needs. docs/model-files.md gives the layout.
+// A theft model: everything that scoring needs. docs/file-formats.md gives the layout.
 #pragma once
 
 #include "pipeline/chain.h"

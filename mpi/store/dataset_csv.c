@@ -3,15 +3,12 @@
 #include "store/text_file.h"
 #include "text/number.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
-#include <zlib.h>
 
 typedef struct {
     gs_text_file *file;
     const gs_calendar *calendar;
     const gs_outline *outline;
-    bool gzipped;
     gs_text text;
     gs_census *census;
 } writing;
@@ -49,43 +46,20 @@ static void add_row(writing *out, const gs_meter *meter, const float *values) {
     gs_text_append(text, "\n", 1);
 }
 
-// A gzip file may be several members, one after another, so each rank compresses on its own.
-static gs_status compress_text(gs_text *text, gs_error *error) {
-    enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
-    GS_SCRATCH(scratch);
-    z_stream stream = {.next_in = (Bytef *)text->bytes, .avail_in = (uInt)text->size};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return GS_FAIL(error, "out of memory while compressing");
-    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
-    char *packed = GS_NEW(scratch, char, stream.avail_out);
-    stream.next_out = (Bytef *)packed;
-    deflate(&stream, Z_FINISH);
-    deflateEnd(&stream);
-    text->size = 0;
-    gs_text_append(text, packed, (int64_t)stream.total_out);
-    return GS_OK;
-}
-
 static gs_status write_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_WRITE);
     writing *out = self;
     for (int64_t i = 0; i < block->count; i++)
         add_row(out, &block->meters[i], block->values + i * out->calendar->steps);
     gs_census_add(out->census, out->calendar, block->meters, block->count);
-    const bool compress = out->gzipped && out->text.size;
-    GS_TRY(gs_job_agree(job, compress ? compress_text(&out->text, &job->error) : GS_OK));
     return gs_text_file_append(job, out->file, &out->text);
 }
 
 gs_status gs_dataset_write_csv(gs_job *job, const char *path, const gs_source *source,
                                const gs_outline *outline, gs_census *census) {
     GS_SCRATCH(scratch);
-    writing out = {.calendar = &source->calendar,
-                   .outline = outline,
-                   .gzipped = fnmatch("*.gz", path, FNM_CASEFOLD) == 0,
-                   .text.pool = scratch,
-                   .census = census};
+    writing out = {
+        .calendar = &source->calendar, .outline = outline, .text.pool = scratch, .census = census};
     GS_TRY(gs_text_file_begin(job, scratch, path, &out.file));
     if (job->comm->rank == 0)
         add_header(&out);

@@ -1,4 +1,4 @@
-// What the reader and the writer of data sets must agree on. docs/data-sets.md has the format.
+// What the reader and the writer of data sets must agree on. docs/file-formats.md has the format.
 #pragma once
 
 #include "base/meter.h"

@@ -136,6 +136,10 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
     return gs_hdf5_commit(job, out.file, census->checksum);
 }
 
+bool gs_is_csv_name(const char *path) {
+    return fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
 gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *source,
                            const gs_outline *outline, gs_census *census) {
     GS_TIMED(job, GS_PHASE_WRITE);
@@ -144,7 +148,7 @@ gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *sourc
         GS_TRY(gs_source_scan(job, source, outline_block, &own));
     const gs_outline agreed = agree_on_outline(job->comm, &own);
     *census = (gs_census){0};
-    if (fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
+    if (gs_is_csv_name(path))
         return gs_dataset_write_csv(job, path, source, &agreed, census);
     return write_hdf5(job, path, source, &agreed, census);
 }

@@ -11,7 +11,10 @@ typedef struct {
     bool labels, groups, areas, injected_theft;
 } gs_outline;
 
-// Collective and atomic. The file is wide CSV if its name ends in .csv or .csv.gz, and else HDF5.
+// Not collective. Whether it ends in .csv or .csv.gz.
+bool gs_is_csv_name(const char *path);
+
+// Collective and atomic. The file is wide CSV if its name says so, and else HDF5.
 // Every meter must have had gs_meter_take_stock on the readings that it comes with. `outline` may
 // be null, which costs one more pass over the source. `census` is that of what was written.
 gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *source,

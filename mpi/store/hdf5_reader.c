@@ -58,6 +58,14 @@ gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, 
     return gs_hdf5_conclude(reader, open_file(pool, reader, error), error);
 }
 
+bool gs_hdf5_try_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader) {
+    gs_error error;
+    const bool opened = gs_hdf5_open(pool, path, reader, &error) == GS_OK;
+    if (!opened && system_failed())
+        gs_abort("%s", error.message);
+    return opened;
+}
+
 gs_status gs_hdf5_conclude(const gs_hdf5_reader *reader, gs_status status, gs_error *error) {
     if (reader->unreadable)
         status = GS_FAIL(error, "it is damaged: its '%s' cannot be read", reader->unreadable);

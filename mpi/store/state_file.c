@@ -2,11 +2,11 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
-#include "comm/abort.h"
 #include "store/hdf5_reader.h"
 #include "store/hdf5_writer.h"
 
 #include <string.h>
+#include <unistd.h>
 
 // Links can form cycles, so a foreign file needs limits.
 enum { MOST_DEPTH = 16, MOST_NODES = 1 << 20, NODE_BYTES = 1024 };
@@ -181,12 +181,22 @@ static gs_status read_file(gs_job *job, const char *path, const char *kind, gs_s
     return gs_hdf5_conclude(&reader, read_parts(job, &reader, kind, state, checksum), &job->error);
 }
 
+static bool looks_like_input(const char *path) {
+    GS_SCRATCH(scratch);
+    const char *kind = gs_file_kind(scratch, path);
+    return kind ? !strcmp(kind, "data set") : access(path, R_OK) == 0 && !gs_is_hdf5(path);
+}
+
 gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char *kind,
                         gs_state **state) {
     GS_TIMED(job, GS_PHASE_READ);
     uint64_t recorded = 0;
     *state = gs_state_create(pool);
-    GS_TRY(gs_job_agree(job, read_file(job, path, kind, *state, &recorded)));
+    const gs_status status = read_file(job, path, kind, *state, &recorded);
+    if (status != GS_OK && !strcmp(kind, "model") && looks_like_input(path))
+        gs_error_set(&job->error, "%s; the model comes first, and then the input",
+                     gs_format(pool, "%s", job->error.message));
+    GS_TRY(gs_job_agree(job, status));
     GS_TRY(gs_hdf5_same_for_all(job, path, recorded));
     if (gs_any(job->comm, content_checksum(job->comm, *state) != recorded))
         return GS_FAIL(&job->error, "%s: it is damaged: its content does not match its checksum",
@@ -194,22 +204,18 @@ gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char
     return GS_OK;
 }
 
-// Its callers are not collective, so a failure ends the job.
-static gs_hdf5_reader open_or_abort(gs_pool *pool, const char *path) {
-    gs_hdf5_reader reader;
-    gs_error error;
-    if (gs_hdf5_open(pool, path, &reader, &error) != GS_OK)
-        gs_abort("%s", error.message);
-    return reader;
-}
-
 const char *gs_file_kind(gs_pool *pool, const char *path) {
     GS_SCRATCH(scratch);
-    const char *kind = gs_is_hdf5(path) ? open_or_abort(scratch, path).kind : NULL;
-    return kind ? gs_format(pool, "%s", kind) : NULL;
+    gs_hdf5_reader reader;
+    if (!gs_hdf5_try_open(scratch, path, &reader))
+        return NULL;
+    if (reader.kind)
+        return gs_format(pool, "%s", reader.kind);
+    return H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0 ? "data set" : NULL;
 }
 
 uint64_t gs_file_checksum(const char *path) {
     GS_SCRATCH(scratch);
-    return open_or_abort(scratch, path).checksum;
+    gs_hdf5_reader reader;
+    return gs_hdf5_try_open(scratch, path, &reader) ? reader.checksum : 0;
 }

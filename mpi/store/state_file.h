@@ -16,5 +16,5 @@ gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char
 
 // Not collective. "model", "checkpoint" or "data set"; null for any other file.
 const char *gs_file_kind(gs_pool *pool, const char *path);
-// Not collective. The checksum that users see, of a file that was just read.
+// Not collective. The checksum that users see; 0 if the file has none.
 uint64_t gs_file_checksum(const char *path);

@@ -1,10 +1,13 @@
 #include "store/text_file.h"
 
+#include "base/numeric.h"
 #include "store/output_file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 struct gs_text_file {
     gs_output_file *output;
@@ -52,7 +55,43 @@ gs_status gs_text_file_put(gs_job *job, gs_text_file *file, gs_text *text) {
     return gs_job_agree(job, status);
 }
 
+bool gs_is_gzip_name(const char *path) {
+    return fnmatch("*.gz", path, FNM_CASEFOLD) == 0;
+}
+
+static bool add_gzip_member(gs_text *packed, char *bytes, int64_t size) {
+    enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
+    GS_SCRATCH(scratch);
+    z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)size};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
+    char *member = gs_alloc_unset(scratch, stream.avail_out, 1);
+    stream.next_out = (Bytef *)member;
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    gs_text_append(packed, member, (int64_t)stream.total_out);
+    return true;
+}
+
+// A gzip file may be several members, one after another, so each rank compresses on its own.
+static gs_status compress_text(gs_text *text, gs_error *error) {
+    enum { MEMBER_BYTES = 64 << 20 };
+    GS_SCRATCH(scratch);
+    gs_text packed = {.pool = scratch};
+    for (int64_t done = 0; done < text->size; done += MEMBER_BYTES)
+        if (!add_gzip_member(&packed, text->bytes + done, gs_min(text->size - done, MEMBER_BYTES)))
+            return GS_FAIL(error, "out of memory while compressing");
+    text->size = 0;
+    if (packed.size)
+        gs_text_append(text, packed.bytes, packed.size);
+    return GS_OK;
+}
+
 gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
+    if (gs_is_gzip_name(file->output->path))
+        GS_TRY(gs_job_agree(job, compress_text(text, &job->error)));
     gs_text_file_claim(job, file, text->size);
     return gs_text_file_put(job, file, text);
 }

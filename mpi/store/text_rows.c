@@ -30,12 +30,13 @@ gs_status gs_write_rows(gs_job *job, const char *path, const char *header, int64
                         gs_row_writer add_row, const void *self) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
-    const bool stream = gs_output_is_stream(job, path);
+    // There a rank's place is known only once all its text is.
+    const bool at_once = gs_output_is_stream(job, path) || gs_is_gzip_name(path);
     row_cursor rows = {0, count, add_row, self};
     gs_text text = {.pool = scratch};
     gs_text_add(&text, "%s", job->comm->rank == 0 ? header : "");
-    add_rows(&rows, stream ? INT64_MAX : PIECE_BYTES, &text);
-    if (stream)
+    add_rows(&rows, at_once ? INT64_MAX : PIECE_BYTES, &text);
+    if (at_once)
         return gs_write_text(job, path, &text);
     gs_text_file *file;
     GS_TRY(gs_text_file_begin(job, scratch, path, &file));

@@ -33,7 +33,7 @@ NILM_USES = [
 ]
 DATA_USES = [
     "info damaged.h5",
-    "inject damaged.h5 -o output.h5",
+    "inject damaged.h5 -o injected.h5",
     "ingest damaged.h5 --step 7d -o output.csv.gz",
     "score model.h5 damaged.h5 -o output.csv --report output.html --top 2",
     "train damaged.h5 --method profile+gbdt --trees 2 --holdout 0.3 -o output.h5",

@@ -1,0 +1,76 @@
+"""A slip in an output's name loses nothing."""
+
+import gzip
+import os
+import shutil
+from pathlib import Path
+
+import h5py
+import pytest
+from fixtures.released import VERSIONS
+
+TRAIN = "train meters.h5 --method raw+tree --holdout 0.2"
+SCORE = "score model.h5 meters.h5"
+
+
+@pytest.fixture(autouse=True)
+def files(gridsift):
+    for name in "meters.h5", "other.h5", "own.h5":
+        shutil.copyfile(VERSIONS[0] / "meters.h5", name)
+    for name in "model.h5", "other-model.h5":
+        shutil.copyfile(VERSIONS[0] / "theft-raw+gbdt.h5", name)
+    with h5py.File("own.h5", "r+") as own:
+        own.attrs.clear()
+    Path("exports").mkdir()
+    for name in "export.csv", "exports/may.csv":
+        Path(name).write_text("meter_id,2014-01-01,2014-01-02\na,1,2\n")
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (f"{TRAIN} -o export.csv", "it is a table, and would be replaced by a model"),
+        (f"{TRAIN} -o other.h5", "it is a data set"),
+        (f"{TRAIN} -o own.h5", "it is a data set"),
+        (f"{SCORE} -o other-model.h5", "it is a model, and would be replaced by a table"),
+        (f"{SCORE} -o list.csv --report export.csv", "it is a table"),
+        ("ingest export.csv -o model.h5", "would be replaced by a data set"),
+        ("score model.h5 exports -o exports/list.csv", "part of the folder exports"),
+        (f"{SCORE} -o list.xlsx", "name it .csv"),
+    ],
+)
+def test_a_file_of_another_kind_stays(gridsift, command, cause):
+    before = contents()
+    assert cause in gridsift.refuses(*command.split(), status=2)
+    assert contents() == before
+
+
+def test_older_and_damaged_outputs_are_replaced(gridsift):
+    os.truncate("other-model.h5", 5000)
+    Path("empty.csv").touch()
+    for name in "model.h5", "other-model.h5", "empty.csv":
+        assert (
+            gridsift(*TRAIN.split(), "-o", name)["checksum"] == gridsift("info", name)["checksum"]
+        )
+
+
+def test_text_named_gz_is_gzipped(gridsift):
+    gridsift(*SCORE.split(), "-o", "export.csv")
+    gridsift(*SCORE.split(), "-o", "list.csv.gz", "--report", "report.html.gz", ranks=2)
+    assert gzip.decompress(Path("list.csv.gz").read_bytes()) == Path("export.csv").read_bytes()
+    assert b"</html>" in gzip.decompress(Path("report.html.gz").read_bytes())
+
+
+@pytest.mark.parametrize("data", ["export.csv", "meters.h5"])
+def test_swapped_arguments_are_told_their_order(gridsift, data):
+    assert "the model comes first" in gridsift.refuses("score", data, "model.h5", "-o", "list.csv")
+
+
+def test_a_truncated_model_is_refused_without_an_abort(gridsift):
+    os.truncate("model.h5", 5000)
+    done = gridsift.run("info", "model.h5", ranks=2)
+    assert done.returncode == 1 and "truncated" in done.stderr and "MPI_ABORT" not in done.stderr

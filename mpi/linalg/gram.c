@@ -5,9 +5,18 @@
 #include <cblas.h>
 #include <math.h>
 
-enum { BLOCK_ROWS = 256, SUMS_A_ROUND = 1 << 18 };
+enum { BLOCK_ROWS = 256, SUMS_A_ROUND = 1 << 18, BLAS_BUFFER_BYTES = 129 << 20 };
+
+// OpenBLAS maps a buffer at its first product, and tries for ever if there is no room. So make sure
+// of the room, and have it take the buffer at once.
+static void start_blas(void) {
+    gs_release(gs_alloc_unset(NULL, BLAS_BUFFER_BYTES, 1));
+    double factor = 0, product = 0;
+    cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, 1, 1, 1, &factor, 1, 0, &product, 1);
+}
 
 gs_gram gs_gram_begin(gs_pool *pool, int64_t width) {
+    start_blas();
     return (gs_gram){.width = width,
                      .matrix = GS_NEW(pool, double, width *width),
                      .block = GS_NEW(pool, double, BLOCK_ROWS *width)};

@@ -159,3 +159,17 @@ def test_a_limit_on_file_size_keeps_the_last_checkpoint_and_model(gridsift, mete
     assert not temporary_files(gridsift.folder)
     resumed = gridsift(*words, ranks=2)
     assert "resuming from" in resumed["stderr"] and resumed["checksum"] == expected
+
+
+@pytest.mark.heavy
+def test_no_room_for_the_buffer_of_openblas_hangs_nothing(gridsift, meters):
+    """Raises the limit in steps smaller than that buffer, until the run fits."""
+    words = ["train", meters, "--method", "pca+tree", "--holdout", 0.2, "-o", "model.h5"]
+    for megabytes in range(200, 2000, 60):
+        limited = ["sh", "-c", f'ulimit -v {megabytes}000 && exec "$0" "$@"']
+        done = subprocess.run(
+            [*limited, *gridsift.command(*words)], capture_output=True, timeout=30
+        )
+        if done.returncode == 0:
+            return
+    pytest.fail(done.stderr.decode())

@@ -79,8 +79,7 @@ static void move_to_owners(gs_pool *pool, gs_comm *comm, gs_gap_watch *watch) {
     for (int64_t i = 0; i < watch->count; i++)
         owners[i] = gs_owner(comm, watch->records[i].group);
     const gs_route route = gs_route_plan(scratch, comm, owners, watch->count);
-    gap_record *owned = GS_NEW(pool, gap_record, route.received);
-    gs_route_send(&route, watch->records, sizeof *owned, owned);
+    gap_record *owned = gs_route_deliver(pool, &route, watch->records, sizeof *owned);
     gs_release(watch->records);
     watch->records = owned;
     watch->count = route.received;

@@ -29,8 +29,7 @@ static void place_leads(gs_pool *pool, gs_comm *comm, const gs_leads *own, list_
         while (ends[ranks[i]] <= own->leads[i].position)
             ranks[i]++;
     const gs_route route = gs_route_plan(scratch, comm, ranks, own->count);
-    gs_lead *arrivals = GS_NEW(scratch, gs_lead, route.received);
-    gs_route_send(&route, own->leads, sizeof *arrivals, arrivals);
+    gs_lead *arrivals = gs_route_deliver(scratch, &route, own->leads, sizeof *arrivals);
     run->leads = GS_NEW(pool, gs_lead, run->lead_count = route.received);
     for (int64_t i = 0; i < route.received; i++)
         run->leads[arrivals[i].position - first] = arrivals[i];

@@ -151,8 +151,7 @@ static float *fetch(gs_pool *pool, const gs_draws *draws, const request *request
     for (int64_t i = 0; i < count; i++)
         ranks[i] = gs_stretch_owner(draws->comm, draws->plan.houses, requests[i].stretch);
     const gs_route route = gs_route_plan(scratch, draws->comm, ranks, count);
-    request *asked = GS_NEW(scratch, request, route.received);
-    gs_route_send(&route, requests, sizeof *asked, asked);
+    request *asked = gs_route_deliver(scratch, &route, requests, sizeof *asked);
     float *answers = gs_alloc(scratch, route.received * size, sizeof(float));
     for (int64_t i = 0; i < route.received; i++)
         cut(draws, &asked[i], answers + i * size);

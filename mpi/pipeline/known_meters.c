@@ -68,10 +68,9 @@ gs_status gs_known_meters_load(gs_job *job, gs_pool *pool, const gs_state *group
         owners[i] = gs_owner(job->comm, ((const uint64_t *)hashes->data)[i]);
     // The file is in order and a route keeps it, so the arrivals need no sorting.
     const gs_route route = gs_route_plan(scratch, job->comm, owners, hashes->rows);
-    *known = (gs_known_meters){route.received, GS_NEW(pool, uint64_t, route.received),
-                               GS_NEW(pool, uint8_t, route.received)};
-    gs_route_send(&route, hashes->data, sizeof *known->group, known->group);
-    gs_route_send(&route, unseen_by->data, sizeof *known->model, known->model);
+    known->count = route.received;
+    known->group = gs_route_deliver(pool, &route, hashes->data, sizeof *known->group);
+    known->model = gs_route_deliver(pool, &route, unseen_by->data, sizeof *known->model);
     find_buckets(pool, job->comm->size, known);
     return GS_OK;
 }

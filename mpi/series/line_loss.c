@@ -119,8 +119,7 @@ static gs_status add_block(gs_job *job, void *self, gs_block *block) {
         estimate_use(books->days, block->values + i * books->days->period.steps, meter->use);
     }
     const gs_route route = gs_route_by_hash(scratch, job->comm, sent, size, count);
-    void *arrived = gs_alloc(scratch, route.received, size);
-    gs_route_send(&route, sent, size, arrived);
+    void *arrived = gs_route_deliver(scratch, &route, sent, size);
     for (int64_t i = 0; i < route.received; i++)
         add_meter(books, item_at(arrived, size, i));
     return GS_OK;

@@ -40,8 +40,8 @@ void *gs_sort(gs_pool *pool, gs_comm *comm, void *items, int64_t count, size_t i
         ranks[i] = rank;
     }
     const gs_route route = gs_route_plan(scratch, comm, ranks, count);
-    void *sorted = gs_alloc(pool, *sorted_count = route.received, item_size);
-    gs_route_send(&route, items, item_size, sorted);
+    *sorted_count = route.received;
+    void *sorted = gs_route_deliver(pool, &route, items, item_size);
     gs_sort_by(sorted, route.received, item_size, order);
     return sorted;
 }
@@ -52,8 +52,7 @@ void gs_hash_positions(gs_comm *comm, const uint64_t *hashes, int64_t count, int
     for (int64_t i = 0; i < count; i++)
         owners[i] = gs_owner(comm, hashes[i]);
     const gs_route route = gs_route_plan(scratch, comm, owners, count);
-    uint64_t *arrivals = GS_NEW(scratch, uint64_t, route.received);
-    gs_route_send(&route, hashes, sizeof *hashes, arrivals);
+    uint64_t *arrivals = gs_route_deliver(scratch, &route, hashes, sizeof *hashes);
     gs_keyed *order = GS_NEW(scratch, gs_keyed, route.received);
     for (int64_t i = 0; i < route.received; i++)
         order[i] = (gs_keyed){arrivals[i], i};

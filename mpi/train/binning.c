@@ -32,8 +32,7 @@ static void take_turn(gs_comm *comm, const gs_rows *sample, int64_t first, int64
             owner[i * owners + rank] = rank;
     }
     const gs_route route = gs_route_plan(scratch, comm, owner, pieces);
-    float *arrived = GS_NEW(scratch, float, (route.received * width));
-    gs_route_send(&route, values, width * sizeof(float), arrived);
+    float *arrived = gs_route_deliver(scratch, &route, values, width * sizeof(float));
 
     const int64_t own = first + comm->rank * width;
     for (int64_t f = own; f < gs_min(own + width, end); f++)

@@ -84,8 +84,7 @@ static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_lanes,
         ranks[sent++] = rank;
     }
     const gs_route route = gs_route_plan(scratch, comm, ranks, count);
-    self->fetched = gs_alloc(pool, route.received, self->fetched_size);
-    gs_route_send(&route, leaving, self->fetched_size, self->fetched);
+    self->fetched = gs_route_deliver(pool, &route, leaving, self->fetched_size);
 }
 
 static void load_row(const dealer *self, int64_t position) {

@@ -10,14 +10,18 @@ static bool are_mostly_monthly(int64_t readings, int64_t month_long_gaps) {
     return readings >= LEAST_BILLS && 3 * month_long_gaps >= 2 * (readings - 1);
 }
 
-// Counts the readings that may open a month-long gap, from a few of its days.
+// Counts the readings that may open a month-long gap, from every other of its days.
 GS_VECTORISED bool gs_may_hold_bills(const float *days, int64_t steps, int64_t observed) {
     if (steps - observed < (LEAST_BILLS - 1L) * LEAST_WHOLE_DAYS)
         return false;
     int32_t gaps = 0;
-    for (const float *at = days; at + LEAST_WHOLE_DAYS < days + steps; at++)
-        gaps += !isnan(*at) & !!isnan(at[1]) & !!isnan(at[8]) & !!isnan(at[14]) &
-                !!isnan(at[LEAST_WHOLE_DAYS]);
+    for (int64_t t = 0; t + LEAST_WHOLE_DAYS < steps; t++) {
+        int32_t opens = !isnan(days[t]);
+#pragma GCC unroll 10
+        for (int later = 1; later < LEAST_WHOLE_DAYS; later += 2)
+            opens &= !!isnan(days[t + later]);
+        gaps += opens;
+    }
     return gaps >= LEAST_BILLS - 1;
 }
 

@@ -11,7 +11,6 @@ import numpy as np
 import xgboost
 from harness import (
     gridsift,
-    on_two_ranks,
     print_table,
     scratch_folder,
     synthetic_problem,
@@ -98,22 +97,20 @@ def compare(shape: str, scale: float, peers: list[str], core_counts: list[int]) 
     with scratch_folder() as folder:
         write_data_set(folder / "train.h5", x[:rows], y[:rows])
         write_data_set(folder / "test.h5", x[rows:], y[rows:], prefix="t")
-        for cores in core_counts if peers else []:
+        for cores in core_counts:
             ours = {
                 "gridsift": run_gridsift(folder, cores),
                 "gridsift --gradient-floor 0": run_gridsift(folder, cores, "--gradient-floor", 0),
             }
             print(f"{rows:,} x {features:,}, scoring {test_rows:,} rows, cores: {cores}\n")
             print_results(ours, {name: run_peer(name, x, y, rows, cores) for name in peers})
-        scaling = on_two_ranks(lambda ranks: fit_gridsift(folder, ranks))
-        print_table(["Shape", "1 rank, s", "2 ranks, s", "Speed-up"], [[shape, *scaling]])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the rows")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--cores", nargs="+", type=int, default=[1, 2])
     arguments = parser.parse_args()
     for shape in arguments.shapes:

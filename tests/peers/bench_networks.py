@@ -91,13 +91,13 @@ def pytorch_rate(case: Case, network: nn.Module, x: Tensor, y: Tensor) -> float:
     return len(x) / min(timed(epoch)[0] for _ in range(TRIES))
 
 
-def gridsift_rate(case: Case, data: Path, rows: int, ranks: int) -> float:
+def gridsift_rate(case: Case, data: Path, rows: int) -> float:
     """Rows a second in the epochs after the first, which leaves out the scaler and the stump."""
 
     def seconds(epochs: int) -> float:
         words = f"{case.options} --depth 1 --holdout 0 --validation 0 --batch {case.batch}".split()
         command = ("train", data, "-o", data.with_name("model.h5"), *words, "--epochs", epochs)
-        return min(gridsift(*command, ranks=ranks)["seconds"]["fit"] for _ in range(TRIES))
+        return min(gridsift(*command)["seconds"]["fit"] for _ in range(TRIES))
 
     return rows * case.epochs / (seconds(1 + case.epochs) - seconds(1))
 
@@ -128,13 +128,12 @@ def measure(case: Case, folder: Path, scale: float, peak: float) -> list[str]:
     data = write_data_set(folder / "meters.h5", x, y)
     layouts = case.layouts(torch.from_numpy(x))
     theirs = max(pytorch_rate(case, *layout, torch.from_numpy(y)) for layout in layouts)
-    one, two = (gridsift_rate(case, data, rows, ranks) for ranks in (1, 2))
+    ours = gridsift_rate(case, data, rows)
     return [
         f"{case.name}, batch {case.batch}",
-        *(f"{rate:,.0f}" for rate in (theirs, one)),
-        f"{one / theirs:.2f}x",
-        f"{one * case.flops / 1e9 / peak:.0%}",
-        f"{two / one:.2f}x",
+        *(f"{rate:,.0f}" for rate in (theirs, ours)),
+        f"{ours / theirs:.2f}x",
+        f"{ours * case.flops / 1e9 / peak:.0%}",
     ]
 
 
@@ -147,7 +146,7 @@ def main() -> None:
     with scratch_folder() as folder:
         peak = core_peak(folder)
         print(f"Peak {peak:.0f} GFLOP/s; {describe_kernels()}\n")
-        header = ["Network", "PyTorch, rows/s", "gridsift", "Ratio", "Share of peak", "On 2 ranks"]
+        header = ["Network", "PyTorch, rows/s", "gridsift", "Ratio", "Share of peak"]
         print_table(header, [measure(case, folder, scale, peak) for case in CASES])
 
 

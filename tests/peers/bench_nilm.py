@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
 import torch
 from bench_networks import core_peak
-from harness import gridsift, print_table, scratch_folder, timed
+from harness import gridsift, print_table, scratch_folder, timed, write_house
 from nilm_networks import CHANNELS, Arnn, Seq2point
 from torch import nn
 
@@ -55,21 +54,12 @@ def gridsift_rate(house: Path, method: str, window: int, steps: int, ranks: int)
     return BATCH * steps / (seconds(2 + steps) - seconds(2))
 
 
-def write_house(path: Path) -> Path:
-    rng, steps = np.random.default_rng(1), 50_000
-    kettle = 2800 * np.repeat(rng.random(steps // 5) < 0.02, 5)
-    rows = [1_400_000_000 + 30 * np.arange(steps), kettle + rng.integers(100, 900, steps), kettle]
-    np.savetxt(path, np.transpose(rows), "%d", ",", header="unix,mains,kettle", comments="")
-    return path
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the steps")
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     arguments = parser.parse_args()
     steps, rows = max(1, round(STEPS * arguments.scale)), []
-    on_fewest_cores: dict[str, float] = {}
     torch.set_flush_denormal(True)
     with scratch_folder() as folder:
         peak, house = core_peak(folder), write_house(folder / "house.csv")
@@ -81,12 +71,11 @@ def main() -> None:
                 ours = gridsift_rate(house, method, window, steps, cores)
                 share = ours * flops(networks[0], window) / 1e9 / peak / cores
                 speeds = [f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}x", f"{share:.0%}"]
-                gain = f"{ours / on_fewest_cores.setdefault(method, ours):.2f}x"
-                rows.append([f"{method}, window {window}", cores, *speeds, gain])
+                rows.append([f"{method}, window {window}", cores, *speeds])
     print(f"Peak {peak:.0f} GFLOP/s a core; PyTorch {torch.__version__}")
     print("The share counts direct products, some of which gridsift avoids, so it can pass 100%.\n")
     header = ["Network", "Cores", "PyTorch, windows/s", "gridsift", "Ratio", "Share of peak"]
-    print_table([*header, "Gain from cores"], rows)
+    print_table(header, rows)
 
 
 if __name__ == "__main__":

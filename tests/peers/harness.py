@@ -52,13 +52,6 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def on_two_ranks(seconds_on: Callable[[int], float], turns: int = 5) -> list[str]:
-    """Median seconds on one rank and on two, taken in turns, their ratio, and its range."""
-    one, two = np.transpose([(seconds_on(1), seconds_on(2)) for _ in range(turns)])
-    ratio = f"{np.median(one) / np.median(two):.2f}x ({min(one / two):.2f} to {max(one / two):.2f})"
-    return [f"{np.median(one):.2f}", f"{np.median(two):.2f}", ratio]
-
-
 def synthetic_problem(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
     """Normal features around 10; the top 8.5% of a noisy non-linear score are positive."""
     rng = np.random.default_rng(1)
@@ -76,6 +69,14 @@ def write_data_set(path: Path, readings: np.ndarray, labels: np.ndarray, prefix:
         file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
         file["meter_id"] = np.array([f"{prefix}{i}" for i in range(len(labels))], dtype="S")
         file["label"] = labels.astype(np.int8)
+    return path
+
+
+def write_house(path: Path) -> Path:
+    rng, steps = np.random.default_rng(1), 50_000
+    kettle = 2800 * np.repeat(rng.random(steps // 5) < 0.02, 5)
+    rows = [1_400_000_000 + 30 * np.arange(steps), kettle + rng.integers(100, 900, steps), kettle]
+    np.savetxt(path, np.transpose(rows), "%d", ",", header="unix,mains,kettle", comments="")
     return path
 
 

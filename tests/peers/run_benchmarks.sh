@@ -7,8 +7,8 @@ cd "$(dirname "$0")"
 # A forced OpenBLAS kernel would slow the peers.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 
-(($#)) || set -- limits boosting forests networks nilm input whole_job province memory simulated \
-    simulated_cnn
+(($#)) || set -- limits boosting forests networks nilm two_ranks input whole_job province memory \
+    simulated simulated_cnn
 for name in "$@"; do
     printf '## %s\n\n' "$name"
     python "bench_$name.py"

@@ -31,11 +31,11 @@ typedef struct {
     char *entries;
     size_t entry_size;
     int64_t count, first;
-    int64_t candidates;      // over all ranks
+    int64_t candidates; // over all ranks
+    int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
     double planned_recovery; // of those visits; NaN without a tariff
     // With a tariff, a meter that shows no fall is taken to owe this share of its bill; else 0.
     double usual_share;
-    int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
 } gs_suspects;
 
 static inline const gs_suspect *gs_suspect_at(const gs_suspects *suspects, int64_t i) {

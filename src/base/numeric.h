@@ -25,6 +25,10 @@ static inline int64_t gs_floor_div(int64_t value, int64_t size) {
     return value / size - (value % size < 0);
 }
 
+static inline int64_t gs_common_divisor(int64_t a, int64_t b) {
+    return b ? gs_common_divisor(b, a % b) : a;
+}
+
 // Where part `part` begins when `total` items are cut into `parts` even runs.
 static inline int64_t gs_even_start(int64_t total, int64_t parts, int64_t part) {
     return total / parts * part + total % parts * part / parts;

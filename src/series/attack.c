@@ -19,10 +19,6 @@ int64_t gs_attack_cycle(const gs_calendar *period) {
     return gs_step_seconds(period) < GS_DAY ? gs_steps_in(period, GS_DAY) : 7;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 // In units of 1 / scale; 0 if over 2% of the readings are not whole numbers of them.
 static int64_t common_unit(const float *readings, int64_t steps, double scale) {
     int64_t unit = 0, largest = 0, whole = 0, broken = 0;
@@ -35,7 +31,7 @@ static int64_t common_unit(const float *readings, int64_t steps, double scale) {
             continue;
         }
         whole++;
-        unit = unit == 1 ? 1 : common_divisor((int64_t)nearest, unit);
+        unit = unit == 1 ? 1 : gs_common_divisor((int64_t)nearest, unit);
         largest = gs_max(largest, (int64_t)nearest);
     }
     if (broken * 50 > whole)

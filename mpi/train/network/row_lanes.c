@@ -105,14 +105,10 @@ static void load_row(const dealer *self, int64_t position) {
     gs_row_network_load(self->reader, row->values, width, row->key, row->target);
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 // Walks 0 to `count` - 1 in a keyed order, by a stride that shares no factor with `count`.
 static int64_t shuffled(uint64_t stream, int64_t count, int64_t i) {
     int64_t stride = gs_below(gs_draw(stream, 0), count);
-    while (common_divisor(count, stride) != 1)
+    while (gs_common_divisor(count, stride) != 1)
         stride++;
     return (gs_below(gs_draw(stream, 1), count) + i * stride) % count;
 }

@@ -104,6 +104,9 @@ static void add_list(gs_page *page, const gs_inspection *inspection, const gs_le
     gs_page_lead_table(page, head->leads, head->count, &head->population.calendar);
     gs_page_text(page, "The onset and the unbilled kWh are estimates, given where use shows a "
                        "lasting fall. Theft that began before the readings did shows no fall.");
+    if (inspection->suspects.usual_share > 0)
+        gs_page_text(page, "A meter with no fall is taken to owe the usual share of what it was "
+                           "billed, as judged from the meters that show one.");
 }
 
 static void add_population_charts(gs_page *page, const gs_population *population) {

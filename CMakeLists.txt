@@ -19,12 +19,11 @@ endfunction()
 
 # What one rank computes. It knows neither MPI nor HDF5.
 add_layer(gridsift_core src)
-target_include_directories(gridsift_core PUBLIC src)
+target_include_directories(gridsift_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(gridsift_core PUBLIC PkgConfig::OPENBLAS PkgConfig::XXHASH m)
 
 # The learners need MPI alone, so that they also build under SimGrid.
-add_layer(gridsift_learners mpi/comm mpi/stats mpi/train)
-target_include_directories(gridsift_learners PUBLIC mpi)
+add_layer(gridsift_learners mpi/comm mpi/job mpi/stats mpi/train)
 target_link_libraries(gridsift_learners PUBLIC gridsift_core MPI::MPI_C)
 
 if(GRIDSIFT_SIMGRID)
@@ -33,15 +32,15 @@ if(GRIDSIFT_SIMGRID)
 endif()
 
 # Files, linear algebra and the pipeline.
-add_layer(gridsift_cluster mpi/data mpi/input mpi/inspect mpi/linalg mpi/nilm mpi/pipeline
-          mpi/scaling mpi/series mpi/store)
+file(GLOB cluster_folders RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS mpi/*)
+list(REMOVE_ITEM cluster_folders mpi/comm mpi/job mpi/stats mpi/train)
+add_layer(gridsift_cluster ${cluster_folders})
 target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCALAPACK_LIBRARY}
-                      ZLIB::ZLIB Iconv::Iconv PkgConfig::JANSSON)
+                      ${text_libraries} PkgConfig::JANSSON)
 
 # The commands. The tests link them a second time, with probes.
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(gridsift_jobs OBJECT ${job_sources})
-target_include_directories(gridsift_jobs PRIVATE jobs)
 target_compile_definitions(gridsift_jobs PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gridsift_jobs PUBLIC gridsift_cluster PkgConfig::POPT)
 

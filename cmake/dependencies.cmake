@@ -13,6 +13,7 @@ pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
+set(text_libraries ZLIB::ZLIB Iconv::Iconv)
 find_package(MPI REQUIRED COMPONENTS C)
 
 set(HDF5_PREFER_PARALLEL ON)

@@ -1,6 +1,6 @@
-#include "comparison_plan.h"
+#include "jobs/comparison_plan.h"
 
-#include "options/value.h"
+#include "src/options/value.h"
 
 #include <string.h>
 

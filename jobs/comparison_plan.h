@@ -1,8 +1,8 @@
 // From the words of `compare` to the setups in its tables. Not collective.
 #pragma once
 
-#include "comparison_table.h"
-#include "pipeline/papers.h"
+#include "jobs/comparison_table.h"
+#include "mpi/study/papers.h"
 
 // Adds the no-model baseline as the last row. `protocol` lies beneath every method, and may be
 // null. All rows get the same split, whatever their presets say.

@@ -1,8 +1,8 @@
-#include "comparison_report.h"
+#include "jobs/comparison_report.h"
 
-#include "inspect/performance.h"
-#include "report/lead.h"
-#include "store/text_file.h"
+#include "mpi/files/text_file.h"
+#include "mpi/report/performance.h"
+#include "src/evidence/lead.h"
 
 static const char *with_interval(gs_pool *pool, const json_t *value, const json_t *interval) {
     return gs_format(pool, "%.3f (%.3f to %.3f)", json_number_value(value),

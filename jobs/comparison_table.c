@@ -1,8 +1,8 @@
-#include "comparison_table.h"
+#include "jobs/comparison_table.h"
 
-#include "base/numeric.h"
-#include "figures.h"
-#include "result.h"
+#include "jobs/figures.h"
+#include "jobs/result.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // One table of `compare`, as text, CSV and JSON. Nothing here is collective.
 #pragma once
 
-#include "base/text_buffer.h"
-#include "command.h"
-#include "pipeline/outcome.h"
+#include "jobs/cli/command.h"
+#include "mpi/study/outcome.h"
+#include "src/base/text_buffer.h"
 
 typedef struct {
     const char *label;

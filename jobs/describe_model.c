@@ -1,9 +1,10 @@
-#include "describe_model.h"
+#include "jobs/describe_model.h"
 
-#include "pipeline/model.h"
-#include "report/escape.h"
-#include "result.h"
-#include "store/state_file.h"
+#include "jobs/result.h"
+#include "mpi/model/model.h"
+#include "mpi/store/file_identity.h"
+#include "mpi/store/state_file.h"
+#include "src/page/escape.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -45,25 +46,27 @@ static void describe_section(gs_call *call, const char *title, const char *key,
 static gs_status describe_theft_model(gs_call *call, const char *path, const gs_state *state) {
     gs_model *model;
     GS_TRY(gs_model_open(call->job, call->pool, &call->options, path, state, &model));
-    gs_calendar calendar;
+    gs_columns calendar;
     GS_TRY(gs_error_within(
         &call->job->error,
-        gs_calendar_load(call->pool, gs_state_find(gs_state_find(state, "training"), "calendar"),
-                         &calendar, &call->job->error),
+        gs_columns_load(call->pool, gs_state_find(gs_state_find(state, "training"), "calendar"),
+                        &calendar, &call->job->error),
         path));
     gs_print(call->job, "  %-24s %.4f\n  %-24s %s", "threshold", model->threshold, "learned on",
-             gs_calendar_describe(call->pool, &calendar));
+             gs_columns_describe(call->pool, &calendar));
     json_object_set_new(call->result, "threshold", json_real(model->threshold));
     json_object_set_new(call->result, "steps", json_integer(calendar.steps));
     return GS_OK;
 }
 
 gs_status gs_describe_model(gs_call *call, const char *path) {
-    const char *kind = gs_file_kind(call->pool, path);
+    gs_file_identity file;
+    GS_TRY(gs_job_agree(call->job, gs_identify_file(call->pool, path, &file, &call->job->error)));
+    const char *kind = file.kind;
     kind = kind && !strcmp(kind, "checkpoint") ? kind : "model";
     gs_state *state;
     GS_TRY(gs_state_read(call->job, call->pool, path, kind, &state));
-    const uint64_t checksum = gs_file_checksum(path);
+    const uint64_t checksum = file.checksum;
     gs_print(call->job, "%s: a %s, checksum %s", path, kind, gs_format_checksum(checksum).text);
     json_object_set_new(call->result, "kind", json_string(kind));
     gs_result_checksum(call, checksum);

@@ -1,6 +1,6 @@
-#include "figures.h"
+#include "jobs/figures.h"
 
-#include "result.h"
+#include "jobs/result.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -51,8 +51,8 @@ static double attack_auc(gs_comm *comm, int attack, const gs_scored *scored, con
     for (int64_t i = 0; i < count; i++)
         if (!scored[i].thief || meters[row[i]].attack == attack)
             chosen[taken++] = scored[i];
-    const gs_ladder ladder = gs_ladder_build(scratch, comm, chosen, taken);
-    return gs_ladder_auc(comm, &ladder);
+    const gs_roc_curve ladder = gs_roc_build(scratch, comm, chosen, taken);
+    return gs_roc_auc(comm, &ladder);
 }
 
 void gs_report_attacks(gs_call *call, const gs_scored *scored, const int64_t *row, int64_t count,
@@ -74,10 +74,10 @@ void gs_report_attacks(gs_call *call, const gs_scored *scored, const int64_t *ro
     json_object_set_new(call->result, "auc_by_attack", by_attack);
 }
 
-void gs_report_census(gs_call *call, const gs_census *census, const gs_calendar *calendar) {
+void gs_report_census(gs_call *call, const gs_census *census, const gs_columns *calendar) {
     gs_say(call->job,
            "%" PRId64 " meters, %s, %.1f%% missing; %" PRId64 " thieves, %" PRId64 " unlabelled",
-           census->meters, gs_calendar_describe(call->pool, calendar),
+           census->meters, gs_columns_describe(call->pool, calendar),
            100.0 * (double)census->missing / (double)census->meters / (double)calendar->steps,
            census->thieves, census->unlabelled);
     gs_result_census(call, census, calendar);

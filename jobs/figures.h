@@ -1,9 +1,9 @@
 // Metrics as a command reports them: on standard output, and in its --json object.
 #pragma once
 
-#include "command.h"
-#include "data/census.h"
-#include "stats/metrics.h"
+#include "jobs/cli/command.h"
+#include "mpi/data/census.h"
+#include "mpi/stats/metrics.h"
 
 json_t *gs_metrics_json(const gs_metrics *metrics);
 
@@ -16,4 +16,4 @@ void gs_report_attacks(gs_call *call, const gs_scored *scored, const int64_t *ro
                        const gs_meter *meters);
 
 // One line on the input, and the same counts for --json. Not collective.
-void gs_report_census(gs_call *call, const gs_census *census, const gs_calendar *calendar);
+void gs_report_census(gs_call *call, const gs_census *census, const gs_columns *calendar);

@@ -1,9 +1,9 @@
-#include "inspection_output.h"
+#include "jobs/inspection_output.h"
 
-#include "base/numeric.h"
-#include "figures.h"
-#include "report/escape.h"
-#include "result.h"
+#include "jobs/figures.h"
+#include "jobs/result.h"
+#include "src/base/numeric.h"
+#include "src/page/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,7 +16,7 @@ void gs_warn(const gs_call *call, const char *warning) {
         gs_print(call->job, "Warning: %s\n", warning);
 }
 
-static void report_drift(gs_call *call, const gs_drift *drift, const gs_calendar *columns) {
+static void report_drift(gs_call *call, const gs_drift *drift, const gs_columns *columns) {
     if (!drift->features)
         return;
     gs_warn(call, gs_drift_warning(call->pool, drift, columns));

@@ -1,8 +1,8 @@
 // What train, evaluate and score share in telling of an inspection.
 #pragma once
 
-#include "command.h"
-#include "inspect/report.h"
+#include "jobs/cli/command.h"
+#include "mpi/report/report.h"
 
 typedef struct {
     const char *report;

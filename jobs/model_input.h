@@ -1,8 +1,8 @@
 // The start of every command whose arguments are MODEL INPUT...
 #pragma once
 
-#include "command.h"
-#include "pipeline/scoring.h"
+#include "jobs/cli/command.h"
+#include "mpi/model/scoring.h"
 
 // Both are collective, and put the model's checksum in the call's result.
 gs_status gs_model_argument_read(gs_call *call, gs_model **model);

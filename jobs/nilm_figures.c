@@ -1,7 +1,7 @@
-#include "nilm_figures.h"
+#include "jobs/nilm_figures.h"
 
-#include "report/figure.h"
-#include "result.h"
+#include "jobs/result.h"
+#include "src/page/figure.h"
 
 #include <math.h>
 

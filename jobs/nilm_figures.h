@@ -1,8 +1,8 @@
 // The results of load disaggregation, on standard output and for --json.
 #pragma once
 
-#include "command.h"
-#include "nilm/figures.h"
+#include "jobs/cli/command.h"
+#include "mpi/nilm/figures.h"
 
 typedef struct {
     const char *key, *title;

@@ -1,6 +1,6 @@
-#include "nilm_input.h"
+#include "jobs/nilm_input.h"
 
-#include "store/output_file.h"
+#include "mpi/files/output_file.h"
 
 #include <sys/stat.h>
 

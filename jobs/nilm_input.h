@@ -1,9 +1,9 @@
 // The houses that the commands of load disaggregation train on.
 #pragma once
 
-#include "command.h"
-#include "nilm/model.h"
-#include "pipeline/checkpoint.h"
+#include "jobs/cli/command.h"
+#include "mpi/model/checkpoint.h"
+#include "mpi/nilm/model.h"
 
 #define GS_TEST_HOUSE_OPTION(offset)                                                               \
     {                                                                                              \

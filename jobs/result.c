@@ -1,10 +1,10 @@
-#include "result.h"
+#include "jobs/result.h"
 
-#include "arguments.h"
-#include "base/numeric.h"
-#include "base/peak_memory.h"
-#include "options/value.h"
-#include "store/text_file.h"
+#include "jobs/cli/arguments.h"
+#include "mpi/files/text_file.h"
+#include "src/base/numeric.h"
+#include "src/base/peak_memory.h"
+#include "src/options/value.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,7 +33,7 @@ void gs_result_checksum(gs_call *call, uint64_t checksum) {
     json_object_set_new(call->result, "checksum", json_string(gs_format_checksum(checksum).text));
 }
 
-void gs_result_census(gs_call *call, const gs_census *census, const gs_calendar *calendar) {
+void gs_result_census(gs_call *call, const gs_census *census, const gs_columns *calendar) {
     json_object_set_new(call->result, "meters", json_integer(census->meters));
     json_object_set_new(call->result, "steps", json_integer(calendar->steps));
     json_object_set_new(call->result, "missing", json_integer(census->missing));

@@ -1,8 +1,8 @@
 // What every command leaves behind: the table of times, and the object for --json.
 #pragma once
 
-#include "command.h"
-#include "data/census.h"
+#include "jobs/cli/command.h"
+#include "mpi/data/census.h"
 
 typedef struct {
     char text[17];
@@ -14,7 +14,7 @@ gs_checksum_text gs_format_checksum(uint64_t checksum);
 json_t *gs_json_number(double value);
 void gs_result_checksum(gs_call *call, uint64_t checksum);
 // Sets meters, steps, missing, thieves and unlabelled.
-void gs_result_census(gs_call *call, const gs_census *census, const gs_calendar *calendar);
+void gs_result_census(gs_call *call, const gs_census *census, const gs_columns *calendar);
 
 // Collective.
 gs_status gs_result_finish(gs_call *call, const gs_command *command);

@@ -1,8 +1,8 @@
-#include "sizing.h"
+#include "jobs/sizing.h"
 
-#include "base/numeric.h"
-#include "scaling/memory_need.h"
-#include "scaling/memory_room.h"
+#include "mpi/job/memory_room.h"
+#include "mpi/model/memory_need.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 
@@ -58,12 +58,12 @@ static const char *describe_shortage(gs_pool *pool, const sizing *size) {
         room->limit, format_bytes(pool, room->held + room->bytes), remedy);
 }
 
-static void report_estimate(gs_call *call, const sizing *size, const gs_calendar *calendar) {
+static void report_estimate(gs_call *call, const sizing *size, const gs_columns *calendar) {
     gs_pool *pool = call->pool;
     const gs_memory_room *room = &size->room;
     const int64_t nodes = nodes_needed(size);
     gs_print(call->job, "input            %s%" PRId64 " meters, %s", size->guessed ? "about " : "",
-             size->meters, gs_calendar_describe(pool, calendar));
+             size->meters, gs_columns_describe(pool, calendar));
     gs_print(call->job, "memory per rank  about %s, on %" PRId64 " rank%s",
              format_bytes(pool, likely_peak(size)), size->ranks, size->ranks > 1 ? "s" : "");
     gs_print(call->job, "allowed          %s, by %s", format_bytes(pool, room->held + room->bytes),
@@ -112,7 +112,7 @@ static gs_status size_job(gs_call *call, gs_memory_need need, const gs_source *r
 // Leaves out what would read the input or a side table, which changes the width by little.
 static gs_status open_plain_rows(gs_job *job, gs_pool *pool, const gs_setup *setup,
                                  const gs_source *readings, gs_source *rows) {
-    const gs_extraction extraction = setup->method.features->extraction;
+    const gs_extraction extraction = setup->method.features.extraction;
     gs_options *plain = gs_copy(pool, &setup->options, 1, sizeof *plain);
     gs_options_reset(plain, GS_GRID_OPTIONS | GS_INPUT_OPTIONS);
     plain->clean.max_step_missing = 1;

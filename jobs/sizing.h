@@ -4,8 +4,8 @@
 // reports the estimate, and the command should then end.
 #pragma once
 
-#include "command.h"
-#include "pipeline/preset.h"
+#include "jobs/cli/command.h"
+#include "mpi/model/preset.h"
 
 #define GS_DRY_RUN_OPTION(offset)                                                                  \
     { "dry-run", GS_FLAG, offset, .help = "estimate the memory that each rank needs, and stop" }

@@ -1,6 +1,6 @@
-#include "written.h"
+#include "jobs/written.h"
 
-#include "result.h"
+#include "jobs/result.h"
 
 #include <inttypes.h>
 
@@ -11,7 +11,7 @@ gs_status gs_write_output_data(gs_call *call, const gs_source *source, const gs_
     gs_result_census(call, &census, &source->calendar);
     gs_result_checksum(call, census.checksum);
     gs_print(call->job, "%s: %" PRId64 " meters (%" PRId64 " thieves), %s, checksum %s", path,
-             census.meters, census.thieves, gs_calendar_describe(call->pool, &source->calendar),
+             census.meters, census.thieves, gs_columns_describe(call->pool, &source->calendar),
              gs_format_checksum(census.checksum).text);
     return GS_OK;
 }

@@ -20,7 +20,6 @@ endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC GS_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC gridsift_cluster PkgConfig::CMOCKA)
 

@@ -1,8 +1,8 @@
-#include "base/numeric.h"
-#include "result.h"
-#include "scaling/curves.h"
-#include "store/output_file.h"
-#include "store/text_file.h"
+#include "jobs/bench/curves.h"
+#include "jobs/result.h"
+#include "mpi/files/output_file.h"
+#include "mpi/files/text_file.h"
+#include "src/base/numeric.h"
 
 #include <cblas.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
-#include "base/numeric.h"
-#include "comparison_plan.h"
-#include "comparison_report.h"
-#include "figures.h"
-#include "input/input.h"
-#include "resumable.h"
-#include "sizing.h"
-#include "store/text_file.h"
+#include "jobs/comparison_plan.h"
+#include "jobs/comparison_report.h"
+#include "jobs/figures.h"
+#include "jobs/resumable.h"
+#include "jobs/sizing.h"
+#include "mpi/files/text_file.h"
+#include "mpi/input/input.h"
+#include "src/base/numeric.h"
 
 typedef struct {
     const char *methods, *shares, *output, *report;
@@ -89,15 +89,15 @@ static gs_status compare(gs_call *call) {
     table_set set = {0};
     GS_TRY(plan_tables(call, &set));
     gs_source readings;
-    GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
-                         &readings));
+    GS_TRY(gs_input_open(job, call->pool, &call->options,
+                         &(gs_input){call->arguments, call->argument_count}, &readings));
     for (int t = 0; t < set.count; t++)
         for (int i = 0; i < set.tables[t].count; i++)
             GS_TRY(gs_size_training(call, &set.tables[t].rows[i].setup, &readings, false));
     gs_comparison comparison = {.samples = {.parent = call->pool, .readings = &readings},
                                 .redraw_count = own->redraws};
-    const gs_sample *first;
-    GS_TRY(gs_sample_cached(job, &comparison.samples, &set.tables[0].rows[0].setup, &first));
+    const gs_training_set *first;
+    GS_TRY(gs_training_set_cached(job, &comparison.samples, &set.tables[0].rows[0].setup, &first));
     gs_report_census(call, &first->census, &readings.calendar);
     gs_checkpoint *checkpoint;
     GS_TRY(gs_begin_resumable(call, "compare", own_options, first, &checkpoint));

@@ -1,7 +1,7 @@
-#include "figures.h"
-#include "inspect/evaluation.h"
-#include "inspection_output.h"
-#include "model_input.h"
+#include "jobs/figures.h"
+#include "jobs/inspection_output.h"
+#include "jobs/model_input.h"
+#include "mpi/inspect/evaluation.h"
 
 static const gs_option own_options[] = {GS_REPORT_OPTIONS(0), {0}};
 

@@ -1,5 +1,5 @@
-#include "inspect/export.h"
-#include "model_input.h"
+#include "mpi/inspect/export.h"
+#include "jobs/model_input.h"
 
 #include <inttypes.h>
 

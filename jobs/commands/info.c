@@ -1,8 +1,9 @@
-#include "describe_model.h"
-#include "input/input.h"
-#include "input/survey.h"
-#include "result.h"
-#include "store/state_file.h"
+#include "jobs/describe_model.h"
+#include "jobs/result.h"
+#include "mpi/input/input.h"
+#include "mpi/input/survey.h"
+#include "mpi/store/file_identity.h"
+#include "mpi/store/state_file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,7 +41,7 @@ static void report_meters(gs_call *call, const gs_survey *survey) {
         report(call, "injected_meters", "  with injected theft", survey->meters.injected, meters);
 }
 
-static void report_values(gs_call *call, const gs_survey *survey, const gs_calendar *calendar) {
+static void report_values(gs_call *call, const gs_survey *survey, const gs_columns *calendar) {
     const bool features = calendar->kind == GS_NAMED_COLUMNS;
     const int64_t values = survey->census.meters * calendar->steps;
     report(call, NULL, features ? "values" : "readings", values, 0);
@@ -59,15 +60,15 @@ static void report_values(gs_call *call, const gs_survey *survey, const gs_calen
 
 static gs_status describe_data(gs_call *call) {
     gs_source source;
-    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, call->arguments,
-                                  call->argument_count, &source));
+    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options,
+                                  &(gs_input){call->arguments, call->argument_count}, &source));
     gs_survey survey;
     GS_TRY(gs_survey_take(call->job, &source, &survey));
-    const gs_calendar *calendar = &source.calendar;
+    const gs_columns *calendar = &source.calendar;
     gs_result_census(call, &survey.census, calendar);
     gs_result_checksum(call, survey.census.checksum);
     json_object_set_new(call->result, "quality", json_object());
-    gs_print(call->job, "data set: %s, up to %s", gs_calendar_describe(call->pool, calendar),
+    gs_print(call->job, "data set: %s, up to %s", gs_columns_describe(call->pool, calendar),
              gs_column_name(call->pool, calendar, calendar->steps - 1));
     report_meters(call, &survey);
     report_values(call, &survey, calendar);
@@ -77,7 +78,9 @@ static gs_status describe_data(gs_call *call) {
 
 static gs_status info(gs_call *call) {
     const char *path = call->arguments[0];
-    const char *kind = call->job->comm->rank == 0 ? gs_file_kind(call->pool, path) : NULL;
+    gs_file_identity file;
+    GS_TRY(gs_job_agree(call->job, gs_identify_file(call->pool, path, &file, &call->job->error)));
+    const char *kind = file.kind;
     if (!gs_any(call->job->comm, kind && strcmp(kind, "data set") != 0))
         return describe_data(call);
     if (call->argument_count > 1)

@@ -1,12 +1,12 @@
-#include "data/dataset.h"
-#include "input/input.h"
-#include "sizing.h"
-#include "written.h"
+#include "jobs/sizing.h"
+#include "jobs/written.h"
+#include "mpi/data/dataset.h"
+#include "mpi/input/input.h"
 
 static gs_status ingest(gs_call *call) {
     gs_source input;
-    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, call->arguments,
-                                  call->argument_count, &input));
+    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options,
+                                  &(gs_input){call->arguments, call->argument_count}, &input));
     GS_TRY(gs_size_holding(call, &input));
     // Collecting the meters finds repeats, and gives the file one order whatever the input's.
     gs_dataset data;

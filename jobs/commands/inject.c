@@ -1,8 +1,8 @@
-#include "data/dataset.h"
-#include "input/input.h"
-#include "series/injection.h"
-#include "sizing.h"
-#include "written.h"
+#include "jobs/sizing.h"
+#include "jobs/written.h"
+#include "mpi/data/dataset.h"
+#include "mpi/input/input.h"
+#include "mpi/simulate/injection.h"
 
 #define AT(member) offsetof(gs_injection, member)
 
@@ -29,8 +29,8 @@ static gs_status inject(gs_call *call) {
                              injection->least_factor, injection->most_factor);
     gs_source input, tampered;
     gs_dataset data; // collecting the meters finds repeats, and gives the file one order
-    GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
-                         &input));
+    GS_TRY(gs_input_open(job, call->pool, &call->options,
+                         &(gs_input){call->arguments, call->argument_count}, &input));
     GS_TRY(gs_size_holding(call, &input));
     GS_TRY(gs_dataset_collect(job, call->pool, &input, &data));
     const gs_source honest = gs_dataset_source(call->pool, &data, input.name);

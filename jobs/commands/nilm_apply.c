@@ -1,12 +1,12 @@
-#include "comm/exchange.h"
-#include "comm/progress.h"
-#include "nilm/model.h"
-#include "nilm/span_chart.h"
-#include "nilm_figures.h"
-#include "readings/period.h"
-#include "report/figure.h"
-#include "result.h"
-#include "store/text_file.h"
+#include "jobs/nilm_figures.h"
+#include "jobs/result.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/files/text_file.h"
+#include "mpi/job/progress.h"
+#include "mpi/nilm/model.h"
+#include "src/nilm/span_chart.h"
+#include "src/page/figure.h"
+#include "src/readings/period.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,10 +1,10 @@
-#include "nilm_figures.h"
-#include "nilm_input.h"
-#include "options/value.h"
-#include "report/escape.h"
-#include "result.h"
-#include "text/cell.h"
-#include "train/loop.h"
+#include "jobs/nilm_figures.h"
+#include "jobs/nilm_input.h"
+#include "jobs/result.h"
+#include "mpi/job/loop.h"
+#include "src/options/value.h"
+#include "src/page/escape.h"
+#include "src/text/cell.h"
 
 #include <string.h>
 

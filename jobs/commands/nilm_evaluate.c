@@ -1,9 +1,9 @@
-#include "nilm/known_time.h"
-#include "nilm/model.h"
-#include "nilm_figures.h"
-#include "report/escape.h"
-#include "report/figure.h"
-#include "result.h"
+#include "jobs/nilm_figures.h"
+#include "jobs/result.h"
+#include "mpi/nilm/known_time.h"
+#include "mpi/nilm/model.h"
+#include "src/page/escape.h"
+#include "src/page/figure.h"
 
 static const char *heading(gs_pool *pool, const char *appliance, gs_known_time time) {
     const char *name = gs_printable(pool, appliance);

@@ -1,8 +1,8 @@
-#include "nilm/known_time.h"
-#include "nilm_figures.h"
-#include "nilm_input.h"
-#include "result.h"
-#include "store/state_file.h"
+#include "jobs/nilm_figures.h"
+#include "jobs/nilm_input.h"
+#include "jobs/result.h"
+#include "mpi/nilm/known_time.h"
+#include "mpi/store/state_file.h"
 
 #include <inttypes.h>
 

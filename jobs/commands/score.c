@@ -1,8 +1,8 @@
-#include "inspect/evaluation.h"
-#include "inspect/suspects_file.h"
-#include "inspection_output.h"
-#include "model_input.h"
-#include "sizing.h"
+#include "jobs/inspection_output.h"
+#include "jobs/model_input.h"
+#include "jobs/sizing.h"
+#include "mpi/inspect/evaluation.h"
+#include "mpi/inspect/suspects_file.h"
 
 typedef struct {
     gs_report_options page;

@@ -1,6 +1,6 @@
-#include "base/numeric.h"
-#include "series/simulation.h"
-#include "written.h"
+#include "jobs/written.h"
+#include "mpi/simulate/simulation.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 

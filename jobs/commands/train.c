@@ -1,11 +1,11 @@
-#include "figures.h"
-#include "input/input.h"
-#include "inspect/gap_check.h"
-#include "inspect/suspects_file.h"
-#include "inspection_output.h"
-#include "result.h"
-#include "resumable.h"
-#include "sizing.h"
+#include "jobs/figures.h"
+#include "jobs/inspection_output.h"
+#include "jobs/result.h"
+#include "jobs/resumable.h"
+#include "jobs/sizing.h"
+#include "mpi/input/input.h"
+#include "mpi/inspect/suspects_file.h"
+#include "mpi/model/gap_check.h"
 
 typedef struct {
     gs_report_options page;
@@ -21,7 +21,7 @@ static const gs_option own_options[] = {
     {0},
 };
 
-static void report_trial(gs_call *call, const gs_sample *sample, const gs_trial *trial) {
+static void report_trial(gs_call *call, const gs_training_set *sample, const gs_trial *trial) {
     const char *method = call->options.method.name;
     if (!trial->calibrated)
         gs_say(call->job, "no validation meters: probabilities are the classifier's own, "
@@ -64,7 +64,7 @@ static gs_status write_report(gs_call *call, const char *path, const gs_inspecti
 }
 
 // Scores the sample with the new model, just as `score` would score the input.
-static gs_status inspect_sample(gs_call *call, const gs_sample *sample, const gs_state *state,
+static gs_status inspect_sample(gs_call *call, const gs_training_set *sample, const gs_state *state,
                                 const gs_trial *trial) {
     gs_job *job = call->job;
     gs_pool *pool = call->pool;
@@ -118,14 +118,14 @@ static gs_status train(gs_call *call) {
                             NULL, &setup, &job->error));
     call->options = setup.options;
     gs_source readings;
-    GS_TRY(
-        gs_input_open(job, pool, &call->options, call->arguments, call->argument_count, &readings));
+    GS_TRY(gs_input_open(job, pool, &call->options,
+                         &(gs_input){call->arguments, call->argument_count}, &readings));
     GS_TRY(gs_size_training(call, &setup, &readings, own->dry_run));
     if (own->dry_run)
         return GS_OK;
     gs_gap_watch *watch = gs_gap_watch_begin(pool, &readings);
-    gs_sample *sample;
-    GS_TRY(gs_sample_load(job, pool, &setup, &readings, &sample));
+    gs_training_set *sample;
+    GS_TRY(gs_training_set_load(job, pool, &setup, &readings, &sample));
     gs_report_census(call, &sample->census, &readings.calendar);
     gs_split split;
     GS_TRY(gs_split_plan(job, pool, &call->options, sample, &sample->labelled, &split));

@@ -1,12 +1,12 @@
-#include "base/numeric.h"
-#include "figures.h"
-#include "input/input.h"
-#include "inspect/drift.h"
-#include "pipeline/model.h"
-#include "pipeline/search.h"
-#include "result.h"
-#include "resumable.h"
-#include "sizing.h"
+#include "jobs/figures.h"
+#include "jobs/result.h"
+#include "jobs/resumable.h"
+#include "jobs/sizing.h"
+#include "mpi/input/input.h"
+#include "mpi/model/drift.h"
+#include "mpi/model/model.h"
+#include "mpi/study/search.h"
+#include "src/base/numeric.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +37,7 @@ static const gs_option own_options[] = {
 };
 static const gs_metric metric_choices[] = {GS_AUC, GS_AVERAGE_PRECISION, GS_ACCURACY, GS_F1};
 
-static int count_groups(const gs_call *call, const gs_sample *sample, int candidates) {
+static int count_groups(const gs_call *call, const gs_training_set *sample, int candidates) {
     const int ranks = call->job->comm->size;
     const double bytes = (double)sample->data.total *
                          (double)(sample->data.width * sizeof(float) + sizeof(gs_meter));
@@ -97,7 +97,7 @@ static int report_findings(gs_call *call, const gs_candidates *candidates,
 }
 
 static gs_status test_best(gs_call *call, const gs_search *search, gs_setup setup,
-                           const gs_sample *sample, gs_state *folds) {
+                           const gs_training_set *sample, gs_state *folds) {
     gs_job *job = call->job;
     if (search->candidates->holdout == 0)
         return GS_OK;
@@ -114,7 +114,7 @@ static gs_status test_best(gs_call *call, const gs_search *search, gs_setup setu
 
 // With folds on all the meters, as `train` would: the lone model that was tested has seen most of
 // them, and would clear the unknown thieves among them.
-static gs_status write_best(gs_call *call, const gs_setup *setup, const gs_sample *sample,
+static gs_status write_best(gs_call *call, const gs_setup *setup, const gs_training_set *sample,
                             const char *path, gs_state *model) {
     gs_job *job = call->job;
     gs_split split;
@@ -131,8 +131,8 @@ static gs_status write_best(gs_call *call, const gs_setup *setup, const gs_sampl
 static gs_status train_best(gs_call *call, const gs_search *search, int best, gs_state *work) {
     const gs_setup *setup = &search->candidates->items[best].setup;
     const char *path = ((const tune_options *)call->own)->output;
-    const gs_sample *sample;
-    GS_TRY(gs_sample_cached(call->job, search->samples, setup, &sample));
+    const gs_training_set *sample;
+    GS_TRY(gs_training_set_cached(call->job, search->samples, setup, &sample));
     GS_TRY(test_best(call, search, *setup, sample, gs_state_group(work, "tested")));
     return path ? write_best(call, setup, sample, path, gs_state_group(work, "model")) : GS_OK;
 }
@@ -143,12 +143,12 @@ static gs_status tune(gs_call *call) {
     GS_TRY(gs_candidates_plan(call->pool, &call->options, call->typed,
                               &((const tune_options *)call->own)->grid, &candidates, &job->error));
     gs_source readings;
-    GS_TRY(gs_input_open(job, call->pool, &call->options, call->arguments, call->argument_count,
-                         &readings));
+    GS_TRY(gs_input_open(job, call->pool, &call->options,
+                         &(gs_input){call->arguments, call->argument_count}, &readings));
     GS_TRY(gs_size_training(call, &candidates.items[0].setup, &readings, false));
-    gs_sample_cache samples = {.parent = call->pool, .readings = &readings};
-    const gs_sample *first;
-    GS_TRY(gs_sample_cached(job, &samples, &candidates.items[0].setup, &first));
+    gs_training_set_cache samples = {.parent = call->pool, .readings = &readings};
+    const gs_training_set *first;
+    GS_TRY(gs_training_set_cached(job, &samples, &candidates.items[0].setup, &first));
     gs_report_census(call, &first->census, &readings.calendar);
     gs_checkpoint *checkpoint;
     GS_TRY(gs_begin_resumable(call, "tune", own_options + FREE_OPTIONS, first, &checkpoint));

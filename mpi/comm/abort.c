@@ -1,4 +1,4 @@
-#include "comm/abort.h"
+#include "mpi/comm/abort.h"
 
 #include <errno.h>
 #include <mpi.h>

@@ -2,7 +2,7 @@
 // Nothing here is collective.
 #pragma once
 
-#include "base/error.h"
+#include "src/base/error.h"
 
 _Noreturn void gs_abort(const char *format, ...) GS_PRINTF(1);
 

@@ -1,7 +1,7 @@
 // What the MPI calls of this folder share. Nothing here is collective.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 enum { GS_MOST_BYTES_A_CALL = 1 << 30 };
 

@@ -1,8 +1,8 @@
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
-#include "base/numeric.h"
-#include "comm/abort.h"
-#include "comm/calls.h"
+#include "mpi/comm/abort.h"
+#include "mpi/comm/calls.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -2,8 +2,8 @@
 // Every function here is collective, unless it says otherwise. Counts may exceed an int.
 #pragma once
 
-#include "base/exact_sum.h"
-#include "base/pool.h"
+#include "src/base/exact_sum.h"
+#include "src/base/pool.h"
 
 #include <mpi.h>
 #include <stdbool.h>

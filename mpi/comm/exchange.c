@@ -1,6 +1,6 @@
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
 
-#include "comm/calls.h"
+#include "mpi/comm/calls.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 // or from a rank, however many bytes they hold; send more in rounds.
 #pragma once
 
-#include "base/random.h"
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
+#include "src/base/random.h"
 
 // Ranks own even, consecutive parts of the range of hashes. Not collective.
 static inline int gs_owner(const gs_comm *comm, uint64_t hash) {

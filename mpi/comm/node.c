@@ -1,4 +1,4 @@
-#include "comm/node.h"
+#include "mpi/comm/node.h"
 
 #include <unistd.h>
 

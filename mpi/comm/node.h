@@ -1,7 +1,7 @@
 // Ranks that share a machine. Both functions are collective.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 // The ranks of this rank's node. It goes with the pool, on all of them.
 gs_comm *gs_comm_of_node(gs_pool *pool, gs_comm *comm);

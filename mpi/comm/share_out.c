@@ -1,7 +1,7 @@
-#include "comm/share_out.h"
+#include "mpi/comm/share_out.h"
 
-#include "base/numeric.h"
-#include "comm/calls.h"
+#include "mpi/comm/calls.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Reductions for work that ranks share out. Both are collective.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 enum { GS_SHARE_OUT_ROOM = 1 << 15 };
 

@@ -1,8 +1,8 @@
-#include "comm/shared.h"
+#include "mpi/comm/shared.h"
 
-#include "comm/calls.h"
-#include "comm/exchange.h"
-#include "comm/node.h"
+#include "mpi/comm/calls.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/comm/node.h"
 
 #include <string.h>
 #include <sys/statvfs.h>

@@ -1,7 +1,7 @@
 // One copy of a large read-only table for all the ranks of a node.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 // Smaller tables are copied to every rank, since private memory gets huge pages and reads faster.
 enum { GS_LEAST_SHARED_BYTES = 32 << 20 };

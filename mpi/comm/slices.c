@@ -1,8 +1,8 @@
-#include "comm/slices.h"
+#include "mpi/comm/slices.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
-#include "comm/calls.h"
+#include "mpi/comm/calls.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 #include <limits.h>
 

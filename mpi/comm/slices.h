@@ -5,7 +5,7 @@
 // All functions are collective.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 typedef struct {
     gs_comm *all, *team, *same_slice;

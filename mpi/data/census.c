@@ -1,8 +1,8 @@
-#include "data/census.h"
+#include "mpi/data/census.h"
 
-#include "base/random.h"
+#include "src/base/random.h"
 
-void gs_census_add(gs_census *census, const gs_calendar *calendar, const gs_meter *meters,
+void gs_census_add(gs_census *census, const gs_columns *calendar, const gs_meter *meters,
                    int64_t count) {
     census->meters += count;
     for (const gs_meter *meter = meters; meter < meters + count; meter++) {
@@ -13,13 +13,13 @@ void gs_census_add(gs_census *census, const gs_calendar *calendar, const gs_mete
     }
 }
 
-void gs_census_finish(gs_comm *comm, gs_census *census, const gs_calendar *calendar) {
+void gs_census_finish(gs_comm *comm, gs_census *census, const gs_columns *calendar) {
     GS_SCRATCH(scratch);
     uint64_t sums[] = {census->meters, census->thieves, census->unlabelled, census->missing,
                        census->checksum};
     gs_sum_u64(comm, sums, 5);
     gs_state *saved = gs_state_create(scratch);
-    gs_calendar_save(calendar, saved);
+    gs_columns_save(calendar, saved);
     *census = (gs_census){(int64_t)sums[0], (int64_t)sums[1], (int64_t)sums[2], (int64_t)sums[3],
                           gs_draw(gs_state_hash(saved), sums[4])};
 }

@@ -1,8 +1,8 @@
-#include "data/dataset.h"
+#include "mpi/data/dataset.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,11 +2,11 @@
 // A rank holds the groups whose hash it owns, so the order never depends on the rank count.
 #pragma once
 
-#include "base/table.h"
-#include "data/source.h"
+#include "mpi/data/source.h"
+#include "src/base/table.h"
 
 typedef struct {
-    gs_calendar calendar;
+    gs_columns calendar;
     int64_t width;
     int64_t count;        // on this rank
     int64_t first, total; // this rank's first global index, and the count over all ranks

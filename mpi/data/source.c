@@ -1,6 +1,6 @@
-#include "data/source.h"
+#include "mpi/data/source.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 typedef struct {
     gs_source inner;

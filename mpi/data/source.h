@@ -2,9 +2,9 @@
 // with something done to it (labels joined, readings cleaned, features extracted).
 #pragma once
 
-#include "base/calendar.h"
-#include "base/meter.h"
-#include "comm/job.h"
+#include "mpi/job/job.h"
+#include "src/base/columns.h"
+#include "src/base/meter.h"
 
 // A good size for a block's values: memory stays bounded, and collectives stay rare.
 enum { GS_BLOCK_BYTES = 4 << 20 };
@@ -19,7 +19,7 @@ typedef struct {
 
 // Lives in the pool that it was opened with.
 typedef struct {
-    gs_calendar calendar;
+    gs_columns calendar;
     int64_t width;    // values in a row: calendar.steps, plus any gap bits
     const char *name; // of the input, for messages
     // Over all ranks, and the same on each, so that a job can be sized before it reads.

@@ -1,8 +1,8 @@
-#include "input/data_sets.h"
+#include "mpi/input/data_sets.h"
 
-#include "store/dataset_file.h"
-#include "store/dataset_reader.h"
-#include "text/names.h"
+#include "mpi/store/dataset_file.h"
+#include "mpi/store/dataset_reader.h"
+#include "src/schema/names.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ typedef struct {
 
 static gs_status open_table(gs_job *job, gs_pool *pool, const char *path, table *opened) {
     GS_TRY(gs_dataset_open(job, pool, &path, 1, path, &opened->as_saved));
-    const gs_calendar *calendar = &opened->as_saved.calendar;
+    const gs_columns *calendar = &opened->as_saved.calendar;
     if (calendar->kind != GS_NAMED_COLUMNS)
         return GS_OK;
     opened->sorted = GS_NEW(pool, feature, calendar->steps);
@@ -61,7 +61,7 @@ static void sort_row(const table *from, float *scratch, gs_meter *meter, float *
     memcpy(scratch, row, (size_t)width * sizeof *row);
     for (int64_t j = 0; j < width; j++)
         row[j] = scratch[from->sorted[j].column];
-    gs_meter_take_stock(meter, row, width);
+    gs_meter_fingerprint(meter, row, width);
 }
 
 static gs_status next_rows(gs_job *job, void *self, gs_block *block) {

@@ -1,7 +1,7 @@
 // Data sets in HDF5, as input.
 #pragma once
 
-#include "data/source.h"
+#include "mpi/data/source.h"
 
 // Collective. As gs_dataset_open, but the features of tables are put in order of name, as those of
 // CSV files are. So tables with the same features can be read together.

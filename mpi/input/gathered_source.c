@@ -1,8 +1,8 @@
 // Serves readings that first had to be gathered by meter, on the calendar that their times suggest.
-#include "input/gathering.h"
+#include "mpi/input/gathering.h"
 
-#include "base/numeric.h"
-#include "input/directory.h"
+#include "mpi/comm/directory.h"
+#include "src/base/numeric.h"
 
 enum { COUNTS = UINT16_MAX + 1 };
 
@@ -31,7 +31,7 @@ static uint32_t *sample_gaps(gs_pool *pool, gs_comm *comm, gathered_source *self
     for (int64_t m = 0, held; m < self->count; m++) {
         if (self->meters[m].key % (uint64_t)one_in)
             continue;
-        const gs_reading *readings = gs_shelf_readings(self->gathered.shelf, m, &held);
+        const gs_reading *readings = gs_buckets_readings(self->gathered.shelf, m, &held);
         gaps = gs_reserve(pool, gaps, &capacity, own + held, sizeof *gaps);
         for (int64_t i = 0; i < held; i++)
             gaps[own + i] = readings[i].time;
@@ -68,7 +68,7 @@ static gs_status find_grid(gs_job *job, gs_pool *pool, gathered_source *self) {
     uint32_t *gaps = sample_gaps(scratch, job->comm, self, &gap_count);
     if (!gap_count)
         gap_count = gs_times_to_gaps(gaps = gs_copy(scratch, times, count, sizeof *times), count);
-    const gs_calendar grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count, count));
+    const gs_columns grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count, count));
     return gs_error_within(&job->error,
                            gs_meter_files_set_grid(pool, &self->input, &grid, &job->error),
                            self->input.name);
@@ -79,7 +79,7 @@ static int64_t usual_count(gs_comm *comm, gathered_source *self) {
     GS_SCRATCH(scratch);
     int64_t *rows = GS_NEW(scratch, int64_t, COUNTS), usual = 2;
     for (int64_t m = 0, count; m < self->count; m++)
-        for (const gs_reading *readings = gs_shelf_readings(self->gathered.shelf, m, &count);
+        for (const gs_reading *readings = gs_buckets_readings(self->gathered.shelf, m, &count);
              count--;)
             rows[readings[count].count]++;
     gs_sum_i64(comm, rows, COUNTS);
@@ -101,7 +101,7 @@ static void make_up_for_counts(const gathered_source *self, gs_reading *readings
 static bool assemble(gathered_source *self, float *row, gs_wanted_reading clash[2]) {
     const uint64_t key = self->meters[self->served].key;
     int64_t count;
-    const gs_reading *as_read = gs_shelf_readings(self->gathered.shelf, self->served, &count);
+    const gs_reading *as_read = gs_buckets_readings(self->gathered.shelf, self->served, &count);
     self->readings =
         gs_reserve(self->pool, self->readings, &self->reading_capacity, count, sizeof *as_read);
     gs_reading *readings = memcpy(self->readings, as_read, (size_t)count * sizeof *as_read);
@@ -120,14 +120,14 @@ static bool assemble(gathered_source *self, float *row, gs_wanted_reading clash[
 
 static bool serve_meter(gathered_source *self, gs_meter *meter, float *row,
                         gs_wanted_reading clash[2]) {
-    const gs_calendar *grid = &self->assembler->grid;
+    const gs_columns *grid = &self->assembler->grid;
     const bool laid_out = !self->assembler->cumulative &&
-                          gs_shelf_lay_out(self->gathered.shelf, self->served, grid, row) &&
+                          gs_buckets_lay_out(self->gathered.shelf, self->served, grid, row) &&
                           gs_row_is_plain(self->assembler, row);
     if (!laid_out && !assemble(self, row, clash))
         return false;
     *meter = self->meters[self->served];
-    gs_meter_take_stock(meter, row, self->assembler->calendar.steps);
+    gs_meter_fingerprint(meter, row, self->assembler->calendar.steps);
     self->served++;
     return true;
 }
@@ -177,7 +177,7 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_fil
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
     *self = (gathered_source){pool, *input, .assembler = input->assembler};
     GS_TRY(gs_gather_readings(job, pool, &self->input, &self->gathered));
-    self->meters = gs_shelf_meters(self->gathered.shelf, &self->count);
+    self->meters = gs_buckets_meters(self->gathered.shelf, &self->count);
     GS_TRY(find_grid(job, pool, self));
     if (input->csv->options->count_column)
         self->full_count = usual_count(job->comm, self);

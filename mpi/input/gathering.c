@@ -1,7 +1,7 @@
-#include "input/gathering.h"
+#include "mpi/input/gathering.h"
 
-#include "base/numeric.h"
-#include "input/directory.h"
+#include "mpi/comm/directory.h"
+#include "src/base/numeric.h"
 
 // Where the meter with each of a reader's numbers is shelved. Asking once for each meter spares
 // the owner a search for each reading.
@@ -21,7 +21,7 @@ static void shelve_meters(gs_comm *comm, const gs_gathering *to, addresses *book
     const gs_meter *meters = gs_route_deliver(scratch, &route, known->new_meters, sizeof *meters);
     uint32_t *positions = GS_NEW(scratch, uint32_t, route.received);
     for (int64_t i = 0; i < route.received; i++)
-        positions[i] = gs_shelf_add_meter(to->shelf, &meters[i]);
+        positions[i] = gs_buckets_add_meter(to->shelf, &meters[i]);
     book->positions = gs_reserve(book->pool, book->positions, &book->position_capacity,
                                  first + count, sizeof *positions);
     gs_route_answer(&route, positions, sizeof *positions, book->positions + first);
@@ -47,14 +47,14 @@ static void shelve_readings(gs_comm *comm, gs_gathering *to, const addresses *bo
         readings = gs_route_deliver(scratch, &route, readings, sizeof *readings);
         count = route.received;
     }
-    gs_shelf_add_readings(to->shelf, meters, readings, count);
+    gs_buckets_add_readings(to->shelf, meters, readings, count);
     to->readings += count;
 }
 
 static gs_status gather(gs_job *job, gs_pool *pool, const gs_meter_files *input, gs_gathering *to) {
     GS_SCRATCH(scratch);
     addresses book = {scratch, GS_NEW(scratch, int, 0), GS_NEW(scratch, uint32_t, 0)};
-    *to = (gs_gathering){gs_shelf_create(pool, input->files[0].layout.cumulative),
+    *to = (gs_gathering){gs_buckets_create(pool, input->files[0].layout.cumulative),
                          gs_batch_create(pool, input)};
     for (bool more = true; more;) {
         const gs_status status = gs_batch_read(to->batch, &job->error);

@@ -2,13 +2,13 @@
 // different periods. Both functions are collective.
 #pragma once
 
-#include "input/reading_batch.h"
-#include "readings/shelf.h"
+#include "mpi/input/reading_batch.h"
+#include "src/readings/buckets.h"
 
 typedef struct {
-    gs_shelf *shelf;  // with the meters whose keys this rank owns
-    gs_batch *batch;  // knows the times in this rank's share of the files
-    int64_t readings; // on the shelf
+    gs_reading_buckets *shelf; // with the meters whose keys this rank owns
+    gs_batch *batch;           // knows the times in this rank's share of the files
+    int64_t readings;          // on the shelf
 } gs_gathering;
 
 gs_status gs_gather_readings(gs_job *job, gs_pool *pool, const gs_meter_files *input,

@@ -1,14 +1,14 @@
-#include "input/input.h"
+#include "mpi/input/input.h"
 
-#include "input/data_sets.h"
-#include "input/labels.h"
-#include "input/meter_files.h"
-#include "input/resample.h"
-#include "input/review.h"
-#include "input/unnamed_rows.h"
-#include "readings/clocks.h"
-#include "readings/period.h"
-#include "store/hdf5_reader.h"
+#include "mpi/input/data_sets.h"
+#include "mpi/input/labels.h"
+#include "mpi/input/meter_files.h"
+#include "mpi/input/resample.h"
+#include "mpi/input/review.h"
+#include "mpi/input/unnamed_rows.h"
+#include "mpi/store/file_identity.h"
+#include "src/readings/clocks.h"
+#include "src/readings/period.h"
 
 static void say_unit(gs_job *job, const gs_assembler *assembler, const char *name) {
     const gs_unit_size *unit = &gs_units[assembler->unit];
@@ -34,12 +34,17 @@ static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *o
     return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
-// The number of data sets among the paths. A file's name has no say in what it is.
-static int64_t count_data_sets(gs_job *job, const char *const *paths, int count) {
-    int64_t found = 0;
-    for (int i = 0; i < count && job->comm->rank == 0; i++)
-        found += gs_is_hdf5(paths[i]);
-    return gs_total(job->comm, found);
+static gs_status count_data_sets(gs_job *job, const char *const *paths, int count, int64_t *found) {
+    GS_SCRATCH(scratch);
+    gs_status status = GS_OK;
+    *found = 0;
+    for (int i = 0; i < count && job->comm->rank == 0 && status == GS_OK; i++) {
+        gs_file_identity file;
+        status = gs_identify_file(scratch, paths[i], &file, &job->error);
+        *found += file.is_hdf5;
+    }
+    *found = gs_total(job->comm, *found);
+    return gs_job_agree(job, status);
 }
 
 static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *options,
@@ -50,7 +55,8 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
     GS_TRY(gs_list_files(job, pool, paths, path_count, options->labels, &files, &count));
     const char *name =
         path_count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], path_count - 1);
-    const int64_t data_sets = count_data_sets(job, paths, path_count);
+    int64_t data_sets;
+    GS_TRY(count_data_sets(job, paths, path_count, &data_sets));
     if (!data_sets)
         return open_text(job, pool, options, files, count, name, source, review);
     if (data_sets < path_count)
@@ -64,12 +70,12 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
 
 static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options *options,
                              const gs_period *asked, gs_source *source) {
-    const char *as_read = gs_calendar_describe(pool, &source->calendar);
+    const char *as_read = gs_columns_describe(pool, &source->calendar);
     if ((options->from || options->to) && source->calendar.kind == GS_NAMED_COLUMNS)
         return GS_FAIL(&job->error, "%s: a table of features has no dates for --from and --to",
                        source->name);
     GS_TRY(gs_source_resample(pool, source, asked, source, &job->error));
-    const char *as_used = gs_calendar_describe(pool, &source->calendar);
+    const char *as_used = gs_columns_describe(pool, &source->calendar);
     const bool changed = strcmp(as_read, as_used) != 0;
     gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
            changed ? as_used : "");
@@ -78,8 +84,8 @@ static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options 
 
 // `learned` is null for a command that does not judge the readings.
 static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *options,
-                            const char *const *paths, int path_count,
-                            const gs_learned_input *learned, gs_source *source) {
+                            const gs_input *given, const gs_learned_input *learned,
+                            gs_source *source) {
     GS_TIMED(job, GS_PHASE_READ);
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
     gs_period asked;
@@ -93,28 +99,31 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
         review.registers = GS_TAKE_REGISTERS;
     if (input->time_zone)
         GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
-    GS_TRY(open_files(job, pool, input, paths, path_count, source, &review));
+    if (given->arrays)
+        GS_TRY(gs_array_source_open(job, pool, input, given->arrays, source));
+    else
+        GS_TRY(open_files(job, pool, input, given->paths, given->path_count, source, &review));
     if (learned && learned->months && !asked.step && gs_step_of(&source->calendar) == GS_DAY)
         asked.step = GS_MONTHLY;
     review.sums_to_months = asked.step == GS_MONTHLY;
     review.drops_bills = learned || asked.step > GS_DAY;
     *source = gs_source_review(pool, source, review);
     GS_TRY(take_period(job, pool, input, &asked, source));
-    return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
+    return input->labels ? gs_labels_join(job, pool, options, source) : GS_OK;
 }
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
-                        const char *const *paths, int path_count, gs_source *source) {
-    return open_input(job, pool, options, paths, path_count, &(gs_learned_input){0}, source);
+                        const gs_input *given, gs_source *source) {
+    return open_input(job, pool, options, given, &(gs_learned_input){0}, source);
 }
 
 gs_status gs_input_open_for_model(gs_job *job, gs_pool *pool, const gs_options *options,
-                                  const char *const *paths, int path_count,
-                                  gs_learned_input learned, gs_source *source) {
-    return open_input(job, pool, options, paths, path_count, &learned, source);
+                                  const gs_input *given, gs_learned_input learned,
+                                  gs_source *source) {
+    return open_input(job, pool, options, given, &learned, source);
 }
 
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
-                                 const char *const *paths, int path_count, gs_source *source) {
-    return open_input(job, pool, options, paths, path_count, NULL, source);
+                                 const gs_input *given, gs_source *source) {
+    return open_input(job, pool, options, given, NULL, source);
 }

@@ -1,15 +1,23 @@
 // Opens whatever the user named as input.
 #pragma once
 
-#include "data/source.h"
-#include "options/options.h"
+#include "mpi/data/source.h"
+#include "mpi/input/array_source.h"
+#include "src/options/options.h"
+
+// Files and folders, or else a program's own arrays.
+typedef struct {
+    const char *const *paths;
+    int path_count;
+    const gs_meter_arrays *arrays;
+} gs_input;
 
 // Collective. CSV files, gzipped or not, folders of them, or a data set in HDF5, with the input
-// options applied. Every meter has had gs_meter_take_stock on the readings that it comes with.
+// options applied. Every meter has had gs_meter_fingerprint on the readings that it comes with.
 // Registers that are not marked as such are refused at the end of the first pass. Monthly bills
 // among daily readings are missing, unless the days are summed to months.
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
-                        const char *const *paths, int path_count, gs_source *source);
+                        const gs_input *given, gs_source *source);
 
 // What a model was trained on.
 typedef struct {
@@ -18,10 +26,10 @@ typedef struct {
 
 // The same for a model to judge. It is quicker to suspect registers, or sums days to months.
 gs_status gs_input_open_for_model(gs_job *job, gs_pool *pool, const gs_options *options,
-                                  const char *const *paths, int path_count,
-                                  gs_learned_input learned, gs_source *source);
+                                  const gs_input *given, gs_learned_input learned,
+                                  gs_source *source);
 
 // The same for a command that only describes or stores the readings, which just notes registers and
 // bills.
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
-                                 const char *const *paths, int path_count, gs_source *source);
+                                 const gs_input *given, gs_source *source);

@@ -1,8 +1,8 @@
-#include "input/known_cells.h"
+#include "mpi/input/known_cells.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "text/cell_tags.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/text/cell_tags.h"
 
 // With what a batch adds, these fit tables of 64 MB and 8 MB.
 enum { MOST_METERS = 2000000, MOST_TIMES = 250000 };

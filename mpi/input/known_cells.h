@@ -2,9 +2,9 @@
 // its text is seen. Not collective.
 #pragma once
 
-#include "input/meter_files.h"
-#include "readings/clocks.h"
-#include "readings/key_map.h"
+#include "mpi/input/meter_files.h"
+#include "src/readings/clocks.h"
+#include "src/readings/key_map.h"
 
 typedef struct {
     const gs_meter_files *input;

@@ -1,7 +1,7 @@
-#include "input/labels.h"
+#include "mpi/input/labels.h"
 
-#include "base/numeric.h"
-#include "input/side_table.h"
+#include "mpi/csv/side_table.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 
@@ -95,11 +95,10 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     return block->last && !labelling->reported ? report(job, labelling) : GS_OK;
 }
 
-gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                         gs_source *source) {
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source) {
     join *self = GS_NEW(pool, join, 1);
-    *self = (join){.path = options->labels, .input = source->name};
-    GS_TRY(gs_labels_read(job, pool, options, &self->labels));
+    *self = (join){.path = options->input.labels, .input = source->name};
+    GS_TRY(gs_labels_read(job, pool, &options->input, &self->labels));
     *source = gs_source_filter(pool, source, label_block, self);
     return GS_OK;
 }

@@ -1,9 +1,10 @@
 // Labels in a file of their own: a meter and a label, and perhaps a date, on each row.
 #pragma once
 
-#include "data/source.h"
-#include "input/directory.h"
-#include "options/input.h"
+#include "mpi/comm/directory.h"
+#include "mpi/data/source.h"
+#include "src/options/input.h"
+#include "src/options/options.h"
 
 typedef struct {
     uint64_t key; // the meter's
@@ -19,5 +20,4 @@ gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *opt
                          gs_directory *labels);
 
 // Collective. Replaces the source's labels by those of --labels. A meter without one is unknown.
-gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                         gs_source *source);
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source);

@@ -1,7 +1,7 @@
-#include "input/meter_files.h"
+#include "mpi/input/meter_files.h"
 
-#include "base/random.h"
-#include "text/names.h"
+#include "src/base/random.h"
+#include "src/schema/names.h"
 
 #include <inttypes.h>
 
@@ -193,14 +193,14 @@ gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *e
 }
 
 gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
-                                  const gs_calendar *grid, gs_error *error) {
+                                  const gs_columns *grid, gs_error *error) {
     const gs_layout *layout = &input->files[0].layout;
     return gs_assembler_create(pool, grid, layout->cumulative, layout->unit, input->assembler,
                                error);
 }
 
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer) {
-    const gs_calendar *calendar = &input->assembler->calendar;
+    const gs_columns *calendar = &input->assembler->calendar;
     const int64_t rows = gs_block_rows(calendar->steps), values = rows * calendar->steps;
     *buffer = (gs_block){rows, GS_NEW(pool, gs_meter, rows), GS_NEW(pool, float, values)};
     return (gs_source){.calendar = *calendar,

@@ -1,10 +1,10 @@
 // CSV files of readings or features, with the roles of their columns.
 #pragma once
 
-#include "data/source.h"
-#include "input/csv_cells.h"
-#include "readings/assembler.h"
-#include "text/layout.h"
+#include "mpi/csv/csv_cells.h"
+#include "mpi/data/source.h"
+#include "src/readings/assembler.h"
+#include "src/schema/layout.h"
 
 // Known for the first file, and for those in this rank's share.
 typedef struct {
@@ -34,7 +34,7 @@ gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *e
 
 // Not collective. Creates the assembler, for the kind and unit of the readings.
 gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
-                                  const gs_calendar *grid, gs_error *error);
+                                  const gs_columns *grid, gs_error *error);
 // Not collective, and after that. A source but for its functions, and a buffer with room for
 // `count` rows.
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer);

@@ -1,7 +1,7 @@
-#include "input/reading_batch.h"
+#include "mpi/input/reading_batch.h"
 
-#include "base/numeric.h"
-#include "readings/registers.h"
+#include "src/base/numeric.h"
+#include "src/readings/registers.h"
 
 enum { BATCH_READINGS = 1 << 13, MANY_KEYS = 1 << 12 };
 

@@ -1,7 +1,7 @@
 // Reads this rank's share of some files as single readings, a batch at a time. Not collective.
 #pragma once
 
-#include "input/known_cells.h"
+#include "mpi/input/known_cells.h"
 
 typedef struct {
     gs_reading *readings;

@@ -1,14 +1,14 @@
-#include "input/resample.h"
+#include "mpi/input/resample.h"
 
-#include "base/numeric.h"
-#include "readings/bills.h"
+#include "src/base/numeric.h"
+#include "src/readings/bills.h"
 
 #include <math.h>
 #include <string.h>
 
 typedef struct {
     int64_t width_before, steps;
-    gs_calendar before, after;
+    gs_columns before, after;
     int64_t first_kept, end_kept; // of the old steps
     int64_t *first; // of the old steps, for each new one and the end; may lie outside the old ones
     float *row;
@@ -59,7 +59,7 @@ static void regroup_meter(const regrouping *plan, gs_meter *meter, const float *
     if (!sum_with_bills(plan, old, meter->observed))
         for (int64_t t = 0; t < plan->steps; t++)
             plan->row[t] = sum_of_step(plan, old, t);
-    gs_meter_take_stock(meter, plan->row, plan->steps);
+    gs_meter_fingerprint(meter, plan->row, plan->steps);
     meter->onset = step_holding(plan, meter->onset);
 }
 
@@ -75,12 +75,12 @@ static gs_status regroup_block(gs_job *job, void *self, gs_block *block) {
 }
 
 // The first step that starts at this time or later.
-static int64_t step_from(const gs_calendar *calendar, int64_t time) {
+static int64_t step_from(const gs_columns *calendar, int64_t time) {
     return gs_step_at(calendar, time - 1) + 1;
 }
 
-static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar *kept,
-                         const gs_calendar *calendar) {
+static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_columns *kept,
+                         const gs_columns *calendar) {
     const int64_t first_kept = gs_step_at(&old->calendar, kept->start);
     regrouping *plan = GS_NEW(pool, regrouping, 1);
     *plan = (regrouping){old->width,
@@ -99,25 +99,25 @@ static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_calendar 
     return source;
 }
 
-static gs_calendar crop(gs_calendar calendar, const gs_period *period) {
+static gs_columns crop(gs_columns calendar, const gs_period *period) {
     const int64_t first = gs_max(0, step_from(&calendar, period->from));
     calendar.steps = gs_min(calendar.steps, step_from(&calendar, period->until)) - first;
     calendar.start = gs_step_time(&calendar, first);
     return calendar;
 }
 
-static gs_calendar coarsen(const gs_calendar *old, int64_t step) {
+static gs_columns coarsen(const gs_columns *old, int64_t step) {
     const gs_date day = gs_time_date(old->start);
     const int64_t unit = gs_min(step, GS_DAY);
-    gs_calendar calendar =
+    gs_columns calendar =
         step == GS_MONTHLY
-            ? (gs_calendar){GS_STEP_MONTHS, 0, gs_date_time((gs_date){day.year, day.month, 1})}
-            : (gs_calendar){GS_STEP_SECONDS, 0, gs_floor_div(old->start, unit) * unit, step};
+            ? (gs_columns){GS_STEP_MONTHS, 0, gs_date_time((gs_date){day.year, day.month, 1})}
+            : (gs_columns){GS_STEP_SECONDS, 0, gs_floor_div(old->start, unit) * unit, step};
     calendar.steps = gs_step_at(&calendar, gs_step_time(old, old->steps - 1)) + 1;
     return calendar;
 }
 
-static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_calendar *kept,
+static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_columns *kept,
                           int64_t step, gs_source *coarse, gs_error *error) {
     if (!step || step == gs_step_of(kept)) {
         *coarse = kept->steps == fine->calendar.steps ? *fine : regroup(pool, fine, kept, kept);
@@ -125,8 +125,8 @@ static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_calenda
     }
     if (kept->kind != GS_STEP_SECONDS || (step == GS_MONTHLY ? GS_DAY : step) % kept->step_seconds)
         return GS_FAIL(error, "%s: it holds %s, which cannot be summed to steps of %s", fine->name,
-                       gs_calendar_describe(pool, kept), gs_step_name(pool, step));
-    const gs_calendar calendar = coarsen(kept, step);
+                       gs_columns_describe(pool, kept), gs_step_name(pool, step));
+    const gs_columns calendar = coarsen(kept, step);
     *coarse = regroup(pool, fine, kept, &calendar);
     return GS_OK;
 }
@@ -134,10 +134,10 @@ static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_calenda
 gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
                              gs_source *part, gs_error *error) {
     const bool dated = whole->calendar.kind != GS_NAMED_COLUMNS;
-    const gs_calendar kept = dated ? crop(whole->calendar, period) : whole->calendar;
+    const gs_columns kept = dated ? crop(whole->calendar, period) : whole->calendar;
     if (kept.steps < 1)
         return GS_FAIL(error, "%s: it holds %s, and none of that lies between --from and --to",
-                       whole->name, gs_calendar_describe(pool, &whole->calendar));
+                       whole->name, gs_columns_describe(pool, &whole->calendar));
     return sum_kept(pool, whole, &kept, period->step, part, error);
 }
 

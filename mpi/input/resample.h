@@ -2,9 +2,9 @@
 // give the same answer on every rank. Each meter's stock is taken anew, and its onset is moved.
 #pragma once
 
-#include "data/source.h"
-#include "readings/grid.h"
-#include "readings/period.h"
+#include "mpi/data/source.h"
+#include "src/readings/period.h"
+#include "src/readings/steps.h"
 
 // Keeps the steps that start within the period, and then sums them as gs_source_coarsen does, if it
 // has a step. Bills are sought before the rest is cut off.

@@ -1,7 +1,7 @@
-#include "input/review.h"
+#include "mpi/input/review.h"
 
-#include "readings/bills.h"
-#include "readings/registers.h"
+#include "src/readings/bills.h"
+#include "src/readings/registers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,7 +12,7 @@ enum { LEAST_CHANGES = 8, LEAST_CHANGES_IF_EXPECTED = 5 };
 typedef struct {
     gs_review asked;
     const char *name;
-    gs_calendar calendar;
+    gs_columns calendar;
     gs_dated *list; // room for a meter's days; null unless bills are sought
     struct {
         gs_assembly_counts in_text;
@@ -46,7 +46,7 @@ static void review_meter(reviewer *self, gs_meter *meter, float *row) {
     if (self->asked.registers != GS_TAKE_REGISTERS && !self->reported)
         self->found.trends[gs_trend_of(row, steps, least)]++;
     if (review_bills(self, row, meter->observed) || to_kwh != 1)
-        gs_meter_take_stock(meter, row, steps);
+        gs_meter_fingerprint(meter, row, steps);
 }
 
 static gs_status report_registers(gs_job *job, const reviewer *self) {

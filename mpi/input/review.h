@@ -1,8 +1,8 @@
 // Looks over each meter's readings as they pass, for what their cells alone do not show.
 #pragma once
 
-#include "data/source.h"
-#include "readings/assembler.h"
+#include "mpi/data/source.h"
+#include "src/readings/assembler.h"
 
 typedef struct {
     double to_kwh;                     // what each reading is multiplied by

@@ -1,5 +1,5 @@
 // Streams files in which a row is a meter: wide files, and tables of features.
-#include "input/meter_files.h"
+#include "mpi/input/meter_files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct {
 } row_source;
 
 // Every file has the same features.
-static int32_t step_of_feature(const gs_calendar *grid, const char *name) {
+static int32_t step_of_feature(const gs_columns *grid, const char *name) {
     const char *const *found =
         bsearch(&name, grid->names, (size_t)grid->steps, sizeof name, gs_feature_order);
     return (int32_t)(found - grid->names);
@@ -68,7 +68,7 @@ static gs_status read_row(row_source *self, gs_meter *meter, float *row, gs_erro
     GS_TRY(gs_row_meter(&self->input, meter, error));
     GS_TRY(gs_row_values(&self->input, self->values, error));
     GS_TRY(assemble(self, &self->input.files[file].layout, row, error));
-    gs_meter_take_stock(meter, row, self->assembler->calendar.steps);
+    gs_meter_fingerprint(meter, row, self->assembler->calendar.steps);
     return GS_OK;
 }
 
@@ -92,7 +92,7 @@ static gs_status rewind_rows(gs_job *job, void *self) {
     return GS_OK;
 }
 
-static gs_status grid_of_header(const gs_meter_files *input, gs_calendar *grid, gs_error *error) {
+static gs_status grid_of_header(const gs_meter_files *input, gs_columns *grid, gs_error *error) {
     GS_SCRATCH(scratch);
     const gs_meter_file *file = &input->files[0];
     int64_t count = file->layout.value_count;
@@ -111,12 +111,12 @@ static gs_status grid_of_header(const gs_meter_files *input, gs_calendar *grid, 
 }
 
 // Sorted, so that the order of a table's columns has no say in a model.
-static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs_calendar *grid,
+static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs_columns *grid,
                                   gs_error *error) {
     const int64_t count = input->files[0].layout.value_count;
     const char **sorted = gs_copy(pool, input->files[0].features, count, sizeof *sorted);
     qsort(sorted, (size_t)count, sizeof *sorted, gs_feature_order);
-    *grid = (gs_calendar){GS_NAMED_COLUMNS, count, .names = sorted};
+    *grid = (gs_columns){GS_NAMED_COLUMNS, count, .names = sorted};
     for (int64_t i = 1; i < count; i++)
         if (!strcmp(sorted[i - 1], sorted[i]))
             return GS_FAIL(error, "two columns are named '%s'; rename one", sorted[i]);
@@ -125,7 +125,7 @@ static gs_status grid_of_features(gs_pool *pool, const gs_meter_files *input, gs
 
 static gs_status create_assembler(gs_pool *pool, row_source *self, gs_error *error) {
     const gs_layout *layout = &self->input.files[0].layout;
-    gs_calendar grid;
+    gs_columns grid;
     GS_TRY(layout->kind == GS_WIDE ? grid_of_header(&self->input, &grid, error)
                                    : grid_of_features(pool, &self->input, &grid, error));
     return gs_meter_files_set_grid(pool, &self->input, &grid, error);

@@ -1,8 +1,8 @@
-#include "input/survey.h"
+#include "mpi/input/survey.h"
 
-#include "base/numeric.h"
-#include "data/dataset.h"
-#include "readings/quality.h"
+#include "mpi/data/dataset.h"
+#include "src/base/numeric.h"
+#include "src/readings/quality.h"
 
 #include <math.h>
 

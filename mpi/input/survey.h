@@ -1,8 +1,8 @@
 // The quality of a data set, from one pass that keeps a few numbers for each meter.
 #pragma once
 
-#include "data/census.h"
-#include "data/source.h"
+#include "mpi/data/census.h"
+#include "mpi/data/source.h"
 
 typedef struct {
     gs_census census;

@@ -1,7 +1,7 @@
-#include "input/unnamed_rows.h"
+#include "mpi/input/unnamed_rows.h"
 
-#include "base/random.h"
-#include "data/dataset.h"
+#include "mpi/data/dataset.h"
+#include "src/base/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // IDs for the rows of a table that has none.
 #pragma once
 
-#include "data/source.h"
+#include "mpi/data/source.h"
 
 // Collective. Names each row by the hash of its values and its number among equal rows, which does
 // not depend on their order. The rows are then held in memory, a share on each rank.

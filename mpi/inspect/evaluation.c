@@ -1,7 +1,18 @@
-#include "inspect/evaluation.h"
+#include "mpi/inspect/evaluation.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+enum { CURVE_POINTS = 400 };
+
+gs_ranking_curve gs_ranking_curve_of(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
+                                     int64_t count) {
+    GS_SCRATCH(scratch);
+    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
+    gs_ranking_curve curve = {0};
+    curve.rungs = gs_roc_sample(pool, comm, &ladder, CURVE_POINTS, &curve.count);
+    return curve;
+}
 
 static gs_evaluated select_labelled(gs_pool *pool, gs_comm *comm, const gs_scores *scores,
                                     bool trained_on) {

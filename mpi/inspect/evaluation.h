@@ -1,8 +1,25 @@
-// Measuring a model on those of the scored meters that have a label. Both are collective.
+// Measuring a model on those of the scored meters that have a label. All are collective.
 #pragma once
 
-#include "inspect/performance.h"
-#include "pipeline/scoring.h"
+#include "mpi/model/scoring.h"
+#include "mpi/stats/metrics.h"
+
+// Falling probabilities, each with the meters that reach it. The last counts all of them.
+typedef struct {
+    const char *name; // for the legend; may be null
+    const gs_roc_point *rungs;
+    int64_t count;
+} gs_ranking_curve;
+
+typedef struct {
+    const char *basis; // which meters were measured, in words
+    gs_metrics metrics;
+    gs_ranking_curve curve;
+} gs_performance;
+
+// Collective.
+gs_ranking_curve gs_ranking_curve_of(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
+                                     int64_t count);
 
 typedef struct {
     gs_scored *scored;

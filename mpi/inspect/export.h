@@ -2,7 +2,7 @@
 // All collective.
 #pragma once
 
-#include "pipeline/scoring.h"
+#include "mpi/model/scoring.h"
 
 // In the JSON that XGBoost loads. Refuses a classifier that is not boosted.
 gs_status gs_export_xgboost(gs_job *job, const char *path, const gs_model *model, int number);

@@ -1,7 +1,7 @@
-#include "inspect/explainer.h"
-#include "inspect/export.h"
-#include "store/text_rows.h"
-#include "text/number.h"
+#include "mpi/files/text_rows.h"
+#include "mpi/inspect/export.h"
+#include "mpi/model/explainer.h"
+#include "src/text/number.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static void add_row(const void *self, int64_t row, gs_text *text) {
     gs_text_append(text, "\n", 1);
 }
 
-static const char *header_of(gs_pool *pool, const gs_calendar *inputs, bool explained) {
+static const char *header_of(gs_pool *pool, const gs_columns *inputs, bool explained) {
     gs_text header = {.pool = pool};
     gs_text_add(&header, "meter_id%s", explained ? ",log_odds" : "");
     for (int64_t f = 0; f < inputs->steps; f++) {
@@ -67,7 +67,7 @@ static const char *header_of(gs_pool *pool, const gs_calendar *inputs, bool expl
 static gs_status export_table(gs_job *job, const char *path, const gs_scoring *scoring, int number,
                               const gs_explainer *explainer) {
     GS_SCRATCH(scratch);
-    const gs_calendar *inputs = gs_classifier_inputs(scoring->model, number);
+    const gs_columns *inputs = gs_classifier_inputs(scoring->model, number);
     exporter with = {scratch, &scoring->rows, &scoring->model->chains[number], explainer,
                      inputs->steps + (explainer ? 2 : 0)};
     gs_source exported = gs_source_filter(scratch, &scoring->rows, export_block, &with);
@@ -93,6 +93,6 @@ gs_status gs_export_contributions(gs_job *job, const char *path, const gs_scorin
         return GS_FAIL(&job->error,
                        "%s: its classifier is %s, and contributions need boosted trees or a "
                        "forest; train with --method %s+gbdt",
-                       model->path, method->classifier->name, method->features->name);
+                       model->path, method->classifier->name, method->features.name);
     return export_table(job, path, scoring, number, &explainer);
 }

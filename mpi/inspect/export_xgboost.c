@@ -1,7 +1,7 @@
-#include "inspect/explainer.h"
-#include "inspect/export.h"
-#include "report/lead.h"
-#include "store/text_file.h"
+#include "mpi/files/text_file.h"
+#include "mpi/inspect/export.h"
+#include "mpi/model/explainer.h"
+#include "src/evidence/lead.h"
 
 #include <float.h>
 #include <jansson.h>
@@ -77,7 +77,7 @@ static json_t *booster_json(const gs_trees *trees, const float *gains) {
 // The inputs' names go here, since a model with feature_names refuses a plain array.
 static json_t *attributes_json(const gs_model *model, int number) {
     GS_SCRATCH(scratch);
-    const gs_calendar *inputs = gs_classifier_inputs(model, number);
+    const gs_columns *inputs = gs_classifier_inputs(model, number);
     const gs_calibration *calibration = &model->calibrations[number];
     gs_text names = {.pool = scratch};
     for (int64_t f = 0; f < inputs->steps; f++) {
@@ -107,9 +107,15 @@ static gs_status write_model(gs_text *text, const gs_model *model, int number, g
     GS_SCRATCH(scratch);
     gs_explainer explainer;
     GS_TRY(gs_explainer_open(scratch, model, number, &explainer, error));
-    const gs_trees *trees = &explainer.parts->trees;
+    const gs_method *method = &model->setup.method;
+    if (explainer.count != 1 || explainer.parts->votes)
+        return GS_FAIL(error,
+                       "its classifier is %s, and XGBoost's format holds only boosted trees (gbdt, "
+                       "xgb, adaboost); train with --method %s+gbdt",
+                       method->classifier->name, method->features.name);
+    const gs_trees *trees = explainer.trees;
     const gs_state *gains;
-    GS_TRY(gs_state_get(explainer.parts->state, "gain", GS_F32, gs_trees_node_count(trees), 1,
+    GS_TRY(gs_state_get(explainer.parts->model, "gain", GS_F32, gs_trees_node_count(trees), 1,
                         &gains, error));
     json_t *json = model_json(model, number, trees, gains->data);
     char *dump = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS));
@@ -123,12 +129,6 @@ static gs_status write_model(gs_text *text, const gs_model *model, int number, g
 
 gs_status gs_export_xgboost(gs_job *job, const char *path, const gs_model *model, int number) {
     GS_SCRATCH(scratch);
-    const gs_method *method = &model->setup.method;
-    if (method->classifier->family != GS_BOOSTER)
-        return GS_FAIL(&job->error,
-                       "%s: its classifier is %s, and XGBoost's format holds only boosted trees "
-                       "(gbdt, xgb, adaboost); train with --method %s+gbdt",
-                       model->path, method->classifier->name, method->features->name);
     gs_text text = {.pool = scratch};
     const gs_status status =
         job->comm->rank ? GS_OK : write_model(&text, model, number, &job->error);

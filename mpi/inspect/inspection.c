@@ -1,8 +1,8 @@
-#include "inspect/inspection.h"
+#include "mpi/inspect/inspection.h"
 
-#include "base/numeric.h"
-#include "inspect/recall.h"
-#include "inspect/shortlist.h"
+#include "mpi/inspect/rescan.h"
+#include "mpi/inspect/shortlist.h"
+#include "src/base/numeric.h"
 
 #include <math.h>
 

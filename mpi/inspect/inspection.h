@@ -1,8 +1,8 @@
 // From a model and readings to an inspection list, in two steps. Both are collective.
 #pragma once
 
-#include "inspect/drift.h"
-#include "inspect/leads.h"
+#include "mpi/inspect/leads.h"
+#include "mpi/model/drift.h"
 
 enum { GS_USUAL_TOP = 100, GS_MOST_TOP = 100000 };
 

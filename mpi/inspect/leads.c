@@ -1,10 +1,10 @@
-#include "inspect/leads.h"
+#include "mpi/inspect/leads.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "comm/exchange.h"
-#include "inspect/explainer.h"
-#include "inspect/recall.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/inspect/rescan.h"
+#include "mpi/model/explainer.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +65,7 @@ static void examine_picks(casework *work, const gs_dataset *histories, const pic
 
 // Learned features, single readings and rescaled readings mean nothing to a crew.
 static bool has_quotable_features(const gs_model *model) {
-    return model->columns.kind == GS_NAMED_COLUMNS && !model->setup.method.features->stage &&
+    return model->columns.kind == GS_NAMED_COLUMNS && !model->setup.method.features.stage &&
            model->setup.options.clean.meter_scaling == GS_KEEP_LEVEL;
 }
 
@@ -130,8 +130,8 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
     uint64_t *keys = GS_NEW(scratch, uint64_t, top);
     for (int64_t i = 0; i < top; i++)
         keys[i] = picks[i].key;
-    gs_recalled recalled;
-    GS_TRY(gs_recall(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top,
+    gs_rescanned recalled;
+    GS_TRY(gs_rescan(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top,
                      &recalled));
     const int64_t most = recalled.histories.count;
     *own = (gs_leads){0, GS_NEW(pool, gs_lead, most),

@@ -1,8 +1,8 @@
 // The suspects at the top of the list, examined and explained. All collective.
 #pragma once
 
-#include "inspect/suspects.h"
-#include "report/lead.h"
+#include "mpi/inspect/suspects.h"
+#include "src/evidence/lead.h"
 
 // Either this rank's own leads, or the first few of the list, in order and on every rank.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     double recovery; // NaN without a tariff
 } gs_prospect;
 
-// Of the first `top` suspects, all of which are candidates. `readings` are as for gs_recall.
+// Of the first `top` suspects, all of which are candidates. `readings` are as for gs_rescan.
 gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
                          const gs_suspects *suspects, int64_t top, gs_leads *own);
 gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_t most);

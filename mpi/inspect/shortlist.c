@@ -1,8 +1,8 @@
-#include "inspect/shortlist.h"
+#include "mpi/inspect/shortlist.h"
 
-#include "comm/exchange.h"
-#include "inspect/stash.h"
-#include "report/summary.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/inspect/stash.h"
+#include "src/evidence/summary.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static gs_status keep_likely(gs_job *job, void *self, gs_block *block) {
 gs_shortlist *gs_shortlist_begin(gs_pool *pool, gs_scoring *scoring, gs_source *verdicts,
                                  int64_t top, bool skip_known) {
     gs_shortlist *list = GS_NEW(pool, gs_shortlist, 1);
-    const gs_calendar *calendar = &scoring->readings.calendar;
+    const gs_columns *calendar = &scoring->readings.calendar;
     *list = (gs_shortlist){scoring,
                            gs_source_filter(pool, &scoring->readings, copy_block, list),
                            gs_stash_create(gs_pool_create(pool), calendar),

@@ -2,7 +2,7 @@
 // that may yet end up at the top of the list or in the sample.
 #pragma once
 
-#include "pipeline/scoring.h"
+#include "mpi/model/scoring.h"
 
 typedef struct gs_shortlist gs_shortlist;
 

@@ -1,14 +1,14 @@
-#include "inspect/stash.h"
+#include "mpi/inspect/stash.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
+#include "src/base/random.h"
 
 #include <stdlib.h>
 
 enum { SAMPLED_METERS = 1000 };
 
-gs_stash gs_stash_create(gs_pool *pool, const gs_calendar *calendar) {
+gs_stash gs_stash_create(gs_pool *pool, const gs_columns *calendar) {
     return (gs_stash){pool, {*calendar, calendar->steps}};
 }
 

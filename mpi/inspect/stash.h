@@ -1,7 +1,7 @@
 // Rows set aside while a source streams by, and which meters to set aside. Not collective.
 #pragma once
 
-#include "data/dataset.h"
+#include "mpi/data/dataset.h"
 
 typedef struct {
     gs_pool *pool;
@@ -9,7 +9,7 @@ typedef struct {
     int64_t meter_capacity, value_capacity;
 } gs_stash;
 
-gs_stash gs_stash_create(gs_pool *pool, const gs_calendar *calendar);
+gs_stash gs_stash_create(gs_pool *pool, const gs_columns *calendar);
 // Returns room for the meter's row.
 float *gs_stash_add(gs_stash *stash, const gs_meter *meter);
 

@@ -1,7 +1,7 @@
-#include "inspect/suspects.h"
+#include "mpi/inspect/suspects.h"
 
-#include "base/numeric.h"
-#include "stats/sort.h"
+#include "mpi/stats/sort.h"
+#include "src/base/numeric.h"
 
 #include <math.h>
 #include <string.h>

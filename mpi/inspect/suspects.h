@@ -1,7 +1,7 @@
 // The list of all meters, in the order in which to visit them.
 #pragma once
 
-#include "pipeline/scoring.h"
+#include "mpi/model/scoring.h"
 
 // How a team chooses its visits. Money is in any one currency; each figure may be GS_UNSET.
 typedef struct {

@@ -1,7 +1,7 @@
-#include "inspect/suspects_file.h"
+#include "mpi/inspect/suspects_file.h"
 
-#include "comm/exchange.h"
-#include "store/text_rows.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/files/text_rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +13,7 @@ static const char ONLY_A_LEAD[] = "a lead and not proof";
 
 typedef struct {
     const gs_suspects *suspects;
-    const gs_calendar *history;
+    const gs_columns *history;
     gs_lead *leads; // of this rank's first suspects
     int64_t lead_count;
 } list_run;
@@ -40,7 +40,7 @@ static void add_plain(gs_text *text, const char *words) {
     gs_text_append(text, words, (int64_t)strlen(words));
 }
 
-static void add_lead_cells(gs_text *text, const gs_lead *lead, const gs_calendar *history) {
+static void add_lead_cells(gs_text *text, const gs_lead *lead, const gs_columns *history) {
     GS_SCRATCH(scratch);
     gs_text_add(text, ",%s,", gs_lead_onset(scratch, lead, history));
     if (lead->evidence.unbilled_kwh > 0)

@@ -1,7 +1,7 @@
 // suspects.csv. docs/inspection-lists.md gives its columns.
 #pragma once
 
-#include "inspect/leads.h"
+#include "mpi/inspect/leads.h"
 
 // Collective.
 gs_status gs_suspects_write(gs_job *job, const char *path, const gs_suspects *suspects,

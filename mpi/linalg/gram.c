@@ -1,6 +1,6 @@
-#include "linalg/gram.h"
+#include "mpi/linalg/gram.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #include <cblas.h>
 #include <math.h>

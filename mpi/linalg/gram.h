@@ -2,7 +2,7 @@
 // These sums are in floating point, so their last bits depend on the rank count.
 #pragma once
 
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
 
 typedef struct {
     int64_t width, waiting;

@@ -1,10 +1,10 @@
 // Independent components: symmetric FastICA, with the log cosh contrast, on the whitened rows.
-#include "base/numeric.h"
-#include "base/random.h"
-#include "base/vector_math.h"
-#include "linalg/gram.h"
-#include "linalg/projection.h"
-#include "linalg/solve.h"
+#include "mpi/linalg/gram.h"
+#include "mpi/linalg/projection.h"
+#include "mpi/linalg/solve.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/base/vector_math.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -148,9 +148,16 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     return GS_OK;
 }
 
-static gs_status open_ica(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_ica(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     return gs_projection_open(pool, model, inputs, "ic", mapper, error);
 }
 
-const gs_stage gs_ica_stage = {"ica", fit, open_ica};
+const gs_stage gs_ica_stage = {
+    .name = "ica",
+    .traits = GS_SCALES,
+    .options = "components",
+    .fit = fit,
+    .open = open_ica,
+    .memory = gs_projection_memory,
+};

@@ -1,9 +1,9 @@
 // Principal components: the leading eigenvectors of the scaled rows' covariance.
-#include "base/numeric.h"
-#include "linalg/gram.h"
-#include "linalg/projection.h"
-#include "linalg/solve.h"
-#include "train/scale.h"
+#include "mpi/linalg/gram.h"
+#include "mpi/linalg/projection.h"
+#include "mpi/linalg/solve.h"
+#include "mpi/train/scale.h"
+#include "src/base/numeric.h"
 
 #include <inttypes.h>
 
@@ -65,7 +65,7 @@ gs_status gs_principal_components(gs_job *job, gs_pool *pool, const gs_training 
                                   gs_state *model, gs_projection *projection) {
     const gs_rows rows = gs_projection_rows(pool, training);
     const int64_t inputs = rows.table->columns->steps, total = gs_total(job->comm, rows.count);
-    const int64_t outputs = gs_min(training->options->projection.components, inputs);
+    const int64_t outputs = gs_min(training->options.projection.components, inputs);
     if (inputs > MOST_INPUTS)
         return GS_FAIL(&job->error,
                        "PCA and ICA take at most %d steps, and the series have %" PRId64
@@ -89,9 +89,16 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     return gs_principal_components(job, scratch, training, model, &projection);
 }
 
-static gs_status open_pca(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_pca(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     return gs_projection_open(pool, model, inputs, "pc", mapper, error);
 }
 
-const gs_stage gs_pca_stage = {"pca", fit, open_pca};
+const gs_stage gs_pca_stage = {
+    .name = "pca",
+    .traits = GS_SCALES,
+    .options = "components",
+    .fit = fit,
+    .open = open_pca,
+    .memory = gs_projection_memory,
+};

@@ -1,6 +1,6 @@
-#include "linalg/projection.h"
+#include "mpi/linalg/projection.h"
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 #include <inttypes.h>
 
@@ -45,7 +45,7 @@ static void apply(void *self, const gs_rows *rows, float *out) {
     gs_project(self, rows, out);
 }
 
-gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                              const char *prefix, gs_mapper *mapper, gs_error *error) {
     gs_scaler scaler;
     const gs_state *mean, *components;
@@ -64,4 +64,9 @@ gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_cale
                           gs_copy(pool, &projection, 1, sizeof projection),
                           apply};
     return GS_OK;
+}
+
+void gs_projection_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    estimate->rates.a_rank += 3 * estimate->columns * estimate->columns * sizeof(double);
+    estimate->columns = (double)options->projection.components;
 }

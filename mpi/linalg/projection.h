@@ -1,8 +1,8 @@
 // What PCA and ICA share: a row is scaled, centred, and multiplied by a matrix.
 #pragma once
 
-#include "scaler/scaler.h"
-#include "train/stage.h"
+#include "mpi/train/stage.h"
+#include "src/features/scaler.h"
 
 // The arrays belong to the model.
 typedef struct {
@@ -24,5 +24,8 @@ gs_status gs_principal_components(gs_job *job, gs_pool *pool, const gs_training 
 void gs_project(const gs_projection *projection, const gs_rows *rows, float *out);
 
 // Not collective. A stage's `open`, with outputs named `prefix` and a number.
-gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                              const char *prefix, gs_mapper *mapper, gs_error *error);
+
+// The `memory` of a stage.
+void gs_projection_memory(const gs_stage_options *options, gs_memory_estimate *estimate);

@@ -1,6 +1,6 @@
-#include "linalg/solve.h"
+#include "mpi/linalg/solve.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #include <cblas.h>
 #include <math.h>

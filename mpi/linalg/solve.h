@@ -2,7 +2,7 @@
 // Every rank passes the same `matrix[order][order]`, and gets the same answer.
 #pragma once
 
-#include "comm/job.h"
+#include "mpi/job/job.h"
 
 // Collective. The `count` largest eigenvalues, largest first, and their unit eigenvectors as the
 // rows of `vectors[count][order]`. The largest entry of each vector is positive.

@@ -1,9 +1,9 @@
 // Houses in the layout of UK-DALE and REDD: labels.dat names the channels, and each line of
 // channel_N.dat holds Unix seconds and watts. Ranks take whole files in turn.
-#include "input/text_stream.h"
-#include "nilm/intake.h"
-#include "text/number.h"
-#include "text/rows.h"
+#include "mpi/files/text_stream.h"
+#include "mpi/nilm/intake.h"
+#include "src/text/number.h"
+#include "src/text/rows.h"
 
 #include <stdlib.h>
 #include <unistd.h>

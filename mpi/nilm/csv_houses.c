@@ -1,8 +1,8 @@
 // Houses in CSV files: a column for the mains, and one for each appliance.
-#include "comm/exchange.h"
-#include "input/csv_cells.h"
-#include "nilm/columns.h"
-#include "nilm/intake.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/csv/csv_cells.h"
+#include "mpi/nilm/intake.h"
+#include "src/nilm/columns.h"
 
 #include <stdio.h>
 #include <stdlib.h>

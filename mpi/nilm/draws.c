@@ -1,8 +1,8 @@
-#include "nilm/draws.h"
+#include "mpi/nilm/draws.h"
 
-#include "base/order.h"
-#include "comm/exchange.h"
-#include "nilm/augment.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/order.h"
+#include "src/nilm/augment.h"
 
 #include <math.h>
 

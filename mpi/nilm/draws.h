@@ -2,8 +2,8 @@
 // rank asks for it, and whichever holds its cells.
 #pragma once
 
-#include "nilm/coding.h"
-#include "nilm/houses.h"
+#include "mpi/nilm/houses.h"
+#include "src/nilm/coding.h"
 
 typedef struct {
     const gs_houses *houses;

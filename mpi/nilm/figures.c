@@ -1,6 +1,6 @@
-#include "nilm/figures.h"
+#include "mpi/nilm/figures.h"
 
-#include "comm/progress.h"
+#include "mpi/job/progress.h"
 
 #include <math.h>
 

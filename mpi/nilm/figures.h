@@ -1,8 +1,8 @@
 // How well an appliance's power is estimated, exactly over all ranks.
 #pragma once
 
-#include "nilm/decode.h"
-#include "nilm/houses.h"
+#include "mpi/nilm/houses.h"
+#include "src/nilm/decode.h"
 
 typedef enum {
     GS_NILM_MAE,

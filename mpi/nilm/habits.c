@@ -1,4 +1,4 @@
-#include "nilm/habits.h"
+#include "mpi/nilm/habits.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // What the training time shows of the appliance and the mains.
 #pragma once
 
-#include "nilm/houses.h"
+#include "mpi/nilm/houses.h"
 
 typedef struct {
     int64_t cells, on_cells;

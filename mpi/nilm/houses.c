@@ -1,7 +1,7 @@
-#include "nilm/houses.h"
+#include "mpi/nilm/houses.h"
 
-#include "comm/exchange.h"
-#include "report/escape.h"
+#include "mpi/comm/exchange.h"
+#include "src/page/escape.h"
 
 #include <math.h>
 #include <string.h>

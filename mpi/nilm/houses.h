@@ -1,11 +1,11 @@
 // Houses on one grid of time, in stretches that the ranks share out. All collective.
 #pragma once
 
-#include "base/numeric.h"
-#include "base/text_buffer.h"
-#include "comm/job.h"
-#include "nilm/stretch.h"
-#include "options/houses.h"
+#include "mpi/job/job.h"
+#include "src/base/numeric.h"
+#include "src/base/text_buffer.h"
+#include "src/nilm/stretch.h"
+#include "src/options/houses.h"
 
 typedef struct {
     const char *const *paths; // each a file or a folder; one path can hold many homes

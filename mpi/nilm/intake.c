@@ -1,7 +1,7 @@
-#include "nilm/intake.h"
+#include "mpi/nilm/intake.h"
 
-#include "base/calendar.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/columns.h"
 
 #include <math.h>
 

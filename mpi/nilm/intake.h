@@ -1,11 +1,11 @@
 // Takes readings from the readers of any layout, and sends each day of a house to one rank.
 #pragma once
 
-#include "base/text_buffer.h"
-#include "comm/job.h"
-#include "nilm/houses.h"
-#include "readings/period.h"
-#include "text/date.h"
+#include "mpi/job/job.h"
+#include "mpi/nilm/houses.h"
+#include "src/base/text_buffer.h"
+#include "src/readings/period.h"
+#include "src/text/date.h"
 
 typedef struct {
     gs_power *items;

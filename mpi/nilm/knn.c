@@ -1,7 +1,7 @@
 // The mean target of the nearest training rows. A model holds `rows` F32 [count][width], `targets`
 // F32 [count] and `neighbours`.
-#include "nilm/distances.h"
-#include "nilm/method.h"
+#include "mpi/nilm/method.h"
+#include "src/nilm/distances.h"
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ static gs_status fit_knn(gs_job *job, const gs_training *training, gs_state *mod
     const gs_table targets = {rows->table->count, 1, rows->table->target};
     gs_gather_rows(job->comm, rows, model, "rows");
     gs_gather_rows(job->comm, &(gs_rows){&targets, rows->index, rows->count}, model, "targets");
-    gs_state_put_int(model, "neighbours", gs_min(training->options->nilm.neighbours, total));
+    gs_state_put_int(model, "neighbours", gs_min(training->options.neighbours, total));
     return GS_OK;
 }
 
@@ -52,7 +52,7 @@ static void apply_knn(void *model, const gs_rows *rows, float *out) {
     }
 }
 
-static gs_status open_knn(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_knn(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     knn *self = GS_NEW(pool, knn, 1);
     const gs_state *rows, *targets;
@@ -66,4 +66,9 @@ static gs_status open_knn(gs_pool *pool, const gs_state *model, const gs_calenda
     return GS_OK;
 }
 
-const gs_stage gs_knn_stage = {"knn", fit_knn, open_knn};
+const gs_stage gs_knn_stage = {
+    .name = "knn",
+    .options = "neighbours",
+    .fit = fit_knn,
+    .open = open_knn,
+};

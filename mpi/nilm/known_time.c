@@ -1,8 +1,8 @@
-#include "nilm/known_time.h"
+#include "mpi/nilm/known_time.h"
 
-#include "base/order.h"
-#include "base/random.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/order.h"
+#include "src/base/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 // It keeps a hash of each block of mains in that time, beside the time's span in that house.
 #pragma once
 
-#include "base/state.h"
-#include "nilm/houses.h"
+#include "mpi/nilm/houses.h"
+#include "src/base/state.h"
 
 // Collective. The houses must be split.
 void gs_known_time_save(gs_comm *comm, const gs_houses *houses, gs_state *model);

@@ -1,6 +1,6 @@
 // Cuts tidy readings into stretches, and sends each stretch's readings to the rank that holds it.
-#include "comm/exchange.h"
-#include "nilm/intake.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/nilm/intake.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // From the user's paths to stretches: read, tidy by days, settle the grid, and share out.
-#include "nilm/intake.h"
-#include "report/figure.h"
+#include "mpi/nilm/intake.h"
+#include "src/page/figure.h"
 
 #include <inttypes.h>
 

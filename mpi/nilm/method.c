@@ -1,6 +1,6 @@
-#include "nilm/method.h"
+#include "mpi/nilm/method.h"
 
-#include "text/cell.h"
+#include "src/text/cell.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,11 +2,11 @@
 // midpoint; a new one is a row in method.c.
 #pragma once
 
-#include "nilm/decode.h"
-#include "nilm/draws.h"
-#include "nilm/habits.h"
-#include "nilm/networks.h"
-#include "train/stage.h"
+#include "mpi/nilm/draws.h"
+#include "mpi/nilm/habits.h"
+#include "mpi/train/stage.h"
+#include "src/nilm/decode.h"
+#include "src/nilm/networks.h"
 
 typedef struct {
     const char *name;
@@ -39,7 +39,7 @@ typedef struct {
     const gs_draws *train, *validation; // the second may be null
 } gs_nilm_training;
 
-// These follow `fit` and `open` of train/stage.h.
+// These follow `fit` and `open` of mpi/train/stage.h.
 gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, gs_state *learned);
 gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training,
                                  const gs_state *learned, gs_estimator *estimator, gs_error *error);

@@ -1,6 +1,6 @@
-#include "nilm/model.h"
+#include "mpi/nilm/model.h"
 
-#include "store/state_file.h"
+#include "mpi/store/state_file.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,11 +3,11 @@
 //   options/                                the whole recipe, as texts
 //   learned/coding/                         appliance_watts, mains_floor, mains_range
 //   learned/estimator/                      what the method's network or stage saves
-//   known_time                              see nilm/known_time.h
+//   known_time                              see mpi/nilm/known_time.h
 //   training/                               facts about the data, for people
 #pragma once
 
-#include "nilm/method.h"
+#include "mpi/nilm/method.h"
 
 // With the seed, these decide what is learned.
 enum { GS_NILM_MODEL_OPTIONS = GS_NILM_OPTIONS | GS_TREE_OPTIONS };

@@ -1,12 +1,12 @@
 // Support vector regression on Nystrom features of an RBF kernel, by reweighted least squares.
 // A model holds `landmarks` F32 [count][width], `gamma`, and `coefficients` F64 [count + 1]: one
 // for the kernel with each landmark, then a constant.
-#include "base/vector_math.h"
-#include "linalg/gram.h"
-#include "linalg/solve.h"
-#include "nilm/distances.h"
-#include "nilm/method.h"
-#include "train/loop.h"
+#include "mpi/job/loop.h"
+#include "mpi/linalg/gram.h"
+#include "mpi/linalg/solve.h"
+#include "mpi/nilm/method.h"
+#include "src/base/vector_math.h"
+#include "src/nilm/distances.h"
 
 #include <math.h>
 
@@ -138,7 +138,7 @@ static double *penalty_of(gs_pool *pool, const svr *self, const gs_state *landma
 static gs_status fit_svr(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
     if (!model->first_child)
-        begin_model(job->comm, &training->train, training->options->nilm.landmarks, model);
+        begin_model(job->comm, &training->train, training->options.landmarks, model);
     fitting fit = {.rows = &training->train, .saved = model};
     gs_pace pace = {.total = ROUNDS};
     GS_TRY(load(scratch, model, fit.rows->table->width, &fit.model, &job->error));
@@ -155,10 +155,15 @@ static void apply_svr(void *self, const gs_rows *rows, float *out) {
     }
 }
 
-static gs_status open_svr(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_svr(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     *mapper = (gs_mapper){gs_score_column(), GS_NEW(pool, svr, 1), apply_svr};
     return load(pool, model, inputs->steps, mapper->self, error);
 }
 
-const gs_stage gs_svr_stage = {"svr", fit_svr, open_svr};
+const gs_stage gs_svr_stage = {
+    .name = "svr",
+    .options = "landmarks",
+    .fit = fit_svr,
+    .open = open_svr,
+};

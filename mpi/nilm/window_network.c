@@ -1,8 +1,8 @@
 // Trains and runs the methods that are networks.
-#include "nilm/method.h"
-#include "nn/layers.h"
-#include "nn/weights.h"
-#include "train/network/trainer.h"
+#include "mpi/nilm/method.h"
+#include "mpi/train/network/trainer.h"
+#include "src/nn/layers.h"
+#include "src/nn/weights.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // Trains and runs the methods that regress a window's midpoint from a table of windows.
-#include "base/random.h"
-#include "comm/exchange.h"
-#include "nilm/method.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/nilm/method.h"
+#include "src/base/random.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ enum { WINDOWS_A_ROUND = 2048, TRAINING_WINDOWS_A_VALIDATION_WINDOW = 8 };
 
 typedef struct {
     gs_table table;
-    gs_calendar columns;
+    gs_columns columns;
     float *values, *targets;
     uint64_t *keys;
 } window_table;
@@ -17,7 +17,7 @@ typedef struct {
 // It starts without rows.
 static window_table *create_table(gs_pool *pool, const gs_coding *coding, int64_t capacity) {
     window_table *self = GS_NEW(pool, window_table, 1);
-    self->columns = (gs_calendar){GS_STEP_SECONDS, coding->window, .step_seconds = 1};
+    self->columns = (gs_columns){GS_STEP_SECONDS, coding->window, .step_seconds = 1};
     self->values = gs_alloc(pool, capacity * coding->window, sizeof(float));
     self->targets = GS_NEW(pool, float, capacity);
     self->keys = GS_NEW(pool, uint64_t, capacity);
@@ -69,7 +69,7 @@ gs_status gs_fit_window_stage(gs_job *job, const gs_nilm_training *training, gs_
     const int64_t trained = self->table.count;
     add_windows(self, comm, training->coding, training->validation, checked);
     const gs_rows all = gs_all_rows(scratch, &self->table);
-    const gs_training rows = {training->options,
+    const gs_training rows = {gs_stage_options_of(training->options),
                               training->options->common.seed,
                               GS_REGRESS,
                               gs_rows_slice(&all, 0, trained),

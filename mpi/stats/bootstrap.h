@@ -2,7 +2,7 @@
 // methods that scored the same meters see the same redraws, and their figures pair up.
 #pragma once
 
-#include "stats/metrics.h"
+#include "mpi/stats/metrics.h"
 
 // The figures on the top of the list are not redrawn.
 enum { GS_REDRAWN_METRICS = GS_F1 + 1 };

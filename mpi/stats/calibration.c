@@ -1,4 +1,4 @@
-#include "stats/calibration.h"
+#include "mpi/stats/calibration.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ static const double SLOPE_PRIOR = 0.1;
 
 typedef struct {
     gs_comm *comm;
-    const gs_ladder *ladder;
+    const gs_roc_curve *ladder;
     double thief_target, honest_target;
 } problem;
 
@@ -28,7 +28,7 @@ double gs_calibrate(const gs_calibration *calibration, double log_odds) {
 // The log-loss, with its first and second derivatives.
 static point evaluate(const problem *fit, double slope, double intercept) {
     gs_exact sums[TERMS] = {0};
-    const gs_rung *above = &fit->ladder->above, *rung = fit->ladder->rungs;
+    const gs_roc_point *above = &fit->ladder->above, *rung = fit->ladder->rungs;
     for (int64_t i = 0; i < fit->ladder->count; i++, above = rung++) {
         const double thieves = (double)(rung->thieves - above->thieves);
         const double honest = (double)(rung->honest - above->honest), meters = thieves + honest;
@@ -79,7 +79,7 @@ static bool improve(const problem *fit, point *best) {
 
 gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_t count) {
     GS_SCRATCH(scratch);
-    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
+    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
     // Platt's targets stop short of 0 and 1, so that separable scores still have an optimum.
     const problem fit = {comm, &ladder, 1 - 1 / ((double)ladder.thieves + 2),
                          1 / ((double)ladder.honest + 2)};
@@ -87,7 +87,7 @@ gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_
     for (int i = 0; i < MOST_ITERATIONS; i++)
         if (!improve(&fit, &best))
             break;
-    best.at.threshold = gs_calibrate(&best.at, gs_ladder_cut(comm, &ladder));
+    best.at.threshold = gs_calibrate(&best.at, gs_roc_cut(comm, &ladder));
     return best.at;
 }
 

@@ -1,8 +1,8 @@
 // From a classifier's log-odds to a probability at the true share of thieves, and a verdict.
 #pragma once
 
-#include "base/state.h"
-#include "stats/ranking.h"
+#include "mpi/stats/ranking.h"
+#include "src/base/state.h"
 
 typedef struct {
     double slope, intercept; // the slope is positive, so the order of the scores stays

@@ -1,8 +1,8 @@
-#include "stats/metrics.h"
+#include "mpi/stats/metrics.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
 
 #include <math.h>
 
@@ -70,9 +70,9 @@ gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count) {
         confusion[2 * meters[i].thief + meters[i].flagged]++;
     gs_sum_i64(comm, confusion, 4);
     gs_metrics metrics = gs_metrics_of_counts(confusion);
-    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
-    metrics.value[GS_AUC] = gs_ladder_auc(comm, &ladder);
-    metrics.value[GS_AVERAGE_PRECISION] = gs_ladder_average_precision(comm, &ladder);
+    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
+    metrics.value[GS_AUC] = gs_roc_auc(comm, &ladder);
+    metrics.value[GS_AVERAGE_PRECISION] = gs_roc_average_precision(comm, &ladder);
 
     measure_top(comm, meters, count, metrics.value);
     return metrics;

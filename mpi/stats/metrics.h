@@ -1,7 +1,7 @@
 // The figures that a theft detector is judged by. Theft is the positive class.
 #pragma once
 
-#include "stats/ranking.h"
+#include "mpi/stats/ranking.h"
 
 typedef enum {
     GS_AUC,

@@ -1,8 +1,8 @@
-#include "stats/ranking.h"
+#include "mpi/stats/ranking.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
-#include "stats/sort.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/stats/sort.h"
+#include "src/base/numeric.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ uint64_t gs_highest_score_first(const void *scored) {
     return gs_falling_key(*(const double *)scored);
 }
 
-static int64_t merge_ties(gs_rung *rungs, int64_t count) {
+static int64_t merge_ties(gs_roc_point *rungs, int64_t count) {
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++) {
         if (kept && rungs[kept - 1].score == rungs[i].score) {
@@ -24,7 +24,7 @@ static int64_t merge_ties(gs_rung *rungs, int64_t count) {
 }
 
 // Turns each rung's own counts into running totals.
-static void accumulate(gs_comm *comm, gs_ladder *ladder) {
+static void accumulate(gs_comm *comm, gs_roc_curve *ladder) {
     int64_t own[2] = {0};
     for (int64_t i = 0; i < ladder->count; i++) {
         own[0] += ladder->rungs[i].thieves;
@@ -33,7 +33,7 @@ static void accumulate(gs_comm *comm, gs_ladder *ladder) {
     int64_t before[] = {own[0], own[1]};
     gs_sum_before(comm, before, 2);
     gs_sum_i64(comm, own, 2);
-    ladder->above = (gs_rung){INFINITY, before[0], before[1]};
+    ladder->above = (gs_roc_point){INFINITY, before[0], before[1]};
     ladder->thieves = own[0];
     ladder->honest = own[1];
     for (int64_t i = 0; i < ladder->count; i++) {
@@ -42,15 +42,15 @@ static void accumulate(gs_comm *comm, gs_ladder *ladder) {
     }
 }
 
-gs_ladder gs_ladder_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters, int64_t count) {
+gs_roc_curve gs_roc_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters, int64_t count) {
     GS_SCRATCH(scratch);
-    gs_rung *own = GS_NEW(scratch, gs_rung, count);
+    gs_roc_point *own = GS_NEW(scratch, gs_roc_point, count);
     for (int64_t i = 0; i < count; i++)
-        own[i] = (gs_rung){meters[i].score, meters[i].thief, !meters[i].thief};
+        own[i] = (gs_roc_point){meters[i].score, meters[i].thief, !meters[i].thief};
     // Ties meet on one rank, so merge them first: a constant score must not gather every meter.
     const gs_order order = {gs_highest_score_first};
     gs_sort_by(own, count, sizeof *own, order);
-    gs_ladder ladder = {0};
+    gs_roc_curve ladder = {0};
     ladder.rungs =
         gs_sort(pool, comm, own, merge_ties(own, count), sizeof *own, order, &ladder.count);
     ladder.count = merge_ties(ladder.rungs, ladder.count);
@@ -58,18 +58,18 @@ gs_ladder gs_ladder_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
     return ladder;
 }
 
-static const gs_rung *rung_above(const gs_ladder *ladder, int64_t i) {
+static const gs_roc_point *rung_above(const gs_roc_curve *ladder, int64_t i) {
     return i ? &ladder->rungs[i - 1] : &ladder->above;
 }
 
-static int64_t meters_from_top(const gs_rung *rung) {
+static int64_t meters_from_top(const gs_roc_point *rung) {
     return rung->thieves + rung->honest;
 }
 
-double gs_ladder_auc(gs_comm *comm, const gs_ladder *ladder) {
+double gs_roc_auc(gs_comm *comm, const gs_roc_curve *ladder) {
     int64_t half_pairs = 0;
     for (int64_t i = 0; i < ladder->count; i++) {
-        const gs_rung *rung = &ladder->rungs[i], *above = rung_above(ladder, i);
+        const gs_roc_point *rung = &ladder->rungs[i], *above = rung_above(ladder, i);
         half_pairs += (rung->honest - above->honest) * (rung->thieves + above->thieves);
     }
     const double all = 2.0 * (double)ladder->thieves * (double)ladder->honest;
@@ -77,10 +77,10 @@ double gs_ladder_auc(gs_comm *comm, const gs_ladder *ladder) {
     return all > 0 ? (double)half_pairs / all : NAN;
 }
 
-double gs_ladder_average_precision(gs_comm *comm, const gs_ladder *ladder) {
+double gs_roc_average_precision(gs_comm *comm, const gs_roc_curve *ladder) {
     gs_exact sum = {0};
     for (int64_t i = 0; i < ladder->count; i++) {
-        const gs_rung *rung = &ladder->rungs[i];
+        const gs_roc_point *rung = &ladder->rungs[i];
         const double precision = (double)rung->thieves / (double)meters_from_top(rung);
         gs_exact_add(&sum, precision * (double)(rung->thieves - rung_above(ladder, i)->thieves));
     }
@@ -88,9 +88,9 @@ double gs_ladder_average_precision(gs_comm *comm, const gs_ladder *ladder) {
     return ladder->thieves ? gs_exact_value(&sum) / (double)ladder->thieves : NAN;
 }
 
-static double last_score_to_flag(gs_comm *comm, const gs_ladder *ladder) {
+static double last_score_to_flag(gs_comm *comm, const gs_roc_curve *ladder) {
     double own_best = -1, threshold = -INFINITY;
-    for (const gs_rung *rung = ladder->rungs; rung < ladder->rungs + ladder->count; rung++) {
+    for (const gs_roc_point *rung = ladder->rungs; rung < ladder->rungs + ladder->count; rung++) {
         const double f1 =
             2.0 * (double)rung->thieves / (double)(meters_from_top(rung) + ladder->thieves);
         if (f1 > own_best) {
@@ -105,7 +105,7 @@ static double last_score_to_flag(gs_comm *comm, const gs_ladder *ladder) {
     return threshold;
 }
 
-double gs_ladder_cut(gs_comm *comm, const gs_ladder *ladder) {
+double gs_roc_cut(gs_comm *comm, const gs_roc_curve *ladder) {
     const double last = last_score_to_flag(comm, ladder);
     double next = -INFINITY;
     for (int64_t i = 0; i < ladder->count; i++)
@@ -115,11 +115,11 @@ double gs_ladder_cut(gs_comm *comm, const gs_ladder *ladder) {
     return isinf(next) ? last : (last + next) / 2;
 }
 
-gs_rung *gs_ladder_sample(gs_pool *pool, gs_comm *comm, const gs_ladder *ladder, int64_t points,
-                          int64_t *count) {
+gs_roc_point *gs_roc_sample(gs_pool *pool, gs_comm *comm, const gs_roc_curve *ladder,
+                            int64_t points, int64_t *count) {
     GS_SCRATCH(scratch);
     const double total = (double)(ladder->thieves + ladder->honest);
-    gs_rung *own = GS_NEW(scratch, gs_rung, points + 1);
+    gs_roc_point *own = GS_NEW(scratch, gs_roc_point, points + 1);
     int64_t taken = 0;
     for (int64_t i = 0; i < ladder->count; i++) {
         const double from = (double)meters_from_top(rung_above(ladder, i)) / total;
@@ -135,6 +135,6 @@ double gs_auc(gs_comm *comm, const float *scores, const float *targets, int64_t 
     gs_scored *meters = GS_NEW(scratch, gs_scored, count);
     for (int64_t i = 0; i < count; i++)
         meters[i] = (gs_scored){.score = scores[i], .thief = targets[i] > 0.5f};
-    const gs_ladder ladder = gs_ladder_build(scratch, comm, meters, count);
-    return gs_ladder_auc(comm, &ladder);
+    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
+    return gs_roc_auc(comm, &ladder);
 }

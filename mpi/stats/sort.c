@@ -1,7 +1,7 @@
-#include "stats/sort.h"
+#include "mpi/stats/sort.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Ordering items that are spread over the ranks. All collective.
 #pragma once
 
-#include "base/order.h"
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
+#include "src/base/order.h"
 
 // Returns this rank's run of the sorted whole. Items that compare equal land on one rank.
 // `items` is left in another order.

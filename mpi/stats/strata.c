@@ -1,8 +1,8 @@
-#include "stats/strata.h"
+#include "mpi/stats/strata.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "stats/sort.h"
+#include "mpi/stats/sort.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Exact stratified draws of groups, such as the meters of a fold.
 #pragma once
 
-#include "base/table.h"
-#include "comm/comm.h"
+#include "mpi/comm/comm.h"
+#include "src/base/table.h"
 
 // The rows' groups in a random order, class by class. A group with any thief is a thief.
 typedef struct {

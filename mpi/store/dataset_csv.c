@@ -1,13 +1,13 @@
-#include "store/dataset_csv.h"
+#include "mpi/store/dataset_csv.h"
 
-#include "store/text_file.h"
-#include "text/number.h"
+#include "mpi/files/text_file.h"
+#include "src/text/number.h"
 
 #include <inttypes.h>
 
 typedef struct {
     gs_text_file *file;
-    const gs_calendar *calendar;
+    const gs_columns *calendar;
     const gs_outline *outline;
     gs_text text;
     gs_census *census;

@@ -1,9 +1,9 @@
-#include "store/dataset_file.h"
+#include "mpi/store/dataset_file.h"
 
-#include "base/random.h"
-#include "base/simd.h"
-#include "text/date.h"
-#include "text/names.h"
+#include "src/base/random.h"
+#include "src/base/simd.h"
+#include "src/schema/names.h"
+#include "src/text/date.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,7 +43,7 @@ static gs_status read_feature_names(gs_pool *pool, hid_t array, gs_dataset_file 
 }
 
 static gs_status read_calendar(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
-    gs_calendar *calendar = &file->calendar;
+    gs_columns *calendar = &file->calendar;
     const hid_t names = gs_hdf5_open_array(pool, &file->reader, "feature_names");
     if (names >= 0)
         return read_feature_names(pool, names, file, error);
@@ -191,7 +191,7 @@ static gs_status finish_meter(gs_meter *meter, float *values, int64_t steps, gs_
     if (meter->attack < 0 || meter->attack > 6 || meter->onset < 0 || meter->onset > steps)
         return GS_FAIL(error, "/attack or /onset is out of range for meter '%s'", meter->id);
     meter->group = meter->group ? meter->group : meter->key;
-    gs_meter_take_stock(meter, values, steps);
+    gs_meter_fingerprint(meter, values, steps);
     return GS_OK;
 }
 

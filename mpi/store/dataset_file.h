@@ -1,9 +1,9 @@
 // One data set in HDF5, open for reading. Not collective.
 #pragma once
 
-#include "base/calendar.h"
-#include "store/dataset_format.h"
-#include "store/hdf5_reader.h"
+#include "mpi/store/dataset_format.h"
+#include "mpi/store/hdf5_reader.h"
+#include "src/base/columns.h"
 
 enum { GS_ROW_BITS = 40 }; // a file has fewer than 2^this rows
 
@@ -11,7 +11,7 @@ typedef struct {
     gs_hdf5_reader reader;
     bool has_extras_checksum;
     uint64_t extras_checksum;
-    gs_calendar calendar;
+    gs_columns calendar;
     int64_t rows;
     hid_t readings, ids;
     hid_t arrays[GS_METER_ARRAYS]; // negative where absent

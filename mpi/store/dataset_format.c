@@ -1,7 +1,7 @@
-#include "store/dataset_format.h"
+#include "mpi/store/dataset_format.h"
 
-#include "base/random.h"
-#include "base/vector_math.h"
+#include "src/base/random.h"
+#include "src/base/vector_math.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 // What the reader and the writer of data sets must agree on. docs/file-formats.md has the format.
 #pragma once
 
-#include "base/meter.h"
+#include "src/base/meter.h"
 
 #include <hdf5.h>
 

@@ -1,9 +1,9 @@
-#include "store/dataset_reader.h"
+#include "mpi/store/dataset_reader.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "data/census.h"
-#include "store/dataset_file.h"
+#include "mpi/data/census.h"
+#include "mpi/store/dataset_file.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <inttypes.h>
 
@@ -74,23 +74,23 @@ static const char *locate_row(gs_pool *pool, void *self, uint64_t origin) {
                      origin & (((uint64_t)1 << GS_ROW_BITS) - 1));
 }
 
-static uint64_t calendar_hash(const gs_calendar *calendar) {
+static uint64_t calendar_hash(const gs_columns *calendar) {
     GS_SCRATCH(scratch);
     gs_state *saved = gs_state_create(scratch);
-    gs_calendar_save(calendar, saved);
+    gs_columns_save(calendar, saved);
     return gs_state_hash(saved);
 }
 
 static gs_status open_files(gs_pool *pool, const char *const *paths, reading *in, gs_error *error) {
     for (int i = 0; i < in->file_count; i++) {
         GS_TRY(gs_dataset_file_open(pool, paths[i], &in->files[i], error));
-        const gs_calendar *first = &in->files[0].calendar, *calendar = &in->files[i].calendar;
+        const gs_columns *first = &in->files[0].calendar, *calendar = &in->files[i].calendar;
         if (calendar_hash(calendar) != calendar_hash(first))
             return GS_FAIL(error,
                            "%s: its columns (%s) differ from those of %s (%s); to join periods, "
                            "read their CSV files together",
-                           paths[i], gs_calendar_describe(pool, calendar), paths[0],
-                           gs_calendar_describe(pool, first));
+                           paths[i], gs_columns_describe(pool, calendar), paths[0],
+                           gs_columns_describe(pool, first));
     }
     return GS_OK;
 }
@@ -100,7 +100,7 @@ gs_status gs_dataset_open(gs_job *job, gs_pool *pool, const char *const *paths, 
     reading *in = GS_NEW(pool, reading, 1);
     *in = (reading){GS_NEW(pool, gs_dataset_file, path_count), path_count};
     GS_TRY(gs_job_agree(job, open_files(pool, paths, in, &job->error)));
-    const gs_calendar *calendar = &in->files[0].calendar;
+    const gs_columns *calendar = &in->files[0].calendar;
     const int64_t rows = gs_block_rows(calendar->steps), values = rows * calendar->steps;
     in->buffer = (gs_block){rows, GS_NEW(pool, gs_meter, rows), GS_NEW(pool, float, values)};
     *source = (gs_source){.calendar = *calendar,

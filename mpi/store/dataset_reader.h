@@ -1,7 +1,7 @@
 // Data sets in HDF5 as a source. Each rank streams an even share of every file's rows.
 #pragma once
 
-#include "data/source.h"
+#include "mpi/data/source.h"
 
 // Collective. The files must have one calendar. A file's checksums, if it has any, are verified
 // when its last block is read.

@@ -1,16 +1,16 @@
-#include "store/dataset_writer.h"
+#include "mpi/store/dataset_writer.h"
 
-#include "base/numeric.h"
-#include "store/dataset_csv.h"
-#include "store/dataset_format.h"
-#include "store/hdf5_writer.h"
+#include "mpi/store/dataset_csv.h"
+#include "mpi/store/dataset_format.h"
+#include "mpi/store/hdf5_writer.h"
+#include "src/base/numeric.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 typedef struct {
     gs_hdf5_writer *file;
-    const gs_calendar *calendar;
+    const gs_columns *calendar;
     hid_t readings, ids, arrays[GS_METER_ARRAYS];
     int64_t id_bytes, next_row;
     uint64_t extras;
@@ -64,7 +64,7 @@ static gs_status write_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-static int64_t longest_name(const gs_calendar *calendar) {
+static int64_t longest_name(const gs_columns *calendar) {
     int64_t longest = 0;
     for (int64_t i = 0; calendar->kind == GS_NAMED_COLUMNS && i < calendar->steps; i++)
         longest = gs_max(longest, (int64_t)strlen(calendar->names[i]));
@@ -82,7 +82,7 @@ static void write_feature_names(gs_pool *pool, const writing *out) {
 }
 
 static void write_calendar(gs_pool *pool, const writing *out) {
-    const gs_calendar *calendar = out->calendar;
+    const gs_columns *calendar = out->calendar;
     if (calendar->kind == GS_NAMED_COLUMNS) {
         write_feature_names(pool, out);
         return;

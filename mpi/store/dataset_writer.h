@@ -1,8 +1,8 @@
 // Writes any source as a data set, a block at a time.
 #pragma once
 
-#include "data/census.h"
-#include "data/source.h"
+#include "mpi/data/census.h"
+#include "mpi/data/source.h"
 
 // What must be known about a rank's rows before the first is written.
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 bool gs_is_csv_name(const char *path);
 
 // Collective and atomic. The file is wide CSV if its name says so, and else HDF5.
-// Every meter must have had gs_meter_take_stock on the readings that it comes with. `outline` may
+// Every meter must have had gs_meter_fingerprint on the readings that it comes with. `outline` may
 // be null, which costs one more pass over the source. `census` is that of what was written.
 gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *source,
                            const gs_outline *outline, gs_census *census);

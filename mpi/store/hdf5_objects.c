@@ -1,6 +1,6 @@
-#include "store/hdf5_objects.h"
+#include "mpi/store/hdf5_objects.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 static void release_id(void *id) {
     H5Idec_ref(*(hid_t *)id);

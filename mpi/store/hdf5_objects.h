@@ -1,7 +1,7 @@
 // What reading and writing HDF5 share. Nothing here is collective.
 #pragma once
 
-#include "base/state.h"
+#include "src/base/state.h"
 
 #include <hdf5.h>
 

@@ -1,6 +1,6 @@
-#include "store/hdf5_reader.h"
+#include "mpi/store/hdf5_reader.h"
 
-#include "comm/abort.h"
+#include "mpi/store/file_identity.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,13 +19,6 @@ static bool has_signature(const char *path) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     errno = 0;
     return H5Fis_hdf5(path) > 0;
-}
-
-bool gs_is_hdf5(const char *path) {
-    const bool found = has_signature(path);
-    if (!found && system_failed())
-        gs_abort("%s: cannot read it: %s", path, strerror(errno));
-    return found;
 }
 
 static gs_status read_marks(gs_pool *pool, gs_hdf5_reader *reader, gs_error *error) {
@@ -58,12 +51,19 @@ gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, 
     return gs_hdf5_conclude(reader, open_file(pool, reader, error), error);
 }
 
-bool gs_hdf5_try_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader) {
-    gs_error error;
-    const bool opened = gs_hdf5_open(pool, path, reader, &error) == GS_OK;
-    if (!opened && system_failed())
-        gs_abort("%s", error.message);
-    return opened;
+gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *found,
+                           gs_error *error) {
+    GS_SCRATCH(scratch);
+    *found = (gs_file_identity){.is_hdf5 = has_signature(path)};
+    gs_hdf5_reader reader = {.path = path};
+    if (!found->is_hdf5 || open_file(scratch, &reader, error) != GS_OK)
+        return system_failed() ? gs_hdf5_conclude(&reader, GS_FAILED, error) : GS_OK;
+    found->checksum = reader.checksum;
+    if (reader.kind)
+        found->kind = gs_format(pool, "%s", reader.kind);
+    else if (H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0)
+        found->kind = "data set";
+    return GS_OK;
 }
 
 gs_status gs_hdf5_conclude(const gs_hdf5_reader *reader, gs_status status, gs_error *error) {

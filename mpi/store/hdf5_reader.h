@@ -1,8 +1,8 @@
 // Reading HDF5 files. Each rank reads on its own, so a damaged file cannot hang the others.
 #pragma once
 
-#include "comm/job.h"
-#include "store/hdf5_objects.h"
+#include "mpi/job/job.h"
+#include "mpi/store/hdf5_objects.h"
 
 typedef struct {
     const char *path;
@@ -13,12 +13,8 @@ typedef struct {
     const char *unreadable; // a part that looked absent only because reading it failed
 } gs_hdf5_reader;
 
-// Ends the job if the disk fails.
-bool gs_is_hdf5(const char *path);
 // Refuses a file that is missing, truncated, not HDF5, or of a later format version.
 gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, gs_error *error);
-// The same for a mere look: false for a refusal. Ends the job if the disk fails.
-bool gs_hdf5_try_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader);
 // Ends any reading. Fails if `status` did or a part was unreadable, and names the file and cause.
 gs_status gs_hdf5_conclude(const gs_hdf5_reader *reader, gs_status status, gs_error *error);
 // Collective. Refuses a path that led the ranks to different files, as far as `fingerprint` tells.

@@ -1,7 +1,7 @@
-#include "store/hdf5_writer.h"
+#include "mpi/store/hdf5_writer.h"
 
-#include "base/numeric.h"
-#include "comm/abort.h"
+#include "mpi/comm/abort.h"
+#include "src/base/numeric.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,8 +5,8 @@
 // ranks waiting inside its own collectives.
 #pragma once
 
-#include "store/hdf5_objects.h"
-#include "store/output_file.h"
+#include "mpi/files/output_file.h"
+#include "mpi/store/hdf5_objects.h"
 
 typedef struct {
     gs_comm *comm;

@@ -1,9 +1,10 @@
-#include "store/state_file.h"
+#include "mpi/store/state_file.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "store/hdf5_reader.h"
-#include "store/hdf5_writer.h"
+#include "mpi/store/file_identity.h"
+#include "mpi/store/hdf5_reader.h"
+#include "mpi/store/hdf5_writer.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -183,8 +184,11 @@ static gs_status read_file(gs_job *job, const char *path, const char *kind, gs_s
 
 static bool looks_like_input(const char *path) {
     GS_SCRATCH(scratch);
-    const char *kind = gs_file_kind(scratch, path);
-    return kind ? !strcmp(kind, "data set") : access(path, R_OK) == 0 && !gs_is_hdf5(path);
+    gs_file_identity file;
+    gs_error unreadable;
+    if (gs_identify_file(scratch, path, &file, &unreadable) != GS_OK)
+        return false;
+    return file.kind ? !strcmp(file.kind, "data set") : access(path, R_OK) == 0 && !file.is_hdf5;
 }
 
 gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char *kind,
@@ -202,20 +206,4 @@ gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char
         return GS_FAIL(&job->error, "%s: it is damaged: its content does not match its checksum",
                        path);
     return GS_OK;
-}
-
-const char *gs_file_kind(gs_pool *pool, const char *path) {
-    GS_SCRATCH(scratch);
-    gs_hdf5_reader reader;
-    if (!gs_hdf5_try_open(scratch, path, &reader))
-        return NULL;
-    if (reader.kind)
-        return gs_format(pool, "%s", reader.kind);
-    return H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0 ? "data set" : NULL;
-}
-
-uint64_t gs_file_checksum(const char *path) {
-    GS_SCRATCH(scratch);
-    gs_hdf5_reader reader;
-    return gs_hdf5_try_open(scratch, path, &reader) ? reader.checksum : 0;
 }

@@ -2,8 +2,8 @@
 // array. Both functions are collective.
 #pragma once
 
-#include "base/state.h"
-#include "comm/job.h"
+#include "mpi/job/job.h"
+#include "src/base/state.h"
 
 // Each rank writes a slice of every array. `checksum` is the one that users see; the file also gets
 // one of all its content, which reading verifies.
@@ -13,8 +13,3 @@ gs_status gs_state_write(gs_job *job, const char *path, const char *kind, const 
 // Refuses a file of another kind ("model", "checkpoint"). Sharded arrays are shared out evenly.
 gs_status gs_state_read(gs_job *job, gs_pool *pool, const char *path, const char *kind,
                         gs_state **state);
-
-// Not collective. "model", "checkpoint" or "data set"; null for any other file.
-const char *gs_file_kind(gs_pool *pool, const char *path);
-// Not collective. The checksum that users see; 0 if the file has none.
-uint64_t gs_file_checksum(const char *path);

@@ -1,7 +1,7 @@
-#include "train/binning.h"
+#include "mpi/train/binning.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 

@@ -1,12 +1,15 @@
-#include "train/blend.h"
+// The classifier `blend`: a weighted sum of the log-odds of boosted trees and of extra trees.
+// Its model holds items 0, 1, ..., each with a text `stage`, a real `weight` and a group `model`.
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "forest/vote.h"
-#include "stats/ranking.h"
-#include "stats/strata.h"
+#include "mpi/stats/ranking.h"
+#include "mpi/stats/strata.h"
+#include "mpi/train/stage.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/forest/vote.h"
 
 #include <math.h>
+#include <string.h>
 
 // Early stopping on one small set is noisy and wastes its meters. So small data trains a booster on
 // each of several inner folds, and then one on all rows; large data needs only one.
@@ -36,6 +39,34 @@ typedef struct {
     unseen_scores unseen;
 } blending;
 
+typedef struct {
+    int count;
+    gs_tree_part parts[GS_MOST_TREE_PARTS];
+    gs_mapper mappers[GS_MOST_TREE_PARTS];
+} opened_blend;
+
+static const gs_stage *stage_of(const gs_tree_part *part) {
+    return part->votes ? &gs_extra_trees_stage : &gs_gbdt_stage;
+}
+
+// Checks the list, but not the parts' own models.
+static gs_status read_parts(const gs_state *model, gs_tree_part *parts, int *count,
+                            gs_error *error) {
+    const gs_state *item;
+    for (*count = 0; *count < GS_MOST_TREE_PARTS && (item = gs_state_find_item(model, *count));
+         ++*count) {
+        gs_tree_part *part = &parts[*count];
+        const char *name;
+        GS_TRY(gs_state_get_text(item, "stage", &name, error));
+        GS_TRY(gs_state_get_real(item, "weight", &part->weight, error));
+        GS_TRY(gs_state_get(item, "model", GS_GROUP, GS_ANY, GS_ANY, &part->model, error));
+        part->votes = strcmp(name, gs_gbdt_stage.name) != 0;
+        if (strcmp(name, stage_of(part)->name) != 0 || fabs(part->weight) > 1)
+            return GS_FAIL(error, "part %d of the blend is not one that it can hold", *count);
+    }
+    return *count ? GS_OK : GS_FAIL(error, "the blend has no parts");
+}
+
 // A part is finished once it names its stage.
 static gs_status fit_part(gs_job *job, const gs_stage *stage, const gs_training *training,
                           gs_state *part) {
@@ -47,14 +78,13 @@ static gs_status fit_part(gs_job *job, const gs_stage *stage, const gs_training 
 
 static gs_status fit_forest(gs_job *job, gs_pool *pool, const gs_training *training,
                             blending *blend) {
-    gs_options options = *training->options;
-    options.tree.trees = gs_int_or(options.tree.trees, FOREST_TREES);
-    options.tree.row_sample = gs_real_or(options.tree.row_sample, FOREST_BAG);
     gs_training own = *training;
-    own.options = &options;
+    gs_tree_options *tree = &own.options.tree;
+    tree->trees = gs_int_or(tree->trees, FOREST_TREES);
+    tree->row_sample = gs_real_or(tree->row_sample, FOREST_BAG);
     gs_state *part = gs_state_item(blend->model, 0);
     GS_TRY(fit_part(job, &gs_extra_trees_stage, &own, part));
-    blend->bags = (gs_bags){own.seed, options.tree.row_sample};
+    blend->bags = (gs_bags){own.seed, tree->row_sample};
     return gs_trees_open(pool, gs_state_find(gs_state_find(part, "model"), "trees"),
                          own.train.table->columns->steps, &blend->forest, &job->error);
 }
@@ -88,10 +118,8 @@ static gs_status refit_on_all_rows(gs_job *job, const gs_training *training, ble
         const gs_state *booster = gs_state_find(gs_state_find_item(blend->model, k), "model");
         rounds += gs_state_find(gs_state_find(booster, "trees"), "node_count")->rows;
     }
-    gs_options options = *training->options;
-    options.tree.trees = gs_max(1, llround(REFIT_ROUNDS * (double)rounds / blend->boosters));
     gs_training all = *training;
-    all.options = &options;
+    all.options.tree.trees = gs_max(1, llround(REFIT_ROUNDS * (double)rounds / blend->boosters));
     blend->refitted = true;
     return fit_part(job, &gs_gbdt_stage, &all, gs_state_item(blend->model, ++blend->boosters));
 }
@@ -117,19 +145,18 @@ static gs_status fit_boosters(gs_job *job, const gs_training *training, blending
                                                gs_stream(training->seed, "inner folds", 0));
     blend->boosters = 1;
     // Learned features bring their own validation meters: the only ones that they did not train on.
-    if (gs_any(job->comm, training->validation.count > 0) ||
-        training->options->method.validation == 0 || gs_strata_rarest(&strata) < FEWEST_TO_SPLIT)
+    if (gs_any(job->comm, training->validation.count > 0) || !training->options.may_validate ||
+        gs_strata_rarest(&strata) < FEWEST_TO_SPLIT)
         return fit_part(job, &gs_gbdt_stage, training, gs_state_item(blend->model, 1));
     if (gs_total(job->comm, training->train.count) >= LARGE_DATA_ROWS)
         return fit_inner_boosters(job, training, &strata, LARGE_DATA_FOLDS, blend);
     blend->boosters = INNER_FOLDS;
-    if (training->options->tree.trees != GS_UNSET)
+    if (training->options.tree.trees != GS_UNSET)
         return fit_inner_boosters(job, training, &strata, INNER_FOLDS, blend);
-    gs_options options = *training->options;
-    options.tree.leaves = gs_int_or(options.tree.leaves, SMALL_DATA_LEAVES);
-    options.tree.learning_rate = gs_real_or(options.tree.learning_rate, SMALL_DATA_RATE);
     gs_training small = *training;
-    small.options = &options;
+    gs_tree_options *tree = &small.options.tree;
+    tree->leaves = gs_int_or(tree->leaves, SMALL_DATA_LEAVES);
+    tree->learning_rate = gs_real_or(tree->learning_rate, SMALL_DATA_RATE);
     GS_TRY(fit_inner_boosters(job, &small, &strata, INNER_FOLDS, blend));
     return refit_on_all_rows(job, &small, blend);
 }
@@ -165,12 +192,11 @@ static double choose_forest_weight(gs_comm *comm, const unseen_scores *unseen) {
 
 // Each part's gains count as shares of its own total, since the two kinds measure them differently.
 static gs_status summarise_parts(int64_t inputs, gs_state *model, gs_error *error) {
-    GS_SCRATCH(scratch);
-    gs_blend_part *parts;
+    gs_tree_part parts[GS_MOST_TREE_PARTS];
     int count;
-    GS_TRY(gs_blend_parts(scratch, model, &parts, &count, error));
+    GS_TRY(read_parts(model, parts, &count, error));
     double(*sum)[2] = gs_state_put(model, "importance", GS_F64, inputs, 2, NULL)->data;
-    for (const gs_blend_part *part = parts; part < parts + count; part++) {
+    for (const gs_tree_part *part = parts; part < parts + count; part++) {
         const gs_state *found;
         GS_TRY(gs_state_get(part->model, "importance", GS_F64, inputs, 2, &found, error));
         const double *importance = found->data;
@@ -203,4 +229,49 @@ static gs_status fit_blend(gs_job *job, const gs_training *training, gs_state *m
     return summarise_parts(training->train.table->columns->steps, model, &job->error);
 }
 
-const gs_stage gs_blend_stage = {"blend", fit_blend, gs_blend_open};
+static void apply_blend(void *self, const gs_rows *rows, float *out) {
+    GS_SCRATCH(scratch);
+    const opened_blend *blend = self;
+    float *log_odds = GS_NEW(scratch, float, rows->count);
+    memset(out, 0, (size_t)rows->count * sizeof *out);
+    for (int p = 0; p < blend->count; p++) {
+        if (blend->parts[p].weight == 0)
+            continue;
+        blend->mappers[p].apply(blend->mappers[p].self, rows, log_odds);
+        for (int64_t i = 0; i < rows->count; i++)
+            out[i] += (float)blend->parts[p].weight * log_odds[i];
+    }
+}
+
+static gs_status open_blend(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
+                            gs_mapper *mapper, gs_error *error) {
+    opened_blend *blend = GS_NEW(pool, opened_blend, 1);
+    GS_TRY(read_parts(model, blend->parts, &blend->count, error));
+    for (int p = 0; p < blend->count; p++)
+        GS_TRY(stage_of(&blend->parts[p])
+                   ->open(pool, blend->parts[p].model, inputs, &blend->mappers[p], error));
+    *mapper = (gs_mapper){gs_score_column(), blend, apply_blend};
+    return GS_OK;
+}
+
+// The boosters come after the forest, and take more for each meter.
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    const double gradient_bytes = 48;
+    gs_extra_trees_stage.memory(options, estimate);
+    estimate->rates.a_meter += estimate->training_share * (estimate->columns + gradient_bytes);
+}
+
+static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PARTS]) {
+    int count;
+    gs_error checked_on_opening;
+    return read_parts(model, parts, &count, &checked_on_opening) == GS_OK ? count : 0;
+}
+
+const gs_stage gs_blend_stage = {
+    .name = "blend",
+    .options = GS_BOOSTING_OPTION_NAMES " gradient-floor " GS_FOREST_OPTION_NAMES " validation",
+    .fit = fit_blend,
+    .open = open_blend,
+    .memory = add_memory,
+    .trees = list_trees,
+};

@@ -1,7 +1,7 @@
 // The baseline that needs no model: meters ranked by their mean use. All that it takes from the
 // labels is whether thieves use more, or less.
-#include "stats/ranking.h"
-#include "train/stage.h"
+#include "mpi/stats/ranking.h"
+#include "mpi/train/stage.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,7 @@ typedef struct {
     float direction;
 } level;
 
-static level find_level(const gs_calendar *columns, float direction) {
+static level find_level(const gs_columns *columns, float direction) {
     for (int64_t c = 0; columns->kind == GS_NAMED_COLUMNS && c < columns->steps; c++)
         if (!strcmp(columns->names[c], "mean"))
             return (level){c, 1, direction};
@@ -45,7 +45,7 @@ static gs_status fit_level(gs_job *job, const gs_training *training, gs_state *m
     return GS_OK;
 }
 
-static gs_status open_level(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_level(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                             gs_mapper *mapper, gs_error *error) {
     int64_t direction;
     GS_TRY(gs_state_get_int(model, "direction", -1, 1, &direction, error));
@@ -54,4 +54,8 @@ static gs_status open_level(gs_pool *pool, const gs_state *model, const gs_calen
     return GS_OK;
 }
 
-const gs_stage gs_level_stage = {"level", fit_level, open_level};
+const gs_stage gs_level_stage = {
+    .name = "level",
+    .fit = fit_level,
+    .open = open_level,
+};

@@ -1,9 +1,9 @@
-#include "train/scale.h"
+#include "mpi/train/scale.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "base/simd.h"
-#include "comm/exchange.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
+#include "src/base/simd.h"
 
 #include <float.h>
 #include <math.h>
@@ -141,8 +141,8 @@ static void fit_line(gs_scaling kind, const moments *all, int64_t set, gs_scale 
 gs_scaler gs_scaler_fit(gs_job *job, gs_pool *pool, const gs_training *training, gs_scaling usual,
                         gs_state *model) {
     GS_SCRATCH(scratch);
-    const gs_calendar *columns = training->train.table->columns;
-    const gs_scaling kind = (gs_scaling)gs_int_or(training->options->network.scaling, usual);
+    const gs_columns *columns = training->train.table->columns;
+    const gs_scaling kind = (gs_scaling)gs_int_or(training->options.network.scaling, usual);
     const int64_t sets = columns->kind == GS_NAMED_COLUMNS ? columns->steps : 1;
     gs_scale *scales = GS_NEW(pool, gs_scale, sets);
     float *knots = kind == GS_SCALE_QUANTILE ? GS_NEW(pool, float, GS_SCALER_KNOTS *sets) : NULL;
@@ -171,11 +171,15 @@ static void apply_stage(void *self, const gs_rows *rows, float *out) {
         gs_scale_row(scaler, gs_row(rows, i), out + i * scaler->steps);
 }
 
-static gs_status open_stage(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_stage(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                             gs_mapper *mapper, gs_error *error) {
     gs_scaler *scaler = GS_NEW(pool, gs_scaler, 1);
     *mapper = (gs_mapper){*inputs, scaler, apply_stage};
     return gs_scaler_open(gs_state_find(model, "scaler"), inputs, scaler, error);
 }
 
-const gs_stage gs_scale_stage = {"scale", fit_stage, open_stage};
+const gs_stage gs_scale_stage = {
+    .name = "scale",
+    .fit = fit_stage,
+    .open = open_stage,
+};

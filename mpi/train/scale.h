@@ -1,8 +1,8 @@
-// Fits the scaler of scaler/scaler.h.
+// Fits the scaler of src/features/scaler.h.
 #pragma once
 
-#include "scaler/scaler.h"
-#include "train/stage.h"
+#include "mpi/train/stage.h"
+#include "src/features/scaler.h"
 
 // Collective. Fits the kind that --scaling names, or else `usual`, on the training rows, and saves
 // it as the model's group "scaler". The result is the same on any ranks, and lives in `pool`.

@@ -1,4 +1,4 @@
-#include "base/exact_sum.h"
+#include "src/base/exact_sum.h"
 
 #include <math.h>
 #include <string.h>

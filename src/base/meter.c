@@ -1,7 +1,7 @@
-#include "base/meter.h"
+#include "src/base/meter.h"
 
-#include "base/random.h"
-#include "base/simd.h"
+#include "src/base/random.h"
+#include "src/base/simd.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,7 +22,7 @@ GS_VECTORISED static int32_t normalise(float *readings, int64_t steps) {
     return observed;
 }
 
-void gs_meter_take_stock(gs_meter *meter, float *readings, int64_t steps) {
+void gs_meter_fingerprint(gs_meter *meter, float *readings, int64_t steps) {
     meter->observed = normalise(readings, steps);
     meter->content = gs_hash(readings, (size_t)steps * sizeof *readings, 0);
 }

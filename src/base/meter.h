@@ -11,7 +11,7 @@ typedef struct {
     uint64_t key;     // gs_hash_text(id); keys every random draw for this row
     uint64_t group;   // the household's key: rows that share it share a rank and a split
     uint64_t area;    // gs_hash_text of the transformer area's name; 0 if unknown
-    uint64_t content; // hash of the readings as read; see gs_meter_take_stock
+    uint64_t content; // hash of the readings as read; see gs_meter_fingerprint
     uint64_t origin;  // where it was read, in terms that only its source knows
     int32_t observed; // readings that were not missing
     int32_t onset;    // the first step of injected theft
@@ -27,4 +27,4 @@ typedef struct {
 gs_meter gs_meter_named(const char *id);
 
 // Sets `content` and `observed`, and gives every NaN and zero one bit pattern.
-void gs_meter_take_stock(gs_meter *meter, float *readings, int64_t steps);
+void gs_meter_fingerprint(gs_meter *meter, float *readings, int64_t steps);

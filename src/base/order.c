@@ -1,7 +1,7 @@
-#include "base/order.h"
+#include "src/base/order.h"
 
-#include "base/numeric.h"
-#include "base/pool.h"
+#include "src/base/numeric.h"
+#include "src/base/pool.h"
 
 #include <stdlib.h>
 #include <string.h>

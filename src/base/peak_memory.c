@@ -1,4 +1,4 @@
-#include "base/peak_memory.h"
+#include "src/base/peak_memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

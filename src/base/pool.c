@@ -1,4 +1,4 @@
-#include "base/pool.h"
+#include "src/base/pool.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 // Allocation never returns null: a rank that is out of memory ends the whole job with one message.
 #pragma once
 
-#include "base/error.h"
+#include "src/base/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
-#include "base/state.h"
+#include "src/base/state.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // A tree of named, typed arrays. Models and checkpoints are such trees; only the store writes them.
 #pragma once
 
-#include "base/pool.h"
+#include "src/base/pool.h"
 
 #include <stdbool.h>
 

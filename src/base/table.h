@@ -1,16 +1,16 @@
 // The rows that learners see.
 #pragma once
 
-#include "base/calendar.h"
+#include "src/base/columns.h"
 
 // One rank's rows. Taken in rank order, the ranks' tables are in the data set's canonical order.
 typedef struct {
     int64_t count, width;
-    const float *values;        // [count][width]; NaN where missing
-    const gs_calendar *columns; // of the first columns->steps values; gap bits may follow them
-    const uint64_t *key;        // keys the row's random draws
-    const uint64_t *group;      // rows of one group are adjacent, and are bagged together
-    const float *target;        // 0 or 1 for theft, any number for regression; null when scoring
+    const float *values;       // [count][width]; NaN where missing
+    const gs_columns *columns; // of the first columns->steps values; gap bits may follow them
+    const uint64_t *key;       // keys the row's random draws
+    const uint64_t *group;     // rows of one group are adjacent, and are bagged together
+    const float *target;       // 0 or 1 for theft, any number for regression; null when scoring
 } gs_table;
 
 // A selection from a table, in order. Oversampled rows repeat.

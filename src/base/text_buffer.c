@@ -1,4 +1,4 @@
-#include "base/text_buffer.h"
+#include "src/base/text_buffer.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 // Text that grows as it is written.
 #pragma once
 
-#include "base/pool.h"
+#include "src/base/pool.h"
 
 // Start with `gs_text text = {.pool = pool}`. Once written to, `bytes` ends in a zero.
 typedef struct {

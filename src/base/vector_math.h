@@ -2,7 +2,7 @@
 // The C library's vector and scalar versions differ, which would tie a result to a row's position.
 #pragma once
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "forest/cascade.h"
+#include "src/forest/cascade.h"
 
-#include "base/numeric.h"
-#include "forest/vote.h"
+#include "src/base/numeric.h"
+#include "src/forest/vote.h"
 
 #include <string.h>
 

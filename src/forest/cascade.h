@@ -4,8 +4,8 @@
 // and `stride` and, like each item of `layers`, numbered sums of trees in `forests`.
 #pragma once
 
-#include "forest/plan.h"
-#include "tree/trees.h"
+#include "src/forest/plan.h"
+#include "src/tree/trees.h"
 
 // Even forests are random forests, and odd ones completely random.
 enum { GS_SCAN_FORESTS = 2, GS_LAYER_FORESTS = 4 };
@@ -16,7 +16,7 @@ enum { GS_MOST_SCAN_VOTES = 8192 }; // on one row
 typedef struct {
     float *values;
     int64_t own_width; // before the last layer's votes
-    gs_calendar columns;
+    gs_columns columns;
     gs_table table;
     gs_rows rows;
 } gs_class_vectors;

@@ -1,7 +1,7 @@
-#include "forest/grow.h"
+#include "src/forest/grow.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 enum { LOOK_AHEAD = 24, CACHE_LINE = 64 };
 

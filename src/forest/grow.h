@@ -1,8 +1,8 @@
 // Growing the trees of a forest, each whole and on one rank.
 #pragma once
 
-#include "forest/plan.h"
-#include "tree/trees.h"
+#include "src/forest/plan.h"
+#include "src/tree/trees.h"
 
 typedef struct gs_forester gs_forester;
 

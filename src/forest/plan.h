@@ -1,7 +1,7 @@
 // What decides a forest: the rows that its trees grow on, and the rules that they follow.
 #pragma once
 
-#include "forest/split.h"
+#include "src/forest/split.h"
 
 // Each of a row's windows is a sample. A forest that does not scan has one window, the whole row.
 typedef struct {

@@ -1,7 +1,7 @@
-#include "forest/split.h"
+#include "src/forest/split.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // Finding a node's split from the histograms of a few features.
 #pragma once
 
-#include "base/random.h"
-#include "tree/bins.h"
+#include "src/base/random.h"
+#include "src/tree/bins.h"
 
 // Gini impurity is the squared error of labels 0 and 1, so it also serves regression.
 typedef enum { GS_SQUARED_ERROR, GS_HELLINGER } gs_criterion;

@@ -1,7 +1,7 @@
-#include "forest/vote.h"
+#include "src/forest/vote.h"
 
-#include "base/numeric.h"
-#include "tree/walk.h"
+#include "src/base/numeric.h"
+#include "src/tree/walk.h"
 
 enum { WINDOWS_A_BLOCK = 8192 };
 // Probabilities are squeezed this far from 0 and 1. Clipping them would tie the extremes.

@@ -1,8 +1,8 @@
 // What a forest says of rows, or of each of their windows.
 #pragma once
 
-#include "forest/plan.h"
-#include "tree/trees.h"
+#include "src/forest/plan.h"
+#include "src/tree/trees.h"
 
 // Writes the trees' mean for row i and position p to out[i * out_stride + p].
 // Given the forest's `bags`, it asks only trees that never saw the row's group, and writes NaN

@@ -1,7 +1,7 @@
-#include "nilm/appliances.h"
+#include "src/nilm/appliances.h"
 
-#include "base/numeric.h"
-#include "text/names.h"
+#include "src/base/numeric.h"
+#include "src/schema/names.h"
 
 enum { FRIDGE, WASHING_MACHINE, DISHWASHER, MICROWAVE, KETTLE, REFIT_KINDS };
 enum { REFIT_HOUSES = 21, NO_MATCH = INT32_MAX, NUMBERED = 1000 };

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-// As in text/names.h.
+// As in src/schema/names.h.
 #define GS_MAINS_NAMES                                                                             \
     "aggregate|mains|main|use|total|wholehouse|housetotal|totalpower|aggregatepower|mainspower|"   \
     "aggregatew|mainsw|activepower|power|watts"

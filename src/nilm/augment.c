@@ -1,4 +1,4 @@
-#include "nilm/augment.h"
+#include "src/nilm/augment.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Varies training windows, so that a model learns an appliance rather than one house's habits.
 #pragma once
 
-#include "base/random.h"
+#include "src/base/random.h"
 
 // The draws for one window. At a strength of 0 they change nothing.
 typedef struct {

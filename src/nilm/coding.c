@@ -1,6 +1,6 @@
-#include "nilm/coding.h"
+#include "src/nilm/coding.h"
 
-#include "base/vector_math.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // How a window of mains becomes a learner's inputs, and how its outputs are scaled.
 #pragma once
 
-#include "options/nilm.h"
+#include "src/options/nilm.h"
 
 typedef struct {
     gs_window_scaling scaling;

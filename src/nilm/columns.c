@@ -1,4 +1,4 @@
-#include "nilm/columns.h"
+#include "src/nilm/columns.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 // Which column of a house's CSV file plays which role.
 #pragma once
 
-#include "nilm/appliances.h"
-#include "options/houses.h"
-#include "text/header.h"
-#include "text/names.h"
+#include "src/nilm/appliances.h"
+#include "src/options/houses.h"
+#include "src/schema/header.h"
+#include "src/schema/names.h"
 
 #define GS_HOME_NAMES "dataid|homeid|home|houseid|house|household|building"
 #define GS_HOUSE_TIME_NAMES "unix|localminute|local15min|localhour|" GS_TIME_NAMES

@@ -1,9 +1,9 @@
-#include "nilm/decode.h"
+#include "src/nilm/decode.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "base/pool.h"
-#include "base/vector_math.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
+#include "src/base/pool.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // From a method's answers for windows to one estimate for each cell.
 #pragma once
 
-#include "nilm/coding.h"
-#include "nilm/stretch.h"
+#include "src/nilm/coding.h"
+#include "src/nilm/stretch.h"
 
 enum { GS_WINDOWS_AT_ONCE = 48 };
 

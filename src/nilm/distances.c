@@ -1,6 +1,6 @@
-#include "nilm/distances.h"
+#include "src/nilm/distances.h"
 
-#include "nn/product.h"
+#include "src/nn/product.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Squared distances from rows to a fixed set of points, through one matrix product.
 #pragma once
 
-#include "base/simd.h"
-#include "base/table.h"
+#include "src/base/simd.h"
+#include "src/base/table.h"
 
 enum { GS_DISTANCE_ROWS = 48 };
 

@@ -1,7 +1,7 @@
-#include "nilm/networks.h"
+#include "src/nilm/networks.h"
 
-#include "base/numeric.h"
-#include "nn/layers.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
 
 #include <math.h>
 

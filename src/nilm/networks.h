@@ -1,8 +1,8 @@
 // The networks that estimate an appliance's power from a window of mains.
 #pragma once
 
-#include "nilm/coding.h"
-#include "nn/network.h"
+#include "src/nilm/coding.h"
+#include "src/nn/network.h"
 
 typedef struct {
     gs_network *network;

@@ -1,7 +1,7 @@
-#include "nilm/power.h"
+#include "src/nilm/power.h"
 
-#include "base/calendar.h"
-#include "base/numeric.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Single readings of power, and how they are put in order.
 #pragma once
 
-#include "nilm/appliances.h"
+#include "src/nilm/appliances.h"
 
 typedef enum { GS_MAINS, GS_APPLIANCE, GS_SIGNALS } gs_signal;
 

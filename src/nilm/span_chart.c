@@ -1,6 +1,6 @@
-#include "nilm/span_chart.h"
+#include "src/nilm/span_chart.h"
 
-#include "report/chart.h"
+#include "src/page/chart.h"
 
 #include <math.h>
 

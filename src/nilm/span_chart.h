@@ -1,8 +1,8 @@
 // A picture of an estimate over a span of time.
 #pragma once
 
-#include "base/text_buffer.h"
-#include "nilm/decode.h"
+#include "src/base/text_buffer.h"
+#include "src/nilm/decode.h"
 
 typedef struct {
     int64_t time;

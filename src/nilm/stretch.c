@@ -1,8 +1,8 @@
-#include "nilm/stretch.h"
+#include "src/nilm/stretch.h"
 
-#include "base/numeric.h"
-#include "base/pool.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/pool.h"
+#include "src/base/random.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 // around an own cell can be cut without them.
 #pragma once
 
-#include "nilm/power.h"
-#include "options/nilm.h"
+#include "src/nilm/power.h"
+#include "src/options/nilm.h"
 
 enum {
     GS_OWN_CELLS = 8192,

@@ -1,6 +1,6 @@
-#include "nn/activation.h"
+#include "src/nn/activation.h"
 
-#include "nn/arithmetic.h"
+#include "src/nn/arithmetic.h"
 
 GS_VECTORISED void gs_activate(gs_activation activation, float *values, int64_t count) {
     if (activation == GS_RELU)

@@ -1,7 +1,7 @@
 // Small pieces of the layers' vector loops. Each gives the same bits on any instruction set.
 #pragma once
 
-#include "base/vector_math.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Fading gradients and moments sink into the denormal range, where x86 arithmetic crawls.
 #pragma once
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 #ifdef GS_X86
 #include <pmmintrin.h>

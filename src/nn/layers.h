@@ -2,7 +2,7 @@
 // network. A layer's output is [rows][height][width][channels].
 #pragma once
 
-#include "nn/network.h"
+#include "src/nn/network.h"
 
 // Its `output` is filled by whoever loads a lane. Targets of losses are inputs too.
 static inline gs_layer *gs_input(gs_network *network, gs_shape shape) {

@@ -1,6 +1,6 @@
-#include "nn/network.h"
+#include "src/nn/network.h"
 
-#include "nn/denormals.h"
+#include "src/nn/denormals.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,13 +7,14 @@
 //     gs_cross_entropy(logit, label, 1);
 //     gs_weights_initialise(network, seed);
 //
-// nn/layers.h has the layers and losses, and nn/weights.h fills, saves and loads the parameters.
-// A new kind of layer is one file: a gs_layer_kind, and a function that calls gs_layer_add.
+// src/nn/layers.h has the layers and losses, and src/nn/weights.h fills, saves and loads the
+// parameters. A new kind of layer is one file: a gs_layer_kind, and a function that calls
+// gs_layer_add.
 #pragma once
 
-#include "base/pool.h"
-#include "nn/activation.h"
-#include "nn/product.h"
+#include "src/base/pool.h"
+#include "src/nn/activation.h"
+#include "src/nn/product.h"
 
 enum { GS_MOST_LAYER_INPUTS = 3, GS_MOST_LAYER_TENSORS = 8 };
 

@@ -1,7 +1,7 @@
-#include "nn/optimiser.h"
+#include "src/nn/optimiser.h"
 
-#include "base/numeric.h"
-#include "nn/denormals.h"
+#include "src/base/numeric.h"
+#include "src/nn/denormals.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 // alone and on the gradient's norm, so ranks may update a slice each.
 #pragma once
 
-#include "nn/network.h"
+#include "src/nn/network.h"
 
 // In the order of the --optimiser option's words.
 typedef enum { GS_ADAM, GS_SGD } gs_optimiser_kind;

@@ -4,8 +4,8 @@
 // not promise. On x86 our own kernels do the work; elsewhere OpenBLAS does.
 #pragma once
 
-#include "base/simd.h"
-#include "nn/sums.h"
+#include "src/base/simd.h"
+#include "src/nn/sums.h"
 
 enum { GS_LEAST_SPARSE_COLUMNS = 256 };
 

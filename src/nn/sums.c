@@ -1,7 +1,7 @@
-#include "nn/sums.h"
+#include "src/nn/sums.h"
 
-#include "base/numeric.h"
-#include "base/vector_math.h"
+#include "src/base/numeric.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 

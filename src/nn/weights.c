@@ -1,7 +1,7 @@
-#include "nn/weights.h"
+#include "src/nn/weights.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <string.h>
 

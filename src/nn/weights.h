@@ -1,8 +1,8 @@
 // Gives a finished network its parameters, and saves them as GROUP/LAYER/TENSOR.
 #pragma once
 
-#include "base/state.h"
-#include "nn/network.h"
+#include "src/base/state.h"
+#include "src/nn/network.h"
 
 // Draws depend on the seed and on the tensors' names.
 void gs_weights_initialise(gs_network *network, uint64_t seed);

@@ -1,4 +1,4 @@
-#include "options/clean.h"
+#include "src/options/clean.h"
 
 #define AT(member) offsetof(gs_clean_options, member)
 

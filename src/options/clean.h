@@ -1,7 +1,7 @@
 // Options that clean the readings and shape the per-meter features.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 enum { GS_KEEP_OUTLIERS, GS_DROP_OUTLIERS, GS_REPAIR_OUTLIERS };
 enum { GS_FILL_NONE, GS_FILL_LINEAR, GS_FILL_AVERAGE, GS_FILL_NEWTON, GS_FILL_LAGRANGE };

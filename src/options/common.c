@@ -1,4 +1,4 @@
-#include "options/common.h"
+#include "src/options/common.h"
 
 #define AT(member) offsetof(gs_common_options, member)
 

@@ -1,6 +1,6 @@
-#include "options/forest.h"
+#include "src/options/forest.h"
 
-#include "base/calendar.h"
+#include "src/base/columns.h"
 
 #define AT(member) offsetof(gs_forest_options, member)
 

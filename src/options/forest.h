@@ -1,7 +1,7 @@
 // Options of forests and cascades.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 enum { GS_SCAN_SERIES, GS_SCAN_ALWAYS, GS_SCAN_NEVER };
 

@@ -1,4 +1,4 @@
-#include "options/grid.h"
+#include "src/options/grid.h"
 
 #define AT(member) offsetof(gs_grid_options, member)
 

@@ -1,7 +1,7 @@
 // Options that name the grid's side tables.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     const char *areas, *supply, *alarms, *categories, *holidays;

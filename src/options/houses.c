@@ -1,4 +1,4 @@
-#include "options/houses.h"
+#include "src/options/houses.h"
 
 #define AT(member) offsetof(gs_houses_options, member)
 

@@ -1,7 +1,7 @@
 // Options that say how to read houses for load disaggregation.
 #pragma once
 
-#include "options/input.h"
+#include "src/options/input.h"
 
 typedef struct {
     gs_input_options text; // only what the table offers is set

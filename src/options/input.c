@@ -1,4 +1,4 @@
-#include "options/input.h"
+#include "src/options/input.h"
 
 #define AT(member) offsetof(gs_input_options, member)
 

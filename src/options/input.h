@@ -1,7 +1,7 @@
 // Options that say how to read the input.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     const char *labels;

@@ -1,4 +1,4 @@
-#include "options/long_run.h"
+#include "src/options/long_run.h"
 
 #define AT(member) offsetof(gs_long_run_options, member)
 

@@ -1,7 +1,7 @@
 // Options for runs that may be stopped.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     const char *checkpoint;

@@ -1,4 +1,4 @@
-#include "options/method.h"
+#include "src/options/method.h"
 
 #define AT(member) offsetof(gs_method_options, member)
 

@@ -1,7 +1,7 @@
 // Options that choose the method and split the meters.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     const char *name;

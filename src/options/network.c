@@ -1,4 +1,4 @@
-#include "options/network.h"
+#include "src/options/network.h"
 
 #define AT(member) offsetof(gs_network_options, member)
 

@@ -1,7 +1,7 @@
 // Options of neural networks, and the scaling of their inputs.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 enum { GS_MOST_UNITS = 4096, GS_MOST_KERNEL = 15 };
 

@@ -1,4 +1,4 @@
-#include "options/nilm.h"
+#include "src/options/nilm.h"
 
 #define AT(member) offsetof(gs_nilm_options, member)
 

@@ -1,7 +1,7 @@
 // Options of load disaggregation: the recipe that a model is trained by, and records.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 enum { GS_LEAST_WINDOW = 8, GS_MOST_WINDOW = 1024 };
 

@@ -1,6 +1,6 @@
-#include "options/options.h"
+#include "src/options/options.h"
 
-#include "options/value.h"
+#include "src/options/value.h"
 
 #include <string.h>
 
@@ -76,4 +76,13 @@ gs_status gs_options_load(gs_options *options, unsigned groups, const gs_state *
             return GS_FAILED;
     }
     return GS_OK;
+}
+
+bool gs_is_option_among(const char *name, const char *names) {
+    for (size_t length; names && *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        if (length == strlen(name) && !strncmp(names, name, length))
+            return true;
+    }
+    return false;
 }

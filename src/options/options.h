@@ -1,20 +1,20 @@
 // The options that several commands share. A command's own options live in its file.
 #pragma once
 
-#include "base/state.h"
-#include "options/clean.h"
-#include "options/common.h"
-#include "options/forest.h"
-#include "options/grid.h"
-#include "options/houses.h"
-#include "options/input.h"
-#include "options/long_run.h"
-#include "options/method.h"
-#include "options/network.h"
-#include "options/nilm.h"
-#include "options/output.h"
-#include "options/projection.h"
-#include "options/tree.h"
+#include "src/base/state.h"
+#include "src/options/clean.h"
+#include "src/options/common.h"
+#include "src/options/forest.h"
+#include "src/options/grid.h"
+#include "src/options/houses.h"
+#include "src/options/input.h"
+#include "src/options/long_run.h"
+#include "src/options/method.h"
+#include "src/options/network.h"
+#include "src/options/nilm.h"
+#include "src/options/output.h"
+#include "src/options/projection.h"
+#include "src/options/tree.h"
 
 // Plain data: copy it to vary it. Its texts belong to whoever set them.
 typedef struct {
@@ -73,3 +73,6 @@ uint64_t gs_options_hash(const gs_options *options, unsigned groups);
 // Replaces the seed and the selected groups by what was saved. `saved` must outlive the options.
 gs_status gs_options_load(gs_options *options, unsigned groups, const gs_state *saved,
                           gs_error *error);
+
+// Whether `names`, which are joined by spaces, hold this one. They may be null.
+bool gs_is_option_among(const char *name, const char *names);

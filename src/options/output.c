@@ -1,4 +1,4 @@
-#include "options/output.h"
+#include "src/options/output.h"
 
 #define AT(member) offsetof(gs_output_options, member)
 

@@ -1,7 +1,7 @@
 // The option of commands that write a file.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     const char *path;

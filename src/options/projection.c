@@ -1,4 +1,4 @@
-#include "options/projection.h"
+#include "src/options/projection.h"
 
 #define AT(member) offsetof(gs_projection_options, member)
 

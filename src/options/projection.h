@@ -1,7 +1,7 @@
 // Options of PCA and ICA.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     int64_t components;

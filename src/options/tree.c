@@ -1,4 +1,4 @@
-#include "options/tree.h"
+#include "src/options/tree.h"
 
 #define AT(member) offsetof(gs_tree_options, member)
 

@@ -1,7 +1,7 @@
 // Options of boosted trees, most of which forests share.
 #pragma once
 
-#include "options/option.h"
+#include "src/options/option.h"
 
 typedef struct {
     int64_t trees, leaves, depth, bins, min_leaf;

@@ -1,6 +1,6 @@
-#include "options/value.h"
+#include "src/options/value.h"
 
-#include "base/text_buffer.h"
+#include "src/base/text_buffer.h"
 
 #include <inttypes.h>
 #include <math.h>

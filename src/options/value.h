@@ -1,8 +1,8 @@
 // An option's value, to and from text. `values` is the struct that the option's table describes.
 #pragma once
 
-#include "base/state.h"
-#include "options/option.h"
+#include "src/base/state.h"
+#include "src/options/option.h"
 
 // Null if the table has no such option.
 const gs_option *gs_option_find(const gs_option *table, const char *name);

@@ -1,9 +1,9 @@
-#include "readings/assembler.h"
+#include "src/readings/assembler.h"
 
-#include "base/numeric.h"
-#include "readings/bills.h"
-#include "readings/error_codes.h"
-#include "readings/registers.h"
+#include "src/base/numeric.h"
+#include "src/readings/bills.h"
+#include "src/readings/error_codes.h"
+#include "src/readings/registers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,11 +18,11 @@ typedef struct {
     int32_t day; // on a monthly grid, where it tells bills apart; else 0
 } placed;
 
-gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative, gs_unit unit,
+gs_status gs_assembler_create(gs_pool *pool, const gs_columns *grid, bool cumulative, gs_unit unit,
                               gs_assembler *assembler, gs_error *error) {
     if (grid->steps > GS_MOST_STEPS)
         return GS_FAIL(error, "the readings span %s, and the limit is %d steps; split the period",
-                       gs_calendar_describe(pool, grid), GS_MOST_STEPS);
+                       gs_columns_describe(pool, grid), GS_MOST_STEPS);
     if (cumulative && grid->steps < 2)
         return GS_FAIL(error, "registers at one time show no use; two times are the least");
     const bool of_power = gs_units[unit].energy != unit && gs_grid_within_days(grid);
@@ -51,7 +51,7 @@ static bool clocks_may_go_back(int64_t time) {
     return in_the_week && gs_weekday(time) == 6 && hour >= 1 && hour <= 3;
 }
 
-static bool in_repeated_hour(const gs_calendar *grid, const gs_reading *a, const gs_reading *b) {
+static bool in_repeated_hour(const gs_columns *grid, const gs_reading *a, const gs_reading *b) {
     if (!gs_grid_within_days(grid) || a->time != b->time)
         return false;
     return a->offset != b->offset || (!a->offset && clocks_may_go_back(a->time));
@@ -71,7 +71,7 @@ static int by_step_and_content(const void *left, const void *right) {
 }
 
 // Sorting makes the result independent of the readings' order.
-static placed *sort_readings(gs_pool *pool, const gs_calendar *grid, const gs_reading *readings,
+static placed *sort_readings(gs_pool *pool, const gs_columns *grid, const gs_reading *readings,
                              const int32_t *steps, int64_t *count) {
     placed *sorted = GS_NEW(pool, placed, *count), *end = sorted;
     for (int32_t i = 0; i < *count; i++)
@@ -179,7 +179,7 @@ static bool keeps_step(const float *row, int64_t steps) {
 }
 
 bool gs_row_is_plain(const gs_assembler *assembler, const float *row) {
-    const gs_calendar *grid = &assembler->grid;
+    const gs_columns *grid = &assembler->grid;
     return grid->kind == GS_NAMED_COLUMNS ||
            (!gs_may_hold_error_codes(row, grid->steps) &&
             (!gs_grid_within_days(grid) || keeps_step(row, grid->steps)));

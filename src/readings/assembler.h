@@ -1,8 +1,8 @@
 // Puts one meter's readings, which come in any order, into a row with a value a step.
 #pragma once
 
-#include "readings/grid.h"
-#include "text/names.h"
+#include "src/readings/steps.h"
+#include "src/schema/names.h"
 
 // Over all meters so far.
 typedef struct {
@@ -11,8 +11,8 @@ typedef struct {
 } gs_assembly_counts;
 
 typedef struct {
-    gs_calendar grid;     // of the readings
-    gs_calendar calendar; // of the rows: registers give one step fewer
+    gs_columns grid;     // of the readings
+    gs_columns calendar; // of the rows: registers give one step fewer
     bool cumulative;
     gs_unit unit;
     bool of_power;    // so a longer step's reading holds for each of its parts
@@ -29,7 +29,7 @@ typedef struct {
 
 // Refuses a grid that is too long, or too short to difference. A unit of power means an hour of it,
 // unless the steps are shorter than a day.
-gs_status gs_assembler_create(gs_pool *pool, const gs_calendar *grid, bool cumulative, gs_unit unit,
+gs_status gs_assembler_create(gs_pool *pool, const gs_columns *grid, bool cumulative, gs_unit unit,
                               gs_assembler *assembler, gs_error *error);
 
 // Whether each of these readings has a step to itself, whatever their values. If so,

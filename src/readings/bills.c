@@ -1,6 +1,6 @@
-#include "readings/bills.h"
+#include "src/readings/bills.h"
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 #include <math.h>
 
@@ -38,7 +38,7 @@ bool gs_is_read_monthly(const float *days, int64_t steps, int64_t observed) {
     return are_mostly_monthly(observed, gaps);
 }
 
-int64_t gs_list_days(const gs_calendar *calendar, const float *days, gs_dated *list) {
+int64_t gs_list_days(const gs_columns *calendar, const float *days, gs_dated *list) {
     int64_t count = 0;
     for (int64_t t = 0; t < calendar->steps; t++)
         if (!isnan(days[t]))
@@ -138,7 +138,7 @@ static double register_of_month(const gs_dated *last, int64_t first_day, int64_t
     return last->is_bill || share >= GS_LEAST_COVER ? last->value : NAN;
 }
 
-void gs_sum_months(const gs_calendar *grid, bool cumulative, gs_dated *list, int64_t count,
+void gs_sum_months(const gs_columns *grid, bool cumulative, gs_dated *list, int64_t count,
                    double *months) {
     for (int64_t i = 0; i < count; i++)
         list[i].month = (int32_t)gs_step_at(grid, (int64_t)list[i].day * GS_DAY);

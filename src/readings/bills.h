@@ -1,7 +1,7 @@
 // Readings that are taken about once a month, alone or beside daily ones.
 #pragma once
 
-#include "readings/grid.h"
+#include "src/readings/steps.h"
 
 // A reading that is a day's use, or a bill for about a month's.
 typedef struct {
@@ -18,7 +18,7 @@ bool gs_is_read_monthly(const float *days, int64_t steps, int64_t observed);
 bool gs_may_hold_bills(const float *days, int64_t steps, int64_t observed);
 
 // The readings of such a row, none marked. Returns their number.
-int64_t gs_list_days(const gs_calendar *calendar, const float *days, gs_dated *list);
+int64_t gs_list_days(const gs_columns *calendar, const float *days, gs_dated *list);
 
 // These take one meter's readings, on different days and in order of time.
 
@@ -32,5 +32,5 @@ void gs_mark_among_bills(gs_dated *list, int64_t count, bool cumulative);
 // Fills `months[grid->steps]`. Of two whole bills in one month, one takes a neighbouring month that
 // the meter skipped. Other bills of a month are summed, and of registers the last one stands. A
 // month with daily readings follows the rule of gs_whole_step, without its bills.
-void gs_sum_months(const gs_calendar *grid, bool cumulative, gs_dated *list, int64_t count,
+void gs_sum_months(const gs_columns *grid, bool cumulative, gs_dated *list, int64_t count,
                    double *months);

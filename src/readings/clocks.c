@@ -1,7 +1,7 @@
-#include "readings/clocks.h"
+#include "src/readings/clocks.h"
 
-#include "base/calendar.h"
-#include "base/numeric.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,8 +1,8 @@
 // Times that were written with an offset from UTC.
 #pragma once
 
-#include "base/error.h"
-#include "text/date.h"
+#include "src/base/error.h"
+#include "src/text/date.h"
 
 // Makes a zone of the system's database, such as Europe/Berlin, that of the whole process.
 gs_status gs_zone_use(const char *name, gs_error *error);

@@ -1,7 +1,7 @@
-#include "readings/error_codes.h"
+#include "src/readings/error_codes.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 enum { LEAST_CODE = 999, TIMES_ANY_OTHER = 10 };
 

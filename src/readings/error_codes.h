@@ -1,7 +1,7 @@
 // Numbers that meters and billing systems write where they have no reading.
 #pragma once
 
-#include "readings/grid.h"
+#include "src/readings/steps.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "readings/key_map.h"
+#include "src/readings/key_map.h"
 
 #include <string.h>
 

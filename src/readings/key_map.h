@@ -1,8 +1,8 @@
 // A growing hash table from 64-bit hashes to 64-bit values.
 #pragma once
 
-#include "base/pool.h"
-#include "base/simd.h"
+#include "src/base/pool.h"
+#include "src/base/simd.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
-#include "readings/period.h"
+#include "src/readings/period.h"
 
-#include "base/numeric.h"
-#include "readings/grid.h"
-#include "text/date.h"
+#include "src/base/numeric.h"
+#include "src/readings/steps.h"
+#include "src/text/date.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 // What --from, --to and --step ask for.
 #pragma once
 
-#include "base/error.h"
-#include "base/pool.h"
-#include "options/input.h"
+#include "src/base/error.h"
+#include "src/base/pool.h"
+#include "src/options/input.h"
 
 typedef struct {
     int64_t from, until; // far in the past or the future where no option sets them
@@ -15,5 +15,5 @@ gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs
 // As --step would give it.
 const char *gs_step_name(gs_pool *pool, int64_t step);
 
-// The orders that --date-order allows; see text/date.h.
+// The orders that --date-order allows; see src/text/date.h.
 unsigned gs_allowed_date_orders(const gs_input_options *options);

@@ -1,6 +1,6 @@
-#include "readings/quality.h"
+#include "src/readings/quality.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #include <math.h>
 

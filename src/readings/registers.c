@@ -1,7 +1,7 @@
-#include "readings/registers.h"
+#include "src/readings/registers.h"
 
-#include "base/simd.h"
-#include "readings/error_codes.h"
+#include "src/base/simd.h"
+#include "src/readings/error_codes.h"
 
 #include <math.h>
 

@@ -5,9 +5,9 @@
 // 2. The digits before the mark move up by one byte, over it.
 // 3. The digits are joined in twos, fours and eights, and divided by the mark's power of ten. An
 //    empty cell gives 0 / 0.
-#include "text/number.h"
+#include "src/text/number.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #ifdef GS_X86
 #include <immintrin.h>

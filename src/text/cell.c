@@ -1,7 +1,7 @@
-#include "text/cell.h"
+#include "src/text/cell.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <stdlib.h>
 #include <strings.h>

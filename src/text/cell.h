@@ -1,8 +1,8 @@
 // One cell of a table, and the plain things that it can hold.
 #pragma once
 
-#include "base/meter.h"
-#include "base/pool.h"
+#include "src/base/meter.h"
+#include "src/base/pool.h"
 
 #include <string.h>
 

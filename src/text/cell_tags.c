@@ -1,4 +1,4 @@
-#include "text/cell_tags.h"
+#include "src/text/cell_tags.h"
 
 static uint64_t word_at(const char *at) {
     uint64_t word;

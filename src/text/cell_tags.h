@@ -1,7 +1,7 @@
 // Quick 64-bit hashes, by which a reader recognises texts that it has parsed before.
 #pragma once
 
-#include "text/cell.h"
+#include "src/text/cell.h"
 
 // Mixes the text of `cells[i * stride]` into the hash `tags[i]`. It reads at least 8 bytes of each
 // cell.

@@ -1,7 +1,7 @@
-#include "text/date.h"
+#include "src/text/date.h"
 
-#include "base/calendar.h"
-#include "base/numeric.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
 
 #include <ctype.h>
 #include <math.h>

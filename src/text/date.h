@@ -1,7 +1,7 @@
 // Dates and times in their usual spellings.
 #pragma once
 
-#include "text/cell.h"
+#include "src/text/cell.h"
 
 enum { GS_FIRST_YEAR = 1970, GS_LAST_YEAR = 2099 };
 

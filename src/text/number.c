@@ -1,4 +1,4 @@
-#include "text/number.h"
+#include "src/text/number.h"
 
 #include <float.h>
 #include <stdlib.h>

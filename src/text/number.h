@@ -1,9 +1,9 @@
 // Decimal numbers, with a point or a comma, and with or without marks between the thousands.
 #pragma once
 
-#include "base/simd.h"
-#include "base/text_buffer.h"
-#include "text/cell.h"
+#include "src/base/simd.h"
+#include "src/base/text_buffer.h"
+#include "src/text/cell.h"
 
 #include <math.h>
 

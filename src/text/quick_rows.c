@@ -1,8 +1,8 @@
 // Splits rows 64 bytes at a time, with a bit for each byte. Whatever is intricate, and everything
 // on a CPU without AVX2, is left to gs_split_row_plainly.
-#include "text/rows.h"
+#include "src/text/rows.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #ifdef GS_X86
 #include <immintrin.h>

@@ -1,6 +1,6 @@
-#include "text/rows.h"
+#include "src/text/rows.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity) {
     // One spare cell takes all those past the capacity.

@@ -5,8 +5,8 @@
 // a line's end, and is followed by GS_TEXT_PADDING readable bytes.
 #pragma once
 
-#include "base/simd.h"
-#include "text/cell.h"
+#include "src/base/simd.h"
+#include "src/text/cell.h"
 
 enum { GS_TEXT_PADDING = 64 };
 

@@ -1,8 +1,8 @@
-#include "tree/bin_finder.h"
+#include "src/tree/bin_finder.h"
 
-#include "base/numeric.h"
-#include "tree/small_table.h"
-#include "tree/tile.h"
+#include "src/base/numeric.h"
+#include "src/tree/small_table.h"
+#include "src/tree/tile.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // From feature values to their bins.
 #pragma once
 
-#include "tree/bins.h"
+#include "src/tree/bins.h"
 
 // One feature's edges as a search tree: node 1 is the root, and node n has the children 2n, 2n + 1.
 typedef struct {

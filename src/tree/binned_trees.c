@@ -1,8 +1,8 @@
-#include "tree/binned_trees.h"
+#include "src/tree/binned_trees.h"
 
-#include "base/numeric.h"
-#include "base/order.h"
-#include "tree/float_order.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
+#include "src/tree/float_order.h"
 
 // Every node in a row, with each split's key: by feature, and then by threshold.
 typedef struct {
@@ -77,6 +77,6 @@ void gs_binned_trees_add(const gs_binned_trees *trees, const gs_rows *rows, floa
         const gs_rows part = gs_rows_slice(rows, first, gs_min(GS_SWEPT_ROWS, rows->count - first));
         gs_find_bins(trees->finders, trees->features, &part, bins, 1, stride);
         gs_sweep_add(trees->sweeps, trees->count,
-                     &(gs_columns){part.count, trees->features, stride, bins}, sums + first);
+                     &(gs_binned_columns){part.count, trees->features, stride, bins}, sums + first);
     }
 }

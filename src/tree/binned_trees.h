@@ -1,9 +1,9 @@
 // A saved sum of small trees, turned back into cuts between bins so that it can be swept.
 #pragma once
 
-#include "tree/bin_finder.h"
-#include "tree/sweep.h"
-#include "tree/trees.h"
+#include "src/tree/bin_finder.h"
+#include "src/tree/sweep.h"
+#include "src/tree/trees.h"
 
 typedef struct {
     int64_t features, count;

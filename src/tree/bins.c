@@ -1,7 +1,7 @@
-#include "tree/bins.h"
+#include "src/tree/bins.h"
 
-#include "base/numeric.h"
-#include "tree/float_order.h"
+#include "src/base/numeric.h"
+#include "src/tree/float_order.h"
 
 #include <float.h>
 #include <math.h>

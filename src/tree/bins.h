@@ -1,8 +1,8 @@
 // Feature values as bytes. Bin 0 holds missing values; bins from 1 up hold rising ranges.
 #pragma once
 
-#include "base/pool.h"
-#include "base/table.h"
+#include "src/base/pool.h"
+#include "src/base/table.h"
 
 enum { GS_MISSING_BIN = 0, GS_BIN_SLOTS = 256 };
 

@@ -1,6 +1,6 @@
-#include "tree/bundles.h"
+#include "src/tree/bundles.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 enum { OPEN_BUNDLES = 32, GLANCED_ROWS = 1024, BLOCK_ROWS = 256 };
 
@@ -38,7 +38,8 @@ static bool has_room(const bundle *open, int slots, const uint64_t *marks, int64
 }
 
 // Each sparse feature joins the first recent bundle that has room. Returns the bytes in a row.
-static int32_t place_features(const gs_bins *bins, const gs_columns *columns, gs_placement *of) {
+static int32_t place_features(const gs_bins *bins, const gs_binned_columns *columns,
+                              gs_placement *of) {
     GS_SCRATCH(scratch);
     const int64_t words = gs_ceil_div(columns->rows, 64);
     uint64_t *marks = GS_NEW(scratch, uint64_t, words);
@@ -78,7 +79,7 @@ static void store_feature(const uint8_t *restrict bin, int64_t count, gs_placeme
             out[i * stride] |= bin[i] == place.usual_bin ? 0 : bin[i] + place.offset;
 }
 
-gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_columns *columns,
+gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_binned_columns *columns,
                                bool may_bundle) {
     gs_placement *of = GS_NEW(pool, gs_placement, columns->features);
     int64_t bytes = may_bundle ? place_features(bins, columns, of) : columns->features;

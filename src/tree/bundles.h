@@ -3,7 +3,7 @@
 // each rank may bundle in its own way.
 #pragma once
 
-#include "tree/columns.h"
+#include "src/tree/binned_columns.h"
 
 typedef struct {
     int32_t byte;      // of the row
@@ -19,5 +19,5 @@ typedef struct {
     bool bundled;           // if not, feature f is byte f
 } gs_bundled_rows;
 
-gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_columns *columns,
+gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_binned_columns *columns,
                                bool may_bundle);

@@ -2,10 +2,10 @@
 // for each feature on its path, t * followed + (1 - t) * share, and a Shapley value is the integral
 // over t of the change that knowing the feature makes. The integrand is a polynomial, so
 // Gauss-Legendre quadrature gives it exactly.
-#include "tree/contributions.h"
+#include "src/tree/contributions.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 // sends the row down both sides of its splits in proportion to their cover.
 #pragma once
 
-#include "base/table.h"
-#include "tree/trees.h"
+#include "src/base/table.h"
+#include "src/tree/trees.h"
 
 // Fills `out[rows->count][trees->features + 1]`. A row's last is the expected sum, and all add up
 // to the row's sum. Takes time in proportion to nodes times depth, for every 16 rows.

@@ -1,7 +1,7 @@
 // Unsigned integers in the order of the floats that they stand for. No number gives 0.
 #pragma once
 
-#include "base/vector_math.h"
+#include "src/base/vector_math.h"
 
 // Adding zero makes -0 equal to 0.
 GS_INLINE uint32_t gs_float_order(float value) {

@@ -1,8 +1,8 @@
-#include "tree/gradients.h"
+#include "src/tree/gradients.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "base/vector_math.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 
@@ -104,7 +104,7 @@ int64_t gs_draw_entries(const gs_loss *loss, const gs_scored_rows *rows,
     return drawn;
 }
 
-GS_VECTORISED static void quantise(const uint32_t *keys, uint32_t stream, gs_scale scale,
+GS_VECTORISED static void quantise(const uint32_t *keys, uint32_t stream, gs_gradient_scale scale,
                                    gs_entry *restrict entries, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         // The offset makes the conversion round down, whatever the sign.
@@ -116,10 +116,11 @@ GS_VECTORISED static void quantise(const uint32_t *keys, uint32_t stream, gs_sca
     }
 }
 
-gs_scale gs_quantise_entries(const gs_loss *loss, const gs_scored_rows *rows, uint64_t stream,
-                             gs_mass mass, gs_entry *entries, int64_t count) {
-    const gs_scale scale = {PAIR_ROOM * MASS_STEPS / loss->reach / (double)mass.gradient,
-                            PAIR_ROOM * MASS_STEPS / (double)mass.hessian};
+gs_gradient_scale gs_quantise_entries(const gs_loss *loss, const gs_scored_rows *rows,
+                                      uint64_t stream, gs_mass mass, gs_entry *entries,
+                                      int64_t count) {
+    const gs_gradient_scale scale = {PAIR_ROOM * MASS_STEPS / loss->reach / (double)mass.gradient,
+                                     PAIR_ROOM * MASS_STEPS / (double)mass.hessian};
     quantise(rows->keys, (uint32_t)gs_draw(stream, ROUNDING_DRAW), scale, entries, count);
     return scale;
 }

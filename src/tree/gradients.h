@@ -4,8 +4,8 @@
 // keeps its expected value. All draws are keyed by the row, never by its place.
 #pragma once
 
-#include "base/table.h"
-#include "tree/loss.h"
+#include "src/base/table.h"
+#include "src/tree/loss.h"
 
 // A gradient in the upper 32 bits and a hessian in the lower, so that one addition sums both.
 // Each round's scale makes room for the sum over all ranks' rows.
@@ -63,11 +63,12 @@ int64_t gs_draw_entries(const gs_loss *loss, const gs_scored_rows *rows,
 // Integer steps in a gradient of one, and in a hessian of one.
 typedef struct {
     double gradient, hessian;
-} gs_scale;
+} gs_gradient_scale;
 
 // Rounds stochastically, on the finest scale at which the global mass still fits in a pair.
-gs_scale gs_quantise_entries(const gs_loss *loss, const gs_scored_rows *rows, uint64_t stream,
-                             gs_mass mass, gs_entry *entries, int64_t count);
+gs_gradient_scale gs_quantise_entries(const gs_loss *loss, const gs_scored_rows *rows,
+                                      uint64_t stream, gs_mass mass, gs_entry *entries,
+                                      int64_t count);
 
 // GOSS finds its threshold among classes of gradient size, sixteen to each doubling.
 enum { GS_SIZE_CLASSES = 1 << 12 };

@@ -1,7 +1,7 @@
-#include "tree/histogram.h"
+#include "src/tree/histogram.h"
 
-#include "base/numeric.h"
-#include "base/simd.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
 
 #include <string.h>
 
@@ -146,8 +146,8 @@ GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict p
             from[line][lane] -= part[line][lane];
 }
 
-int64_t gs_partition(const gs_columns *columns, gs_cut cut, const gs_entry *entries, int64_t count,
-                     gs_entry *parted) {
+int64_t gs_partition(const gs_binned_columns *columns, gs_cut cut, const gs_entry *entries,
+                     int64_t count, gs_entry *parted) {
     const uint8_t *column = gs_column(columns, cut.feature);
     gs_entry *left = parted, *right = parted + count;
     for (int64_t first = 0; first < count; first += PARTED_ROWS) {

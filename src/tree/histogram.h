@@ -5,8 +5,8 @@
 // Panels hold integers only, and may be added and subtracted element by element.
 #pragma once
 
-#include "tree/bundles.h"
-#include "tree/gradients.h"
+#include "src/tree/bundles.h"
+#include "src/tree/gradients.h"
 
 enum { GS_LANES = 8 };
 // So many panels are built in one pass over the rows.
@@ -51,5 +51,5 @@ void gs_subtract_panel(gs_line *from, gs_line *part, int64_t lines);
 
 // Copies the entries that go left to the start of `parted` and the others to its end.
 // Returns how many went left.
-int64_t gs_partition(const gs_columns *columns, gs_cut cut, const gs_entry *entries, int64_t count,
-                     gs_entry *parted);
+int64_t gs_partition(const gs_binned_columns *columns, gs_cut cut, const gs_entry *entries,
+                     int64_t count, gs_entry *parted);

@@ -1,6 +1,6 @@
-#include "tree/loss.h"
+#include "src/tree/loss.h"
 
-#include "base/vector_math.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 

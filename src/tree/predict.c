@@ -1,7 +1,7 @@
-#include "tree/predict.h"
+#include "src/tree/predict.h"
 
-#include "base/numeric.h"
-#include "tree/walk.h"
+#include "src/base/numeric.h"
+#include "src/tree/walk.h"
 
 enum { WALKED_ROWS = 2048 };
 

@@ -2,7 +2,7 @@
 // every route gives the same bits.
 #pragma once
 
-#include "tree/binned_trees.h"
+#include "src/tree/binned_trees.h"
 
 // A sum of trees, arranged for predicting many blocks of rows.
 typedef struct {

@@ -2,7 +2,7 @@
 // several times as fast as a gather. Higher bits of an index are ignored.
 #pragma once
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 #ifdef GS_X86
 #include <immintrin.h>

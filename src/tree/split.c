@@ -1,6 +1,6 @@
-#include "tree/split.h"
+#include "src/tree/split.h"
 
-#include "base/vector_math.h"
+#include "src/base/vector_math.h"
 
 #include <math.h>
 
@@ -58,7 +58,8 @@ static uint8_t first_bin_with(const scores *found, int lane, float score) {
     return (uint8_t)bin;
 }
 
-static node_terms read_head(const gs_pair *head, const gs_split_rules *rules, gs_scale scale) {
+static node_terms read_head(const gs_pair *head, const gs_split_rules *rules,
+                            gs_gradient_scale scale) {
     const double rows = fmax((double)head[GS_HEAD_ROWS] / GS_ROW_PARTS, 1);
     const double per_row = gs_pair_hessian(head[GS_HEAD_PAIR]) / rows;
     const double for_rows = rules->least_rows > 1 ? ((double)rules->least_rows - 0.5) * per_row : 1;
@@ -67,7 +68,7 @@ static node_terms read_head(const gs_pair *head, const gs_split_rules *rules, gs
                         (float)least};
 }
 
-static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_split *split) {
+static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_node_split *split) {
     const gs_pair left = bins[split->cut.last_left][lane] -
                          (split->cut.missing_left ? 0 : bins[GS_MISSING_BIN][lane]);
     split->sides[0] = left;
@@ -78,7 +79,7 @@ static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_split *split) 
 }
 
 void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
-                     const gs_split_rules *rules, gs_scale scale, gs_split *best) {
+                     const gs_split_rules *rules, gs_gradient_scale scale, gs_node_split *best) {
     static const gs_line NOTHING = {0};
     const node_terms node = read_head(panel[0], rules, scale);
     const float gradient = (float)gs_pair_gradient(node.total);
@@ -104,7 +105,7 @@ void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
                 continue;
             const gs_cut cut = {feature, first_bin_with(&found, lane, score),
                                 (uint8_t)missing_left};
-            *best = (gs_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
+            *best = (gs_node_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
             fill_sides(bins, lane, node.total, best);
         }
     }

@@ -1,7 +1,7 @@
 // The best split of a node, by the second-order gain.
 #pragma once
 
-#include "tree/histogram.h"
+#include "src/tree/histogram.h"
 
 typedef struct {
     double l2, least_gain, least_hessian;
@@ -13,9 +13,9 @@ typedef struct {
     double gain;
     gs_pair sides[2];
     gs_cut cut;
-} gs_split;
+} gs_node_split;
 
 // Replaces `best` if panel `p` of a node's histogram has a split of more merit. The panel has been
 // accumulated.
 void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
-                     const gs_split_rules *rules, gs_scale scale, gs_split *best);
+                     const gs_split_rules *rules, gs_gradient_scale scale, gs_node_split *best);

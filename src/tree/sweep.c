@@ -1,7 +1,7 @@
-#include "tree/sweep.h"
+#include "src/tree/sweep.h"
 
-#include "base/numeric.h"
-#include "tree/small_table.h"
+#include "src/base/numeric.h"
+#include "src/tree/small_table.h"
 
 enum { LINE = 64, PICKED_LEAVES = 64 };
 
@@ -28,7 +28,7 @@ gs_sweep gs_sweep_create(gs_pool *pool, const gs_grown_node *nodes, int64_t coun
     return (gs_sweep){questions, values, count / 2 + 1};
 }
 
-GS_INLINE void ask_all(const question *questions, const gs_columns *columns, int64_t first,
+GS_INLINE void ask_all(const question *questions, const gs_binned_columns *columns, int64_t first,
                        uint8_t *restrict leaf) {
     const bool more_rows = first + GS_SWEPT_ROWS < columns->rows;
     for (const question *next = questions; next->to; next++) {
@@ -43,7 +43,7 @@ GS_INLINE void ask_all(const question *questions, const gs_columns *columns, int
     }
 }
 
-GS_VECTORISED static void find_leaves(const gs_sweep *tree, const gs_columns *columns,
+GS_VECTORISED static void find_leaves(const gs_sweep *tree, const gs_binned_columns *columns,
                                       int64_t first, uint8_t *restrict found) {
     _Alignas(64) uint8_t leaf[GS_SWEPT_ROWS] = {0};
     ask_all(tree->questions, columns, first, leaf);
@@ -76,7 +76,8 @@ static void add_values(gs_simd simd, const gs_sweep *tree, const uint8_t *leaf, 
         sums[i] += tree->values[leaf[i]];
 }
 
-void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_columns *columns, float *scores) {
+void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_binned_columns *columns,
+                  float *scores) {
     const gs_simd simd = gs_simd_level();
     _Alignas(64) uint8_t leaf[GS_SWEPT_ROWS];
     for (int64_t first = 0; first < columns->rows; first += GS_SWEPT_ROWS)
@@ -87,7 +88,7 @@ void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_columns *column
         }
 }
 
-void gs_add_grown_tree(const gs_columns *columns, const gs_grown_node *nodes, int64_t count,
+void gs_add_grown_tree(const gs_binned_columns *columns, const gs_grown_node *nodes, int64_t count,
                        float *scores) {
     if (count <= GS_MOST_SWEPT_NODES) {
         GS_SCRATCH(scratch);

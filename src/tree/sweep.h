@@ -2,7 +2,7 @@
 // A row carries the number of a leaf: 0 at the root, and a new one whenever it turns right.
 #pragma once
 
-#include "tree/columns.h"
+#include "src/tree/binned_columns.h"
 
 // Leaves are numbered in a byte. Columns must be readable up to a multiple of GS_SWEPT_ROWS.
 enum { GS_MOST_SWEPT_NODES = 2 * 256 - 1, GS_SWEPT_ROWS = 512 };
@@ -16,8 +16,9 @@ typedef struct {
 // For a tree of at most GS_MOST_SWEPT_NODES nodes.
 gs_sweep gs_sweep_create(gs_pool *pool, const gs_grown_node *nodes, int64_t count);
 // Adds to each row's score the values of the leaves that it reaches, in the trees' order.
-void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_columns *columns, float *scores);
+void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_binned_columns *columns,
+                  float *scores);
 
 // The same for one tree of any size.
-void gs_add_grown_tree(const gs_columns *columns, const gs_grown_node *nodes, int64_t count,
+void gs_add_grown_tree(const gs_binned_columns *columns, const gs_grown_node *nodes, int64_t count,
                        float *scores);

@@ -1,6 +1,6 @@
-#include "tree/tile.h"
+#include "src/tree/tile.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // A few features of a few rows, turned so that a vector holds one feature of many rows.
 #pragma once
 
-#include "base/simd.h"
-#include "base/table.h"
+#include "src/base/simd.h"
+#include "src/base/table.h"
 
 enum { GS_TILE_FEATURES = 16, GS_TILE_ROWS = 64 };
 

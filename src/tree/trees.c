@@ -1,6 +1,6 @@
-#include "tree/trees.h"
+#include "src/tree/trees.h"
 
-#include "base/numeric.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 // member of gs_node an array of that name, with one row a node, tree after tree.
 #pragma once
 
-#include "base/state.h"
+#include "src/base/state.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "tree/walk.h"
+#include "src/tree/walk.h"
 
-#include "base/numeric.h"
-#include "base/vector_math.h"
+#include "src/base/numeric.h"
+#include "src/base/vector_math.h"
 
 enum { WALKERS = 256, LEVELS_A_PASS = 4 };
 // Turning so many nodes into signposts takes as long as walking one row without them.

@@ -1,7 +1,7 @@
 // Taking rows down a tree of any size.
 #pragma once
 
-#include "tree/trees.h"
+#include "src/tree/trees.h"
 
 // The leaf that a row reaches: the plain reference.
 const gs_node *gs_tree_leaf(const gs_tree *tree, const float *row);

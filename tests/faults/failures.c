@@ -7,8 +7,8 @@
 //   GRIDSIFT_FAIL_IN_COPIES=1   fails each allocation that .chosen lists, in a fork of the rank.
 //                               .outcomes gets what the fork printed, and how it left the outputs.
 //   GRIDSIFT_STOP_AT=N          raises SIGUSR1 once N files are in place
-#include "base/random.h"
-#include "probe.h"
+#include "src/base/random.h"
+#include "tests/faults/probe.h"
 
 #include <errno.h>
 #include <execinfo.h>

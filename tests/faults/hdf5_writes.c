@@ -1,5 +1,5 @@
 // GRIDSIFT_LOG_WRITES=1 logs which rows of each array a rank writes, and how, in .writes.RANK.
-#include "probe.h"
+#include "tests/faults/probe.h"
 
 #include <hdf5.h>
 #include <stdbool.h>

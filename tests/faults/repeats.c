@@ -4,8 +4,8 @@
 //
 // GRIDSIFT_BELIEVE=1 passes over the checksum of a model or checkpoint, as if a faulty writer had
 // made it to match.
-#include "probe.h"
-#include "store/state_file.h"
+#include "mpi/store/state_file.h"
+#include "tests/faults/probe.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // A libFuzzer target for the number, date, row and header parsers. tests/fuzz/run builds it.
-#include "../support/text_properties.h"
+#include "tests/support/text_properties.h"
 
 #include <stdio.h>
 #include <stdlib.h>

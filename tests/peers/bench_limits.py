@@ -23,7 +23,7 @@ READ_BYTES = 1 << 20
 
 def core_limits(folder: Path) -> dict[str, float]:
     source, program = Path(__file__).with_name("core_limits.c"), folder / "core_limits"
-    flags = ["-O3", "-march=native", "-I", ROOT / "src", "-o", program]
+    flags = ["-O3", "-march=native", "-I", ROOT, "-o", program]
     libraries = [PROGRAM.with_name("libgridsift_core.a"), "-lm"]
     subprocess.run([os.environ.get("CC", "cc"), *flags, source, *libraries], check=True)
     return json.loads(subprocess.run([program], stdout=subprocess.PIPE, check=True).stdout)

@@ -1,8 +1,8 @@
 // Prints as JSON what one core can do at best, and what the histogram kernel does on it.
 // bench_limits.py builds it with -O3 -march=native.
-#include "base/numeric.h"
-#include "base/random.h"
-#include "tree/histogram.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/tree/histogram.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "stats/ranking.h"
-#include "support/ranks.h"
-#include "support/synthetic.h"
-#include "tree/trees.h"
+#include "mpi/stats/ranking.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/tree/trees.h"
+#include "tests/support/ranks.h"
+#include "tests/support/synthetic.h"
 
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -1,5 +1,5 @@
-#include "comm/exchange.h"
-#include "support/ranks.h"
+#include "mpi/comm/exchange.h"
+#include "tests/support/ranks.h"
 
 static uint64_t sum_wild_terms(gs_job *job, void *argument) {
     (void)argument;

@@ -1,10 +1,10 @@
 // However the ranks' byte ranges cut a file, each row is read once and whole.
-#include "support/ranks.h"
+#include "tests/support/ranks.h"
 
-#include "base/numeric.h"
-#include "input/csv.h"
+#include "mpi/csv/csv.h"
+#include "src/base/numeric.h"
 
-#include "base/random.h"
+#include "src/base/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "base/numeric.h"
-#include "comm/shared.h"
-#include "forest/vote.h"
-#include "support/ranks.h"
-#include "support/synthetic.h"
-#include "train/forest/forest.h"
-#include "train/forest/table.h"
-#include "tree/walk.h"
+#include "mpi/comm/shared.h"
+#include "mpi/train/forest/forest.h"
+#include "mpi/train/forest/table.h"
+#include "src/base/numeric.h"
+#include "src/forest/vote.h"
+#include "src/tree/walk.h"
+#include "tests/support/ranks.h"
+#include "tests/support/synthetic.h"
 
 enum { WIDTH = 12 };
 
@@ -166,8 +166,8 @@ static gs_training noise_in_groups(gs_pool *pool, const gs_job *job, const trial
                 WIDTH * sizeof(float));
     }
     table->group = group;
-    return (gs_training){&run->options, .train = {table, index, 2 * table->count},
-                         .validation = {table}};
+    return (gs_training){gs_stage_options_of(&run->options),
+                         .train = {table, index, 2 * table->count}, .validation = {table}};
 }
 
 static uint64_t vote_on_noise(gs_job *job, void *unused) {
@@ -266,7 +266,7 @@ static uint64_t refuse(gs_job *job, void *unused) {
     GS_SCRATCH(pool);
     trial run = small_trial(&gs_df_stage, 100, 2);
     outcome fitted = fit_on(job, pool, &run, table_for(pool, job, &run, 1));
-    const gs_calendar *columns = fitted.training.train.table->columns;
+    const gs_columns *columns = fitted.training.train.table->columns;
     gs_state *scan = gs_state_find_item(gs_state_find(fitted.model, "scans"), 1);
     gs_state_put_int(scan, "length", WIDTH + 1);
     assert_refused(run.stage->open(pool, fitted.model, columns, &fitted.mapper, &job->error),
@@ -274,7 +274,7 @@ static uint64_t refuse(gs_job *job, void *unused) {
     gs_state_put_int(scan, "length", 1);
     assert_refused(run.stage->open(pool, fitted.model, columns, &fitted.mapper, &job->error),
                    &job->error, "feature");
-    run.options.forest.scan_windows = (gs_sizes){1, {WIDTH + 1}};
+    fitted.training.options.forest.scan_windows = (gs_sizes){1, {WIDTH + 1}};
     assert_refused(run.stage->fit(job, &fitted.training, fitted.model), &job->error,
                    "--scan-windows");
     fitted.training.train.count = 0;

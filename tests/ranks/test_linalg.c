@@ -1,9 +1,9 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "linalg/gram.h"
-#include "linalg/solve.h"
-#include "support/ranks.h"
-#include "support/synthetic.h"
+#include "mpi/linalg/gram.h"
+#include "mpi/linalg/solve.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "tests/support/ranks.h"
+#include "tests/support/synthetic.h"
 
 static const int RANK_COUNTS[] = {1, 2, 3, 4, 6};
 

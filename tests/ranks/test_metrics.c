@@ -1,8 +1,8 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "stats/bootstrap.h"
-#include "stats/calibration.h"
-#include "support/ranks.h"
+#include "mpi/stats/bootstrap.h"
+#include "mpi/stats/calibration.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "tests/support/ranks.h"
 
 enum { METERS = 3000, REDRAWS = 200 };
 

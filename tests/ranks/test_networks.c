@@ -1,7 +1,7 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "support/ranks.h"
-#include "support/synthetic.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "tests/support/ranks.h"
+#include "tests/support/synthetic.h"
 
 typedef struct {
     const gs_stage *stage;
@@ -125,8 +125,8 @@ static uint64_t stop_early(gs_job *job, void *argument) {
     assert_ok(gs_mlp_stage.fit(job, &training, model), &job->error);
     const gs_state *curve = gs_state_find(model, "curve");
     const double(*losses)[2] = curve->data;
-    const int64_t best = curve->rows - 1 - training.options->network.patience;
-    assert_in_range(curve->rows, 4, training.options->network.epochs - 1);
+    const int64_t best = curve->rows - 1 - training.options.network.patience;
+    assert_in_range(curve->rows, 4, training.options.network.epochs - 1);
     assert_true(losses[curve->rows - 1][0] < losses[0][0]);
     const gs_mapper mapper = opened(job, scratch, &gs_mlp_stage, model, rows);
     float *logits = GS_NEW(scratch, float, rows->count);

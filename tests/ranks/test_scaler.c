@@ -1,12 +1,12 @@
-#include "support/ranks.h"
-#include "support/synthetic.h"
-#include "train/scale.h"
+#include "mpi/train/scale.h"
+#include "tests/support/ranks.h"
+#include "tests/support/synthetic.h"
 
 enum { ROWS = 5000, WIDTH = 19 };
 
 typedef struct {
     gs_scaling kind;
-    gs_calendar_kind columns;
+    gs_column_kind columns;
 } scaler_case;
 
 static void check_scaled(gs_scaling kind, const gs_table *table, const float *scaled) {
@@ -34,7 +34,7 @@ static uint64_t fit_scaler(gs_job *job, void *argument) {
     const scaler_case *which = argument;
     GS_SCRATCH(scratch);
     gs_table *table = synthetic_table(scratch, job->comm, ROWS, WIDTH, 0.1, 1);
-    table->columns = &(gs_calendar){.kind = which->columns, .steps = WIDTH};
+    table->columns = &(gs_columns){.kind = which->columns, .steps = WIDTH};
     gs_options options = gs_default_options();
     options.network.scaling = which->kind;
     const gs_training training = synthetic_training(scratch, table, &options, 0);

@@ -1,8 +1,8 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "stats/sort.h"
-#include "stats/strata.h"
-#include "support/ranks.h"
+#include "mpi/stats/sort.h"
+#include "mpi/stats/strata.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "tests/support/ranks.h"
 
 enum { GROUPS = 503, ROWS_A_GROUP = 3, THIEVES = 23, FOLDS = 5 };
 

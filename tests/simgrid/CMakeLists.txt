@@ -1,5 +1,4 @@
 # One driver, built for SimGrid by the simgrid preset and for real MPI beside the other tests.
 add_executable(fit_synthetic fit_synthetic.c ../support/synthetic.c)
-target_include_directories(fit_synthetic PRIVATE ..)
 target_link_libraries(fit_synthetic PRIVATE
                       -Wl,--whole-archive gridsift_learners -Wl,--no-whole-archive gridsift_core)

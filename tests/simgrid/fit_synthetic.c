@@ -1,8 +1,8 @@
 // Fits one learner to rows made in memory, since HDF5 does not run under SimGrid.
 // At each word "fit" it trains with the options so far, and prints a line of JSON.
 // "map N" first gives the heap N megabytes a rank, so that no page faults are timed.
-#include "base/numeric.h"
-#include "support/synthetic.h"
+#include "src/base/numeric.h"
+#include "tests/support/synthetic.h"
 
 #include <inttypes.h>
 #include <stdio.h>

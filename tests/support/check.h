@@ -1,7 +1,7 @@
 // cmocka, with the headers that it needs first, and assertions on statuses and doubles.
 #pragma once
 
-#include "base/error.h"
+#include "src/base/error.h"
 
 #include <math.h>
 #include <setjmp.h>

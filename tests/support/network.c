@@ -1,8 +1,8 @@
-#include "support/network.h"
+#include "tests/support/network.h"
 
-#include "base/numeric.h"
-#include "nn/weights.h"
-#include "support/check.h"
+#include "src/base/numeric.h"
+#include "src/nn/weights.h"
+#include "tests/support/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>

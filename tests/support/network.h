@@ -1,7 +1,7 @@
 // Checks that any network can be put through.
 #pragma once
 
-#include "nn/network.h"
+#include "src/nn/network.h"
 
 // Gives a finished network a full lane and weights: tensor i is wave i, input i is wave 100 + i,
 // and inputs after the first are raised to [0, 1], as targets. See peers/make_network_results.py.

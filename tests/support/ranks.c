@@ -1,4 +1,4 @@
-#include "support/ranks.h"
+#include "tests/support/ranks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

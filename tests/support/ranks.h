@@ -1,8 +1,8 @@
 // Tests that run on several rank counts within one launch.
 #pragma once
 
-#include "support/check.h"
-#include "train/stage.h"
+#include "mpi/train/stage.h"
+#include "tests/support/check.h"
 
 // The whole of a rank test's main. A failed assertion on any rank ends them all.
 #define RUN_RANK_TESTS(argc, argv, tests)                                                          \

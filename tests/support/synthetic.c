@@ -1,7 +1,7 @@
-#include "support/synthetic.h"
+#include "tests/support/synthetic.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <math.h>
 
@@ -34,7 +34,7 @@ gs_table *synthetic_table(gs_pool *pool, const gs_comm *comm, int64_t total, int
         key[i] = gs_stream(seed, "row", first + i);
         target[i] = draw_row(key[i], weights, width, missing_share, values + i * width);
     }
-    const gs_calendar days = {.kind = GS_STEP_SECONDS, .steps = width, .step_seconds = GS_DAY};
+    const gs_columns days = {.kind = GS_STEP_SECONDS, .steps = width, .step_seconds = GS_DAY};
     const gs_table table = {count, width, values, gs_copy(pool, &days, 1, sizeof days),
                             key,   key,   target};
     return gs_copy(pool, &table, 1, sizeof table);
@@ -50,7 +50,7 @@ gs_training synthetic_training(gs_pool *pool, const gs_table *table, const gs_op
         else
             train[trained++] = i;
     }
-    return (gs_training){.options = options,
+    return (gs_training){.options = gs_stage_options_of(options),
                          .seed = (uint64_t)options->common.seed,
                          .train = {table, train, trained},
                          .validation = {table, validation, validated},

@@ -1,7 +1,7 @@
 // A made-up classification problem whose rows are the same however the ranks share them.
 #pragma once
 
-#include "train/stage.h"
+#include "mpi/train/stage.h"
 
 // This rank's even share of `total` rows of `width` (5 or more) normal features around 10.
 // About 10% are positive, by a noisy non-linear rule; `missing_share` of the values are NaN.

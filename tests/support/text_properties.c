@@ -1,11 +1,11 @@
-#include "support/text_properties.h"
+#include "tests/support/text_properties.h"
 
-#include "base/calendar.h"
-#include "base/numeric.h"
-#include "base/random.h"
-#include "text/date.h"
-#include "text/layout.h"
-#include "text/rows.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/schema/layout.h"
+#include "src/text/date.h"
+#include "src/text/rows.h"
 
 #include <float.h>
 

@@ -2,7 +2,7 @@
 // Each returns the property that was broken, or null.
 #pragma once
 
-#include "text/cell.h"
+#include "src/text/cell.h"
 
 // Of numbers, dates and labels.
 const char *broken_cell_property(gs_cell cell);

@@ -1,10 +1,10 @@
-#include "base/calendar.h"
-#include "base/numeric.h"
-#include "base/order.h"
-#include "base/random.h"
-#include "base/text_buffer.h"
-#include "options/options.h"
-#include "support/check.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
+#include "src/base/order.h"
+#include "src/base/random.h"
+#include "src/base/text_buffer.h"
+#include "src/options/options.h"
+#include "tests/support/check.h"
 
 typedef struct {
     char *log, letter;
@@ -54,8 +54,8 @@ TEST(a_states_hash_follows_content_and_not_the_order_of_writing) {
 
 TEST(months_and_days_extend_past_a_calendars_ends) {
     const int64_t start = gs_date_time((gs_date){2015, 11, 1});
-    const gs_calendar months = {.kind = GS_STEP_MONTHS, .steps = 2, .start = start};
-    const gs_calendar days = {.steps = 2, .start = start, .step_seconds = GS_DAY};
+    const gs_columns months = {.kind = GS_STEP_MONTHS, .steps = 2, .start = start};
+    const gs_columns days = {.steps = 2, .start = start, .step_seconds = GS_DAY};
     assert_string_equal(gs_format_time(gs_step_time(&months, 4), false).text, "2016-03-01");
     assert_int_equal(gs_step_at(&months, start - 1), -1);
     assert_int_equal(gs_step_at(&days, start - 1), -1);

@@ -1,15 +1,15 @@
-#include "base/numeric.h"
-#include "base/table.h"
-#include "options/options.h"
-#include "series/cleaner.h"
-#include "series/fill.h"
-#include "support/check.h"
+#include "src/base/numeric.h"
+#include "src/base/table.h"
+#include "src/features/cleaner.h"
+#include "src/features/fill.h"
+#include "src/options/options.h"
+#include "tests/support/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static gs_calendar days(int64_t count) {
-    return (gs_calendar){GS_STEP_SECONDS, count, 0, GS_DAY};
+static gs_columns days(int64_t count) {
+    return (gs_columns){GS_STEP_SECONDS, count, 0, GS_DAY};
 }
 
 static gs_clean_options with(const char *name, const char *value) {
@@ -22,7 +22,7 @@ static gs_clean_options with(const char *name, const char *value) {
 static void expect_cleaned(gs_clean_options options, const float *given, const float *expected,
                            int count) {
     GS_SCRATCH(pool);
-    const gs_calendar period = days(count);
+    const gs_columns period = days(count);
     const gs_cleaner cleaner = gs_cleaner_create(pool, &options, &period, (gs_used_steps){count});
     float *series = gs_copy(pool, given, count, sizeof *given);
     gs_clean_readings(&cleaner, series);
@@ -80,7 +80,7 @@ TEST(ignored_steps_are_neither_gaps_nor_neighbours) {
     GS_SCRATCH(pool);
     gs_clean_options options = with("fill", "linear");
     options.max_missing = 0.4;
-    const gs_calendar period = days(5);
+    const gs_columns period = days(5);
     const gs_cleaner cleaner =
         gs_cleaner_create(pool, &options, &period, (gs_used_steps){3, (int64_t[]){0, 3, 4}});
     float series[] = {2, 99, NAN, NAN, 4};
@@ -97,7 +97,7 @@ TEST(enough_data_suits_the_period) {
     GS_SCRATCH(pool);
     const gs_clean_options options = gs_default_options().clean;
     const struct {
-        gs_calendar period;
+        gs_columns period;
         int least;
     } cases[] = {{days(26), 7},
                  {days(1034), 14},

@@ -1,23 +1,23 @@
-#include "base/numeric.h"
-#include "base/random.h"
-#include "options/options.h"
-#include "series/arrays.h"
-#include "series/change_point.h"
-#include "series/indicators.h"
-#include "series/statistics.h"
-#include "support/check.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/features/arrays.h"
+#include "src/features/change_point.h"
+#include "src/features/indicators.h"
+#include "src/features/statistics.h"
+#include "src/options/options.h"
+#include "tests/support/check.h"
 
 #include <stdlib.h>
 
 enum { MONDAY = 4 * GS_DAY, MOST_COLUMNS = 1024 };
 
 typedef struct {
-    gs_calendar columns;
+    gs_columns columns;
     float values[MOST_COLUMNS];
 } features;
 
-static gs_calendar days(int64_t count, int64_t after_monday) {
-    return (gs_calendar){GS_STEP_SECONDS, count, MONDAY + after_monday * GS_DAY, GS_DAY};
+static gs_columns days(int64_t count, int64_t after_monday) {
+    return (gs_columns){GS_STEP_SECONDS, count, MONDAY + after_monday * GS_DAY, GS_DAY};
 }
 
 static features extract(gs_extractor extractor, const float *readings) {
@@ -27,7 +27,7 @@ static features extract(gs_extractor extractor, const float *readings) {
     return result;
 }
 
-static features profile_of(gs_pool *pool, gs_calendar period, const float *readings) {
+static features profile_of(gs_pool *pool, gs_columns period, const float *readings) {
     return extract(gs_profile_extractor(pool, &period, period.steps), readings);
 }
 
@@ -121,7 +121,7 @@ TEST(hours_follow_the_clock) {
     for (int t = 0; t < 48; t++)
         readings[t] = t / 2 == 13 ? 3 : 0.2f;
     const features got =
-        profile_of(pool, (gs_calendar){GS_STEP_SECONDS, 48, 6 * GS_HOUR, 1800}, readings);
+        profile_of(pool, (gs_columns){GS_STEP_SECONDS, 48, 6 * GS_HOUR, 1800}, readings);
     assert_near(value_of(&got, "peak_hour"), 19, 0);
     assert_near(value_of(&got, "drop_hour"), 20, 0);
 }
@@ -152,8 +152,8 @@ TEST(any_period_and_readings_give_finite_features_that_ignore_earlier_meters) {
     for (int i = 0; i < 2 * GS_COUNT(lengths) * GS_COUNT(step_lengths); i++) {
         GS_SCRATCH(pool);
         const int64_t step = step_lengths[i / 2 / GS_COUNT(lengths)];
-        const gs_calendar period = {step ? GS_STEP_SECONDS : GS_STEP_MONTHS,
-                                    lengths[i / 2 % GS_COUNT(lengths)], 0, step};
+        const gs_columns period = {step ? GS_STEP_SECONDS : GS_STEP_MONTHS,
+                                   lengths[i / 2 % GS_COUNT(lengths)], 0, step};
         gs_extractor two[2];
         for (int copy = 0; copy < 2; copy++)
             two[copy] = i % 2 ? gs_profile_extractor(pool, &period, period.steps)
@@ -174,7 +174,7 @@ TEST(any_period_and_readings_give_finite_features_that_ignore_earlier_meters) {
 
 TEST(every_column_has_a_meaning) {
     GS_SCRATCH(pool);
-    const gs_calendar period = days(1034, 0);
+    const gs_columns period = days(1034, 0);
     const gs_extractor extractor = gs_profile_extractor(pool, &period, period.steps);
     assert_in_range(extractor.useful.steps, 100, 130);
     for (int column = 0, member = 0; column < extractor.columns.steps; column++) {
@@ -211,7 +211,7 @@ TEST(statistics_count_back_from_the_end) {
     float readings[365];
     for (int t = 0; t < 365; t++)
         readings[t] = (float)t;
-    const gs_calendar period = days(365, 0);
+    const gs_columns period = days(365, 0);
     const features got = extract(gs_statistics_extractor(pool, &period, 6), readings);
     assert_near(value_of(&got, "period_median"), 182, 0);
     assert_near(value_of(&got, "quarter_1_minimum"), 365 - 91, 0);
@@ -230,7 +230,7 @@ TEST(the_indicators_follow_their_definitions) {
         loss[t] = t > 45 ? 0.062f : 0.05f;
     }
     const uint8_t alarms[DAYS] = {[39] = 1, [40] = 2, [50] = 1, [51] = 4};
-    const gs_calendar period = days(DAYS, 0);
+    const gs_columns period = days(DAYS, 0);
     const gs_days all = gs_days_plan(pool, &period, (gs_used_steps){DAYS, steps});
     const gs_clean_options options = gs_default_options().clean;
     gs_indicator_work *work = gs_indicator_work_create(pool, &all, &options);

@@ -1,5 +1,5 @@
-#include "forest/split.h"
-#include "support/check.h"
+#include "src/forest/split.h"
+#include "tests/support/check.h"
 
 static gs_tally meters(uint64_t thieves, uint64_t honest) {
     return gs_tally_of(thieves + honest, thieves);

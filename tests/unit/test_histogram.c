@@ -1,9 +1,9 @@
 // Boosting's kernels on one rank, each against a plain loop.
-#include "base/numeric.h"
-#include "base/random.h"
-#include "support/check.h"
-#include "tree/split.h"
-#include "tree/sweep.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/tree/split.h"
+#include "src/tree/sweep.h"
+#include "tests/support/check.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ enum { ROWS = 5000, DENSE = 50, FEATURES = 90 };
 typedef struct {
     gs_rows rows;
     gs_bins bins;
-    gs_columns columns;
+    gs_binned_columns columns;
 } problem;
 
 // After the dense features come exclusive ones, of which each row has one that is not zero.
@@ -77,7 +77,7 @@ TEST(few_values_get_a_bin_each_and_a_frequent_one_wastes_none) {
 typedef struct {
     gs_entry *entries;
     int64_t count;
-    gs_scale scale;
+    gs_gradient_scale scale;
 } sample;
 
 static const gs_loss LOGISTIC = {GS_LOGISTIC_LOSS, 1, 1};
@@ -145,7 +145,7 @@ static void assert_plain_sums(const problem *made, const gs_histogram_plan *plan
 static void assert_finds_the_rule(const problem *made, const gs_histogram_plan *plan,
                                   const sample *drawn, gs_line *panels) {
     GS_SCRATCH(pool);
-    gs_split best = {0};
+    gs_node_split best = {0};
     for (int64_t p = 0; p < plan->panels; p++) {
         gs_line *panel = panels + p * plan->lines;
         gs_accumulate_panel(panel, plan->lines, panel);

@@ -1,9 +1,9 @@
-#include "base/numeric.h"
-#include "nn/layers.h"
-#include "nn/optimiser.h"
-#include "nn/weights.h"
-#include "support/check.h"
-#include "support/network.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
+#include "src/nn/optimiser.h"
+#include "src/nn/weights.h"
+#include "tests/support/check.h"
+#include "tests/support/network.h"
 
 enum { ROWS = 6, STEPS = 10 };
 static const char RESULTS[] = "unit/network_results.txt";

@@ -1,9 +1,9 @@
-#include "base/numeric.h"
-#include "nilm/decode.h"
-#include "nilm/networks.h"
-#include "nn/layers.h"
-#include "support/check.h"
-#include "support/network.h"
+#include "src/base/numeric.h"
+#include "src/nilm/decode.h"
+#include "src/nilm/networks.h"
+#include "src/nn/layers.h"
+#include "tests/support/check.h"
+#include "tests/support/network.h"
 
 // These three, and the treatment of weights and gradients, follow peers/make_nilm_results.py.
 enum { ROWS = 27, STEPS = 13, SAMPLE = 24 };

@@ -1,7 +1,7 @@
-#include "base/pool.h"
-#include "base/random.h"
-#include "nn/product.h"
-#include "support/check.h"
+#include "src/base/pool.h"
+#include "src/base/random.h"
+#include "src/nn/product.h"
+#include "tests/support/check.h"
 
 enum { SHAPES = 60, EXPONENT = 20 };
 

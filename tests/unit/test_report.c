@@ -1,13 +1,13 @@
 // Figures, axes, histories and the wording of reasons.
-#include "base/numeric.h"
-#include "base/random.h"
-#include "report/chart.h"
-#include "report/history.h"
-#include "report/reasons.h"
-#include "report/summary.h"
-#include "report/topics.h"
-#include "series/indicators.h"
-#include "support/check.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/evidence/history.h"
+#include "src/evidence/reasons.h"
+#include "src/evidence/summary.h"
+#include "src/evidence/topics.h"
+#include "src/features/indicators.h"
+#include "src/page/chart.h"
+#include "tests/support/check.h"
 
 TEST(figures_never_round_to_none_or_all) {
     assert_string_equal(gs_percent(0.9999).text, "over 99.9%");
@@ -65,8 +65,8 @@ TEST(a_quantile_parts_the_lower_values_from_the_higher) {
 
 TEST(hours_are_summed_to_whole_days) {
     enum { HOURS = 6 + 5 * 24 + 3 };
-    const gs_calendar hours = {GS_STEP_SECONDS, HOURS, -6 * GS_HOUR, GS_HOUR};
-    const gs_calendar days = gs_history_calendar(&hours);
+    const gs_columns hours = {GS_STEP_SECONDS, HOURS, -6 * GS_HOUR, GS_HOUR};
+    const gs_columns days = gs_history_calendar(&hours);
     assert_int_equal(days.start, 0);
     assert_int_equal(days.steps, 5);
     float readings[HOURS], use[5];
@@ -92,8 +92,8 @@ TEST(topics_are_ranked_by_their_sum_and_quote_their_strongest_feature) {
                                  "peak_ratio", "skew",           "negative_share"};
     const float values[] = {0.5f, 0.25f, 30, 0.2f, 9, 4, 0};
     const double contributions[] = {0.2, 0.3, 0.4, -1, 0.6, -0.7, 2};
-    const gs_calendar days = {GS_STEP_SECONDS, 30, 0, GS_DAY};
-    const gs_calendar features = gs_named_columns(names, GS_COUNT(names));
+    const gs_columns days = {GS_STEP_SECONDS, 30, 0, GS_DAY};
+    const gs_columns features = gs_named_columns(names, GS_COUNT(names));
     const gs_population population = {days, .typical = (float[]){0, 0, 6, 0, 2, 0, 0}};
     const gs_evidence evidence = {.onset = -1};
     const gs_reasons reasons = gs_reasons_from_model(

@@ -1,13 +1,13 @@
-#include "support/check.h"
-#include "support/text_properties.h"
+#include "tests/support/check.h"
+#include "tests/support/text_properties.h"
 
-#include "base/calendar.h"
-#include "base/numeric.h"
-#include "base/random.h"
-#include "readings/registers.h"
-#include "text/date.h"
-#include "text/number.h"
-#include "text/rows.h"
+#include "src/base/columns.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/readings/registers.h"
+#include "src/text/date.h"
+#include "src/text/number.h"
+#include "src/text/rows.h"
 
 #include <inttypes.h>
 #include <stdio.h>

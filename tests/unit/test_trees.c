@@ -1,10 +1,10 @@
 // Saved sums of trees: checking, prediction and contributions.
-#include "base/numeric.h"
-#include "base/random.h"
-#include "support/check.h"
-#include "tree/contributions.h"
-#include "tree/predict.h"
-#include "tree/walk.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/tree/contributions.h"
+#include "src/tree/predict.h"
+#include "src/tree/walk.h"
+#include "tests/support/check.h"
 
 #include <stdlib.h>
 

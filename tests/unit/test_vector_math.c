@@ -1,5 +1,5 @@
-#include "base/vector_math.h"
-#include "support/check.h"
+#include "src/base/vector_math.h"
+#include "tests/support/check.h"
 
 enum { POINTS = 4001 };
 

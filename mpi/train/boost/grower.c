@@ -1,7 +1,7 @@
-#include "train/boost/grower.h"
+#include "mpi/train/boost/grower.h"
 
-#include "base/numeric.h"
-#include "comm/share_out.h"
+#include "mpi/comm/share_out.h"
+#include "src/base/numeric.h"
 
 enum { MOST_OPENED = GS_MOST_SUMMED_NODES / 2, NONE = -1 };
 enum { BATCH_BYTES = 4 << 20, KEPT_BYTES = 192 << 20 };
@@ -20,12 +20,12 @@ typedef struct {
     // What is being built together, and the best splits so far of each bud and its sibling.
     int build_count;
     build builds[GS_MOST_SUMMED_NODES];
-    gs_split best[GS_MOST_SUMMED_NODES][2];
+    gs_node_split best[GS_MOST_SUMMED_NODES][2];
 } tree_work;
 
 gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
-                           const gs_columns *columns, const gs_bundled_rows *rows, int64_t features,
-                           gs_shape shape, gs_split_rules rules) {
+                           const gs_binned_columns *columns, const gs_bundled_rows *rows,
+                           int64_t features, gs_tree_limits shape, gs_split_rules rules) {
     const int64_t panels = gs_ceil_div(features, GS_LANES), lines = gs_panel_lines(bins);
     const int64_t panel_bytes = lines * (int64_t)sizeof(gs_line);
     // Opening nodes ahead wastes a little work to save messages, which one rank does not send.
@@ -33,7 +33,8 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
         comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_OPENED);
     const int64_t kept =
         gs_min(2 * shape.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
-    const gs_summer summer = gs_summer_create(pool, comm, rows, panels, lines, 2 * opened);
+    const gs_histogram_reducer summer =
+        gs_histogram_reducer_create(pool, comm, rows, panels, lines, 2 * opened);
     return (gs_grower){
         .summer = summer,
         .columns = columns,
@@ -47,27 +48,29 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
         .kept = gs_alloc(pool, kept * summer.own_panels, panel_bytes)};
 }
 
-static gs_entry *entries_of(const gs_grower *grower, const gs_bud *bud) {
+static gs_entry *entries_of(const gs_grower *grower, const gs_candidate_node *bud) {
     return grower->entries[bud->depth % 2] + bud->first_entry;
 }
 
-static gs_line *kept_panel(const gs_grower *grower, const gs_bud *bud, int64_t own_panel) {
+static gs_line *kept_panel(const gs_grower *grower, const gs_candidate_node *bud,
+                           int64_t own_panel) {
     return grower->kept +
            (bud->histogram * grower->summer.own_panels + own_panel) * grower->summer.lines;
 }
 
-static bool is_worth_keeping(const gs_grower *grower, const gs_bud *bud) {
+static bool is_worth_keeping(const gs_grower *grower, const gs_candidate_node *bud) {
     return bud->all_entries >= grower->least_kept_entries;
 }
 
 static void add_build(tree_work *work, int32_t bud, int32_t sibling) {
-    gs_bud *built = &work->growth.buds[bud];
+    gs_candidate_node *built = &work->growth.buds[bud];
     const bool keep = work->kept < work->grower->most_kept && is_worth_keeping(work->grower, built);
     built->histogram = keep ? work->kept++ : NONE;
     work->builds[work->build_count++] = (build){bud, sibling};
 }
 
-static void part_entries(const gs_grower *grower, const gs_bud *parent, gs_bud *child) {
+static void part_entries(const gs_grower *grower, const gs_candidate_node *parent,
+                         gs_candidate_node *child) {
     child[0].first_entry = parent->first_entry;
     child[0].entries = gs_partition(grower->columns, parent->split.cut, entries_of(grower, parent),
                                     parent->entries, entries_of(grower, &child[0]));
@@ -75,8 +78,8 @@ static void part_entries(const gs_grower *grower, const gs_bud *parent, gs_bud *
     child[1].entries = parent->entries - child[0].entries;
 }
 
-static void plan_builds(tree_work *work, const gs_bud *parent) {
-    gs_bud *child = &work->growth.buds[parent->children];
+static void plan_builds(tree_work *work, const gs_candidate_node *parent) {
+    gs_candidate_node *child = &work->growth.buds[parent->children];
     if (parent->histogram == NONE || !is_worth_keeping(work->grower, parent)) {
         add_build(work, parent->children, NONE);
         add_build(work, parent->children + 1, NONE);
@@ -92,18 +95,18 @@ static void plan_builds(tree_work *work, const gs_bud *parent) {
 }
 
 static void open_buds(tree_work *work, const int32_t *to_open, int64_t count) {
-    gs_bud *buds = work->growth.buds;
+    gs_candidate_node *buds = work->growth.buds;
     int64_t lefts[MOST_OPENED];
     for (int64_t i = 0; i < count; i++) {
-        const gs_bud *parent = &buds[to_open[i]];
+        const gs_candidate_node *parent = &buds[to_open[i]];
         part_entries(work->grower, parent, &buds[parent->children]);
         lefts[i] = buds[parent->children].entries;
     }
     if (work->counts_entries && count)
         gs_sum_i64(work->grower->summer.comm, lefts, count);
     for (int64_t i = 0; i < count; i++) {
-        const gs_bud *parent = &buds[to_open[i]];
-        gs_bud *child = &buds[parent->children];
+        const gs_candidate_node *parent = &buds[to_open[i]];
+        gs_candidate_node *child = &buds[parent->children];
         child[0].all_entries = work->counts_entries ? lefts[i] : GS_MANY_ENTRIES;
         child[1].all_entries =
             work->counts_entries ? parent->all_entries - lefts[i] : GS_MANY_ENTRIES;
@@ -114,13 +117,13 @@ static void open_buds(tree_work *work, const int32_t *to_open, int64_t count) {
 static void search_panel(void *self, int number, int64_t own_panel, gs_line *panel) {
     tree_work *work = self;
     const gs_grower *grower = work->grower;
-    const gs_bud *buds = work->growth.buds;
+    const gs_candidate_node *buds = work->growth.buds;
     const build built = work->builds[number];
     const int64_t p = grower->summer.first_panel + own_panel;
     gs_line *running =
         buds[built.bud].histogram == NONE ? panel : kept_panel(grower, &buds[built.bud], own_panel);
     gs_accumulate_panel(panel, grower->summer.lines, running);
-    gs_split *best = work->best[number];
+    gs_node_split *best = work->best[number];
     gs_search_panel(work->plan, p, running, &grower->rules, work->growth.scale, &best[0]);
     if (built.sibling == NONE)
         return;
@@ -130,17 +133,17 @@ static void search_panel(void *self, int number, int64_t own_panel, gs_line *pan
 }
 
 static void find_splits(tree_work *work) {
-    gs_bud *buds = work->growth.buds;
-    const gs_summer *summer = &work->grower->summer;
+    gs_candidate_node *buds = work->growth.buds;
+    const gs_histogram_reducer *summer = &work->grower->summer;
     gs_node_rows nodes[GS_MOST_SUMMED_NODES];
     for (int b = 0; b < work->build_count; b++) {
-        const gs_bud *bud = &buds[work->builds[b].bud];
+        const gs_candidate_node *bud = &buds[work->builds[b].bud];
         nodes[b] = (gs_node_rows){entries_of(work->grower, bud), bud->entries, bud->all_entries};
-        work->best[b][0] = work->best[b][1] = (gs_split){0};
+        work->best[b][0] = work->best[b][1] = (gs_node_split){0};
     }
     gs_sum_nodes(summer, work->plan, nodes, work->build_count,
                  (gs_panel_taker){work, search_panel});
-    gs_keep_largest(summer->comm, work->best, 2 * work->build_count, sizeof(gs_split));
+    gs_keep_largest(summer->comm, work->best, 2 * work->build_count, sizeof(gs_node_split));
     for (int b = 0; b < work->build_count; b++) {
         buds[work->builds[b].bud].split = work->best[b][0];
         if (work->builds[b].sibling != NONE)
@@ -150,7 +153,7 @@ static void find_splits(tree_work *work) {
 }
 
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
-                       int64_t entries, gs_scale scale) {
+                       int64_t entries, gs_gradient_scale scale) {
     const int64_t all_entries = gs_total(grower->summer.comm, entries);
     tree_work work = {grower, plan, gs_growth_begin(pool, grower->shape, scale),
                       .counts_entries =

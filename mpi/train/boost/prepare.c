@@ -1,6 +1,6 @@
-#include "base/numeric.h"
-#include "train/binning.h"
-#include "train/boost/round.h"
+#include "mpi/train/binning.h"
+#include "mpi/train/boost/round.h"
+#include "src/base/numeric.h"
 
 static int64_t count_thieves(const gs_rows *rows) {
     int64_t thieves = 0;
@@ -54,7 +54,7 @@ gs_status gs_booster_prepare(gs_pool *pool, gs_job *job, gs_booster_kind kind,
     booster->train = prepare_rows(pool, booster, &training->train, counts.rows, counts.thieves);
     booster->validation = prepare_rows(pool, booster, &training->validation, counts.validation_rows,
                                        counts.validation_thieves);
-    const gs_columns *columns = &booster->train.columns;
+    const gs_binned_columns *columns = &booster->train.columns;
     booster->bundled = gs_bundle_rows(pool, &booster->bins, columns, settings->bundling);
     booster->features_a_tree =
         gs_max(1, lround(settings->feature_share * (double)columns->features));

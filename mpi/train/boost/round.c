@@ -1,8 +1,8 @@
-#include "train/boost/round.h"
+#include "mpi/train/boost/round.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "tree/sweep.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/tree/sweep.h"
 
 #include <float.h>
 
@@ -42,7 +42,7 @@ static gs_growth grow(gs_pool *pool, const gs_booster *booster, int64_t round) {
     gs_mass mass;
     const int64_t count = gs_draw_entries(&booster->loss, rows, &sampling, entries, &mass);
     gs_sum_i64(booster->comm, (int64_t *)&mass, 2);
-    const gs_scale scale =
+    const gs_gradient_scale scale =
         gs_quantise_entries(&booster->loss, rows, sampling.stream, mass, entries, count);
     const gs_histogram_plan plan = draw_features(pool, booster, round);
     return gs_grow_tree(pool, &booster->grower, &plan, count, scale);

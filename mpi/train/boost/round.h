@@ -1,13 +1,13 @@
 // One round of boosting: sample, grow a tree, and add it to every row's score.
 #pragma once
 
-#include "train/boost/grower.h"
-#include "train/boost/settings.h"
-#include "tree/trees.h"
+#include "mpi/train/boost/grower.h"
+#include "mpi/train/boost/settings.h"
+#include "src/tree/trees.h"
 
 typedef struct {
     gs_scored_rows scored;
-    gs_columns columns;
+    gs_binned_columns columns;
     double weight; // of all ranks' rows
 } gs_boost_rows;
 

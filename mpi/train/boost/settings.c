@@ -1,7 +1,7 @@
-#include "train/boost/settings.h"
+#include "mpi/train/boost/settings.h"
 
-#include "base/numeric.h"
-#include "tree/trees.h"
+#include "src/base/numeric.h"
+#include "src/tree/trees.h"
 
 #include <math.h>
 
@@ -17,15 +17,16 @@ static double by_size(int64_t rows, double small, double large) {
     return small * pow(large / small, fmin(fmax(way, 0), 1));
 }
 
-static gs_shape choose_shape(gs_booster_kind kind, const gs_tree_options *options, int64_t rows) {
+static gs_tree_limits choose_shape(gs_booster_kind kind, const gs_tree_options *options,
+                                   int64_t rows) {
     const int64_t usual_leaves = lround(by_size(rows, 15, 63));
     const bool level_wise = kind != GS_GBDT, leaves_given = options->leaves != GS_UNSET;
     const int64_t usual_depth = kind == GS_XGB ? lround(log2((double)usual_leaves)) : 1;
     const int64_t depth = gs_int_or(options->depth, level_wise && !leaves_given ? usual_depth : 0);
     const int64_t full = depth ? (int64_t)1 << gs_min(depth, 32) : INT32_MAX;
     const int64_t leaves = gs_int_or(options->leaves, level_wise && depth ? full : usual_leaves);
-    return (gs_shape){gs_min(gs_min(leaves, full), GS_MOST_GROWN_LEAVES),
-                      depth ? depth : GS_DEEPEST_TREE, level_wise};
+    return (gs_tree_limits){gs_min(gs_min(leaves, full), GS_MOST_GROWN_LEAVES),
+                            depth ? depth : GS_DEEPEST_TREE, level_wise};
 }
 
 // Few trees need larger steps to get anywhere.
@@ -62,7 +63,7 @@ static void choose_for_adaboost(const gs_tree_options *options, gs_boost_setting
 static gs_status check_request(gs_booster_kind kind, const gs_training *training,
                                gs_boost_counts counts, gs_error *error) {
     const bool classify = training->task == GS_CLASSIFY;
-    if (training->options->tree.leaves > GS_MOST_GROWN_LEAVES)
+    if (training->options.tree.leaves > GS_MOST_GROWN_LEAVES)
         return GS_FAIL_USAGE(error, "--leaves can be at most %d for boosted trees",
                              GS_MOST_GROWN_LEAVES);
     if (kind == GS_ADABOOST && !classify)
@@ -79,7 +80,7 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
                                    gs_boost_counts counts, gs_boost_settings *settings,
                                    gs_error *error) {
     GS_TRY(check_request(kind, training, counts, error));
-    const gs_tree_options *options = &training->options->tree;
+    const gs_tree_options *options = &training->options.tree;
     const bool classify = training->task == GS_CLASSIFY;
     *settings = (gs_boost_settings){.loss = classify ? GS_LOGISTIC_LOSS : GS_SQUARED_LOSS,
                                     .bins = (int)gs_int_or(options->bins, GS_BIN_SLOTS - 1),

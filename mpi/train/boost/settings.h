@@ -1,8 +1,8 @@
 // Boosting's options, with the defaults filled in.
 #pragma once
 
-#include "train/stage.h"
-#include "tree/growth.h"
+#include "mpi/train/stage.h"
+#include "src/tree/growth.h"
 
 typedef enum { GS_GBDT, GS_XGB, GS_ADABOOST } gs_booster_kind;
 
@@ -13,7 +13,7 @@ typedef struct {
     double loss_noise; // the share by which two validation losses may differ and count as equal
     int bins;
     bool bundling;
-    gs_shape shape;
+    gs_tree_limits shape;
     gs_split_rules rules;
     double rate, feature_share, row_share, gradient_floor;
     double goss_top, goss_rest; // GOSS is on if goss_top is above 0

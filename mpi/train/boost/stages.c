@@ -1,9 +1,9 @@
 // The boosted classifiers. Beside `curve` and `importance`, a model holds the sum `trees`, and
 // `gain` F32 [nodes]: how much each split lowered the loss.
-#include "base/numeric.h"
-#include "train/boost/round.h"
-#include "train/loop.h"
-#include "tree/predict.h"
+#include "mpi/job/loop.h"
+#include "mpi/train/boost/round.h"
+#include "src/base/numeric.h"
+#include "src/tree/predict.h"
 
 #include <stdio.h>
 
@@ -124,7 +124,7 @@ static void apply_boosted(void *predictor, const gs_rows *rows, float *out) {
     gs_predict(predictor, rows, out);
 }
 
-static gs_status open_boosted(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_boosted(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                               gs_mapper *mapper, gs_error *error) {
     gs_trees trees;
     GS_TRY(open_trees(pool, model, inputs->steps, &trees, error));
@@ -134,6 +134,46 @@ static gs_status open_boosted(gs_pool *pool, const gs_state *model, const gs_cal
     return GS_OK;
 }
 
-const gs_stage gs_gbdt_stage = {"gbdt", fit_gbdt, open_boosted};
-const gs_stage gs_xgb_stage = {"xgb", fit_xgb, open_boosted};
-const gs_stage gs_adaboost_stage = {"adaboost", fit_adaboost, open_boosted};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    const double gradient_bytes = 48,
+                 histogram_bytes = 2048; // of a row, and of a feature in a leaf
+    const double leaves = (double)gs_int_or(options->tree.leaves, 63);
+    estimate->rates.a_rank += fmin(leaves * estimate->columns * histogram_bytes, 200e6);
+    // The bins are kept by row and by column.
+    estimate->rates.a_meter += estimate->training_share * (2 * estimate->columns + gradient_bytes);
+}
+
+static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PARTS]) {
+    parts[0] = (gs_tree_part){.model = model, .weight = 1};
+    return 1;
+}
+
+const gs_stage gs_gbdt_stage = {
+    .name = "gbdt",
+    .traits = GS_STOPS_EARLY,
+    .options = GS_BOOSTING_OPTION_NAMES " gradient-floor",
+    .fit = fit_gbdt,
+    .open = open_boosted,
+    .memory = add_memory,
+    .trees = list_trees,
+};
+
+const gs_stage gs_xgb_stage = {
+    .name = "xgb",
+    .traits = GS_STOPS_EARLY,
+    .options = GS_BOOSTING_OPTION_NAMES " gradient-floor",
+    .fit = fit_xgb,
+    .open = open_boosted,
+    .memory = add_memory,
+    .trees = list_trees,
+};
+
+const gs_stage gs_adaboost_stage = {
+    .name = "adaboost",
+    .traits = GS_STOPS_EARLY,
+    .options = GS_BOOSTING_OPTION_NAMES,
+    .fit = fit_adaboost,
+    .open = open_boosted,
+    .memory = add_memory,
+    .trees = list_trees,
+};

@@ -1,8 +1,8 @@
-#include "train/boost/sums.h"
+#include "mpi/train/boost/sums.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
-#include "comm/share_out.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/comm/share_out.h"
+#include "src/base/numeric.h"
 
 #include <string.h>
 
@@ -15,27 +15,29 @@ static int64_t swapped_size(const gs_bundled_rows *rows) {
     return (int64_t)sizeof(swapped_row) * (1 + gs_ceil_div(rows->bytes, sizeof(swapped_row)));
 }
 
-gs_summer gs_summer_create(gs_pool *pool, gs_comm *comm, const gs_bundled_rows *rows,
-                           int64_t panels, int64_t lines, int64_t most_nodes) {
+gs_histogram_reducer gs_histogram_reducer_create(gs_pool *pool, gs_comm *comm,
+                                                 const gs_bundled_rows *rows, int64_t panels,
+                                                 int64_t lines, int64_t most_nodes) {
     const int64_t first = gs_even_start(panels, comm->size, comm->rank);
     const int64_t histogram_size = panels * lines * (int64_t)sizeof(gs_line);
     const int64_t small_node =
         comm->size == 1 ? GS_MANY_ENTRIES : histogram_size / swapped_size(rows);
-    return (gs_summer){.comm = comm,
-                       .rows = rows,
-                       // Each rank bundles in its own way, so no other could read its rows.
-                       .small_node = gs_any(comm, rows->bundled) ? -1 : small_node,
-                       .panels = panels,
-                       .lines = lines,
-                       .first_panel = first,
-                       .own_panels = gs_even_start(panels, comm->size, comm->rank + 1) - first,
-                       .built = GS_NEW(pool, gs_line, (panels * most_nodes * lines)),
-                       .room = GS_NEW(pool, int64_t, GS_SHARE_OUT_ROOM)};
+    return (gs_histogram_reducer){
+        .comm = comm,
+        .rows = rows,
+        // Each rank bundles in its own way, so no other could read its rows.
+        .small_node = gs_any(comm, rows->bundled) ? -1 : small_node,
+        .panels = panels,
+        .lines = lines,
+        .first_panel = first,
+        .own_panels = gs_even_start(panels, comm->size, comm->rank + 1) - first,
+        .built = GS_NEW(pool, gs_line, (panels * most_nodes * lines)),
+        .room = GS_NEW(pool, int64_t, GS_SHARE_OUT_ROOM)};
 }
 
 // The nodes that are summed in one of the two ways.
 typedef struct {
-    const gs_summer *summer;
+    const gs_histogram_reducer *summer;
     const gs_histogram_plan *plan;
     const gs_node_rows *nodes;
     gs_panel_taker taker;
@@ -43,7 +45,7 @@ typedef struct {
 } selection;
 
 static void add_histograms(const selection *chosen) {
-    const gs_summer *summer = chosen->summer;
+    const gs_histogram_reducer *summer = chosen->summer;
     const int64_t stride = chosen->count * summer->lines;
     for (int n = 0; n < chosen->count; n++) {
         const gs_node_rows *node = &chosen->nodes[chosen->number[n]];
@@ -61,7 +63,7 @@ static void add_histograms(const selection *chosen) {
 // With all of a node's rows at hand, a span of panels is used up while it is in the cache.
 static void build_own_panels(const selection *chosen, int n, const gs_bundled_rows *table,
                              const gs_entry *entries) {
-    const gs_summer *summer = chosen->summer;
+    const gs_histogram_reducer *summer = chosen->summer;
     const int number = chosen->number[n];
     for (int64_t first = 0; first < summer->own_panels; first += GS_SPAN_PANELS) {
         const gs_histogram_plan span =
@@ -114,8 +116,8 @@ static void build_from_swapped_rows(const selection *chosen) {
         build_own_panels(chosen, n, &table, entries + (n ? next[n - 1] : 0));
 }
 
-void gs_sum_nodes(const gs_summer *summer, const gs_histogram_plan *plan, const gs_node_rows *nodes,
-                  int count, gs_panel_taker taker) {
+void gs_sum_nodes(const gs_histogram_reducer *summer, const gs_histogram_plan *plan,
+                  const gs_node_rows *nodes, int count, gs_panel_taker taker) {
     selection large = {summer, plan, nodes, taker}, small = large;
     for (int n = 0; n < count; n++) {
         selection *chosen = nodes[n].all_entries <= summer->small_node ? &small : &large;

@@ -4,8 +4,8 @@
 // histograms are mostly zeros, ranks swap the rows instead, and each builds only its own panels.
 #pragma once
 
-#include "comm/comm.h"
-#include "tree/histogram.h"
+#include "mpi/comm/comm.h"
+#include "src/tree/histogram.h"
 
 typedef struct {
     gs_comm *comm;
@@ -14,7 +14,7 @@ typedef struct {
     int64_t small_node; // rows are swapped up to here, where they take a histogram's room
     gs_line *built;     // [panels][nodes][lines]
     int64_t *room;      // for adding up
-} gs_summer;
+} gs_histogram_reducer;
 
 enum { GS_MOST_SUMMED_NODES = 32 };
 // Stands for a node's entries on all ranks, where no message was spent on counting them.
@@ -27,8 +27,9 @@ typedef struct {
 } gs_node_rows;
 
 // Collective. For at most `most_nodes` nodes at once.
-gs_summer gs_summer_create(gs_pool *pool, gs_comm *comm, const gs_bundled_rows *rows,
-                           int64_t panels, int64_t lines, int64_t most_nodes);
+gs_histogram_reducer gs_histogram_reducer_create(gs_pool *pool, gs_comm *comm,
+                                                 const gs_bundled_rows *rows, int64_t panels,
+                                                 int64_t lines, int64_t most_nodes);
 
 typedef struct {
     void *self;
@@ -37,5 +38,5 @@ typedef struct {
 } gs_panel_taker;
 
 // Collective. Hands over each of this rank's panels of each node.
-void gs_sum_nodes(const gs_summer *summer, const gs_histogram_plan *plan, const gs_node_rows *nodes,
-                  int count, gs_panel_taker taker);
+void gs_sum_nodes(const gs_histogram_reducer *summer, const gs_histogram_plan *plan,
+                  const gs_node_rows *nodes, int count, gs_panel_taker taker);

@@ -1,12 +1,13 @@
 // The classifiers df and hddf. Training rows get all their votes from trees that never saw them.
-#include "forest/cascade.h"
+#include "src/forest/cascade.h"
 
-#include "base/numeric.h"
-#include "forest/vote.h"
-#include "train/forest/forest.h"
-#include "train/forest/table.h"
+#include "mpi/train/forest/forest.h"
+#include "mpi/train/forest/table.h"
+#include "src/base/numeric.h"
+#include "src/forest/vote.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32 };
 // Votes on training rows go by fold, the same in every forest. Out-of-bag votes would leak: among
@@ -37,7 +38,7 @@ typedef struct {
     int64_t vote_stride;
 } forest_group;
 
-static gs_sizes window_lengths(const gs_forest_options *options, const gs_calendar *columns) {
+static gs_sizes window_lengths(const gs_forest_options *options, const gs_columns *columns) {
     // Named features have no order, so a window over them would mix unrelated things.
     const bool scans = options->scan == GS_SCAN_SERIES
                            ? columns->kind != GS_NAMED_COLUMNS || options->scan_windows.count
@@ -49,8 +50,8 @@ static gs_sizes window_lengths(const gs_forest_options *options, const gs_calend
 }
 
 static gs_status plan_scans(cascade *deep, gs_error *error) {
-    const gs_forest_options *options = &deep->training.options->forest;
-    const gs_calendar *columns = deep->training.train.table->columns;
+    const gs_forest_options *options = &deep->training.options.forest;
+    const gs_columns *columns = deep->training.train.table->columns;
     const gs_sizes lengths = window_lengths(options, columns), *strides = &options->scan_strides;
     deep->scan_count = lengths.count;
     if (lengths.count && strides->count > 1 && strides->count != lengths.count)
@@ -162,7 +163,7 @@ static bool improves(gs_comm *comm, const cascade *deep, const double before[PAR
 
 static gs_status add_layers(gs_job *job, const cascade *deep) {
     GS_SCRATCH(scratch);
-    const int64_t most = deep->training.options->forest.layers;
+    const int64_t most = deep->training.options.forest.layers;
     double(*ratings)[PARTS] = gs_alloc(scratch, most, sizeof *ratings);
     int64_t kept = 0;
     for (; kept < most; kept++) {
@@ -180,12 +181,12 @@ static gs_status add_layers(gs_job *job, const cascade *deep) {
 static gs_status fit(gs_job *job, const gs_training *training, gs_criterion usual,
                      gs_state *model) {
     GS_SCRATCH(scratch);
-    gs_options options = *training->options;
+    gs_stage_options options = training->options;
     options.forest.criterion = (int)gs_int_or(options.forest.criterion, usual);
     options.tree.trees = gs_int_or(options.tree.trees, USUAL_TREES);
     options.tree.row_sample = gs_real_or(options.tree.row_sample, USUAL_SHARE_OF_OTHER_FOLDS);
     cascade deep = {*training, model};
-    deep.training.options = &options;
+    deep.training.options = options;
     GS_TRY(plan_scans(&deep, &job->error));
     deep.vectors[TRAIN] = gs_class_vectors_create(scratch, &training->train, deep.scanned);
     deep.vectors[VALIDATION] =
@@ -200,7 +201,7 @@ static void apply(void *self, const gs_rows *rows, float *out) {
     gs_cascade_predict(self, rows, out);
 }
 
-static gs_status open_cascade(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_cascade(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                               gs_mapper *mapper, gs_error *error) {
     gs_cascade *opened;
     GS_TRY(gs_cascade_open(pool, model, inputs->steps, &opened, error));
@@ -216,5 +217,29 @@ static gs_status fit_hellinger(gs_job *job, const gs_training *training, gs_stat
     return fit(job, training, GS_HELLINGER, model);
 }
 
-const gs_stage gs_df_stage = {"df", fit_gini, open_cascade};
-const gs_stage gs_hddf_stage = {"hddf", fit_hellinger, open_cascade};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    const double scanned_votes = 128; // with the usual windows
+    gs_rf_stage.memory(options, estimate);
+    estimate->rates.a_meter +=
+        estimate->training_share * fmin(estimate->columns, scanned_votes) * sizeof(float);
+}
+
+static const char OPTIONS[] = GS_FOREST_OPTION_NAMES " trees layers scan scan-windows scan-strides";
+
+const gs_stage gs_df_stage = {
+    .name = "df",
+    .traits = GS_STOPS_EARLY,
+    .options = OPTIONS,
+    .fit = fit_gini,
+    .open = open_cascade,
+    .memory = add_memory,
+};
+
+const gs_stage gs_hddf_stage = {
+    .name = "hddf",
+    .traits = GS_STOPS_EARLY,
+    .options = OPTIONS,
+    .fit = fit_hellinger,
+    .open = open_cascade,
+    .memory = add_memory,
+};

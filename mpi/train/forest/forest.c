@@ -1,10 +1,10 @@
-#include "train/forest/forest.h"
+#include "mpi/train/forest/forest.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
-#include "forest/grow.h"
-#include "stats/ranking.h"
-#include "train/loop.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/job/loop.h"
+#include "mpi/stats/ranking.h"
+#include "src/base/numeric.h"
+#include "src/forest/grow.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static const kind_defaults DEFAULTS[] = {
 };
 
 static int64_t features_to_try(const gs_training *training, gs_forest_kind kind, int64_t features) {
-    const double share = training->options->tree.feature_sample, all = (double)features;
+    const double share = training->options.tree.feature_sample, all = (double)features;
     if (kind == GS_COMPLETELY_RANDOM)
         return 1;
     const double usual = kind == GS_ONE_TREE            ? all
@@ -38,10 +38,10 @@ static int64_t features_to_try(const gs_training *training, gs_forest_kind kind,
 
 gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
                               const gs_forest_table *table, gs_windows windows) {
-    const gs_tree_options *asked = &training->options->tree;
+    const gs_tree_options *asked = &training->options.tree;
     const kind_defaults usual = DEFAULTS[kind];
     const bool hellinger =
-        training->task == GS_CLASSIFY && training->options->forest.criterion == GS_HELLINGER;
+        training->task == GS_CLASSIFY && training->options.forest.criterion == GS_HELLINGER;
     const int64_t samples = windows.positions > 1
                                 ? gs_min(table->rows * windows.positions, GS_SCANNED_SAMPLES)
                                 : table->rows;

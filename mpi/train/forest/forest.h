@@ -1,9 +1,9 @@
 // One forest, whose trees the ranks share out. The plain forests and the cascade build on it.
 #pragma once
 
-#include "forest/plan.h"
-#include "train/stage.h"
-#include "tree/trees.h"
+#include "mpi/train/stage.h"
+#include "src/forest/plan.h"
+#include "src/tree/trees.h"
 
 typedef enum { GS_ONE_TREE, GS_RANDOM_FOREST, GS_EXTRA_TREES, GS_COMPLETELY_RANDOM } gs_forest_kind;
 

@@ -1,8 +1,8 @@
 // The classifiers tree, rf and extra-trees.
-#include "forest/vote.h"
-#include "train/forest/forest.h"
-#include "train/forest/table.h"
-#include "tree/predict.h"
+#include "mpi/train/forest/forest.h"
+#include "mpi/train/forest/table.h"
+#include "src/forest/vote.h"
+#include "src/tree/predict.h"
 
 // About this many rows give the out-of-bag estimate.
 enum { RATED_ROWS = 20000 };
@@ -68,7 +68,7 @@ static void apply(void *self, const gs_rows *rows, float *out) {
         gs_to_log_odds(out, rows->count);
 }
 
-static gs_status open_forest(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_forest(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                              gs_mapper *mapper, gs_error *error) {
     fitted_forest *forest = GS_NEW(pool, fitted_forest, 1);
     GS_TRY(gs_gives_log_odds(model, &forest->log_odds, error));
@@ -91,6 +91,44 @@ static gs_status fit_extra_trees(gs_job *job, const gs_training *training, gs_st
     return fit(job, training, GS_EXTRA_TREES, model);
 }
 
-const gs_stage gs_tree_stage = {"tree", fit_tree, open_forest};
-const gs_stage gs_rf_stage = {"rf", fit_random_forest, open_forest};
-const gs_stage gs_extra_trees_stage = {"extra-trees", fit_extra_trees, open_forest};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    const double model_bytes = 20e6;
+    gs_memory_rates *rates = &estimate->rates;
+    rates->a_rank += model_bytes * (estimate->models + 1);
+    rates->table_share = estimate->training_share;
+    rates->table_row = estimate->columns + GS_BYTES_BESIDE_BINS;
+    rates->table_room = options->forest.table_megabytes * 1e6;
+    rates->a_meter += estimate->training_share * estimate->columns;
+}
+
+static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PARTS]) {
+    parts[0] = (gs_tree_part){.model = model, .weight = 1, .votes = true};
+    return 1;
+}
+
+const gs_stage gs_tree_stage = {
+    .name = "tree",
+    .options = GS_FOREST_OPTION_NAMES,
+    .fit = fit_tree,
+    .open = open_forest,
+    .memory = add_memory,
+    .trees = list_trees,
+};
+
+const gs_stage gs_rf_stage = {
+    .name = "rf",
+    .options = GS_FOREST_OPTION_NAMES " trees",
+    .fit = fit_random_forest,
+    .open = open_forest,
+    .memory = add_memory,
+    .trees = list_trees,
+};
+
+const gs_stage gs_extra_trees_stage = {
+    .name = "extra-trees",
+    .options = GS_FOREST_OPTION_NAMES " trees",
+    .fit = fit_extra_trees,
+    .open = open_forest,
+    .memory = add_memory,
+    .trees = list_trees,
+};

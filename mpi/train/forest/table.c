@@ -1,11 +1,11 @@
-#include "train/forest/table.h"
+#include "mpi/train/forest/table.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
-#include "comm/node.h"
-#include "comm/shared.h"
-#include "train/binning.h"
-#include "tree/bin_finder.h"
+#include "mpi/comm/exchange.h"
+#include "mpi/comm/node.h"
+#include "mpi/comm/shared.h"
+#include "mpi/train/binning.h"
+#include "src/base/numeric.h"
+#include "src/tree/bin_finder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,7 +42,7 @@ static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *trai
                              float *honest_weight) {
     const gs_rows *rows = &training->train;
     const double row_bytes = (double)(rows->table->columns->steps + GS_BYTES_BESIDE_BINS);
-    const double bytes = training->options->forest.table_megabytes * 1e6;
+    const double bytes = training->options.forest.table_megabytes * 1e6;
     const int64_t room = gs_clamp((int64_t)(bytes / row_bytes), LEAST_ROWS, MOST_ROWS);
     *honest_weight = 1;
     if (total <= room)
@@ -69,7 +69,7 @@ static gs_bins pooled_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, in
         keys[i] = gs_draw(gs_row_key(rows, i / POOLED_A_ROW), i % POOLED_A_ROW);
         values[i] = gs_row(rows, i / POOLED_A_ROW)[gs_below(keys[i], steps)];
     }
-    const gs_calendar one_column = gs_score_column();
+    const gs_columns one_column = gs_score_column();
     const gs_table pooled = {count, 1, values, &one_column, keys};
     const gs_rows all = gs_all_rows(scratch, &pooled);
     const gs_bins bins = gs_agree_bins(scratch, comm, &all, most_bins, seed);
@@ -142,10 +142,10 @@ gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *t
         return GS_FAIL(&job->error, "a forest needs at least one labelled row to train on");
     if (table->rows > GS_MOST_SAMPLES || table->rows * rows.table->columns->steps > UINT32_MAX)
         return GS_FAIL(&job->error, "the forest's sample is too large; lower --forest-table");
-    const int most_bins = (int)gs_int_or(training->options->tree.bins, GS_BIN_SLOTS - 1);
+    const int most_bins = (int)gs_int_or(training->options.tree.bins, GS_BIN_SLOTS - 1);
     table->bins =
         (for_scanning ? pooled_bins : gs_agree_bins)(pool, comm, &rows, most_bins, training->seed);
     choose_levels(comm, &rows, training->task, table);
-    share_rows(pool, comm, &rows, training->options->forest.table_megabytes * 1e6, table);
+    share_rows(pool, comm, &rows, training->options.forest.table_megabytes * 1e6, table);
     return GS_OK;
 }

@@ -1,8 +1,8 @@
 // The binned copy of all ranks' training rows, from which any rank can grow any tree.
 #pragma once
 
-#include "forest/plan.h"
-#include "train/stage.h"
+#include "mpi/train/stage.h"
+#include "src/forest/plan.h"
 
 // Collective. The table is held once a node, and the ranks destroy `pool` together. Rows beyond
 // --forest-table are sampled by key, the rare class first. For scanning, all columns share one set

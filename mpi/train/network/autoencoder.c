@@ -1,10 +1,10 @@
 // The plain autoencoder, trained end to end, and the stacked sparse one, trained layer by layer
 // and then on the labels. The features of both are the encoder's last layer.
-#include "base/numeric.h"
-#include "nn/layers.h"
-#include "nn/weights.h"
-#include "train/network/fit.h"
-#include "train/scale.h"
+#include "mpi/train/network/fit.h"
+#include "mpi/train/scale.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
+#include "src/nn/weights.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static gs_rows merge_in_order(gs_pool *pool, const gs_rows *a, const gs_rows *b)
 
 static autoencoder begin(gs_job *job, gs_pool *pool, const gs_training *training,
                          gs_activation units, gs_state *model) {
-    const gs_sizes *asked = &training->options->network.encoder;
+    const gs_sizes *asked = &training->options.network.encoder;
     autoencoder self = {units, gs_scaler_fit(job, pool, training, GS_SCALE_LOG, model),
                         .supervised = *training, .unsupervised = *training};
     self.unsupervised.train = merge_in_order(pool, &training->train, &training->unlabelled);
@@ -76,9 +76,10 @@ static gs_layer *add_decoder(const autoencoder *self, gs_layer *code, int layer)
     return gs_dense(name, code, self->scaler.steps, unbounded ? GS_LINEAR : GS_SIGMOID);
 }
 
-static gs_spell reconstruction(const gs_network_options *options, const char *title) {
-    return (gs_spell){title, &RECONSTRUCTION, gs_int_or(options->pretrain_epochs, options->epochs),
-                      gs_real_or(options->pretrain_rate, options->rate)};
+static gs_training_phase reconstruction(const gs_network_options *options, const char *title) {
+    return (gs_training_phase){title, &RECONSTRUCTION,
+                               gs_int_or(options->pretrain_epochs, options->epochs),
+                               gs_real_or(options->pretrain_rate, options->rate)};
 }
 
 static gs_status fit_plain(gs_job *job, const gs_training *training, gs_state *model) {
@@ -89,7 +90,7 @@ static gs_status fit_plain(gs_job *job, const gs_training *training, gs_state *m
     for (int layer = self.widths.count - 1; layer >= 0; layer--)
         top = add_decoder(&self, top, layer);
     gs_squared_error(top, stack->input, 1);
-    const gs_spell spell = reconstruction(&training->options->network, "the autoencoder");
+    const gs_training_phase spell = reconstruction(&training->options.network, "the autoencoder");
     return gs_fit_rows(job, &self.unsupervised, stack, &spell, model);
 }
 
@@ -100,7 +101,7 @@ static const gs_state *weights_of(const gs_state *spells, int number) {
 // The layers below are run again for every batch, since their codes could outgrow the readings.
 static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_state *spells) {
     GS_SCRATCH(scratch);
-    const gs_network_options *options = &self->supervised.options->network;
+    const gs_network_options *options = &self->supervised.options.network;
     gs_row_network *stack = encoders(scratch, self, layer);
     gs_layer *input = stack->result;
     gs_network_freeze(stack->network);
@@ -108,7 +109,8 @@ static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_st
     gs_squared_error(add_decoder(self, stack->result, layer), input, 1);
     if (options->sparsity_weight > 0)
         gs_sparsity(stack->result, options->sparsity, options->sparsity_weight);
-    gs_spell spell = reconstruction(options, gs_format(scratch, "autoencoder %d", layer + 1));
+    gs_training_phase spell =
+        reconstruction(options, gs_format(scratch, "autoencoder %d", layer + 1));
     spell.inherited = weights_of(spells, layer - 1);
     return gs_fit_rows(job, &self->unsupervised, stack, &spell, gs_state_item(spells, layer));
 }
@@ -116,14 +118,14 @@ static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_st
 static gs_status learn_labels(gs_job *job, const autoencoder *self, bool whole_stack,
                               const gs_state *inherited, gs_state *group) {
     GS_SCRATCH(scratch);
-    const gs_network_options *options = &self->supervised.options->network;
+    const gs_network_options *options = &self->supervised.options.network;
     gs_row_network *stack = encoders(scratch, self, self->widths.count);
     if (!whole_stack)
         gs_network_freeze(stack->network);
     gs_row_network_add_head(stack, stack->result);
-    const gs_spell spell = {whole_stack ? "fine-tuning" : "the softmax head",
-                            whole_stack ? &FINE_TUNING : &HEAD, options->epochs, options->rate,
-                            inherited};
+    const gs_training_phase spell = {whole_stack ? "fine-tuning" : "the softmax head",
+                                     whole_stack ? &FINE_TUNING : &HEAD, options->epochs,
+                                     options->rate, inherited};
     return gs_fit_head(job, &self->supervised, stack, &spell, group);
 }
 
@@ -146,7 +148,7 @@ static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state 
     GS_SCRATCH(scratch);
     const autoencoder self = begin(job, scratch, training, SPARSE_UNITS, model);
     const int layers = self.widths.count;
-    const bool fine_tune = training->options->network.fine_tune;
+    const bool fine_tune = training->options.network.fine_tune;
     gs_state *spells = gs_state_group(model, "spells");
     for (int layer = 0; layer < layers; layer++)
         GS_TRY(pretrain(job, &self, layer, spells));
@@ -159,7 +161,7 @@ static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state 
     return GS_OK;
 }
 
-static gs_status open_encoders(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_encoders(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                                gs_activation units, gs_mapper *mapper, gs_error *error) {
     autoencoder self = {units};
     GS_TRY(gs_scaler_open(gs_state_find(model, "scaler"), inputs, &self.scaler, error));
@@ -168,15 +170,38 @@ static gs_status open_encoders(gs_pool *pool, const gs_state *model, const gs_ca
                                error);
 }
 
-static gs_status open_plain(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_plain(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                             gs_mapper *mapper, gs_error *error) {
     return open_encoders(pool, model, inputs, PLAIN_UNITS, mapper, error);
 }
 
-static gs_status open_stacked(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_stacked(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                               gs_mapper *mapper, gs_error *error) {
     return open_encoders(pool, model, inputs, SPARSE_UNITS, mapper, error);
 }
 
-const gs_stage gs_ae_stage = {"ae", fit_plain, open_plain};
-const gs_stage gs_ssae_stage = {"ssae", fit_stacked, open_stacked};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    const gs_sizes *encoder = &options->network.encoder;
+    estimate->rates.a_rank += 2 * estimate->columns * 125 * GS_BYTES_A_WEIGHT;
+    estimate->columns = encoder->count ? (double)encoder->items[encoder->count - 1] : 20;
+}
+
+#define SHARED_OPTIONS GS_NETWORK_OPTION_NAMES " encoder pretrain-epochs pretrain-rate"
+
+const gs_stage gs_ae_stage = {
+    .name = "ae",
+    .traits = GS_SCALES | GS_STOPS_EARLY,
+    .options = SHARED_OPTIONS,
+    .fit = fit_plain,
+    .open = open_plain,
+    .memory = add_memory,
+};
+
+const gs_stage gs_ssae_stage = {
+    .name = "ssae",
+    .traits = GS_SCALES | GS_STOPS_EARLY,
+    .options = SHARED_OPTIONS " sparsity sparsity-weight fine-tune",
+    .fit = fit_stacked,
+    .open = open_stacked,
+    .memory = add_memory,
+};

@@ -1,8 +1,8 @@
 // Convolutions and poolings over a series and its gaps, then a dense layer, which is the features.
-#include "base/numeric.h"
-#include "nn/layers.h"
-#include "train/network/fit.h"
-#include "train/scale.h"
+#include "mpi/train/network/fit.h"
+#include "mpi/train/scale.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
 
 #include <inttypes.h>
 
@@ -21,7 +21,7 @@ static gs_shape grid_of(const design *cnn, int64_t steps) {
 }
 
 // Days fold into weeks and shorter steps into days, if the poolings leave something of both sides.
-static int64_t choose_fold(const gs_calendar *columns, int poolings) {
+static int64_t choose_fold(const gs_columns *columns, int poolings) {
     const int64_t seconds = columns->kind == GS_STEP_SECONDS ? columns->step_seconds : 0;
     const int64_t period = seconds == GS_DAY                  ? WEEK
                            : seconds && GS_DAY % seconds == 0 ? GS_DAY / seconds
@@ -46,7 +46,7 @@ static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const desig
     return self;
 }
 
-static gs_status check_length(const gs_calendar *columns, int poolings, gs_error *error) {
+static gs_status check_length(const gs_columns *columns, int poolings, gs_error *error) {
     GS_SCRATCH(scratch);
     const int64_t least = (int64_t)LEAST_POOLED_STEPS << poolings;
     if (columns->steps >= least)
@@ -54,13 +54,13 @@ static gs_status check_length(const gs_calendar *columns, int poolings, gs_error
     return GS_FAIL(error,
                    "%s are too short a series for the CNN, whose %d poolings need %" PRId64
                    " steps or more; give a longer period, or use another method, such as raw+mlp",
-                   gs_calendar_describe(scratch, columns), poolings, least);
+                   gs_columns_describe(scratch, columns), poolings, least);
 }
 
 static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
-    const gs_network_options *options = &training->options->network;
-    const gs_calendar *columns = training->train.table->columns;
+    const gs_network_options *options = &training->options.network;
+    const gs_columns *columns = training->train.table->columns;
     design cnn = {options->filters, options->kernel, options->dense};
     GS_TRY(check_length(columns, cnn.filters.count, &job->error));
     cnn.fold = choose_fold(columns, cnn.filters.count);
@@ -70,11 +70,11 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     gs_state_put_int(model, "fold", cnn.fold);
     const gs_scaler scaler = gs_scaler_fit(job, scratch, training, GS_SCALE_LOG, model);
     const double dropout = gs_real_or(options->dropout, 0);
-    const gs_spell spell = {"the CNN", &RECIPE, options->epochs, options->rate};
+    const gs_training_phase spell = {"the CNN", &RECIPE, options->epochs, options->rate};
     return gs_fit_head(job, training, build(scratch, &scaler, &cnn, dropout), &spell, model);
 }
 
-static gs_status open_cnn(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_cnn(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     gs_scaler scaler;
     design cnn;
@@ -87,4 +87,16 @@ static gs_status open_cnn(gs_pool *pool, const gs_state *model, const gs_calenda
     return gs_row_network_open(build(pool, &scaler, &cnn, 0), model, "cnn", mapper, error);
 }
 
-const gs_stage gs_cnn_stage = {"cnn", fit, open_cnn};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    estimate->rates.a_rank += 30e3 * estimate->columns;
+    estimate->columns = (double)options->network.dense;
+}
+
+const gs_stage gs_cnn_stage = {
+    .name = "cnn",
+    .traits = GS_SCALES | GS_STOPS_EARLY | GS_READS_GAPS,
+    .options = GS_NETWORK_OPTION_NAMES " filters kernel dense dropout",
+    .fit = fit,
+    .open = open_cnn,
+    .memory = add_memory,
+};

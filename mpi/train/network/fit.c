@@ -1,10 +1,10 @@
-#include "train/network/fit.h"
+#include "mpi/train/network/fit.h"
 
-#include "base/numeric.h"
-#include "base/random.h"
-#include "nn/layers.h"
-#include "nn/weights.h"
-#include "train/network/row_lanes.h"
+#include "mpi/train/network/row_lanes.h"
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/nn/layers.h"
+#include "src/nn/weights.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +30,8 @@ static gs_batching cut_batch(int64_t batch, int64_t most_lane_rows, uint64_t see
     return (gs_batching){gs_ceil_div(batch, lanes), lanes, seed};
 }
 
-static gs_optimiser choose_optimiser(const gs_network_options *options, const gs_spell *spell) {
+static gs_optimiser choose_optimiser(const gs_network_options *options,
+                                     const gs_training_phase *spell) {
     const gs_recipe *usual = spell->usual;
     const double usual_rate = options->optimiser == GS_SGD ? usual->sgd_rate : usual->adam_rate;
     return (gs_optimiser){options->optimiser,
@@ -44,9 +45,9 @@ static gs_optimiser choose_optimiser(const gs_network_options *options, const gs
 }
 
 gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *self,
-                      const gs_spell *spell, gs_state *group) {
+                      const gs_training_phase *spell, gs_state *group) {
     GS_SCRATCH(scratch);
-    const gs_network_options *options = &training->options->network;
+    const gs_network_options *options = &training->options.network;
     const uint64_t seed = gs_stream(training->seed, spell->title, 0);
     const int64_t rows = gs_total(job->comm, training->train.count);
     if (!rows)
@@ -90,7 +91,7 @@ static double prior(gs_comm *comm, const gs_training *training) {
 }
 
 gs_status gs_fit_head(gs_job *job, const gs_training *training, gs_row_network *self,
-                      const gs_spell *spell, gs_state *group) {
+                      const gs_training_phase *spell, gs_state *group) {
     gs_layer *head = self->network->last;
     head->tensors[1]->centre = (float)prior(job->comm, training);
     (training->task == GS_REGRESS ? gs_squared_error : gs_cross_entropy)(head, self->target, 1);

@@ -1,7 +1,7 @@
 // Trains a row network as the options say. Both functions are collective.
 #pragma once
 
-#include "train/network/row_network.h"
+#include "mpi/train/network/row_network.h"
 
 // What holds where the options are silent.
 typedef struct {
@@ -16,11 +16,11 @@ typedef struct {
     int64_t epochs;            // as the user asked, or GS_UNSET
     double rate;               // likewise
     const gs_state *inherited; // weights to start from, by name; may be null
-} gs_spell;
+} gs_training_phase;
 
 // For a network that has its losses. `group` is as for gs_train_network.
 gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *self,
-                      const gs_spell *spell, gs_state *group);
+                      const gs_training_phase *spell, gs_state *group);
 // For a network whose last layer is its head: adds the task's loss, and trains on the targets.
 gs_status gs_fit_head(gs_job *job, const gs_training *training, gs_row_network *self,
-                      const gs_spell *spell, gs_state *group);
+                      const gs_training_phase *spell, gs_state *group);

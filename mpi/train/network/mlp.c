@@ -1,7 +1,7 @@
 // The plain classifier, and the linear head, which is the same without hidden layers.
-#include "nn/layers.h"
-#include "train/network/fit.h"
-#include "train/scale.h"
+#include "mpi/train/network/fit.h"
+#include "mpi/train/scale.h"
+#include "src/nn/layers.h"
 
 static const gs_recipe MLP = {
     .epochs = 20, .adam_rate = 0.002, .sgd_rate = 0.02, .weight_decay = 1e-4};
@@ -24,27 +24,25 @@ static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const gs_si
 // --scaling is meant for the readings, so learned features are only standardised.
 static gs_scaler fit_scaler(gs_job *job, gs_pool *pool, const gs_training *training,
                             gs_state *model) {
-    gs_options options = *training->options;
     gs_training scaled = *training;
-    scaled.options = &options;
     if (training->upstream)
-        options.network.scaling = GS_SCALE_STANDARD;
+        scaled.options.network.scaling = GS_SCALE_STANDARD;
     const bool named = training->train.table->columns->kind == GS_NAMED_COLUMNS;
     return gs_scaler_fit(job, pool, &scaled, named ? GS_SCALE_QUANTILE : GS_SCALE_LOG, model);
 }
 
 static gs_status fit_layers(gs_job *job, const gs_training *training, const gs_sizes *hidden,
-                            const gs_spell *spell, gs_state *model) {
+                            const gs_training_phase *spell, gs_state *model) {
     GS_SCRATCH(scratch);
     const gs_scaler scaler = fit_scaler(job, scratch, training, model);
-    const double dropout = gs_real_or(training->options->network.dropout, USUAL_DROPOUT);
+    const double dropout = gs_real_or(training->options.network.dropout, USUAL_DROPOUT);
     gs_sizes_save(model, "hidden", hidden);
     return gs_fit_head(job, training, build(scratch, &scaler, hidden, dropout), spell, model);
 }
 
 static gs_status fit_mlp(gs_job *job, const gs_training *training, gs_state *model) {
-    const gs_network_options *options = &training->options->network;
-    const gs_spell spell = {"the MLP", &MLP, options->epochs, options->rate};
+    const gs_network_options *options = &training->options.network;
+    const gs_training_phase spell = {"the MLP", &MLP, options->epochs, options->rate};
     return fit_layers(job, training, &options->hidden, &spell, model);
 }
 
@@ -60,8 +58,8 @@ static void adopt_head(const gs_state *head, int64_t features, gs_state *model) 
 }
 
 static gs_status fit_softmax(gs_job *job, const gs_training *training, gs_state *model) {
-    const gs_network_options *options = &training->options->network;
-    const gs_spell spell = {"the softmax head", &LINEAR, options->epochs, options->rate};
+    const gs_network_options *options = &training->options.network;
+    const gs_training_phase spell = {"the softmax head", &LINEAR, options->epochs, options->rate};
     const gs_state *head = gs_state_find(gs_state_find(training->upstream, "weights"), "head");
     if (!head)
         return fit_layers(job, training, &(gs_sizes){0}, &spell, model);
@@ -69,7 +67,7 @@ static gs_status fit_softmax(gs_job *job, const gs_training *training, gs_state 
     return GS_OK;
 }
 
-static gs_status open_mlp(gs_pool *pool, const gs_state *model, const gs_calendar *inputs,
+static gs_status open_mlp(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                           gs_mapper *mapper, gs_error *error) {
     gs_scaler scaler;
     gs_sizes hidden;
@@ -78,5 +76,25 @@ static gs_status open_mlp(gs_pool *pool, const gs_state *model, const gs_calenda
     return gs_row_network_open(build(pool, &scaler, &hidden, 0), model, NULL, mapper, error);
 }
 
-const gs_stage gs_mlp_stage = {"mlp", fit_mlp, open_mlp};
-const gs_stage gs_softmax_stage = {"softmax", fit_softmax, open_mlp};
+static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
+    (void)options;
+    estimate->rates.a_rank += estimate->columns * 128 * GS_BYTES_A_WEIGHT;
+}
+
+const gs_stage gs_mlp_stage = {
+    .name = "mlp",
+    .traits = GS_SCALES | GS_STOPS_EARLY,
+    .options = GS_NETWORK_OPTION_NAMES " hidden dropout",
+    .fit = fit_mlp,
+    .open = open_mlp,
+    .memory = add_memory,
+};
+
+const gs_stage gs_softmax_stage = {
+    .name = "softmax",
+    .traits = GS_SCALES | GS_STOPS_EARLY,
+    .options = GS_NETWORK_OPTION_NAMES,
+    .fit = fit_softmax,
+    .open = open_mlp,
+    .memory = add_memory,
+};

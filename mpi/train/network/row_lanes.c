@@ -1,8 +1,8 @@
-#include "train/network/row_lanes.h"
+#include "mpi/train/network/row_lanes.h"
 
-#include "base/numeric.h"
-#include "comm/exchange.h"
-#include "nn/arithmetic.h"
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
+#include "src/nn/arithmetic.h"
 
 #include <string.h>
 

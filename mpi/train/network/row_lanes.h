@@ -4,8 +4,8 @@
 // batch has lanes, and a step takes one keyed lane of each stratum, so all ranks have work in it.
 #pragma once
 
-#include "train/network/row_network.h"
-#include "train/network/trainer.h"
+#include "mpi/train/network/row_network.h"
+#include "mpi/train/network/trainer.h"
 
 typedef struct {
     int64_t lane_rows, batch_lanes; // of the batch that was asked for

@@ -1,8 +1,8 @@
-#include "train/network/row_network.h"
+#include "mpi/train/network/row_network.h"
 
-#include "base/numeric.h"
-#include "nn/layers.h"
-#include "nn/weights.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
+#include "src/nn/weights.h"
 
 #include <math.h>
 
@@ -79,7 +79,7 @@ gs_status gs_row_network_open(gs_row_network *self, const gs_state *model, const
     const char **names = GS_NEW(pool, const char *, self->result->size);
     for (int i = 0; i < self->result->size; i++)
         names[i] = gs_format(pool, "%s_%d", prefix, i + 1);
-    mapper->columns = (gs_calendar){GS_NAMED_COLUMNS, self->result->size, .names = names};
+    mapper->columns = (gs_columns){GS_NAMED_COLUMNS, self->result->size, .names = names};
     return GS_OK;
 }
 

@@ -1,9 +1,9 @@
 // A network that reads the rows of a table, and scales each as it loads it.
 #pragma once
 
-#include "nn/network.h"
-#include "scaler/scaler.h"
-#include "train/stage.h"
+#include "mpi/train/stage.h"
+#include "src/features/scaler.h"
+#include "src/nn/network.h"
 
 typedef struct {
     gs_network *network;

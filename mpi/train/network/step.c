@@ -1,6 +1,6 @@
-#include "train/network/step.h"
+#include "mpi/train/network/step.h"
 
-#include "base/random.h"
+#include "src/base/random.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,7 +45,7 @@ static void survey_batch(gs_stepper *stepper, int64_t step) {
 }
 
 // Sums the loss and the gradient's bounds over all ranks, but the gradient only within this one.
-static gs_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t step) {
+static gs_batch_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t step) {
     gs_network *network = stepper->network;
     struct gs_tally *tally = memset(stepper->tally, 0, tally_bytes(network));
     if (network->lane.training)
@@ -63,7 +63,7 @@ static gs_loss run_lanes(gs_stepper *stepper, const gs_lanes *lanes, int64_t ste
     gs_sum_i64(stepper->comm, (int64_t *)tally, (int64_t)(tally_bytes(network) / sizeof(int64_t)));
     for (int i = 0; i < network->tensor_count; i++)
         network->tensors[i]->gradient.bound = tally->bounds[i];
-    return (gs_loss){gs_exact_value(&tally->loss), tally->rows};
+    return (gs_batch_loss){gs_exact_value(&tally->loss), tally->rows};
 }
 
 static void update_weights(gs_stepper *stepper, int64_t step, int64_t rows) {
@@ -82,14 +82,14 @@ static void update_weights(gs_stepper *stepper, int64_t step, int64_t rows) {
     gs_slices_spread(slices, network->weights);
 }
 
-gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
+gs_batch_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
     gs_network *network = stepper->network;
     network->lane.training = true;
     network->lane.stream = gs_stream(stepper->plan->seed, "network step", step);
     prepare(&stepper->plan->train, step);
     if (network->surveyed)
         survey_batch(stepper, step);
-    gs_loss loss;
+    gs_batch_loss loss;
     bool fits;
     do {
         loss = run_lanes(stepper, &stepper->plan->train, step);
@@ -103,7 +103,7 @@ gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step) {
     return loss;
 }
 
-gs_loss gs_stepper_validate(gs_stepper *stepper) {
+gs_batch_loss gs_stepper_validate(gs_stepper *stepper) {
     prepare(&stepper->plan->validation, 0);
     return run_lanes(stepper, &stepper->plan->validation, 0);
 }

@@ -1,8 +1,8 @@
 // One optimiser step over all ranks. Every function is collective.
 #pragma once
 
-#include "comm/slices.h"
-#include "train/network/trainer.h"
+#include "mpi/comm/slices.h"
+#include "mpi/train/network/trainer.h"
 
 typedef struct {
     gs_comm *comm;
@@ -17,12 +17,12 @@ typedef struct {
 typedef struct {
     double sum;
     int64_t rows;
-} gs_loss;
+} gs_batch_loss;
 
 gs_stepper gs_stepper_create(gs_pool *pool, gs_comm *comm, gs_network *network,
                              const gs_network_plan *plan);
 // Returns the batch's loss before the update; NaN if it or its gradient is not finite.
-gs_loss gs_stepper_train(gs_stepper *stepper, int64_t step);
-gs_loss gs_stepper_validate(gs_stepper *stepper);
+gs_batch_loss gs_stepper_train(gs_stepper *stepper, int64_t step);
+gs_batch_loss gs_stepper_validate(gs_stepper *stepper);
 // Gives every rank all the moments.
 void gs_stepper_gather_moments(gs_stepper *stepper);

@@ -1,9 +1,9 @@
-#include "train/network/trainer.h"
+#include "mpi/train/network/trainer.h"
 
-#include "base/numeric.h"
-#include "nn/weights.h"
-#include "train/loop.h"
-#include "train/network/step.h"
+#include "mpi/job/loop.h"
+#include "mpi/train/network/step.h"
+#include "src/base/numeric.h"
+#include "src/nn/weights.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,7 +18,7 @@ typedef struct {
     gs_state *group;
     int64_t step;
     double first_loss;
-    gs_loss epoch_loss;
+    gs_batch_loss epoch_loss;
     // Without averaging the mean is the weights themselves, and without validation the best is the
     // mean.
     float *mean_weights, *best_weights;
@@ -125,7 +125,7 @@ GS_VECTORISED static void move_mean(float *restrict mean, const float *weights, 
         mean[i] = weights[i] + carried * (mean[i] - weights[i]);
 }
 
-static gs_loss average_and_validate(trainer *self) {
+static gs_batch_loss average_and_validate(trainer *self) {
     const gs_network *network = self->stepper.network;
     const gs_network_plan *plan = self->stepper.plan;
     if (self->mean_weights == network->weights)
@@ -133,19 +133,19 @@ static gs_loss average_and_validate(trainer *self) {
     move_mean(self->mean_weights, network->weights, network->parameters,
               self->step > plan->epoch_steps ? (float)plan->averaging : 0);
     swap(self->mean_weights, network->weights, network->parameters);
-    const gs_loss loss = gs_stepper_validate(&self->stepper);
+    const gs_batch_loss loss = gs_stepper_validate(&self->stepper);
     swap(self->mean_weights, network->weights, network->parameters);
     return loss;
 }
 
 static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
     const gs_network *network = self->stepper.network;
-    const gs_loss validation = average_and_validate(self);
+    const gs_batch_loss validation = average_and_validate(self);
     const double losses[2] = {self->epoch_loss.sum / (double)gs_max(1, self->epoch_loss.rows),
                               validation.rows ? validation.sum / (double)validation.rows : NAN};
     if (isnan(validation.sum) || losses[0] > DIVERGED * fmax(1, self->first_loss))
         return refuse_divergence(job, self->stepper.plan, self->step - 1);
-    self->epoch_loss = (gs_loss){0};
+    self->epoch_loss = (gs_batch_loss){0};
     const gs_state *curve = gs_state_append(self->group, "curve", GS_F64, 1, 2, losses);
     const int64_t epochs_since_best = curve->rows - 1 - best_epoch(curve);
     if (!epochs_since_best)
@@ -159,7 +159,7 @@ static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
 
 static gs_status take_step(gs_job *job, void *learner, gs_pace *pace) {
     trainer *self = learner;
-    const gs_loss loss = gs_stepper_train(&self->stepper, self->step);
+    const gs_batch_loss loss = gs_stepper_train(&self->stepper, self->step);
     if (isnan(loss.sum))
         return refuse_divergence(job, self->stepper.plan, self->step);
     if (!self->step)

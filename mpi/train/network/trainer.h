@@ -1,9 +1,9 @@
 // Trains any network data-parallel, with early stopping, and the same bits on any number of ranks.
 #pragma once
 
-#include "base/state.h"
-#include "comm/job.h"
-#include "nn/optimiser.h"
+#include "mpi/job/job.h"
+#include "src/base/state.h"
+#include "src/nn/optimiser.h"
 
 // Where the rows come from. Which rows make up a lane, and which lanes a step, must depend on the
 // data and the seed alone. Any rank may take any lane.
@@ -31,6 +31,6 @@ typedef struct {
 
 // Collective. Starts from the network's weights, or from what an interrupted or finished call left
 // in `group`. On success the network has the result of its best epoch, or without validation its
-// last, and the group gains "weights" (nn/weights.h) and "curve" (train/stage.h).
+// last, and the group gains "weights" (src/nn/weights.h) and "curve" (mpi/train/stage.h).
 gs_status gs_train_network(gs_job *job, gs_network *network, const gs_network_plan *plan,
                            gs_state *group);

@@ -1,4 +1,4 @@
-#include "nn/layers.h"
+#include "src/nn/layers.h"
 
 #include <string.h>
 

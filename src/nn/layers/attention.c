@@ -1,5 +1,5 @@
-#include "nn/arithmetic.h"
-#include "nn/layers.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/layers.h"
 
 typedef struct {
     float *weights;    // [rows][steps]

@@ -1,6 +1,6 @@
 // Convolutions as matrix products that read their patches in place, through tables of offsets.
-#include "base/numeric.h"
-#include "nn/layers.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
 
 #include <string.h>
 

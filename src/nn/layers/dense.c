@@ -1,4 +1,4 @@
-#include "nn/layers.h"
+#include "src/nn/layers.h"
 
 // A ReLU leaves zeros in half or more of its outputs, and of its gradient.
 static bool skips_zeros(const gs_layer *factor, int64_t columns) {

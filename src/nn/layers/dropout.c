@@ -1,5 +1,5 @@
-#include "base/random.h"
-#include "nn/layers.h"
+#include "src/base/random.h"
+#include "src/nn/layers.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 // Winograd's minimal filtering along a sequence. A tile of 8 steps and the kernel are both taken to
 // 8 points, where the convolution is one product over the channels for each point. That yields
 // 9 - width outputs for 8 multiplications, where the direct way needs 18 to 20.
-#include "base/numeric.h"
-#include "nn/arithmetic.h"
-#include "nn/layers.h"
-#include "nn/layers/winograd.h"
+#include "src/base/numeric.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/layers.h"
+#include "src/nn/layers/winograd.h"
 
 enum { LEAST_WIDTH = 4, MOST_WIDTH = MOST_TERMS };
 // A few rows at a time, so that their points stay in the cache.

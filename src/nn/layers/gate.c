@@ -1,5 +1,5 @@
-#include "base/vector_math.h"
-#include "nn/layers.h"
+#include "src/base/vector_math.h"
+#include "src/nn/layers.h"
 
 GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
     const float *values = layer->inputs[0]->output, *logits = layer->inputs[1]->output;

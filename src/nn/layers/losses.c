@@ -1,5 +1,5 @@
-#include "nn/arithmetic.h"
-#include "nn/layers.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/layers.h"
 
 // Keeps the logarithms of a dead or saturated unit finite.
 static const float LEAST_MEAN = 1e-6f;

@@ -1,7 +1,7 @@
 // Each step is one product for all four gates and all rows, then a pass over the units.
-#include "base/numeric.h"
-#include "nn/arithmetic.h"
-#include "nn/layers.h"
+#include "src/base/numeric.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/layers.h"
 
 enum { INPUT, FORGET, OUTPUT, CANDIDATE, GATES };
 // Rows go through all their steps this many at a time: a whole number of the product's tiles.

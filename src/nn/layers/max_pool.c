@@ -1,5 +1,5 @@
-#include "base/numeric.h"
-#include "nn/layers.h"
+#include "src/base/numeric.h"
+#include "src/nn/layers.h"
 
 #include <string.h>
 

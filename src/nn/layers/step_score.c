@@ -1,6 +1,6 @@
 // A product with one column would leave the vectors nearly empty, so this one takes dot products.
-#include "nn/arithmetic.h"
-#include "nn/layers.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/layers.h"
 
 GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
     const gs_layer *input = layer->inputs[0];

@@ -2,7 +2,7 @@
 // 1, -1, 2, -2, 1/2, -1/2, 0 and infinity, so each pair shares its even and its odd terms.
 #pragma once
 
-#include "base/simd.h"
+#include "src/base/simd.h"
 
 enum { POINTS = 8, FLOATS = 16, MOST_TERMS = 6 };
 

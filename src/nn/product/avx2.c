@@ -1,4 +1,4 @@
-#include "nn/product/block.h"
+#include "src/nn/product/block.h"
 
 #ifdef GS_X86
 #include <immintrin.h>
@@ -47,14 +47,14 @@ TARGET GS_INLINE unsigned nonzero_bits(vector values) {
     return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(values, broadcast(0), _CMP_NEQ_UQ));
 }
 
-#include "nn/product/sparse_rows.h"
-#include "nn/product/tiles.h"
+#include "src/nn/product/sparse_rows.h"
+#include "src/nn/product/tiles.h"
 
-TARGET uint32_t gs_block_avx2(const gs_block *block) {
+TARGET uint32_t gs_block_avx2(const gs_product_block *block) {
     return all_tiles(block);
 }
 
-TARGET uint32_t gs_sparse_block_avx2(const gs_block *block) {
+TARGET uint32_t gs_sparse_block_avx2(const gs_product_block *block) {
     return all_sparse_rows(block);
 }
 #endif

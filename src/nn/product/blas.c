@@ -1,20 +1,20 @@
 // The portable kernel, on OpenBLAS.
-#include "base/numeric.h"
-#include "base/vector_math.h"
-#include "nn/product/block.h"
+#include "src/base/numeric.h"
+#include "src/base/vector_math.h"
+#include "src/nn/product/block.h"
 
 #include <cblas.h>
 
 enum { MOST_ROWS = 64 };
 
-static void gather_row(const gs_block *block, int64_t row, float *a) {
+static void gather_row(const gs_product_block *block, int64_t row, float *a) {
     const float *from = block->a + gs_offset_at(block->a_row, row);
     for (int64_t k = 0; k < block->depth; k++)
         a[k] = from[block->a_depth[k]];
 }
 
 // Row by row, since sgemm's result for a row depends on the row's place.
-static void multiply_rows(const gs_block *block) {
+static void multiply_rows(const gs_product_block *block) {
     _Alignas(64) float a[GS_BLOCK_DEPTH], c[GS_BLOCK_COLUMNS];
     for (int64_t row = 0; row < block->rows; row++) {
         gather_row(block, row, a);
@@ -26,7 +26,7 @@ static void multiply_rows(const gs_block *block) {
     }
 }
 
-static uint32_t add_to_sums(const gs_block *block) {
+static uint32_t add_to_sums(const gs_product_block *block) {
     _Alignas(64) float a[MOST_ROWS][GS_BLOCK_DEPTH], c[MOST_ROWS][GS_BLOCK_COLUMNS];
     int64_t peak = 0;
     for (int64_t first = 0; first < block->rows; first += MOST_ROWS) {
@@ -45,7 +45,7 @@ static uint32_t add_to_sums(const gs_block *block) {
     return gs_float_bits((float)peak);
 }
 
-uint32_t gs_block_blas(const gs_block *block) {
+uint32_t gs_block_blas(const gs_product_block *block) {
     if (block->sums)
         return add_to_sums(block);
     multiply_rows(block);

@@ -1,7 +1,7 @@
 // A piece of a product that fits in the first-level cache, and the kernels that compute one.
 #pragma once
 
-#include "nn/product.h"
+#include "src/nn/product.h"
 
 enum { GS_BLOCK_DEPTH = 160, GS_BLOCK_COLUMNS = 64, GS_BLOCK_PADDING = 16 };
 // A row's places in a sparse block are the bits of one word.
@@ -23,15 +23,15 @@ typedef struct {
     int64_t stride;
     float scale;
     gs_region upcoming; // fetched towards the cache meanwhile; it may have no rows
-} gs_block;
+} gs_product_block;
 
 // Each returns the bits of the largest magnitude that it added to the sums.
-uint32_t gs_block_blas(const gs_block *block);
-uint32_t gs_block_avx2(const gs_block *block);
-uint32_t gs_block_avx512(const gs_block *block);
+uint32_t gs_block_blas(const gs_product_block *block);
+uint32_t gs_block_avx2(const gs_product_block *block);
+uint32_t gs_block_avx512(const gs_product_block *block);
 // For these, A's depth is contiguous, and the rows of `b` have GS_SPARSE_COLUMNS.
-uint32_t gs_sparse_block_avx2(const gs_block *block);
-uint32_t gs_sparse_block_avx512(const gs_block *block);
+uint32_t gs_sparse_block_avx2(const gs_product_block *block);
+uint32_t gs_sparse_block_avx512(const gs_product_block *block);
 
 // The part of B, as it is stored, that a block needs. Past the end it has no rows.
 gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
@@ -40,7 +40,7 @@ gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t m
 void gs_fill_panel(gs_simd simd, gs_region b, bool transposed, float *panel, int64_t stride);
 // Tells the block that starts here where its result goes, and what it is added to.
 void gs_place_result(const gs_product *product, int64_t row, int64_t first_depth, int64_t column,
-                     gs_block *block);
+                     gs_product_block *block);
 
 // gs_multiply for a sparse A, with AVX2 or AVX-512.
 void gs_multiply_sparse(gs_simd simd, const gs_product *product);

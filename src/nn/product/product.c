@@ -1,6 +1,6 @@
 // Cuts a product into blocks.
-#include "base/numeric.h"
-#include "nn/product/block.h"
+#include "src/base/numeric.h"
+#include "src/nn/product/block.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 // A smaller B is likely to be in the cache already.
 enum { CACHED_VALUES = 1 << 16 };
 
-static uint32_t compute(gs_simd simd, const gs_block *block) {
+static uint32_t compute(gs_simd simd, const gs_product_block *block) {
 #ifdef GS_X86
     if (simd != GS_SIMD_PLAIN)
         return simd == GS_SIMD_AVX512 ? gs_block_avx512(block) : gs_block_avx2(block);
@@ -65,7 +65,7 @@ void gs_pack(gs_simd simd, const gs_product *product, float *packed) {
 
 // Unless B is compact already, the block's first tile copies it to the panel.
 static void place_b(gs_simd simd, const gs_product *product, int64_t first_depth,
-                    int64_t first_column, float *panel, gs_block *block) {
+                    int64_t first_column, float *panel, gs_product_block *block) {
     const int64_t width = block->b_stride = block->panel_stride = panel_width(block->columns);
     block->panel = NULL;
     if (product->packed) {
@@ -98,7 +98,7 @@ static gs_region choose_upcoming(const gs_product *product, int64_t first_depth,
 }
 
 void gs_place_result(const gs_product *product, int64_t row, int64_t first_depth, int64_t column,
-                     gs_block *block) {
+                     gs_product_block *block) {
     if (product->sums) {
         block->stride = product->columns;
         block->sums = product->sums->values + row * block->stride + column;
@@ -124,11 +124,12 @@ static void multiply_dense(gs_simd simd, const gs_product *product) {
     int64_t a_depth[GS_BLOCK_DEPTH];
     const int64_t depth = block_depth(product);
     for (int64_t first = 0; first < product->depth; first += depth) {
-        gs_block block = {.rows = product->rows,
-                          .depth = gs_min(depth, product->depth - first),
-                          .a = product->a,
-                          .a_row = product->a_row,
-                          .a_depth = product->a_depth.at ? product->a_depth.at + first : a_depth};
+        gs_product_block block = {.rows = product->rows,
+                                  .depth = gs_min(depth, product->depth - first),
+                                  .a = product->a,
+                                  .a_row = product->a_row,
+                                  .a_depth =
+                                      product->a_depth.at ? product->a_depth.at + first : a_depth};
         if (!product->a_depth.at)
             list_offsets(a_depth, first, block.depth, product->a_depth.stride);
         uint32_t peak = 0;

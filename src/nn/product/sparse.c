@@ -1,6 +1,6 @@
 // Cuts a product whose A has many zeros into blocks.
-#include "base/numeric.h"
-#include "nn/product/block.h"
+#include "src/base/numeric.h"
+#include "src/nn/product/block.h"
 
 #include <string.h>
 
@@ -17,14 +17,14 @@ static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64
 }
 
 // The block that starts here, with its part of B in the panel.
-static gs_block block_at(gs_simd simd, const gs_product *product, int64_t row, int64_t first_depth,
-                         int64_t column, float *panel) {
-    gs_block block = {.rows = gs_min(MOST_ROWS, product->rows - row),
-                      .columns = gs_min(GS_SPARSE_COLUMNS, product->columns - column),
-                      .depth = gs_min(GS_SPARSE_DEPTH, product->depth - first_depth),
-                      .a = product->a + row * product->a_row.stride + first_depth,
-                      .a_row = product->a_row,
-                      .b = panel};
+static gs_product_block block_at(gs_simd simd, const gs_product *product, int64_t row,
+                                 int64_t first_depth, int64_t column, float *panel) {
+    gs_product_block block = {.rows = gs_min(MOST_ROWS, product->rows - row),
+                              .columns = gs_min(GS_SPARSE_COLUMNS, product->columns - column),
+                              .depth = gs_min(GS_SPARSE_DEPTH, product->depth - first_depth),
+                              .a = product->a + row * product->a_row.stride + first_depth,
+                              .a_row = product->a_row,
+                              .b = panel};
     gs_place_result(product, row, first_depth, column, &block);
     if (block.columns < GS_SPARSE_COLUMNS)
         memset(panel, 0, sizeof(float[GS_SPARSE_DEPTH][GS_SPARSE_COLUMNS]));
@@ -53,7 +53,7 @@ static uint32_t compute_part(gs_simd simd, const gs_product *product, int64_t ro
                              workspace *room) {
     uint32_t peak = 0;
     for (int64_t first = 0; first < product->depth; first += GS_SPARSE_DEPTH) {
-        gs_block block = block_at(simd, product, row, first, column, room->panel);
+        gs_product_block block = block_at(simd, product, row, first, column, room->panel);
         if (first)
             block.start = room->totals, block.start_stride = GS_SPARSE_COLUMNS;
         if (first + block.depth < product->depth)

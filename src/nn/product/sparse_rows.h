@@ -3,7 +3,7 @@
 // their terms of zero. The including file also defines `nonzero_bits`.
 #pragma once
 
-#include "nn/product/tiles.h"
+#include "src/nn/product/tiles.h"
 
 enum { SPARSE_VECTORS = 8, ROWS_AHEAD = 4 };
 
@@ -20,7 +20,7 @@ TARGET GS_INLINE uint64_t nonzero_places(const float *a, int64_t depth) {
     return places;
 }
 
-TARGET GS_INLINE peaks sparse_row(const gs_block *block, int64_t row, uint64_t places,
+TARGET GS_INLINE peaks sparse_row(const gs_product_block *block, int64_t row, uint64_t places,
                                   int64_t column, int64_t columns, peaks peak) {
     const float *a = block->a + row * block->a_row.stride, *panel = block->b + column;
     const int64_t start = row * block->start_stride + column;
@@ -48,8 +48,8 @@ TARGET GS_INLINE peaks sparse_row(const gs_block *block, int64_t row, uint64_t p
 }
 
 // A row's places are found a row early, so that they are ready when its loop begins.
-TARGET GS_INLINE peaks sparse_rows(gs_block block, int64_t depth, int64_t column, int64_t columns,
-                                   peaks peak) {
+TARGET GS_INLINE peaks sparse_rows(gs_product_block block, int64_t depth, int64_t column,
+                                   int64_t columns, peaks peak) {
     const int64_t last = block.rows - 1, a_stride = block.a_row.stride;
     const int64_t ahead = column ? 0 : gs_ceil_div(block.upcoming.rows, block.rows);
     const float *result = (block.sums ? (const float *)block.sums : block.c) + column;
@@ -67,7 +67,7 @@ TARGET GS_INLINE peaks sparse_rows(gs_block block, int64_t depth, int64_t column
     return peak;
 }
 
-TARGET GS_INLINE uint32_t all_sparse_rows(const gs_block *block) {
+TARGET GS_INLINE uint32_t all_sparse_rows(const gs_product_block *block) {
     enum { WIDTH = SPARSE_VECTORS * FLOATS };
     peaks peak = {0};
     for (int64_t column = 0; column < block->columns; column += WIDTH)

@@ -5,9 +5,9 @@
 // and `peaks`, and the small functions on them.
 #pragma once
 
-#include "base/numeric.h"
-#include "nn/arithmetic.h"
-#include "nn/product/block.h"
+#include "src/base/numeric.h"
+#include "src/nn/arithmetic.h"
+#include "src/nn/product/block.h"
 
 #include <stddef.h>
 
@@ -16,7 +16,7 @@ enum { MOST_ROWS = 8 };
 // The first tile copies B to the panel as it goes, which hides the copy behind the arithmetic.
 // `height`, `vectors` and `first` are constants where this is inlined, so the totals stay in
 // registers. Rows past the block's end repeat its last row and are not stored.
-TARGET GS_INLINE peaks tile(const gs_block *block, int64_t row, int64_t column, int height,
+TARGET GS_INLINE peaks tile(const gs_product_block *block, int64_t row, int64_t column, int height,
                             int vectors, bool first, peaks peak) {
     const int64_t last = block->rows - 1, stride = block->stride;
     const mask all = first_few(FLOATS);
@@ -79,7 +79,8 @@ GS_INLINE void prefetch_rows(const gs_region *region, int64_t first, int64_t cou
         gs_prefetch(region->values + row * region->stride, region->columns);
 }
 
-TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors, peaks peak) {
+TARGET GS_INLINE peaks tiles(const gs_product_block *block, int64_t column, int vectors,
+                             peaks peak) {
     const int height = vectors == MOST_VECTORS ? 6 : MOST_ROWS;
     const int64_t ahead = column ? 0
                                  : gs_ceil_div(block->upcoming.rows,
@@ -97,7 +98,7 @@ TARGET GS_INLINE peaks tiles(const gs_block *block, int64_t column, int vectors,
     return row < block->rows ? tile(block, row, column, 2, vectors, false, peak) : peak;
 }
 
-TARGET GS_INLINE uint32_t all_tiles(const gs_block *block) {
+TARGET GS_INLINE uint32_t all_tiles(const gs_product_block *block) {
     peaks peak = {0};
     for (int64_t column = 0; column < block->columns; column += MOST_VECTORS * FLOATS) {
         const int64_t vectors = gs_ceil_div(block->columns - column, FLOATS);

@@ -1,5 +1,5 @@
-#include "base/numeric.h"
-#include "nn/product.h"
+#include "src/base/numeric.h"
+#include "src/nn/product.h"
 
 #ifdef GS_X86
 #include <immintrin.h>

@@ -1,0 +1,155 @@
+#include "jobs/bench/workloads.h"
+
+#include "mpi/input/input.h"
+#include "mpi/model/model.h"
+#include "mpi/simulate/simulation.h"
+#include "mpi/store/dataset_writer.h"
+
+#include <math.h>
+#include <unistd.h>
+
+// A network's batch grows with the meters, so that weak scaling keeps the steps and a rank's rows.
+enum { STEPS_AN_EPOCH = 16 };
+
+struct gs_bench_work {
+    gs_pool *pool;
+    gs_setup setup;
+    gs_source readings;
+    char *path;
+    gs_training_set *sample;
+    gs_state *model;
+    uint64_t checksum;
+};
+
+static gs_status write_readings(gs_job *job, gs_bench_work *work) {
+    gs_census census;
+    return gs_dataset_write(job, work->path, &work->readings, NULL, &census);
+}
+
+static gs_status hold_readings(gs_job *job, gs_bench_work *work) {
+    gs_dataset *data = GS_NEW(work->pool, gs_dataset, 1);
+    GS_TRY(gs_dataset_collect(job, work->pool, &work->readings, data));
+    work->readings = gs_dataset_source(work->pool, data, work->readings.name);
+    return GS_OK;
+}
+
+static gs_status load_sample(gs_job *job, gs_bench_work *work) {
+    return gs_training_set_load(job, work->pool, &work->setup, &work->readings, &work->sample);
+}
+
+static gs_status train_model(gs_job *job, gs_bench_work *work) {
+    GS_TRY(load_sample(job, work));
+    gs_split split;
+    gs_trial trial;
+    work->model = gs_state_create(work->pool);
+    GS_TRY(gs_split_plan(job, work->pool, &work->setup.options, work->sample,
+                         &work->sample->labelled, &split));
+    GS_TRY(gs_trial_run(job, work->pool, &work->setup, &split, gs_state_group(work->model, "folds"),
+                        NULL, &trial));
+    work->checksum = gs_model_complete(&work->setup, &split, &trial, work->model);
+    return GS_OK;
+}
+
+typedef struct {
+    const gs_columns *calendar;
+    gs_census census;
+} counting;
+
+static gs_status count_block(gs_job *job, void *self, gs_block *block) {
+    (void)job;
+    counting *count = self;
+    gs_census_add(&count->census, count->calendar, block->meters, block->count);
+    return GS_OK;
+}
+
+static gs_status read_file(gs_job *job, gs_bench_work *work) {
+    GS_SCRATCH(scratch);
+    const char *paths[] = {work->path};
+    gs_source file;
+    GS_TRY(gs_input_open(job, scratch, &work->setup.options, &(gs_input){paths, 1}, &file));
+    counting count = {&file.calendar};
+    GS_TRY(gs_source_scan(job, &file, count_block, &count));
+    gs_census_finish(job->comm, &count.census, &file.calendar);
+    work->checksum = count.census.checksum;
+    return GS_OK;
+}
+
+static gs_status extract_features(gs_job *job, gs_bench_work *work) {
+    GS_SCRATCH(scratch);
+    gs_training_set *sample;
+    GS_TRY(gs_training_set_load(job, scratch, &work->setup, &work->readings, &sample));
+    work->checksum = gs_training_set_checksum(job->comm, sample);
+    return GS_OK;
+}
+
+static gs_status fit_first_stage(gs_job *job, gs_bench_work *work) {
+    GS_SCRATCH(scratch);
+    const gs_options *options = &work->setup.options;
+    const gs_rows *rows = &work->sample->labelled, none = gs_rows_slice(rows, 0, 0);
+    const gs_training training = {
+        gs_stage_options_of(options), options->common.seed, GS_CLASSIFY, *rows, none, none};
+    gs_state *model = gs_state_create(scratch);
+    GS_TRY(work->setup.method.stages[0]->fit(job, &training, model));
+    work->checksum = gs_state_hash(model);
+    return GS_OK;
+}
+
+static gs_status write_model(gs_job *job, gs_bench_work *work) {
+    return gs_model_write(job, work->path, work->model);
+}
+
+const gs_workload gs_workloads[] = {
+    {"read", 100000, 1034, "raw+gbdt", "", "meters.h5", write_readings, read_file},
+    {"read-csv", 30000, 1034, "raw+gbdt", "", "meters.csv", write_readings, read_file},
+    {"features", 50000, 1034, "profile+gbdt", "", NULL, hold_readings, extract_features},
+    {"boosting", 200000, 90, "profile+gbdt", "trees=50 leaves=63 learning-rate=0.1", NULL,
+     load_sample, fit_first_stage},
+    {"autoencoder", 16384, 1034, "ae+softmax", "epochs=4", NULL, load_sample, fit_first_stage},
+    {"cnn", 8192, 1034, "cnn+softmax", "epochs=1", NULL, load_sample, fit_first_stage},
+    {"cascade", 30000, 90, "profile+hddf", "trees=32 layers=2", NULL, load_sample, fit_first_stage},
+    {"write", 20000, 90, "profile+extra-trees", "trees=32", "model.h5", train_model, write_model},
+    {0},
+};
+
+static gs_status time_once(gs_job *job, const gs_workload *workload, gs_bench_work *work,
+                           gs_timing *timing) {
+    gs_comm *comm = job->comm;
+    gs_barrier(comm);
+    const double start = gs_now(), communicated_before = comm->seconds;
+    GS_TRY(workload->run(job, work));
+    const double own = gs_now() - start, busy = own - (comm->seconds - communicated_before);
+    double most[] = {own, busy};
+    gs_max_f64(comm, most, 2);
+    const double mean_busy = (double)gs_total(comm, llround(busy * 1e9)) / 1e9 / comm->size;
+    *timing =
+        (gs_timing){most[0], fmax(0, 1 - mean_busy / most[0]), most[1] / mean_busy, work->checksum};
+    return GS_OK;
+}
+
+static void remove_file(void *path) {
+    unlink(path);
+}
+
+gs_status gs_time_workload(gs_job *job, const gs_workload *workload, const gs_work_order *order,
+                           gs_timing *timing) {
+    GS_SCRATCH(scratch);
+    gs_bench_work work = {.pool = scratch};
+    GS_TRY(gs_setup_resolve(scratch, order->options, workload->method, workload->settings,
+                            gs_state_create(scratch), NULL, &work.setup, &job->error));
+    work.setup.options.network.batch = order->meters / STEPS_AN_EPOCH;
+    const gs_province province =
+        gs_default_province(order->meters, workload->days, order->options->common.seed);
+    work.readings = gs_simulation_source(scratch, job->comm, &province);
+    if (workload->file)
+        work.path = gs_format(scratch, "%s/%s", order->folder, workload->file);
+    if (work.path && job->comm->rank == 0)
+        gs_pool_defer(scratch, remove_file, work.path);
+    GS_TRY(workload->prepare(job, &work));
+    for (int64_t repeat = 0; repeat < order->repeats; repeat++) {
+        gs_timing run;
+        GS_TRY(time_once(job, workload, &work, &run));
+        if (repeat == 0 || run.seconds < timing->seconds)
+            *timing = run;
+    }
+    return GS_OK;
+}

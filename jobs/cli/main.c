@@ -1,0 +1,98 @@
+#include "jobs/cli/arguments.h"
+#include "jobs/cli/launch.h"
+#include "jobs/cli/manual.h"
+#include "jobs/cli/outputs.h"
+#include "jobs/result.h"
+#include "src/base/numeric.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_version(gs_text *text) {
+    gs_text_add(text, "gridsift %s\n", GS_VERSION);
+}
+
+// What the program says about itself needs no MPI, so it also works on login nodes and in builds.
+static bool describe_program(const char *word) {
+    static const struct {
+        const char *word;
+        void (*write)(gs_text *text);
+    } requests[] = {{"--help", gs_manual_overview},
+                    {"-h", gs_manual_overview},
+                    {"help", gs_manual_overview},
+                    {"--version", add_version},
+                    {"--man-page", gs_manual_man_page},
+                    {"--markdown", gs_manual_markdown},
+                    {"--bash-completion", gs_manual_bash_completion}};
+    GS_SCRATCH(scratch);
+    gs_text text = {.pool = scratch};
+    for (int i = 0; i < GS_COUNT(requests); i++)
+        if (!strcmp(requests[i].word, word))
+            requests[i].write(&text);
+    if (text.size && gs_launch_is_first_copy())
+        fputs(text.bytes, stdout);
+    return text.size;
+}
+
+static gs_status print_help(gs_call *call, const gs_command *command) {
+    gs_text text = {.pool = call->pool};
+    if (command)
+        gs_manual_command(&text, command);
+    else
+        gs_manual_overview(&text);
+    gs_print(call->job, "%.*s", (int)text.size - 1, text.bytes);
+    return GS_OK;
+}
+
+static gs_status run_command(const gs_command *command, int word_count, char **words,
+                             gs_call *call) {
+    GS_TRY(gs_parse_arguments(command, word_count, words, call));
+    if (call->options.common.help)
+        return print_help(call, command);
+    call->job->quiet = call->options.common.quiet;
+    GS_TRY(gs_check_outputs(call, command));
+    GS_TRY(command->run(call));
+    GS_TRY(gs_result_finish(call, command));
+    gs_job *job = call->job;
+    return gs_job_agree(
+        job, ferror(stdout) ? GS_FAIL(&job->error, "cannot write the results to standard output")
+                            : GS_OK);
+}
+
+static gs_status dispatch(int argc, char **argv, gs_call *call) {
+    if (argc < 2)
+        return GS_FAIL_USAGE(&call->job->error, "name a command; gridsift --help lists them");
+    const int words = argc > 2 && !strcmp(argv[1], "nilm") ? 2 : 1;
+    const char *last = argv[words],
+               *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
+    for (int i = 0; i < gs_command_count; i++)
+        if (!strcmp(gs_commands[i]->name, name))
+            return run_command(gs_commands[i], argc - words, argv + words, call);
+    if (!strcmp(last, "--help"))
+        return print_help(call, NULL);
+    return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
+                         name);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2 && describe_program(argv[1]))
+        return GS_OK;
+    gs_error refusal;
+    if (gs_launch_check(&refusal) != GS_OK) {
+        if (gs_launch_is_first_copy())
+            fprintf(stderr, "gridsift: %s\n", refusal.message);
+        return GS_FAILED;
+    }
+    gs_launch_prepare(argc, argv);
+    gs_comm world = gs_comm_start(&argc, &argv);
+    json_set_alloc_funcs(gs_malloc, free);
+    gs_job job = gs_job_begin(&world, false);
+    gs_call call = {.job = &job, .pool = gs_pool_create(NULL), .result = json_object()};
+    const gs_status status = dispatch(argc, argv, &call);
+    if (status != GS_OK && world.rank == 0)
+        fprintf(stderr, "gridsift: %s\n", job.error.message);
+    json_decref(call.result);
+    gs_pool_destroy(call.pool);
+    gs_comm_finish();
+    return (int)status;
+}

@@ -1,0 +1,167 @@
+#include "mpi/csv/csv.h"
+
+#include "src/base/numeric.h"
+
+#include <inttypes.h>
+
+// Spreadsheets pad rows with empty cells.
+enum { MOST_EMPTY_COLUMNS = 1 << 14, RUN_CELLS = 16 * GS_RUN_ROWS };
+
+const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin) {
+    const gs_csv *reader = csv;
+    return gs_text_place(pool, reader->files[origin >> GS_OFFSET_BITS].path,
+                         reader->options->encoding,
+                         (int64_t)(origin & ((1ull << GS_OFFSET_BITS) - 1)));
+}
+
+const char *gs_csv_locate_header(gs_csv *csv, int64_t file) {
+    return gs_csv_locate(csv->pool, csv,
+                         (uint64_t)file << GS_OFFSET_BITS |
+                             (uint64_t)csv->files[file].header.offset);
+}
+
+void gs_csv_restart(gs_csv *csv, int64_t file) {
+    gs_pool_destroy(csv->open);
+    csv->open = NULL;
+    csv->stream = NULL;
+    csv->current = gs_max(file, csv->first_own);
+}
+
+static gs_status refuse_row(gs_csv *csv, const char *cause, gs_error *error) {
+    return GS_FAIL(error, "%s: %s", gs_csv_locate(csv->pool, csv, gs_csv_origin(csv)), cause);
+}
+
+// Drops what was used, and reads on.
+static gs_status advance(gs_csv *csv, gs_error *error) {
+    const int64_t used = csv->used;
+    csv->used = 0;
+    return gs_text_stream_advance(csv->stream, used, error);
+}
+
+static gs_status skip_to_first_row(gs_csv *csv, const gs_csv_file *file, gs_error *error) {
+    gs_text_stream *stream = csv->stream;
+    if (stream->splittable)
+        gs_text_stream_seek(stream, file->begin);
+    csv->used = 0;
+    for (bool open = file->begins_in_quote; open || stream->offset + csv->used < file->begin;) {
+        if (csv->used == stream->size && stream->ended)
+            break;
+        if (csv->used == stream->size) {
+            GS_TRY(advance(csv, error));
+            continue;
+        }
+        const char *line = stream->bytes + csv->used, *next = gs_next_line(line);
+        open = open && gs_quote_open_after(line, next, file->header.separator, true);
+        csv->used = next - stream->bytes;
+    }
+    return GS_OK;
+}
+
+static gs_status open_current(gs_csv *csv, gs_error *error) {
+    const gs_csv_file *file = &csv->files[csv->current];
+    csv->open = gs_pool_create(csv->pool);
+    csv->row = gs_csv_row_create(csv->open, file->header.separator,
+                                 file->header.count + MOST_EMPTY_COLUMNS);
+    csv->ahead = gs_csv_row_create(csv->open, file->header.separator, RUN_CELLS);
+    GS_TRY(gs_text_stream_open(csv->open, file->path, csv->options->encoding, &csv->stream, error));
+    return file->begin < file->end ? skip_to_first_row(csv, file, error) : GS_OK;
+}
+
+static gs_status split_next(gs_csv *csv, const gs_csv_file *file, bool *found, gs_error *error) {
+    const gs_text_stream *stream = csv->stream;
+    for (*found = false; file->begin < file->end;) {
+        const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
+        while (at < end && gs_ends_line(*at))
+            at++;
+        csv->used = at - stream->bytes;
+        csv->offset = stream->offset + csv->used;
+        if (csv->offset >= file->end || (at == end && stream->ended))
+            break;
+        const char *next = at < end ? gs_split_row(&csv->row, at, end) : NULL;
+        if ((*found = next != NULL)) {
+            csv->used = next - stream->bytes;
+            break;
+        }
+        if (stream->ended)
+            return refuse_row(csv, "a quote is opened and never closed", error);
+        GS_TRY(advance(csv, error));
+    }
+    return GS_OK;
+}
+
+// Joining files leaves their headers among the rows.
+static bool repeats_header(const gs_csv_row *row, const gs_header *header) {
+    for (int64_t i = 0; i < gs_min(row->count, header->count); i++) {
+        const gs_cell cell = row->cells[i];
+        const char *name = header->columns[i].name;
+        if ((cell.size && *cell.text != *name) ||
+            strncmp(name, cell.text, (size_t)cell.size) != 0 || name[cell.size])
+            return false;
+    }
+    return row->count >= header->count;
+}
+
+// The word and then only numbers: with an ID or a date after it, it names a kind of reading.
+static bool is_total(const gs_cell *cell, const gs_cell *end, gs_decimal_mark decimal) {
+    if (gs_is_digit(cell->text[cell->size - 1]) ||
+        gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") < 0)
+        return false;
+    for (double value; ++cell < end;)
+        if (gs_parse_number(*cell, decimal, &value) == GS_MALFORMED)
+            return false;
+    return true;
+}
+
+static bool is_filler(const gs_csv_row *row, const gs_header *header) {
+    const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
+    while (cell < end && !cell->size)
+        cell++;
+    return cell == end || is_total(cell, end, header->decimal) || repeats_header(row, header);
+}
+
+static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {
+    int64_t count = csv->row.count;
+    while (count > header->count && count <= csv->row.capacity && !csv->row.cells[count - 1].size)
+        count--;
+    if (count == header->count)
+        return GS_OK;
+    const char *cause =
+        gs_format(csv->pool, "the row has %" PRId64 " cell%s, but the header has %" PRId64 "; %s",
+                  count, count == 1 ? "" : "s", header->count,
+                  count < header->count ? "complete the row or remove it"
+                                        : "put quotes around a cell that holds the separator");
+    return refuse_row(csv, cause, error);
+}
+
+gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
+    while (csv->current < csv->end_own) {
+        const gs_csv_file *file = &csv->files[csv->current];
+        if (!csv->stream)
+            GS_TRY(open_current(csv, error));
+        GS_TRY(split_next(csv, file, found, error));
+        if (!*found)
+            gs_csv_restart(csv, csv->current + 1);
+        else if (!is_filler(&csv->row, &file->header))
+            return check_width(csv, &file->header, error);
+    }
+    *found = false;
+    return GS_OK;
+}
+
+void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
+    const gs_text_stream *stream = csv->stream;
+    const gs_csv_file *file = &csv->files[csv->current];
+    const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
+    while (at < end && gs_ends_line(*at))
+        at++;
+    const char *own_end = stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size);
+    // Runs grow only while they succeed, so that an uneven file wastes little.
+    const int64_t most = gs_min(GS_RUN_ROWS, 4 * csv->last_run + 1);
+    run->even = gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most);
+    run->offset = stream->offset + (at - stream->bytes);
+    csv->last_run = run->even.count;
+}
+
+void gs_csv_skip_to(gs_csv *csv, int64_t offset) {
+    csv->used = offset - csv->stream->offset;
+}

@@ -1,0 +1,91 @@
+// The rows of one or more CSV files, shared out among the ranks.
+//
+// Laid end to end, the files are cut into even ranges of bytes, and a rank reads the rows that
+// start in its range. A file that is gzipped or converted cannot be cut, and goes to one rank.
+#pragma once
+
+#include "mpi/files/file_list.h"
+#include "mpi/files/text_stream.h"
+#include "src/options/input.h"
+#include "src/schema/header.h"
+#include "src/text/date.h"
+#include "src/text/rows.h"
+
+enum { GS_RUN_ROWS = 256 };
+
+typedef struct {
+    const char *path;
+    gs_header header;     // of the first file, and of those in this rank's share
+    unsigned date_orders; // that the file's dates may have
+    int64_t begin, end;   // this rank's rows start at these offsets, or between them
+    bool begins_in_quote; // so the first lines end a row of the rank before
+} gs_csv_file;
+
+typedef struct {
+    gs_pool *pool;
+    const gs_input_options *options;
+    gs_csv_file *files;
+    int64_t file_count;
+    int64_t first_own, end_own; // the files in this rank's share
+    int64_t bytes;              // of all files, as they are stored
+    bool to_utc;                // times with an offset are converted, because their clocks differ
+    double rows_a_byte;         // at the start of the first file
+
+    // What the times that were parsed so far showed.
+    struct {
+        uint16_t short_months[GS_LAST_YEAR + 1 - GS_FIRST_YEAR]; // a bit for each date like Jan-24
+        bool in_utc, elsewhere;                                  // times of day
+    } seen;
+
+    // The row that was read last.
+    int64_t current; // its file
+    int64_t offset;
+    gs_csv_row row; // has a cell for every column of the header
+
+    gs_pool *open; // holds the current file's stream
+    gs_text_stream *stream;
+    gs_csv_row ahead; // holds a run's cells
+    int64_t last_run;
+    int64_t used; // of the stream's lines
+} gs_csv;
+
+// Collective. `expected` is as for gs_header_read.
+gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                      const gs_listed_file *files, int64_t file_count, const char *expected,
+                      gs_csv **csv);
+
+// The rest is not collective.
+
+// Passes over blank rows, totals and repeats of the header. `found` is false after the last row.
+gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
+// Makes the next row the first of this rank's share, from the given file on.
+void gs_csv_restart(gs_csv *csv, int64_t file);
+
+// Rows that lie ahead in memory, for a reader that is quicker by the column than by the row.
+typedef struct {
+    gs_even_rows even; // filler rows are among them
+    int64_t offset;    // of the first
+} gs_csv_run;
+
+// Of one of the rows, or of the line after the last.
+static inline int64_t gs_run_offset(const gs_csv_run *run, int64_t row) {
+    return run->offset + run->even.starts[row * run->even.stride];
+}
+
+// Splits as many rows after the current one as it can at little cost, and perhaps none. The cells
+// last while only these rows are read. Nothing is consumed until gs_csv_skip_to.
+void gs_csv_peek(gs_csv *csv, gs_csv_run *run);
+// Makes the row at one of a run's offsets the next one.
+void gs_csv_skip_to(gs_csv *csv, int64_t offset);
+
+enum { GS_OFFSET_BITS = 43 };
+
+// Where the current row is, for gs_csv_locate.
+static inline uint64_t gs_csv_origin(const gs_csv *csv) {
+    return (uint64_t)csv->current << GS_OFFSET_BITS | (uint64_t)csv->offset;
+}
+
+// "PATH, line N", on any rank. It reads the file, so it is for messages only.
+const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin);
+// The same for a file's header.
+const char *gs_csv_locate_header(gs_csv *csv, int64_t file);

@@ -1,0 +1,139 @@
+// Reads the headers, and settles where each rank's rows begin and end.
+#include "mpi/csv/csv.h"
+
+#include "mpi/comm/exchange.h"
+#include "src/base/numeric.h"
+#include "src/readings/period.h"
+
+enum { QUOTE_REACH = GS_LONGEST_ROW * 5 / 4 };
+
+// Whether a quote is open at the end of a rank's range: if none was at its start, and if one was.
+typedef struct {
+    bool open_after[2];
+} quote_effect;
+
+static int64_t count_lines(const gs_text_stream *stream) {
+    int64_t count = 0;
+    for (int64_t i = 1; i < stream->size; i++)
+        count += gs_ends_line(stream->bytes[i]) & !gs_ends_line(stream->bytes[i - 1]);
+    return count;
+}
+
+static gs_status read_header(gs_csv *csv, gs_csv_file *file, const char *expected, bool *splittable,
+                             gs_error *error) {
+    enum { ENOUGH_LINES = 40, ENOUGH_BYTES = 4 << 20 };
+    GS_SCRATCH(scratch);
+    gs_text_stream *stream;
+    GS_TRY(gs_text_stream_open(scratch, file->path, csv->options->encoding, &stream, error));
+    *splittable = stream->splittable;
+    while (!stream->ended && stream->size < ENOUGH_BYTES && count_lines(stream) < ENOUGH_LINES)
+        GS_TRY(gs_text_stream_advance(stream, 0, error));
+    if (file == csv->files)
+        csv->rows_a_byte = (double)count_lines(stream) / (double)gs_max(1, gzoffset(stream->file));
+    const gs_cell sample = {stream->bytes, stream->size};
+    const gs_status status = gs_header_read(csv->pool, sample, expected, &file->header, error);
+    if (status != GS_OK)
+        return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    if (csv->options->decimal != GS_UNSET)
+        file->header.decimal = (gs_decimal_mark){".,"[csv->options->decimal], true};
+    return GS_OK;
+}
+
+// `begin` and `end` are the rank's range, counted from the start of this file.
+static void take_range(gs_csv_file *file, int64_t size, bool splittable, int64_t begin,
+                       int64_t end) {
+    const bool holds_middle = begin <= size / 2 && size / 2 < end;
+    file->begin = splittable ? gs_max(begin, file->header.data_offset) : file->header.data_offset;
+    file->end = splittable ? (end < size ? end : INT64_MAX) : (holds_middle ? INT64_MAX : 0);
+}
+
+static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_file *files,
+                            const char *expected, gs_error *error) {
+    int64_t total = 0, start = 0;
+    for (int64_t f = 0; f < csv->file_count; f++)
+        csv->bytes = total += gs_max(files[f].size, 1);
+    const int64_t begin = gs_even_start(total, comm->size, comm->rank);
+    const int64_t end = gs_even_start(total, comm->size, comm->rank + 1);
+    for (int64_t f = 0; f < csv->file_count; f++) {
+        const int64_t size = gs_max(files[f].size, 1);
+        const bool own = gs_max(begin, start) < gs_min(end, start + size);
+        bool splittable = false;
+        if (own || f == 0)
+            GS_TRY(read_header(csv, &csv->files[f], expected, &splittable, error));
+        if (own) {
+            take_range(&csv->files[f], size, splittable, begin - start, end - start);
+            csv->first_own = csv->end_own ? csv->first_own : f;
+            csv->end_own = f + 1;
+        }
+        start += size;
+    }
+    return GS_OK;
+}
+
+// Follows both states from the first line at `begin` to the end of the rank's range.
+static gs_status follow_quotes(const gs_csv_file *file, int64_t begin, quote_effect *effect,
+                               gs_error *error) {
+    GS_SCRATCH(scratch);
+    gs_text_stream *stream;
+    GS_TRY(gs_text_stream_open(scratch, file->path, NULL, &stream, error));
+    gs_text_stream_seek(stream, begin);
+    bool any_quote = false;
+    while (!stream->ended && stream->offset + stream->size < file->end) {
+        GS_TRY(gs_text_stream_advance(stream, stream->size, error));
+        const int64_t own = gs_min(stream->size, file->end - stream->offset);
+        const char *end = own > 0 ? gs_next_line(stream->bytes + own - 1) : stream->bytes;
+        any_quote |= memchr(stream->bytes, '"', (size_t)(end - stream->bytes)) != NULL;
+        for (int open = 0; open < 2 && any_quote; open++)
+            effect->open_after[open] = gs_quote_open_after(
+                stream->bytes, end, file->header.separator, effect->open_after[open]);
+    }
+    // A quote that stayed open for so long would be refused by the rank that reads its row.
+    effect->open_after[true] &= any_quote || file->end - begin < QUOTE_REACH;
+    return GS_OK;
+}
+
+// The last part of a range nearly always decides, which spares reading the rest twice.
+static gs_status effect_of_range(const gs_csv_file *file, quote_effect *effect, gs_error *error) {
+    quote_effect of_last_part = {{false, true}};
+    if (file->end - QUOTE_REACH > file->begin)
+        GS_TRY(follow_quotes(file, file->end - QUOTE_REACH, &of_last_part, error));
+    if (of_last_part.open_after[false] != of_last_part.open_after[true])
+        return follow_quotes(file, file->begin, effect, error);
+    *effect = of_last_part;
+    return GS_OK;
+}
+
+// A line end within quotes ends no row, and only the text before it tells which kind it is. So each
+// rank follows the quotes through its range from both states, and the ranks chain the outcomes.
+static gs_status find_open_quotes(gs_job *job, gs_csv *csv) {
+    GS_SCRATCH(scratch);
+    const gs_csv_file *last = csv->end_own ? &csv->files[csv->end_own - 1] : NULL;
+    const bool ends_file = last && last->end == INT64_MAX;
+    quote_effect own = {{false, !ends_file && csv->end_own - csv->first_own < 2}};
+    const bool cuts_file = last && !ends_file && last->begin < last->end;
+    GS_TRY(gs_job_agree(job, cuts_file ? effect_of_range(last, &own, &job->error) : GS_OK));
+    quote_effect *effects = GS_NEW(scratch, quote_effect, job->comm->size);
+    gs_gather_each(job->comm, &own, sizeof own, effects);
+    bool open = false;
+    for (int rank = 0; rank < job->comm->rank; rank++)
+        open = effects[rank].open_after[open];
+    if (last)
+        csv->files[csv->first_own].begins_in_quote = open;
+    return GS_OK;
+}
+
+gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                      const gs_listed_file *files, int64_t file_count, const char *expected,
+                      gs_csv **csv) {
+    gs_csv *reader = *csv = GS_NEW(pool, gs_csv, 1);
+    *reader = (gs_csv){.pool = pool,
+                       .options = options,
+                       .files = GS_NEW(pool, gs_csv_file, file_count),
+                       .file_count = file_count};
+    for (int64_t f = 0; f < file_count; f++)
+        reader->files[f] =
+            (gs_csv_file){.path = files[f].path, .date_orders = gs_allowed_date_orders(options)};
+    GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, expected, &job->error)));
+    gs_csv_restart(reader, 0);
+    return find_open_quotes(job, reader);
+}

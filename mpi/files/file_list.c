@@ -1,0 +1,89 @@
+#include "mpi/files/file_list.h"
+
+#include "mpi/comm/exchange.h"
+#include "src/base/text_buffer.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// The list travels as bytes: each file's size, then its path with its zero.
+static void add_file(gs_text *list, const char *path, int64_t size) {
+    gs_text_append(list, (const char *)&size, sizeof size);
+    gs_text_append(list, path, (int64_t)strlen(path) + 1);
+}
+
+static int by_name(const FTSENT **left, const FTSENT **right) {
+    return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static gs_status add_matches(gs_text *list, const char *folder, const char *pattern,
+                             const struct stat *other, gs_error *error) {
+    char *roots[] = {gs_format(list->pool, "%s", folder), NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL, by_name);
+    gs_status status = walk ? GS_OK : GS_FAIL(error, "%s: %s", folder, strerror(errno));
+    for (FTSENT *entry; status == GS_OK && (entry = fts_read(walk));) {
+        const bool wanted = !fnmatch(pattern, entry->fts_name, FNM_CASEFOLD | FNM_EXTMATCH);
+        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_errno || (wanted && entry->fts_info == FTS_SLNONE))
+            status = GS_FAIL(error, "%s: cannot read it: %s", entry->fts_path,
+                             strerror(entry->fts_errno ? entry->fts_errno : ENOENT));
+        else if (wanted && entry->fts_info == FTS_F && !same_file(entry->fts_statp, other))
+            add_file(list, entry->fts_path, entry->fts_statp->st_size);
+    }
+    if (walk)
+        fts_close(walk);
+    return status;
+}
+
+static gs_status add_path(gs_text *list, const char *path, const struct stat *other,
+                          gs_error *error) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
+    if (S_ISREG(facts.st_mode)) {
+        add_file(list, path, facts.st_size);
+        return GS_OK;
+    }
+    if (!S_ISDIR(facts.st_mode))
+        return GS_FAIL(error, "%s: a pipe or device cannot be read twice; save it as a file", path);
+    const int64_t had = list->size;
+    GS_TRY(add_matches(list, path, "*.[ct]sv?(.gz)", other, error));
+    // Beside CSV files, a .txt file is more likely a note about them.
+    if (list->size == had)
+        GS_TRY(add_matches(list, path, "*.txt?(.gz)", other, error));
+    return list->size > had ? GS_OK : GS_FAIL(error, "%s: the folder holds no CSV file", path);
+}
+
+gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
+                        const char *other, gs_listed_file **files, int64_t *count) {
+    GS_SCRATCH(scratch);
+    gs_text list = {.pool = scratch};
+    gs_status status = GS_OK;
+    struct stat other_facts = {0};
+    if (other && job->comm->rank == 0)
+        stat(other, &other_facts);
+    for (int i = 0; i < path_count && job->comm->rank == 0 && status == GS_OK; i++)
+        status = add_path(&list, paths[i], &other_facts, &job->error);
+    GS_TRY(gs_job_agree(job, status));
+    int64_t size, capacity = 0;
+    const char *at = gs_gather_all(pool, job->comm, list.bytes, list.size, 1, &size);
+    *files = NULL;
+    *count = 0;
+    for (const char *end = at + size; at < end; at += strlen(at) + 1) {
+        *files = gs_reserve(pool, *files, &capacity, *count + 1, sizeof **files);
+        gs_listed_file *file = &(*files)[(*count)++];
+        memcpy(&file->size, at, sizeof file->size);
+        file->path = at += sizeof file->size;
+    }
+    if (*count > GS_MOST_FILES)
+        return GS_FAIL(&job->error, "%s: the limit is %d files", paths[0], GS_MOST_FILES);
+    return GS_OK;
+}

@@ -1,0 +1,43 @@
+// Applying a model to readings, which stream through and are not kept. All collective.
+#pragma once
+
+#include "mpi/model/model.h"
+
+// One meter's result. It is stored in a data set's row of values.
+typedef struct {
+    double probability; // NaN for a meter with too few readings
+    int32_t scored_by;  // a model's number; GS_SEEN_BY_ALL or GS_NEW_METER for the mean of all
+    int32_t flagged;    // by the threshold of the model, or models, that scored it
+} gs_verdict;
+
+typedef struct {
+    gs_census census;
+    gs_dataset data; // the meters, in canonical order
+    const gs_verdict *verdicts;
+} gs_scores;
+
+// A model and the readings that it is applied to.
+typedef struct {
+    const gs_model *model;
+    gs_source readings;
+    gs_columns judged; // the latest part of the readings, as long as the model's own period at most
+    gs_source rows;    // what the model's stages take, on the ranks that own them
+    // What the rows are made from: the readings, or for a while a source with some or all of them.
+    const gs_source *feed;
+} gs_scoring;
+
+gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
+                          const gs_source *readings, gs_scoring **opened);
+// Not collective. Each row becomes a gs_verdict.
+gs_source gs_verdict_source(gs_pool *pool, const gs_model *model, const gs_source *rows);
+// `calendar` is that of the readings.
+gs_status gs_scores_gather(gs_job *job, gs_pool *pool, const gs_source *verdicts,
+                           const gs_columns *calendar, gs_scores *scores);
+
+// Not collective. A block of rows as the stages see it.
+gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *block);
+
+// Not collective. Whether model `number` has a say in a verdict that is `scored_by` this.
+static inline bool gs_takes_part(int scored_by, int number) {
+    return scored_by == number || scored_by >= GS_SEEN_BY_ALL;
+}

@@ -1,0 +1,35 @@
+// The input, prepared for one method and held in canonical order.
+#pragma once
+
+#include "mpi/data/census.h"
+#include "mpi/data/dataset.h"
+#include "mpi/model/preset.h"
+
+typedef struct {
+    const gs_source *readings;
+    gs_census census;
+    gs_state *recipe; // how the rows were prepared
+    gs_dataset data;
+    gs_table table;
+    gs_rows labelled, unlabelled; // of the meters with enough readings
+    double seconds;               // that it took to read and prepare
+} gs_training_set;
+
+// Collective. Refuses input that lacks either class. `readings` must outlive the sample.
+gs_status gs_training_set_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
+                               const gs_source *readings, gs_training_set **loaded);
+
+// Collective. Of the prepared rows, their groups and their labels.
+uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *sample);
+
+// Keeps the sample that was last asked for, for commands that try many setups.
+typedef struct {
+    gs_pool *parent, *pool;
+    const gs_source *readings;
+    gs_training_set *sample;
+    uint64_t key;
+} gs_training_set_cache;
+
+// Collective. The sample lasts until a call asks for another.
+gs_status gs_training_set_cached(gs_job *job, gs_training_set_cache *cache, const gs_setup *setup,
+                                 const gs_training_set **sample);

@@ -1,0 +1,18 @@
+// Fits a source's columns to those that a model learned on. Nothing here is collective, and every
+// rank comes to the same result.
+#pragma once
+
+#include "mpi/data/source.h"
+
+// The named columns of `wanted`, in its order.
+gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_columns *wanted,
+                         const gs_source *source, gs_source *aligned);
+
+// For features that suit any period: the latest readings, and no more steps than `learned` has.
+gs_status gs_align_length(gs_job *job, gs_pool *pool, const gs_columns *learned,
+                          const gs_source *source, gs_source *aligned);
+
+// For methods with a column for each step: as many steps as `learned` has, on the same weekdays and
+// hours. The result's calendar gives the dates that were taken.
+gs_status gs_align_steps(gs_job *job, gs_pool *pool, const gs_columns *learned,
+                         const gs_source *source, gs_source *aligned);

@@ -1,0 +1,203 @@
+#include "mpi/report/report.h"
+
+#include "mpi/files/text_file.h"
+#include "mpi/model/gap_check.h"
+#include "mpi/report/model_page.h"
+#include "src/base/numeric.h"
+#include "src/evidence/history.h"
+#include "src/evidence/lead_page.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// A card takes up to 40 kB.
+enum { MOST_CARDS = 500 };
+
+const char *gs_training_meters_warning(gs_pool *pool, const gs_inspection *inspection) {
+    if (!inspection->seen_in_training)
+        return NULL;
+    return gs_format(pool,
+                     "The model was trained on %s of these meters, so an unknown thief among them "
+                     "ranks too low. A model trained with --folds avoids that.",
+                     gs_amount((double)inspection->seen_in_training).text);
+}
+
+static void add_summary(gs_page *page, const gs_inspection *inspection) {
+    const gs_prospect *prospect = &inspection->prospect;
+    gs_page_begin_row(page);
+    gs_page_tile(page, gs_amount((double)inspection->scores.census.meters).text, "meters scored");
+    gs_page_tile(page, gs_amount((double)prospect->leads).text, "suspects on the list");
+    gs_page_tile(page, gs_amount(round(prospect->thieves)).text, "thieves expected among them");
+    if (inspection->own.population.calendar.kind != GS_NAMED_COLUMNS)
+        gs_page_tile(page, gs_amount(round(prospect->unbilled_kwh)).text,
+                     "unbilled kWh expected among them");
+    if (inspection->plan.tariff != GS_UNSET)
+        gs_page_tile(page, gs_amount(round(prospect->recovery)).text,
+                     "expected recovery, less the cost of the visits");
+    gs_page_end_row(page);
+}
+
+static void add_warnings(gs_page *page, const gs_inspection *inspection) {
+    const gs_model *model = inspection->scoring->model;
+    const gs_gap_finding gaps = gs_gap_finding_of(model->state);
+    const char *warnings[] = {
+        GS_CAUTION, gs_drift_warning(page->pool, &inspection->drift, &model->columns),
+        gs_gap_warning(page->pool, &gaps), gs_training_meters_warning(page->pool, inspection)};
+    for (int i = 0; i < GS_COUNT(warnings); i++)
+        if (warnings[i])
+            gs_page_warning(page, warnings[i]);
+}
+
+// What the stated chances promise, which needs no labels.
+static void add_expected_yield(gs_page *page, const gs_leads *head, bool with_tariff) {
+    const int64_t points = head->count + 1;
+    double *visits = GS_NEW(page->pool, double, points);
+    double *thieves = GS_NEW(page->pool, double, points),
+           *gain = GS_NEW(page->pool, double, points);
+    for (int64_t i = 0; i < head->count; i++) {
+        const gs_lead *lead = &head->leads[i];
+        visits[i + 1] = (double)i + 1;
+        thieves[i + 1] = thieves[i] + lead->probability;
+        gain[i + 1] = gain[i] + (with_tariff ? lead->recovery
+                                             : lead->probability * lead->evidence.unbilled_kwh);
+    }
+    const gs_axis x = {"visits, from the top of the list", .most = (double)head->count};
+    gs_page_begin_row(page);
+    gs_page_chart(page,
+                  &(gs_chart){"Thieves to expect",
+                              x,
+                              {"thieves"},
+                              &(gs_line){NULL, visits, thieves, points},
+                              1,
+                              .height = 230},
+                  NULL);
+    if (gain[head->count] != 0)
+        gs_page_chart(page,
+                      &(gs_chart){with_tariff ? "Recovery to expect" : "Unbilled energy to expect",
+                                  x,
+                                  {with_tariff ? "net of visits" : "kWh"},
+                                  &(gs_line){NULL, visits, gain, points},
+                                  1,
+                                  .height = 230},
+                      NULL);
+    gs_page_end_row(page);
+}
+
+static void add_list(gs_page *page, const gs_inspection *inspection, const gs_leads *head) {
+    const gs_visit_plan *plan = &inspection->plan;
+    gs_page_section(page, "Whom to visit");
+    if (plan->tariff != GS_UNSET)
+        gs_page_text(page,
+                     "Ranked by expected recovery: the chance of theft, times the unbilled kWh, "
+                     "times the tariff of %g, less %g for the visit.",
+                     plan->tariff, gs_real_or(plan->visit_cost, 0));
+    else
+        gs_page_text(page, "Ranked by the chance of theft.");
+    if (inspection->suspects.visits != GS_UNSET)
+        gs_page_text(page, "The plan has %s visits.",
+                     gs_amount((double)inspection->suspects.visits).text);
+    if (head->count < inspection->prospect.leads)
+        gs_page_text(page, "This page shows the first %d suspects.", MOST_CARDS);
+    if (!head->count)
+        return;
+    add_expected_yield(page, head, plan->tariff != GS_UNSET);
+    gs_page_lead_table(page, head->leads, head->count, &head->population.calendar);
+    gs_page_text(page, "The onset and the unbilled kWh are estimates, given where use shows a "
+                       "lasting fall. Theft that began before the readings did shows no fall.");
+    if (inspection->suspects.usual_share > 0)
+        gs_page_text(page, "A meter with no fall is taken to owe the usual share of what it was "
+                           "billed, as judged from the meters that show one.");
+}
+
+static void add_population_charts(gs_page *page, const gs_population *population) {
+    gs_pool *pool = page->pool;
+    const gs_columns *calendar = &population->calendar;
+    const char *caption = gs_format(pool, "Of %s meters, drawn at random; known thieves apart.",
+                                    gs_amount((double)population->sampled).text);
+    const gs_line missing = gs_dated_line(pool, calendar, population->missing, 1);
+    const gs_line usual = gs_dated_line(pool, calendar, population->season, population->level);
+    const gs_axis dates = {NULL, GS_AXIS_TIME};
+    const gs_axis energy = {gs_format(pool, "kWh %s", gs_per_step(pool, calendar))};
+    gs_page_begin_row(page);
+    gs_page_chart(
+        page,
+        &(gs_chart){
+            "Meters without a reading", dates, {NULL, GS_AXIS_SHARE}, &missing, 1, .height = 230},
+        caption);
+    if (population->has_season)
+        gs_page_chart(page, &(gs_chart){"Typical use", dates, energy, &usual, 1, .height = 230},
+                      caption);
+    gs_page_end_row(page);
+}
+
+static void add_data_quality(gs_page *page, const gs_inspection *inspection) {
+    const gs_census *census = &inspection->scores.census;
+    const gs_population *population = &inspection->own.population;
+    const gs_gap_finding gaps = gs_gap_finding_of(inspection->scoring->model->state);
+    const double cells =
+        (double)census->meters * (double)inspection->scoring->readings.calendar.steps;
+    gs_page_section(page, "Data quality");
+    gs_page_begin_row(page);
+    gs_page_tile(page, gs_percent((double)census->missing / cells).text, "of the readings missing");
+    gs_page_tile(page, gs_amount((double)inspection->too_sparse).text,
+                 "meters with too few readings to judge");
+    gs_page_tile(page, gs_amount((double)census->thieves).text,
+                 gs_format(page->pool, "known thieves among %s labelled meters",
+                           gs_amount((double)(census->meters - census->unlabelled)).text));
+    if (inspection->drift.features)
+        gs_page_tile(page,
+                     gs_format(page->pool, "%" PRId64 " of %" PRId64, inspection->drift.shifted,
+                               inspection->drift.features),
+                     "features have drifted since training");
+    if (!isnan(gaps.auc))
+        gs_page_tile(page, gs_format(page->pool, "%.2f", gaps.auc),
+                     "AUC from gaps alone in training (0.5 is none)");
+    gs_page_end_row(page);
+    if (population->calendar.kind != GS_NAMED_COLUMNS && population->sampled)
+        add_population_charts(page, population);
+}
+
+static void add_cards(gs_page *page, const gs_leads *head) {
+    if (!head->count)
+        return;
+    gs_page_section(page, "Each suspect");
+    gs_page_text(page, "The main reasons come first. Where there is a square, it compares the "
+                       "pattern of each week with that of every other: blue for alike, orange for "
+                       "opposite, grey for a week that is flat or missing. Red marks the onset.");
+    for (int64_t i = 0; i < head->count; i++)
+        gs_page_lead_card(page, &head->leads[i],
+                          head->histories + i * head->population.calendar.steps, &head->population);
+}
+
+static void compose(gs_page *page, const gs_inspection *inspection, const gs_leads *head,
+                    const gs_performance *performance) {
+    add_summary(page, inspection);
+    add_warnings(page, inspection);
+    add_list(page, inspection, head);
+    if (performance)
+        gs_page_performance(page, performance);
+    gs_page_model(page, inspection->scoring->model);
+    add_data_quality(page, inspection);
+    add_cards(page, head);
+}
+
+static const char *describe_run(gs_pool *pool, const gs_scoring *scoring) {
+    const gs_model *model = scoring->model;
+    return gs_format(pool, "%s: %s. Model %s: %s, checksum %016" PRIx64 ".", scoring->readings.name,
+                     gs_columns_describe(pool, &scoring->readings.calendar), model->path,
+                     gs_method_name(pool, &model->setup.method), model->checksum);
+}
+
+gs_status gs_report_write(gs_job *job, const char *path, const char *title,
+                          const gs_inspection *inspection, const gs_performance *performance) {
+    GS_TIMED(job, GS_PHASE_WRITE);
+    GS_SCRATCH(scratch);
+    const gs_leads head = gs_leads_head(scratch, job->comm, &inspection->own, MOST_CARDS);
+    gs_text html = {.pool = scratch};
+    if (job->comm->rank == 0) {
+        gs_page page = gs_page_create(scratch);
+        compose(&page, inspection, &head, performance);
+        html = gs_page_finish(&page, title, describe_run(scratch, inspection->scoring));
+    }
+    return gs_write_text(job, path, &html);
+}

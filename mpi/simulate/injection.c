@@ -1,0 +1,132 @@
+#include "mpi/simulate/injection.h"
+
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/features/arrays.h"
+#include "src/features/extractor.h"
+#include "src/features/meter_day.h"
+#include "src/simulate/attack.h"
+
+#include <string.h>
+
+typedef struct {
+    gs_pool *pool;
+    gs_injection plan;
+    uint64_t stream;
+    gs_columns period;
+    int64_t cycle, first_midnight; // in steps
+    int64_t meter_capacity, value_capacity;
+    gs_block days;
+} injector;
+
+// The onset lies in the middle half of the meter's own readings, so that it has a before and after.
+static int64_t draw_onset(const injector *with, const float *readings, uint64_t bits) {
+    int64_t first = 0, end = with->period.steps;
+    while (first < end && isnan(readings[first]))
+        first++;
+    while (end > first && isnan(readings[end - 1]))
+        end--;
+    const int64_t onset = first + (end - first) / 4 + gs_below(bits, (end - first) / 2 + 1);
+    if (gs_step_seconds(&with->period) >= GS_DAY)
+        return onset;
+    const int64_t day = gs_floor_div(onset - with->first_midnight, with->cycle);
+    return with->first_midnight + gs_max(day, 0) * with->cycle;
+}
+
+static void tamper(const injector *with, double resolution, float *readings, int64_t steps,
+                   gs_meter *meter) {
+    const gs_injection *plan = &with->plan;
+    gs_rng rng = {.stream = gs_draw(with->stream, meter->key)};
+    if (meter->label == GS_HONEST && gs_uniform(gs_next(&rng)) < plan->share) {
+        gs_attack attack = {.cycle = with->cycle,
+                            .least_factor = plan->least_factor,
+                            .most_factor = plan->most_factor,
+                            .keep_span = plan->span == GS_KEEP_SPAN,
+                            .resolution = resolution};
+        attack.kind = (int)plan->attacks.items[gs_below(gs_next(&rng), plan->attacks.count)];
+        attack.stream = gs_next(&rng);
+        attack.onset = plan->by == GS_BY_DAY ? 0 : draw_onset(with, readings, gs_next(&rng));
+        gs_attack_apply(&attack, readings, steps, meter);
+    }
+    gs_meter_fingerprint(meter, readings, steps);
+}
+
+static gs_status inject_meters(gs_job *job, void *self, gs_block *block) {
+    (void)job;
+    const injector *with = self;
+    const int64_t steps = with->period.steps;
+    for (int64_t i = 0; i < block->count; i++) {
+        float *readings = block->values + i * steps;
+        gs_meter *meter = &block->meters[i];
+        meter->label = meter->label == GS_THIEF ? GS_THIEF : GS_HONEST;
+        tamper(with, gs_snap_to_resolution(readings, steps), readings, steps, meter);
+    }
+    return GS_OK;
+}
+
+static gs_status add_days(injector *with, const gs_meter *household, float *readings,
+                          gs_error *error) {
+    const int64_t cycle = with->cycle;
+    const double resolution = gs_snap_to_resolution(readings, with->period.steps);
+    for (int64_t first = with->first_midnight; first + cycle <= with->period.steps;
+         first += cycle) {
+        if (2 * gs_count_observed(readings + first, cycle) < cycle)
+            continue;
+        gs_meter *day = &with->days.meters[with->days.count];
+        float *values = with->days.values + with->days.count++ * cycle;
+        memcpy(values, readings + first, (size_t)cycle * sizeof *values);
+        GS_TRY(gs_meter_on_day(household, gs_step_time(&with->period, first), day, error));
+        // Nobody knows on which days a known thief stole.
+        day->label = household->label == GS_THIEF ? GS_UNKNOWN : GS_HONEST;
+        day->attack = 0, day->onset = 0, day->stolen_kwh = 0;
+        tamper(with, resolution, values, cycle, day);
+    }
+    return GS_OK;
+}
+
+static gs_status inject_days(gs_job *job, void *self, gs_block *block) {
+    injector *with = self;
+    gs_block *days = &with->days;
+    const int64_t most = block->count * (with->period.steps / with->cycle);
+    days->meters =
+        gs_reserve(with->pool, days->meters, &with->meter_capacity, most, sizeof(gs_meter));
+    days->values = gs_reserve(with->pool, days->values, &with->value_capacity, most,
+                              (size_t)with->cycle * sizeof(float));
+    days->count = 0;
+    days->last = block->last;
+    for (int64_t i = 0; i < block->count; i++)
+        GS_TRY(
+            add_days(with, &block->meters[i], block->values + i * with->period.steps, &job->error));
+    *block = *days;
+    return GS_OK;
+}
+
+gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64_t seed,
+                            const gs_source *honest, gs_source *tampered, gs_error *error) {
+    const gs_columns *period = &honest->calendar;
+    const char *holds = gs_columns_describe(pool, period);
+    if (period->kind == GS_NAMED_COLUMNS)
+        return GS_FAIL(error, "%s: it holds %s, and attacks need readings", honest->name, holds);
+    const int64_t step = gs_step_seconds(period);
+    const int64_t midnight = -gs_floor_div(-period->start, GS_DAY) * GS_DAY;
+    injector *with = GS_NEW(pool, injector, 1);
+    *with = (injector){pool,
+                       *injection,
+                       gs_stream(seed, "injected theft", 0),
+                       *period,
+                       gs_attack_cycle(period),
+                       gs_ceil_div(midnight - period->start, step)};
+    with->plan.by = (int)gs_int_or(injection->by, step < GS_DAY ? GS_BY_DAY : GS_BY_METER);
+    const bool by_day = with->plan.by == GS_BY_DAY;
+    *tampered = gs_source_filter(pool, honest, by_day ? inject_days : inject_meters, with);
+    if (!by_day)
+        return GS_OK;
+    if (step >= GS_DAY || GS_DAY % step || with->first_midnight + with->cycle > period->steps)
+        return GS_FAIL(error,
+                       "%s: it holds %s, and --by day needs whole days of several readings each; "
+                       "use --by meter",
+                       honest->name, holds);
+    tampered->calendar.start = gs_step_time(period, with->first_midnight);
+    tampered->calendar.steps = tampered->width = with->cycle;
+    return GS_OK;
+}

@@ -1,0 +1,17 @@
+// What a file is, judged by its content. Its name has no say.
+#pragma once
+
+#include "src/base/pool.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool is_hdf5;
+    const char *kind;  // "model", "checkpoint" or "data set"; null for any other file
+    uint64_t checksum; // the one that users see; 0 if the file has none
+} gs_file_identity;
+
+// Not collective. It fails only if the disk does: an absent or damaged file just has no kind.
+gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *found,
+                           gs_error *error);

@@ -1,0 +1,32 @@
+// Why a meter is a suspect, and what else might explain it, in words for a crew.
+#pragma once
+
+#include "src/evidence/evidence.h"
+
+enum { GS_REASONS = 3, GS_SENTENCE_BYTES = 256 };
+
+// The strongest first. Those that are not needed are empty.
+typedef struct {
+    char sentence[GS_REASONS][GS_SENTENCE_BYTES];
+} gs_reasons;
+
+// What all suspects' reasons share.
+typedef struct {
+    const gs_population *population;
+    const gs_columns *features; // named
+    const gs_columns *readings;
+} gs_reason_context;
+
+// From each feature's value and its contribution to the meter's score. Nothing is said of a feature
+// that lowered the score, so there may be no reason at all.
+gs_reasons gs_reasons_from_model(const gs_reason_context *context, const gs_evidence *evidence,
+                                 const float *values, const double *contributions);
+// What stands out in the readings themselves.
+gs_reasons gs_reasons_from_readings(const gs_population *population, const gs_evidence *evidence);
+
+// Null for a meter in use.
+const char *gs_condition_note(gs_pool *pool, const gs_columns *history,
+                              const gs_evidence *evidence);
+
+// A column's meaning and name, such as "median use (median)".
+const char *gs_feature_title(gs_pool *pool, const char *column);

@@ -1,0 +1,120 @@
+#include "src/features/change_point.h"
+
+#include "src/base/numeric.h"
+#include "src/base/vector_math.h"
+#include "src/features/arrays.h"
+
+struct gs_change_finder {
+    int64_t steps, margin;
+    float *log_season; // centred
+    float prior;       // holds a meter with a short history to the shared curve
+    // One entry for each reading of the meter at hand.
+    int32_t *step;
+    float *use, *season, *residual, *centred_season, *factor;
+};
+
+// The regression of log use on the season alone, to which a step is then added.
+typedef struct {
+    int64_t count;
+    float sensitivity, season_squares, residual_squares;
+} seasonal_fit;
+
+typedef struct {
+    int64_t before; // readings
+    float gain, sensitivity;
+} split;
+
+gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const float *season,
+                                          int64_t margin) {
+    gs_change_finder *finder = GS_NEW(pool, gs_change_finder, 1);
+    *finder = (gs_change_finder){steps, gs_max(1, margin), .step = GS_NEW(pool, int32_t, steps)};
+    float **arrays[] = {&finder->log_season,     &finder->use,   &finder->season, &finder->residual,
+                        &finder->centred_season, &finder->factor};
+    for (int i = 0; i < GS_COUNT(arrays); i++)
+        *arrays[i] = GS_NEW(pool, float, steps);
+    double sum = 0, known = 0;
+    for (int64_t t = 0; season && t < steps; t++)
+        if (season[t] > 0)
+            sum += logf(season[t]), known++;
+    for (int64_t t = 0; season && t < steps; t++)
+        finder->log_season[t] = season[t] > 0 ? logf(season[t]) - (float)(sum / known) : 0;
+    finder->prior = 0.05f * gs_array_dot(finder->log_season, finder->log_season, steps) + 1e-12f;
+    return finder;
+}
+
+static int64_t take_readings(const gs_change_finder *finder, const float *readings) {
+    int64_t count = 0;
+    for (int64_t t = 0; t < finder->steps; t++) {
+        finder->step[count] = (int32_t)t;
+        finder->use[count] = readings[t] > 0 ? gs_bounded(readings[t]) : 0;
+        finder->season[count] = finder->log_season[t];
+        count += !isnan(readings[t]);
+    }
+    return count;
+}
+
+GS_VECTORISED static seasonal_fit remove_season(const gs_change_finder *finder, int64_t count) {
+    float *residual = finder->residual, *season = finder->centred_season;
+    // The offset keeps a few days of zero from outweighing a lasting fall.
+    const float offset = 0.1f * gs_array_sum(finder->use, count) / (float)count + 1e-9f;
+    for (int64_t i = 0; i < count; i++)
+        residual[i] = gs_log(finder->use[i] + offset) - finder->season[i];
+    const float mean = gs_array_sum(residual, count) / (float)count;
+    const float mean_season = gs_array_sum(finder->season, count) / (float)count;
+    for (int64_t i = 0; i < count; i++) {
+        residual[i] -= mean;
+        season[i] = finder->season[i] - mean_season;
+    }
+    const float squares = gs_array_dot(season, season, count) + finder->prior;
+    const float excess = gs_array_dot(season, residual, count) / squares;
+    for (int64_t i = 0; i < count; i++)
+        residual[i] -= excess * season[i];
+    return (seasonal_fit){count, 1 + excess, squares,
+                          gs_array_dot(residual, residual, count) +
+                              finder->prior * excess * excess};
+}
+
+// Running sums give every split's exact gain, with the season's coefficient fitted anew.
+static void best_splits(const gs_change_finder *finder, const seasonal_fit *fit, split *fall,
+                        split *rise) {
+    const float share = 1 / (float)fit->count, weight = 1 / fit->season_squares;
+    float residuals = 0, seasons = 0;
+    *fall = *rise = (split){.gain = 1e-8f * (float)fit->count};
+    for (int64_t before = 1; before <= fit->count - finder->margin; before++) {
+        residuals += finder->residual[before - 1];
+        seasons += finder->centred_season[before - 1];
+        const float norm =
+            (float)(before * (fit->count - before)) * share - seasons * seasons * weight;
+        split *best = residuals > 0 ? fall : rise;
+        if (residuals * residuals > best->gain * norm && before >= finder->margin && norm > 0)
+            *best = (split){before, residuals * residuals / norm,
+                            fit->sensitivity - residuals / norm * seasons * weight};
+    }
+}
+
+GS_VECTORISED static gs_change describe(const gs_change_finder *finder, const seasonal_fit *fit,
+                                        split at) {
+    if (!at.before)
+        return (gs_change){-1, NAN, NAN, 0, 0};
+    for (int64_t i = 0; i < fit->count; i++)
+        finder->factor[i] = gs_exp(at.sensitivity * finder->season[i]);
+    const int64_t later = fit->count - at.before;
+    const float before =
+        gs_array_sum(finder->use, at.before) / gs_array_sum(finder->factor, at.before);
+    const float later_use = gs_array_sum(finder->use + at.before, later);
+    const float later_seasons = gs_array_sum(finder->factor + at.before, later);
+    return (gs_change){finder->step[at.before], before, later_use / later_seasons,
+                       at.gain < fit->residual_squares ? at.gain / fit->residual_squares : 1,
+                       before * later_seasons - later_use};
+}
+
+gs_changes gs_find_changes(const gs_change_finder *finder, const float *readings) {
+    const int64_t count = take_readings(finder, readings);
+    seasonal_fit fit = {0};
+    split fall = {0}, rise = {0};
+    if (count >= 2 * finder->margin) {
+        fit = remove_season(finder, count);
+        best_splits(finder, &fit, &fall, &rise);
+    }
+    return (gs_changes){describe(finder, &fit, fall), describe(finder, &fit, rise)};
+}

@@ -1,0 +1,27 @@
+// Where a meter's level of use changed, and by how much.
+//
+// One step is fitted to the logarithm of the readings by least squares. Given a seasonal curve, the
+// fit also learns how strongly this meter follows it, so that a spring is not taken for a theft.
+#pragma once
+
+#include "src/base/pool.h"
+
+typedef struct {
+    int64_t onset;       // the first step at the new level; -1 if there is no such change
+    float before, after; // mean use a step, in an average season
+    float strength;      // the share of the variation, seasons apart, that the change explains
+    float shortfall;     // use expected from the onset on at the old level, less what was read
+} gs_change;
+
+typedef struct {
+    gs_change fall, rise; // the clearest of each
+} gs_changes;
+
+typedef struct gs_change_finder gs_change_finder;
+
+// For series of `steps` steps, with at least `margin` readings on each side of a change.
+// `season` is null, or the typical use at each step in any unit; NaN or zero where unknown.
+gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const float *season,
+                                          int64_t margin);
+// Allocates nothing. Gaps are passed over, and negative readings count as zero.
+gs_changes gs_find_changes(const gs_change_finder *finder, const float *readings);

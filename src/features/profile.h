@@ -1,0 +1,37 @@
+// `profile`: named features of a meter's level, spread, gaps, rhythm and course over time.
+// They are shares, rates and amounts a step, so periods of other lengths and dates compare.
+#pragma once
+
+#include "src/features/extractor.h"
+
+// What the data must hold for a feature to mean anything.
+typedef enum {
+    GS_ANY_PERIOD,
+    GS_HOURS,     // steps shorter than a day
+    GS_DAYS,      // more than two days
+    GS_WEEKS,     // two weeks or more, in steps of a day or less
+    GS_ONE_DAY,   // hours, for two days at most
+    GS_FEW_WEEKS, // daily readings, for nine weeks at most
+    GS_YEARS,     // 14 months or more
+    GS_SUPPLY,    // the table of the areas' supply
+    GS_ALARM_LOG,
+} gs_feature_need;
+
+typedef struct {
+    const char *name; // a family of several features has the columns name_1, name_2 and so on
+    int first, count; // among the extractor's columns
+    gs_feature_need need;
+    const char *unit; // "kWh" a step, "share", "ratio", "hour", or "" for a plain number
+    const char *meaning;
+} gs_feature;
+
+// A null name ends it.
+extern const gs_feature gs_profile_features[];
+
+// The entry for a column of `profile` or of the indicators, or null. `member` counts from 1 within
+// a family.
+const gs_feature *gs_profile_feature(const char *column, int *member);
+
+// `learned_steps`, the length of the model's own period, decides whether a spell is a day or a
+// week.
+gs_extractor gs_profile_extractor(gs_pool *pool, const gs_columns *period, int64_t learned_steps);

@@ -1,0 +1,144 @@
+// Features of the course over time: parts of the period, trend, lasting changes, year on year.
+#include "src/base/numeric.h"
+#include "src/features/profile_parts.h"
+
+// Compares two amounts that may both be zero: 1 where they are equal, and never above 20.
+static float compare(float amount, float reference) {
+    const float floor = 0.05f * amount + 1e-20f;
+    return (amount + floor) / (reference + floor);
+}
+
+static float use_between(const gs_profiler *meter, int64_t first_step, int64_t end_step) {
+    return gs_mean_between(meter->use, meter->before[first_step], meter->before[end_step]);
+}
+
+static int64_t spell_start(const gs_profiler *meter, int64_t spell) {
+    return gs_max(0, meter->period.steps - (meter->spells.count - spell) * meter->spells.steps);
+}
+
+static void describe_parts(const gs_profiler *meter, gs_profile *profile) {
+    const int64_t steps = meter->period.steps;
+    for (int part = 0; part < GS_PARTS; part++) {
+        const int64_t first = steps * part / GS_PARTS;
+        const int64_t end = gs_max(first + 1, steps * (part + 1) / GS_PARTS);
+        profile->part_level[part] = gs_ratio(use_between(meter, first, end), meter->mean);
+        profile->part_missing[part] =
+            1 - gs_ratio(meter->before[end] - meter->before[first], end - first);
+    }
+}
+
+// A cold snap or a festival moves most honest meters on the same days.
+static void describe_latest_days(const gs_profiler *meter, gs_profile *profile) {
+    const int64_t steps = meter->period.steps;
+    for (int64_t i = meter->before[gs_max(0, steps - GS_LATEST_DAYS)]; i < meter->count; i++)
+        profile->day_level[steps - 1 - meter->step[i]] = gs_ratio(meter->use[i], meter->mean);
+}
+
+// How much the share of zeros among `values` grew from the first quarter to the last.
+static float growth_of_zeros(const float *values, int64_t count) {
+    const int64_t quarter = count / 4;
+    return gs_ratio(gs_array_count_below(values + count - quarter, quarter, 1e-30f) -
+                        gs_array_count_below(values, quarter, 1e-30f),
+                    quarter);
+}
+
+// Quarters of the meter's own readings, so that one that joined late has them all.
+static void describe_quarters(const gs_profiler *meter, gs_profile *profile) {
+    const int64_t count = meter->count, moves = count - 1;
+    float *roughness = profile->quarter_roughness;
+    for (int i = 0; i < GS_QUARTERS; i++)
+        roughness[i] = gs_mean_between(meter->moves, moves * i / 4, moves * (i + 1) / 4);
+    profile->roughness_change = compare(roughness[GS_QUARTERS - 1], roughness[0]);
+    profile->recent_ratio = compare(gs_mean_between(meter->use, count - count / 4, count),
+                                    gs_mean_between(meter->use, 0, count / 4));
+    profile->zero_change = growth_of_zeros(meter->use, count);
+    profile->repeat_change = growth_of_zeros(meter->moves, moves);
+}
+
+static void measure_spells(const gs_profiler *meter) {
+    for (int64_t spell = 0, i = 0; spell < meter->spells.count; spell++) {
+        const int64_t first = i, end = meter->before[spell_start(meter, spell + 1)];
+        float sum = 0;
+        for (; i < end; i++)
+            sum += meter->use[i];
+        meter->spells.level[spell] = end > first ? sum / (float)(end - first) : NAN;
+    }
+}
+
+static void describe_spells(const gs_profiler *meter, gs_profile *profile) {
+    float *levels = meter->scratch, least, most;
+    const int64_t count = gs_copy_observed(meter->spells.level, meter->spells.count, levels);
+    const gs_fitted_line line = gs_fit_line(NULL, meter->spells.level, meter->spells.count);
+    profile->trend = gs_ratio(line.slope * (float)count, meter->mean);
+    profile->trend_correlation = line.correlation;
+    profile->first_ratio = gs_ratio(levels[0], meter->mean);
+    profile->last_ratio = gs_ratio(levels[count - 1], meter->mean);
+    if (count < 4)
+        return;
+    for (int64_t i = 0; i + 3 < count; i++)
+        levels[i] = (levels[i] + levels[i + 1] + levels[i + 2] + levels[i + 3]) / 4;
+    gs_array_range(levels, count - 3, &least, &most);
+    profile->lowest_spell = gs_ratio(least, meter->mean);
+    profile->highest_spell = gs_ratio(most, meter->mean);
+    profile->slow_variation = gs_ratio(gs_array_moments(levels, count - 3).deviation, meter->mean);
+}
+
+static void describe_changes(const gs_profiler *meter, gs_profile *profile) {
+    const gs_changes changes = gs_find_changes(meter->spells.finder, meter->spells.level);
+    const gs_change *fall = &changes.fall, *rise = &changes.rise;
+    profile->fall_strength = fall->strength;
+    profile->rise_strength = rise->strength;
+    profile->fall_ratio = fall->onset < 0 ? 1 : compare(fall->after, fall->before);
+    profile->rise_ratio = rise->onset < 0 ? 1 : compare(rise->before, rise->after);
+    if (fall->onset < 0)
+        return;
+    const int64_t onset = spell_start(meter, fall->onset), before = meter->before[onset];
+    profile->fall_position = gs_ratio(onset, meter->period.steps);
+    profile->level_before_fall = fall->before;
+    profile->level_after_fall = fall->after;
+    profile->fall_roughness_ratio = compare(gs_mean_between(meter->moves, before, meter->count - 1),
+                                            gs_mean_between(meter->moves, 0, before - 1));
+}
+
+static void describe_seasons(const gs_profiler *meter, gs_profile *profile) {
+    float sums[GS_SEASONS] = {0}, counts[GS_SEASONS] = {0};
+    for (int64_t i = 0; i < meter->spells.count; i++)
+        if (!isnan(meter->spells.level[i])) {
+            sums[meter->season[i]] += meter->spells.level[i];
+            counts[meter->season[i]]++;
+        }
+    for (int season = 0; season < GS_SEASONS; season++)
+        profile->season_level[season] = gs_ratio(sums[season], counts[season] * meter->mean);
+}
+
+// Windows of a quarter of a year, half overlapping, back from the last reading.
+static void describe_years(const gs_profiler *meter, gs_profile *profile) {
+    const int64_t year = gs_max(1, gs_steps_in(&meter->period, GS_YEAR));
+    const int64_t window = gs_ceil_div(year, 4), stride = gs_ceil_div(year, 8);
+    for (int64_t end = meter->end; end - year > meter->first + window / 2; end -= stride) {
+        const float ratio = compare(use_between(meter, end - window, end),
+                                    use_between(meter, gs_max(0, end - year - window), end - year));
+        if (end == meter->end)
+            profile->year_ratio = ratio;
+        profile->lowest_year_ratio = fminf(profile->lowest_year_ratio, ratio);
+        profile->highest_year_ratio = fmaxf(profile->highest_year_ratio, ratio);
+    }
+    const gs_spells *spells = &meter->spells;
+    const int64_t lag = gs_min(year / spells->steps, spells->count);
+    profile->year_correlation =
+        gs_fit_line(spells->level, spells->level + lag, spells->count - lag).correlation;
+}
+
+void gs_profile_course(const gs_profiler *meter, gs_profile *profile) {
+    describe_parts(meter, profile);
+    describe_quarters(meter, profile);
+    measure_spells(meter);
+    describe_spells(meter, profile);
+    describe_changes(meter, profile);
+    if (gs_period_meets(&meter->period, GS_FEW_WEEKS))
+        describe_latest_days(meter, profile);
+    if (gs_period_meets(&meter->period, GS_YEARS)) {
+        describe_seasons(meter, profile);
+        describe_years(meter, profile);
+    }
+}

@@ -1,0 +1,107 @@
+#include "src/schema/names.h"
+
+#include <ctype.h>
+
+typedef struct {
+    char text[128];
+    int64_t size;
+} bare_name;
+
+static bool opens_bracket(const char *at, const char *end) {
+    return *at == '(' || *at == '[' || (end - at >= 3 && !memcmp(at, "（", 3));
+}
+
+static bare_name strip(gs_cell name) {
+    bare_name bare = {.size = 0};
+    const char *end = name.text + name.size;
+    for (const char *at = name.text; at < end && bare.size + 1 < (int64_t)sizeof bare.text;) {
+        if (bare.size && opens_bracket(at, end))
+            break;
+        const int space = gs_space_size(at, end);
+        if (!space && !ispunct((unsigned char)*at))
+            bare.text[bare.size++] = (char)tolower((unsigned char)*at);
+        at += space ? space : 1;
+    }
+    return bare;
+}
+
+int gs_name_among(gs_cell name, const char *names) {
+    const bare_name bare = strip(name);
+    return bare.size ? gs_cell_among((gs_cell){bare.text, bare.size}, names) : -1;
+}
+
+bool gs_same_name(const char *left, const char *right) {
+    return gs_name_among(gs_cell_of(left), strip(gs_cell_of(right)).text) == 0;
+}
+
+gs_cell gs_date_in_name(const char *name) {
+    const gs_cell word = {name, (int64_t)strcspn(name, "0123456789")};
+    const char *start = gs_name_among(word, "x|" GS_VALUE_NAMES) < 0 ? name : name + word.size;
+    const char *end = start + strlen(start), *at = start;
+    while (at < end && !opens_bracket(at, end))
+        at++;
+    return gs_cell_trim((gs_cell){start, at - start});
+}
+
+const char *gs_feature_name(gs_pool *pool, const char *name) {
+    char *plain = gs_format(pool, "%s", name);
+    for (char *c = plain; *c; c++)
+        *c = *c == ' ' ? '_' : (char)tolower((unsigned char)*c);
+    return plain;
+}
+
+int gs_feature_order(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool gs_name_is_listed(gs_cell name, const char *list) {
+    for (const char *end;; list = end + 1) {
+        end = strchrnul(list, ',');
+        if (gs_name_among(name, strip((gs_cell){list, end - list}).text) == 0)
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+const gs_unit_size gs_units[GS_UNITS] = {
+    {"", GS_KWH, 1},   {"kWh", GS_KWH, 1}, {"Wh", GS_WH, 1e-3}, {"MWh", GS_MWH, 1e3},
+    {"kW", GS_KWH, 1}, {"W", GS_WH, 1e-3}, {"MW", GS_MWH, 1e3}};
+
+gs_unit gs_unit_in_cell(gs_cell cell) {
+    for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
+        if (gs_name_among(cell, gs_units[unit].name) == 0)
+            return unit;
+    return gs_name_among(cell, "watt|watts") >= 0 ? GS_W : GS_NO_UNIT;
+}
+
+static gs_cell next_word(const char *at) {
+    while (*at && !isalpha((unsigned char)*at))
+        at++;
+    gs_cell word = {at, 0};
+    while (isalpha((unsigned char)at[word.size]))
+        word.size++;
+    return word;
+}
+
+// A lone W is a unit only at the end and set apart, unlike those of "w/o tax", "W12" and
+// "liczników".
+static bool is_stray_letter(const char *name, gs_cell word) {
+    const char *rest = word.text + word.size;
+    const bool set_apart = word.text == name || strchr("([_ ", word.text[-1]) ||
+                           (word.text - name >= 3 && opens_bracket(word.text - 3, word.text));
+    return word.size == 1 && (!set_apart || next_word(rest).size || strpbrk(rest, "0123456789"));
+}
+
+gs_unit gs_unit_in_name(const char *name) {
+    for (gs_cell word = next_word(name), next; word.size; word = next) {
+        next = next_word(word.text + word.size);
+        const gs_unit unit = gs_unit_in_cell(word);
+        // As in kW·h.
+        if (unit && gs_cell_among(next, "h|hr|hour|hours") >= 0)
+            return gs_units[unit].energy;
+        if (unit && !is_stray_letter(name, word))
+            return unit;
+    }
+    return GS_NO_UNIT;
+}

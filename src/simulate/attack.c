@@ -1,0 +1,134 @@
+#include "src/simulate/attack.h"
+
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/features/arrays.h"
+#include "src/features/extractor.h"
+
+enum { MOST_DECIMALS = 6 };
+
+typedef struct {
+    const gs_attack *attack;
+    gs_rng rng;
+    double factor; // of GS_SCALE_ALL
+    double taken;
+    bool changed;
+} tampering;
+
+int64_t gs_attack_cycle(const gs_columns *period) {
+    return gs_step_seconds(period) < GS_DAY ? gs_steps_in(period, GS_DAY) : 7;
+}
+
+// In units of 1 / scale; 0 if over 2% of the readings are not whole numbers of them.
+static int64_t common_unit(const float *readings, int64_t steps, double scale) {
+    int64_t unit = 0, largest = 0, whole = 0, broken = 0;
+    for (int64_t t = 0; t < steps; t++) {
+        const double units = fabs(readings[t] * scale), nearest = rint(units);
+        if (!(units > 0 && units < 1e15))
+            continue;
+        if (!gs_nearly_equal((float)units, (float)nearest)) {
+            broken++;
+            continue;
+        }
+        whole++;
+        unit = unit == 1 ? 1 : gs_common_divisor((int64_t)nearest, unit);
+        largest = gs_max(largest, (int64_t)nearest);
+    }
+    if (broken * 50 > whole)
+        return 0;
+    return largest >= 3 * unit ? unit : 1; // one or two values alone show no coarser unit
+}
+
+static double find_resolution(const float *readings, int64_t steps) {
+    double scale = 1;
+    for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++, scale *= 10) {
+        const int64_t unit = common_unit(readings, steps, scale);
+        if (unit)
+            return (double)unit / scale;
+    }
+    return 0;
+}
+
+static float round_to(double unit, double value) {
+    return (float)(unit > 0 ? rint(value / unit) * unit : value);
+}
+
+double gs_snap_to_resolution(float *readings, int64_t steps) {
+    const double unit = find_resolution(readings, steps);
+    for (int64_t t = 0; t < steps; t++) {
+        const float rounded = round_to(unit, readings[t]);
+        readings[t] = gs_nearly_equal(rounded, readings[t]) ? rounded : readings[t];
+    }
+    return unit;
+}
+
+static double draw_factor(tampering *with) {
+    const gs_attack *attack = with->attack;
+    return attack->least_factor +
+           (attack->most_factor - attack->least_factor) * gs_uniform(gs_next(&with->rng));
+}
+
+static void report(tampering *with, float *reading, double value) {
+    const float rounded = round_to(with->attack->resolution, value);
+    if (!isnan(*reading) && rounded != *reading) {
+        with->taken += (double)*reading - rounded;
+        with->changed = true;
+        *reading = rounded;
+    }
+}
+
+static void cut_span(tampering *with, float *readings, int64_t steps) {
+    const int64_t cycle = with->attack->cycle, shortest = cycle / 4 + 1;
+    const int64_t length = shortest + gs_below(gs_next(&with->rng), cycle - shortest + 1);
+    const int64_t first = gs_below(gs_next(&with->rng), cycle - length + 1);
+    for (int64_t t = 0; t < steps; t++)
+        if ((t >= first && t < first + length) != with->attack->keep_span)
+            report(with, &readings[t], 0);
+}
+
+static void flatten(tampering *with, float *readings, int64_t steps) {
+    const double mean = gs_mean_of_observed(readings, steps);
+    for (int64_t t = 0; !isnan(mean) && t < steps; t++)
+        report(with, &readings[t],
+               mean * (with->attack->kind == GS_SCALE_MEAN ? draw_factor(with) : 1));
+}
+
+static void reverse(tampering *with, float *readings, int64_t steps) {
+    for (int64_t early = 0, late = steps - 1; early < late;) {
+        const float first = readings[early], last = readings[late];
+        if (!isnan(first) && !isnan(last)) {
+            with->changed |= first != last;
+            readings[early] = last;
+            readings[late] = first;
+        }
+        early += isnan(first) || !isnan(last);
+        late -= isnan(last) || !isnan(first);
+    }
+}
+
+static void attack_cycle(tampering *with, float *readings, int64_t steps) {
+    const int kind = with->attack->kind;
+    if (kind == GS_CUT_SPAN)
+        cut_span(with, readings, steps);
+    else if (kind == GS_SCALE_MEAN || kind == GS_REPORT_MEAN)
+        flatten(with, readings, steps);
+    else if (kind == GS_REVERSE)
+        reverse(with, readings, steps);
+    else
+        for (int64_t t = 0; t < steps; t++)
+            report(with, &readings[t],
+                   readings[t] * (kind == GS_SCALE_ALL ? with->factor : draw_factor(with)));
+}
+
+void gs_attack_apply(const gs_attack *attack, float *readings, int64_t steps, gs_meter *meter) {
+    tampering with = {attack, {.stream = attack->stream}};
+    with.factor = draw_factor(&with);
+    for (int64_t first = attack->onset; first < steps; first += attack->cycle)
+        attack_cycle(&with, readings + first, gs_min(attack->cycle, steps - first));
+    if (!with.changed)
+        return;
+    meter->label = GS_THIEF;
+    meter->attack = (int8_t)attack->kind;
+    meter->onset = (int32_t)attack->onset;
+    meter->stolen_kwh = (float)with.taken;
+}

@@ -5,8 +5,9 @@
 
 enum { LANES = 16, ACCUMULATORS = LANES + 1 };
 
-// Runs a statement for every i below count, with `lane` as i modulo LANES, or LANES in the tail.
-// One accumulator a lane lets the compiler use vectors without reordering any sum.
+// Runs a statement for every i below count. `lane` is i modulo LANES, except in the last, partial
+// vector, where it is LANES. With one accumulator for each SIMD lane and one for that tail, the
+// compiler can vectorise the loop without reordering any sum.
 #define IN_LANES(count, statement)                                                                 \
     do {                                                                                           \
         int64_t first = 0;                                                                         \
@@ -89,7 +90,7 @@ GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {
     float squares[ACCUMULATORS] = {0}, cubes[ACCUMULATORS] = {0}, fourths[ACCUMULATORS] = {0};
     IN_LANES(count, squares[lane] += (values[i] - mean) * (values[i] - mean));
     const float deviation = sqrtf(add_lanes(squares) / (float)count);
-    if (deviation <= 1e-5f * fabsf(mean) + 1e-15f) // what rounding leaves of constant values
+    if (deviation <= 1e-5f * fabsf(mean) + 1e-15f) // constant values, apart from rounding
         return (gs_moments){.mean = mean};
     const float scale = 1 / deviation;
     IN_LANES(count, const float z = (values[i] - mean) * scale; cubes[lane] += z * z * z;
@@ -117,15 +118,16 @@ gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count) {
                             (float)(shared / spread_x)};
 }
 
-// One value from each of GS_SAMPLE_SIZE even stretches. Its place within the stretch follows the
-// golden ratio, so that the sample cannot lock on to one weekday or hour.
+// Cuts the series into GS_SAMPLE_SIZE equal intervals and takes one value from each. The offset
+// within the interval advances by the golden ratio (158/256), so that the sample cannot fall on the
+// same weekday or hour every time.
 static void spread_sample(const float *values, int64_t count, float *picked) {
     for (uint64_t i = 0; i < GS_SAMPLE_SIZE; i++)
         picked[i] = values[(i * 256 + i * 158 % 256) * (uint64_t)count / (GS_SAMPLE_SIZE * 256)];
 }
 
-// A value's place is the number of smaller ones. At this size, counting them with vectors and no
-// branches is several times as fast as a comparison sort.
+// A rank sort: each value goes to the index that equals the number of smaller values. At this size,
+// counting with vectors and no branches is several times as fast as a comparison sort.
 GS_VECTORISED void gs_sort_sample(const float *values, int64_t count, gs_sorted_sample *sample) {
     enum { GROUP = 4 * LANES };
     float picked[GS_SAMPLE_SIZE] = {0};
@@ -145,7 +147,8 @@ GS_VECTORISED void gs_sort_sample(const float *values, int64_t count, gs_sorted_
         for (int lane = 0; lane < gs_min(GROUP, size - first); lane++)
             sample->values[smaller[lane]] = picked[first + lane];
     }
-    float last = -INFINITY; // equal values claimed one place, and left the next ones empty
+    // Equal values all went to one index. Copy them into the empty places that follow it.
+    float last = -INFINITY;
     for (int i = 0; i < size; i++)
         last = sample->values[i] = sample->values[i] > last ? sample->values[i] : last;
 }

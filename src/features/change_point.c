@@ -1,3 +1,15 @@
+// The model is log(use + offset) = level + sensitivity * log(season) + a step at the onset. A ridge
+// penalty pulls the sensitivity towards 1.
+//
+// The model is first fitted without the step. Adding a step after the first k of n readings then
+// lowers the sum of squares by R^2 / (k (n - k) / n - S^2 / Q). Here R and S are the sums of the
+// first k residuals and of the first k centred log seasons, and Q is the sum of squares of the
+// centred log seasons plus the penalty. This is exact: it allows for fitting the level and the
+// sensitivity again. So one pass with two running sums tries every onset. A positive R means a
+// fall.
+//
+// The levels before and after the best onset are then measured on the readings themselves, not on
+// their logarithms.
 #include "src/features/change_point.h"
 
 #include "src/base/numeric.h"
@@ -6,11 +18,11 @@
 
 struct gs_change_finder {
     int64_t steps, margin;
-    float *log_season; // centred
-    float prior;       // holds a meter with a short history to the shared curve
-    // One entry for each reading of the meter at hand.
+    float *log_season; // [steps], less its mean
+    float prior;       // the ridge penalty, which keeps a short history near the shared curve
+    // One entry for each reading of the current meter.
     int32_t *step;
-    float *use, *season, *residual, *centred_season, *factor;
+    float *use, *season, *residual, *centred_season, *season_factor;
 };
 
 // The regression of log use on the season alone, to which a step is then added.
@@ -20,16 +32,18 @@ typedef struct {
 } seasonal_fit;
 
 typedef struct {
-    int64_t before; // readings
+    int64_t before; // how many readings precede the change; 0 if there is none
     float gain, sensitivity;
-} split;
+} candidate;
 
 gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const float *season,
                                           int64_t margin) {
     gs_change_finder *finder = GS_NEW(pool, gs_change_finder, 1);
-    *finder = (gs_change_finder){steps, gs_max(1, margin), .step = GS_NEW(pool, int32_t, steps)};
-    float **arrays[] = {&finder->log_season,     &finder->use,   &finder->season, &finder->residual,
-                        &finder->centred_season, &finder->factor};
+    *finder = (gs_change_finder){
+        .steps = steps, .margin = gs_max(1, margin), .step = GS_NEW(pool, int32_t, steps)};
+    float **arrays[] = {&finder->log_season,     &finder->use,
+                        &finder->season,         &finder->residual,
+                        &finder->centred_season, &finder->season_factor};
     for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = GS_NEW(pool, float, steps);
     double sum = 0, known = 0;
@@ -42,7 +56,7 @@ gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const fl
     return finder;
 }
 
-static int64_t take_readings(const gs_change_finder *finder, const float *readings) {
+static int64_t load_readings(const gs_change_finder *finder, const float *readings) {
     int64_t count = 0;
     for (int64_t t = 0; t < finder->steps; t++) {
         finder->step[count] = (int32_t)t;
@@ -69,52 +83,57 @@ GS_VECTORISED static seasonal_fit remove_season(const gs_change_finder *finder, 
     const float excess = gs_array_dot(season, residual, count) / squares;
     for (int64_t i = 0; i < count; i++)
         residual[i] -= excess * season[i];
-    return (seasonal_fit){count, 1 + excess, squares,
-                          gs_array_dot(residual, residual, count) +
-                              finder->prior * excess * excess};
+    return (seasonal_fit){.count = count,
+                          .sensitivity = 1 + excess,
+                          .season_squares = squares,
+                          .residual_squares = gs_array_dot(residual, residual, count) +
+                                              finder->prior * excess * excess};
 }
 
-// Running sums give every split's exact gain, with the season's coefficient fitted anew.
-static void best_splits(const gs_change_finder *finder, const seasonal_fit *fit, split *fall,
-                        split *rise) {
+// Tries every onset, with the formula at the top of this file.
+static void best_changes(const gs_change_finder *finder, const seasonal_fit *fit, candidate *fall,
+                         candidate *rise) {
     const float share = 1 / (float)fit->count, weight = 1 / fit->season_squares;
     float residuals = 0, seasons = 0;
-    *fall = *rise = (split){.gain = 1e-8f * (float)fit->count};
+    *fall = *rise = (candidate){.gain = 1e-8f * (float)fit->count};
     for (int64_t before = 1; before <= fit->count - finder->margin; before++) {
         residuals += finder->residual[before - 1];
         seasons += finder->centred_season[before - 1];
         const float norm =
             (float)(before * (fit->count - before)) * share - seasons * seasons * weight;
-        split *best = residuals > 0 ? fall : rise;
+        candidate *best = residuals > 0 ? fall : rise;
         if (residuals * residuals > best->gain * norm && before >= finder->margin && norm > 0)
-            *best = (split){before, residuals * residuals / norm,
-                            fit->sensitivity - residuals / norm * seasons * weight};
+            *best = (candidate){before, residuals * residuals / norm,
+                                fit->sensitivity - residuals / norm * seasons * weight};
     }
 }
 
-GS_VECTORISED static gs_change describe(const gs_change_finder *finder, const seasonal_fit *fit,
-                                        split at) {
+GS_VECTORISED static gs_change describe_change(const gs_change_finder *finder,
+                                               const seasonal_fit *fit, candidate at) {
     if (!at.before)
-        return (gs_change){-1, NAN, NAN, 0, 0};
+        return (gs_change){.onset = -1, .before = NAN, .after = NAN};
     for (int64_t i = 0; i < fit->count; i++)
-        finder->factor[i] = gs_exp(at.sensitivity * finder->season[i]);
+        finder->season_factor[i] = gs_exp(at.sensitivity * finder->season[i]);
     const int64_t later = fit->count - at.before;
     const float before =
-        gs_array_sum(finder->use, at.before) / gs_array_sum(finder->factor, at.before);
+        gs_array_sum(finder->use, at.before) / gs_array_sum(finder->season_factor, at.before);
     const float later_use = gs_array_sum(finder->use + at.before, later);
-    const float later_seasons = gs_array_sum(finder->factor + at.before, later);
-    return (gs_change){finder->step[at.before], before, later_use / later_seasons,
-                       at.gain < fit->residual_squares ? at.gain / fit->residual_squares : 1,
-                       before * later_seasons - later_use};
+    const float later_seasons = gs_array_sum(finder->season_factor + at.before, later);
+    return (gs_change){.onset = finder->step[at.before],
+                       .before = before,
+                       .after = later_use / later_seasons,
+                       .strength =
+                           at.gain < fit->residual_squares ? at.gain / fit->residual_squares : 1,
+                       .shortfall = before * later_seasons - later_use};
 }
 
 gs_changes gs_find_changes(const gs_change_finder *finder, const float *readings) {
-    const int64_t count = take_readings(finder, readings);
+    const int64_t count = load_readings(finder, readings);
     seasonal_fit fit = {0};
-    split fall = {0}, rise = {0};
+    candidate fall = {0}, rise = {0};
     if (count >= 2 * finder->margin) {
         fit = remove_season(finder, count);
-        best_splits(finder, &fit, &fall, &rise);
+        best_changes(finder, &fit, &fall, &rise);
     }
-    return (gs_changes){describe(finder, &fit, fall), describe(finder, &fit, rise)};
+    return (gs_changes){describe_change(finder, &fit, fall), describe_change(finder, &fit, rise)};
 }

@@ -8,13 +8,13 @@
 
 typedef struct {
     int64_t onset;       // the first step at the new level; -1 if there is no such change
-    float before, after; // mean use a step, in an average season
-    float strength;      // the share of the variation, seasons apart, that the change explains
+    float before, after; // mean use per step, in an average season
+    float strength;      // the share of the non-seasonal variation that the change explains
     float shortfall;     // use expected from the onset on at the old level, less what was read
 } gs_change;
 
 typedef struct {
-    gs_change fall, rise; // the clearest of each
+    gs_change fall, rise; // the best-fitting change in each direction
 } gs_changes;
 
 typedef struct gs_change_finder gs_change_finder;
@@ -23,5 +23,5 @@ typedef struct gs_change_finder gs_change_finder;
 // `season` is null, or the typical use at each step in any unit; NaN or zero where unknown.
 gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const float *season,
                                           int64_t margin);
-// Allocates nothing. Gaps are passed over, and negative readings count as zero.
+// Allocates nothing. Gaps are skipped, and negative readings count as zero.
 gs_changes gs_find_changes(const gs_change_finder *finder, const float *readings);

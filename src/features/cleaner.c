@@ -5,6 +5,8 @@
 #include "src/features/arrays.h"
 #include "src/features/fill.h"
 
+// The default of --min-readings: two weeks' worth or a quarter of the steps, whichever is less. It
+// is at least 3, or half of the steps if there are very few.
 static int64_t least_readings(const gs_columns *period, int64_t used) {
     const int64_t fortnight =
         period->kind == GS_STEP_SECONDS ? gs_ceil_div(14 * GS_DAY, period->step_seconds) : 1;
@@ -13,12 +15,13 @@ static int64_t least_readings(const gs_columns *period, int64_t used) {
 
 gs_cleaner gs_cleaner_create(gs_pool *pool, const gs_clean_options *options,
                              const gs_columns *period, gs_used_steps used) {
-    return (gs_cleaner){*options,
-                        period->steps,
-                        gs_int_or(options->min_readings, least_readings(period, used.count)),
-                        used,
-                        GS_NEW(pool, float, period->steps),
-                        GS_NEW(pool, float, period->steps)};
+    return (gs_cleaner){.options = *options,
+                        .steps = period->steps,
+                        .least_readings =
+                            gs_int_or(options->min_readings, least_readings(period, used.count)),
+                        .used = used,
+                        .series = GS_NEW(pool, float, period->steps),
+                        .scratch = GS_NEW(pool, float, period->steps)};
 }
 
 static void gather_used(const gs_cleaner *cleaner, const float *readings) {
@@ -41,20 +44,22 @@ static float mean_of_present(float a, float b) {
     return isnan(a) ? b : isnan(b) ? a : (a + b) / 2;
 }
 
+// An outlier is negative, or over three standard deviations from the mean. It becomes a gap, or
+// when repairing, the mean of its valid neighbours.
 static void treat_outliers(int treatment, float *series, int64_t steps, float *scratch) {
     const int64_t observed = gs_copy_observed(series, steps, scratch);
     if (!observed)
         return;
     const gs_moments moments = gs_array_moments(scratch, observed);
-    const float reach = moments.deviation > 0 ? 3 * moments.deviation : INFINITY;
-    float *sound = scratch;
+    const float limit = moments.deviation > 0 ? 3 * moments.deviation : INFINITY;
+    float *valid = scratch;
     for (int64_t t = 0; t < steps; t++)
-        sound[t] = series[t] < 0 || fabsf(series[t] - moments.mean) > reach ? NAN : series[t];
+        valid[t] = series[t] < 0 || fabsf(series[t] - moments.mean) > limit ? NAN : series[t];
     for (int64_t t = 0; t < steps; t++)
-        if (treatment == GS_REPAIR_OUTLIERS && isnan(sound[t]) && !isnan(series[t]))
-            series[t] = mean_of_present(t ? sound[t - 1] : NAN, t + 1 < steps ? sound[t + 1] : NAN);
+        if (treatment == GS_REPAIR_OUTLIERS && isnan(valid[t]) && !isnan(series[t]))
+            series[t] = mean_of_present(t ? valid[t - 1] : NAN, t + 1 < steps ? valid[t + 1] : NAN);
         else
-            series[t] = sound[t];
+            series[t] = valid[t];
 }
 
 static void scale_to_own_range(float *series, int64_t steps, float *scratch) {

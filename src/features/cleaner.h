@@ -21,9 +21,11 @@ typedef struct {
 gs_cleaner gs_cleaner_create(gs_pool *pool, const gs_clean_options *options,
                              const gs_columns *period, gs_used_steps used);
 
-// Sets `too_sparse`, and `left_out` if too much is missing.
+// Sets `too_sparse` if the meter has too few readings to be scored, and `left_out` if more than
+// --max-missing of them are missing. Ignored steps do not count.
 void gs_judge_readings(const gs_cleaner *cleaner, const float *readings, gs_meter *meter);
-// In place. Ignored steps become missing, and the others are cleaned as if they were adjacent.
+// Cleans in place. Ignored steps become missing, and the others are cleaned as if they were
+// adjacent.
 void gs_clean_readings(const gs_cleaner *cleaner, float *readings);
-// Fills gs_gap_words(steps) values.
+// Writes a bit mask of the missing steps into gs_gap_words(steps) floats, GS_GAP_BITS to each.
 void gs_note_gaps(const float *readings, int64_t steps, float *words);

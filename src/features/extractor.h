@@ -5,9 +5,9 @@
 
 typedef struct {
     gs_columns columns; // all that `apply` writes
-    gs_columns useful;  // those of them that the period gives a meaning
+    gs_columns useful;  // those that are meaningful for this period's step and length
     void *self;
-    // Allocates nothing. A feature that these readings do not settle is NaN.
+    // Allocates nothing. A feature that cannot be computed from these readings is NaN.
     void (*apply)(void *self, const float *readings, float *features);
 } gs_extractor;
 

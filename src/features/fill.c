@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-// A polynomial swings wildly across anything longer.
+// In steps. A polynomial swings wildly across a longer gap, so that gets a straight line. With
+// --fill average, a longer gap gets the meter's mean.
 enum { LONGEST_POLYNOMIAL_GAP = 2, LONGEST_AVERAGED_GAP = 5 };
 
-// Times are relative to the step that is wanted.
+// The readings around a step that is being filled. Times are relative to that step.
 typedef struct {
     int count;
     double time[2 * GS_MOST_NEIGHBOURS], value[2 * GS_MOST_NEIGHBOURS];
@@ -18,7 +19,7 @@ typedef struct {
     int method;
     int64_t neighbours, steps;
     float *series;
-    const float *as_read;
+    const float *as_read; // the series before any gap was filled
     float least, most, mean;
 } filler;
 
@@ -36,17 +37,18 @@ double gs_lagrange_at(const float *series, int64_t steps, int64_t step, int64_t 
     const points near = points_around(series, steps, step, neighbours);
     double sum = near.count ? 0 : NAN;
     for (int i = 0; i < near.count; i++) {
-        double above = near.value[i], below = 1;
+        double numerator = near.value[i], denominator = 1;
         for (int j = 0; j < near.count; j++)
             if (j != i) {
-                above *= near.time[j];
-                below *= near.time[j] - near.time[i];
+                numerator *= near.time[j];
+                denominator *= near.time[j] - near.time[i];
             }
-        sum += above / below;
+        sum += numerator / denominator;
     }
     return sum;
 }
 
+// Builds the divided differences in place, and evaluates them by Horner's rule.
 double gs_newton_at(const float *series, int64_t steps, int64_t step, int64_t neighbours) {
     points near = points_around(series, steps, step, neighbours);
     for (int order = 1; order < near.count; order++)

@@ -8,7 +8,7 @@
 double gs_lagrange_at(const float *series, int64_t steps, int64_t step, int64_t neighbours);
 double gs_newton_at(const float *series, int64_t steps, int64_t step, int64_t neighbours);
 
-// Inner gaps only.
+// Bridges each gap with a straight line. Gaps at either end stay missing.
 void gs_fill_linearly(float *series, int64_t steps);
-// By --fill. `scratch` has room for `steps` values.
+// Fills by the method that --fill names. `scratch` has room for `steps` values.
 void gs_fill_gaps(const gs_clean_options *options, float *series, int64_t steps, float *scratch);

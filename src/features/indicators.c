@@ -5,10 +5,10 @@
 #include "src/features/change_point.h"
 #include "src/features/fill.h"
 
-#define INDICATOR(member, need, unit, meaning)                                                     \
+#define INDICATOR(member, needs, in_unit, text)                                                    \
     {                                                                                              \
-        .name = #member, offsetof(gs_indicators, member) / sizeof(float), 1, GS_##need, unit,      \
-        meaning                                                                                    \
+        .name = #member, .first = offsetof(gs_indicators, member) / sizeof(float), .count = 1,     \
+        .need = GS_##needs, .unit = in_unit, .meaning = text                                       \
     }
 
 const gs_feature gs_indicator_features[] = {
@@ -35,8 +35,10 @@ struct gs_indicator_work {
 };
 
 gs_days gs_days_plan(gs_pool *pool, const gs_columns *period, gs_used_steps used) {
-    gs_days days = {*period, used, 0, GS_NEW(pool, int64_t, period->steps),
-                    GS_NEW(pool, int64_t, period->steps)};
+    gs_days days = {.period = *period,
+                    .used = used,
+                    .of_step = GS_NEW(pool, int64_t, period->steps),
+                    .start = GS_NEW(pool, int64_t, period->steps)};
     for (int64_t first = 0, end, next_used = 0; first < period->steps; first = end) {
         const int64_t time = gs_step_time(period, first);
         const int64_t last_second = (gs_floor_div(time, GS_DAY) + 1) * GS_DAY - 1;
@@ -81,17 +83,18 @@ void gs_loss_rises(const float *loss_rate, int64_t days, int64_t reach, float *r
 gs_indicator_work *gs_indicator_work_create(gs_pool *pool, const gs_days *days,
                                             const gs_clean_options *options) {
     gs_indicator_work *work = GS_NEW(pool, gs_indicator_work, 1);
-    *work = (gs_indicator_work){
-        *days,
-        *options,
-        gs_change_finder_create(pool, days->count, NULL, gs_clamp(days->count / 8, 1, 14)),
-        .use = GS_NEW(pool, float, days->count),
-        .falls_before = GS_NEW(pool, int32_t, days->count + 1),
-        .alarms_before = GS_NEW(pool, int32_t, days->count + 1)};
+    *work = (gs_indicator_work){.days = *days,
+                                .options = *options,
+                                .finder = gs_change_finder_create(pool, days->count, NULL,
+                                                                  gs_clamp(days->count / 8, 1, 14)),
+                                .use = GS_NEW(pool, float, days->count),
+                                .falls_before = GS_NEW(pool, int32_t, days->count + 1),
+                                .alarms_before = GS_NEW(pool, int32_t, days->count + 1)};
     return work;
 }
 
-// By least squares. Near the ends of the period the window narrows evenly.
+// The least-squares slope of use in the window around a day. Near the ends of the period the window
+// narrows on both sides, so that it stays centred.
 static double slope_at(const gs_indicator_work *work, int64_t day) {
     const int64_t reach =
         gs_min(work->options.indicator_days, gs_min(day, work->days.count - 1 - day));
@@ -121,16 +124,17 @@ gs_indicators gs_indicators_on(const gs_indicator_work *work, int64_t day) {
     const float rise = work->evidence.loss_rise ? work->evidence.loss_rise[day] : NAN;
     const double alarms =
         work->alarms_before[end] - work->alarms_before[first] - work->options.usual_alarms;
-    return (gs_indicators){(float)(work->falls_before[end] - work->falls_before[first + 1]),
-                           isnan(rise) ? NAN : (float)(rise > work->options.loss_rise),
-                           alarms > 0 ? (float)alarms : 0,
-                           NAN,
-                           NAN,
-                           NAN,
-                           NAN,
-                           NAN,
-                           NAN,
-                           NAN};
+    return (gs_indicators){.slope =
+                               (float)(work->falls_before[end] - work->falls_before[first + 1]),
+                           .line_loss = isnan(rise) ? NAN : (float)(rise > work->options.loss_rise),
+                           .alarms = alarms > 0 ? (float)alarms : 0,
+                           .slope_mean = NAN,
+                           .line_loss_share = NAN,
+                           .loss_rise = NAN,
+                           .loss_rate = NAN,
+                           .loss_rise_at_fall = NAN,
+                           .alarm_rate = NAN,
+                           .alarms_at_fall = NAN};
 }
 
 gs_indicators gs_indicators_summary(const gs_indicator_work *work) {

@@ -1,16 +1,19 @@
-// The indicators of a falling slope, of rising line loss and of alarms, on a day or over a period.
+// The three theft indicators of Hu et al.: a falling slope of use, rising line loss in the meter's
+// area, and alarms. They are computed for one day or summarised over a period;
+// docs/methods/indicators.md defines them.
 #pragma once
 
 #include "src/features/cleaner.h"
 #include "src/features/profile.h"
 
-// The days that count. Where a step is a day or longer, each step is one "day".
+// The days of a period that are not ignored. Where a step is a day or longer, each step is one
+// "day".
 typedef struct {
     gs_columns period;
     gs_used_steps used;
     int64_t count;
-    int64_t *of_step; // -1 on a day that is ignored
-    int64_t *start;   // the time of each
+    int64_t *of_step; // [steps]: the day of each step, or -1 if that day is ignored
+    int64_t *start;   // [count]: the time at which each day starts
 } gs_days;
 
 gs_days gs_days_plan(gs_pool *pool, const gs_columns *period, gs_used_steps used);
@@ -33,20 +36,21 @@ enum { GS_INDICATOR_COUNT = sizeof(gs_indicators) / sizeof(float), GS_DAY_INDICA
 // In the order of gs_indicators. A null name ends it.
 extern const gs_feature gs_indicator_features[];
 
-// What the side tables say about one meter.
+// What the tables of supply and alarms say about one meter.
 typedef struct {
-    float loss_rate;        // its area's mean
-    const float *loss_rise; // of each day; null if unknown
-    const uint8_t *alarms;  // of each day; null if there is no log
+    float loss_rate;        // the mean of its area
+    const float *loss_rise; // [days]; null if unknown
+    const uint8_t *alarms;  // [days]: counts; null if there is no alarm log
 } gs_grid_evidence;
 
 typedef struct gs_indicator_work gs_indicator_work;
 
 gs_indicator_work *gs_indicator_work_create(gs_pool *pool, const gs_days *days,
                                             const gs_clean_options *options);
-// Takes up a meter. The evidence must last until the next one.
+// Loads a meter for the two functions below. The evidence's arrays must last until the next call.
 void gs_indicators_begin(gs_indicator_work *work, const float *readings, gs_grid_evidence evidence);
-// The first three indicators; the others are NaN.
+// Returns the first three indicators on one day. The others are NaN.
 gs_indicators gs_indicators_on(const gs_indicator_work *work, int64_t day);
-// All of them. The first three are those of the day on which together they are highest.
+// Returns all the indicators. The first three are those of the day on which their weighted sum is
+// highest.
 gs_indicators gs_indicators_summary(const gs_indicator_work *work);

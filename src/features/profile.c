@@ -1,5 +1,5 @@
 #include "src/base/numeric.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
 #include <string.h>
 
@@ -8,7 +8,8 @@ enum { FEATURES = sizeof(gs_profile) / sizeof(float) };
 bool gs_period_meets(const gs_columns *period, gs_feature_need need) {
     const int64_t step = gs_step_seconds(period), length = step * period->steps;
     const bool meets[GS_ALARM_LOG + 1] = {[GS_ANY_PERIOD] = true,
-                                          [GS_HOURS] = step<GS_DAY, [GS_DAYS] = length> 2 * GS_DAY,
+                                          [GS_HOURS] = (step < GS_DAY),
+                                          [GS_DAYS] = (length > 2 * GS_DAY),
                                           [GS_WEEKS] = step <= GS_DAY && length >= 2 * GS_WEEK,
                                           [GS_ONE_DAY] = step < GS_DAY && length <= 2 * GS_DAY,
                                           [GS_FEW_WEEKS] = step == GS_DAY && length <= 9 * GS_WEEK,
@@ -36,9 +37,11 @@ static void plan_spells(gs_pool *pool, int64_t steps, gs_profiler *profiler) {
         winter[i] = (float)(1 + 0.01 * cos(2 * M_PI * (double)(time - 15 * GS_DAY) / GS_YEAR));
     }
     const float *season = gs_period_meets(period, GS_YEARS) ? winter : NULL;
-    profiler->spells =
-        (gs_spells){steps, count, GS_NEW(pool, float, count),
-                    gs_change_finder_create(pool, count, season, gs_clamp(count / 8, 1, 4))};
+    profiler->spells = (gs_spells){
+        .steps = steps,
+        .count = count,
+        .level = GS_NEW(pool, float, count),
+        .finder = gs_change_finder_create(pool, count, season, gs_clamp(count / 8, 1, 4))};
 }
 
 static gs_profiler *create_profiler(gs_pool *pool, const gs_columns *period,
@@ -63,7 +66,8 @@ static gs_profiler *create_profiler(gs_pool *pool, const gs_columns *period,
     return profiler;
 }
 
-static void take_readings(gs_profiler *meter, const float *readings) {
+// Packs the readings without their gaps, and records the mapping between steps and readings.
+static void load_readings(gs_profiler *meter, const float *readings) {
     float *use = meter->use;
     int32_t *before = meter->before, *step = meter->step, count = 0;
     for (int32_t t = 0, steps = (int32_t)meter->period.steps; t < steps; t++) {
@@ -83,14 +87,14 @@ static void extract(void *self, const float *readings, float *features) {
     for (int i = 0; i < FEATURES; i++)
         features[i] = NAN;
     gs_profile *profile = (gs_profile *)features;
-    take_readings(meter, readings);
+    load_readings(meter, readings);
     profile->missing_share = 1 - gs_ratio(meter->count, meter->period.steps);
     if (!meter->count)
         return;
     gs_profile_level(meter, profile);
     gs_profile_runs(meter, profile);
     gs_profile_moves(meter, profile);
-    gs_profile_course(meter, profile);
+    gs_profile_trends(meter, profile);
     gs_profile_cycles(meter, profile);
     if (gs_period_meets(&meter->period, GS_ONE_DAY))
         gs_profile_one_day(meter, profile);
@@ -108,6 +112,8 @@ gs_extractor gs_profile_extractor(gs_pool *pool, const gs_columns *period, int64
             if (gs_period_meets(period, feature->need) && !before_start)
                 useful[useful_count++] = names[feature->first + i];
         }
-    return (gs_extractor){gs_named_columns(names, FEATURES), gs_named_columns(useful, useful_count),
-                          create_profiler(pool, period, learned_steps), extract};
+    return (gs_extractor){.columns = gs_named_columns(names, FEATURES),
+                          .useful = gs_named_columns(useful, useful_count),
+                          .self = create_profiler(pool, period, learned_steps),
+                          .apply = extract};
 }

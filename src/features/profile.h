@@ -1,5 +1,6 @@
-// `profile`: named features of a meter's level, spread, gaps, rhythm and course over time.
-// They are shares, rates and amounts a step, so periods of other lengths and dates compare.
+// The `profile` extractor: named features of a meter's level, spread, gaps, cycles and trends. They
+// are shares, rates and amounts per step, so they are comparable between periods of different
+// lengths and dates.
 #pragma once
 
 #include "src/features/extractor.h"
@@ -21,17 +22,18 @@ typedef struct {
     const char *name; // a family of several features has the columns name_1, name_2 and so on
     int first, count; // among the extractor's columns
     gs_feature_need need;
-    const char *unit; // "kWh" a step, "share", "ratio", "hour", or "" for a plain number
+    const char *unit; // "kWh" per step, "share", "ratio", "hour", or "" for a plain number
     const char *meaning;
 } gs_feature;
 
 // A null name ends it.
 extern const gs_feature gs_profile_features[];
 
-// The entry for a column of `profile` or of the indicators, or null. `member` counts from 1 within
-// a family.
+// Looks up a column of `profile` or of the indicators, and returns null if there is none. `member`
+// gets the column's number within its family, from 1.
 const gs_feature *gs_profile_feature(const char *column, int *member);
 
-// `learned_steps`, the length of the model's own period, decides whether a spell is a day or a
-// week.
+// `learned_steps` is the length of the period that the model was trained on. It decides whether the
+// trend features average the readings by week, by day or not at all, so that scoring does as
+// training did.
 gs_extractor gs_profile_extractor(gs_pool *pool, const gs_columns *period, int64_t learned_steps);

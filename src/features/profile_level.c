@@ -1,7 +1,7 @@
 // Features of the readings' values, whatever their order.
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
 // A reading counts as at most this many times the meter's 95th percentile.
 enum { CAP = 10 };
@@ -14,6 +14,7 @@ static void describe_quantiles(const gs_sorted_sample *sorted, gs_profile *profi
     profile->p90 = gs_quantile(sorted, 0.9f);
 }
 
+// Adding and subtracting 2^23 rounds a float to a whole number, in a form that vectorises.
 GS_INLINE bool is_whole(float value) {
     return gs_nearly_equal(value, (value + 0x1p23f) - 0x1p23f);
 }
@@ -51,7 +52,7 @@ GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted,
     profile->finest_difference = finest < INFINITY ? rintf(finest * 1e4f) / 1e4f : NAN;
 }
 
-GS_VECTORISED static void hold_between(float *values, int64_t count, float least, float most) {
+GS_VECTORISED static void clamp_all(float *values, int64_t count, float least, float most) {
     for (int64_t i = 0; i < count; i++) {
         const float value = values[i] > least ? values[i] : least;
         values[i] = value < most ? value : most;
@@ -91,7 +92,7 @@ void gs_profile_level(gs_profiler *meter, gs_profile *profile) {
     describe_granularity(&sorted, profile);
     const float high = sorted.values[(sorted.count - 1) * 95 / 100];
     if (high > 0 && most > CAP * high)
-        hold_between(use, count, 0, CAP * high);
+        clamp_all(use, count, 0, CAP * high);
 
     const gs_moments moments = gs_array_moments(use, count);
     const int64_t zeros = gs_array_count_below(use, count, 1e-30f);

@@ -1,8 +1,8 @@
 // Features for rows of a single day. With so few readings, the way in which appliances switch on,
-// hold steady and die away says more than any course over time.
+// hold steady and die away says more than any trend.
 #include "src/base/numeric.h"
 #include "src/base/vector_math.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
 static void describe_floors(const gs_profiler *meter, gs_profile *profile) {
     const float base = profile->p25 + 0.01f * meter->mean;
@@ -41,7 +41,7 @@ static void describe_peaks(const gs_profiler *meter, const float *logs, gs_profi
     profile->peak_tail = gs_ratio(tails, peaks);
 }
 
-// Turns the logarithms into their changes, and then into their changes over two steps.
+// Overwrites `logs` with their changes over one step, and then with their changes over two.
 static void describe_log_changes(const gs_profiler *meter, float *logs, gs_profile *profile) {
     const int64_t count = meter->count - 1;
     profile->log_autocorrelation = gs_fit_line(logs, logs + 2, count - 1).correlation;

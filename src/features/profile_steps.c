@@ -1,7 +1,7 @@
 // Features of how one reading follows another: runs of zeros, gaps, and changes.
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
 static void describe_zero_runs(const gs_profiler *meter, gs_profile *profile) {
     const int64_t count = meter->count;
@@ -45,7 +45,7 @@ void gs_profile_runs(const gs_profiler *meter, gs_profile *profile) {
     describe_gaps(meter, profile);
 }
 
-// Equal readings stay equal though they were summed or differenced in floats.
+// Returns exactly 0 for readings that differ only by the rounding of earlier sums or differences.
 GS_INLINE float change_at(const float *use, int64_t i) {
     return gs_nearly_equal(use[i], use[i + 1]) ? 0 : use[i + 1] - use[i];
 }

@@ -1,14 +1,15 @@
 // Saved models refer to features by name: a feature may be added, but never renamed or redefined.
 #include "src/features/indicators.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define FEATURE(member, need, unit, meaning)                                                       \
+#define FEATURE(member, needs, in_unit, text)                                                      \
     {                                                                                              \
-        .name = #member, offsetof(gs_profile, member) / sizeof(float),                             \
-        sizeof((gs_profile *)0)->member / (sizeof(float)), GS_##need, unit, meaning                \
+        .name = #member, .first = offsetof(gs_profile, member) / sizeof(float),                    \
+        .count = sizeof((gs_profile *)0)->member / (sizeof(float)), .need = GS_##needs,            \
+        .unit = in_unit, .meaning = text                                                           \
     }
 
 const gs_feature gs_profile_features[] = {

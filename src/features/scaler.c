@@ -24,7 +24,11 @@ gs_status gs_scaler_open(const gs_state *group, const gs_columns *columns, gs_sc
     GS_TRY(gs_state_get_finite(group, "scales", GS_F32, sets, SCALE_MEMBERS, &scales, error));
     if (kind == GS_SCALE_QUANTILE)
         GS_TRY(gs_state_get_finite(group, "knots", GS_F32, sets, GS_SCALER_KNOTS, &knots, error));
-    *scaler = (gs_scaler){kind, columns->steps, sets, scales->data, knots ? knots->data : NULL};
+    *scaler = (gs_scaler){.kind = kind,
+                          .steps = columns->steps,
+                          .sets = sets,
+                          .scales = scales->data,
+                          .knots = knots ? knots->data : NULL};
     return GS_OK;
 }
 
@@ -36,7 +40,8 @@ GS_VECTORISED static void take_logarithms(const float *x, int64_t count, float k
     }
 }
 
-// A value that many rows share, such as zero, takes the foot of its run of knots.
+// Finds x among the knots by binary search, and interpolates. A value that many rows share, such as
+// zero, equals several knots and takes the lowest of them.
 static float share_below(const float *knots, float x) {
     if (!(x > knots[0]))
         return isnan(x) ? x : 0;
@@ -49,25 +54,26 @@ static float share_below(const float *knots, float x) {
     return (float)((below + within) / (GS_SCALER_KNOTS - 1));
 }
 
-// Returns where the warped row lies: in `out`, unless the kind has no curve.
-static const float *warp(const gs_scaler *scaler, const float *row, float *out) {
-    const int64_t run = scaler->steps / scaler->sets;
+// Returns the transformed row: `out`, or `row` itself if the kind has no transform.
+static const float *transform(const gs_scaler *scaler, const float *row, float *out) {
+    const int64_t per_set = scaler->steps / scaler->sets;
     switch (scaler->kind) {
     case GS_SCALE_LOG:
     case GS_SCALE_LOG_MINMAX:
         for (int64_t set = 0; set < scaler->sets; set++)
-            take_logarithms(row + set * run, run, scaler->scales[set].knee, out + set * run);
+            take_logarithms(row + set * per_set, per_set, scaler->scales[set].knee,
+                            out + set * per_set);
         return out;
     case GS_SCALE_QUANTILE:
         for (int64_t i = 0; i < scaler->steps; i++)
-            out[i] = share_below(scaler->knots + (run == 1 ? i : 0) * GS_SCALER_KNOTS, row[i]);
+            out[i] = share_below(scaler->knots + (per_set == 1 ? i : 0) * GS_SCALER_KNOTS, row[i]);
         return out;
     default:
         return row;
     }
 }
 
-GS_INLINE float shift_and_stretch(float x, gs_scale scale, bool fill) {
+GS_INLINE float shift_and_scale(float x, gs_scale scale, bool fill) {
     x = (x - scale.shift) * scale.factor;
     x = x > LARGEST_RESULT ? LARGEST_RESULT : x;
     x = x < -LARGEST_RESULT ? -LARGEST_RESULT : x;
@@ -75,14 +81,14 @@ GS_INLINE float shift_and_stretch(float x, gs_scale scale, bool fill) {
 }
 
 GS_VECTORISED static void scale(const gs_scaler *scaler, const float *row, bool fill, float *out) {
-    const float *warped = warp(scaler, row, out);
+    const float *transformed = transform(scaler, row, out);
     const gs_scale shared = scaler->scales[0];
     if (scaler->sets == 1)
         for (int64_t i = 0; i < scaler->steps; i++)
-            out[i] = shift_and_stretch(warped[i], shared, fill);
+            out[i] = shift_and_scale(transformed[i], shared, fill);
     else
         for (int64_t i = 0; i < scaler->steps; i++)
-            out[i] = shift_and_stretch(warped[i], scaler->scales[i], fill);
+            out[i] = shift_and_scale(transformed[i], scaler->scales[i], fill);
 }
 
 void gs_scale_row(const gs_scaler *scaler, const float *row, float *out) {

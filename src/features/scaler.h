@@ -18,11 +18,12 @@ typedef enum {
 
 enum { GS_SCALER_KNOTS = 129 };
 
-// A value is warped by the kind's curve, and then becomes (warped - shift) * factor.
+// A value first passes through the kind's transform (none, logarithm or quantile), and then becomes
+// (transformed - shift) * factor.
 typedef struct {
     float knee; // the logarithm is sign(x) log(1 + |x| / knee)
     float shift, factor;
-    float mean; // after scaling
+    float mean; // of the training values after scaling; it stands in for missing ones
 } gs_scale;
 
 typedef struct {

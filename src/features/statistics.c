@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { MEAN, DEVIATION, MAXIMUM, MINIMUM, MEDIAN, TREND, SKEW, KURTOSIS, STATISTICS };
-enum { MOST_SCALES = 3 };
+enum { MOST_LENGTHS = 3 };
 
 static const char *const statistic_names[STATISTICS] = {
     "mean", "deviation", "maximum", "minimum", "median", "trend", "skew", "kurtosis"};
@@ -16,8 +16,8 @@ static const char *const statistic_names[STATISTICS] = {
 static const struct {
     const char *name;
     int64_t seconds;
-} scales[] = {{"year", GS_YEAR}, {"quarter", GS_YEAR / 4}, {"month", GS_MONTH},
-              {"week", GS_WEEK}, {"day", GS_DAY},          {"four_hours", 4 * GS_HOUR}};
+} window_lengths[] = {{"year", GS_YEAR}, {"quarter", GS_YEAR / 4}, {"month", GS_MONTH},
+                      {"week", GS_WEEK}, {"day", GS_DAY},          {"four_hours", 4 * GS_HOUR}};
 
 typedef struct {
     const char *name;
@@ -36,17 +36,19 @@ static void add_window(gs_pool *pool, summariser *plan, window added) {
     plan->windows[plan->count++] = added;
 }
 
-// The oldest window of a scale may be cut short, by half at most.
+// Takes the three longest window lengths that span at least two steps and fit into the period one
+// and a half times. The oldest window of each length may be cut short, by half at most.
 static void plan_windows(gs_pool *pool, const gs_columns *period, summariser *plan) {
     add_window(pool, plan, (window){"period", 0, period->steps});
-    for (int scale = 0, taken = 0; scale < GS_COUNT(scales) && taken < MOST_SCALES; scale++) {
-        const int64_t steps = gs_steps_in(period, scales[scale].seconds);
+    for (int length = 0, taken = 0; length < GS_COUNT(window_lengths) && taken < MOST_LENGTHS;
+         length++) {
+        const int64_t steps = gs_steps_in(period, window_lengths[length].seconds);
         if (steps < 2 || 2 * period->steps < 3 * steps)
             continue;
         taken++;
         for (int64_t end = period->steps, number = 1; 2 * end >= steps; end -= steps, number++)
             add_window(pool, plan,
-                       (window){gs_format(pool, "%s_%" PRId64, scales[scale].name, number),
+                       (window){gs_format(pool, "%s_%" PRId64, window_lengths[length].name, number),
                                 gs_max(0, end - steps), gs_min(steps, end)});
     }
 }
@@ -87,7 +89,9 @@ static void extract(void *self, const float *readings, float *features) {
 
 gs_extractor gs_statistics_extractor(gs_pool *pool, const gs_columns *period, int64_t statistics) {
     summariser *plan = GS_NEW(pool, summariser, 1);
-    *plan = (summariser){period->steps, statistics, .bounded = GS_NEW(pool, float, period->steps),
+    *plan = (summariser){.steps = period->steps,
+                         .statistics = statistics,
+                         .bounded = GS_NEW(pool, float, period->steps),
                          .observed = GS_NEW(pool, float, period->steps)};
     plan_windows(pool, period, plan);
     const int64_t count = plan->count * statistics;
@@ -96,5 +100,5 @@ gs_extractor gs_statistics_extractor(gs_pool *pool, const gs_columns *period, in
         names[i] = gs_format(pool, "%s_%s", plan->windows[i / statistics].name,
                              statistic_names[i % statistics]);
     const gs_columns columns = gs_named_columns(names, count);
-    return (gs_extractor){columns, columns, plan, extract};
+    return (gs_extractor){.columns = columns, .useful = columns, .self = plan, .apply = extract};
 }

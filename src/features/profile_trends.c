@@ -1,9 +1,9 @@
-// Features of the course over time: parts of the period, trend, lasting changes, year on year.
+// Features of long-term change: parts of the period, trend, lasting changes, year on year.
 #include "src/base/numeric.h"
-#include "src/features/profile_parts.h"
+#include "src/features/profile_internal.h"
 
-// Compares two amounts that may both be zero: 1 where they are equal, and never above 20.
-static float compare(float amount, float reference) {
+// The ratio of two amounts that may both be zero. It is 1 where they are equal, and at most 21.
+static float bounded_ratio(float amount, float reference) {
     const float floor = 0.05f * amount + 1e-20f;
     return (amount + floor) / (reference + floor);
 }
@@ -27,7 +27,8 @@ static void describe_parts(const gs_profiler *meter, gs_profile *profile) {
     }
 }
 
-// A cold snap or a festival moves most honest meters on the same days.
+// Single days are useful because a cold snap or a festival moves most honest meters on the same
+// days.
 static void describe_latest_days(const gs_profiler *meter, gs_profile *profile) {
     const int64_t steps = meter->period.steps;
     for (int64_t i = meter->before[gs_max(0, steps - GS_LATEST_DAYS)]; i < meter->count; i++)
@@ -42,15 +43,16 @@ static float growth_of_zeros(const float *values, int64_t count) {
                     quarter);
 }
 
-// Quarters of the meter's own readings, so that one that joined late has them all.
+// These are quarters of the meter's own readings, not of the period, so that a meter that joined
+// late has all four.
 static void describe_quarters(const gs_profiler *meter, gs_profile *profile) {
     const int64_t count = meter->count, moves = count - 1;
     float *roughness = profile->quarter_roughness;
     for (int i = 0; i < GS_QUARTERS; i++)
         roughness[i] = gs_mean_between(meter->moves, moves * i / 4, moves * (i + 1) / 4);
-    profile->roughness_change = compare(roughness[GS_QUARTERS - 1], roughness[0]);
-    profile->recent_ratio = compare(gs_mean_between(meter->use, count - count / 4, count),
-                                    gs_mean_between(meter->use, 0, count / 4));
+    profile->roughness_change = bounded_ratio(roughness[GS_QUARTERS - 1], roughness[0]);
+    profile->recent_ratio = bounded_ratio(gs_mean_between(meter->use, count - count / 4, count),
+                                          gs_mean_between(meter->use, 0, count / 4));
     profile->zero_change = growth_of_zeros(meter->use, count);
     profile->repeat_change = growth_of_zeros(meter->moves, moves);
 }
@@ -88,16 +90,17 @@ static void describe_changes(const gs_profiler *meter, gs_profile *profile) {
     const gs_change *fall = &changes.fall, *rise = &changes.rise;
     profile->fall_strength = fall->strength;
     profile->rise_strength = rise->strength;
-    profile->fall_ratio = fall->onset < 0 ? 1 : compare(fall->after, fall->before);
-    profile->rise_ratio = rise->onset < 0 ? 1 : compare(rise->before, rise->after);
+    profile->fall_ratio = fall->onset < 0 ? 1 : bounded_ratio(fall->after, fall->before);
+    profile->rise_ratio = rise->onset < 0 ? 1 : bounded_ratio(rise->before, rise->after);
     if (fall->onset < 0)
         return;
     const int64_t onset = spell_start(meter, fall->onset), before = meter->before[onset];
     profile->fall_position = gs_ratio(onset, meter->period.steps);
     profile->level_before_fall = fall->before;
     profile->level_after_fall = fall->after;
-    profile->fall_roughness_ratio = compare(gs_mean_between(meter->moves, before, meter->count - 1),
-                                            gs_mean_between(meter->moves, 0, before - 1));
+    profile->fall_roughness_ratio =
+        bounded_ratio(gs_mean_between(meter->moves, before, meter->count - 1),
+                      gs_mean_between(meter->moves, 0, before - 1));
 }
 
 static void describe_seasons(const gs_profiler *meter, gs_profile *profile) {
@@ -111,13 +114,15 @@ static void describe_seasons(const gs_profiler *meter, gs_profile *profile) {
         profile->season_level[season] = gs_ratio(sums[season], counts[season] * meter->mean);
 }
 
-// Windows of a quarter of a year, half overlapping, back from the last reading.
+// Compares windows of a quarter of a year with the same window a year earlier. They overlap by
+// half, and count back from the last reading.
 static void describe_years(const gs_profiler *meter, gs_profile *profile) {
     const int64_t year = gs_max(1, gs_steps_in(&meter->period, GS_YEAR));
     const int64_t window = gs_ceil_div(year, 4), stride = gs_ceil_div(year, 8);
     for (int64_t end = meter->end; end - year > meter->first + window / 2; end -= stride) {
-        const float ratio = compare(use_between(meter, end - window, end),
-                                    use_between(meter, gs_max(0, end - year - window), end - year));
+        const float ratio =
+            bounded_ratio(use_between(meter, end - window, end),
+                          use_between(meter, gs_max(0, end - year - window), end - year));
         if (end == meter->end)
             profile->year_ratio = ratio;
         profile->lowest_year_ratio = fminf(profile->lowest_year_ratio, ratio);
@@ -129,7 +134,7 @@ static void describe_years(const gs_profiler *meter, gs_profile *profile) {
         gs_fit_line(spells->level, spells->level + lag, spells->count - lag).correlation;
 }
 
-void gs_profile_course(const gs_profiler *meter, gs_profile *profile) {
+void gs_profile_trends(const gs_profiler *meter, gs_profile *profile) {
     describe_parts(meter, profile);
     describe_quarters(meter, profile);
     measure_spells(meter);

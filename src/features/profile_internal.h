@@ -1,4 +1,8 @@
-// What the files of `profile` share. profile_table.c gives each feature's meaning.
+// Internal to the profile_*.c files. profile_table.c gives each feature's meaning.
+//
+// Three terms recur in the features' names. A "move" is the change from one reading to the next.
+// "Roughness" is the mean size of the moves, each relative to the sum of its two readings. A
+// "spell" is a week, a day or one step: the interval that the trend features average over.
 #pragma once
 
 #include "src/features/arrays.h"
@@ -8,6 +12,7 @@
 enum { GS_PARTS = 8, GS_QUARTERS = 4, GS_SEASONS = 4, GS_WEEKDAYS = 7, GS_DAY_HOURS = 24 };
 enum { GS_LATEST_DAYS = 28 };
 
+// One row of features. It holds only floats, so it can be read as an array.
 typedef struct {
     float mean, minimum, p10, p25, median, p75, p90, maximum, least_positive, mean_positive;
     float deviation, variation, skew, kurtosis, quartile_spread;
@@ -38,36 +43,39 @@ typedef struct {
     float move_memory, double_move_skew, double_move_ratio;
 } gs_profile;
 
-// A run of steps that the features of the course over time treat as one: a week in a long period.
+// The series averaged over spells.
 typedef struct {
-    int64_t steps, count;
-    float *level; // [count]: of the meter at hand, NaN where it was not read
+    int64_t steps, count; // steps in a spell, and spells in the period
+    float *level;         // [count]: the current meter's mean use, NaN where it has no readings
     gs_change_finder *finder;
 } gs_spells;
 
 typedef struct {
     gs_columns period;
-    uint8_t *weekday, *hour, *season; // of each step; `season` is of each spell
+    uint8_t *weekday, *hour; // of each step
+    uint8_t *season;         // of each spell; 0 is December to February
     gs_spells spells;
 
-    // The meter at hand. `use` holds its readings without the gaps, held between 0 and a cap.
+    // The current meter. `use` holds its `count` readings without the gaps, which gs_profile_level
+    // clamps between 0 and a cap.
     int64_t count, first, end; // steps [first, end) reach from its first reading to its last
     float mean;
     float *use;
     int32_t *before;     // [steps + 1]: how many readings precede a step, and so its place in `use`
     int32_t *step;       // of each reading
     float *signed_moves; // [count - 1]: each change, as a share of the two readings' sum
-    float *moves;        // their sizes
+    float *moves;        // their absolute values
     float *scratch;
 } gs_profiler;
 
 bool gs_period_meets(const gs_columns *period, gs_feature_need need);
 
-// Each fills its features. The meter has at least one reading. They run in this order.
+// Each fills its own features, and may use the results of those above it, so they run in this
+// order. The meter has at least one reading.
 void gs_profile_level(gs_profiler *meter, gs_profile *profile);
 void gs_profile_runs(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_moves(const gs_profiler *meter, gs_profile *profile);
-void gs_profile_course(const gs_profiler *meter, gs_profile *profile);
+void gs_profile_trends(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_cycles(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_one_day(const gs_profiler *meter, gs_profile *profile);
 

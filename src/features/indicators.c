@@ -8,7 +8,7 @@
 #define INDICATOR(member, needs, in_unit, text)                                                    \
     {                                                                                              \
         .name = #member, .first = offsetof(gs_indicators, member) / sizeof(float), .count = 1,     \
-        .need = GS_##needs, .unit = in_unit, .meaning = text                                       \
+        .need = GS_##needs, .unit = (in_unit), .meaning = (text)                                   \
     }
 
 const gs_feature gs_indicator_features[] = {

@@ -9,7 +9,7 @@
     {                                                                                              \
         .name = #member, .first = offsetof(gs_profile, member) / sizeof(float),                    \
         .count = sizeof((gs_profile *)0)->member / (sizeof(float)), .need = GS_##needs,            \
-        .unit = in_unit, .meaning = text                                                           \
+        .unit = (in_unit), .meaning = (text)                                                       \
     }
 
 const gs_feature gs_profile_features[] = {

@@ -7,6 +7,7 @@
 #include "mpi/files/file_list.h"
 #include "mpi/files/text_stream.h"
 #include "src/options/input.h"
+#include "src/readings/zone.h"
 #include "src/schema/header.h"
 #include "src/text/date.h"
 #include "src/text/rows.h"
@@ -29,6 +30,7 @@ typedef struct {
     int64_t first_own, end_own; // the files in this rank's share
     int64_t bytes;              // of all files, as they are stored
     bool to_utc;                // times with an offset are converted, because their clocks differ
+    gs_zone zone;               // of --time-zone; without it, it has no changes
     double rows_a_byte;         // at the start of the first file
 
     // What the times that were parsed so far showed.

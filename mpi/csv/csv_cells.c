@@ -63,7 +63,8 @@ static gs_parse_result parse_time(gs_csv *csv, int64_t file, gs_cell text, gs_mo
         note_spelling(csv, moment);
     if (result != GS_PARSED || !moment->has_offset || !(csv->options->time_zone || csv->to_utc))
         return result;
-    gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(moment));
+    const int64_t instant = moment->time - 60L * moment->offset_minutes;
+    gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(&csv->zone, instant));
     return moment->time < 0 ? GS_OUT_OF_RANGE : GS_PARSED;
 }
 

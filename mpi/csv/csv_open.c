@@ -133,6 +133,9 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
     for (int64_t f = 0; f < file_count; f++)
         reader->files[f] =
             (gs_csv_file){.path = files[f].path, .date_orders = gs_allowed_date_orders(options)};
+    if (options->time_zone)
+        GS_TRY(
+            gs_job_agree(job, gs_zone_read(pool, options->time_zone, &reader->zone, &job->error)));
     GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, expected, &job->error)));
     gs_csv_restart(reader, 0);
     return find_open_quotes(job, reader);

@@ -7,7 +7,6 @@
 #include "mpi/input/review.h"
 #include "mpi/input/unnamed_rows.h"
 #include "mpi/store/file_identity.h"
-#include "src/readings/clocks.h"
 #include "src/readings/period.h"
 
 static void say_unit(gs_job *job, const gs_assembler *assembler, const char *name) {
@@ -97,8 +96,6 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
                         .expects_registers = learned && learned->registers};
     if (input->cumulative || input->not_cumulative)
         review.registers = GS_TAKE_REGISTERS;
-    if (input->time_zone)
-        GS_TRY(gs_job_agree(job, gs_zone_use(input->time_zone, &job->error)));
     if (given->arrays)
         GS_TRY(gs_array_source_open(job, pool, input, given->arrays, source));
     else

@@ -1,6 +1,7 @@
 #include "mpi/nilm/method.h"
 
-#include "src/text/cell.h"
+#include "src/base/text_buffer.h"
+#include "src/readings/period.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -121,13 +122,7 @@ gs_status gs_nilm_step(const gs_nilm_options *recipe, int64_t *step, gs_error *e
     *step = 0;
     if (!recipe->step)
         return GS_OK;
-    char *rest;
-    const int64_t count = gs_clamp(strtoll(recipe->step, &rest, 10), 0, INT32_MAX);
-    const gs_cell unit = gs_cell_trim(gs_cell_of(rest));
-    *step = !unit.size || gs_cell_among(unit, "s|sec|second|seconds") >= 0 ? count
-            : gs_cell_among(unit, "min|mins|minute|minutes") >= 0          ? 60 * count
-            : gs_cell_among(unit, "h|hour") >= 0                           ? 3600 * count
-                                                                           : 0;
+    *step = gs_parse_step(recipe->step, 1);
     if (*step >= 1 && *step <= GS_LONGEST_INTERVAL)
         return GS_OK;
     return GS_FAIL_USAGE(error, "--step: '%s' is not a step from 1s to 1h, such as 30s or 1min",

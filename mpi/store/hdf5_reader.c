@@ -15,8 +15,28 @@ static bool system_failed(void) {
     return errno == EIO || errno == ESTALE || errno == EMFILE;
 }
 
+// HDF5's printer of errors belongs to the process, so it is only set aside while files are open.
+static struct {
+    int silencers;
+    H5E_auto2_t print;
+    void *data;
+} host_printer;
+
+static void restore_printer(void *unused) {
+    (void)unused;
+    if (!--host_printer.silencers)
+        H5Eset_auto2(H5E_DEFAULT, host_printer.print, host_printer.data);
+}
+
+void gs_hdf5_silence(gs_pool *pool) {
+    if (!host_printer.silencers++) {
+        H5Eget_auto2(H5E_DEFAULT, &host_printer.print, &host_printer.data);
+        H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    }
+    gs_pool_defer(pool, restore_printer, NULL);
+}
+
 static bool has_signature(const char *path) {
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     errno = 0;
     return H5Fis_hdf5(path) > 0;
 }
@@ -47,6 +67,7 @@ static gs_status open_file(gs_pool *pool, gs_hdf5_reader *reader, gs_error *erro
 }
 
 gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, gs_error *error) {
+    gs_hdf5_silence(pool);
     *reader = (gs_hdf5_reader){.path = path};
     return gs_hdf5_conclude(reader, open_file(pool, reader, error), error);
 }
@@ -54,6 +75,7 @@ gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, 
 gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *found,
                            gs_error *error) {
     GS_SCRATCH(scratch);
+    gs_hdf5_silence(scratch);
     *found = (gs_file_identity){.is_hdf5 = has_signature(path)};
     gs_hdf5_reader reader = {.path = path};
     if (!found->is_hdf5 || open_file(scratch, &reader, error) != GS_OK)

@@ -13,6 +13,9 @@ typedef struct {
     const char *unreadable; // a part that looked absent only because reading it failed
 } gs_hdf5_reader;
 
+// Keeps HDF5 from printing its errors, until the pool goes.
+void gs_hdf5_silence(gs_pool *pool);
+
 // Refuses a file that is missing, truncated, not HDF5, or of a later format version.
 gs_status gs_hdf5_open(gs_pool *pool, const char *path, gs_hdf5_reader *reader, gs_error *error);
 // Ends any reading. Fails if `status` did or a part was unreadable, and names the file and cause.

@@ -3,31 +3,7 @@
 #include "src/base/columns.h"
 #include "src/base/numeric.h"
 
-#include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
-
 enum { OFFSET_BOUND = 24 * 60, DAYLIGHT_SAVING = 60 };
-
-// The C library would take an unknown name for UTC.
-gs_status gs_zone_use(const char *name, gs_error *error) {
-    GS_SCRATCH(scratch);
-    const char *folder = getenv("TZDIR");
-    const char *path = gs_format(scratch, "%s/%s", folder ? folder : "/usr/share/zoneinfo", name);
-    const bool is_folder = !access(gs_format(scratch, "%s/", path), F_OK);
-    if (strcmp(name, "UTC") != 0 && (access(path, R_OK) || is_folder))
-        return GS_FAIL_USAGE(error, "--time-zone: %s is no zone; name one such as Europe/Berlin",
-                             path);
-    setenv("TZ", name, 1);
-    tzset();
-    return GS_OK;
-}
-
-int gs_zone_offset(const gs_moment *moment) {
-    const time_t instant = moment->time - (int64_t)moment->offset_minutes * 60;
-    struct tm local;
-    return (int)(localtime_r(&instant, &local)->tm_gmtoff / 60);
-}
 
 void gs_move_to_clock(gs_moment *moment, int offset_minutes) {
     moment->time += (int64_t)(offset_minutes - moment->offset_minutes) * 60;

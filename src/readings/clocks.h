@@ -1,13 +1,8 @@
 // Times that were written with an offset from UTC.
 #pragma once
 
-#include "src/base/error.h"
 #include "src/text/date.h"
 
-// Makes a zone of the system's database, such as Europe/Berlin, that of the whole process.
-gs_status gs_zone_use(const char *name, gs_error *error);
-// That zone's offset at a moment, in minutes.
-int gs_zone_offset(const gs_moment *moment);
 // Writes the same instant with another offset.
 void gs_move_to_clock(gs_moment *moment, int offset_minutes);
 

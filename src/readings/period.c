@@ -6,25 +6,24 @@
 
 #include <stdlib.h>
 
-static bool parse_step(const char *text, int64_t *step) {
+int64_t gs_parse_step(const char *text, int64_t bare_unit) {
     static const struct {
         const char *names;
         int64_t seconds;
-    } units[] = {{"min|mins|minute|minutes", 60},
+    } units[] = {{"s|sec|second|seconds", 1},
+                 {"min|mins|minute|minutes", 60},
                  {"h|hour|hours", 3600},
                  {"d|day|days", GS_DAY},
                  {"w|week|weeks", 7 * GS_DAY}};
     char *rest;
     const int64_t number = strtoll(text, &rest, 10), count = rest == text ? 1 : number;
     const gs_cell unit = gs_cell_trim(gs_cell_of(rest));
-    *step = GS_MONTHLY;
+    if (gs_cell_among(unit, "mo|mon|month") >= 0)
+        return count == 1 ? GS_MONTHLY : 0;
+    int64_t seconds = !unit.size && rest > text ? bare_unit : 0;
     for (int i = 0; i < GS_COUNT(units); i++)
-        if (gs_cell_among(unit, units[i].names) >= 0 && count > 0 &&
-            count <= 366 * GS_DAY / units[i].seconds) {
-            *step = count * units[i].seconds;
-            return GS_DAY % *step == 0 || *step % GS_DAY == 0;
-        }
-    return count == 1 && gs_cell_among(unit, "mo|mon|month") >= 0;
+        seconds = gs_cell_among(unit, units[i].names) >= 0 ? units[i].seconds : seconds;
+    return seconds && count > 0 && count <= 366 * GS_DAY / seconds ? count * seconds : 0;
 }
 
 const char *gs_step_name(gs_pool *pool, int64_t step) {
@@ -51,7 +50,8 @@ gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs
     GS_TRY(parse_bound(options, "from", options->from, &from, error));
     GS_TRY(parse_bound(options, "to", options->to, &to, error));
     *period = (gs_period){from.time, to.time + (to.has_clock ? 1 : GS_DAY)};
-    if (options->step && !parse_step(options->step, &period->step))
+    const int64_t step = period->step = options->step ? gs_parse_step(options->step, 0) : 0;
+    if (options->step && (!step || (GS_DAY % step && step % GS_DAY)))
         return GS_FAIL_USAGE(error,
                              "--step: '%s' is not a step; give a part of a day (30min, 1h), whole "
                              "days (1d, 7d) or a month (1mo)",

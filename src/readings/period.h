@@ -12,6 +12,9 @@ typedef struct {
 
 gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error);
 
+// A step such as 30s, 15min, 1d or 1mo: its seconds, or GS_MONTHLY, or 0 if the text is none. A
+// bare number counts `bare_unit` seconds, so with 0 it is refused.
+int64_t gs_parse_step(const char *text, int64_t bare_unit);
 // As --step would give it.
 const char *gs_step_name(gs_pool *pool, int64_t step);
 

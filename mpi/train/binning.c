@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SAMPLE_ROWS = 1 << 16, MOST_FEATURES_A_TURN = 16 };
+enum { SAMPLE_ROWS = 1 << 16, MOST_FEATURES_PER_ROUND = 16 };
 
 static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, uint64_t seed) {
     const int64_t total = gs_total(comm, rows->count);
@@ -17,10 +17,10 @@ static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, ui
     return (gs_rows){rows->table, index, count};
 }
 
-// Ranks take `width` features each from those in [first, end), receive the whole sample of them,
-// and choose their bins.
-static void take_turn(gs_comm *comm, const gs_rows *sample, int64_t first, int64_t end,
-                      int64_t width, int most_bins, gs_feature_bins *bins) {
+// One round. Each rank is assigned `width` of the features in [first, end), receives the whole
+// sample of those, and chooses their bins.
+static void bin_some_features(gs_comm *comm, const gs_rows *sample, int64_t first, int64_t end,
+                              int64_t width, int most_bins, gs_feature_bins *bins) {
     GS_SCRATCH(scratch);
     const int64_t owners = gs_ceil_div(end - first, width), pieces = sample->count * owners;
     float *values = GS_NEW(scratch, float, (pieces * width));
@@ -43,13 +43,13 @@ gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int mos
                       uint64_t seed) {
     GS_SCRATCH(scratch);
     const int64_t features = rows->table->columns->steps;
-    const int64_t width = gs_min(gs_ceil_div(features, comm->size), MOST_FEATURES_A_TURN);
+    const int64_t width = gs_min(gs_ceil_div(features, comm->size), MOST_FEATURES_PER_ROUND);
     const gs_rows sample = draw_sample(scratch, comm, rows, seed);
     gs_feature_bins *bins = GS_NEW(pool, gs_feature_bins, features);
     for (int64_t first = 0; first < features; first += width * comm->size)
-        take_turn(comm, &sample, first, gs_min(features, first + width * comm->size), width,
-                  most_bins, bins);
-    // Each feature is zeros on all ranks but one, so a sum hands its bits to everyone.
+        bin_some_features(comm, &sample, first, gs_min(features, first + width * comm->size), width,
+                          most_bins, bins);
+    // A feature's bins are zero on all ranks but one, so an integer sum copies them to every rank.
     gs_sum_i32(comm, (int32_t *)bins, features * (int64_t)(sizeof *bins / sizeof(int32_t)));
     return (gs_bins){features, bins};
 }

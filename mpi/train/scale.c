@@ -10,10 +10,12 @@
 #include <stdlib.h>
 
 enum { SAMPLED_ROWS = 4096, MOST_SAMPLED_VALUES = 1 << 22, SAMPLED_STEPS = 16, PARTIAL_SUMS = 16 };
-// Of the median non-zero value. Below the knee the logarithm turns linear, whatever the unit.
+// The knee is this share of the median non-zero magnitude, so it does not depend on the unit. Below
+// the knee the logarithm is nearly linear.
 static const float KNEE_SHARE = 0.05f;
 
-// Keyed rows from all ranks, as [rows][width]: a value of each feature, or keyed steps of a series.
+// Gathers a keyed sample of all ranks' rows, as [rows][width]. A sampled row holds every named
+// feature, or `width` randomly chosen steps of a series.
 static float *gather_sample(gs_job *job, gs_pool *pool, const gs_training *training,
                             const gs_scaler *scaler, int64_t width, int64_t *sampled) {
     const gs_rows *rows = &training->train;
@@ -35,9 +37,9 @@ static float *gather_sample(gs_job *job, gs_pool *pool, const gs_training *train
     return gs_gather_all(pool, job->comm, own, count, width * sizeof *own, sampled);
 }
 
-// Fits the knees or the knots.
-static void fit_curves(gs_job *job, const gs_training *training, const gs_scaler *scaler,
-                       gs_scale *scales, float *knots) {
+// Fits the quantile transform's knots or, if `knots` is null, the logarithm's knees.
+static void fit_transform(gs_job *job, const gs_training *training, const gs_scaler *scaler,
+                          gs_scale *scales, float *knots) {
     GS_SCRATCH(scratch);
     const int64_t width = scaler->sets > 1 ? scaler->sets : SAMPLED_STEPS;
     int64_t rows;
@@ -56,14 +58,14 @@ static void fit_curves(gs_job *job, const gs_training *training, const gs_scaler
     }
 }
 
-// Each member has one item a set.
+// Each member is an array over the scaler's sets.
 typedef struct {
     int64_t *count;
     gs_exact *sum, *squares;
     double *least, *most;
 } moments;
 
-// Side by side, so that they vectorise.
+// One accumulator for each SIMD lane.
 typedef struct {
     double sum[PARTIAL_SUMS], squares[PARTIAL_SUMS];
     float least[PARTIAL_SUMS], most[PARTIAL_SUMS];
@@ -81,7 +83,8 @@ GS_INLINE void add_to_partials(partial_moments *part, const float *x, int64_t co
     }
 }
 
-// A run is rounded within its row, in a fixed order; rows are then added exactly.
+// Adds one row's values of a set. They are summed in doubles in a fixed order, and the rows' sums
+// are then added exactly, so the total does not depend on which rank has which row.
 GS_VECTORISED static void add_run(moments *all, int64_t set, const float *x, int64_t count) {
     const int64_t used = gs_min(count, PARTIAL_SUMS), whole = count - count % PARTIAL_SUMS;
     partial_moments part = {0};
@@ -104,16 +107,18 @@ GS_VECTORISED static void add_run(moments *all, int64_t set, const float *x, int
 
 static moments measure(gs_job *job, gs_pool *pool, const gs_rows *rows, const gs_scaler *scaler) {
     const int64_t sets = scaler->sets, run = scaler->steps / sets;
-    moments all = {GS_NEW(pool, int64_t, sets), GS_NEW(pool, gs_exact, sets),
-                   GS_NEW(pool, gs_exact, sets), GS_NEW(pool, double, sets),
-                   GS_NEW(pool, double, sets)};
+    moments all = {.count = GS_NEW(pool, int64_t, sets),
+                   .sum = GS_NEW(pool, gs_exact, sets),
+                   .squares = GS_NEW(pool, gs_exact, sets),
+                   .least = GS_NEW(pool, double, sets),
+                   .most = GS_NEW(pool, double, sets)};
     for (int64_t set = 0; set < sets; set++)
         all.least[set] = INFINITY, all.most[set] = -INFINITY;
-    float *warped = GS_NEW(pool, float, scaler->steps);
+    float *transformed = GS_NEW(pool, float, scaler->steps);
     for (int64_t i = 0; i < rows->count; i++) {
-        gs_scale_row(scaler, gs_row(rows, i), warped);
+        gs_scale_row(scaler, gs_row(rows, i), transformed);
         for (int64_t set = 0; set < sets; set++)
-            add_run(&all, set, warped + set * run, run);
+            add_run(&all, set, transformed + set * run, run);
     }
     gs_sum_i64(job->comm, all.count, sets);
     gs_sum_exact(job->comm, all.sum, sets);
@@ -123,7 +128,8 @@ static moments measure(gs_job *job, gs_pool *pool, const gs_rows *rows, const gs
     return all;
 }
 
-static void fit_line(gs_scaling kind, const moments *all, int64_t set, gs_scale *scale) {
+static void fit_shift_and_factor(gs_scaling kind, const moments *all, int64_t set,
+                                 gs_scale *scale) {
     const double count = (double)all->count[set], range = all->most[set] - all->least[set];
     const double mean = gs_exact_value(&all->sum[set]) / count;
     double spread = 1;
@@ -146,15 +152,16 @@ gs_scaler gs_scaler_fit(gs_job *job, gs_pool *pool, const gs_training *training,
     const int64_t sets = columns->kind == GS_NAMED_COLUMNS ? columns->steps : 1;
     gs_scale *scales = GS_NEW(pool, gs_scale, sets);
     float *knots = kind == GS_SCALE_QUANTILE ? GS_NEW(pool, float, GS_SCALER_KNOTS *sets) : NULL;
-    const gs_scaler scaler = {kind, columns->steps, sets, scales, knots};
+    const gs_scaler scaler = {
+        .kind = kind, .steps = columns->steps, .sets = sets, .scales = scales, .knots = knots};
     for (int64_t set = 0; set < sets; set++)
         scales[set] = (gs_scale){.knee = 1, .factor = 1};
     if (knots || kind == GS_SCALE_LOG || kind == GS_SCALE_LOG_MINMAX)
-        fit_curves(job, training, &scaler, scales, knots);
-    const moments warped = measure(job, scratch, &training->train, &scaler);
+        fit_transform(job, training, &scaler, scales, knots);
+    const moments transformed = measure(job, scratch, &training->train, &scaler);
     for (int64_t set = 0; set < sets; set++)
-        if (warped.count[set])
-            fit_line(kind, &warped, set, &scales[set]);
+        if (transformed.count[set])
+            fit_shift_and_factor(kind, &transformed, set, &scales[set]);
     gs_scaler_save(&scaler, gs_state_group(model, "scaler"));
     return scaler;
 }

@@ -7,14 +7,15 @@
 
 enum { BLOCK_ROWS = 8192 };
 
+// The forests of one scan or one layer.
 typedef struct {
     gs_windows windows;
     gs_trees forests[GS_LAYER_FORESTS];
-} step;
+} forest_set;
 
 struct gs_cascade {
     int64_t scan_count, layer_count, scanned;
-    step *scans, *layers;
+    forest_set *scans, *layers;
     bool log_odds;
 };
 
@@ -34,10 +35,16 @@ gs_class_vectors *gs_class_vectors_create(gs_pool *pool, const gs_rows *rows, in
         }
     }
     gs_class_vectors *vectors = GS_NEW(pool, gs_class_vectors, 1);
-    *vectors = (gs_class_vectors){values,
-                                  own_width,
-                                  {.kind = GS_NAMED_COLUMNS, .steps = own_width},
-                                  {count, width, values, &vectors->columns, key, group, target}};
+    *vectors = (gs_class_vectors){.values = values,
+                                  .own_width = own_width,
+                                  .columns = {.kind = GS_NAMED_COLUMNS, .steps = own_width},
+                                  .table = {.count = count,
+                                            .width = width,
+                                            .values = values,
+                                            .columns = &vectors->columns,
+                                            .key = key,
+                                            .group = group,
+                                            .target = target}};
     vectors->rows = gs_all_rows(pool, &vectors->table);
     return vectors;
 }
@@ -63,7 +70,7 @@ static int64_t count_items(const gs_state *list) {
     return count;
 }
 
-static gs_status open_forests(gs_pool *pool, const gs_state *item, int count, step *opened,
+static gs_status open_forests(gs_pool *pool, const gs_state *item, int count, forest_set *opened,
                               gs_error *error) {
     for (int f = 0; f < count; f++) {
         GS_TRY(gs_trees_open(pool, gs_state_find_item(gs_state_find(item, "forests"), f),
@@ -77,7 +84,7 @@ static gs_status open_forests(gs_pool *pool, const gs_state *item, int count, st
 static gs_status open_scans(gs_pool *pool, const gs_state *scans, int64_t inputs,
                             gs_cascade *cascade, gs_error *error) {
     cascade->scan_count = count_items(scans);
-    cascade->scans = GS_NEW(pool, step, cascade->scan_count);
+    cascade->scans = GS_NEW(pool, forest_set, cascade->scan_count);
     for (int64_t s = 0; s < cascade->scan_count; s++) {
         const gs_state *item = gs_state_find_item(scans, s);
         int64_t length, stride;
@@ -100,7 +107,7 @@ gs_status gs_cascade_open(gs_pool *pool, const gs_state *model, int64_t inputs,
     const gs_state *layers = gs_state_find(model, "layers");
     const int64_t own_width = opened->scanned ? opened->scanned : inputs;
     opened->layer_count = count_items(layers);
-    opened->layers = GS_NEW(pool, step, opened->layer_count);
+    opened->layers = GS_NEW(pool, forest_set, opened->layer_count);
     if (opened->layer_count == 0)
         return GS_FAIL(error, "the part 'layers' is missing");
     for (int64_t l = 0; l < opened->layer_count; l++) {
@@ -115,12 +122,13 @@ static void predict_block(const gs_cascade *cascade, const gs_rows *rows, float 
     GS_SCRATCH(scratch);
     gs_class_vectors *vectors = gs_class_vectors_create(scratch, rows, cascade->scanned);
     float *column = vectors->values;
-    for (const step *scan = cascade->scans; scan < cascade->scans + cascade->scan_count; scan++)
+    for (const forest_set *scan = cascade->scans; scan < cascade->scans + cascade->scan_count;
+         scan++)
         for (int f = 0; f < GS_SCAN_FORESTS; f++, column += scan->windows.positions)
             gs_forest_vote(&scan->forests[f], &scan->windows, NULL, rows, column,
                            vectors->table.width);
     float *votes = GS_NEW(scratch, float, (rows->count * GS_LAYER_FORESTS));
-    for (const step *layer = cascade->layers; layer < cascade->layers + cascade->layer_count;
+    for (const forest_set *layer = cascade->layers; layer < cascade->layers + cascade->layer_count;
          layer++) {
         for (int f = 0; f < GS_LAYER_FORESTS; f++)
             gs_forest_vote(&layer->forests[f], &layer->windows, NULL, &vectors->rows, votes + f,

@@ -1,7 +1,9 @@
-// A deep forest: scanning forests turn a row into a vector, which layers of forests then refine.
+// A deep forest. Scanning forests vote on every sliding window of a row, and their votes form the
+// row's vector. Each layer of forests then sees that vector and the votes of the layer before. The
+// mean vote of the last layer is the prediction.
 //
-// Its model holds `log_odds` and two lists of groups. Each item of `scans` has a window's `length`
-// and `stride` and, like each item of `layers`, numbered sums of trees in `forests`.
+// The model holds `log_odds` and two lists of groups, `scans` and `layers`. Every item of either
+// has `forests`, a list of sums of trees. A scan also has its windows' `length` and `stride`.
 #pragma once
 
 #include "src/forest/plan.h"
@@ -24,8 +26,8 @@ typedef struct {
 // One vector for each of `rows`, with its key, group and target. `scanned` is the count of the
 // scans' votes, which the caller fills in; if it is 0 the rows are copied.
 gs_class_vectors *gs_class_vectors_create(gs_pool *pool, const gs_rows *rows, int64_t scanned);
-// Shows the next layer `votes[rows][GS_LAYER_FORESTS]`, and fills in each row's mean of those votes
-// that are not NaN.
+// Puts a layer's `votes[rows][GS_LAYER_FORESTS]` into the vectors, for the next layer to see. Fills
+// `means` with each row's mean of the votes that are not NaN.
 void gs_class_vectors_advance(gs_class_vectors *vectors, const float *votes, float *means);
 
 typedef struct gs_cascade gs_cascade;

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t level;
 } sample;
 
-struct gs_forester {
+struct gs_forest_grower {
     const gs_forest_table *table;
     const gs_forest_plan *plan;
     gs_cut_rules rules;
@@ -30,28 +30,30 @@ typedef struct {
     gs_tally total;
 } branch;
 
-gs_forester *gs_forester_create(gs_pool *pool, const gs_forest_table *table,
-                                const gs_forest_plan *plan) {
+gs_forest_grower *gs_forest_grower_create(gs_pool *pool, const gs_forest_table *table,
+                                          const gs_forest_plan *plan) {
     const int64_t capacity = plan->windows.positions > 1 ? GS_MOST_SCANNED_SAMPLES : table->rows;
     const int64_t most_leaves = gs_min(plan->most_leaves, capacity / plan->min_leaf + 1);
-    gs_forester *forester = GS_NEW(pool, gs_forester, 1);
-    *forester = (gs_forester){.table = table,
-                              .plan = plan,
-                              .rules = {plan->criterion, plan->random_cuts, (int32_t)plan->min_leaf,
-                                        table->honest_weight},
-                              .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
-                                          GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
-                              .features = GS_NEW(pool, int32_t, plan->windows.length),
-                              .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
-                              .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
-    return forester;
+    gs_forest_grower *grower = GS_NEW(pool, gs_forest_grower, 1);
+    *grower = (gs_forest_grower){.table = table,
+                                 .plan = plan,
+                                 .rules = {.criterion = plan->criterion,
+                                           .random_cuts = plan->random_cuts,
+                                           .min_leaf = (int32_t)plan->min_leaf,
+                                           .honest_weight = table->honest_weight},
+                                 .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
+                                             GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
+                                 .features = GS_NEW(pool, int32_t, plan->windows.length),
+                                 .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
+                                 .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
+    return grower;
 }
 
-static int64_t draw_rows(gs_forester *forester, gs_bag bag) {
-    const gs_forest_table *table = forester->table;
+static int64_t draw_rows(gs_forest_grower *grower, gs_bag bag) {
+    const gs_forest_table *table = grower->table;
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
-        forester->samples[0][count] =
+        grower->samples[0][count] =
             (sample){(uint32_t)(row * table->bins.features), table->level[row]};
         count += gs_in_bag(&bag, table->group[row]);
     }
@@ -60,41 +62,41 @@ static int64_t draw_rows(gs_forester *forester, gs_bag bag) {
 
 // All the bag's windows or, if they are too many, evenly spaced ones from a random start in each
 // row.
-static int64_t draw_windows(gs_forester *forester, gs_bag bag) {
-    const gs_forest_table *table = forester->table;
-    const gs_windows windows = forester->plan->windows;
+static int64_t draw_windows(gs_forest_grower *grower, gs_bag bag) {
+    const gs_forest_table *table = grower->table;
+    const gs_windows windows = grower->plan->windows;
     const double offered = (double)(table->rows * windows.positions) * bag.all.share;
     const double gap = fmax(1, offered / GS_SCANNED_SAMPLES);
     int64_t count = 0;
     for (int64_t row = 0; row < table->rows; row++) {
         if (!gs_in_bag(&bag, table->group[row]))
             continue;
-        double position = gs_uniform(gs_next(&forester->rng)) * gap;
+        double position = gs_uniform(gs_next(&grower->rng)) * gap;
         while (position < (double)windows.positions && count < GS_MOST_SCANNED_SAMPLES) {
             const int64_t offset = row * table->bins.features + (int64_t)position * windows.stride;
-            forester->samples[0][count++] = (sample){(uint32_t)offset, table->level[row]};
+            grower->samples[0][count++] = (sample){(uint32_t)offset, table->level[row]};
             position += gap;
         }
     }
     return count;
 }
 
-static gs_tally draw_samples(gs_forester *forester, const gs_bags *bags, int64_t tree) {
-    const int64_t count = (forester->plan->windows.positions > 1 ? draw_windows : draw_rows)(
-        forester, gs_bag_of(bags, tree));
+static gs_tally draw_samples(gs_forest_grower *grower, const gs_bags *bags, int64_t tree) {
+    const int64_t count = (grower->plan->windows.positions > 1 ? draw_windows : draw_rows)(
+        grower, gs_bag_of(bags, tree));
     gs_tally total = 0;
     for (int64_t i = 0; i < count; i++)
-        total += gs_tally_of(1, forester->samples[0][i].level);
+        total += gs_tally_of(1, grower->samples[0][i].level);
     return total;
 }
 
-GS_INLINE void count_in_lanes(const gs_forester *forester, const sample *samples, int64_t count,
+GS_INLINE void count_in_lanes(const gs_forest_grower *grower, const sample *samples, int64_t count,
                               const int32_t *features, int lanes) {
-    gs_tally(*histogram)[GS_CUT_LANES] = forester->histogram;
-    const bool one_line = forester->plan->windows.length <= CACHE_LINE;
-    const uint8_t *column[GS_CUT_LANES] = {forester->table->values};
+    gs_tally(*histogram)[GS_CUT_LANES] = grower->histogram;
+    const bool one_line = grower->plan->windows.length <= CACHE_LINE;
+    const uint8_t *column[GS_CUT_LANES] = {grower->table->values};
     for (int lane = 0; lane < lanes; lane++)
-        column[lane] = forester->table->values + features[lane];
+        column[lane] = grower->table->values + features[lane];
     for (int64_t i = 0; i < count; i++) {
         const uint32_t offset = samples[i].offset, ahead = samples[i + LOOK_AHEAD].offset;
         const gs_tally one = gs_tally_of(1, samples[i].level);
@@ -107,24 +109,24 @@ GS_INLINE void count_in_lanes(const gs_forester *forester, const sample *samples
 }
 
 // Fills at least `lanes` lanes. Each constant width gets an unrolled loop of its own.
-static void count_samples(const gs_forester *forester, const sample *samples, int64_t count,
+static void count_samples(const gs_forest_grower *grower, const sample *samples, int64_t count,
                           const int32_t *drawn, int lanes) {
     int32_t features[GS_CUT_LANES];
     for (int lane = 0; lane < GS_CUT_LANES; lane++)
         features[lane] = drawn[gs_min(lane, lanes - 1)];
     if (lanes == 1)
-        count_in_lanes(forester, samples, count, features, 1);
+        count_in_lanes(grower, samples, count, features, 1);
     else if (lanes <= GS_CUT_LANES / 2)
-        count_in_lanes(forester, samples, count, features, GS_CUT_LANES / 2);
+        count_in_lanes(grower, samples, count, features, GS_CUT_LANES / 2);
     else
-        count_in_lanes(forester, samples, count, features, GS_CUT_LANES);
+        count_in_lanes(grower, samples, count, features, GS_CUT_LANES);
 }
 
-static void draw_features(gs_forester *forester, int64_t first, int count) {
-    int32_t *features = forester->features;
+// A partial Fisher-Yates shuffle, which draws the next `count` features without replacement.
+static void draw_features(gs_forest_grower *grower, int64_t first, int count) {
+    int32_t *features = grower->features;
     for (int64_t i = first; i < first + count; i++) {
-        const int64_t other =
-            i + gs_below(gs_next(&forester->rng), forester->plan->windows.length - i);
+        const int64_t other = i + gs_below(gs_next(&grower->rng), grower->plan->windows.length - i);
         const int32_t drawn = features[other];
         features[other] = features[i];
         features[i] = drawn;
@@ -132,20 +134,20 @@ static void draw_features(gs_forester *forester, int64_t first, int count) {
 }
 
 // Tries the plan's count of features, and as many again while none of them can split the node.
-static gs_lane_cut choose_split(gs_forester *forester, const sample *samples, gs_tally total,
+static gs_lane_cut choose_split(gs_forest_grower *grower, const sample *samples, gs_tally total,
                                 int32_t *feature) {
-    const int64_t features = forester->plan->windows.length, tried = forester->plan->tried_features;
+    const int64_t features = grower->plan->windows.length, tried = grower->plan->tried_features;
     gs_lane_cut best = {.gain = -1};
     for (int64_t seen = 0; seen < features && (seen < tried || best.gain < 0);) {
         const int64_t wanted = seen < tried ? tried - seen : gs_min(tried, features - seen);
         const int lanes = (int)gs_min(wanted, GS_CUT_LANES);
-        draw_features(forester, seen, lanes);
-        count_samples(forester, samples, gs_tally_count(total), forester->features + seen, lanes);
+        draw_features(grower, seen, lanes);
+        count_samples(grower, samples, gs_tally_count(total), grower->features + seen, lanes);
         const gs_lane_cut cut =
-            gs_find_cut(&forester->rules, forester->histogram, lanes, total, &forester->rng);
+            gs_find_cut(&grower->rules, grower->histogram, lanes, total, &grower->rng);
         if (cut.gain > best.gain) {
             best = cut;
-            *feature = forester->features[seen + cut.lane];
+            *feature = grower->features[seen + cut.lane];
         }
         seen += lanes;
     }
@@ -154,7 +156,7 @@ static gs_lane_cut choose_split(gs_forester *forester, const sample *samples, gs
 
 static void partition(const uint8_t *column, const gs_lane_cut *cut, const sample *from,
                       int64_t count, sample *to) {
-    // Subtracting one wraps the missing bin round to the far right.
+    // Where missing values go right, subtracting one turns their bin 0 into 255.
     const uint8_t wrap = !cut->missing_left, last_left = (uint8_t)(cut->bin - wrap);
     int64_t left = 0, right = gs_tally_count(cut->left);
     for (int64_t i = 0; i < count; i++) {
@@ -174,65 +176,68 @@ static bool is_pure(const sample *samples, gs_tally total) {
     return same == count;
 }
 
-static gs_node new_leaf(const gs_forester *forester, gs_tally total) {
-    const gs_forest_table *table = forester->table;
+static gs_node new_leaf(const gs_forest_grower *grower, gs_tally total) {
+    const gs_forest_table *table = grower->table;
     const double sum = (double)gs_tally_sum(total);
     const double weight = sum + (gs_tally_count(total) - sum) * table->honest_weight;
     const double mean = table->least_target + sum / weight * table->level_size;
     return (gs_node){.feature = GS_LEAF,
-                     .value = (float)(mean / (double)forester->plan->trees),
+                     .value = (float)(mean / (double)grower->plan->trees),
                      .cover = (float)weight};
 }
 
-// A side's claim on its parent's leaves: its size times the largest deviation that its mean allows.
-static double claim(const gs_forester *forester, gs_tally side) {
+// A node's budget of leaves is divided between its children in proportion to this: the child's size
+// times the largest standard deviation that its mean allows. For labels it is sqrt(thieves * honest
+// meters).
+static double leaf_demand(const gs_forest_grower *grower, gs_tally side) {
     const double sum = (double)gs_tally_sum(side);
-    return sqrt(sum * ((double)gs_tally_count(side) * forester->table->top_level - sum)) + 1e-3;
+    return sqrt(sum * ((double)gs_tally_count(side) * grower->table->top_level - sum)) + 1e-3;
 }
 
-// Depth first, so that a subtree's rows stay in the cache. Returns the leaves used, at most
+// Grows depth first, so that a subtree's rows stay in the cache. The child with the smaller budget
+// goes first, and its sibling gets what it leaves unused. Returns the leaves used, at most
 // `leaves`.
-static int64_t grow(gs_forester *forester, branch at, int64_t leaves) {
+static int64_t grow(gs_forest_grower *grower, branch at, int64_t leaves) {
     const int64_t count = gs_tally_count(at.total);
-    const sample *samples = forester->samples[at.depth % 2] + at.first;
-    gs_node *node = &forester->nodes[at.node];
-    *node = new_leaf(forester, at.total);
-    if (leaves < 2 || count < 2 * forester->plan->min_leaf ||
-        at.depth == forester->plan->most_levels || is_pure(samples, at.total))
+    const sample *samples = grower->samples[at.depth % 2] + at.first;
+    gs_node *node = &grower->nodes[at.node];
+    *node = new_leaf(grower, at.total);
+    if (leaves < 2 || count < 2 * grower->plan->min_leaf || at.depth == grower->plan->most_levels ||
+        is_pure(samples, at.total))
         return 1;
-    const gs_lane_cut cut = choose_split(forester, samples, at.total, &node->feature);
+    const gs_lane_cut cut = choose_split(grower, samples, at.total, &node->feature);
     if (cut.gain < 0)
         return 1;
-    node->threshold = forester->table->bins.of[node->feature].upper[cut.bin];
+    node->threshold = grower->table->bins.of[node->feature].upper[cut.bin];
     node->missing_left = cut.missing_left;
-    node->left = forester->node_count;
-    forester->node_count += 2;
-    forester->depth = (int32_t)gs_max(forester->depth, at.depth + 1);
-    partition(forester->table->values + node->feature, &cut, samples, count,
-              forester->samples[1 - at.depth % 2] + at.first);
+    node->left = grower->node_count;
+    grower->node_count += 2;
+    grower->depth = (int32_t)gs_max(grower->depth, at.depth + 1);
+    partition(grower->table->values + node->feature, &cut, samples, count,
+              grower->samples[1 - at.depth % 2] + at.first);
 
     const branch sides[] = {
         {node->left, at.depth + 1, at.first, cut.left},
         {node->left + 1, at.depth + 1, at.first + gs_tally_count(cut.left), at.total - cut.left}};
-    const double claims[] = {claim(forester, sides[0].total), claim(forester, sides[1].total)};
-    const int lesser = claims[1] < claims[0];
-    const double share = (double)leaves * claims[lesser] / (claims[0] + claims[1]);
-    const int64_t used = grow(forester, sides[lesser], gs_max(1, (int64_t)(share + 0.5)));
-    return used + grow(forester, sides[!lesser], leaves - used);
+    const double demands[] = {leaf_demand(grower, sides[0].total),
+                              leaf_demand(grower, sides[1].total)};
+    const int lesser = demands[1] < demands[0];
+    const double share = (double)leaves * demands[lesser] / (demands[0] + demands[1]);
+    const int64_t used = grow(grower, sides[lesser], gs_max(1, (int64_t)(share + 0.5)));
+    return used + grow(grower, sides[!lesser], leaves - used);
 }
 
-gs_tree gs_forester_grow(gs_forester *forester, int64_t number) {
-    const gs_forest_plan *plan = forester->plan;
-    forester->rng = (gs_rng){.stream = gs_stream(plan->bags.seed, "tree", (uint64_t)number)};
+gs_tree gs_grow_forest_tree(gs_forest_grower *grower, int64_t number) {
+    const gs_forest_plan *plan = grower->plan;
+    grower->rng = (gs_rng){.stream = gs_stream(plan->bags.seed, "tree", (uint64_t)number)};
     for (int32_t f = 0; f < plan->windows.length; f++)
-        forester->features[f] = f;
-    forester->node_count = 1;
-    forester->depth = 0;
-    const gs_tally total = draw_samples(forester, &plan->bags, number);
+        grower->features[f] = f;
+    grower->node_count = 1;
+    grower->depth = 0;
+    const gs_tally total = draw_samples(grower, &plan->bags, number);
     if (total)
-        grow(forester, (branch){.total = total}, plan->most_leaves);
-    else // an empty bag knows only the mean of all rows
-        forester->nodes[0] =
-            new_leaf(forester, draw_samples(forester, &(gs_bags){.share = 1}, number));
-    return (gs_tree){forester->nodes, forester->node_count, forester->depth};
+        grow(grower, (branch){.total = total}, plan->most_leaves);
+    else // the bag is empty, so the tree predicts the mean of all rows
+        grower->nodes[0] = new_leaf(grower, draw_samples(grower, &(gs_bags){.share = 1}, number));
+    return (gs_tree){grower->nodes, grower->node_count, grower->depth};
 }

@@ -1,9 +1,10 @@
-// What decides a forest: the rows that its trees grow on, and the rules that they follow.
+// What determines a forest: the rows that its trees grow on, and the rules that they follow.
 #pragma once
 
 #include "src/forest/split.h"
 
-// Each of a row's windows is a sample. A forest that does not scan has one window, the whole row.
+// Sliding windows over a row, each of which is a sample. A forest that does not scan has one
+// window, the whole row.
 typedef struct {
     int64_t length, stride, positions;
 } gs_windows;
@@ -17,7 +18,8 @@ static inline gs_windows gs_windows_over(int64_t steps, int64_t length, int64_t 
 typedef struct {
     uint64_t seed;
     double share;
-    // With folds, the trees take turns to leave one out, and draw their share from the others.
+    // If not 0, the groups fall into this many folds. Tree t leaves out fold t % folds, and draws
+    // its share from the others.
     int64_t folds;
     uint64_t fold_stream;
 } gs_bags;
@@ -29,8 +31,9 @@ typedef struct {
 } gs_bag;
 
 static inline gs_bag gs_bag_of(const gs_bags *bags, int64_t tree) {
-    return (gs_bag){*bags, gs_stream(bags->seed, "bag", (uint64_t)tree),
-                    bags->folds ? tree % bags->folds : -1};
+    return (gs_bag){.all = *bags,
+                    .stream = gs_stream(bags->seed, "bag", (uint64_t)tree),
+                    .fold_left_out = bags->folds ? tree % bags->folds : -1};
 }
 
 static inline bool gs_fold_is_left_out(const gs_bag *bag, uint64_t group) {
@@ -43,8 +46,9 @@ static inline bool gs_in_bag(const gs_bag *bag, uint64_t group) {
            !gs_fold_is_left_out(bag, group);
 }
 
-// Whether the tree is asked about a training row of this group.
-static inline bool gs_may_judge(const gs_bag *bag, uint64_t group) {
+// Whether the tree may vote on a training row of this group: the row must be in the fold that the
+// tree left out or, without folds, out of its bag.
+static inline bool gs_may_vote(const gs_bag *bag, uint64_t group) {
     return bag->all.folds ? gs_fold_is_left_out(bag, group) : !gs_in_bag(bag, group);
 }
 
@@ -64,11 +68,11 @@ typedef struct {
     gs_bins bins;
     const uint8_t *values; // [rows][bins.features]
     const uint64_t *group;
-    // A target is least_target + level * level_size. Theft has the levels 0 and 1.
+    // Targets are quantised to least_target + level * level_size. Labels have the levels 0 and 1.
     const uint32_t *level;
     uint32_t top_level;
     double least_target, level_size;
-    float honest_weight; // undoes a sample's preference for the rare class
+    float honest_weight; // corrects for a sample that favours the rare class
 } gs_forest_table;
 
 // A scanning tree takes about this many of its bag's windows, and never more than the limit.

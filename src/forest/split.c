@@ -10,8 +10,8 @@ enum { LAST_BIN = GS_BIN_SLOTS - 1, SWEEP = 2 * GS_CUT_LANES };
 
 static const gs_lane_cut NO_CUT = {.gain = -1};
 
-// A node's totals as the gains need them. Sums are shifted to fit 31 bits, which convert in
-// vectors.
+// A node's totals, as the gains need them. Sums are shifted right to fit 31 bits, since 32-bit
+// integers convert to floats in vectors.
 typedef struct {
     gs_tally total;
     int shift;
@@ -28,8 +28,11 @@ GS_INLINE float weight_of(const node_terms *node, float count, float sum) {
 }
 
 static node_terms describe_node(const gs_cut_rules *rules, gs_tally total) {
-    node_terms node = {total, GS_COUNT_BITS, rules->min_leaf,
-                       gs_tally_count(total) - rules->min_leaf, rules->honest_weight};
+    node_terms node = {.total = total,
+                       .shift = GS_COUNT_BITS,
+                       .least_left = rules->min_leaf,
+                       .most_left = gs_tally_count(total) - rules->min_leaf,
+                       .honest_weight = rules->honest_weight};
     while (total >> node.shift > INT32_MAX)
         node.shift++;
     const float count = (float)gs_tally_count(total);
@@ -93,7 +96,7 @@ GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tall
         }
 }
 
-// Rates every cut, two bins at a time. `missing` goes left unless it is null.
+// Scores every cut, two bins at a time. `missing` goes left unless it is null.
 GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion criterion,
                                           const gs_tally *running, int lanes,
                                           const gs_tally *missing) {
@@ -111,8 +114,11 @@ GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion c
     gs_lane_cut cut = NO_CUT;
     for (int i = 0; i < SWEEP; i++)
         if (best[i] > cut.gain && i % GS_CUT_LANES < lanes)
-            cut = (gs_lane_cut){best[i], i % GS_CUT_LANES, (best_at[i] + i) / GS_CUT_LANES,
-                                missing != NULL, running[best_at[i] + i] + added[i]};
+            cut = (gs_lane_cut){.gain = best[i],
+                                .lane = i % GS_CUT_LANES,
+                                .bin = (best_at[i] + i) / GS_CUT_LANES,
+                                .missing_left = missing != NULL,
+                                .left = running[best_at[i] + i] + added[i]};
     return cut;
 }
 
@@ -143,15 +149,15 @@ static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
         any_missing |= missing[lane];
     const gs_lane_cut other =
         any_missing ? best_cut(node, criterion, flat, lanes, missing) : NO_CUT;
-    // With no value on its left, the other cut only mirrors one that was rated already.
+    // A cut with only missing values on its left mirrors one that was scored already.
     if (other.gain > cut.gain && other.left != missing[other.lane])
         cut = other;
     centre(&cut, running);
     return cut;
 }
 
-// Cuts beside a random sample, among those that leave `min_leaf` on each side. Failing that, the
-// missing values are parted from the rest.
+// Cuts beside a random sample, among those that leave `min_leaf` on each side. If there is no such
+// cut, it separates the missing values from the rest.
 GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
                                  gs_lane_histogram running, int lane, gs_tally missing,
                                  uint64_t bits) {
@@ -164,7 +170,11 @@ GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
     const bool found = least <= most && gs_tally_count(running[bin][lane]) >= least;
     bin = found ? bin : LAST_BIN;
     const gs_tally left = running[bin][lane] + (found ? added : 0);
-    return (gs_lane_cut){gain_of(node, criterion, left), lane, bin, found && added, left};
+    return (gs_lane_cut){.gain = gain_of(node, criterion, left),
+                         .lane = lane,
+                         .bin = bin,
+                         .missing_left = found && added,
+                         .left = left};
 }
 
 gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
@@ -180,7 +190,7 @@ gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, 
             random_cut(&node, rules->criterion, histogram, lane, missing[lane], gs_next(rng));
         cut = drawn.gain > cut.gain ? drawn : cut;
     }
-    // Where training met no missing value, a later one follows the majority.
+    // If the node saw no missing values, those met in scoring go to its larger side.
     if (!missing[cut.lane])
         cut.missing_left = 2 * gs_tally_count(cut.left) > gs_tally_count(total);
     memset(histogram, 0, sizeof(gs_lane_histogram));

@@ -1,4 +1,8 @@
-// Finding a node's split from the histograms of a few features.
+// Finds a node's split from the histograms of up to eight features, one in each SIMD lane.
+//
+// The histograms are turned into prefix sums, which give the left side of every cut. A random
+// forest then scores all cuts in vectors, with the missing values on the right and, if there are
+// any, on the left. Extra trees score one random cut for each feature.
 #pragma once
 
 #include "src/base/random.h"
@@ -7,7 +11,8 @@
 // Gini impurity is the squared error of labels 0 and 1, so it also serves regression.
 typedef enum { GS_SQUARED_ERROR, GS_HELLINGER } gs_criterion;
 
-// A count of samples in the low bits, and the sum of their targets' levels above it.
+// A count of samples in the low bits and the sum of their targets' levels in the high bits, so that
+// one addition updates both.
 typedef uint64_t gs_tally;
 enum { GS_COUNT_BITS = 24, GS_MOST_SAMPLES = (1 << GS_COUNT_BITS) - 1 };
 
@@ -29,7 +34,7 @@ typedef gs_tally gs_lane_histogram[GS_BIN_SLOTS][GS_CUT_LANES];
 
 typedef struct {
     gs_criterion criterion;
-    bool random_cuts; // one random cut a feature, in place of its best
+    bool random_cuts; // try one random cut for each feature, instead of every cut
     int32_t min_leaf;
     float honest_weight; // that of a thief is 1; 1 in regression
 } gs_cut_rules;
@@ -42,7 +47,7 @@ typedef struct {
     gs_tally left;
 } gs_lane_cut;
 
-// The plain reference for the gain of parting `left` from a node's `total`.
+// The plain reference for the gain of splitting `left` off a node's `total`.
 double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total);
 
 // The best cut in the first `lanes` lanes, each of which adds up to `total`. Empties the histogram.

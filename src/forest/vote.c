@@ -3,47 +3,47 @@
 #include "src/base/numeric.h"
 #include "src/tree/walk.h"
 
-enum { WINDOWS_A_BLOCK = 8192 };
-// Probabilities are squeezed this far from 0 and 1. Clipping them would tie the extremes.
+enum { WINDOWS_PER_BLOCK = 8192 };
+// Added to p and to 1 - p to keep the log-odds finite. Clipping would tie the extreme scores.
 static const double MARGIN = 1e-4;
 
-// The rows of one block that a tree is asked about.
+// The rows of one block that a tree votes on, their windows, and its value for each.
 typedef struct {
     int64_t *row;
     const float **window;
     float *value;
-} ballot;
+} tree_inputs;
 
 static int64_t list_rows(const gs_bags *bags, int64_t tree, const gs_rows *rows, int64_t *listed) {
     const gs_bag bag = bags ? gs_bag_of(bags, tree) : (gs_bag){0};
     int64_t count = 0;
     for (int64_t i = 0; i < rows->count; i++) {
         listed[count] = i;
-        count += !bags || gs_may_judge(&bag, gs_row_group(rows, i));
+        count += !bags || gs_may_vote(&bag, gs_row_group(rows, i));
     }
     return count;
 }
 
 static void vote_on_block(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
-                          const gs_rows *rows, const ballot *asked, float *out,
+                          const gs_rows *rows, const tree_inputs *inputs, float *out,
                           int64_t out_stride) {
     GS_SCRATCH(scratch);
     const int64_t positions = windows->positions;
     float *sums = GS_NEW(scratch, float, (rows->count * positions));
     int32_t *voters = GS_NEW(scratch, int32_t, rows->count);
     for (int64_t t = 0; t < trees->count; t++) {
-        const int64_t count = list_rows(bags, t, rows, asked->row);
+        const int64_t count = list_rows(bags, t, rows, inputs->row);
         for (int64_t i = 0; i < count; i++)
             for (int64_t p = 0; p < positions; p++) {
-                asked->window[i * positions + p] =
-                    gs_row(rows, asked->row[i]) + p * windows->stride;
-                asked->value[i * positions + p] = 0;
+                inputs->window[i * positions + p] =
+                    gs_row(rows, inputs->row[i]) + p * windows->stride;
+                inputs->value[i * positions + p] = 0;
             }
-        gs_tree_add(&trees->tree[t], asked->window, count * positions, asked->value);
+        gs_tree_add(&trees->tree[t], inputs->window, count * positions, inputs->value);
         for (int64_t i = 0; i < count; i++) {
-            voters[asked->row[i]]++;
+            voters[inputs->row[i]]++;
             for (int64_t p = 0; p < positions; p++)
-                sums[asked->row[i] * positions + p] += asked->value[i * positions + p];
+                sums[inputs->row[i] * positions + p] += inputs->value[i * positions + p];
         }
     }
     for (int64_t i = 0; i < rows->count; i++) {
@@ -56,13 +56,13 @@ static void vote_on_block(const gs_trees *trees, const gs_windows *windows, cons
 void gs_forest_vote(const gs_trees *trees, const gs_windows *windows, const gs_bags *bags,
                     const gs_rows *rows, float *out, int64_t out_stride) {
     GS_SCRATCH(scratch);
-    const int64_t block = gs_ceil_div(WINDOWS_A_BLOCK, windows->positions);
-    const ballot asked = {GS_NEW(scratch, int64_t, block),
-                          GS_NEW(scratch, const float *, (block * windows->positions)),
-                          GS_NEW(scratch, float, (block * windows->positions))};
+    const int64_t block = gs_ceil_div(WINDOWS_PER_BLOCK, windows->positions);
+    const tree_inputs inputs = {GS_NEW(scratch, int64_t, block),
+                                GS_NEW(scratch, const float *, (block * windows->positions)),
+                                GS_NEW(scratch, float, (block * windows->positions))};
     for (int64_t first = 0; first < rows->count; first += block) {
         const gs_rows part = gs_rows_slice(rows, first, gs_min(block, rows->count - first));
-        vote_on_block(trees, windows, bags, &part, &asked, out + first * out_stride, out_stride);
+        vote_on_block(trees, windows, bags, &part, &inputs, out + first * out_stride, out_stride);
     }
 }
 

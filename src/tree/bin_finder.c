@@ -1,12 +1,20 @@
+// Rows are binned a tile at a time. A tile of 64 rows and 16 features is transposed, so that a
+// vector holds one feature of many rows. Those rows then descend the feature's search tree
+// together, one level per step and without branches.
 #include "src/tree/bin_finder.h"
 
 #include "src/base/numeric.h"
 #include "src/tree/small_table.h"
-#include "src/tree/tile.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SEARCHES_AT_ONCE = 8, COUNTED_DEPTH = 5, LEAST_NODES = 16 };
+
+enum { TILE_FEATURES = 16, TILE_ROWS = 64 };
+
+// Must be aligned to 64 bytes.
+typedef float row_tile[TILE_FEATURES][TILE_ROWS];
 
 gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
     int depth = 0;
@@ -19,19 +27,77 @@ gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
     return (gs_bin_finder){depth, edge};
 }
 
-// Fills `bin[GS_TILE_ROWS]`.
+#ifdef GS_X86
+enum { SIDE = TILE_FEATURES, FETCHED_AHEAD = 2 * SIDE };
+
+// Puts the values at even positions first and those at odd positions last, which rotates the bits
+// of each value's position by one. Four such rotations transpose a square of 16 by 16.
+GS_AVX512 GS_INLINE void deinterleave(const __m512 *from, __m512 *to) {
+    const __m512i even =
+        _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    const __m512i odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+    for (int i = 0; i < SIDE / 2; i++) {
+        to[i] = _mm512_permutex2var_ps(from[2 * i], even, from[2 * i + 1]);
+        to[SIDE / 2 + i] = _mm512_permutex2var_ps(from[2 * i], odd, from[2 * i + 1]);
+    }
+}
+
+GS_AVX512 static void load_avx512(const gs_rows *rows, int64_t first_row, int64_t first_feature,
+                                  int64_t features_left, row_tile tile) {
+    const __mmask16 present = (__mmask16)((1u << gs_min(SIDE, features_left)) - 1);
+    const int64_t ahead = gs_min(FETCHED_AHEAD, features_left);
+    for (int first = 0; first < TILE_ROWS; first += SIDE) {
+        __m512 square[2][SIDE];
+        for (int i = 0; i < SIDE; i++) {
+            const float *row = gs_row(rows, first_row + first + i) + first_feature;
+            __builtin_prefetch(row + ahead, 0, 2);
+            square[0][i] = _mm512_maskz_loadu_ps(present, row);
+        }
+        deinterleave(square[0], square[1]);
+        deinterleave(square[1], square[0]);
+        deinterleave(square[0], square[1]);
+        deinterleave(square[1], square[0]);
+        for (int f = 0; f < SIDE; f++)
+            _mm512_store_ps(&tile[f][first], square[0][f]);
+    }
+}
+#endif
+
+// Transposes the rows from `first_row` on and the features from `first_feature` on into the tile.
+// Places past the last row or feature get zeros.
+static void load_tile(gs_simd simd, const gs_rows *rows, int64_t first_row, int64_t first_feature,
+                      int64_t features, row_tile tile) {
+    const int64_t height = gs_min(TILE_ROWS, rows->count - first_row);
+    const int64_t width = gs_min(TILE_FEATURES, features - first_feature);
+#ifdef GS_X86
+    if (simd == GS_SIMD_AVX512 && height == TILE_ROWS) {
+        load_avx512(rows, first_row, first_feature, features - first_feature, tile);
+        return;
+    }
+#endif
+    (void)simd;
+    if (height < TILE_ROWS || width < TILE_FEATURES)
+        memset(tile, 0, sizeof(row_tile));
+    for (int64_t i = 0; i < height; i++) {
+        const float *row = gs_row(rows, first_row + i) + first_feature;
+        for (int64_t f = 0; f < width; f++)
+            tile[f][i] = row[f];
+    }
+}
+
+// Fills `bin[TILE_ROWS]`.
 typedef void column_search(gs_bin_finder finder, const float *values, uint8_t *bin);
 
-// Among a few edges, counting those below in vectors is faster than a search.
+// With few edges, it is faster to count those below a value, in vectors, than to search.
 GS_VECTORISED static void count_edges(gs_bin_finder finder, const float *values,
                                       uint8_t *restrict bin) {
-    int32_t below[GS_TILE_ROWS];
-    for (int i = 0; i < GS_TILE_ROWS; i++)
+    int32_t below[TILE_ROWS];
+    for (int i = 0; i < TILE_ROWS; i++)
         below[i] = !isnan(values[i]);
     for (int n = 1; n < 1 << finder.depth; n++)
-        for (int i = 0; i < GS_TILE_ROWS; i++)
+        for (int i = 0; i < TILE_ROWS; i++)
             below[i] += values[i] > finder.edge[n];
-    for (int i = 0; i < GS_TILE_ROWS; i++)
+    for (int i = 0; i < TILE_ROWS; i++)
         bin[i] = (uint8_t)below[i];
 }
 
@@ -41,7 +107,7 @@ static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin
         count_edges(finder, values, bin);
         return;
     }
-    for (int first = 0; first < GS_TILE_ROWS; first += SEARCHES_AT_ONCE) {
+    for (int first = 0; first < TILE_ROWS; first += SEARCHES_AT_ONCE) {
         uint64_t node[SEARCHES_AT_ONCE];
         for (int i = 0; i < SEARCHES_AT_ONCE; i++)
             node[i] = 1;
@@ -55,7 +121,8 @@ static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin
 }
 
 #ifdef GS_X86
-// A level's edges lie side by side, and the first four levels' in one vector.
+// The edge of each lane's node. A level's edges are contiguous, and those of the first four levels
+// fit in one vector.
 GS_AVX512 GS_INLINE __m512 edges_at(const float *edge, int level, __m512i node) {
     return level < 4    ? gs_pick_of_16(edge, node)
            : level == 4 ? gs_pick_of_16(edge + 16, node)
@@ -65,7 +132,7 @@ GS_AVX512 GS_INLINE __m512 edges_at(const float *edge, int level, __m512i node) 
 }
 
 GS_AVX512 static void search_avx512(gs_bin_finder finder, const float *values, uint8_t *bin) {
-    enum { VECTORS = GS_TILE_ROWS / 16 };
+    enum { VECTORS = TILE_ROWS / 16 };
     const __m512i one = _mm512_set1_epi32(1);
     __m512 value[VECTORS];
     __m512i node[VECTORS];
@@ -106,15 +173,15 @@ void gs_find_bins(const gs_bin_finder *finders, int64_t features, const gs_rows 
                   int64_t row_stride, int64_t feature_stride) {
     const gs_simd simd = gs_simd_level();
     column_search *const search = search_for(simd);
-    _Alignas(64) gs_tile tile;
-    for (int64_t first = 0; first < rows->count; first += GS_TILE_ROWS) {
-        const int64_t count = gs_min(GS_TILE_ROWS, rows->count - first);
-        const bool in_place = row_stride == 1 && count == GS_TILE_ROWS;
+    _Alignas(64) row_tile tile;
+    for (int64_t first = 0; first < rows->count; first += TILE_ROWS) {
+        const int64_t count = gs_min(TILE_ROWS, rows->count - first);
+        const bool in_place = row_stride == 1 && count == TILE_ROWS;
         for (int64_t f = 0; f < features; f++) {
-            if (f % GS_TILE_FEATURES == 0)
-                gs_load_tile(simd, rows, first, f, features, tile);
-            uint8_t bin[GS_TILE_ROWS], *to = out + first * row_stride + f * feature_stride;
-            search(finders[f], tile[f % GS_TILE_FEATURES], in_place ? to : bin);
+            if (f % TILE_FEATURES == 0)
+                load_tile(simd, rows, first, f, features, tile);
+            uint8_t bin[TILE_ROWS], *to = out + first * row_stride + f * feature_stride;
+            search(finders[f], tile[f % TILE_FEATURES], in_place ? to : bin);
             for (int64_t i = 0; !in_place && i < count; i++)
                 to[i * row_stride] = bin[i];
         }

@@ -1,4 +1,4 @@
-// From feature values to their bins.
+// Finds the bins of feature values.
 #pragma once
 
 #include "src/tree/bins.h"
@@ -14,6 +14,6 @@ gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins);
 // Writes the bin of row i and feature f to out[i * row_stride + f * feature_stride].
 void gs_find_bins(const gs_bin_finder *finders, int64_t features, const gs_rows *rows, uint8_t *out,
                   int64_t row_stride, int64_t feature_stride);
-// Both in one call.
+// The same, with finders that it makes from `bins` for this one call.
 void gs_bin_rows(const gs_bins *bins, const gs_rows *rows, uint8_t *out, int64_t row_stride,
                  int64_t feature_stride);

@@ -1,7 +1,6 @@
 #include "src/tree/bins.h"
 
 #include "src/base/numeric.h"
-#include "src/tree/float_order.h"
 
 #include <float.h>
 #include <math.h>
@@ -30,7 +29,8 @@ static const uint32_t *radix_sort(uint32_t *keys, uint32_t *spare, int64_t count
     return keys;
 }
 
-// Where each run of equal keys starts, and then where the last one ends. Returns the count of runs.
+// Fills `start` with the index at which each run of equal keys starts, followed by `count`. Returns
+// the number of runs.
 static int64_t find_runs(const uint32_t *sorted, int64_t count, uint32_t *start) {
     int64_t runs = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -41,11 +41,16 @@ static int64_t find_runs(const uint32_t *sorted, int64_t count, uint32_t *start)
     return runs;
 }
 
+// The midpoint, or `low` if rounding would put the midpoint outside [low, high).
 static float edge_between(float low, float high) {
     const float middle = low / 2 + high / 2;
     return fmaxf(middle >= low && middle < high ? middle : low, -FLT_MAX);
 }
 
+// Places the bin edges in one pass over the distinct values. A value is frequent if it alone would
+// fill an average bin, and then it gets a bin of its own. The rare values share the remaining bins:
+// a bin is closed once it holds its share of the rare values that are left, or a frequent value
+// comes next, or there are enough bins for every remaining value to have one.
 static void cut_runs(const uint32_t *sorted, const uint32_t *start, int64_t runs, int most_bins,
                      gs_feature_bins *bins) {
     const int64_t frequent = gs_ceil_div(start[runs], most_bins);

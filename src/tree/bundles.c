@@ -2,19 +2,19 @@
 
 #include "src/base/numeric.h"
 
-enum { OPEN_BUNDLES = 32, GLANCED_ROWS = 1024, BLOCK_ROWS = 256 };
+enum { OPEN_BUNDLES = 32, SAMPLED_ROWS = 1024, BLOCK_ROWS = 256 };
 
 typedef struct {
     int32_t byte, next_offset; // an offset of 0 marks a bundle not yet opened
     uint64_t *taken;           // a bit for each row in which some member is unusual
 } bundle;
 
-// The bin of most of the first rows, or -1 if there is none.
+// Returns the bin that holds over half of the first rows, or -1 if there is none.
 static int find_usual_bin(const uint8_t *column, int64_t rows) {
-    const int64_t glanced = gs_min(rows, GLANCED_ROWS);
+    const int64_t sampled = gs_min(rows, SAMPLED_ROWS);
     int64_t counts[GS_BIN_SLOTS] = {0};
-    for (int64_t i = 0; i < glanced; i++)
-        if (++counts[column[i]] > glanced / 2)
+    for (int64_t i = 0; i < sampled; i++)
+        if (++counts[column[i]] > sampled / 2)
             return column[i];
     return -1;
 }
@@ -37,7 +37,8 @@ static bool has_room(const bundle *open, int slots, const uint64_t *marks, int64
     return true;
 }
 
-// Each sparse feature joins the first recent bundle that has room. Returns the bytes in a row.
+// Greedy packing: each sparse feature joins the first of the last OPEN_BUNDLES bundles that has
+// enough free values and no conflict with it, or else starts a new one. Returns the bytes in a row.
 static int32_t place_features(const gs_bins *bins, const gs_binned_columns *columns,
                               gs_placement *of) {
     GS_SCRATCH(scratch);
@@ -53,18 +54,18 @@ static int32_t place_features(const gs_bins *bins, const gs_binned_columns *colu
             continue;
         }
         mark_unusual(gs_column(columns, f), columns->rows, usual_bin, marks);
-        bundle *home = open;
-        while (home < open + OPEN_BUNDLES && !has_room(home, slots, marks, words))
-            home++;
-        if (home == open + OPEN_BUNDLES) {
-            home = &open[opened++ % OPEN_BUNDLES];
-            gs_release(home->taken);
-            *home = (bundle){bytes++, 1, GS_NEW(scratch, uint64_t, words)};
+        bundle *chosen = open;
+        while (chosen < open + OPEN_BUNDLES && !has_room(chosen, slots, marks, words))
+            chosen++;
+        if (chosen == open + OPEN_BUNDLES) {
+            chosen = &open[opened++ % OPEN_BUNDLES];
+            gs_release(chosen->taken);
+            *chosen = (bundle){bytes++, 1, GS_NEW(scratch, uint64_t, words)};
         }
-        of[f] = (gs_placement){home->byte, (uint8_t)home->next_offset, (uint8_t)usual_bin};
-        home->next_offset += slots;
+        of[f] = (gs_placement){chosen->byte, (uint8_t)chosen->next_offset, (uint8_t)usual_bin};
+        chosen->next_offset += slots;
         for (int64_t w = 0; w < words; w++)
-            home->taken[w] |= marks[w];
+            chosen->taken[w] |= marks[w];
     }
     return bytes;
 }
@@ -83,7 +84,7 @@ gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_binn
                                bool may_bundle) {
     gs_placement *of = GS_NEW(pool, gs_placement, columns->features);
     int64_t bytes = may_bundle ? place_features(bins, columns, of) : columns->features;
-    // Parting a bundled histogram takes time too, which a few bytes saved would not repay.
+    // Unbundling each histogram takes time too, so bundles must save over an eighth of the bytes.
     const bool bundled = bytes < columns->features - columns->features / 8;
     if (!bundled)
         for (bytes = 0; bytes < columns->features; bytes++)
@@ -94,5 +95,6 @@ gs_bundled_rows gs_bundle_rows(gs_pool *pool, const gs_bins *bins, const gs_binn
         for (int64_t f = 0; f < columns->features; f++)
             store_feature(gs_column(columns, f) + first, gs_min(BLOCK_ROWS, columns->rows - first),
                           of[f], rows + first * stride + of[f].byte, stride);
-    return (gs_bundled_rows){bytes, stride, rows, of, bundled};
+    return (gs_bundled_rows){
+        .bytes = bytes, .stride = stride, .rows = rows, .of = of, .bundled = bundled};
 }

@@ -1,14 +1,16 @@
-// Exclusive feature bundling: sparse features that are never unusual in the same row share a byte,
-// so that one histogram update serves them all. No conflict is allowed, so nothing is lost, and
-// each rank may bundle in its own way.
+// Exclusive feature bundling. A sparse feature has one usual bin, which holds most rows. Features
+// that never leave their usual bins in the same row can share a byte, each with its own range of
+// the byte's values, so that one histogram update serves them all. No conflict is allowed, so
+// nothing is lost, and each rank may bundle in its own way.
 #pragma once
 
 #include "src/tree/binned_columns.h"
 
+// Where a feature is stored in a row.
 typedef struct {
-    int32_t byte;      // of the row
-    uint8_t offset;    // 0 for a feature stored as it is; else added to its bins, but for...
-    uint8_t usual_bin; // ...this one, which is implied
+    int32_t byte;
+    uint8_t offset;    // added to its bins in a bundle; 0 if it has the byte to itself
+    uint8_t usual_bin; // in a bundle this bin is not stored: it adds nothing to the byte
 } gs_placement;
 
 // One rank's binned rows, row by row: the layout for building histograms.

@@ -1,7 +1,15 @@
 // Let each feature be known with probability t. A leaf's weight is then a product with one factor
-// for each feature on its path, t * followed + (1 - t) * share, and a Shapley value is the integral
-// over t of the change that knowing the feature makes. The integrand is a polynomial, so
-// Gauss-Legendre quadrature gives it exactly.
+// for each feature on its path: t * followed + (1 - t) * share. Here `followed` is 1 if the row
+// takes all the path's branches on that feature, and `share` is the fraction of the cover that
+// takes them.
+//
+// A feature's Shapley value is the integral over t, from 0 to 1, of the change that knowing it
+// makes to the tree's expected value. The integrand is a polynomial, so Gauss-Legendre quadrature
+// at a few points gives it exactly.
+//
+// One depth-first walk does this for all features. On the way down it multiplies up each node's
+// weight at every point. On the way back it sums the weighted leaves, and credits each split's
+// feature with its part of that sum.
 #include "src/tree/contributions.h"
 
 #include "src/base/numeric.h"
@@ -9,7 +17,8 @@
 
 #include <string.h>
 
-// Rows walk a tree side by side, since the divisions depend on the node alone.
+// Each SIMD lane takes one row. The rows can share a walk, since it visits every node and its
+// divisions do not depend on the row.
 enum { LANES = 16 };
 typedef double lanes[LANES];
 
@@ -21,16 +30,17 @@ typedef double lanes[LANES];
 
 // What the path so far says about one feature.
 typedef struct {
-    lanes followed; // 1 if the row took every turn on this feature, else 0
-    double share;   // of the cover that took those turns
-} turns;
+    lanes followed; // 1 if the row took every branch on this feature, else 0
+    double share;   // of the cover that took those branches
+} path_feature;
 
 typedef struct {
     int64_t points;
     double *t, *weight;
 } quadrature;
 
-// For each point, what a turn does to a row that has so far followed its feature.
+// What a branch does, at each point, to a row that has so far followed the path on its feature:
+// `factor` scales the weight, and `credit` is the feature's part of the leaves below.
 typedef struct {
     double *factor, *credit;
 } effect;
@@ -39,7 +49,7 @@ typedef struct {
     const gs_node *nodes;
     quadrature rule;
     float (*values)[LANES]; // [features]
-    turns *turns;           // [features]
+    path_feature *path;     // [features]
     lanes *out;             // [features]
     double expected;
 } walk;
@@ -78,22 +88,23 @@ GS_INLINE void find_effects(const quadrature *rule, double before, double after,
     }
 }
 
-// One turn for all rows. Each either keeps following the feature, loses it here, or had lost it.
+// One branch, for all rows. A row either keeps to the path on this feature, leaves it here, or had
+// left it before.
 typedef struct {
-    lanes keeps, loses, rest; // 1 or 0; for the last, the turn's share of the cover or 0
+    lanes keeps, loses, rest; // 1 or 0, except `rest`: the branch's share of the cover, or 0
     effect kept, lost;
-} turn;
+} branch_step;
 
-GS_INLINE void pass_down(const turn *at, int64_t points, lanes *restrict reach,
+GS_INLINE void pass_down(const branch_step *at, int64_t points, lanes *restrict path_weight,
                          lanes *restrict child) {
     for (int64_t p = 0; p < points; p++) {
         const double kept = at->kept.factor[p], lost = at->lost.factor[p];
-        EACH_LANE(child[p][i] =
-                      reach[p][i] * (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
+        EACH_LANE(child[p][i] = path_weight[p][i] *
+                                (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
     }
 }
 
-GS_INLINE void pass_up(const turn *at, int64_t points, lanes *restrict child, double scale,
+GS_INLINE void pass_up(const branch_step *at, int64_t points, lanes *restrict child, double scale,
                        lanes *restrict sum, double *restrict out) {
     lanes if_kept = {0}, if_lost = {0};
     for (int64_t p = 0; p < points; p++) {
@@ -104,34 +115,35 @@ GS_INLINE void pass_up(const turn *at, int64_t points, lanes *restrict child, do
     EACH_LANE(out[i] += at->keeps[i] * if_kept[i] + at->loses[i] * if_lost[i]);
 }
 
-// `reach` holds an inner node's weight at each point, and the points after it receive its subtree's
-// weighted sum of leaves. Both it and `room` go on with as much again for each level below.
-GS_VECTORISED static void visit(walk *w, const gs_node *node, double share, lanes *reach,
-                                double *room) {
+// `path_weight` is a stack with two arrays of `points` for each level: the node's weight, and then
+// the weighted sum of its subtree's leaves, which this fills in. `effects` is a stack with four
+// arrays for each level.
+GS_VECTORISED static void visit(walk *w, const gs_node *node, double share, lanes *path_weight,
+                                double *effects) {
     const int64_t points = w->rule.points;
-    lanes *sum = reach + points, *child_reach = sum + points;
+    lanes *sum = path_weight + points, *child_weight = sum + points;
     memset(sum, 0, points * sizeof *sum);
-    turns *path = &w->turns[node->feature];
-    const turns before = *path;
+    path_feature *path = &w->path[node->feature];
+    const path_feature before = *path;
     const float *values = w->values[node->feature];
     for (int side = 0; side < 2; side++) {
         const gs_node *child = &w->nodes[node->left + side];
         const double part = (double)child->cover / node->cover;
-        turn at;
-        at.kept = (effect){room, room + points};
-        at.lost = (effect){room + 2 * points, room + 3 * points};
+        branch_step at;
+        at.kept = (effect){effects, effects + points};
+        at.lost = (effect){effects + 2 * points, effects + 3 * points};
         EACH_LANE(at.keeps[i] = before.followed[i] * (gs_goes_left(node, values[i]) != side);
                   at.loses[i] = before.followed[i] - at.keeps[i];
                   at.rest[i] = (1 - before.followed[i]) * part; path->followed[i] = at.keeps[i]);
         path->share = before.share * part;
         find_effects(&w->rule, before.share, path->share, at.kept, at.lost);
-        pass_down(&at, points, reach, child_reach);
+        pass_down(&at, points, path_weight, child_weight);
         const bool leaf = child->feature == GS_LEAF;
         if (leaf)
             w->expected += share * part * child->value;
         else
-            visit(w, child, share * part, child_reach, room + 4 * points);
-        pass_up(&at, points, leaf ? child_reach : child_reach + points, leaf ? child->value : 1,
+            visit(w, child, share * part, child_weight, effects + 4 * points);
+        pass_up(&at, points, leaf ? child_weight : child_weight + points, leaf ? child->value : 1,
                 sum, w->out[node->feature]);
     }
     *path = before;
@@ -142,19 +154,19 @@ static int64_t points_for(const gs_trees *trees, int64_t depth) {
     return gs_min(depth, trees->features) / 2 + 1;
 }
 
-static void walk_trees(walk *w, const gs_trees *trees, const quadrature *rules, lanes *reach,
-                       double *room) {
+static void walk_trees(walk *w, const gs_trees *trees, const quadrature *rules, lanes *path_weight,
+                       double *effects) {
     w->expected = trees->base;
     memset(w->out, 0, trees->features * sizeof *w->out);
     for (const gs_tree *tree = trees->tree; tree < trees->tree + trees->count; tree++) {
         w->nodes = tree->nodes;
         w->rule = rules[points_for(trees, tree->depth)];
         for (int64_t p = 0; p < w->rule.points; p++)
-            EACH_LANE(reach[p][i] = w->rule.weight[p]);
+            EACH_LANE(path_weight[p][i] = w->rule.weight[p]);
         if (tree->depth == 0)
             w->expected += tree->nodes->value;
         else
-            visit(w, tree->nodes, 1, reach, room);
+            visit(w, tree->nodes, 1, path_weight, effects);
     }
 }
 
@@ -180,21 +192,21 @@ void gs_trees_contributions(const gs_trees *trees, const gs_rows *rows, double *
         depth = gs_max(depth, trees->tree[t].depth);
     const int64_t points = points_for(trees, depth);
     const quadrature *rules = make_rules(scratch, trees, points);
-    lanes *reach = GS_NEW(scratch, lanes, 2 * (depth + 1) * points);
-    double *room = GS_NEW(scratch, double, 4 * (depth + 1) * points);
+    lanes *path_weight = GS_NEW(scratch, lanes, 2 * (depth + 1) * points);
+    double *effects = GS_NEW(scratch, double, 4 * (depth + 1) * points);
     walk w = {.values = gs_alloc(scratch, features, sizeof *w.values),
-              .turns = GS_NEW(scratch, turns, features),
+              .path = GS_NEW(scratch, path_feature, features),
               .out = GS_NEW(scratch, lanes, features)};
     for (int64_t f = 0; f < features; f++) {
-        EACH_LANE(w.turns[f].followed[i] = 1);
-        w.turns[f].share = 1;
+        EACH_LANE(w.path[f].followed[i] = 1);
+        w.path[f].share = 1;
     }
     for (int64_t first = 0; first < rows->count; first += LANES) {
         const int64_t count = gs_min(LANES, rows->count - first);
         for (int64_t i = 0; i < count; i++)
             for (int64_t f = 0; f < features; f++)
                 w.values[f][i] = gs_row(rows, first + i)[f];
-        walk_trees(&w, trees, rules, reach, room);
+        walk_trees(&w, trees, rules, path_weight, effects);
         for (int64_t i = 0; i < count; i++)
             for (int64_t f = 0; f <= features; f++)
                 *out++ = f < features ? w.out[f][i] : w.expected;

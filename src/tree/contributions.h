@@ -5,6 +5,7 @@
 #include "src/base/table.h"
 #include "src/tree/trees.h"
 
-// Fills `out[rows->count][trees->features + 1]`. A row's last is the expected sum, and all add up
-// to the row's sum. Takes time in proportion to nodes times depth, for every 16 rows.
+// Fills `out[rows->count][trees->features + 1]`. The last value of a row is the trees' expected
+// output, and the row's values add up to its prediction. Each group of 16 rows takes time in
+// proportion to nodes times depth.
 void gs_trees_contributions(const gs_trees *trees, const gs_rows *rows, double *out);

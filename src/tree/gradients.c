@@ -10,7 +10,7 @@ enum { BLOCK_ROWS = 512, SIZE_CLASS_SHIFT = 19 };
 enum { GROUP_DRAW, ROW_DRAW, ROUNDING_DRAW };
 
 static const float LEAST_FLOOR_CHANCE = 1 / 64.0f;
-static const float MASS_STEPS = 0x1p20f;
+static const float BOUND_STEPS = 0x1p20f;
 // Half of what a pair can hold. The other half is for rounding up.
 static const double PAIR_ROOM = 0x1p30;
 
@@ -23,10 +23,14 @@ gs_scored_rows gs_score_rows(gs_pool *pool, const gs_rows *rows) {
         keys[i] = (uint32_t)gs_draw(0, gs_row_key(rows, i));
         groups[i] = (uint32_t)gs_draw(0, gs_row_group(rows, i));
     }
-    return (gs_scored_rows){rows->count, GS_NEW(pool, float, rows->count), targets, keys, groups};
+    return (gs_scored_rows){.count = rows->count,
+                            .scores = GS_NEW(pool, float, rows->count),
+                            .targets = targets,
+                            .keys = keys,
+                            .groups = groups};
 }
 
-// A 32-bit gs_draw, since those multiplications vectorise. The constants are MurmurHash3's.
+// Like gs_draw, but in 32 bits, whose multiplications vectorise. The constants are MurmurHash3's.
 GS_INLINE uint32_t draw_bits(uint32_t stream, uint32_t key) {
     uint32_t bits = stream + key;
     bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
@@ -41,7 +45,7 @@ GS_INLINE float draw_uniform(uint32_t stream, uint32_t key) {
 typedef struct {
     int64_t first, count;
     float gradient[BLOCK_ROWS], hessian[BLOCK_ROWS];
-    uint32_t stands_for[BLOCK_ROWS]; // 0 if the row is left out
+    uint32_t weight[BLOCK_ROWS]; // 0 if the row is left out
 } row_block;
 
 static void derive_block(const gs_loss *loss, const gs_scored_rows *rows, int64_t first,
@@ -70,35 +74,37 @@ GS_VECTORISED static void sample_block(const gs_scored_rows *rows, gs_sampling s
         const float weight = drawn ? 1 / chance : 0;
         block->gradient[i] *= weight;
         block->hessian[i] *= weight;
-        block->stands_for[i] = (uint32_t)(int32_t)(weight * GS_ROW_PARTS + 0.5f);
+        block->weight[i] = (uint32_t)(int32_t)(weight * GS_ROW_PARTS + 0.5f);
     }
 }
 
-GS_VECTORISED static void weigh_block(const row_block *block, float reach, gs_mass *mass) {
-    int64_t gradient = block->count, hessian = block->count; // each term is rounded down
-    const float steps = MASS_STEPS / reach;
+GS_VECTORISED static void add_to_bounds(const row_block *block, float gradient_size,
+                                        gs_gradient_bounds *bounds) {
+    int64_t gradient = block->count, hessian = block->count; // makes up for rounding down
+    const float steps = BOUND_STEPS / gradient_size;
     for (int64_t i = 0; i < block->count; i++) {
         gradient += (int64_t)(fabsf(block->gradient[i]) * steps);
-        hessian += (int64_t)(block->hessian[i] * MASS_STEPS);
+        hessian += (int64_t)(block->hessian[i] * BOUND_STEPS);
     }
-    mass->gradient += gradient;
-    mass->hessian += hessian;
+    bounds->gradient += gradient;
+    bounds->hessian += hessian;
 }
 
 int64_t gs_draw_entries(const gs_loss *loss, const gs_scored_rows *rows,
-                        const gs_sampling *sampling, gs_entry *entries, gs_mass *mass) {
+                        const gs_sampling *sampling, gs_entry *entries,
+                        gs_gradient_bounds *bounds) {
     _Alignas(64) row_block block;
     int64_t drawn = 0;
-    *mass = (gs_mass){0};
+    *bounds = (gs_gradient_bounds){0};
     for (int64_t first = 0; first < rows->count; first += BLOCK_ROWS) {
         derive_block(loss, rows, first, &block);
         sample_block(rows, *sampling, &block);
-        weigh_block(&block, loss->reach, mass);
+        add_to_bounds(&block, loss->gradient_size, bounds);
         for (int64_t i = 0; i < block.count; i++) {
             entries[drawn] = (gs_entry){.drawn = {block.gradient[i], block.hessian[i]},
                                         .row = (uint32_t)(first + i),
-                                        .stands_for = block.stands_for[i]};
-            drawn += block.stands_for[i] != 0;
+                                        .weight = block.weight[i]};
+            drawn += block.weight[i] != 0;
         }
     }
     return drawn;
@@ -117,10 +123,11 @@ GS_VECTORISED static void quantise(const uint32_t *keys, uint32_t stream, gs_gra
 }
 
 gs_gradient_scale gs_quantise_entries(const gs_loss *loss, const gs_scored_rows *rows,
-                                      uint64_t stream, gs_mass mass, gs_entry *entries,
+                                      uint64_t stream, gs_gradient_bounds bounds, gs_entry *entries,
                                       int64_t count) {
-    const gs_gradient_scale scale = {PAIR_ROOM * MASS_STEPS / loss->reach / (double)mass.gradient,
-                                     PAIR_ROOM * MASS_STEPS / (double)mass.hessian};
+    const gs_gradient_scale scale = {PAIR_ROOM * BOUND_STEPS / loss->gradient_size /
+                                         (double)bounds.gradient,
+                                     PAIR_ROOM * BOUND_STEPS / (double)bounds.hessian};
     quantise(rows->keys, (uint32_t)gs_draw(stream, ROUNDING_DRAW), scale, entries, count);
     return scale;
 }

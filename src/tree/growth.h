@@ -1,7 +1,10 @@
-// The order in which a tree's leaves are split, apart from how their histograms are found.
+// Decides the order in which a tree's leaves are split. The caller builds the histograms.
 //
-// Opening a node means finding the best split of both its children. Nodes may be opened ahead of
-// their turn, several at a time, and some in vain: that leaves the tree unchanged.
+// The tree grows best first: the next leaf to split is the one whose best split has the largest
+// gain, or with `level_wise` the shallowest such leaf. Expanding a candidate means finding the best
+// splits of its two children, which costs a round of messages. So several candidates that are
+// likely to be split soon may be expanded at once. One that is never split has only wasted some
+// work: the tree is the same.
 #pragma once
 
 #include "src/tree/split.h"
@@ -11,31 +14,33 @@ typedef struct {
     bool level_wise;       // else the leaf with the largest gain is split first
 } gs_tree_limits;
 
+// A node whose best split is known or being found. It may never join the tree.
 typedef struct {
     gs_node_split split;
     int32_t depth;
-    int32_t children; // the first of its two buds; 0 until it is opened
-    int32_t node;     // in the tree, once its parent is split
-    // For whoever finds the splits:
-    int32_t histogram;
-    int64_t first_entry, entries, all_entries;
+    int32_t children; // the first of its two child candidates; 0 until it is expanded
+    int32_t node;     // its index in the tree, once its parent is split
+    // The rest is for the caller.
+    int32_t histogram;                         // where its histogram is kept, if it is
+    int64_t first_entry, entries, all_entries; // `all_entries` counts those of all ranks
 } gs_candidate_node;
 
 typedef struct {
     gs_pool *pool;
-    gs_tree_limits shape;
+    gs_tree_limits limits;
     gs_gradient_scale scale;
-    gs_candidate_node *buds; // the root is the first
-    int64_t bud_count, bud_capacity;
-    int32_t *leaves, *imagined; // buds that are leaves of the tree so far; room for a copy
+    gs_candidate_node *candidates; // the root is the first
+    int64_t candidate_count, candidate_capacity;
+    int32_t *leaves;           // the candidates that are leaves of the tree so far
+    int32_t *simulated_leaves; // room for a copy of them
     int64_t leaf_count;
     gs_grown_node *nodes;
     int64_t node_count;
 } gs_growth;
 
 // The caller then finds the root's split.
-gs_growth gs_growth_begin(gs_pool *pool, gs_tree_limits shape, gs_gradient_scale scale);
+gs_growth gs_growth_begin(gs_pool *pool, gs_tree_limits limits, gs_gradient_scale scale);
 
-// Makes the splits that are now certain. Then lists up to `most` buds to open, and gives each two
-// children, whose splits the caller must find. Returns 0 when the tree is complete.
-int64_t gs_growth_advance(gs_growth *growth, int64_t most, int32_t *to_open);
+// Makes the splits that are now certain. Then lists up to `most` candidates to expand, and gives
+// each two children, whose splits the caller must find. Returns 0 when the tree is complete.
+int64_t gs_growth_advance(gs_growth *growth, int64_t most, int32_t *to_expand);

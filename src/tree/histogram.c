@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-// One panel stays in the first-level cache while a block of rows passes. The block's cache lines
-// then serve the other panels of a span, which all fit in the second level.
+// The loops are blocked for the caches. One panel stays in L1 while a block of rows is added to it.
+// Those rows' cache lines are then reused for the other panels of the span, which all fit in L2.
 enum { BLOCK_ROWS = 2048, FETCHED_AHEAD = 64 };
-enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS, PARTED_ROWS = 512 };
+enum { BUNDLE_LINES = 1 + GS_BIN_SLOTS, PARTITION_ROWS = 512 };
 
 int64_t gs_panel_lines(const gs_bins *bins) {
     int64_t last_bin = 1;
@@ -17,6 +17,7 @@ int64_t gs_panel_lines(const gs_bins *bins) {
     return 1 + 2 * gs_ceil_div(last_bin + 1, 2); // the search takes two bins at a time
 }
 
+// Pads a list to whole panels by repeating its last item.
 static int32_t *fill_lanes(gs_pool *pool, const int32_t *items, int64_t count, int64_t *panels) {
     *panels = gs_ceil_div(count, GS_LANES);
     int32_t *lanes = GS_NEW(pool, int32_t, (*panels * GS_LANES));
@@ -93,9 +94,10 @@ static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries,
             }
 }
 
-// A feature's usual bin holds whatever its other bins do not.
-static void part_bundles(const gs_histogram_plan *plan, gs_pair total, gs_line *panels,
-                         int64_t stride) {
+// Copies each feature's bins out of its bundle's histogram. The usual bin was not stored, so it
+// gets the node's total less the other bins.
+static void unbundle(const gs_histogram_plan *plan, gs_pair total, gs_line *panels,
+                     int64_t stride) {
     for (int64_t p = 0; p < plan->panels; p++) {
         gs_line *bins = panels + p * stride + 1;
         memset(bins - 1, 0, plan->lines * sizeof *bins);
@@ -117,11 +119,11 @@ void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, 
     gs_line head = {0};
     for (int64_t i = 0; i < count; i++) {
         head[GS_HEAD_PAIR] += entries[i].pair;
-        head[GS_HEAD_ROWS] += entries[i].stands_for;
+        head[GS_HEAD_ROWS] += entries[i].weight;
     }
     if (plan->rows->bundled) {
         build_panels(plan, entries, count, plan->of_bundles, BUNDLE_LINES, BUNDLE_LINES);
-        part_bundles(plan, head[GS_HEAD_PAIR], panels, stride);
+        unbundle(plan, head[GS_HEAD_PAIR], panels, stride);
     } else
         build_panels(plan, entries, count, panels, plan->lines, stride);
     for (int64_t p = 0; p < plan->panels; p++)
@@ -147,18 +149,19 @@ GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict p
 }
 
 int64_t gs_partition(const gs_binned_columns *columns, gs_cut cut, const gs_entry *entries,
-                     int64_t count, gs_entry *parted) {
+                     int64_t count, gs_entry *partitioned) {
     const uint8_t *column = gs_column(columns, cut.feature);
-    gs_entry *left = parted, *right = parted + count;
-    for (int64_t first = 0; first < count; first += PARTED_ROWS) {
-        const int64_t size = gs_min(PARTED_ROWS, count - first);
-        uint8_t goes_right[PARTED_ROWS];
+    gs_entry *left = partitioned, *right = partitioned + count;
+    for (int64_t first = 0; first < count; first += PARTITION_ROWS) {
+        const int64_t size = gs_min(PARTITION_ROWS, count - first);
+        uint8_t goes_right[PARTITION_ROWS];
         // In a loop of their own, the scattered loads overlap.
         for (int64_t i = 0; i < size; i++)
             goes_right[i] = column[entries[first + i].row];
         for (int64_t i = 0; i < size; i++)
             goes_right[i] = gs_cut_goes_right(cut, goes_right[i]);
-        // Writing to both ends spares a branch. A later entry overwrites the wrong copy.
+        // Each entry is written to both ends, to avoid a branch. Only one end advances, so the
+        // other copy is overwritten later.
         for (int64_t i = 0; i < size; i++) {
             const gs_entry entry = entries[first + i];
             const int64_t side = goes_right[i];
@@ -167,5 +170,5 @@ int64_t gs_partition(const gs_binned_columns *columns, gs_cut cut, const gs_entr
             right -= side;
         }
     }
-    return left - parted;
+    return left - partitioned;
 }

@@ -1,23 +1,24 @@
-// Sums of gradient pairs by feature and bin: nearly all of boosting's time.
+// Sums of gradient pairs by feature and bin. Building them takes nearly all of boosting's time.
 //
-// A histogram is cut into panels of GS_LANES features. A panel is a head and then a line for each
-// bin, with the features side by side, so that the search for a split runs down it in vectors.
-// Panels hold integers only, and may be added and subtracted element by element.
+// A histogram is cut into panels of GS_LANES features, one for each SIMD lane. A panel has a header
+// line and then a line for each bin, with the features side by side, so that the search for a split
+// runs down it in vectors. Panels hold only integers, so they can be added across ranks, and a
+// child's can be subtracted from its parent's, exactly.
 #pragma once
 
 #include "src/tree/bundles.h"
 #include "src/tree/gradients.h"
 
 enum { GS_LANES = 8 };
-// So many panels are built in one pass over the rows.
+// A span is the panels that are built in one pass over the rows.
 enum { GS_SPAN_PANELS = 8 };
 
 typedef gs_pair gs_line[GS_LANES];
 
-// What the head, line 0, holds about the whole node. Bin b is line 1 + b.
+// Line 0 is the header, with the whole node's sum of pairs and sum of weights. Bin b is line 1 + b.
 enum { GS_HEAD_PAIR, GS_HEAD_ROWS };
 
-// The features of one tree.
+// The layout of the histograms of one tree, which may see only some of the features.
 typedef struct {
     int64_t features, panels;
     int64_t lines;          // in a panel
@@ -32,7 +33,7 @@ typedef struct {
 
 int64_t gs_panel_lines(const gs_bins *bins);
 
-// `features` rise.
+// `features` must be in rising order.
 gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
                                      const gs_bundled_rows *rows, const int32_t *features,
                                      int64_t count);
@@ -45,11 +46,11 @@ gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_r
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                         gs_line *panels, int64_t stride);
 
-// Gives each bin the sum of all bins up to it. `running` may be the panel itself.
+// Writes the prefix sums over the bins to `running`, which may be the panel itself.
 void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *running);
 void gs_subtract_panel(gs_line *from, gs_line *part, int64_t lines);
 
-// Copies the entries that go left to the start of `parted` and the others to its end.
+// Copies the entries that go left to the start of `partitioned` and the others to its end.
 // Returns how many went left.
 int64_t gs_partition(const gs_binned_columns *columns, gs_cut cut, const gs_entry *entries,
-                     int64_t count, gs_entry *parted);
+                     int64_t count, gs_entry *partitioned);

@@ -17,7 +17,7 @@ GS_INLINE float at_most(float value, float limit) {
 GS_VECTORISED void gs_loss_derive(const gs_loss *loss, const float *scores, const float *targets,
                                   int64_t count, float *restrict gradients,
                                   float *restrict hessians) {
-    const float thief_weight = loss->thief_weight, limit = LARGEST_RESIDUAL * loss->reach;
+    const float thief_weight = loss->thief_weight, limit = LARGEST_RESIDUAL * loss->gradient_size;
     if (loss->kind == GS_LOGISTIC_LOSS)
         for (int64_t i = 0; i < count; i++) {
             const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : 1;
@@ -42,7 +42,7 @@ GS_VECTORISED void gs_loss_derive(const gs_loss *loss, const float *scores, cons
 // The loss that one step of the integer sum stands for.
 static double loss_step(const gs_loss *loss) {
     const double largest_weight = fmaxf(loss->thief_weight, 1);
-    return largest_weight * loss->reach * loss->reach / LOSS_STEPS;
+    return largest_weight * loss->gradient_size * loss->gradient_size / LOSS_STEPS;
 }
 
 GS_INLINE int32_t to_steps(float loss) {
@@ -51,12 +51,13 @@ GS_INLINE int32_t to_steps(float loss) {
 
 GS_VECTORISED int64_t gs_loss_sum(const gs_loss *loss, const float *scores, const float *targets,
                                   int64_t count) {
-    const float honest_weight = 1 / fmaxf(loss->thief_weight, 1), reach = loss->reach;
+    const float honest_weight = 1 / fmaxf(loss->thief_weight, 1),
+                gradient_size = loss->gradient_size;
     const float thief_weight = loss->thief_weight * honest_weight;
     int64_t sum = 0;
     if (loss->kind == GS_SQUARED_LOSS)
         for (int64_t i = 0; i < count; i++) {
-            const float residual = (scores[i] - targets[i]) / reach;
+            const float residual = (scores[i] - targets[i]) / gradient_size;
             sum += to_steps(residual * residual);
         }
     else

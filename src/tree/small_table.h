@@ -1,5 +1,6 @@
-// Looking up 16 floats at once in a small table that is aligned to 64 bytes. Permutations do it
-// several times as fast as a gather. Higher bits of an index are ignored.
+// Looks up 16 floats at once in a table of 16 to 128, which must be aligned to 64 bytes.
+// Permutations do this several times as fast as a gather. Indices are taken modulo the table's
+// size.
 #pragma once
 
 #include "src/base/simd.h"

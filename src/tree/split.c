@@ -1,15 +1,21 @@
+// With G and H the sums of gradients and hessians on a side, a cut scores G^2 / (H + l2) summed
+// over its two sides. Its gain is half of what that exceeds the unsplit node's score by.
+//
+// The prefix sums give the left side of every cut, so all cuts of a panel are scored in vectors.
+// The missing values are in bin 0, and so on the left of every cut. They are tried on the right by
+// subtracting that bin.
 #include "src/tree/split.h"
 
 #include "src/base/vector_math.h"
 
 #include <math.h>
 
-// A gain below this share of the node's own score is rounding.
+// A gain below this share of the node's own score is only rounding error.
 static const float NOISE = 1e-6f;
 // Keeps the products of the score within a float.
 static const double LARGEST_STEPS = 0x1p50;
 
-// In the round's integer steps.
+// In the integer units of this round's gs_gradient_scale.
 typedef struct {
     gs_pair total;
     float l2, least_hessian;
@@ -23,7 +29,7 @@ typedef struct {
     float highest[TRIED];                  // of each lane's even bins, and then of its odd ones
 } scores;
 
-// `withheld` is taken off every cut's left side.
+// Scores every cut of a panel. `withheld` is moved from the left side of each to the right.
 GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const gs_pair *withheld,
                                      node_terms node, scores *restrict found) {
     gs_pair less[TRIED];
@@ -73,7 +79,7 @@ static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_node_split *sp
                          (split->cut.missing_left ? 0 : bins[GS_MISSING_BIN][lane]);
     split->sides[0] = left;
     split->sides[1] = total - left;
-    // With no missing value to learn from, later ones follow most of the rows.
+    // If the node saw no missing values, those met in scoring go to its heavier side.
     if (!bins[GS_MISSING_BIN][lane])
         split->cut.missing_left = gs_pair_hessian(left) > gs_pair_hessian(total - left);
 }
@@ -98,14 +104,14 @@ void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
             const float even = found.highest[lane], odd = found.highest[GS_LANES + lane];
             const float score = even > odd ? even : odd, gain = score - unsplit;
             const int32_t feature = plan->feature[p * GS_LANES + lane];
-            const int64_t merit =
+            const int64_t priority =
                 (int64_t)((uint64_t)gs_float_bits(gain) << 32) | (INT32_MAX - feature);
-            if (merit <= best->merit || gain <= NOISE * unsplit ||
+            if (priority <= best->priority || gain <= NOISE * unsplit ||
                 gain * gain_step <= rules->least_gain)
                 continue;
             const gs_cut cut = {feature, first_bin_with(&found, lane, score),
                                 (uint8_t)missing_left};
-            *best = (gs_node_split){.merit = merit, .gain = gain * gain_step, .cut = cut};
+            *best = (gs_node_split){.priority = priority, .gain = gain * gain_step, .cut = cut};
             fill_sides(bins, lane, node.total, best);
         }
     }

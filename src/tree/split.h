@@ -9,13 +9,13 @@ typedef struct {
 } gs_split_rules;
 
 typedef struct {
-    int64_t merit; // orders splits by gain and then by feature; 0 for no split
+    int64_t priority; // higher for a larger gain, then for a lower feature; 0 for no split
     double gain;
     gs_pair sides[2];
     gs_cut cut;
 } gs_node_split;
 
-// Replaces `best` if panel `p` of a node's histogram has a split of more merit. The panel has been
-// accumulated.
+// Replaces `best` if panel `p` of a node's histogram has a split of higher priority. The panel must
+// hold the prefix sums of gs_accumulate_panel.
 void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
                      const gs_split_rules *rules, gs_gradient_scale scale, gs_node_split *best);

@@ -5,40 +5,41 @@
 
 enum { LINE = 64, PICKED_LEAVES = 64 };
 
-// A list ends with `to` 0. Given a count instead, gcc fuses the loops and does not vectorise.
-typedef struct gs_question {
+// Rows with the leaf number `from` that go right get the number `to`. A step with `to` 0 ends the
+// list: given a count instead, gcc fuses the loops and does not vectorise.
+typedef struct gs_sweep_step {
     gs_cut cut;
     uint8_t from, to;
-} question;
+} sweep_step;
 
 gs_sweep gs_sweep_create(gs_pool *pool, const gs_grown_node *nodes, int64_t count) {
-    question *questions = GS_NEW(pool, question, count / 2 + 1);
+    sweep_step *steps = GS_NEW(pool, sweep_step, count / 2 + 1);
     float *values = GS_NEW(pool, float, gs_max(count / 2 + 1, PICKED_LEAVES));
-    uint8_t number[GS_MOST_SWEPT_NODES] = {0}, asked = 0;
+    uint8_t number[GS_MOST_SWEPT_NODES] = {0}, added = 0;
     for (int64_t n = 0; n < count; n++) {
         const gs_grown_node *node = &nodes[n];
         if (!node->left) {
             values[number[n]] = node->value;
             continue;
         }
-        questions[asked] = (question){node->cut, number[n], asked + 1};
+        steps[added] = (sweep_step){node->cut, number[n], added + 1};
         number[node->left] = number[n];
-        number[node->left + 1] = ++asked;
+        number[node->left + 1] = ++added;
     }
-    return (gs_sweep){questions, values, count / 2 + 1};
+    return (gs_sweep){steps, values, count / 2 + 1};
 }
 
-GS_INLINE void ask_all(const question *questions, const gs_binned_columns *columns, int64_t first,
-                       uint8_t *restrict leaf) {
+GS_INLINE void apply_steps(const sweep_step *steps, const gs_binned_columns *columns, int64_t first,
+                           uint8_t *restrict leaf) {
     const bool more_rows = first + GS_SWEPT_ROWS < columns->rows;
-    for (const question *next = questions; next->to; next++) {
-        const question ask = *next;
-        const uint8_t *bin = gs_column(columns, ask.cut.feature) + first;
+    for (const sweep_step *next = steps; next->to; next++) {
+        const sweep_step step = *next;
+        const uint8_t *bin = gs_column(columns, step.cut.feature) + first;
         for (int i = 0; more_rows && i < GS_SWEPT_ROWS; i += LINE)
             __builtin_prefetch(bin + GS_SWEPT_ROWS + i);
         for (int i = 0; i < GS_SWEPT_ROWS; i++) {
-            const uint8_t child = gs_cut_goes_right(ask.cut, bin[i]) ? ask.to : ask.from;
-            leaf[i] = leaf[i] == ask.from ? child : leaf[i];
+            const uint8_t child = gs_cut_goes_right(step.cut, bin[i]) ? step.to : step.from;
+            leaf[i] = leaf[i] == step.from ? child : leaf[i];
         }
     }
 }
@@ -46,13 +47,13 @@ GS_INLINE void ask_all(const question *questions, const gs_binned_columns *colum
 GS_VECTORISED static void find_leaves(const gs_sweep *tree, const gs_binned_columns *columns,
                                       int64_t first, uint8_t *restrict found) {
     _Alignas(64) uint8_t leaf[GS_SWEPT_ROWS] = {0};
-    ask_all(tree->questions, columns, first, leaf);
+    apply_steps(tree->steps, columns, first, leaf);
     for (int i = 0; i < GS_SWEPT_ROWS; i++)
         found[i] = leaf[i];
 }
 
 #ifdef GS_X86
-// Returns how many rows it did: all the whole vectors.
+// Does only whole vectors of rows, and returns how many rows that was.
 GS_AVX512 static int64_t add_picked(const float *values, const uint8_t *leaf, int64_t rows,
                                     float *sums) {
     int64_t i = 0;

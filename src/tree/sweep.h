@@ -1,5 +1,9 @@
-// A small tree is evaluated fastest by putting each of its splits to all rows, in vectors of bins.
-// A row carries the number of a leaf: 0 at the root, and a new one whenever it turns right.
+// Evaluates a small tree without branches, by applying each of its splits to all rows, in vectors
+// of bins. For small trees that is faster than walking each row down.
+//
+// Each row carries a leaf number, which starts at 0. A split applies to the rows that carry its own
+// number: those that go left keep it, and those that go right get a new one. After the last split,
+// the number selects the row's value.
 #pragma once
 
 #include "src/tree/binned_columns.h"
@@ -8,7 +12,7 @@
 enum { GS_MOST_SWEPT_NODES = 2 * 256 - 1, GS_SWEPT_ROWS = 512 };
 
 typedef struct {
-    const struct gs_question *questions;
+    const struct gs_sweep_step *steps;
     const float *values; // by leaf number
     int64_t leaves;
 } gs_sweep;

@@ -17,7 +17,8 @@ static const struct part {
     {"cover", GS_F32, offsetof(gs_node, cover)},
 };
 
-// Parts take one byte or four. Spelling both out lets the compiler inline the copies.
+// A member takes one byte or four. With a constant size in each case, the compiler inlines the
+// copies.
 static void copy_part(char *to, size_t to_stride, const char *from, size_t from_stride,
                       int64_t count, size_t size) {
     for (int64_t n = 0; n < count; n++)
@@ -79,7 +80,8 @@ static gs_status read_nodes(gs_pool *pool, const gs_state *group, int64_t count,
     return GS_OK;
 }
 
-// Finds the depth. Returns what is wrong, or null if each node but the root has one earlier parent.
+// Checks a tree that was read from a file, and sets its depth. Returns what is wrong, or null if
+// the numbers are valid and every node but the root has one earlier parent.
 static const char *measure_tree(gs_tree *tree, int64_t features) {
     GS_SCRATCH(scratch);
     int32_t *depth = GS_NEW(scratch, int32_t, tree->count);

@@ -13,7 +13,7 @@ enum { GS_LEAF = -1, GS_DEEPEST_TREE = 1024 };
 // A tree is an array of nodes that starts with its root. Children come after their parent.
 typedef struct {
     int32_t feature;      // or GS_LEAF
-    float threshold;      // values up to it go left; infinite where a split only parts off NaN
+    float threshold;      // values up to it go left; infinite if only NaN goes right
     int32_t left;         // counted from the root; the right child is the next node
     uint8_t missing_left; // 1 if NaN goes left
     float value;          // of a leaf

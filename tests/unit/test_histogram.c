@@ -84,10 +84,10 @@ static const gs_loss LOGISTIC = {GS_LOGISTIC_LOSS, 1, 1};
 
 static sample draw_sample(gs_pool *pool, const gs_scored_rows *rows, gs_sampling sampling) {
     sample drawn = {GS_NEW(pool, gs_entry, ROWS)};
-    gs_mass mass;
-    drawn.count = gs_draw_entries(&LOGISTIC, rows, &sampling, drawn.entries, &mass);
+    gs_gradient_bounds bounds;
+    drawn.count = gs_draw_entries(&LOGISTIC, rows, &sampling, drawn.entries, &bounds);
     drawn.scale =
-        gs_quantise_entries(&LOGISTIC, rows, sampling.stream, mass, drawn.entries, drawn.count);
+        gs_quantise_entries(&LOGISTIC, rows, sampling.stream, bounds, drawn.entries, drawn.count);
     return drawn;
 }
 
@@ -101,7 +101,7 @@ static double assert_unbiased(const gs_scored_rows *rows, gs_sampling sampling) 
         for (const gs_entry *entry = drawn.entries; entry < drawn.entries + drawn.count; entry++) {
             gradient += gs_pair_gradient(entry->pair) / drawn.scale.gradient / 200;
             hessian += gs_pair_hessian(entry->pair) / drawn.scale.hessian / 200;
-            stood_for += (double)entry->stands_for / GS_ROW_PARTS / 200;
+            stood_for += (double)entry->weight / GS_ROW_PARTS / 200;
         }
     }
     for (int64_t i = 0; i < ROWS; i++) {

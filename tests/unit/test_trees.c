@@ -100,7 +100,7 @@ TEST(any_count_of_thresholds_on_a_feature_predicts_the_same) {
                                  {GS_LEAF, .value = (float)count, .cover = 1}};
         gs_trees_append(group, &(gs_tree){stump, GS_COUNT(stump)}, 1);
         const gs_trees trees = open_sum(pool, group);
-        assert_int_equal(gs_bin_trees(pool, &trees) != NULL, count < 255);
+        assert_int_equal(gs_predictor_create(pool, &trees).binned != NULL, count < 255);
         assert_plain_walk(&trees, &rows);
     }
 }

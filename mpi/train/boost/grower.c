@@ -1,14 +1,14 @@
 #include "mpi/train/boost/grower.h"
 
-#include "mpi/comm/share_out.h"
+#include "mpi/comm/reduce.h"
 #include "src/base/numeric.h"
 
-enum { MOST_OPENED = GS_MOST_SUMMED_NODES / 2, NONE = -1 };
+enum { MOST_EXPANDED = GS_MOST_REDUCED_NODES / 2, NONE = -1 };
 enum { BATCH_BYTES = 4 << 20, KEPT_BYTES = 192 << 20 };
 
 // A histogram to build. A sibling's histogram is its parent's less the one built.
 typedef struct {
-    int32_t bud, sibling;
+    int32_t candidate, sibling;
 } build;
 
 typedef struct {
@@ -16,61 +16,62 @@ typedef struct {
     const gs_histogram_plan *plan;
     gs_growth growth;
     int32_t kept;
-    bool counts_entries; // worth a message only where leaves are small
-    // What is being built together, and the best splits so far of each bud and its sibling.
+    // Whether to count nodes' entries over all ranks; it pays if leaves are small.
+    bool counts_entries;
+    // The histograms of this step, and the best splits so far of each candidate and its sibling.
     int build_count;
-    build builds[GS_MOST_SUMMED_NODES];
-    gs_node_split best[GS_MOST_SUMMED_NODES][2];
+    build builds[GS_MOST_REDUCED_NODES];
+    gs_node_split best[GS_MOST_REDUCED_NODES][2];
 } tree_work;
 
 gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
                            const gs_binned_columns *columns, const gs_bundled_rows *rows,
-                           int64_t features, gs_tree_limits shape, gs_split_rules rules) {
+                           int64_t features, gs_tree_limits limits, gs_split_rules rules) {
     const int64_t panels = gs_ceil_div(features, GS_LANES), lines = gs_panel_lines(bins);
     const int64_t panel_bytes = lines * (int64_t)sizeof(gs_line);
-    // Opening nodes ahead wastes a little work to save messages, which one rank does not send.
-    const int64_t opened =
-        comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_OPENED);
+    // Expanding several nodes at once wastes a little work to save messages. One rank sends none.
+    const int64_t expanded =
+        comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_EXPANDED);
     const int64_t kept =
-        gs_min(2 * shape.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
-    const gs_histogram_reducer summer =
-        gs_histogram_reducer_create(pool, comm, rows, panels, lines, 2 * opened);
+        gs_min(2 * limits.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
+    const gs_histogram_reducer reducer =
+        gs_histogram_reducer_create(pool, comm, rows, panels, lines, 2 * expanded);
     return (gs_grower){
-        .summer = summer,
+        .reducer = reducer,
         .columns = columns,
-        .shape = shape,
+        .limits = limits,
         .rules = rules,
         .entries = {GS_NEW(pool, gs_entry, columns->rows), GS_NEW(pool, gs_entry, columns->rows)},
-        .most_opened = opened,
+        .most_expanded = expanded,
         .most_kept = kept,
         // Building from so few rows is faster than fetching a histogram to subtract from.
-        .least_kept_entries = gs_min(lines, summer.small_node),
-        .kept = gs_alloc(pool, kept * summer.own_panels, panel_bytes)};
+        .least_kept_entries = gs_min(lines, reducer.small_node),
+        .kept = gs_alloc(pool, kept * reducer.own_panels, panel_bytes)};
 }
 
-static gs_entry *entries_of(const gs_grower *grower, const gs_candidate_node *bud) {
-    return grower->entries[bud->depth % 2] + bud->first_entry;
+static gs_entry *entries_of(const gs_grower *grower, const gs_candidate_node *candidate) {
+    return grower->entries[candidate->depth % 2] + candidate->first_entry;
 }
 
-static gs_line *kept_panel(const gs_grower *grower, const gs_candidate_node *bud,
+static gs_line *kept_panel(const gs_grower *grower, const gs_candidate_node *candidate,
                            int64_t own_panel) {
     return grower->kept +
-           (bud->histogram * grower->summer.own_panels + own_panel) * grower->summer.lines;
+           (candidate->histogram * grower->reducer.own_panels + own_panel) * grower->reducer.lines;
 }
 
-static bool is_worth_keeping(const gs_grower *grower, const gs_candidate_node *bud) {
-    return bud->all_entries >= grower->least_kept_entries;
+static bool is_worth_keeping(const gs_grower *grower, const gs_candidate_node *candidate) {
+    return candidate->all_entries >= grower->least_kept_entries;
 }
 
-static void add_build(tree_work *work, int32_t bud, int32_t sibling) {
-    gs_candidate_node *built = &work->growth.buds[bud];
+static void add_build(tree_work *work, int32_t candidate, int32_t sibling) {
+    gs_candidate_node *built = &work->growth.candidates[candidate];
     const bool keep = work->kept < work->grower->most_kept && is_worth_keeping(work->grower, built);
     built->histogram = keep ? work->kept++ : NONE;
-    work->builds[work->build_count++] = (build){bud, sibling};
+    work->builds[work->build_count++] = (build){candidate, sibling};
 }
 
-static void part_entries(const gs_grower *grower, const gs_candidate_node *parent,
-                         gs_candidate_node *child) {
+static void partition_entries(const gs_grower *grower, const gs_candidate_node *parent,
+                              gs_candidate_node *child) {
     child[0].first_entry = parent->first_entry;
     child[0].entries = gs_partition(grower->columns, parent->split.cut, entries_of(grower, parent),
                                     parent->entries, entries_of(grower, &child[0]));
@@ -79,7 +80,7 @@ static void part_entries(const gs_grower *grower, const gs_candidate_node *paren
 }
 
 static void plan_builds(tree_work *work, const gs_candidate_node *parent) {
-    gs_candidate_node *child = &work->growth.buds[parent->children];
+    gs_candidate_node *child = &work->growth.candidates[parent->children];
     if (parent->histogram == NONE || !is_worth_keeping(work->grower, parent)) {
         add_build(work, parent->children, NONE);
         add_build(work, parent->children + 1, NONE);
@@ -94,19 +95,19 @@ static void plan_builds(tree_work *work, const gs_candidate_node *parent) {
     add_build(work, parent->children + smaller, parent->children + !smaller);
 }
 
-static void open_buds(tree_work *work, const int32_t *to_open, int64_t count) {
-    gs_candidate_node *buds = work->growth.buds;
-    int64_t lefts[MOST_OPENED];
+static void expand_candidates(tree_work *work, const int32_t *to_expand, int64_t count) {
+    gs_candidate_node *candidates = work->growth.candidates;
+    int64_t lefts[MOST_EXPANDED];
     for (int64_t i = 0; i < count; i++) {
-        const gs_candidate_node *parent = &buds[to_open[i]];
-        part_entries(work->grower, parent, &buds[parent->children]);
-        lefts[i] = buds[parent->children].entries;
+        const gs_candidate_node *parent = &candidates[to_expand[i]];
+        partition_entries(work->grower, parent, &candidates[parent->children]);
+        lefts[i] = candidates[parent->children].entries;
     }
     if (work->counts_entries && count)
-        gs_sum_i64(work->grower->summer.comm, lefts, count);
+        gs_sum_i64(work->grower->reducer.comm, lefts, count);
     for (int64_t i = 0; i < count; i++) {
-        const gs_candidate_node *parent = &buds[to_open[i]];
-        gs_candidate_node *child = &buds[parent->children];
+        const gs_candidate_node *parent = &candidates[to_expand[i]];
+        gs_candidate_node *child = &candidates[parent->children];
         child[0].all_entries = work->counts_entries ? lefts[i] : GS_MANY_ENTRIES;
         child[1].all_entries =
             work->counts_entries ? parent->all_entries - lefts[i] : GS_MANY_ENTRIES;
@@ -117,54 +118,59 @@ static void open_buds(tree_work *work, const int32_t *to_open, int64_t count) {
 static void search_panel(void *self, int number, int64_t own_panel, gs_line *panel) {
     tree_work *work = self;
     const gs_grower *grower = work->grower;
-    const gs_candidate_node *buds = work->growth.buds;
+    const gs_candidate_node *candidates = work->growth.candidates;
     const build built = work->builds[number];
-    const int64_t p = grower->summer.first_panel + own_panel;
-    gs_line *running =
-        buds[built.bud].histogram == NONE ? panel : kept_panel(grower, &buds[built.bud], own_panel);
-    gs_accumulate_panel(panel, grower->summer.lines, running);
+    const int64_t p = grower->reducer.first_panel + own_panel;
+    gs_line *running = candidates[built.candidate].histogram == NONE
+                           ? panel
+                           : kept_panel(grower, &candidates[built.candidate], own_panel);
+    gs_accumulate_panel(panel, grower->reducer.lines, running);
     gs_node_split *best = work->best[number];
     gs_search_panel(work->plan, p, running, &grower->rules, work->growth.scale, &best[0]);
     if (built.sibling == NONE)
         return;
-    gs_line *rest = kept_panel(grower, &buds[built.sibling], own_panel);
-    gs_subtract_panel(rest, running, grower->summer.lines);
+    gs_line *rest = kept_panel(grower, &candidates[built.sibling], own_panel);
+    gs_subtract_panel(rest, running, grower->reducer.lines);
     gs_search_panel(work->plan, p, rest, &grower->rules, work->growth.scale, &best[1]);
 }
 
 static void find_splits(tree_work *work) {
-    gs_candidate_node *buds = work->growth.buds;
-    const gs_histogram_reducer *summer = &work->grower->summer;
-    gs_node_rows nodes[GS_MOST_SUMMED_NODES];
+    gs_candidate_node *candidates = work->growth.candidates;
+    const gs_histogram_reducer *reducer = &work->grower->reducer;
+    gs_node_rows nodes[GS_MOST_REDUCED_NODES];
     for (int b = 0; b < work->build_count; b++) {
-        const gs_candidate_node *bud = &buds[work->builds[b].bud];
-        nodes[b] = (gs_node_rows){entries_of(work->grower, bud), bud->entries, bud->all_entries};
+        const gs_candidate_node *candidate = &candidates[work->builds[b].candidate];
+        nodes[b] = (gs_node_rows){entries_of(work->grower, candidate), candidate->entries,
+                                  candidate->all_entries};
         work->best[b][0] = work->best[b][1] = (gs_node_split){0};
     }
-    gs_sum_nodes(summer, work->plan, nodes, work->build_count,
-                 (gs_panel_taker){work, search_panel});
-    gs_keep_largest(summer->comm, work->best, 2 * work->build_count, sizeof(gs_node_split));
+    gs_reduce_histograms(reducer, work->plan, nodes, work->build_count,
+                         (gs_panel_visitor){work, search_panel});
+    gs_keep_largest(reducer->comm, work->best, 2 * work->build_count, sizeof(gs_node_split));
     for (int b = 0; b < work->build_count; b++) {
-        buds[work->builds[b].bud].split = work->best[b][0];
+        candidates[work->builds[b].candidate].split = work->best[b][0];
         if (work->builds[b].sibling != NONE)
-            buds[work->builds[b].sibling].split = work->best[b][1];
+            candidates[work->builds[b].sibling].split = work->best[b][1];
     }
     work->build_count = 0;
 }
 
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
                        int64_t entries, gs_gradient_scale scale) {
-    const int64_t all_entries = gs_total(grower->summer.comm, entries);
-    tree_work work = {grower, plan, gs_growth_begin(pool, grower->shape, scale),
+    const int64_t all_entries = gs_total(grower->reducer.comm, entries);
+    tree_work work = {.grower = grower,
+                      .plan = plan,
+                      .growth = gs_growth_begin(pool, grower->limits, scale),
                       .counts_entries =
-                          all_entries / grower->shape.leaves <= grower->summer.small_node};
-    work.growth.buds[0].entries = entries;
-    work.growth.buds[0].all_entries = all_entries;
+                          all_entries / grower->limits.leaves <= grower->reducer.small_node};
+    work.growth.candidates[0].entries = entries;
+    work.growth.candidates[0].all_entries = all_entries;
     add_build(&work, 0, NONE);
     while (work.build_count) {
         find_splits(&work);
-        int32_t to_open[MOST_OPENED];
-        open_buds(&work, to_open, gs_growth_advance(&work.growth, grower->most_opened, to_open));
+        int32_t to_expand[MOST_EXPANDED];
+        expand_candidates(&work, to_expand,
+                          gs_growth_advance(&work.growth, grower->most_expanded, to_expand));
     }
     return work.growth;
 }

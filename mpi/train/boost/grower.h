@@ -1,25 +1,28 @@
 // Grows one tree on all ranks' rows.
 //
-// Each rank searches the panels of a histogram that it owns, and all agree on the best split.
+// Each step expands a few candidates (src/tree/growth.h). Every rank partitions its rows of them
+// between their children. The histogram of the smaller child is built and summed over the ranks
+// (reducer.h), and the larger child's is the parent's less that one. Each rank searches only the
+// panels that it owns, and one more reduction gives all ranks the best split of every child.
 #pragma once
 
-#include "mpi/train/boost/sums.h"
+#include "mpi/train/boost/reducer.h"
 #include "src/tree/growth.h"
 
 typedef struct {
-    gs_histogram_reducer summer;
+    gs_histogram_reducer reducer;
     const gs_binned_columns *columns;
-    gs_tree_limits shape;
+    gs_tree_limits limits;
     gs_split_rules rules;
-    gs_entry *entries[2]; // a node's entries lie in the one of its depth's parity
-    int64_t most_opened, most_kept, least_kept_entries;
-    gs_line *kept; // [most_kept][own_panels][lines]: of leaves, for subtracting from
+    gs_entry *entries[2]; // a node's entries are in entries[depth % 2]
+    int64_t most_expanded, most_kept, least_kept_entries;
+    gs_line *kept; // [most_kept][own_panels][lines]: leaves' histograms, to subtract from
 } gs_grower;
 
 // Collective. For trees that each see `features` features.
 gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
                            const gs_binned_columns *columns, const gs_bundled_rows *rows,
-                           int64_t features, gs_tree_limits shape, gs_split_rules rules);
+                           int64_t features, gs_tree_limits limits, gs_split_rules rules);
 
 // Collective. Grows a tree on the first `entries` of entries[0], and leaves its values unset.
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,

@@ -9,16 +9,17 @@
 // LARGE_ROWS the defaults move towards fewer and larger steps.
 static const double SMALL_ROWS = 5e4, LARGE_ROWS = 1e6;
 enum { ROWS_FOR_A_FLOOR = 5000 };
-// A change in validation loss no larger than the loss of so many average rows is taken for chance.
+// A change in validation loss counts as noise if it is within the loss of this many average rows.
 enum { NOISY_ROWS = 8 };
 
+// Interpolates geometrically between the default for small tables and that for large ones.
 static double by_size(int64_t rows, double small, double large) {
-    const double way = log((double)rows / SMALL_ROWS) / log(LARGE_ROWS / SMALL_ROWS);
-    return small * pow(large / small, fmin(fmax(way, 0), 1));
+    const double position = log((double)rows / SMALL_ROWS) / log(LARGE_ROWS / SMALL_ROWS);
+    return small * pow(large / small, fmin(fmax(position, 0), 1));
 }
 
-static gs_tree_limits choose_shape(gs_booster_kind kind, const gs_tree_options *options,
-                                   int64_t rows) {
+static gs_tree_limits choose_limits(gs_booster_kind kind, const gs_tree_options *options,
+                                    int64_t rows) {
     const int64_t usual_leaves = lround(by_size(rows, 15, 63));
     const bool level_wise = kind != GS_GBDT, leaves_given = options->leaves != GS_UNSET;
     const int64_t usual_depth = kind == GS_XGB ? lround(log2((double)usual_leaves)) : 1;
@@ -29,7 +30,7 @@ static gs_tree_limits choose_shape(gs_booster_kind kind, const gs_tree_options *
                             depth ? depth : GS_DEEPEST_TREE, level_wise};
 }
 
-// Few trees need larger steps to get anywhere.
+// If the user asks for few trees, the rate is raised so that they can still fit the data.
 static double usual_rate(const gs_tree_options *options, int64_t rows) {
     const double for_trees = options->trees == GS_UNSET ? 0 : 5 / (double)options->trees;
     return fmax(by_size(rows, 0.02, 0.1), fmin(for_trees, 0.3));
@@ -38,9 +39,10 @@ static double usual_rate(const gs_tree_options *options, int64_t rows) {
 static void choose_for_gradients(const gs_tree_options *options, gs_boost_counts counts,
                                  gs_boost_settings *settings) {
     const double rate = gs_real_or(options->learning_rate, usual_rate(options, counts.rows));
-    const double travel = counts.validation_rows ? 60 : by_size(counts.rows, 5, 30);
+    const double rate_times_rounds = counts.validation_rows ? 60 : by_size(counts.rows, 5, 30);
     settings->rate = rate;
-    settings->rounds = gs_int_or(options->trees, gs_clamp(lround(travel / rate), 50, 5000));
+    settings->rounds =
+        gs_int_or(options->trees, gs_clamp(lround(rate_times_rounds / rate), 50, 5000));
     settings->patience = gs_clamp(lround(2 / rate), 20, 500);
     // The lower the rate, the more trees there are to give every feature its turn.
     settings->feature_share = gs_real_or(options->feature_sample, fmin(fmax(10 * rate, 0.3), 1));
@@ -85,7 +87,7 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
     *settings = (gs_boost_settings){.loss = classify ? GS_LOGISTIC_LOSS : GS_SQUARED_LOSS,
                                     .bins = (int)gs_int_or(options->bins, GS_BIN_SLOTS - 1),
                                     .bundling = options->bundling,
-                                    .shape = choose_shape(kind, options, counts.rows),
+                                    .limits = choose_limits(kind, options, counts.rows),
                                     .rules.least_gain = options->min_gain,
                                     .row_share = gs_real_or(options->row_sample, 1),
                                     .goss_top = options->goss_top,

@@ -13,7 +13,7 @@ typedef struct {
     double loss_noise; // the share by which two validation losses may differ and count as equal
     int bins;
     bool bundling;
-    gs_tree_limits shape;
+    gs_tree_limits limits;
     gs_split_rules rules;
     double rate, feature_share, row_share, gradient_floor;
     double goss_top, goss_rest; // GOSS is on if goss_top is above 0

@@ -1,7 +1,7 @@
 // The boosted classifiers. Beside `curve` and `importance`, a model holds the sum `trees`, and
 // `gain` F32 [nodes]: how much each split lowered the loss.
 #include "mpi/job/loop.h"
-#include "mpi/train/boost/round.h"
+#include "mpi/train/boost/booster.h"
 #include "src/base/numeric.h"
 #include "src/tree/predict.h"
 
@@ -51,7 +51,7 @@ static gs_status open_trees(gs_pool *pool, const gs_state *model, int64_t featur
     return gs_trees_open(pool, gs_state_find(model, "trees"), features, trees, error);
 }
 
-// Takes up whatever rounds the model holds, which may be none.
+// Restores the scores and the early stopping from the rounds that the model holds, if any.
 static gs_status resume(fitting *fit, const gs_training *training, gs_pace *pace, gs_error *error) {
     GS_SCRATCH(scratch);
     gs_booster *booster = &fit->booster;
@@ -135,8 +135,8 @@ static gs_status open_boosted(gs_pool *pool, const gs_state *model, const gs_col
 }
 
 static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
-    const double gradient_bytes = 48,
-                 histogram_bytes = 2048; // of a row, and of a feature in a leaf
+    const double gradient_bytes = 48;    // of a row
+    const double histogram_bytes = 2048; // of a feature in a leaf
     const double leaves = (double)gs_int_or(options->tree.leaves, 63);
     estimate->rates.a_rank += fmin(leaves * estimate->columns * histogram_bytes, 200e6);
     // The bins are kept by row and by column.

@@ -1,4 +1,9 @@
-// The classifiers df and hddf. Training rows get all their votes from trees that never saw them.
+// Trains the deep forests df and hddf; src/forest/cascade.h describes the model.
+//
+// The scans are grown first, and then one layer at a time, until a layer fails to improve the AUC
+// or the squared error by more than noise. That layer is dropped. The votes on a training row
+// always come from trees that never saw it, so the next layer learns from inputs like those it will
+// get in scoring.
 #include "src/forest/cascade.h"
 
 #include "mpi/train/forest/forest.h"
@@ -10,11 +15,12 @@
 #include <math.h>
 
 enum { USUAL_TREES = 100, USUAL_MOST_POSITIONS = 32 };
-// Votes on training rows go by fold, the same in every forest. Out-of-bag votes would leak: among
-// like meters, a thief's comes from bags with one thief fewer, and the next layer learns to see it.
+// Votes on training rows are cross-validated, with the same folds in every forest. Out-of-bag votes
+// would leak the label: among similar meters, a thief's vote comes from bags with one thief fewer,
+// and the next layer learns to detect that.
 enum { FOLDS = 4 };
 static const double USUAL_SHARE_OF_OTHER_FOLDS = 0.85;
-// Over the root of the count of thieves, this is about the noise in a difference of two AUCs.
+// The noise in a difference of two AUCs is about NOISE / sqrt(thieves).
 static const double NOISE = 0.1;
 
 enum { TRAIN, VALIDATION, PARTS };
@@ -28,7 +34,7 @@ typedef struct {
     gs_class_vectors *vectors[PARTS];
 } cascade;
 
-// One of a scan's or a layer's forests, and where its votes go.
+// What the forests of one scan or layer share, and where their votes go.
 typedef struct {
     const char *title;
     const gs_forest_table *table;
@@ -128,9 +134,9 @@ static gs_status add_layer(gs_job *job, const cascade *deep, int64_t layer, doub
     on_vectors.train = deep->vectors[TRAIN]->rows;
     gs_forest_table table;
     GS_TRY(gs_share_forest_table(job, scratch, &on_vectors, false, &table));
-    forest_group group = {gs_format(scratch, "layer %" PRId64, layer + 1),
-                          &table,
-                          {table.bins.features, 1, 1},
+    forest_group group = {.title = gs_format(scratch, "layer %" PRId64, layer + 1),
+                          .table = &table,
+                          .windows = {table.bins.features, 1, 1},
                           .vote_stride = GS_LAYER_FORESTS};
     for (int part = 0; part < PARTS; part++) {
         group.rows[part] = &deep->vectors[part]->rows;
@@ -142,21 +148,22 @@ static gs_status add_layer(gs_job *job, const cascade *deep, int64_t layer, doub
     for (int part = 0; part < PARTS; part++) {
         float *means = GS_NEW(scratch, float, group.rows[part]->count);
         gs_class_vectors_advance(deep->vectors[part], group.votes[part], means);
-        ratings[part] = gs_rate_predictions(job->comm, on_vectors.task, group.rows[part], means);
+        ratings[part] =
+            gs_evaluate_predictions(job->comm, on_vectors.task, group.rows[part], means);
     }
     return GS_OK;
 }
 
-// Follows the validation rows where they can be rated, and else the training rows.
+// Judges by the validation rows or, if they are too few, by the training rows.
 static bool improves(gs_comm *comm, const cascade *deep, const double before[PARTS],
                      const double after[PARTS]) {
     const int part = isnan(after[VALIDATION]) ? TRAIN : VALIDATION;
     const gs_table *rated = &deep->vectors[part]->table;
     const bool classify = deep->training.task == GS_CLASSIFY;
-    int64_t evidence = 0;
+    int64_t cases = 0;
     for (int64_t i = 0; i < rated->count; i++)
-        evidence += !classify || rated->target[i] > 0;
-    const double margin = NOISE / sqrt((double)gs_total(comm, evidence));
+        cases += !classify || rated->target[i] > 0;
+    const double margin = NOISE / sqrt((double)gs_total(comm, cases));
     return classify ? after[part] > before[part] + margin
                     : after[part] < before[part] * (1 - margin);
 }

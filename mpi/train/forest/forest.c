@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum { USUAL_MOST_LEAVES = 2048 };
-// Work is samples times features tried. A rank gets through a step's in about a second.
-enum { WORK_A_STEP = 100000000, MOST_TREES_A_STEP = 64 };
+// Work is counted as samples times features tried. One step's work takes a rank about a second.
+enum { WORK_PER_STEP = 100000000, MOST_TREES_PER_STEP = 64 };
 
 typedef struct {
     int64_t trees;
@@ -18,7 +18,8 @@ typedef struct {
     bool random_cuts;
 } kind_defaults;
 
-// A bootstrap sample holds 63.2% of the rows. Extra trees leave out only enough to be rated.
+// A bootstrap sample holds 63.2% of the rows. Extra trees leave out only enough for an
+// out-of-bag estimate.
 static const kind_defaults DEFAULTS[] = {
     [GS_ONE_TREE] = {1, 1, false},
     [GS_RANDOM_FOREST] = {300, 0.632, false},
@@ -45,7 +46,7 @@ gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
     const int64_t samples = windows.positions > 1
                                 ? gs_min(table->rows * windows.positions, GS_SCANNED_SAMPLES)
                                 : table->rows;
-    // Whoever sets the size of a leaf gets trees of that grain, however many leaves it takes.
+    // If --min-leaf is given, it alone limits a tree's size, except in scanning.
     const bool capped = asked->min_leaf == GS_UNSET || windows.positions > 1;
     return (gs_forest_plan){
         .trees = kind == GS_ONE_TREE ? 1 : gs_int_or(asked->trees, usual.trees),
@@ -60,8 +61,8 @@ gs_forest_plan gs_plan_forest(const gs_training *training, gs_forest_kind kind,
 }
 
 typedef struct {
-    gs_forester *forester;
-    int64_t trees_a_rank; // in one step
+    gs_forest_grower *grower;
+    int64_t trees_per_rank; // in one step
     gs_state *group;
     gs_pool *pool; // of the open trees
     gs_tree *open;
@@ -72,14 +73,14 @@ static gs_status grow_some(gs_job *job, void *self, gs_pace *pace) {
     GS_SCRATCH(scratch);
     const growth *forest = self;
     gs_comm *comm = job->comm;
-    const int64_t trees = gs_min(forest->trees_a_rank * comm->size, pace->total - pace->done);
+    const int64_t trees = gs_min(forest->trees_per_rank * comm->size, pace->total - pace->done);
     const int64_t first = pace->done + gs_even_start(trees, comm->size, comm->rank);
     const int64_t own = pace->done + gs_even_start(trees, comm->size, comm->rank + 1) - first;
     gs_tree *grown = GS_NEW(scratch, gs_tree, own);
     gs_node *nodes = NULL;
     int64_t count = 0, capacity = 0;
     for (int64_t t = 0; t < own; count += grown[t++].count) {
-        grown[t] = gs_forester_grow(forest->forester, first + t);
+        grown[t] = gs_grow_forest_tree(forest->grower, first + t);
         nodes = gs_reserve(scratch, nodes, &capacity, count + grown[t].count, sizeof *nodes);
         memcpy(nodes + count, grown[t].nodes, (size_t)grown[t].count * sizeof *nodes);
     }
@@ -103,19 +104,21 @@ gs_status gs_grow_forest(gs_job *job, gs_pool *pool, const char *title,
         return GS_OK;
     const int64_t samples = plan->windows.positions > 1 ? GS_SCANNED_SAMPLES : table->rows;
     const int64_t work = samples * gs_max(plan->tried_features, GS_CUT_LANES);
-    growth forest = {gs_forester_create(scratch, table, plan),
-                     gs_clamp(WORK_A_STEP / work, 1, MOST_TREES_A_STEP), group, pool,
-                     GS_NEW(pool, gs_tree, plan->trees)};
+    growth forest = {.grower = gs_forest_grower_create(scratch, table, plan),
+                     .trees_per_rank = gs_clamp(WORK_PER_STEP / work, 1, MOST_TREES_PER_STEP),
+                     .group = group,
+                     .pool = pool,
+                     .open = GS_NEW(pool, gs_tree, plan->trees)};
     memcpy(forest.open, trees->tree, (size_t)trees->count * sizeof *forest.open);
     gs_pace pace = {.done = trees->count, .total = plan->trees};
     GS_TRY(gs_run_learner(job, &(gs_learner){title, &forest, grow_some}, &pace));
     trees->tree = forest.open;
     trees->count = plan->trees;
-    return gs_pause_point(job); // the loop makes none after its last step
+    return gs_pause_point(job); // gs_run_learner does not pause after its last step
 }
 
-double gs_rate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
-                           const float *predictions) {
+double gs_evaluate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
+                               const float *predictions) {
     GS_SCRATCH(scratch);
     float *predicted = GS_NEW(scratch, float, rows->count);
     float *targets = GS_NEW(scratch, float, rows->count);

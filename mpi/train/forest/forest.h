@@ -18,5 +18,5 @@ gs_status gs_grow_forest(gs_job *job, gs_pool *pool, const char *title,
 
 // Collective. The AUC, or in regression the mean squared error, of the predictions that are not
 // NaN. It is NaN where they are too few to tell.
-double gs_rate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
-                           const float *predictions);
+double gs_evaluate_predictions(gs_comm *comm, gs_task task, const gs_rows *rows,
+                               const float *predictions);

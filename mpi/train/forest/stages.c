@@ -35,7 +35,7 @@ static void save_out_of_bag(gs_comm *comm, const gs_training *training, const gs
         scratch, &training->train, gs_stream(training->seed, "rated rows", 0), share, thief_share);
     float *votes = GS_NEW(scratch, float, rows.count);
     gs_forest_vote(trees, &plan->windows, &plan->bags, &rows, votes, 1);
-    const double rating = gs_rate_predictions(comm, training->task, &rows, votes);
+    const double rating = gs_evaluate_predictions(comm, training->task, &rows, votes);
     if (!isnan(rating))
         gs_state_put_real(model, "out_of_bag", rating);
 }

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { POOLED_A_ROW = 4, LEAST_ROWS = 100 };
+enum { POOLED_PER_ROW = 4, LEAST_ROWS = 100 };
 // Leaves room below GS_MOST_SAMPLES for a keyed sample that comes out large.
 enum { MOST_ROWS = 16000000 };
 
@@ -62,15 +62,16 @@ static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *trai
 static gs_bins pooled_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int most_bins,
                            uint64_t seed) {
     GS_SCRATCH(scratch);
-    const int64_t steps = rows->table->columns->steps, count = rows->count * POOLED_A_ROW;
+    const int64_t steps = rows->table->columns->steps, count = rows->count * POOLED_PER_ROW;
     float *values = GS_NEW(scratch, float, count);
     uint64_t *keys = GS_NEW(scratch, uint64_t, count);
     for (int64_t i = 0; i < count; i++) {
-        keys[i] = gs_draw(gs_row_key(rows, i / POOLED_A_ROW), i % POOLED_A_ROW);
-        values[i] = gs_row(rows, i / POOLED_A_ROW)[gs_below(keys[i], steps)];
+        keys[i] = gs_draw(gs_row_key(rows, i / POOLED_PER_ROW), i % POOLED_PER_ROW);
+        values[i] = gs_row(rows, i / POOLED_PER_ROW)[gs_below(keys[i], steps)];
     }
     const gs_columns one_column = gs_score_column();
-    const gs_table pooled = {count, 1, values, &one_column, keys};
+    const gs_table pooled = {
+        .count = count, .width = 1, .values = values, .columns = &one_column, .key = keys};
     const gs_rows all = gs_all_rows(scratch, &pooled);
     const gs_bins bins = gs_agree_bins(scratch, comm, &all, most_bins, seed);
     gs_feature_bins *repeated = GS_NEW(pool, gs_feature_bins, steps);
@@ -79,7 +80,7 @@ static gs_bins pooled_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, in
     return (gs_bins){steps, repeated};
 }
 
-// Regression gets as many levels as the sum in a tally has room for.
+// Regression targets are quantised as finely as a gs_tally can sum them without overflow.
 static void choose_levels(gs_comm *comm, const gs_rows *rows, gs_task task,
                           gs_forest_table *table) {
     table->top_level = 1;
@@ -99,9 +100,9 @@ static void choose_levels(gs_comm *comm, const gs_rows *rows, gs_task task,
         table->level_size = (ends[1] + ends[0]) / table->top_level;
 }
 
-// Takes over `items`, a block of the pool.
-static const void *spread(gs_pool *pool, gs_comm *comm, bool copied, void *items, int64_t count,
-                          size_t item_size) {
+// Returns all ranks' items, as a private copy or shared by the node. It takes over `items`.
+static const void *distribute(gs_pool *pool, gs_comm *comm, bool copied, void *items, int64_t count,
+                              size_t item_size) {
     if (!copied || comm->size == 1)
         return gs_share_all(pool, comm, items, count, item_size, &count);
     const void *all = gs_gather_all(pool, comm, items, count, item_size, &count);
@@ -125,9 +126,9 @@ static void share_rows(gs_pool *pool, gs_comm *comm, const gs_rows *rows, double
     const bool copied =
         gs_ranks_copy_table((double)(table->rows * (width + GS_BYTES_BESIDE_BINS)),
                             gs_largest(comm, gs_comm_of_node(scratch, comm)->size), room);
-    table->values = spread(pool, comm, copied, values, count, (size_t)width);
-    table->group = spread(pool, comm, copied, group, count, sizeof *group);
-    table->level = spread(pool, comm, copied, level, count, sizeof *level);
+    table->values = distribute(pool, comm, copied, values, count, (size_t)width);
+    table->group = distribute(pool, comm, copied, group, count, sizeof *group);
+    table->level = distribute(pool, comm, copied, level, count, sizeof *level);
 }
 
 gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *training,

@@ -10,7 +10,8 @@
 gs_status gs_share_forest_table(gs_job *job, gs_pool *pool, const gs_training *training,
                                 bool for_scanning, gs_forest_table *table);
 
-// Not collective. A keyed share of the rows whose target is 1, and another of the rest.
+// Not collective. Samples by key: `thief_share` of the rows whose target is 1, and `honest_share`
+// of the others.
 gs_rows gs_sample_by_class(gs_pool *pool, const gs_rows *rows, uint64_t stream, double honest_share,
                            double thief_share);
 

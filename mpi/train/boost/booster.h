@@ -1,4 +1,5 @@
-// One round of boosting: sample, grow a tree, and add it to every row's score.
+// The state of a boosting run, and its rounds. A round samples rows and features, grows a tree on
+// their gradients, sets its leaf values, and adds it to every row's score.
 #pragma once
 
 #include "mpi/train/boost/grower.h"
@@ -21,11 +22,11 @@ typedef struct {
     gs_bins bins;
     gs_boost_rows train, validation;
     gs_bundled_rows bundled;
-    int64_t features_a_tree;
+    int64_t features_per_tree;
     gs_grower grower;
 } gs_booster;
 
-// Collective. Settles the options and bins the rows. Their scores are left for the caller to set.
+// Collective. Fills in the options' defaults and bins the rows. The caller then sets their scores.
 gs_status gs_booster_prepare(gs_pool *pool, gs_job *job, gs_booster_kind kind,
                              const gs_training *training, gs_booster *booster);
 

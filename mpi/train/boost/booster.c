@@ -1,5 +1,6 @@
-#include "mpi/train/boost/round.h"
+#include "mpi/train/boost/booster.h"
 
+#include "mpi/train/binning.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
 #include "src/tree/sweep.h"
@@ -11,8 +12,76 @@ static const double LARGEST_LOGIT_STEP = 10;
 // An AdaBoost tree without errors would otherwise get an infinite vote.
 static const double LEAST_ERROR = 1e-4;
 
+static int64_t count_thieves(const gs_rows *rows) {
+    int64_t thieves = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        thieves += gs_is_thief(rows, i);
+    return thieves;
+}
+
+static gs_boost_counts count_rows(gs_comm *comm, const gs_training *training) {
+    int64_t counts[] = {training->train.count, count_thieves(&training->train),
+                        training->validation.count, count_thieves(&training->validation)};
+    gs_sum_i64(comm, counts, GS_COUNT(counts));
+    return (gs_boost_counts){counts[0], counts[1], counts[2], counts[3]};
+}
+
+static gs_boost_rows prepare_rows(gs_pool *pool, const gs_booster *booster, const gs_rows *rows,
+                                  int64_t total, int64_t thieves) {
+    return (gs_boost_rows){gs_score_rows(pool, rows), gs_bin_columns(pool, &booster->bins, rows),
+                           (double)total + (booster->loss.thief_weight - 1.0) * (double)thieves};
+}
+
+// Regression starts from the mean target. The largest distance from it sets the gradients' scale.
+static gs_status centre_targets(gs_job *job, gs_booster *booster) {
+    const gs_scored_rows *rows = &booster->train.scored;
+    gs_exact sum = {0};
+    for (int64_t i = 0; i < rows->count; i++)
+        gs_exact_add(&sum, rows->targets[i]);
+    gs_sum_exact(job->comm, &sum, 1);
+    booster->base = (float)(gs_exact_value(&sum) / booster->train.weight);
+    double gradient_size = 0x1p-64;
+    for (int64_t i = 0; i < rows->count; i++)
+        gradient_size = fmax(gradient_size, fabs((double)rows->targets[i] - booster->base));
+    gs_max_f64(job->comm, &gradient_size, 1);
+    if (!isfinite(booster->base) || gradient_size > 0x1p64)
+        return GS_FAIL(&job->error, "a value to be predicted is missing or too large");
+    booster->loss.gradient_size = (float)gradient_size;
+    return GS_OK;
+}
+
+gs_status gs_booster_prepare(gs_pool *pool, gs_job *job, gs_booster_kind kind,
+                             const gs_training *training, gs_booster *booster) {
+    const gs_boost_counts counts = count_rows(job->comm, training);
+    const gs_boost_settings *settings = &booster->settings;
+    *booster = (gs_booster){.comm = job->comm, .seed = training->seed};
+    GS_TRY(gs_choose_boost_settings(kind, training, counts, &booster->settings, &job->error));
+    if (gs_any(job->comm, training->train.count > UINT32_MAX))
+        return GS_FAIL(&job->error, "boosting takes at most 4 billion rows a rank; use more ranks");
+    booster->loss = (gs_loss){
+        .kind = settings->loss, .thief_weight = (float)settings->thief_weight, .gradient_size = 1};
+    booster->bins =
+        gs_agree_bins(pool, job->comm, &training->train, settings->bins, training->seed);
+    booster->train = prepare_rows(pool, booster, &training->train, counts.rows, counts.thieves);
+    booster->validation = prepare_rows(pool, booster, &training->validation, counts.validation_rows,
+                                       counts.validation_thieves);
+    const gs_binned_columns *columns = &booster->train.columns;
+    booster->bundled = gs_bundle_rows(pool, &booster->bins, columns, settings->bundling);
+    booster->features_per_tree =
+        gs_max(1, lround(settings->feature_share * (double)columns->features));
+    booster->grower =
+        gs_grower_create(pool, job->comm, &booster->bins, columns, &booster->bundled,
+                         booster->features_per_tree, settings->limits, settings->rules);
+    if (settings->loss == GS_SQUARED_LOSS)
+        return centre_targets(job, booster);
+    const double odds = (double)counts.thieves / (double)(counts.rows - counts.thieves);
+    booster->base = (float)log(settings->thief_weight * odds);
+    return GS_OK;
+}
+
+// Selection sampling, which yields the features in rising order.
 static gs_histogram_plan draw_features(gs_pool *pool, const gs_booster *booster, int64_t round) {
-    const int64_t all = booster->bins.features, wanted = booster->features_a_tree;
+    const int64_t all = booster->bins.features, wanted = booster->features_per_tree;
     gs_rng rng = {.stream = gs_stream(booster->seed, "feature sample", round)};
     int32_t *features = GS_NEW(pool, int32_t, wanted);
     for (int32_t f = 0, taken = 0; taken < wanted; f++)
@@ -39,11 +108,11 @@ static gs_growth grow(gs_pool *pool, const gs_booster *booster, int64_t round) {
     const gs_scored_rows *rows = &booster->train.scored;
     const gs_sampling sampling = choose_sampling(pool, booster, round);
     gs_entry *entries = booster->grower.entries[0];
-    gs_mass mass;
-    const int64_t count = gs_draw_entries(&booster->loss, rows, &sampling, entries, &mass);
-    gs_sum_i64(booster->comm, (int64_t *)&mass, 2);
+    gs_gradient_bounds bounds;
+    const int64_t count = gs_draw_entries(&booster->loss, rows, &sampling, entries, &bounds);
+    gs_sum_i64(booster->comm, (int64_t *)&bounds, 2);
     const gs_gradient_scale scale =
-        gs_quantise_entries(&booster->loss, rows, sampling.stream, mass, entries, count);
+        gs_quantise_entries(&booster->loss, rows, sampling.stream, bounds, entries, count);
     const gs_histogram_plan plan = draw_features(pool, booster, round);
     return gs_grow_tree(pool, &booster->grower, &plan, count, scale);
 }
@@ -57,7 +126,8 @@ static void set_newton_steps(const gs_boost_settings *settings, gs_grown_node *n
     }
 }
 
-// Each leaf votes for its heavier class, and the whole tree by the odds that it is right.
+// AdaBoost: each leaf votes for its heavier class. The size of the vote is the log-odds that the
+// tree is right, over the weighted rows.
 static void set_votes(const gs_boost_settings *settings, gs_grown_node *nodes, int64_t count) {
     double margin = 0;
     for (int64_t n = 1; n < count; n++)

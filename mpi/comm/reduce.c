@@ -1,4 +1,4 @@
-#include "mpi/comm/share_out.h"
+#include "mpi/comm/reduce.h"
 
 #include "mpi/comm/calls.h"
 #include "src/base/numeric.h"
@@ -11,26 +11,29 @@ typedef struct {
     int64_t *values, count;
 } half;
 
-// Either rank may be MPI_PROC_NULL. Short messages are added up while they are still in the cache.
-static void trade(gs_comm *comm, const half *given, int to, const half *kept, int from,
-                  int64_t *room) {
+// Sends `given` to one rank, and adds to `kept` what another sends. Either rank may be
+// MPI_PROC_NULL. The messages are short, so that each is added while it is still in the cache.
+static void exchange_halves(gs_comm *comm, const half *given, int to, const half *kept, int from,
+                            int64_t *buffer) {
     const int64_t sent = to == MPI_PROC_NULL ? 0 : given->count;
     const int64_t received = from == MPI_PROC_NULL ? 0 : kept->count;
-    for (int64_t done = 0; done < gs_max(sent, received); done += GS_SHARE_OUT_ROOM) {
-        const int out = (int)gs_clamp(sent - done, 0, GS_SHARE_OUT_ROOM);
-        const int in = (int)gs_clamp(received - done, 0, GS_SHARE_OUT_ROOM);
+    for (int64_t done = 0; done < gs_max(sent, received); done += GS_REDUCE_BUFFER_VALUES) {
+        const int out = (int)gs_clamp(sent - done, 0, GS_REDUCE_BUFFER_VALUES);
+        const int in = (int)gs_clamp(received - done, 0, GS_REDUCE_BUFFER_VALUES);
         MPI_Sendrecv(given->values + gs_min(done, sent), out, MPI_INT64_T, out ? to : MPI_PROC_NULL,
-                     0, room, in, MPI_INT64_T, in ? from : MPI_PROC_NULL, 0, comm->handle,
+                     0, buffer, in, MPI_INT64_T, in ? from : MPI_PROC_NULL, 0, comm->handle,
                      MPI_STATUS_IGNORE);
         if (in)
-            MPI_Reduce_local(room, kept->values + done, in, MPI_INT64_T, MPI_SUM);
+            MPI_Reduce_local(buffer, kept->values + done, in, MPI_INT64_T, MPI_SUM);
     }
 }
 
-// Recursive halving. MPI_Reduce_scatter copies its whole input twice over, which takes longer than
+// Recursive halving: the ranks split into two halves, and each rank sends a partner in the other
+// half the blocks that that half will own. Each half then does the same, until every rank is alone.
+// MPI_Reduce_scatter is not used because it copies its whole input twice, which takes longer than
 // building a small node's histogram.
-void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
-                       int64_t *room) {
+void gs_reduce_scatter(gs_comm *comm, int64_t *blocks, int64_t count, int64_t block_length,
+                       int64_t *buffer) {
     GS_COMMUNICATING(comm);
     for (int first = 0, end = comm->size; end - first > 1;) {
         const int middle = (first + end + 1) / 2, side = comm->rank >= middle;
@@ -44,11 +47,11 @@ void gs_sum_shared_out(gs_comm *comm, int64_t *blocks, int64_t count, int64_t bl
         const int partner = comm->rank - kept->first + given->first;
         // Of an odd number of ranks, the middle one has no partner and gives to the last.
         if (partner == given->end)
-            trade(comm, given, end - 1, kept, MPI_PROC_NULL, room);
+            exchange_halves(comm, given, end - 1, kept, MPI_PROC_NULL, buffer);
         else
-            trade(comm, given, partner, kept, partner, room);
+            exchange_halves(comm, given, partner, kept, partner, buffer);
         if ((end - first) % 2 && comm->rank == end - 1)
-            trade(comm, given, MPI_PROC_NULL, kept, middle - 1, room);
+            exchange_halves(comm, given, MPI_PROC_NULL, kept, middle - 1, buffer);
         first = kept->first;
         end = kept->end;
     }

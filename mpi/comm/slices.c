@@ -24,7 +24,7 @@ gs_slices gs_slices_plan(gs_pool *pool, gs_comm *comm, int64_t first, int64_t en
                         .starts = GS_NEW(pool, int, size),
                         .send_counts = GS_NEW(pool, int, size),
                         .arrival_counts = GS_NEW(pool, int, size),
-                        .room_starts = GS_NEW(pool, int, size)};
+                        .buffer_starts = GS_NEW(pool, int, size)};
     slices.team = gs_comm_split(pool, comm, comm->rank / size);
     slices.same_slice = gs_comm_split(pool, comm, place);
     const int64_t own = slices.end - slices.first;
@@ -36,9 +36,9 @@ gs_slices gs_slices_plan(gs_pool *pool, gs_comm *comm, int64_t first, int64_t en
             continue;
         slices.send_counts[member] = slices.lengths[member];
         slices.arrival_counts[member] = (int)own;
-        slices.room_starts[member] = (int)own * others++;
+        slices.buffer_starts[member] = (int)own * others++;
     }
-    slices.room = GS_NEW(pool, uint32_t, (size - 1) * own);
+    slices.buffer = GS_NEW(pool, uint32_t, (size - 1) * own);
     return slices;
 }
 
@@ -52,11 +52,11 @@ void gs_slices_sum(const gs_slices *slices, int32_t *values) {
     GS_COMMUNICATING(slices->all);
     const int64_t own = slices->end - slices->first;
     if (slices->team->size > 1)
-        MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->room,
-                      slices->arrival_counts, slices->room_starts, MPI_INT32_T,
+        MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->buffer,
+                      slices->arrival_counts, slices->buffer_starts, MPI_INT32_T,
                       slices->team->handle);
     for (int other = 0; other < slices->team->size - 1; other++)
-        add_to((uint32_t *)values + slices->first, slices->room + other * own, own);
+        add_to((uint32_t *)values + slices->first, slices->buffer + other * own, own);
     if (slices->same_slice->size > 1)
         gs_sum_i32(slices->same_slice, values + slices->first, own);
 }
@@ -66,7 +66,7 @@ void gs_slices_combine(const gs_slices *slices, int64_t *numbers, int64_t count)
     gs_sum_i64(slices->team, numbers, count);
 }
 
-void gs_slices_spread(const gs_slices *slices, float *values) {
+void gs_slices_gather(const gs_slices *slices, float *values) {
     GS_COMMUNICATING(slices->all);
     if (slices->team->size > 1)
         MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_FLOAT, values, slices->lengths, slices->starts,

@@ -20,22 +20,22 @@ struct gs_draws {
     gs_comm *comm;
     gs_draw_plan plan;
     gs_portion portion;
-    cell_list *own[KINDS]; // of each own stretch
-    gs_keyed *order; // all stretches, by their mains, so that the order of the paths has no say
-    double *weights[KINDS]; // in that order, summed up to and including each
+    cell_list *own[KINDS];  // of each own stretch
+    gs_keyed *order;        // all stretches by a hash of their mains, not by the order of the files
+    double *weights[KINDS]; // cumulative, in that order
 };
 
 typedef struct {
     int64_t stretch;
     uint64_t cell_bits;
     int32_t kind, anchor;
-    float pace;
+    float speed;
 } request;
 
 static bool is_of_kind(const gs_draw_plan *plan, const gs_stretch *stretch, int64_t cell,
                        int kind) {
     const float *mains = stretch->watts[GS_MAINS];
-    const bool on = stretch->watts[GS_APPLIANCE][cell] > plan->recipe->gate_watts;
+    const bool on = stretch->watts[GS_APPLIANCE][cell] > plan->options->gate_watts;
     const bool changes =
         fabsf(mains[cell] - mains[cell - 1]) > BUSY_CHANGE * plan->coding->appliance_watts;
     return gs_is_labelled(stretch, cell) &&
@@ -66,7 +66,8 @@ static gs_keyed *order_stretches(gs_pool *pool, const gs_draws *draws) {
     return all;
 }
 
-// A house weighs the square root of its cells, so that one keen user does not drown the others.
+// A house's weight is the square root of its number of cells of this kind, so that one house that
+// uses the appliance heavily does not dominate.
 static void weigh_stretches(gs_pool *pool, gs_draws *draws, int kind) {
     GS_SCRATCH(scratch);
     const gs_houses *houses = draws->plan.houses;
@@ -107,10 +108,10 @@ gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan
 static request draw_place(const gs_draws *draws, gs_rng *rng, double on_share) {
     const gs_draw_plan *plan = &draws->plan;
     const bool on = gs_uniform(gs_next(rng)) < on_share;
-    const bool busy = gs_uniform(gs_next(rng)) < plan->recipe->busy_share;
+    const bool busy = gs_uniform(gs_next(rng)) < plan->options->busy_share;
     int kind = on ? ON_CELL : busy ? BUSY_CELL : ANY_CELL;
     kind = total_weight(draws, kind) > 0 ? kind : ANY_CELL;
-    // The first stretch whose summed weight reaches a positive point has some weight of its own.
+    // The point is above zero, so the search never lands on a stretch without weight.
     const double point = (1 - gs_uniform(gs_next(rng))) * total_weight(draws, kind);
     int64_t low = 0, high = plan->houses->stretch_count - 1;
     while (low < high) {
@@ -121,17 +122,21 @@ static request draw_place(const gs_draws *draws, gs_rng *rng, double on_share) {
             high = middle;
     }
     const int64_t anchor = gs_below(gs_next(rng), plan->coding->window);
-    return (request){draws->order[low].index, gs_next(rng), kind,
-                     plan->midpoint ? plan->coding->window / 2 : anchor, 1};
+    return (request){.stretch = draws->order[low].index,
+                     .cell_bits = gs_next(rng),
+                     .kind = kind,
+                     .anchor = plan->midpoint ? plan->coding->window / 2 : anchor,
+                     .speed = 1};
 }
 
-// Fills `window[GS_SIGNALS][length]` from the labelled cells that adjoin one, within its portion.
+// Fills `window[GS_SIGNALS][length]` around the requested cell. It uses only the unbroken run of
+// labelled cells around that one, within the portion.
 static void cut(const gs_draws *draws, const request *asked, float *window) {
     const int64_t own = asked->stretch - draws->plan.houses->first_own;
     const gs_stretch *stretch = &draws->plan.houses->own[own];
     const cell_list *list = &draws->own[asked->kind][own];
     const int64_t cell = list->cells[gs_below(asked->cell_bits, list->count)];
-    const int64_t length = draws->plan.coding->window, reach = (int64_t)(length * asked->pace) + 1;
+    const int64_t length = draws->plan.coding->window, reach = (int64_t)(length * asked->speed) + 1;
     const gs_cells limit = {gs_max(stretch->bounds[draws->portion], cell - reach),
                             gs_min(stretch->bounds[draws->portion + 1], cell + reach)};
     gs_cells run = {cell, cell + 1};
@@ -140,7 +145,7 @@ static void cut(const gs_draws *draws, const request *asked, float *window) {
     while (run.end < limit.end && gs_is_labelled(stretch, run.end))
         run.end++;
     for (int signal = 0; signal < GS_SIGNALS; signal++)
-        gs_cut_window(stretch->watts[signal], run, cell, asked->anchor, asked->pace, length,
+        gs_cut_window(stretch->watts[signal], run, cell, asked->anchor, asked->speed, length,
                       window + signal * length);
 }
 
@@ -165,17 +170,17 @@ gs_windows_drawn gs_draw_windows(gs_pool *pool, const gs_draws *draws, int64_t f
     GS_SCRATCH(scratch);
     const gs_draw_plan *plan = &draws->plan;
     const int64_t length = plan->coding->window;
-    const double strength = draws->portion == GS_TRAINING_TIME ? plan->recipe->augment : 0;
+    const double strength = draws->portion == GS_TRAINING_TIME ? plan->options->augment : 0;
     const uint64_t stream = gs_stream(plan->seed, "windows", draws->portion);
     gs_augmenter *augmenters = GS_NEW(scratch, gs_augmenter, count);
     request *requests = GS_NEW(scratch, request, 2 * count);
     for (int64_t i = 0; i < count; i++) {
         augmenters[i] =
             (gs_augmenter){{gs_draw(stream, first + i)}, strength, plan->activation_seconds};
-        requests[2 * i] = draw_place(draws, &augmenters[i].rng, plan->recipe->on_share);
-        requests[2 * i].pace = gs_draw_own_pace(&augmenters[i]);
+        requests[2 * i] = draw_place(draws, &augmenters[i].rng, plan->options->on_share);
+        requests[2 * i].speed = gs_draw_own_speed(&augmenters[i]);
         requests[2 * i + 1] = draw_place(draws, &augmenters[i].rng, 0);
-        requests[2 * i + 1].pace = gs_draw_other_pace(&augmenters[i]);
+        requests[2 * i + 1].speed = gs_draw_other_speed(&augmenters[i]);
     }
     const float *pairs = fetch(scratch, draws, requests, 2 * count);
     const gs_windows_drawn drawn = {gs_alloc(pool, count * length, sizeof(float)),

@@ -1,5 +1,9 @@
-// Windows drawn at random from one portion of the houses. Window number n is the same whichever
-// rank asks for it, and whichever holds its cells.
+// Draws windows at random from one portion of the houses' time.
+//
+// A draw first picks a kind of cell, then a stretch in proportion to its weight for that kind, and
+// sends a request to the rank that holds the stretch. That rank picks a cell of the kind, cuts the
+// window around it and sends it back. Every choice is keyed by the window's number, so window n is
+// the same whichever rank asks for it and whichever holds its cells.
 #pragma once
 
 #include "mpi/nilm/houses.h"
@@ -7,7 +11,7 @@
 
 typedef struct {
     const gs_houses *houses;
-    const gs_nilm_options *recipe;
+    const gs_nilm_options *options;
     const gs_coding *coding;
     uint64_t seed;
     double activation_seconds;

@@ -59,12 +59,14 @@ gs_status gs_habits_observe(gs_job *job, const gs_houses *houses, double thresho
                                           "and --on-watts is %g",
                                           houses->request.appliance, sums.peaks[HIGHEST_WATTS],
                                           threshold));
-    *habits = (gs_habits){sums.counts[CELLS],
-                          sums.counts[ON_CELLS],
-                          sums.peaks[HIGHEST_WATTS],
-                          sqrt(gs_exact_value(&sums.on_squares) / (double)sums.counts[ON_CELLS]),
-                          -sums.peaks[NEGATED_LOWEST_MAINS],
-                          sums.peaks[HIGHEST_MAINS],
-                          (double)sums.counts[SQUARED_LENGTHS] / (double)sums.counts[ACTIVE_CELLS]};
+    *habits = (gs_habits){
+        .cells = sums.counts[CELLS],
+        .on_cells = sums.counts[ON_CELLS],
+        .highest_watts = sums.peaks[HIGHEST_WATTS],
+        .on_watts = sqrt(gs_exact_value(&sums.on_squares) / (double)sums.counts[ON_CELLS]),
+        .lowest_mains = -sums.peaks[NEGATED_LOWEST_MAINS],
+        .highest_mains = sums.peaks[HIGHEST_MAINS],
+        .activation_cells =
+            (double)sums.counts[SQUARED_LENGTHS] / (double)sums.counts[ACTIVE_CELLS]};
     return GS_OK;
 }

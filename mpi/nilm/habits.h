@@ -1,4 +1,4 @@
-// What the training time shows of the appliance and the mains.
+// Statistics of the appliance and the mains over the training time.
 #pragma once
 
 #include "mpi/nilm/houses.h"
@@ -7,7 +7,7 @@ typedef struct {
     int64_t cells, on_cells;
     double highest_watts, on_watts; // of the appliance; the second is its root mean square when on
     double lowest_mains, highest_mains;
-    double activation_cells; // the length of the activation that a cell in one lies in, on average
+    double activation_cells; // the mean length of an activation, weighted by length
 } gs_habits;
 
 // Collective. Refuses an appliance that is never above `threshold` watts.

@@ -1,5 +1,9 @@
-// Lets a model recognise the time that it learned from, whatever the files are called by then.
-// It keeps a hash of each block of mains in that time, beside the time's span in that house.
+// Lets a model recognise the data that it was trained on, even if the files have been renamed, so
+// that an evaluation can leave that data out.
+//
+// The model keeps a hash of each block of 256 cells of mains that it learned from, with the whole
+// span of time that it learned from in that house. One matching block then marks that span as
+// known.
 #pragma once
 
 #include "mpi/nilm/houses.h"
@@ -12,6 +16,6 @@ typedef struct {
     int64_t known, unseen; // labelled cells
 } gs_known_time;
 
-// Collective. Takes the labels off the time that the model learned from, unless there is no other.
+// Collective. Removes the labels of the time that the model learned from, unless none would remain.
 gs_status gs_known_time_leave_out(gs_job *job, const gs_state *model, gs_houses *houses,
                                   gs_known_time *found);

@@ -1,4 +1,7 @@
-// Support vector regression on Nystrom features of an RBF kernel, by reweighted least squares.
+// Support vector regression with an RBF kernel, by Nystrom's method: the function is a weighted sum
+// of kernels around a few landmark rows. The weights are fitted by iteratively reweighted least
+// squares. Each round sums the normal equations over all ranks' rows, and solves them.
+//
 // A model holds `landmarks` F32 [count][width], `gamma`, and `coefficients` F64 [count + 1]: one
 // for the kernel with each landmark, then a constant.
 #include "mpi/job/loop.h"
@@ -43,7 +46,7 @@ static const float *kernel_rows(const svr *self, const gs_rows *rows, int64_t fi
     return values;
 }
 
-// Row `i`'s kernel, given that of the row before.
+// Returns row i's kernel values, given the previous row's. It computes a block of rows when needed.
 static const float *next_kernel(const svr *self, const gs_rows *rows, int64_t i,
                                 const float *before) {
     return i % GS_DISTANCE_ROWS ? before + self->landmarks.count : kernel_rows(self, rows, i);
@@ -63,7 +66,7 @@ static gs_status reweigh(gs_job *job, void *learner, gs_pace *pace) {
     fitting *fit = learner;
     const int64_t count = fit->model.landmarks.count, order = count + 1;
     gs_gram gram = gs_gram_begin(scratch, order);
-    double *pull = GS_NEW(scratch, double, order);
+    double *right_side = GS_NEW(scratch, double, order);
     const float *kernel = NULL;
     for (int64_t i = 0; i < fit->rows->count; i++) {
         kernel = next_kernel(&fit->model, fit->rows, i, kernel);
@@ -71,21 +74,21 @@ static gs_status reweigh(gs_job *job, void *learner, gs_pace *pace) {
         const double error = pace->done ? predict(&fit->model, kernel) - target : 1;
         const double above = 0.5 / fmax(fabs(error - EPSILON), EPSILON);
         const double below = 0.5 / fmax(fabs(error + EPSILON), EPSILON);
-        const double aim = above * (target + EPSILON) + below * (target - EPSILON);
+        const double weighted_target = above * (target + EPSILON) + below * (target - EPSILON);
         double *row = gs_gram_next_row(&gram);
         const double root = row[count] = sqrt(above + below);
         for (int64_t k = 0; k < count; k++) {
             row[k] = root * kernel[k];
-            pull[k] += aim * kernel[k];
+            right_side[k] += weighted_target * kernel[k];
         }
-        pull[count] += aim;
+        right_side[count] += weighted_target;
     }
     double *matrix = gs_gram_finish(job->comm, &gram);
-    gs_sum_reals(job->comm, pull, order);
+    gs_sum_reals(job->comm, right_side, order);
     for (int64_t i = 0; i < count * count; i++)
         matrix[i / count * order + i % count] += fit->penalty[i];
-    GS_TRY(gs_ridge_solve(job, matrix, order, JITTER, pull));
-    memcpy(fit->model.coefficients, pull, (size_t)order * sizeof *pull);
+    GS_TRY(gs_ridge_solve(job, matrix, order, JITTER, right_side));
+    memcpy(fit->model.coefficients, right_side, (size_t)order * sizeof *right_side);
     gs_state_put_int(fit->saved, "rounds", ++pace->done);
     return GS_OK;
 }

@@ -6,11 +6,17 @@
 
 #include <inttypes.h>
 
-enum { LEAST_LANE = 16, LARGEST_LANE = 64, WANTED_LANES = 4, LARGEST_WIDE_LANE = 128 };
-// The loss is recorded, and validated on so many windows, this many times.
+enum {
+    LEAST_MICROBATCH = 16,
+    LARGEST_MICROBATCH = 64,
+    WANTED_MICROBATCHES = 4,
+    LARGEST_WIDE_MICROBATCH = 128
+};
+// During a run the loss is recorded CHECKS times, each with a validation on the same windows.
 enum { CHECKS = 10, VALIDATION_WINDOWS = 1024 };
 
-// Step s has the windows from s * batch on, cut into lanes, of which a rank takes an even run.
+// Step s has the windows from s * batch on. They are cut into micro-batches, and each rank takes an
+// equal run of those.
 typedef struct {
     const gs_nilm_training *training;
     const gs_nilm_network *net;
@@ -20,15 +26,15 @@ typedef struct {
     gs_pool *pool, *of_step;
     int64_t count; // of this rank's windows in the step
     gs_windows_drawn drawn;
-} feed;
+} window_loader;
 
-static void prepare_step(void *feeding, int64_t step) {
-    feed *self = feeding;
+static void prepare_step(void *loader, int64_t step) {
+    window_loader *self = loader;
     const int64_t lane_rows = self->net->network->lane_rows, ranks = self->comm->size;
     const int64_t rows = gs_clamp(self->windows - step * self->batch, 0, self->batch);
-    const int64_t lanes = gs_ceil_div(rows, lane_rows);
-    const int64_t first = gs_even_start(lanes, ranks, self->comm->rank) * lane_rows;
-    const int64_t end = gs_even_start(lanes, ranks, self->comm->rank + 1) * lane_rows;
+    const int64_t microbatches = gs_ceil_div(rows, lane_rows);
+    const int64_t first = gs_even_start(microbatches, ranks, self->comm->rank) * lane_rows;
+    const int64_t end = gs_even_start(microbatches, ranks, self->comm->rank + 1) * lane_rows;
     self->count = gs_max(0, gs_min(end, rows) - first);
     gs_pool_destroy(self->of_step);
     self->of_step = gs_pool_create(self->pool);
@@ -36,9 +42,9 @@ static void prepare_step(void *feeding, int64_t step) {
         gs_draw_windows(self->of_step, self->draws, step * self->batch + first, self->count);
 }
 
-static bool load_lane(void *feeding, int64_t step, int64_t index, gs_network *network) {
+static bool load_microbatch(void *loader, int64_t step, int64_t index, gs_network *network) {
     (void)step;
-    const feed *self = feeding;
+    const window_loader *self = loader;
     const gs_nilm_network *net = self->net;
     const gs_coding *coding = self->training->coding;
     const int64_t first = index * network->lane_rows, outputs = net->power->size;
@@ -64,51 +70,61 @@ static gs_nilm_network create(gs_pool *pool, const gs_nilm_training *training, i
                                   training->coding, lane_rows);
 }
 
-static int64_t choose_lane_rows(const gs_nilm_method *method, int64_t batch) {
+static int64_t choose_microbatch_rows(const gs_nilm_method *method, int64_t batch) {
     if (method->wide)
-        return gs_clamp(batch / 2, LEAST_LANE, LARGEST_WIDE_LANE);
-    return gs_clamp(batch / WANTED_LANES, LEAST_LANE, LARGEST_LANE);
+        return gs_clamp(batch / 2, LEAST_MICROBATCH, LARGEST_WIDE_MICROBATCH);
+    return gs_clamp(batch / WANTED_MICROBATCHES, LEAST_MICROBATCH, LARGEST_MICROBATCH);
 }
 
 gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, gs_state *learned) {
     GS_SCRATCH(scratch);
-    const gs_nilm_options *recipe = &training->options->nilm;
+    const gs_nilm_options *options = &training->options->nilm;
     const uint64_t seed = training->options->common.seed;
-    const int64_t lane_rows = choose_lane_rows(training->method, recipe->batch);
-    const int64_t lanes = gs_ceil_div(recipe->batch, lane_rows);
-    if (job->comm->size > lanes)
+    const int64_t lane_rows = choose_microbatch_rows(training->method, options->batch);
+    const int64_t microbatches = gs_ceil_div(options->batch, lane_rows);
+    if (job->comm->size > microbatches)
         gs_say(job,
                "a batch of %" PRId64 " keeps only %" PRId64
                " ranks busy; raise --batch to use more",
-               recipe->batch, lanes);
+               options->batch, microbatches);
     const gs_nilm_network net = create(scratch, training, lane_rows);
     gs_weights_initialise(net.network, seed);
-    feed train = {training,        &net,   job->comm, training->train, recipe->batch,
-                  recipe->windows, scratch};
-    feed validation = train;
+    window_loader train = {.training = training,
+                           .net = &net,
+                           .comm = job->comm,
+                           .draws = training->train,
+                           .batch = options->batch,
+                           .windows = options->windows,
+                           .pool = scratch};
+    window_loader validation = train;
     validation.draws = training->validation;
     validation.batch = validation.windows = VALIDATION_WINDOWS;
-    const int64_t steps = gs_ceil_div(recipe->windows, recipe->batch);
+    const int64_t steps = gs_ceil_div(options->windows, options->batch);
     const int64_t epoch_steps = gs_ceil_div(steps, CHECKS);
     const gs_network_plan plan = {
-        training->method->name,
-        seed,
-        {GS_ADAM, recipe->rate, .momentum = 0.9, .clip = 1, .warm_up = 0.05, .decay = 1},
-        gs_ceil_div(steps, epoch_steps),
-        epoch_steps,
+        .title = training->method->name,
+        .seed = seed,
+        .optimiser = {.kind = GS_ADAM,
+                      .rate = options->rate,
+                      .momentum = 0.9,
+                      .clip = 1,
+                      .warm_up = 0.05,
+                      .decay = 1},
+        .epochs = gs_ceil_div(steps, epoch_steps),
+        .epoch_steps = epoch_steps,
         .patience = CHECKS,
-        .train = {&train, load_lane, prepare_step},
-        .validation =
-            validation.draws ? (gs_lanes){&validation, load_lane, prepare_step} : (gs_lanes){0}};
+        .train = {&train, load_microbatch, prepare_step},
+        .validation = validation.draws ? (gs_loader){&validation, load_microbatch, prepare_step}
+                                       : (gs_loader){0}};
     return gs_train_network(job, net.network, &plan, learned);
 }
 
-static gs_answers answer(void *self, int64_t windows) {
+static gs_window_outputs predict(void *self, int64_t windows) {
     const gs_nilm_network *net = self;
     net->network->lane.rows = windows;
     gs_network_forward(net->network, net->power);
-    return (gs_answers){net->power->output, net->logits ? net->logits->output : NULL,
-                        net->attention ? gs_attention_weights(net->attention) : NULL};
+    return (gs_window_outputs){net->power->output, net->logits ? net->logits->output : NULL,
+                               net->attention ? gs_attention_weights(net->attention) : NULL};
 }
 
 gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training,
@@ -116,7 +132,10 @@ gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training
                                  gs_error *error) {
     gs_nilm_network *net = GS_NEW(pool, gs_nilm_network, 1);
     *net = create(pool, training, GS_WINDOWS_AT_ONCE);
-    *estimator = (gs_estimator){net->mains->shape.channels, net->power->size, net->mains->output,
-                                net, answer};
+    *estimator = (gs_estimator){.channels = net->mains->shape.channels,
+                                .outputs = net->power->size,
+                                .inputs = net->mains->output,
+                                .self = net,
+                                .predict = predict};
     return gs_weights_load(net->network, gs_state_find(learned, "weights"), error);
 }

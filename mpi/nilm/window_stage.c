@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { WINDOWS_A_ROUND = 2048, TRAINING_WINDOWS_A_VALIDATION_WINDOW = 8 };
+enum { WINDOWS_PER_ROUND = 2048, TRAINING_TO_VALIDATION_RATIO = 8 };
 
 typedef struct {
     gs_table table;
@@ -21,8 +21,12 @@ static window_table *create_table(gs_pool *pool, const gs_coding *coding, int64_
     self->values = gs_alloc(pool, capacity * coding->window, sizeof(float));
     self->targets = GS_NEW(pool, float, capacity);
     self->keys = GS_NEW(pool, uint64_t, capacity);
-    self->table = (gs_table){0,          coding->window, self->values, &self->columns,
-                             self->keys, self->keys,     self->targets};
+    self->table = (gs_table){.width = coding->window,
+                             .values = self->values,
+                             .columns = &self->columns,
+                             .key = self->keys,
+                             .group = self->keys,
+                             .target = self->targets};
     return self;
 }
 
@@ -31,9 +35,9 @@ static void add_windows(window_table *self, gs_comm *comm, const gs_coding *codi
                         const gs_draws *draws, int64_t total) {
     const int64_t first = gs_even_start(total, comm->size, comm->rank), length = coding->window;
     const int64_t own = gs_even_start(total, comm->size, comm->rank + 1) - first;
-    for (int64_t done = 0; done < gs_ceil_div(total, comm->size); done += WINDOWS_A_ROUND) {
+    for (int64_t done = 0; done < gs_ceil_div(total, comm->size); done += WINDOWS_PER_ROUND) {
         GS_SCRATCH(scratch);
-        const int64_t count = gs_clamp(own - done, 0, WINDOWS_A_ROUND);
+        const int64_t count = gs_clamp(own - done, 0, WINDOWS_PER_ROUND);
         const gs_windows_drawn drawn = gs_draw_windows(scratch, draws, first + done, count);
         for (int64_t i = 0; i < count; i++) {
             const int64_t row = self->table.count++;
@@ -61,7 +65,7 @@ gs_status gs_fit_window_stage(gs_job *job, const gs_nilm_training *training, gs_
     gs_comm *comm = job->comm;
     const int64_t windows = training->options->nilm.windows;
     const int64_t checked =
-        training->validation ? gs_ceil_div(windows, TRAINING_WINDOWS_A_VALIDATION_WINDOW) : 0;
+        training->validation ? gs_ceil_div(windows, TRAINING_TO_VALIDATION_RATIO) : 0;
     window_table *self =
         create_table(scratch, training->coding,
                      gs_ceil_div(windows, comm->size) + gs_ceil_div(checked, comm->size));
@@ -69,12 +73,12 @@ gs_status gs_fit_window_stage(gs_job *job, const gs_nilm_training *training, gs_
     const int64_t trained = self->table.count;
     add_windows(self, comm, training->coding, training->validation, checked);
     const gs_rows all = gs_all_rows(scratch, &self->table);
-    const gs_training rows = {gs_stage_options_of(training->options),
-                              training->options->common.seed,
-                              GS_REGRESS,
-                              gs_rows_slice(&all, 0, trained),
-                              gs_rows_slice(&all, trained, all.count - trained),
-                              gs_rows_slice(&all, 0, 0)};
+    const gs_training rows = {.options = gs_stage_options_of(training->options),
+                              .seed = training->options->common.seed,
+                              .task = GS_REGRESS,
+                              .train = gs_rows_slice(&all, 0, trained),
+                              .validation = gs_rows_slice(&all, trained, all.count - trained),
+                              .unlabelled = gs_rows_slice(&all, 0, 0)};
     return training->method->stage->fit(job, &rows, learned);
 }
 
@@ -84,11 +88,11 @@ typedef struct {
     float power[GS_WINDOWS_AT_ONCE];
 } regressor;
 
-static gs_answers answer(void *regressing, int64_t windows) {
+static gs_window_outputs predict(void *regressing, int64_t windows) {
     regressor *self = regressing;
     self->rows.count = windows;
     self->mapper.apply(self->mapper.self, &self->rows, self->power);
-    return (gs_answers){self->power};
+    return (gs_window_outputs){self->power};
 }
 
 gs_status gs_open_window_stage(gs_pool *pool, const gs_nilm_training *training,
@@ -97,6 +101,7 @@ gs_status gs_open_window_stage(gs_pool *pool, const gs_nilm_training *training,
     windows->table.count = GS_WINDOWS_AT_ONCE;
     regressor *self = GS_NEW(pool, regressor, 1);
     self->rows = gs_all_rows(pool, &windows->table);
-    *estimator = (gs_estimator){1, 1, windows->values, self, answer};
+    *estimator = (gs_estimator){
+        .channels = 1, .outputs = 1, .inputs = windows->values, .self = self, .predict = predict};
     return training->method->stage->open(pool, learned, &windows->columns, &self->mapper, error);
 }

@@ -20,7 +20,8 @@ static const struct {
     {"mains", GS_MAINS_NAMES, OTHER_ON_WATTS},
 };
 
-// The plug of each kind; 0 where there is none, or where the data set's editions disagree.
+// For each house, a digit for each kind: the number of its plug. It is 0 where there is none, or
+// where the data set's editions disagree.
 static const char *const REFIT_PLUGS[REFIT_HOUSES + 1] = {
     "00000", "15600", "12358", "26589", "14089", "13478", "02367", "15609",
     "14089", "13467", "45680", "13467", "10000", "03489", "00000", "13470",
@@ -33,7 +34,7 @@ static int kind_of(const char *name) {
     return -1;
 }
 
-// The lower, the better.
+// Returns 0 for the same name, 1 or more for a synonym (the best first), or NO_MATCH.
 static int64_t plain_match(const char *name, const char *wanted) {
     if (gs_same_name(name, wanted))
         return 0;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-// As in src/schema/names.h.
+// Names of the mains, as a list for gs_name_among (src/schema/names.h).
 #define GS_MAINS_NAMES                                                                             \
     "aggregate|mains|main|use|total|wholehouse|housetotal|totalpower|aggregatepower|mainspower|"   \
     "aggregatew|mainsw|activepower|power|watts"
@@ -20,7 +20,7 @@ typedef struct {
 // them followed by a digit, as in air1 and air2.
 gs_channels gs_find_channels(const char *const *names, int64_t count, const char *wanted);
 
-// The usual threshold for an appliance of this name.
+// The usual power above which an appliance of this name counts as on.
 double gs_usual_on_watts(const char *appliance);
 
 // What REFIT's publishers list on a plug (1 to 9) of a house, if it is a known appliance; or null.

@@ -3,28 +3,29 @@
 #include <math.h>
 
 // At a strength of 1. A factor lies between e to the power of minus and plus its spread.
-static const double OWN_SPREAD = 0.15, OTHER_POWER_SPREAD = 0.4, OTHER_PACE_SPREAD = 0.6;
+static const double OWN_SPREAD = 0.15, OTHER_POWER_SPREAD = 0.4, OTHER_SPEED_SPREAD = 0.6;
 static const double MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
 
 // A made-up heater stands for the ovens, irons and dryers of houses that training never saw.
 static const double HEATER_WATTS = 1800, HEATER_SPREAD = 0.7, PAUSE_SPREAD = 1.5, JITTER = 0.5;
 enum { MOST_BURSTS = 7 };
-// An appliance that is done sooner, such as a kettle, is itself just such a burst.
+// No heater is added for an appliance with shorter activations, such as a kettle: it looks like
+// one.
 enum { LEAST_SECONDS_FOR_HEATERS = 900 };
 
 static double draw_factor(gs_rng *rng, double spread) {
     return exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
 }
 
-float gs_draw_own_pace(gs_augmenter *augmenter) {
+float gs_draw_own_speed(gs_augmenter *augmenter) {
     return (float)draw_factor(&augmenter->rng, augmenter->strength * OWN_SPREAD);
 }
 
-float gs_draw_other_pace(gs_augmenter *augmenter) {
-    return (float)draw_factor(&augmenter->rng, augmenter->strength * OTHER_PACE_SPREAD);
+float gs_draw_other_speed(gs_augmenter *augmenter) {
+    return (float)draw_factor(&augmenter->rng, augmenter->strength * OTHER_SPEED_SPREAD);
 }
 
-// Without its lowest level, which the window has already.
+// Adds the other window's mains, less its appliance and its base load: this window has its own.
 static void add_other_load(const float *other, int64_t length, float gain, float *mains) {
     float lowest = INFINITY;
     for (int64_t i = 0; i < length; i++)

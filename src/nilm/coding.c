@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum { LEVEL, LOG_LEVEL, LOG_CHANGE, RELATIVE_CHANNELS };
-// In multiples of the appliance's power; beside a small one, an oven would swamp the inputs.
+// A cap, in multiples of the appliance's power. Without it, an oven would swamp a small appliance.
 static const float HIGHEST_LEVEL = 8;
-// Logarithms let a pump be seen beside a heater. They are nearly linear below this.
+// The log channels keep a small load visible beside a large one. They are nearly linear below this.
 static const float QUIET_WATTS = 30;
 
 int64_t gs_network_channels(const gs_coding *coding) {

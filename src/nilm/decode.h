@@ -1,4 +1,8 @@
-// From a method's answers for windows to one estimate for each cell.
+// Turns a method's outputs for windows into one estimate for each cell.
+//
+// Windows slide over each unbroken run of mains, `stride` cells apart, so several may cover a cell.
+// Its estimate is the mean of their values, or for a gated network the median. With a hard gate it
+// is 0 if the gates are less than half open on average.
 #pragma once
 
 #include "src/nilm/coding.h"
@@ -10,7 +14,7 @@ enum { GS_WINDOWS_AT_ONCE = 48 };
 typedef struct {
     const float *power; // in units of the coding's appliance_watts
     const float *logits, *attention;
-} gs_answers;
+} gs_window_outputs;
 
 // A trained method, ready to use on one rank.
 typedef struct {
@@ -18,7 +22,7 @@ typedef struct {
     int64_t outputs;  // the window's length, or 1 for its midpoint
     float *inputs;    // [GS_WINDOWS_AT_ONCE][window][channels], for the caller to fill
     void *self;
-    gs_answers (*answer)(void *self, int64_t windows);
+    gs_window_outputs (*predict)(void *self, int64_t windows);
 } gs_estimator;
 
 typedef struct {

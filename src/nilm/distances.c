@@ -12,16 +12,16 @@ static float squared_length(const float *values, int64_t width) {
 }
 
 gs_points gs_points_create(gs_pool *pool, const float *points, int64_t count, int64_t width) {
-    const gs_points self = {gs_simd_level(),
-                            count,
-                            width,
-                            gs_alloc(pool, width * count, sizeof(float)),
-                            GS_NEW(pool, float, count),
-                            gs_alloc(pool, GS_DISTANCE_ROWS * width, sizeof(float)),
-                            gs_alloc(pool, GS_DISTANCE_ROWS * count, sizeof(float))};
-    gs_transpose(self.simd, points, width, count, width, self.turned, count);
+    const gs_points self = {.simd = gs_simd_level(),
+                            .count = count,
+                            .width = width,
+                            .transposed = gs_alloc(pool, width * count, sizeof(float)),
+                            .squares = GS_NEW(pool, float, count),
+                            .rows = gs_alloc(pool, GS_DISTANCE_ROWS * width, sizeof(float)),
+                            .result = gs_alloc(pool, GS_DISTANCE_ROWS * count, sizeof(float))};
+    gs_transpose(self.simd, points, width, count, width, self.transposed, count);
     for (int64_t i = 0; i < width * count; i++)
-        self.turned[i] *= -2;
+        self.transposed[i] *= -2;
     for (int64_t i = 0; i < count; i++)
         self.squares[i] = squared_length(points + i * width, width);
     return self;
@@ -36,13 +36,13 @@ float *gs_squared_distances(const gs_points *points, const gs_rows *rows) {
     const int64_t width = points->width;
     for (int64_t i = 0; i < rows->count; i++)
         memcpy(points->rows + i * width, gs_row(rows, i), (size_t)width * sizeof(float));
-    const gs_product product = {rows->count,
-                                points->count,
-                                width,
+    const gs_product product = {.rows = rows->count,
+                                .columns = points->count,
+                                .depth = width,
                                 .a = points->rows,
                                 .a_row = {width},
                                 .a_depth = {1},
-                                .b = points->turned,
+                                .b = points->transposed,
                                 .b_stride = points->count,
                                 .c = points->result,
                                 .c_stride = points->count,

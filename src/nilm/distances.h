@@ -1,4 +1,5 @@
-// Squared distances from rows to a fixed set of points, through one matrix product.
+// Squared distances from rows to a fixed set of points. Since |x - p|^2 = |x|^2 - 2 x.p + |p|^2,
+// one matrix product gives them all.
 #pragma once
 
 #include "src/base/simd.h"
@@ -9,8 +10,8 @@ enum { GS_DISTANCE_ROWS = 48 };
 typedef struct {
     gs_simd simd;
     int64_t count, width;
-    float *turned;  // [width][count]: the points, times -2
-    float *squares; // of their lengths
+    float *transposed; // [width][count]: the points, times -2
+    float *squares;    // of their lengths
     float *rows, *result;
 } gs_points;
 

@@ -7,12 +7,12 @@
 
 enum { ARNN_FILTERS = 32, ARNN_WIDTH = 4, ARNN_UNITS = 64, ARNN_DENSE = 128, GATE_DENSE = 256 };
 enum { POINT_DENSE = 1024, CODE_UNITS = 128, DAE_FILTERS = 8 };
-static const float QUIET_START = 0.03f;
+static const float UNGATED_OUTPUT_SCALE = 0.03f;
 
 static gs_layer *convolve(const char *name, gs_layer *input, int64_t filters, int64_t width,
                           gs_activation activation) {
     gs_layer *layer = gs_sequence_convolution(name, input, filters, width, activation);
-    // A ReLU halves the variance, which a deep stack would soon lose.
+    // He initialisation: a ReLU halves the variance, so in a deep stack the signal would fade.
     layer->tensors[0]->spread *= activation == GS_RELU ? sqrtf(2) : 1;
     return layer;
 }
@@ -36,7 +36,7 @@ static gs_layer *power_output(gs_layer *input, int64_t steps) {
     return layer;
 }
 
-static gs_layer *regression_branch(gs_nilm_network *net, const gs_nilm_options *recipe) {
+static gs_layer *regression_branch(gs_nilm_network *net, const gs_nilm_options *options) {
     static const char *const NAMES[] = {"filter_1", "filter_2", "filter_3", "filter_4"};
     gs_layer *features = net->mains;
     for (int i = 0; i < GS_COUNT(NAMES); i++)
@@ -45,23 +45,23 @@ static gs_layer *regression_branch(gs_nilm_network *net, const gs_nilm_options *
     net->attention =
         gs_attention("attention", states, convolve("keys", states, ARNN_UNITS, 1, GS_TANH));
     gs_layer *power =
-        power_output(gs_dense("context", net->attention, ARNN_DENSE, GS_RELU), recipe->window);
-    return recipe->shortcuts ? gs_add(power, gs_step_score("step_power", states)) : power;
+        power_output(gs_dense("context", net->attention, ARNN_DENSE, GS_RELU), options->window);
+    return options->shortcuts ? gs_add(power, gs_step_score("step_power", states)) : power;
 }
 
-static gs_layer *gate_branch(const gs_nilm_network *net, const gs_nilm_options *recipe) {
+static gs_layer *gate_branch(const gs_nilm_network *net, const gs_nilm_options *options) {
     gs_layer *features = convolution_stack(net->mains, 6);
     gs_layer *hidden = gs_dense("gate_hidden", features, GATE_DENSE, GS_RELU);
-    gs_layer *logits = gs_dense("gate", hidden, recipe->window, GS_LINEAR);
-    return recipe->shortcuts ? gs_add(logits, gs_step_score("step_gate", features)) : logits;
+    gs_layer *logits = gs_dense("gate", hidden, options->window, GS_LINEAR);
+    return options->shortcuts ? gs_add(logits, gs_step_score("step_gate", features)) : logits;
 }
 
-void gs_arnn(gs_nilm_network *net, const gs_nilm_options *recipe) {
-    net->logits = gate_branch(net, recipe);
+void gs_arnn(gs_nilm_network *net, const gs_nilm_options *options) {
+    net->logits = gate_branch(net, options);
     // An input that stays zero leaves only the bias.
-    gs_layer *power = recipe->branches == GS_CLASSIFIER_ALONE
-                          ? power_output(gs_input(net->network, gs_flat(1)), recipe->window)
-                          : regression_branch(net, recipe);
+    gs_layer *power = options->branches == GS_CLASSIFIER_ALONE
+                          ? power_output(gs_input(net->network, gs_flat(1)), options->window)
+                          : regression_branch(net, options);
     net->power = gs_gate(power, net->logits);
 }
 
@@ -70,26 +70,26 @@ static gs_layer *stack_to_outputs(gs_layer *mains, int64_t outputs) {
     return gs_dense("power", hidden, outputs, GS_LINEAR);
 }
 
-void gs_seq2point(gs_nilm_network *net, const gs_nilm_options *recipe) {
-    (void)recipe;
+void gs_seq2point(gs_nilm_network *net, const gs_nilm_options *options) {
+    (void)options;
     net->power = stack_to_outputs(net->mains, 1);
 }
 
-void gs_seq2seq(gs_nilm_network *net, const gs_nilm_options *recipe) {
-    net->power = stack_to_outputs(net->mains, recipe->window);
+void gs_seq2seq(gs_nilm_network *net, const gs_nilm_options *options) {
+    net->power = stack_to_outputs(net->mains, options->window);
 }
 
-void gs_denoising_autoencoder(gs_nilm_network *net, const gs_nilm_options *recipe) {
+void gs_denoising_autoencoder(gs_nilm_network *net, const gs_nilm_options *options) {
     gs_layer *filtered = convolve("filter", net->mains, DAE_FILTERS, 4, GS_LINEAR);
     gs_layer *encoded = gs_dense("encoder", filtered, filtered->size, GS_RELU);
     gs_layer *code = gs_dense("code", encoded, CODE_UNITS, GS_RELU);
     gs_layer *decoded = gs_dense("decoder", code, filtered->size, GS_RELU);
-    decoded->shape = (gs_shape){1, recipe->window, DAE_FILTERS};
+    decoded->shape = (gs_shape){1, options->window, DAE_FILTERS};
     net->power = convolve("power", decoded, 1, 4, GS_LINEAR);
 }
 
-void gs_lstm_to_point(gs_nilm_network *net, const gs_nilm_options *recipe) {
-    (void)recipe;
+void gs_lstm_to_point(gs_nilm_network *net, const gs_nilm_options *options) {
+    (void)options;
     gs_layer *filtered = convolve("filter", net->mains, 16, 4, GS_LINEAR);
     gs_layer *states =
         gs_bidirectional_lstm("lstm_2", gs_bidirectional_lstm("lstm_1", filtered, 32), 32);
@@ -97,24 +97,25 @@ void gs_lstm_to_point(gs_nilm_network *net, const gs_nilm_options *recipe) {
 }
 
 gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architecture,
-                                       const gs_nilm_options *recipe, const gs_coding *coding,
+                                       const gs_nilm_options *options, const gs_coding *coding,
                                        int64_t lane_rows) {
     gs_nilm_network net = {gs_network_create(pool, lane_rows)};
     net.mains = gs_input(net.network, (gs_shape){1, coding->window, gs_network_channels(coding)});
-    architecture(&net, recipe);
-    // Without a gate, a random estimate is so far off that the first steps switch most units off
-    // for good, and its noise outlasts the training.
+    architecture(&net, options);
+    // Without a gate, the output layer starts small. Otherwise the first estimates are so far off
+    // that the first steps switch most ReLUs off for good, and the initial noise outlasts the
+    // training.
     if (!net.logits)
-        net.power->tensors[0]->spread *= QUIET_START;
+        net.power->tensors[0]->spread *= UNGATED_OUTPUT_SCALE;
     // These weights make each loss a mean over the outputs.
     const float outputs = (float)net.power->size;
     net.true_power = gs_input(net.network, net.power->shape);
     gs_squared_error(net.power, net.true_power, 2 / outputs);
-    if (recipe->absolute_weight > 0)
-        gs_absolute_error(net.power, net.true_power, (float)recipe->absolute_weight / outputs);
+    if (options->absolute_weight > 0)
+        gs_absolute_error(net.power, net.true_power, (float)options->absolute_weight / outputs);
     if (net.logits) {
         net.true_gate = gs_input(net.network, net.power->shape);
-        gs_cross_entropy(net.logits, net.true_gate, (float)recipe->gate_weight / outputs);
+        gs_cross_entropy(net.logits, net.true_gate, (float)options->gate_weight / outputs);
     }
     return net;
 }

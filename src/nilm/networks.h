@@ -14,10 +14,10 @@ typedef struct {
 } gs_nilm_network;
 
 // Each adds its layers to `mains`, and sets `power` and whatever else it has.
-typedef void gs_architecture(gs_nilm_network *net, const gs_nilm_options *recipe);
+typedef void gs_architecture(gs_nilm_network *net, const gs_nilm_options *options);
 gs_architecture gs_arnn, gs_seq2point, gs_seq2seq, gs_denoising_autoencoder, gs_lstm_to_point;
 
 // With its losses, but without weights yet.
 gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architecture,
-                                       const gs_nilm_options *recipe, const gs_coding *coding,
+                                       const gs_nilm_options *options, const gs_coding *coding,
                                        int64_t lane_rows);

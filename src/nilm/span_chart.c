@@ -22,25 +22,32 @@ void gs_draw_span(gs_text *svg, const char *title, const gs_span_point *points, 
             known[series] |= !isnan(values[i]);
         }
         if (known[series])
-            lines[shown++] =
-                (gs_line){names[series], series ? lines[TIME].y : NULL, values, count, GS_LINE_THIN,
-                          series - 1};
+            lines[shown++] = (gs_line){.name = names[series],
+                                       .x = series ? lines[TIME].y : NULL,
+                                       .y = values,
+                                       .count = count,
+                                       .style = GS_LINE_THIN,
+                                       .colour = series - 1};
     }
     const int below = POWER_HEIGHT + LEGEND_HEIGHT, power_lines = shown - 1 - known[ATTENTION];
     const gs_axis time = {.kind = GS_AXIS_TIME};
     gs_text_add(svg, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d'>\n", WIDTH,
                 below + known[ATTENTION] * (ATTENTION_HEIGHT + LEGEND_HEIGHT));
-    gs_chart_draw(svg,
-                  &(gs_chart){title, time, {"watts"}, lines + 1, power_lines, WIDTH, POWER_HEIGHT});
+    gs_chart_draw(svg, &(gs_chart){.title = title,
+                                   .x = time,
+                                   .y = {"watts"},
+                                   .lines = lines + 1,
+                                   .line_count = power_lines,
+                                   .width = WIDTH,
+                                   .height = POWER_HEIGHT});
     if (known[ATTENTION]) {
         gs_text_add(svg, "<g transform='translate(0 %d)'>", below);
-        gs_chart_draw(svg, &(gs_chart){NULL,
-                                       time,
-                                       {"weight (1: an even share)"},
-                                       &lines[shown - 1],
-                                       1,
-                                       WIDTH,
-                                       ATTENTION_HEIGHT});
+        gs_chart_draw(svg, &(gs_chart){.x = time,
+                                       .y = {"weight (1: an even share)"},
+                                       .lines = &lines[shown - 1],
+                                       .line_count = 1,
+                                       .width = WIDTH,
+                                       .height = ATTENTION_HEIGHT});
         gs_text_add(svg, "</g>\n");
     }
     gs_text_add(svg, "</svg>\n");

@@ -92,9 +92,9 @@ bool gs_is_labelled(const gs_stretch *stretch, int64_t cell) {
     return !isnan(stretch->watts[GS_MAINS][cell]) && !isnan(stretch->watts[GS_APPLIANCE][cell]);
 }
 
-void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float pace,
+void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float speed,
                    int64_t length, float *window) {
     for (int64_t i = 0; i < length; i++)
         window[i] =
-            signal[gs_clamp(cell + lrintf((float)(i - anchor) * pace), run.first, run.end - 1)];
+            signal[gs_clamp(cell + lrintf((float)(i - anchor) * speed), run.first, run.end - 1)];
 }

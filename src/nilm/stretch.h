@@ -1,7 +1,8 @@
-// A piece of one house's time on an even grid: the unit that ranks share out.
+// A stretch is a piece of one house's time, cut into cells of equal length. It is the unit that is
+// divided among the ranks.
 //
-// Its own cells lie between two margins, which repeat its neighbours' cells, so that any window
-// around an own cell can be cut without them.
+// Its own cells lie between two margins, which repeat cells of the neighbouring stretches. So any
+// window around an own cell can be cut without communication.
 #pragma once
 
 #include "src/nilm/power.h"
@@ -32,21 +33,21 @@ typedef struct {
 void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count);
 
 // Makes a gap of every run of at least `least` cells with the very same mains, since that is a
-// meter or logger that repeats its last value. Returns how many own cells went.
+// meter or logger that repeats its last value. Returns how many own cells became gaps.
 int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least);
 
 static inline int64_t gs_cell_time(const gs_stretch *stretch, int64_t cell) {
     return stretch->start + cell * stretch->step;
 }
 
-// Of one signal in a portion, margins included.
+// A hash of one signal in a portion, margins included.
 uint64_t gs_hash_portion(const gs_stretch *stretch, gs_signal signal, gs_portion portion);
 // The own cells of a portion.
 gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion);
 // Whether a cell has both signals.
 bool gs_is_labelled(const gs_stretch *stretch, int64_t cell);
 
-// Fills `window[length]` so that place `anchor` has `cell`, and each place lies `pace` cells after
+// Fills `window[length]` so that place `anchor` has `cell`, and each place lies `speed` cells after
 // the one before. Beyond the ends of `run`, its first or last cell is repeated.
-void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float pace,
+void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float speed,
                    int64_t length, float *window);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-// A loop of at most 8 rounds, unrolled so that the arrays it indexes can stay in registers.
+// A loop of at most 8 iterations, unrolled so that the arrays it indexes can stay in registers.
 #define GS_UNROLLED _Pragma("GCC unroll 8") for
 
 enum { GS_CACHE_LINE_FLOATS = 16 };
@@ -52,7 +52,9 @@ GS_INLINE void gs_set_multiple(float *restrict to, float factor, const float *fr
         to[i] = factor * from[i];
 }
 
-// gs_sigmoid in half the time. Explicit fused operations round alike in a loop's body and tail.
+// Like gs_sigmoid, in half the time. It writes e^-x as 2^n e^r, with n whole and e^r from a Taylor
+// series. The fused multiply-adds are explicit, so a loop's vector body and scalar tail round
+// alike.
 GS_INLINE float gs_fused_sigmoid(float x) {
     float power = x * (float)-M_LOG2E;
     power = power < -126 ? -126 : power;
@@ -67,3 +69,25 @@ GS_INLINE float gs_fused_sigmoid(float x) {
 GS_INLINE float gs_fused_tanh(float x) {
     return fmaf(2, gs_fused_sigmoid(2 * x), -1);
 }
+
+// Small gradients and moments decay into denormal numbers, on which x86 arithmetic is very slow.
+#ifdef GS_X86
+#include <pmmintrin.h>
+
+static inline unsigned gs_denormals_flush(void) {
+    const unsigned before = _mm_getcsr();
+    _mm_setcsr(before | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    return before;
+}
+
+static inline void gs_denormals_restore(const unsigned *before) {
+    _mm_setcsr(*before);
+}
+
+// Treats denormals as zeros until the enclosing block is left.
+#define GS_WITHOUT_DENORMALS()                                                                     \
+    const unsigned denormals_ __attribute__((cleanup(gs_denormals_restore), unused)) =             \
+        gs_denormals_flush()
+#else
+#define GS_WITHOUT_DENORMALS() ((void)0)
+#endif

@@ -4,7 +4,7 @@
 
 #include "src/nn/network.h"
 
-// Its `output` is filled by whoever loads a lane. Targets of losses are inputs too.
+// Its `output` is filled by whoever loads a micro-batch. Targets of losses are inputs too.
 static inline gs_layer *gs_input(gs_network *network, gs_shape shape) {
     return gs_layer_add(network, (gs_layer){.shape = shape});
 }
@@ -20,8 +20,8 @@ typedef enum { GS_SAME, GS_VALID, GS_SAME_TO_POOL } gs_padding;
 // A kernel of 1 x 1 is a dense layer applied to each step.
 gs_layer *gs_convolution(const char *name, gs_layer *input, gs_shape kernel, gs_padding padding,
                          gs_activation activation);
-// Halves the width, and the height unless that is 1, rounding down. A rising activation gives the
-// same result here as before the pooling, for less work.
+// Halves the width, and the height unless that is 1, rounding down. A monotonic activation gives
+// the same result here as before the pooling, for less work.
 gs_layer *gs_max_pool(gs_layer *input, gs_activation activation);
 
 // While training, zeroes a keyed share of the values and scales up the rest.
@@ -33,7 +33,7 @@ gs_layer *gs_add(gs_layer *left, gs_layer *right);
 
 // Layers for sequences, which have a height of 1.
 
-// The same as gs_convolution with GS_SAME, but for rounding; about twice as fast for widths 4 to 6.
+// Equals gs_convolution with GS_SAME up to rounding, and is about twice as fast for widths 4 to 6.
 gs_layer *gs_sequence_convolution(const char *name, gs_layer *input, int64_t filters, int64_t width,
                                   gs_activation activation);
 // One linear output for each step, with the same weights for all steps.

@@ -1,6 +1,6 @@
 #include "src/nn/network.h"
 
-#include "src/nn/denormals.h"
+#include "src/nn/arithmetic.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,10 +45,13 @@ gs_tensor *gs_layer_add_tensor(gs_layer *layer, gs_tensor description) {
 }
 
 void gs_layer_add_weights_and_bias(gs_layer *layer, int64_t inputs, int64_t outputs) {
-    // This spread keeps the variance of the inputs.
+    // LeCun's uniform initialisation: the outputs start with the variance of the inputs.
     const float spread = sqrtf(3 / (float)inputs);
-    gs_layer_add_tensor(layer,
-                        (gs_tensor){"weights", inputs, outputs, .spread = spread, .decays = true});
+    gs_layer_add_tensor(layer, (gs_tensor){.name = "weights",
+                                           .rows = inputs,
+                                           .columns = outputs,
+                                           .spread = spread,
+                                           .decays = true});
     gs_layer_add_tensor(layer, (gs_tensor){"bias", 1, outputs});
 }
 
@@ -82,6 +85,8 @@ GS_VECTORISED static void add_to(float *restrict totals, const float *terms, int
         totals[i] += terms[i];
 }
 
+// The first reader of a layer writes that layer's gradient directly. Later readers write to a spare
+// buffer, which is then added to it.
 static void run_backward(gs_layer *layer, gs_network *network) {
     const int64_t rows = network->lane.rows;
     for (int i = 0; i < GS_MOST_LAYER_INPUTS && layer->inputs[i]; i++) {
@@ -110,7 +115,8 @@ void gs_network_backward(gs_network *network) {
 }
 
 // The outputs lie within [0, 1], or else are NaN, which the loss then shows.
-GS_VECTORISED static void tally(int64_t *sums, const float *outputs, int64_t rows, int64_t size) {
+GS_VECTORISED static void add_outputs(int64_t *sums, const float *outputs, int64_t rows,
+                                      int64_t size) {
     for (int64_t row = 0; row < rows; row++, outputs += size)
         for (int64_t i = 0; i < size; i++)
             sums[i] += (int32_t)((outputs[i] <= 1 ? outputs[i] : 1) * GS_SURVEY_UNITS);
@@ -119,7 +125,8 @@ GS_VECTORISED static void tally(int64_t *sums, const float *outputs, int64_t row
 
 void gs_network_survey(gs_network *network) {
     gs_network_forward(network, network->surveyed);
-    tally(network->survey, network->surveyed->output, network->lane.rows, network->surveyed->size);
+    add_outputs(network->survey, network->surveyed->output, network->lane.rows,
+                network->surveyed->size);
 }
 
 void gs_gradient_clear(gs_network *network) {

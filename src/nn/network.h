@@ -1,5 +1,6 @@
 // A network is a list of layers, each reading earlier ones, over one flat buffer of parameters.
-// It works on one lane of rows at a time, and allocates nothing once it has its weights.
+// It works on one micro-batch at a time, and allocates nothing once it has its weights. A
+// micro-batch is a fixed group of rows that one rank computes whole; a batch is made of several.
 //
 //     gs_network *network = gs_network_create(pool, 32);
 //     gs_layer *x = gs_input(network, gs_flat(48)), *label = gs_input(network, gs_flat(1));
@@ -40,23 +41,23 @@ typedef struct {
     gs_sums gradient; // of the loss summed over rows
 } gs_tensor;
 
-// The rows in hand. Whoever fills the input layers also sets `rows` and `keys`.
+// The rows in the network now. Whoever fills the input layers also sets `rows` and `keys`.
 typedef struct {
     int64_t rows;
     uint64_t *keys; // of the rows' random draws
     bool training;
     uint64_t stream; // of this step's random draws
-} gs_lane;
+} gs_microbatch;
 
 typedef struct gs_layer gs_layer;
 typedef struct gs_network gs_network;
 
 typedef struct {
     // Fills `output`. A row's result must not depend on its place or on the other rows.
-    void (*forward)(gs_layer *layer, const gs_lane *lane);
+    void (*forward)(gs_layer *layer, const gs_microbatch *microbatch);
     // From `gradient`, which it may overwrite, adds to its tensors' gradients and overwrites each
     // `input_gradients[i]` that is not null.
-    void (*backward)(gs_layer *layer, const gs_lane *lane);
+    void (*backward)(gs_layer *layer, const gs_microbatch *microbatch);
 } gs_layer_kind;
 
 struct gs_layer {
@@ -82,8 +83,8 @@ struct gs_layer {
 struct gs_network {
     gs_pool *pool;
     gs_simd simd;
-    int64_t lane_rows; // the most in a lane
-    gs_lane lane;
+    int64_t lane_rows; // the most rows in a micro-batch
+    gs_microbatch lane;
     gs_layer *first, *last;
     gs_tensor **tensors;
     int tensor_count, frozen_tensors; // the frozen ones come first
@@ -106,17 +107,19 @@ void gs_layer_add_weights_and_bias(gs_layer *layer, int64_t inputs, int64_t outp
 // The layers added so far keep their weights.
 void gs_network_freeze(gs_network *network);
 
-// Runs the layers up to `last` on the lane.
+// Runs the layers up to `last` on the micro-batch.
 void gs_network_forward(gs_network *network, const gs_layer *last);
-// Runs all layers, and returns the weighted losses summed over the lane's rows.
+// Runs all layers, and returns the weighted losses summed over the micro-batch's rows.
 double gs_network_loss(gs_network *network);
 // After gs_network_loss, adds its gradient to the tensors' sums.
 void gs_network_backward(gs_network *network);
-// Adds the lane to the survey, which must cover the batch before a training pass begins.
+// Adds the micro-batch's outputs of the `surveyed` layer to the sums. The sums must cover the whole
+// batch, on all ranks, before a training pass begins.
 void gs_network_survey(gs_network *network);
 
 void gs_gradient_clear(gs_network *network);
-// Whether every tensor's sums held. If not, rescale and sum the batch again.
+// Whether every tensor's sums are free of overflow. If not, rescale and sum the batch again.
 bool gs_gradient_fits(const gs_network *network);
-// Adapts the fixed point to the last sums, which it voids. False if they were not finite.
+// Adapts each tensor's fixed-point scale to its last sums, which are then no longer valid. Returns
+// false if the gradient was not finite.
 bool gs_gradient_rescale(gs_network *network);

@@ -1,7 +1,7 @@
 #include "src/nn/optimiser.h"
 
 #include "src/base/numeric.h"
-#include "src/nn/denormals.h"
+#include "src/nn/arithmetic.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ static gs_span part_within(const gs_tensor *tensor, gs_span span) {
                      gs_min(span.end, tensor->offset + tensor->rows * tensor->columns)};
 }
 
-// In upper and lower halves, neither of which can overflow.
+// Sums the upper and the lower 32 bits of the squares separately, so that neither sum can overflow.
 GS_VECTORISED static void sum_squares(const int32_t *values, gs_span span, int64_t *halves) {
     uint64_t upper = 0, lower = 0;
     for (int64_t i = span.first; i < span.end; i++) {
@@ -29,7 +29,7 @@ void gs_gradient_squares(const gs_network *network, gs_span span, int64_t *squar
         sum_squares(network->gradient, part_within(network->tensors[i], span), squares + 2 * i);
 }
 
-// What turns the summed gradient into the clipped mean.
+// The factor that turns the summed gradient into the batch's mean, clipped to the largest norm.
 static double gradient_factor(const gs_optimiser *optimiser, const gs_network *network,
                               const gs_update *update) {
     double total = 0;
@@ -76,18 +76,21 @@ void gs_optimiser_update(const gs_optimiser *optimiser, gs_network *network,
     GS_WITHOUT_DENORMALS();
     const double factor = gradient_factor(optimiser, network, update);
     double rate = scheduled_rate(optimiser, update);
-    // Adam's corrections for moments that start at zero fold into the rate and the epsilon.
-    const double count = (double)update->step + 1, warmth = sqrt(1 - pow(SECOND_MOMENTUM, count));
+    // Adam's bias corrections are folded into the rate and the epsilon.
+    const double count = (double)update->step + 1,
+                 second_correction = sqrt(1 - pow(SECOND_MOMENTUM, count));
     if (optimiser->kind == GS_ADAM)
-        rate *= warmth / (1 - pow(optimiser->momentum, count));
+        rate *= second_correction / (1 - pow(optimiser->momentum, count));
     for (int i = network->frozen_tensors; i < network->tensor_count; i++) {
         const gs_tensor *tensor = network->tensors[i];
         const gs_span span = part_within(tensor, update->span);
         const int64_t full = optimiser->kind == GS_ADAM ? optimiser->full_rate_inputs : 0;
         const double cut = full && tensor->rows > full ? (double)full / (double)tensor->rows : 1;
-        const constants with = {ldexp(factor, -tensor->gradient.exponent),
-                                tensor->decays ? optimiser->weight_decay : 0, optimiser->momentum,
-                                rate * cut, EPSILON * warmth};
+        const constants with = {.unit = ldexp(factor, -tensor->gradient.exponent),
+                                .weight_decay = tensor->decays ? optimiser->weight_decay : 0,
+                                .momentum = optimiser->momentum,
+                                .rate = rate * cut,
+                                .epsilon = EPSILON * second_correction};
         if (optimiser->kind == GS_SGD)
             step_sgd(network->weights, network->gradient, update->moments[0], span, with);
         else

@@ -15,8 +15,8 @@ typedef struct {
     double clip;         // the largest norm of the batch's mean gradient; 0 for no limit
     double warm_up;      // the share of the steps over which the rate rises from zero
     double decay;        // the share of the rate that is gone by the last step, along a cosine
-    // Adam moves every weight about equally far, which throws a unit with many inputs off. So a
-    // tensor with more rows than this has its rate cut in proportion; 0 for no such cut.
+    // Adam moves every weight about equally far, so a unit with many inputs changes too much in a
+    // step. A tensor with more rows than this has its rate cut in proportion; 0 for no such cut.
     int64_t full_rate_inputs;
 } gs_optimiser;
 

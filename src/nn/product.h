@@ -19,6 +19,7 @@ GS_INLINE int64_t gs_offset_at(gs_offsets offsets, int64_t i) {
     return offsets.at ? offsets.at[i] : i * offsets.stride;
 }
 
+// Part of a matrix in memory, to copy or to prefetch.
 typedef struct {
     const float *values;
     int64_t rows, columns, stride;
@@ -31,8 +32,8 @@ static inline gs_region gs_region_part(gs_region whole, int64_t parts, int64_t p
                        whole.columns, whole.stride};
 }
 
-// `count` values that lie together, as rows short enough to fetch at once. A last short row is left
-// out.
+// Describes `count` contiguous values as rows that are short enough to prefetch at once. A last,
+// partial row is left out.
 static inline gs_region gs_region_of(const float *values, int64_t count) {
     enum { ROW = 128 };
     return (gs_region){values, count / ROW, ROW, ROW};
@@ -53,11 +54,11 @@ typedef struct {
     const float *bias;
     // ...or else it is added to these sums, [rows][columns].
     gs_sums *sums;
-    gs_region upcoming; // the caller needs it next, so it is fetched towards the cache meanwhile
+    gs_region upcoming; // what the caller reads next; it is prefetched during the product
     bool b_transposed;  // `b` holds [columns][depth]
     bool accumulate;    // adds to what `c` holds, in place of the bias
     // Skips A's zeros, which pays if a third of it is zero and there are GS_LEAST_SPARSE_COLUMNS.
-    // A's depth must have a stride of 1. It does not go with tables or `packed`.
+    // A's depth must have a stride of 1. It cannot be used with offset tables or `packed`.
     bool a_sparse;
 } gs_product;
 

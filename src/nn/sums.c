@@ -7,7 +7,7 @@
 
 // A bound of this many bits keeps a float's precision, and lets a gradient grow 64-fold in a step.
 enum { WANTED_BITS = 25, WIDEST_PASS = 1024, NARROW_COLUMNS = 64 };
-// Past any sum that fits, yet millions of such peaks can be added.
+// A cap on one pass's peak: far above any sum that fits, yet millions of them fit in the bound.
 static const float LARGEST_PEAK = 0x1p38f;
 
 void gs_sums_raise_bound(gs_sums *sums, uint32_t peak_bits) {
@@ -58,7 +58,7 @@ bool gs_sums_rescale(gs_sums *sums) {
     if (!sums->bound)
         return true;
     const int64_t spare_bits = WANTED_BITS - (64 - __builtin_clzll((uint64_t)sums->bound));
-    // It rises slowly, since one quiet batch says little about the next.
+    // The exponent rises by at most 1 a step, since one small gradient says little about the next.
     sums->exponent = (int)gs_min(sums->exponent + gs_min(spare_bits, 1), GS_MOST_EXPONENT);
     return sums->exponent >= GS_LEAST_EXPONENT;
 }

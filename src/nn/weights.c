@@ -7,7 +7,8 @@
 
 enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BYTES = 256 << 10 };
 
-// Ranks on one node copy these buffers from each other at every step, at a cost for each page.
+// Aligns a large buffer to huge pages. Ranks on one node copy these buffers from each other at
+// every step, and that has a cost for each page.
 static void *on_huge_pages(gs_pool *pool, int64_t bytes) {
     if (bytes < LEAST_HUGE_BYTES)
         return gs_alloc(pool, bytes, 1);

@@ -4,9 +4,10 @@
 #include "src/base/state.h"
 #include "src/nn/network.h"
 
-// Draws depend on the seed and on the tensors' names.
+// Random weights, which depend only on the seed and on the names of the layer and the tensor.
 void gs_weights_initialise(gs_network *network, uint64_t seed);
-// Then takes over the tensors that have the same names in `saved`, which may be null.
+// After initialising, copies any tensor with the same name and shape from `saved`, which may be
+// null.
 void gs_weights_inherit(gs_network *network, const gs_state *saved);
 
 void gs_weights_save(const gs_network *network, gs_state *group);

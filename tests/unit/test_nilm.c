@@ -32,9 +32,9 @@ static gs_layer *attention(gs_pool *pool) {
 }
 
 static gs_layer *arnn(gs_pool *pool) {
-    const gs_nilm_options recipe = {
+    const gs_nilm_options options = {
         .window = STEPS, .shortcuts = true, .gate_weight = 1, .absolute_weight = 1};
-    return gs_nilm_network_create(pool, gs_arnn, &recipe, &(gs_coding){.window = STEPS}, ROWS)
+    return gs_nilm_network_create(pool, gs_arnn, &options, &(gs_coding){.window = STEPS}, ROWS)
         .power;
 }
 
@@ -142,9 +142,9 @@ TEST(a_cell_is_the_mean_over_its_seconds) {
             assert_true(isnan(stretch->watts[GS_MAINS][cell]));
 }
 
-static gs_answers echo(void *inputs, int64_t windows) {
+static gs_window_outputs echo(void *inputs, int64_t windows) {
     (void)windows;
-    return (gs_answers){inputs};
+    return (gs_window_outputs){inputs};
 }
 
 TEST(overlapping_windows_line_up_with_their_cells) {

@@ -11,9 +11,10 @@
 static const gs_sizes USUAL_WIDTHS = {3, {125, 45, 20}};
 // A deep stack of sigmoids, trained end to end, learns little but each meter's level.
 static const gs_activation PLAIN_UNITS = GS_TANH, SPARSE_UNITS = GS_SIGMOID;
-static const gs_recipe RECONSTRUCTION = {.epochs = 10, .adam_rate = 0.01, .sgd_rate = 0.01};
-static const gs_recipe HEAD = {.epochs = 5, .adam_rate = 0.01, .sgd_rate = 0.2};
-static const gs_recipe FINE_TUNING = {.epochs = 20, .adam_rate = 0.01, .sgd_rate = 0.2};
+static const gs_network_defaults RECONSTRUCTION = {
+    .epochs = 10, .adam_rate = 0.01, .sgd_rate = 0.01};
+static const gs_network_defaults HEAD = {.epochs = 5, .adam_rate = 0.01, .sgd_rate = 0.2};
+static const gs_network_defaults FINE_TUNING = {.epochs = 20, .adam_rate = 0.01, .sgd_rate = 0.2};
 
 typedef struct {
     gs_activation units;
@@ -65,7 +66,7 @@ static gs_row_network *encoders(gs_pool *pool, const autoencoder *self, int coun
     return stack;
 }
 
-// Undoes an encoder. A sigmoid cannot reach inputs that lie outside [0, 1].
+// Mirrors an encoder. The last decoder is linear unless the scaled inputs lie within [0, 1].
 static gs_layer *add_decoder(const autoencoder *self, gs_layer *code, int layer) {
     const gs_scaling kind = self->scaler.kind;
     const bool unbounded =
@@ -90,16 +91,16 @@ static gs_status fit_plain(gs_job *job, const gs_training *training, gs_state *m
     for (int layer = self.widths.count - 1; layer >= 0; layer--)
         top = add_decoder(&self, top, layer);
     gs_squared_error(top, stack->input, 1);
-    const gs_training_phase spell = reconstruction(&training->options.network, "the autoencoder");
-    return gs_fit_rows(job, &self.unsupervised, stack, &spell, model);
+    const gs_training_phase phase = reconstruction(&training->options.network, "the autoencoder");
+    return gs_fit_rows(job, &self.unsupervised, stack, &phase, model);
 }
 
-static const gs_state *weights_of(const gs_state *spells, int number) {
-    return gs_state_find(gs_state_find_item(spells, number), "weights");
+static const gs_state *weights_of(const gs_state *phases, int number) {
+    return gs_state_find(gs_state_find_item(phases, number), "weights");
 }
 
 // The layers below are run again for every batch, since their codes could outgrow the readings.
-static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_state *spells) {
+static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_state *phases) {
     GS_SCRATCH(scratch);
     const gs_network_options *options = &self->supervised.options.network;
     gs_row_network *stack = encoders(scratch, self, layer);
@@ -109,10 +110,10 @@ static gs_status pretrain(gs_job *job, const autoencoder *self, int layer, gs_st
     gs_squared_error(add_decoder(self, stack->result, layer), input, 1);
     if (options->sparsity_weight > 0)
         gs_sparsity(stack->result, options->sparsity, options->sparsity_weight);
-    gs_training_phase spell =
+    gs_training_phase phase =
         reconstruction(options, gs_format(scratch, "autoencoder %d", layer + 1));
-    spell.inherited = weights_of(spells, layer - 1);
-    return gs_fit_rows(job, &self->unsupervised, stack, &spell, gs_state_item(spells, layer));
+    phase.inherited = weights_of(phases, layer - 1);
+    return gs_fit_rows(job, &self->unsupervised, stack, &phase, gs_state_item(phases, layer));
 }
 
 static gs_status learn_labels(gs_job *job, const autoencoder *self, bool whole_stack,
@@ -123,18 +124,20 @@ static gs_status learn_labels(gs_job *job, const autoencoder *self, bool whole_s
     if (!whole_stack)
         gs_network_freeze(stack->network);
     gs_row_network_add_head(stack, stack->result);
-    const gs_training_phase spell = {whole_stack ? "fine-tuning" : "the softmax head",
-                                     whole_stack ? &FINE_TUNING : &HEAD, options->epochs,
-                                     options->rate, inherited};
-    return gs_fit_head(job, &self->supervised, stack, &spell, group);
+    const gs_training_phase phase = {.title = whole_stack ? "fine-tuning" : "the softmax head",
+                                     .usual = whole_stack ? &FINE_TUNING : &HEAD,
+                                     .epochs = options->epochs,
+                                     .rate = options->rate,
+                                     .inherited = inherited};
+    return gs_fit_head(job, &self->supervised, stack, &phase, group);
 }
 
-// Widths are chosen at the knee of these losses, so the model keeps them.
-static void report_losses(gs_job *job, const autoencoder *self, const gs_state *spells,
+// Users choose the widths by where these losses stop falling, so the model keeps them.
+static void report_losses(gs_job *job, const autoencoder *self, const gs_state *phases,
                           gs_state *model) {
     double *losses = gs_state_put(model, "layer_losses", GS_F64, self->widths.count, 1, NULL)->data;
     for (int layer = 0; layer < self->widths.count; layer++) {
-        const gs_state *curve = gs_state_find(gs_state_find_item(spells, layer), "curve");
+        const gs_state *curve = gs_state_find(gs_state_find_item(phases, layer), "curve");
         const double(*epochs)[2] = curve ? curve->data : NULL;
         losses[layer] = curve && curve->type == GS_F64 && curve->columns == 2 && curve->rows
                             ? epochs[curve->rows - 1][0]
@@ -149,14 +152,14 @@ static gs_status fit_stacked(gs_job *job, const gs_training *training, gs_state 
     const autoencoder self = begin(job, scratch, training, SPARSE_UNITS, model);
     const int layers = self.widths.count;
     const bool fine_tune = training->options.network.fine_tune;
-    gs_state *spells = gs_state_group(model, "spells");
+    gs_state *phases = gs_state_group(model, "spells");
     for (int layer = 0; layer < layers; layer++)
-        GS_TRY(pretrain(job, &self, layer, spells));
-    GS_TRY(learn_labels(job, &self, false, weights_of(spells, layers - 1),
-                        fine_tune ? gs_state_item(spells, layers) : model));
+        GS_TRY(pretrain(job, &self, layer, phases));
+    GS_TRY(learn_labels(job, &self, false, weights_of(phases, layers - 1),
+                        fine_tune ? gs_state_item(phases, layers) : model));
     if (fine_tune)
-        GS_TRY(learn_labels(job, &self, true, weights_of(spells, layers), model));
-    report_losses(job, &self, spells, model);
+        GS_TRY(learn_labels(job, &self, true, weights_of(phases, layers), model));
+    report_losses(job, &self, phases, model);
     gs_state_remove(model, "spells");
     return GS_OK;
 }

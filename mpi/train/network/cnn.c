@@ -7,20 +7,21 @@
 #include <inttypes.h>
 
 enum { WEEK = 7, LEAST_POOLED_STEPS = 2 };
-static const gs_recipe RECIPE = {
+static const gs_network_defaults DEFAULTS = {
     .epochs = 20, .adam_rate = 0.005, .sgd_rate = 0.02, .weight_decay = 1e-4};
 
 typedef struct {
     gs_sizes filters;
     int64_t kernel, dense;
-    int64_t fold; // steps in a line of the grid; all of them for one dimension
+    int64_t fold; // steps in one line of the 2-D input; all of them if it is 1-D
 } design;
 
-static gs_shape grid_of(const design *cnn, int64_t steps) {
+static gs_shape image_of(const design *cnn, int64_t steps) {
     return (gs_shape){gs_ceil_div(steps, cnn->fold), cnn->fold, 2};
 }
 
-// Days fold into weeks and shorter steps into days, if the poolings leave something of both sides.
+// Daily readings are laid out with a week in each line, and finer ones with a day in each. The
+// series stays 1-D if the poolings would shrink either side to nothing.
 static int64_t choose_fold(const gs_columns *columns, int poolings) {
     const int64_t seconds = columns->kind == GS_STEP_SECONDS ? columns->step_seconds : 0;
     const int64_t period = seconds == GS_DAY                  ? WEEK
@@ -32,11 +33,11 @@ static int64_t choose_fold(const gs_columns *columns, int poolings) {
 
 static gs_row_network *build(gs_pool *pool, const gs_scaler *scaler, const design *cnn,
                              double dropout) {
-    const gs_shape grid = grid_of(cnn, scaler->steps);
-    gs_row_network *self = gs_row_network_create(pool, scaler, &grid);
+    const gs_shape image = image_of(cnn, scaler->steps);
+    gs_row_network *self = gs_row_network_create(pool, scaler, &image);
     gs_layer *top = self->input;
     for (int i = 0; i < cnn->filters.count; i++) {
-        const gs_shape kernel = {grid.height > 1 ? cnn->kernel : 1, cnn->kernel,
+        const gs_shape kernel = {image.height > 1 ? cnn->kernel : 1, cnn->kernel,
                                  cnn->filters.items[i]};
         const char *name = gs_format(pool, "convolution_%d", i + 1);
         top = gs_max_pool(gs_convolution(name, top, kernel, GS_SAME_TO_POOL, GS_LINEAR), GS_RELU);
@@ -70,8 +71,8 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     gs_state_put_int(model, "fold", cnn.fold);
     const gs_scaler scaler = gs_scaler_fit(job, scratch, training, GS_SCALE_LOG, model);
     const double dropout = gs_real_or(options->dropout, 0);
-    const gs_training_phase spell = {"the CNN", &RECIPE, options->epochs, options->rate};
-    return gs_fit_head(job, training, build(scratch, &scaler, &cnn, dropout), &spell, model);
+    const gs_training_phase phase = {"the CNN", &DEFAULTS, options->epochs, options->rate};
+    return gs_fit_head(job, training, build(scratch, &scaler, &cnn, dropout), &phase, model);
 }
 
 static gs_status open_cnn(gs_pool *pool, const gs_state *model, const gs_columns *inputs,

@@ -3,9 +3,9 @@
 #include "mpi/train/scale.h"
 #include "src/nn/layers.h"
 
-static const gs_recipe MLP = {
+static const gs_network_defaults MLP = {
     .epochs = 20, .adam_rate = 0.002, .sgd_rate = 0.02, .weight_decay = 1e-4};
-static const gs_recipe LINEAR = {
+static const gs_network_defaults LINEAR = {
     .epochs = 20, .adam_rate = 0.01, .sgd_rate = 0.02, .weight_decay = 1e-4};
 static const double USUAL_DROPOUT = 0.2;
 
@@ -32,18 +32,18 @@ static gs_scaler fit_scaler(gs_job *job, gs_pool *pool, const gs_training *train
 }
 
 static gs_status fit_layers(gs_job *job, const gs_training *training, const gs_sizes *hidden,
-                            const gs_training_phase *spell, gs_state *model) {
+                            const gs_training_phase *phase, gs_state *model) {
     GS_SCRATCH(scratch);
     const gs_scaler scaler = fit_scaler(job, scratch, training, model);
     const double dropout = gs_real_or(training->options.network.dropout, USUAL_DROPOUT);
     gs_sizes_save(model, "hidden", hidden);
-    return gs_fit_head(job, training, build(scratch, &scaler, hidden, dropout), spell, model);
+    return gs_fit_head(job, training, build(scratch, &scaler, hidden, dropout), phase, model);
 }
 
 static gs_status fit_mlp(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_network_options *options = &training->options.network;
-    const gs_training_phase spell = {"the MLP", &MLP, options->epochs, options->rate};
-    return fit_layers(job, training, &options->hidden, &spell, model);
+    const gs_training_phase phase = {"the MLP", &MLP, options->epochs, options->rate};
+    return fit_layers(job, training, &options->hidden, &phase, model);
 }
 
 static void adopt_head(const gs_state *head, int64_t features, gs_state *model) {
@@ -59,10 +59,10 @@ static void adopt_head(const gs_state *head, int64_t features, gs_state *model) 
 
 static gs_status fit_softmax(gs_job *job, const gs_training *training, gs_state *model) {
     const gs_network_options *options = &training->options.network;
-    const gs_training_phase spell = {"the softmax head", &LINEAR, options->epochs, options->rate};
+    const gs_training_phase phase = {"the softmax head", &LINEAR, options->epochs, options->rate};
     const gs_state *head = gs_state_find(gs_state_find(training->upstream, "weights"), "head");
     if (!head)
-        return fit_layers(job, training, &(gs_sizes){0}, &spell, model);
+        return fit_layers(job, training, &(gs_sizes){0}, &phase, model);
     adopt_head(head, training->train.table->columns->steps, model);
     return GS_OK;
 }

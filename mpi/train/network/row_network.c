@@ -6,14 +6,15 @@
 
 #include <math.h>
 
-// Dense layers want tall lanes. A convolution's outputs should stay in the second-level cache.
-enum { DENSE_LANE_ROWS = 128, LEAST_LANE_ROWS = 16, MASKED_CELLS_A_LANE = 4096 };
+// Dense layers are fastest on large micro-batches, but a convolution's outputs should stay in L2.
+enum { DENSE_MICROBATCH = 128, LEAST_MICROBATCH = 16, MASKED_CELLS_PER_MICROBATCH = 4096 };
 
 gs_row_network *gs_row_network_create(gs_pool *pool, const gs_scaler *scaler,
                                       const gs_shape *masked) {
-    const int64_t rows = masked ? gs_clamp(MASKED_CELLS_A_LANE / (masked->height * masked->width),
-                                           LEAST_LANE_ROWS, DENSE_LANE_ROWS)
-                                : DENSE_LANE_ROWS;
+    const int64_t rows =
+        masked ? gs_clamp(MASKED_CELLS_PER_MICROBATCH / (masked->height * masked->width),
+                          LEAST_MICROBATCH, DENSE_MICROBATCH)
+               : DENSE_MICROBATCH;
     gs_row_network *self = GS_NEW(pool, gs_row_network, 1);
     self->network = gs_network_create(pool, rows);
     self->scaler = *scaler;
@@ -41,10 +42,10 @@ GS_VECTORISED static void pair_with_mask(const float *row, int64_t steps, bool h
 
 void gs_row_network_load(gs_row_network *self, const float *row, int64_t width, uint64_t key,
                          float target) {
-    gs_lane *lane = &self->network->lane;
-    const int64_t steps = self->scaler.steps, size = self->input->size, place = lane->rows++;
+    gs_microbatch *microbatch = &self->network->lane;
+    const int64_t steps = self->scaler.steps, size = self->input->size, place = microbatch->rows++;
     float *input = self->input->output + place * size;
-    lane->keys[place] = key;
+    microbatch->keys[place] = key;
     if (self->target)
         self->target->output[place] = target;
     gs_scale_and_fill_row(&self->scaler, row, size == steps ? input : self->scaled);

@@ -20,7 +20,7 @@ gs_row_network *gs_row_network_create(gs_pool *pool, const gs_scaler *scaler,
 // Ends the network in a linear layer, "head", on `features`. Its loss is left to gs_fit_head.
 gs_layer *gs_row_network_add_head(gs_row_network *self, gs_layer *features);
 
-// Puts a row of `width` values, gap bits included, at the end of the lane.
+// Puts a row of `width` values, gap bits included, at the end of the micro-batch.
 void gs_row_network_load(gs_row_network *self, const float *row, int64_t width, uint64_t key,
                          float target);
 

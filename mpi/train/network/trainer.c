@@ -14,7 +14,7 @@
 static const double DIVERGED = 100;
 
 typedef struct {
-    gs_stepper stepper;
+    gs_parallel_optimiser parallel;
     gs_state *group;
     int64_t step;
     double first_loss;
@@ -35,9 +35,9 @@ typedef struct {
 
 enum { PARTS = 10 };
 
-// Where weights share their place, the newest are loaded last.
+// The three arrays of weights may be the same memory, so the current weights are loaded last.
 static void list_parts(trainer *self, part *parts) {
-    const gs_network *network = self->stepper.network;
+    const gs_network *network = self->parallel.network;
     const part all[PARTS] = {
         {"step", GS_I64, 1, &self->step},
         {"first_loss", GS_F64, 1, &self->first_loss},
@@ -46,8 +46,8 @@ static void list_parts(trainer *self, part *parts) {
         {"best_weights", GS_F32, network->parameters, self->best_weights},
         {"mean_weights", GS_F32, network->parameters, self->mean_weights},
         {"weights", GS_F32, network->parameters, network->weights},
-        {"first_moments", GS_F32, network->parameters, self->stepper.moments[0]},
-        {"second_moments", GS_F32, network->parameters, self->stepper.moments[1]},
+        {"first_moments", GS_F32, network->parameters, self->parallel.moments[0]},
+        {"second_moments", GS_F32, network->parameters, self->parallel.moments[1]},
         {"exponents", GS_I64, network->tensor_count, self->exponents},
     };
     memcpy(parts, all, sizeof all);
@@ -56,8 +56,8 @@ static void list_parts(trainer *self, part *parts) {
 static void save_progress(gs_job *job, void *learner) {
     (void)job;
     trainer *self = learner;
-    const gs_network *network = self->stepper.network;
-    gs_stepper_gather_moments(&self->stepper);
+    const gs_network *network = self->parallel.network;
+    gs_gather_moments(&self->parallel);
     for (int i = 0; i < network->tensor_count; i++)
         self->exponents[i] = network->tensors[i]->gradient.exponent;
     part parts[PARTS];
@@ -68,8 +68,8 @@ static void save_progress(gs_job *job, void *learner) {
 }
 
 static gs_status load_progress(trainer *self, const gs_state *progress, gs_error *error) {
-    const gs_network *network = self->stepper.network;
-    const gs_network_plan *plan = self->stepper.plan;
+    const gs_network *network = self->parallel.network;
+    const gs_network_plan *plan = self->parallel.plan;
     const gs_state *found;
     part parts[PARTS];
     list_parts(self, parts);
@@ -126,31 +126,31 @@ GS_VECTORISED static void move_mean(float *restrict mean, const float *weights, 
 }
 
 static gs_batch_loss average_and_validate(trainer *self) {
-    const gs_network *network = self->stepper.network;
-    const gs_network_plan *plan = self->stepper.plan;
+    const gs_network *network = self->parallel.network;
+    const gs_network_plan *plan = self->parallel.plan;
     if (self->mean_weights == network->weights)
-        return gs_stepper_validate(&self->stepper);
+        return gs_validation_loss(&self->parallel);
     move_mean(self->mean_weights, network->weights, network->parameters,
               self->step > plan->epoch_steps ? (float)plan->averaging : 0);
     swap(self->mean_weights, network->weights, network->parameters);
-    const gs_batch_loss loss = gs_stepper_validate(&self->stepper);
+    const gs_batch_loss loss = gs_validation_loss(&self->parallel);
     swap(self->mean_weights, network->weights, network->parameters);
     return loss;
 }
 
 static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
-    const gs_network *network = self->stepper.network;
+    const gs_network *network = self->parallel.network;
     const gs_batch_loss validation = average_and_validate(self);
     const double losses[2] = {self->epoch_loss.sum / (double)gs_max(1, self->epoch_loss.rows),
                               validation.rows ? validation.sum / (double)validation.rows : NAN};
     if (isnan(validation.sum) || losses[0] > DIVERGED * fmax(1, self->first_loss))
-        return refuse_divergence(job, self->stepper.plan, self->step - 1);
+        return refuse_divergence(job, self->parallel.plan, self->step - 1);
     self->epoch_loss = (gs_batch_loss){0};
     const gs_state *curve = gs_state_append(self->group, "curve", GS_F64, 1, 2, losses);
     const int64_t epochs_since_best = curve->rows - 1 - best_epoch(curve);
     if (!epochs_since_best)
         copy_weights(network, self->best_weights, self->mean_weights);
-    else if (epochs_since_best >= self->stepper.plan->patience)
+    else if (epochs_since_best >= self->parallel.plan->patience)
         pace->total = pace->done;
     snprintf(pace->note, sizeof pace->note, "epoch %" PRId64 ", %s loss %.4g", curve->rows,
              validation.rows ? "validation" : "training", losses[validation.rows > 0]);
@@ -159,21 +159,22 @@ static gs_status end_epoch(gs_job *job, trainer *self, gs_pace *pace) {
 
 static gs_status take_step(gs_job *job, void *learner, gs_pace *pace) {
     trainer *self = learner;
-    const gs_batch_loss loss = gs_stepper_train(&self->stepper, self->step);
+    const gs_batch_loss loss = gs_train_batch(&self->parallel, self->step);
     if (isnan(loss.sum))
-        return refuse_divergence(job, self->stepper.plan, self->step);
+        return refuse_divergence(job, self->parallel.plan, self->step);
     if (!self->step)
         self->first_loss = loss.sum / (double)gs_max(1, loss.rows);
     self->epoch_loss.sum += loss.sum;
     self->epoch_loss.rows += loss.rows;
     pace->done = ++self->step;
-    return self->step % self->stepper.plan->epoch_steps ? GS_OK : end_epoch(job, self, pace);
+    return self->step % self->parallel.plan->epoch_steps ? GS_OK : end_epoch(job, self, pace);
 }
 
 static gs_status run(gs_job *job, gs_network *network, const gs_network_plan *plan,
                      gs_state *group) {
     GS_SCRATCH(scratch);
-    trainer self = {gs_stepper_create(scratch, job->comm, network, plan), group,
+    trainer self = {.parallel = gs_parallel_optimiser_create(scratch, job->comm, network, plan),
+                    .group = group,
                     .exponents = GS_NEW(scratch, int64_t, network->tensor_count)};
     self.mean_weights =
         plan->averaging > 0 ? GS_NEW(scratch, float, network->parameters) : network->weights;

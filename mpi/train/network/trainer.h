@@ -5,16 +5,17 @@
 #include "src/base/state.h"
 #include "src/nn/optimiser.h"
 
-// Where the rows come from. Which rows make up a lane, and which lanes a step, must depend on the
-// data and the seed alone. Any rank may take any lane.
+// Where the rows come from. Which rows make up a micro-batch, and which micro-batches a step, must
+// depend only on the data and the seed. Any rank may take any micro-batch.
 typedef struct {
     void *self;
-    // Not collective. Fills the input layers, `lane.rows` and `lane.keys` with this rank's lane
-    // number `index` of a step, or returns false if it has no more. A lane may be asked for again.
+    // Not collective. Loads this rank's micro-batch number `index` of a step: the input layers, and
+    // the network's count of rows and their keys. Returns false if this rank has no more. The same
+    // micro-batch may be asked for again.
     bool (*load)(void *self, int64_t step, int64_t index, gs_network *network);
-    // Collective; may be null. Called once before a step's lanes are loaded.
+    // Collective; may be null. Called once before a step's micro-batches are loaded.
     void (*prepare)(void *self, int64_t step);
-} gs_lanes;
+} gs_loader;
 
 typedef struct {
     const char *title;
@@ -22,8 +23,8 @@ typedef struct {
     gs_optimiser optimiser;
     int64_t epochs, epoch_steps; // the loss is recorded, and validated, after each epoch
     int64_t patience;            // epochs without a better validation loss before it stops
-    gs_lanes train;
-    gs_lanes validation; // all its lanes belong to step 0; it may have none, or a null `load`
+    gs_loader train;
+    gs_loader validation; // all in step 0; it may have no rows, or a null `load`
     // An epoch's result is a running mean of the weights at the ends of epochs, which is less noisy
     // than the last of them. This is the share of the mean that carries over; 0 for no mean.
     double averaging;

@@ -3,7 +3,7 @@
 
 typedef struct {
     float *weights;    // [rows][steps]
-    float *v_gradient; // of one lane
+    float *v_gradient; // of one micro-batch
 } attention;
 
 GS_INLINE void softmax(float *scores, int64_t count) {
@@ -18,13 +18,13 @@ GS_INLINE void softmax(float *scores, int64_t count) {
         scores[i] /= total;
 }
 
-GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
+GS_VECTORISED static void forward(gs_layer *layer, const gs_microbatch *microbatch) {
     const attention *self = layer->self;
     const gs_layer *values = layer->inputs[0], *keys = layer->inputs[1];
     const int64_t steps = values->shape.width, width = layer->size;
     const int64_t key_width = keys->shape.channels;
-    memset(layer->output, 0, lane->rows * width * sizeof(float));
-    for (int64_t row = 0; row < lane->rows; row++) {
+    memset(layer->output, 0, microbatch->rows * width * sizeof(float));
+    for (int64_t row = 0; row < microbatch->rows; row++) {
         const int64_t first = row * steps, end = first + steps;
         for (int64_t at = first; at < end; at++)
             self->weights[at] =
@@ -36,14 +36,14 @@ GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
     }
 }
 
-GS_VECTORISED static void backward(gs_layer *layer, const gs_lane *lane) {
+GS_VECTORISED static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     const attention *self = layer->self;
     const gs_layer *values = layer->inputs[0], *keys = layer->inputs[1];
     const int64_t steps = values->shape.width, width = layer->size;
     const int64_t key_width = keys->shape.channels;
     float *for_values = layer->input_gradients[0], *for_keys = layer->input_gradients[1];
     memset(self->v_gradient, 0, key_width * sizeof(float));
-    for (int64_t row = 0; row < lane->rows; row++) {
+    for (int64_t row = 0; row < microbatch->rows; row++) {
         const float *gradient = layer->gradient + row * width;
         const float mean_effect = gs_dot(gradient, layer->output + row * width, width);
         for (int64_t at = row * steps; at < (row + 1) * steps; at++) {
@@ -66,8 +66,10 @@ gs_layer *gs_attention(const char *name, gs_layer *values, gs_layer *keys) {
     const int64_t key_width = keys->shape.channels, steps = values->shape.width;
     const attention self = {gs_alloc(network->pool, network->lane_rows * steps, sizeof(float)),
                             GS_NEW(network->pool, float, key_width)};
-    gs_layer *layer = gs_layer_add(
-        network, (gs_layer){&kind, name, {values, keys}, gs_flat(values->shape.channels)});
+    gs_layer *layer = gs_layer_add(network, (gs_layer){.kind = &kind,
+                                                       .name = name,
+                                                       .inputs = {values, keys},
+                                                       .shape = gs_flat(values->shape.channels)});
     layer->self = gs_copy(network->pool, &self, 1, sizeof self);
     gs_layer_add_tensor(layer, (gs_tensor){"v", 1, key_width, .spread = 1 / sqrtf((float)key_width),
                                            .decays = true});

@@ -1,4 +1,9 @@
-// Convolutions as matrix products that read their patches in place, through tables of offsets.
+// Convolutions as matrix products. The input's patches form a matrix with a row for each output
+// position, as in im2col. That matrix is never built: the product reads it in place, through one
+// table of offsets for the positions and one for the values within a patch.
+//
+// The weights' gradient is that matrix transposed, times the output's gradient. The input's
+// gradient is another convolution, of the output's gradient with the flipped weights.
 #include "src/base/numeric.h"
 #include "src/nn/layers.h"
 
@@ -20,12 +25,13 @@ typedef struct {
 typedef struct {
     int64_t rows_at_once;
     gs_shape kernel;
-    // Patches of a gradient that is narrower than the kernel would be mostly padding. So each of
-    // its lines is then read as one position with many channels, and gives a whole line back.
+    // If the output is narrower than the kernel, patches of its gradient would be mostly padding.
+    // Each of its lines is then treated as one position with many channels, which yields a whole
+    // line of the input's gradient.
     bool by_lines;
     patches of_input, of_gradient;
-    float *turned_weights; // [of_gradient.depth][turned_columns]
-    int64_t turned_columns;
+    float *flipped_weights; // [of_gradient.depth][flipped_columns]
+    int64_t flipped_columns;
 } convolution;
 
 static patches plan_patches(gs_pool *pool, gs_shape source, gs_shape kernel, gs_shape result,
@@ -34,7 +40,12 @@ static patches plan_patches(gs_pool *pool, gs_shape source, gs_shape kernel, gs_
     const gs_shape padded = {gs_max(result.height + kernel.height - 1, top + source.height),
                              gs_max(result.width + kernel.width - 1, left + source.width)};
     const int64_t line = padded.width * channels;
-    patches plan = {source, padded, top, left, result.height * result.width, kernel.height * run};
+    patches plan = {.source = source,
+                    .padded = padded,
+                    .top = top,
+                    .left = left,
+                    .positions = result.height * result.width,
+                    .depth = kernel.height * run};
     int64_t *at = plan.position_at = GS_NEW(pool, int64_t, plan.positions * rows);
     for (int64_t row = 0; row < rows; row++)
         for (int64_t y = 0; y < result.height; y++)
@@ -64,9 +75,9 @@ static const float *pad(const patches *plan, const float *values, int64_t rows) 
 // The patches of some rows, times `weights[depth][columns]`.
 static gs_product correlation(const patches *plan, const float *values, int64_t rows,
                               const float *weights, int64_t columns, float *result) {
-    return (gs_product){rows * plan->positions,
-                        columns,
-                        plan->depth,
+    return (gs_product){.rows = rows * plan->positions,
+                        .columns = columns,
+                        .depth = plan->depth,
                         .a = pad(plan, values, rows),
                         .a_row.at = plan->position_at,
                         .a_depth.at = plan->depth_at,
@@ -76,34 +87,34 @@ static gs_product correlation(const patches *plan, const float *values, int64_t 
                         .c_stride = columns};
 }
 
-// Of an array with `size` values a row, the rows that come after those in hand.
+// The next group of rows of an array with `size` values in each row, for prefetching.
 static gs_region rows_after(const gs_layer *layer, const float *values, int64_t size, int64_t row,
-                            const gs_lane *lane) {
+                            const gs_microbatch *microbatch) {
     const int64_t at_once = ((const convolution *)layer->self)->rows_at_once;
-    const int64_t first = gs_min(row + at_once, lane->rows);
-    return gs_region_of(values + first * size, gs_min(at_once, lane->rows - first) * size);
+    const int64_t first = gs_min(row + at_once, microbatch->rows);
+    return gs_region_of(values + first * size, gs_min(at_once, microbatch->rows - first) * size);
 }
 
-static void forward(gs_layer *layer, const gs_lane *lane) {
+static void forward(gs_layer *layer, const gs_microbatch *microbatch) {
     const convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
-    for (int64_t row = 0; row < lane->rows; row += self->rows_at_once) {
-        gs_product product =
-            correlation(&self->of_input, input->output + row * input->size,
-                        gs_min(self->rows_at_once, lane->rows - row), layer->tensors[0]->values,
-                        layer->shape.channels, layer->output + row * layer->size);
+    for (int64_t row = 0; row < microbatch->rows; row += self->rows_at_once) {
+        gs_product product = correlation(&self->of_input, input->output + row * input->size,
+                                         gs_min(self->rows_at_once, microbatch->rows - row),
+                                         layer->tensors[0]->values, layer->shape.channels,
+                                         layer->output + row * layer->size);
         product.bias = layer->tensors[1]->values;
-        product.upcoming = rows_after(layer, input->output, input->size, row, lane);
+        product.upcoming = rows_after(layer, input->output, input->size, row, microbatch);
         gs_multiply(layer->network->simd, &product);
     }
 }
 
-static void add_own_gradients(gs_layer *layer, int64_t row, int64_t rows) {
+static void add_parameter_gradients(gs_layer *layer, int64_t row, int64_t rows) {
     const patches *plan = &((const convolution *)layer->self)->of_input;
     const gs_layer *input = layer->inputs[0];
-    const gs_product product = {plan->depth,
-                                layer->shape.channels,
-                                rows * plan->positions,
+    const gs_product product = {.rows = plan->depth,
+                                .columns = layer->shape.channels,
+                                .depth = rows * plan->positions,
                                 .a = pad(plan, input->output + row * input->size, rows),
                                 .a_row.at = plan->depth_at,
                                 .a_depth.at = plan->position_at,
@@ -115,40 +126,40 @@ static void add_own_gradients(gs_layer *layer, int64_t row, int64_t rows) {
                      product.b_stride);
 }
 
-// Lays out the weights that take the output's gradient back to the input.
-static void turn_weights(const gs_layer *layer) {
+// Mirrors the kernel and swaps its channels with its filters, for the input's gradient.
+static void flip_weights(const gs_layer *layer) {
     const convolution *self = layer->self;
     const gs_shape kernel = self->kernel;
     const int64_t channels = layer->inputs[0]->shape.channels, filters = kernel.channels;
-    const int64_t columns = self->turned_columns;
+    const int64_t columns = self->flipped_columns;
     const int64_t cells = self->by_lines ? layer->shape.width : kernel.width;
-    float *turned = self->turned_weights;
+    float *flipped = self->flipped_weights;
     for (int64_t y = kernel.height - 1; y >= 0; y--)
-        for (int64_t cell = 0; cell < cells; cell++, turned += filters * columns)
+        for (int64_t cell = 0; cell < cells; cell++, flipped += filters * columns)
             for (int64_t to = 0; to < columns / channels; to++) {
                 const int64_t x = (self->by_lines ? to + self->of_input.left : cells - 1) - cell;
                 if (x >= 0 && x < kernel.width)
                     gs_transpose(layer->network->simd,
                                  layer->tensors[0]->values +
                                      (y * kernel.width + x) * channels * filters,
-                                 filters, channels, filters, turned + to * channels, columns);
+                                 filters, channels, filters, flipped + to * channels, columns);
             }
 }
 
-static void backward(gs_layer *layer, const gs_lane *lane) {
+static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     const convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
     float *input_gradient = layer->input_gradients[0];
     if (input_gradient)
-        turn_weights(layer);
-    for (int64_t row = 0; row < lane->rows; row += self->rows_at_once) {
-        const int64_t rows = gs_min(self->rows_at_once, lane->rows - row);
-        add_own_gradients(layer, row, rows);
+        flip_weights(layer);
+    for (int64_t row = 0; row < microbatch->rows; row += self->rows_at_once) {
+        const int64_t rows = gs_min(self->rows_at_once, microbatch->rows - row);
+        add_parameter_gradients(layer, row, rows);
         if (!input_gradient)
             continue;
         const gs_product product = correlation(
-            &self->of_gradient, layer->gradient + row * layer->size, rows, self->turned_weights,
-            self->turned_columns, input_gradient + row * input->size);
+            &self->of_gradient, layer->gradient + row * layer->size, rows, self->flipped_weights,
+            self->flipped_columns, input_gradient + row * input->size);
         gs_multiply(layer->network->simd, &product);
     }
 }
@@ -163,8 +174,8 @@ static void plan_backward(gs_pool *pool, gs_shape from, gs_shape to, convolution
                                            (gs_shape){kernel.height, 1}, (gs_shape){from.height, 1},
                                            top, 0, self->rows_at_once)
                             : plan_patches(pool, to, kernel, from, top, left, self->rows_at_once);
-    self->turned_columns = from.channels * (self->by_lines ? from.width : 1);
-    self->turned_weights = GS_NEW(pool, float, self->of_gradient.depth * self->turned_columns);
+    self->flipped_columns = from.channels * (self->by_lines ? from.width : 1);
+    self->flipped_weights = GS_NEW(pool, float, self->of_gradient.depth * self->flipped_columns);
 }
 
 static int64_t result_side(int64_t side, int64_t reach, gs_padding padding) {
@@ -183,11 +194,14 @@ gs_layer *gs_convolution(const char *name, gs_layer *input, gs_shape kernel, gs_
                          result_side(from.width, reach.width, padding), kernel.channels};
     const int64_t top = same ? reach.height / 2 : 0, left = same ? reach.width / 2 : 0;
     const int64_t rows = gs_ceil_div(POSITIONS_AT_ONCE, from.height * from.width);
-    convolution self = {rows, kernel,
+    convolution self = {.rows_at_once = rows,
+                        .kernel = kernel,
                         .of_input = plan_patches(pool, from, kernel, to, top, left, rows)};
     plan_backward(pool, from, to, &self);
-    gs_layer *layer =
-        gs_layer_add(input->network, (gs_layer){&kind, name, {input}, to, activation});
+    gs_layer *layer = gs_layer_add(
+        input->network,
+        (gs_layer){
+            .kind = &kind, .name = name, .inputs = {input}, .shape = to, .activation = activation});
     layer->self = gs_copy(pool, &self, 1, sizeof self);
     gs_layer_add_weights_and_bias(layer, self.of_input.depth, to.channels);
     return layer;

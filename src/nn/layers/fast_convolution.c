@@ -1,6 +1,12 @@
-// Winograd's minimal filtering along a sequence. A tile of 8 steps and the kernel are both taken to
-// 8 points, where the convolution is one product over the channels for each point. That yields
-// 9 - width outputs for 8 multiplications, where the direct way needs 18 to 20.
+// Convolution along a sequence by Winograd's minimal filtering.
+//
+// A convolution is a product of polynomials, and such a product can be found from their values at a
+// few points. The input is cut into overlapping tiles of 8 steps. Each tile, and the kernel, is
+// transformed to 8 points (winograd.h). At each point the convolution is one matrix product over
+// the channels, and a third transform turns the 8 results into 9 - width outputs. That takes 8
+// multiplications where the direct way takes 18 to 20.
+//
+// The weights' gradient uses the same transforms, with the roles of kernel and output exchanged.
 #include "src/base/numeric.h"
 #include "src/nn/arithmetic.h"
 #include "src/nn/layers.h"
@@ -100,76 +106,85 @@ GS_VECTORISED static void transform_kernel(const fast_convolution *self, transfo
         weigh_kernel_points(self);
 }
 
-// The transforms would wait for memory. So the products fetch two arrays ahead, a part each.
+// The transforms would otherwise wait for memory. So each of the 8 products prefetches a quarter of
+// one of the two arrays that the next transforms use.
 static gs_region part_to_fetch(const gs_region both[2], int point) {
     return gs_region_part(both[point / (POINTS / 2)], POINTS / 2, point % (POINTS / 2));
 }
 
-// The rows that are in hand from `first` on. Past the lane's end there are none.
+// The group of rows that starts at `first`. It is empty past the end of the micro-batch.
 static gs_region rows_from(const fast_convolution *self, const float *values, int64_t channels,
-                           int64_t first, int64_t lane_rows) {
+                           int64_t first, int64_t all_rows) {
     const int64_t size = self->steps * channels;
-    return gs_region_of(values + first * size,
-                        gs_min(self->rows_at_once, lane_rows - first) * size);
+    return gs_region_of(values + first * size, gs_min(self->rows_at_once, all_rows - first) * size);
 }
 
-// Convolves a lane's `values` with the kernel's points, from `channels` to `filters`.
-GS_VECTORISED static void correlate(const gs_layer *layer, float *values, int64_t lane_rows,
+// Convolves a micro-batch's `values` with the kernel's points, from `channels` to `filters`.
+GS_VECTORISED static void correlate(const gs_layer *layer, float *values, int64_t all_rows,
                                     int64_t channels, int64_t filters, int64_t left,
                                     const float *bias, float *result) {
     const fast_convolution *self = layer->self;
-    for (int64_t first = 0; first < lane_rows; first += self->rows_at_once) {
-        const int64_t rows = gs_min(self->rows_at_once, lane_rows - first);
+    for (int64_t first = 0; first < all_rows; first += self->rows_at_once) {
+        const int64_t rows = gs_min(self->rows_at_once, all_rows - first);
         transform_rows(self, FROM_TILE, values + first * self->steps * channels, rows, channels,
                        left, self->points);
-        const gs_region upcoming[] = {rows_from(self, result, filters, first, lane_rows),
-                                      rows_from(self, values, channels, first + rows, lane_rows)};
-        // Every output takes the first point whole, so the bias goes there.
+        const gs_region upcoming[] = {rows_from(self, result, filters, first, all_rows),
+                                      rows_from(self, values, channels, first + rows, all_rows)};
+        // The first point enters every output with a weight of 1, so the bias is added there.
         for (int p = 0; p < POINTS; p++)
             gs_multiply(layer->network->simd,
-                        &(gs_product){rows * self->tiles, filters, channels,
+                        &(gs_product){.rows = rows * self->tiles,
+                                      .columns = filters,
+                                      .depth = channels,
                                       .a = self->points + p * self->point_stride,
-                                      .a_row = {padded(channels)}, .a_depth = {1},
+                                      .a_row = {padded(channels)},
+                                      .a_depth = {1},
                                       .b = self->kernel_points + p * self->kernel_stride,
                                       .b_stride = padded(filters),
                                       .c = self->products + p * self->point_stride,
-                                      .c_stride = padded(filters), .bias = p ? NULL : bias,
+                                      .c_stride = padded(filters),
+                                      .bias = p ? NULL : bias,
                                       .upcoming = part_to_fetch(upcoming, p)});
         transform_rows(self, TO_TERMS, result + first * self->steps * filters, rows, filters, 0,
                        self->products);
     }
 }
 
-static void forward(gs_layer *layer, const gs_lane *lane) {
+static void forward(gs_layer *layer, const gs_microbatch *microbatch) {
     const fast_convolution *self = layer->self;
     const int64_t channels = layer->inputs[0]->shape.channels, filters = layer->shape.channels;
     transform_kernel(self, FROM_TERMS, layer->tensors[0]->values, channels, filters);
-    correlate(layer, layer->inputs[0]->output, lane->rows, channels, filters, (self->width - 1) / 2,
-              layer->tensors[1]->values, layer->output);
+    correlate(layer, layer->inputs[0]->output, microbatch->rows, channels, filters,
+              (self->width - 1) / 2, layer->tensors[1]->values, layer->output);
 }
 
-GS_VECTORISED static void add_own_gradients(gs_layer *layer, const gs_lane *lane) {
+GS_VECTORISED static void add_parameter_gradients(gs_layer *layer,
+                                                  const gs_microbatch *microbatch) {
     const fast_convolution *self = layer->self;
     const gs_layer *input = layer->inputs[0];
     const int64_t channels = input->shape.channels, filters = layer->shape.channels;
-    for (int64_t first = 0; first < lane->rows; first += self->rows_at_once) {
-        const int64_t rows = gs_min(self->rows_at_once, lane->rows - first);
+    for (int64_t first = 0; first < microbatch->rows; first += self->rows_at_once) {
+        const int64_t rows = gs_min(self->rows_at_once, microbatch->rows - first);
         transform_rows(self, FROM_TILE, input->output + first * input->size, rows, channels,
                        (self->width - 1) / 2, self->points);
         transform_rows(self, FROM_TERMS, layer->gradient + first * layer->size, rows, filters, 0,
                        self->products);
         const gs_region upcoming[] = {
-            rows_from(self, input->output, channels, first + rows, lane->rows),
-            rows_from(self, layer->gradient, filters, first + rows, lane->rows)};
+            rows_from(self, input->output, channels, first + rows, microbatch->rows),
+            rows_from(self, layer->gradient, filters, first + rows, microbatch->rows)};
         for (int p = 0; p < POINTS; p++)
             gs_multiply(layer->network->simd,
-                        &(gs_product){channels, filters, rows * self->tiles,
-                                      .a = self->points + p * self->point_stride, .a_row = {1},
+                        &(gs_product){.rows = channels,
+                                      .columns = filters,
+                                      .depth = rows * self->tiles,
+                                      .a = self->points + p * self->point_stride,
+                                      .a_row = {1},
                                       .a_depth = {padded(channels)},
                                       .b = self->products + p * self->point_stride,
                                       .b_stride = padded(filters),
                                       .c = self->kernel_points + p * self->kernel_stride,
-                                      .c_stride = padded(filters), .accumulate = first > 0,
+                                      .c_stride = padded(filters),
+                                      .accumulate = first > 0,
                                       .upcoming = part_to_fetch(upcoming, p)});
         gs_sums_add_rows(&layer->tensors[1]->gradient, self->products, rows * self->tiles, filters,
                          padded(filters));
@@ -178,10 +193,10 @@ GS_VECTORISED static void add_own_gradients(gs_layer *layer, const gs_lane *lane
     gs_sums_add(&layer->tensors[0]->gradient, 0, self->taps, self->width * channels * filters);
 }
 
-static void backward(gs_layer *layer, const gs_lane *lane) {
+static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     const fast_convolution *self = layer->self;
     const int64_t channels = layer->inputs[0]->shape.channels, filters = layer->shape.channels;
-    add_own_gradients(layer, lane);
+    add_parameter_gradients(layer, microbatch);
     if (!layer->input_gradients[0])
         return;
     for (int64_t tap = 0; tap < self->width; tap++)
@@ -189,17 +204,17 @@ static void backward(gs_layer *layer, const gs_lane *lane) {
                      filters, channels, filters,
                      self->taps + (self->width - 1 - tap) * filters * channels, channels);
     transform_kernel(self, FROM_TERMS, self->taps, filters, channels);
-    correlate(layer, layer->gradient, lane->rows, filters, channels, self->width / 2, NULL,
+    correlate(layer, layer->gradient, microbatch->rows, filters, channels, self->width / 2, NULL,
               layer->input_gradients[0]);
 }
 
 static fast_convolution *create_workspace(gs_pool *pool, gs_shape input, int64_t filters,
                                           int64_t width) {
     fast_convolution *self = GS_NEW(pool, fast_convolution, 1);
-    *self = (fast_convolution){input.width, width, POINTS + 1 - width};
+    *self = (fast_convolution){.steps = input.width, .width = width, .outputs = POINTS + 1 - width};
     self->tiles = gs_ceil_div(self->steps, self->outputs);
     self->rows_at_once = gs_ceil_div(TILES_AT_ONCE, self->tiles);
-    // An odd number of cache lines keeps the points of a tile out of each other's way.
+    // A stride of an odd number of cache lines puts a tile's points in different cache sets.
     self->point_stride =
         self->rows_at_once * self->tiles * padded(gs_max(input.channels, filters)) | FLOATS;
     self->kernel_stride = padded(input.channels) * padded(filters);
@@ -216,8 +231,11 @@ gs_layer *gs_sequence_convolution(const char *name, gs_layer *input, int64_t fil
     const gs_shape from = input->shape;
     if (width < LEAST_WIDTH || width > MOST_WIDTH || gs_min(from.channels, filters) < FLOATS)
         return gs_convolution(name, input, (gs_shape){1, width, filters}, GS_SAME, activation);
-    gs_layer *layer = gs_layer_add(
-        input->network, (gs_layer){&kind, name, {input}, {1, from.width, filters}, activation});
+    gs_layer *layer = gs_layer_add(input->network, (gs_layer){.kind = &kind,
+                                                              .name = name,
+                                                              .inputs = {input},
+                                                              .shape = {1, from.width, filters},
+                                                              .activation = activation});
     layer->self = create_workspace(input->network->pool, from, filters, width);
     gs_layer_add_weights_and_bias(layer, width * from.channels, filters);
     return layer;

@@ -18,10 +18,10 @@ GS_INLINE float slope_of(distance kind, float x, float target) {
     return kind == SQUARED ? x - target : (float)((x > target) - (x < target));
 }
 
-GS_INLINE void sum_terms(gs_layer *layer, const gs_lane *lane, distance kind) {
+GS_INLINE void sum_terms(gs_layer *layer, const gs_microbatch *microbatch, distance kind) {
     const int64_t size = layer->inputs[0]->size, whole = size - size % GS_PARTIAL_SUMS;
     const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
-    for (int64_t row = 0; row < lane->rows; row++, x += size, y += size) {
+    for (int64_t row = 0; row < microbatch->rows; row++, x += size, y += size) {
         float partial[GS_PARTIAL_SUMS] = {0};
         for (int64_t i = 0; i < whole; i += GS_PARTIAL_SUMS)
 #pragma GCC unroll 1
@@ -34,43 +34,45 @@ GS_INLINE void sum_terms(gs_layer *layer, const gs_lane *lane, distance kind) {
     }
 }
 
-GS_INLINE void take_slopes(gs_layer *layer, const gs_lane *lane, distance kind) {
+GS_INLINE void take_slopes(gs_layer *layer, const gs_microbatch *microbatch, distance kind) {
     const int64_t size = layer->inputs[0]->size;
     const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
     float *restrict gradient = layer->input_gradients[0];
     const float weight = layer->loss_weight;
-    for (int64_t i = 0; i < lane->rows * size; i++)
+    for (int64_t i = 0; i < microbatch->rows * size; i++)
         gradient[i] = weight * slope_of(kind, x[i], y[i]);
 }
 
-GS_VECTORISED static void squared_forward(gs_layer *layer, const gs_lane *lane) {
-    sum_terms(layer, lane, SQUARED);
+GS_VECTORISED static void squared_forward(gs_layer *layer, const gs_microbatch *microbatch) {
+    sum_terms(layer, microbatch, SQUARED);
 }
 
-GS_VECTORISED static void squared_backward(gs_layer *layer, const gs_lane *lane) {
-    take_slopes(layer, lane, SQUARED);
+GS_VECTORISED static void squared_backward(gs_layer *layer, const gs_microbatch *microbatch) {
+    take_slopes(layer, microbatch, SQUARED);
 }
 
-GS_VECTORISED static void absolute_forward(gs_layer *layer, const gs_lane *lane) {
-    sum_terms(layer, lane, ABSOLUTE);
+GS_VECTORISED static void absolute_forward(gs_layer *layer, const gs_microbatch *microbatch) {
+    sum_terms(layer, microbatch, ABSOLUTE);
 }
 
-GS_VECTORISED static void absolute_backward(gs_layer *layer, const gs_lane *lane) {
-    take_slopes(layer, lane, ABSOLUTE);
+GS_VECTORISED static void absolute_backward(gs_layer *layer, const gs_microbatch *microbatch) {
+    take_slopes(layer, microbatch, ABSOLUTE);
 }
 
-GS_VECTORISED static void entropy_forward(gs_layer *layer, const gs_lane *lane) {
-    sum_terms(layer, lane, ENTROPY);
+GS_VECTORISED static void entropy_forward(gs_layer *layer, const gs_microbatch *microbatch) {
+    sum_terms(layer, microbatch, ENTROPY);
 }
 
-GS_VECTORISED static void entropy_backward(gs_layer *layer, const gs_lane *lane) {
-    take_slopes(layer, lane, ENTROPY);
+GS_VECTORISED static void entropy_backward(gs_layer *layer, const gs_microbatch *microbatch) {
+    take_slopes(layer, microbatch, ENTROPY);
 }
 
 static gs_layer *add_loss(const gs_layer_kind *kind, gs_layer *input, gs_layer *target,
                           float weight) {
-    return gs_layer_add(input->network,
-                        (gs_layer){kind, NULL, {input, target}, gs_flat(1), .loss_weight = weight});
+    return gs_layer_add(input->network, (gs_layer){.kind = kind,
+                                                   .inputs = {input, target},
+                                                   .shape = gs_flat(1),
+                                                   .loss_weight = weight});
 }
 
 gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight) {
@@ -94,19 +96,19 @@ static float batch_mean(const gs_network *network, int64_t unit) {
     return fminf(fmaxf(mean, LEAST_MEAN), 1 - LEAST_MEAN);
 }
 
-// Every row carries the whole term, so that their mean is the term.
-static void sparsity_forward(gs_layer *layer, const gs_lane *lane) {
+// The penalty belongs to the batch. Every row outputs all of it, so that their mean equals it.
+static void sparsity_forward(gs_layer *layer, const gs_microbatch *microbatch) {
     const float wanted = *(const float *)layer->self;
     float term = 0;
-    for (int64_t unit = 0; lane->training && unit < layer->inputs[0]->size; unit++) {
+    for (int64_t unit = 0; microbatch->training && unit < layer->inputs[0]->size; unit++) {
         const float mean = batch_mean(layer->network, unit);
         term += wanted * gs_log(wanted / mean) + (1 - wanted) * gs_log((1 - wanted) / (1 - mean));
     }
-    for (int64_t row = 0; row < lane->rows; row++)
+    for (int64_t row = 0; row < microbatch->rows; row++)
         layer->output[row] = term;
 }
 
-static void sparsity_backward(gs_layer *layer, const gs_lane *lane) {
+static void sparsity_backward(gs_layer *layer, const gs_microbatch *microbatch) {
     const float wanted = *(const float *)layer->self;
     const int64_t units = layer->inputs[0]->size;
     float *gradient = layer->input_gradients[0];
@@ -114,7 +116,7 @@ static void sparsity_backward(gs_layer *layer, const gs_lane *lane) {
         const float mean = batch_mean(layer->network, unit);
         gradient[unit] = layer->loss_weight * ((1 - wanted) / (1 - mean) - wanted / mean);
     }
-    for (int64_t row = 1; row < lane->rows; row++)
+    for (int64_t row = 1; row < microbatch->rows; row++)
         memcpy(gradient + row * units, gradient, (size_t)units * sizeof *gradient);
 }
 

@@ -1,4 +1,8 @@
-// Each step is one product for all four gates and all rows, then a pass over the units.
+// A bidirectional LSTM. Each direction runs on its own, over a few rows at a time.
+//
+// A step is one matrix product, of the input and the previous state with the weights of all four
+// gates, and then a pass over the units that applies the gates. Every step leaves a record for each
+// row, from which backpropagation through time later runs in reverse.
 #include "src/base/numeric.h"
 #include "src/nn/arithmetic.h"
 #include "src/nn/layers.h"
@@ -11,8 +15,8 @@ enum { ROWS_PER_PRODUCT = 160 };
 // Added to the forget gate, so that an untrained cell remembers.
 static const float FORGET_BIAS = 1;
 
-// A turn is a step in the order of reading. Each row's turn leaves a record: the input and the
-// state before it, which together are `joined`, then the cell before it, then the gates.
+// Steps are counted in the direction's order of reading. A record holds the step's input and the
+// previous state (together `joined` values), then the previous cell, then the gates.
 typedef struct {
     int64_t steps, channels, units;
     int64_t joined, cell_at, gates_at, record_size;
@@ -30,36 +34,37 @@ typedef struct {
     float *records; // [steps + 1][rows]
 } pass;
 
-static pass begin_pass(gs_layer *layer, const gs_lane *lane, int direction, int64_t first_row) {
+static pass begin_pass(gs_layer *layer, const gs_microbatch *microbatch, int direction,
+                       int64_t first_row) {
     const lstm *self = layer->self;
-    // Only training needs to keep what earlier rows left.
-    const int64_t kept = lane->training ? first_row * (self->steps + 1) : 0;
-    return (pass){layer,
-                  self,
-                  direction,
-                  first_row,
-                  gs_min(ROWS_AT_ONCE, lane->rows - first_row),
-                  self->records[direction] + kept * self->record_size};
+    // Only training needs the records of earlier rows. Otherwise each pass reuses the same memory.
+    const int64_t kept = microbatch->training ? first_row * (self->steps + 1) : 0;
+    return (pass){.layer = layer,
+                  .self = self,
+                  .direction = direction,
+                  .first_row = first_row,
+                  .rows = gs_min(ROWS_AT_ONCE, microbatch->rows - first_row),
+                  .records = self->records[direction] + kept * self->record_size};
 }
 
-GS_INLINE float *record_of(const pass *run, int64_t turn, int64_t row) {
-    return run->records + (turn * run->rows + row) * run->self->record_size;
+GS_INLINE float *record_of(const pass *run, int64_t step, int64_t row) {
+    return run->records + (step * run->rows + row) * run->self->record_size;
 }
 
-static gs_region records_of(const pass *run, int64_t turn) {
+static gs_region records_of(const pass *run, int64_t step) {
     const int64_t size = run->self->record_size;
-    return (gs_region){record_of(run, gs_clamp(turn, 0, run->self->steps), 0), run->rows, size,
+    return (gs_region){record_of(run, gs_clamp(step, 0, run->self->steps), 0), run->rows, size,
                        size};
 }
 
-// Where a row's turn lies in the layer's input, in steps.
-GS_INLINE int64_t place(const pass *run, int64_t turn, int64_t row) {
+// The index of a row's step in the layer's input, which the second direction reads backwards.
+GS_INLINE int64_t place(const pass *run, int64_t step, int64_t row) {
     const int64_t steps = run->self->steps;
-    return (run->first_row + row) * steps + (run->direction ? steps - 1 - turn : turn);
+    return (run->first_row + row) * steps + (run->direction ? steps - 1 - step : step);
 }
 
-GS_INLINE int64_t output_offset(const pass *run, int64_t turn, int64_t row) {
-    return (2 * place(run, turn, row) + run->direction) * run->self->units;
+GS_INLINE int64_t output_offset(const pass *run, int64_t step, int64_t row) {
+    return (2 * place(run, step, row) + run->direction) * run->self->units;
 }
 
 static void pack_weights(const gs_layer *layer, int direction, bool transposed) {
@@ -72,144 +77,145 @@ static void pack_weights(const gs_layer *layer, int direction, bool transposed) 
     gs_pack(layer->network->simd, &product, ((lstm *)layer->self)->packed_weights);
 }
 
-// The gates come as sums, and are left as the values of their functions.
-GS_INLINE void open_gates(float *gates, const float *cell_before, float *cell, int64_t units) {
+// Applies the gates' activations in place, and computes the new cell.
+GS_INLINE void activate_gates(float *gates, const float *cell_before, float *cell, int64_t units) {
     float *input = gates + INPUT * units, *forget = gates + FORGET * units;
-    float *shown = gates + OUTPUT * units, *candidate = gates + CANDIDATE * units;
+    float *output_gate = gates + OUTPUT * units, *candidate = gates + CANDIDATE * units;
 #pragma GCC ivdep
     for (int64_t u = 0; u < units; u++) {
         input[u] = gs_fused_sigmoid(input[u]);
         forget[u] = gs_fused_sigmoid(forget[u] + FORGET_BIAS);
-        shown[u] = gs_fused_sigmoid(shown[u]);
+        output_gate[u] = gs_fused_sigmoid(output_gate[u]);
         candidate[u] = gs_fused_tanh(candidate[u]);
         cell[u] = forget[u] * cell_before[u] + input[u] * candidate[u];
     }
 }
 
-GS_INLINE void show_cell(const float *shown, const float *cell, float *state, float *output,
-                         int64_t units) {
+GS_INLINE void write_state(const float *output_gate, const float *cell, float *state, float *output,
+                           int64_t units) {
 #pragma GCC ivdep
     for (int64_t u = 0; u < units; u++)
-        state[u] = output[u] = shown[u] * gs_fused_tanh(cell[u]);
+        state[u] = output[u] = output_gate[u] * gs_fused_tanh(cell[u]);
 }
 
-GS_VECTORISED static void read_turn(const pass *run, int64_t turn) {
+GS_VECTORISED static void forward_step(const pass *run, int64_t step) {
     const gs_layer *layer = run->layer;
     const lstm *self = run->self;
     const int64_t units = self->units, channels = self->channels;
     for (int64_t row = 0; row < run->rows; row++)
-        memcpy(record_of(run, turn, row),
-               layer->inputs[0]->output + place(run, turn, row) * channels,
+        memcpy(record_of(run, step, row),
+               layer->inputs[0]->output + place(run, step, row) * channels,
                channels * sizeof(float));
-    const gs_product product = {run->rows,
-                                GATES * units,
-                                self->joined,
-                                .a = record_of(run, turn, 0),
+    const gs_product product = {.rows = run->rows,
+                                .columns = GATES * units,
+                                .depth = self->joined,
+                                .a = record_of(run, step, 0),
                                 .a_row = {self->record_size},
                                 .a_depth = {1},
                                 .packed = self->packed_weights,
-                                .c = record_of(run, turn, 0) + self->gates_at,
+                                .c = record_of(run, step, 0) + self->gates_at,
                                 .c_stride = self->record_size,
                                 .bias = layer->tensors[2 * run->direction + 1]->values,
-                                .upcoming = records_of(run, turn + 1)};
+                                .upcoming = records_of(run, step + 1)};
     gs_multiply(layer->network->simd, &product);
     for (int64_t row = 0; row < run->rows; row++) {
-        float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
-        gs_prefetch(layer->output + output_offset(run, turn, row), units);
+        float *now = record_of(run, step, row), *next = record_of(run, step + 1, row);
+        gs_prefetch(layer->output + output_offset(run, step, row), units);
         gs_prefetch(layer->inputs[0]->output +
-                        place(run, gs_min(turn + 1, self->steps - 1), row) * channels,
+                        place(run, gs_min(step + 1, self->steps - 1), row) * channels,
                     channels);
-        open_gates(now + self->gates_at, now + self->cell_at, next + self->cell_at, units);
+        activate_gates(now + self->gates_at, now + self->cell_at, next + self->cell_at, units);
     }
     for (int64_t row = 0; row < run->rows; row++) {
-        float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
-        show_cell(now + self->gates_at + OUTPUT * units, next + self->cell_at, next + channels,
-                  layer->output + output_offset(run, turn, row), units);
+        float *now = record_of(run, step, row), *next = record_of(run, step + 1, row);
+        write_state(now + self->gates_at + OUTPUT * units, next + self->cell_at, next + channels,
+                    layer->output + output_offset(run, step, row), units);
     }
 }
 
-static void forward(gs_layer *layer, const gs_lane *lane) {
+static void forward(gs_layer *layer, const gs_microbatch *microbatch) {
     const lstm *self = layer->self;
     for (int direction = 0; direction < 2; direction++) {
         pack_weights(layer, direction, false);
-        for (int64_t row = 0; row < lane->rows; row += ROWS_AT_ONCE) {
-            const pass run = begin_pass(layer, lane, direction, row);
+        for (int64_t row = 0; row < microbatch->rows; row += ROWS_AT_ONCE) {
+            const pass run = begin_pass(layer, microbatch, direction, row);
             memset(run.records, 0, run.rows * self->record_size * sizeof(float));
-            for (int64_t turn = 0; turn < self->steps; turn++)
-                read_turn(&run, turn);
+            for (int64_t step = 0; step < self->steps; step++)
+                forward_step(&run, step);
         }
     }
 }
 
-// `for_cell` comes as the gradient of this turn's cell from later turns, and leaves as that of the
-// cell before.
-GS_INLINE void retreat(const float *gates, const float *cell_before, const float *cell,
-                       const float *from_output, const float *from_next_turn, float *for_cell,
-                       float *for_gates, int64_t units) {
+// On entry `for_cell` is the gradient of this step's cell from later steps. On return it is the
+// gradient of the previous cell.
+GS_INLINE void cell_backward(const float *gates, const float *cell_before, const float *cell,
+                             const float *from_output, const float *from_next_step, float *for_cell,
+                             float *for_gates, int64_t units) {
 #pragma GCC ivdep
     for (int64_t u = 0; u < units; u++) {
         const float input = gates[INPUT * units + u], forget = gates[FORGET * units + u];
-        const float shown = gates[OUTPUT * units + u], candidate = gates[CANDIDATE * units + u];
-        const float squashed = gs_fused_tanh(cell[u]),
-                    for_state = from_output[u] + from_next_turn[u];
-        const float total = for_cell[u] + for_state * shown * (1 - squashed * squashed);
+        const float output_gate = gates[OUTPUT * units + u],
+                    candidate = gates[CANDIDATE * units + u];
+        const float tanh_cell = gs_fused_tanh(cell[u]),
+                    for_state = from_output[u] + from_next_step[u];
+        const float total = for_cell[u] + for_state * output_gate * (1 - tanh_cell * tanh_cell);
         for_gates[INPUT * units + u] = total * candidate * input * (1 - input);
         for_gates[FORGET * units + u] = total * cell_before[u] * forget * (1 - forget);
-        for_gates[OUTPUT * units + u] = for_state * squashed * shown * (1 - shown);
+        for_gates[OUTPUT * units + u] = for_state * tanh_cell * output_gate * (1 - output_gate);
         for_gates[CANDIDATE * units + u] = total * input * (1 - candidate * candidate);
         for_cell[u] = total * forget;
     }
 }
 
 // The first direction writes the input's gradient, and the second adds to it.
-GS_INLINE void hand_back(const pass *run, int64_t turn) {
+GS_INLINE void write_input_gradient(const pass *run, int64_t step) {
     const lstm *self = run->self;
     for (int64_t row = 0; row < run->rows; row++) {
         float *restrict for_input =
-            run->layer->input_gradients[0] + place(run, turn, row) * self->channels;
+            run->layer->input_gradients[0] + place(run, step, row) * self->channels;
         const float *found = self->joined_gradient + row * self->joined;
         for (int64_t i = 0; i < self->channels; i++)
             for_input[i] = found[i] + (run->direction ? for_input[i] : 0);
     }
 }
 
-GS_VECTORISED static void undo_turn(const pass *run, int64_t turn, float *for_gates) {
+GS_VECTORISED static void backward_step(const pass *run, int64_t step, float *for_gates) {
     const gs_layer *layer = run->layer;
     const lstm *self = run->self;
     const int64_t units = self->units;
     for (int64_t row = 0; row < run->rows; row++) {
-        const float *now = record_of(run, turn, row), *next = record_of(run, turn + 1, row);
-        gs_prefetch(layer->gradient + output_offset(run, gs_max(turn - 1, 0), row), units);
+        const float *now = record_of(run, step, row), *next = record_of(run, step + 1, row);
+        gs_prefetch(layer->gradient + output_offset(run, gs_max(step - 1, 0), row), units);
         if (layer->input_gradients[0])
-            gs_prefetch(layer->input_gradients[0] + place(run, turn, row) * self->channels,
+            gs_prefetch(layer->input_gradients[0] + place(run, step, row) * self->channels,
                         self->channels);
-        retreat(now + self->gates_at, now + self->cell_at, next + self->cell_at,
-                layer->gradient + output_offset(run, turn, row),
-                self->joined_gradient + row * self->joined + self->channels,
-                self->cell_gradient + row * units, for_gates + row * GATES * units, units);
+        cell_backward(now + self->gates_at, now + self->cell_at, next + self->cell_at,
+                      layer->gradient + output_offset(run, step, row),
+                      self->joined_gradient + row * self->joined + self->channels,
+                      self->cell_gradient + row * units, for_gates + row * GATES * units, units);
     }
-    const gs_product product = {run->rows,
-                                self->joined,
-                                GATES * units,
+    const gs_product product = {.rows = run->rows,
+                                .columns = self->joined,
+                                .depth = GATES * units,
                                 .a = for_gates,
                                 .a_row = {GATES * units},
                                 .a_depth = {1},
                                 .packed = self->packed_weights,
                                 .c = self->joined_gradient,
                                 .c_stride = self->joined,
-                                .upcoming = records_of(run, turn - 1)};
+                                .upcoming = records_of(run, step - 1)};
     gs_multiply(layer->network->simd, &product);
     if (layer->input_gradients[0])
-        hand_back(run, turn);
+        write_input_gradient(run, step);
 }
 
-static void add_own_gradients(const pass *run, int64_t first_turn, int64_t turns) {
+static void add_parameter_gradients(const pass *run, int64_t first_step, int64_t steps) {
     const lstm *self = run->self;
     gs_tensor *const *tensors = run->layer->tensors + 2 * run->direction;
-    const gs_product product = {self->joined,
-                                GATES * self->units,
-                                turns * run->rows,
-                                .a = record_of(run, first_turn, 0),
+    const gs_product product = {.rows = self->joined,
+                                .columns = GATES * self->units,
+                                .depth = steps * run->rows,
+                                .a = record_of(run, first_step, 0),
                                 .a_row = {1},
                                 .a_depth = {self->record_size},
                                 .b = self->gate_gradients,
@@ -220,26 +226,26 @@ static void add_own_gradients(const pass *run, int64_t first_turn, int64_t turns
                      product.b_stride);
 }
 
-static void undo_pass(const pass *run) {
+static void backward_pass(const pass *run) {
     const lstm *self = run->self;
-    const int64_t turns_at_once = ROWS_PER_PRODUCT / run->rows;
+    const int64_t steps_at_once = ROWS_PER_PRODUCT / run->rows;
     memset(self->joined_gradient, 0, run->rows * self->joined * sizeof(float));
     memset(self->cell_gradient, 0, run->rows * self->units * sizeof(float));
-    for (int64_t end = self->steps; end > 0; end -= turns_at_once) {
-        const int64_t first = gs_max(0, end - turns_at_once);
-        for (int64_t turn = end - 1; turn >= first; turn--)
-            undo_turn(run, turn,
-                      self->gate_gradients + (turn - first) * run->rows * GATES * self->units);
-        add_own_gradients(run, first, end - first);
+    for (int64_t end = self->steps; end > 0; end -= steps_at_once) {
+        const int64_t first = gs_max(0, end - steps_at_once);
+        for (int64_t step = end - 1; step >= first; step--)
+            backward_step(run, step,
+                          self->gate_gradients + (step - first) * run->rows * GATES * self->units);
+        add_parameter_gradients(run, first, end - first);
     }
 }
 
-static void backward(gs_layer *layer, const gs_lane *lane) {
+static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     for (int direction = 0; direction < 2; direction++) {
         pack_weights(layer, direction, true);
-        for (int64_t row = 0; row < lane->rows; row += ROWS_AT_ONCE) {
-            const pass run = begin_pass(layer, lane, direction, row);
-            undo_pass(&run);
+        for (int64_t row = 0; row < microbatch->rows; row += ROWS_AT_ONCE) {
+            const pass run = begin_pass(layer, microbatch, direction, row);
+            backward_pass(&run);
         }
     }
 }
@@ -248,10 +254,10 @@ static lstm *create_workspace(gs_pool *pool, gs_shape input, int64_t units, int6
     const int64_t joined = input.channels + units, gates = GATES * units;
     const int64_t packed = gs_max(gs_packed_size(joined, gates), gs_packed_size(gates, joined));
     lstm *self = GS_NEW(pool, lstm, 1);
-    *self = (lstm){input.width,
-                   input.channels,
-                   units,
-                   joined,
+    *self = (lstm){.steps = input.width,
+                   .channels = input.channels,
+                   .units = units,
+                   .joined = joined,
                    .cell_at = joined,
                    .gates_at = joined + units,
                    .record_size = joined + units + gates,
@@ -271,7 +277,8 @@ gs_layer *gs_bidirectional_lstm(const char *name, gs_layer *input, int64_t units
                                             {"reverse_weights", "reverse_bias"}};
     gs_network *network = input->network;
     const gs_shape shape = {1, input->shape.width, 2 * units};
-    gs_layer *layer = gs_layer_add(network, (gs_layer){&kind, name, {input}, shape});
+    gs_layer *layer = gs_layer_add(
+        network, (gs_layer){.kind = &kind, .name = name, .inputs = {input}, .shape = shape});
     layer->self = create_workspace(network->pool, input->shape, units, network->lane_rows);
     const int64_t width = input->shape.channels + units;
     for (int direction = 0; direction < 2; direction++) {

@@ -21,9 +21,10 @@ GS_INLINE void take_largest(const float *restrict in, window cell, float *restri
                         larger(in[i + cell.down], in[i + cell.down + cell.right]));
 }
 
-// Of equal cells, the first takes the gradient. The upper cells are written last, for sequences.
-GS_INLINE void hand_back(const float *in, window cell, const float *gradient, float *to,
-                         int64_t count) {
+// The gradient goes to the largest cell, or the first of equal ones. In a sequence the lower cells
+// are the upper ones again, so the upper ones are written last.
+GS_INLINE void route_gradient(const float *in, window cell, const float *gradient, float *to,
+                              int64_t count) {
     float shares[4][VECTOR];
     for (int64_t i = 0; i < count; i++) {
         const float a = in[i], b = in[i + cell.right];
@@ -42,7 +43,7 @@ GS_INLINE void visit(const gs_layer *layer, bool back, window cell, int64_t from
                      int64_t count) {
     const float *in = layer->inputs[0]->output + from;
     if (back)
-        hand_back(in, cell, layer->gradient + to, layer->input_gradients[0] + from, count);
+        route_gradient(in, cell, layer->gradient + to, layer->input_gradients[0] + from, count);
     else
         take_largest(in, cell, layer->output + to, count);
 }
@@ -64,16 +65,16 @@ GS_INLINE void visit_windows(const gs_layer *layer, int64_t row, bool back) {
         }
 }
 
-GS_VECTORISED static void forward(gs_layer *layer, const gs_lane *lane) {
-    for (int64_t row = 0; row < lane->rows; row++)
+GS_VECTORISED static void forward(gs_layer *layer, const gs_microbatch *microbatch) {
+    for (int64_t row = 0; row < microbatch->rows; row++)
         visit_windows(layer, row, false);
 }
 
-GS_VECTORISED static void backward(gs_layer *layer, const gs_lane *lane) {
+GS_VECTORISED static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     const int64_t size = layer->inputs[0]->size;
     const gs_shape from = layer->inputs[0]->shape;
     const bool drops_an_edge = from.width % 2 || (from.height > 1 && from.height % 2);
-    for (int64_t row = 0; row < lane->rows; row++) {
+    for (int64_t row = 0; row < microbatch->rows; row++) {
         if (drops_an_edge)
             memset(layer->input_gradients[0] + row * size, 0, (size_t)size * sizeof(float));
         visit_windows(layer, row, true);
@@ -84,5 +85,7 @@ gs_layer *gs_max_pool(gs_layer *input, gs_activation activation) {
     static const gs_layer_kind kind = {forward, backward};
     const gs_shape from = input->shape;
     const gs_shape to = {gs_max(1, from.height / 2), from.width / 2, from.channels};
-    return gs_layer_add(input->network, (gs_layer){&kind, NULL, {input}, to, activation});
+    return gs_layer_add(
+        input->network,
+        (gs_layer){.kind = &kind, .inputs = {input}, .shape = to, .activation = activation});
 }

@@ -26,7 +26,8 @@ GS_INLINE void tile_to_points(const vector *x, vector *points) {
     points[7] = x[7] - x[1] + 5.25f * (x[3] - x[5]);
 }
 
-// The values of the polynomial with these `count` terms. The terms up to MOST_TERMS must be zero.
+// The values of the polynomial with these `count` terms. Any further terms, up to MOST_TERMS, must
+// be zero.
 GS_INLINE void terms_to_points(const vector *terms, int64_t count, vector *points) {
     for (int pair = 0; pair < 3; pair++) {
         const float x = pair == 0 ? 1 : pair == 1 ? 2 : 0.5f;

@@ -4,7 +4,7 @@
 #include "src/nn/product.h"
 
 enum { GS_BLOCK_DEPTH = 160, GS_BLOCK_COLUMNS = 64, GS_BLOCK_PADDING = 16 };
-// A row's places in a sparse block are the bits of one word.
+// A sparse block is 64 deep, so that one word has a bit for each of a row's values.
 enum { GS_SPARSE_DEPTH = 64, GS_SPARSE_COLUMNS = 128 };
 
 typedef struct {
@@ -22,10 +22,10 @@ typedef struct {
     int32_t *sums; // if not null, takes the result times `scale` in place of `c`
     int64_t stride;
     float scale;
-    gs_region upcoming; // fetched towards the cache meanwhile; it may have no rows
+    gs_region upcoming; // prefetched during the block; it may have no rows
 } gs_product_block;
 
-// Each returns the bits of the largest magnitude that it added to the sums.
+// Each returns the float bits of the largest magnitude that it added to the sums.
 uint32_t gs_block_blas(const gs_product_block *block);
 uint32_t gs_block_avx2(const gs_product_block *block);
 uint32_t gs_block_avx512(const gs_product_block *block);

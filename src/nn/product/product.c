@@ -1,4 +1,9 @@
-// Cuts a product into blocks.
+// Cuts a dense product into blocks, for the kernels of tiles.h.
+//
+// A block takes all the rows of A, up to GS_BLOCK_DEPTH of the depth and up to GS_BLOCK_COLUMNS
+// columns. Its part of B is copied into a compact panel that stays in L1, while A is read in place.
+// The blocks run in order of depth, each adding to what the one before left in C. While one
+// computes, it prefetches the next one's part of B.
 #include "src/base/numeric.h"
 #include "src/nn/product/block.h"
 
@@ -55,7 +60,7 @@ int64_t gs_packed_size(int64_t depth, int64_t columns) {
     return depth * panel_width(columns);
 }
 
-// It holds one panel, of the whole depth, for each block of columns.
+// The packed B holds one panel, of the whole depth, for each block of columns.
 void gs_pack(gs_simd simd, const gs_product *product, float *packed) {
     for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS)
         gs_fill_panel(simd, part_of_b(product, 0, product->depth, column), product->b_transposed,

@@ -1,4 +1,7 @@
-// Cuts a product whose A has many zeros into blocks.
+// Cuts a product whose A has many zeros into blocks, for the kernel of sparse_rows.h.
+//
+// The result is computed in parts of MOST_ROWS by GS_SPARSE_COLUMNS. A part runs through the depth
+// GS_SPARSE_DEPTH at a time, with its running totals in a workspace.
 #include "src/base/numeric.h"
 #include "src/nn/product/block.h"
 

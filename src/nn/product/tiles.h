@@ -1,8 +1,12 @@
-// The register-blocked kernel, written once for any instruction set. Each element of the result is
-// one chain of fused multiply-adds in order of depth, so no choice of tiles can change its bits.
+// The register-blocked kernel, written once for any instruction set.
+//
+// A tile is up to 8 rows of the result by up to MOST_VECTORS vectors, held in registers. For each
+// step of the depth it loads a row of B, broadcasts one value of A for each row, and multiplies and
+// adds. So each element of the result is one chain of fused multiply-adds in order of depth, and no
+// choice of tiles can change its bits.
 //
 // The including file defines TARGET, FLOATS (in a vector), MOST_VECTORS, the types `vector`, `mask`
-// and `peaks`, and the small functions on them.
+// and `peaks` (the largest magnitudes added to fixed-point sums), and the small functions on them.
 #pragma once
 
 #include "src/base/numeric.h"

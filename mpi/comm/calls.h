@@ -5,7 +5,7 @@
 
 enum { GS_MOST_BYTES_A_CALL = 1 << 30 };
 
-// Books the time until the end of the enclosing block as the ranks' communication. Blocks may nest.
+// Adds the time until the end of the enclosing block to comm->seconds. Nested blocks count once.
 #define GS_COMMUNICATING(comm)                                                                     \
     const gs_stopwatch stopwatch_                                                                  \
         __attribute__((cleanup(gs_stopwatch_stop), unused)) = {comm, (comm)->seconds - gs_now()}

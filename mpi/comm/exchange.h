@@ -5,7 +5,7 @@
 #include "mpi/comm/comm.h"
 #include "src/base/random.h"
 
-// Ranks own even, consecutive parts of the range of hashes. Not collective.
+// Not collective. The rank that owns a hash. Ranks own equal, consecutive ranges of hashes.
 static inline int gs_owner(const gs_comm *comm, uint64_t hash) {
     return (int)gs_below(hash, comm->size);
 }
@@ -20,14 +20,14 @@ void *gs_gather_all(gs_pool *pool, gs_comm *comm, const void *items, int64_t cou
 typedef struct {
     gs_comm *comm;
     int64_t sent, received;
-    int64_t *slot; // of each sent item, among them all sorted by rank
+    int64_t *slot; // of each sent item in the send buffer, which is sorted by rank
     int *send_counts, *send_starts, *receive_counts, *receive_starts;
 } gs_route;
 
 gs_route gs_route_plan(gs_pool *pool, gs_comm *comm, const int *rank_of_item, int64_t count);
 // Fills `arrivals[route->received]`: by sending rank, and in each sender's order.
 void gs_route_send(const gs_route *route, const void *items, size_t item_size, void *arrivals);
-// The same, into a new block.
+// The same, into an array that it allocates and returns.
 void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size);
 // Takes one answer for each arrival, and fills `results[route->sent]` in the items' order.
 void gs_route_answer(const gs_route *route, const void *answers, size_t answer_size, void *results);

@@ -3,7 +3,8 @@
 
 #include "mpi/comm/comm.h"
 
-// The ranks of this rank's node. It goes with the pool, on all of them.
+// The ranks of this rank's node. The pool frees the result, so those ranks must destroy it
+// together.
 gs_comm *gs_comm_of_node(gs_pool *pool, gs_comm *comm);
 
 // A barrier for long waits. It sleeps where MPI would spin, and so leaves the core to others.

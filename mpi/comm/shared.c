@@ -1,3 +1,6 @@
+// The first rank of each node allocates an MPI shared-memory window for the whole table. Every rank
+// writes its own items there, and the nodes' first ranks then exchange the rest. If the table is
+// small, or a window would not fit, each rank gathers a private copy.
 #include "mpi/comm/shared.h"
 
 #include "mpi/comm/calls.h"
@@ -36,14 +39,14 @@ static char *open_window(gs_pool *pool, const gs_comm *node, int64_t bytes, MPI_
 }
 
 // A fence orders a rank's own loads and stores, but need not wait for the other ranks.
-static void show_stores(gs_comm *node, MPI_Win window) {
+static void publish_stores(gs_comm *node, MPI_Win window) {
     MPI_Win_fence(0, window);
     gs_barrier(node);
     MPI_Win_fence(0, window);
 }
 
 // Each rank has written its own span of its table, and receives the others.
-static void swap_spans(gs_comm *comm, span own, char *table, size_t item_size) {
+static void gather_spans(gs_comm *comm, span own, char *table, size_t item_size) {
     GS_SCRATCH(scratch);
     int *firsts = GS_NEW(scratch, int, comm->size), *counts = GS_NEW(scratch, int, comm->size);
     gs_gather_each(comm, &own.first, sizeof(int), firsts);
@@ -53,17 +56,17 @@ static void swap_spans(gs_comm *comm, span own, char *table, size_t item_size) {
     MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, comm->handle);
 }
 
-// The nodes' first ranks swap what their ranks wrote. A node's ranks need not be consecutive, so
-// round r carries the span of every node's rank r.
-static void swap_between_nodes(gs_comm *comm, gs_comm *node, span own, char *table,
-                               size_t item_size) {
+// The nodes' first ranks exchange what their ranks wrote. A node's ranks need not be consecutive,
+// so round r carries the span of every node's rank r.
+static void gather_between_nodes(gs_comm *comm, gs_comm *node, span own, char *table,
+                                 size_t item_size) {
     GS_SCRATCH(scratch);
     const int64_t rounds = gs_largest(comm, node->size);
     span *spans = GS_NEW(scratch, span, rounds);
     gs_gather_each(node, &own, sizeof own, spans);
     gs_comm *leaders = gs_comm_split(scratch, comm, node->rank == 0);
     for (int64_t round = 0; node->rank == 0 && round < rounds; round++)
-        swap_spans(leaders, spans[round], table, item_size);
+        gather_spans(leaders, spans[round], table, item_size);
 }
 
 static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, void *items, span own,
@@ -73,9 +76,9 @@ static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, void *
     char *table = open_window(pool, node, bytes, window);
     memcpy(table + own.first * item_size, items, own.count * item_size);
     gs_release(items);
-    show_stores(node, *window);
-    swap_between_nodes(comm, node, own, table, item_size);
-    show_stores(node, *window);
+    publish_stores(node, *window);
+    gather_between_nodes(comm, node, own, table, item_size);
+    publish_stores(node, *window);
     return table;
 }
 
@@ -92,6 +95,6 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     // Unlike a new block, a grown one is not cleared first.
     char *table = gs_resize(pool, items, *total, item_size);
     memmove(table + own.first * item_size, table, own.count * item_size);
-    swap_spans(comm, own, table, item_size);
+    gather_spans(comm, own, table, item_size);
     return table;
 }

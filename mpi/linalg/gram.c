@@ -5,10 +5,10 @@
 #include <cblas.h>
 #include <math.h>
 
-enum { BLOCK_ROWS = 256, SUMS_A_ROUND = 1 << 18, BLAS_BUFFER_BYTES = 129 << 20 };
+enum { BLOCK_ROWS = 256, SUMS_PER_ROUND = 1 << 18, BLAS_BUFFER_BYTES = 129 << 20 };
 
-// OpenBLAS maps a buffer at its first product, and tries for ever if there is no room. So make sure
-// of the room, and have it take the buffer at once.
+// OpenBLAS maps a buffer at its first product, and retries for ever if there is no memory for it.
+// So this first checks that the memory is there, and then makes OpenBLAS take it at once.
 static void start_blas(void) {
     gs_release(gs_alloc_unset(NULL, BLAS_BUFFER_BYTES, 1));
     double factor = 0, product = 0;
@@ -62,6 +62,6 @@ static void sum_round(gs_comm *comm, double *values, int64_t count) {
 }
 
 void gs_sum_reals(gs_comm *comm, double *values, int64_t count) {
-    for (int64_t done = 0; done < count; done += SUMS_A_ROUND)
-        sum_round(comm, values + done, gs_min(count - done, SUMS_A_ROUND));
+    for (int64_t done = 0; done < count; done += SUMS_PER_ROUND)
+        sum_round(comm, values + done, gs_min(count - done, SUMS_PER_ROUND));
 }

@@ -1,4 +1,9 @@
-// Independent components: symmetric FastICA, with the log cosh contrast, on the whitened rows.
+// Independent components, by symmetric FastICA with the log cosh contrast.
+//
+// The rows are first reduced to their principal components and scaled to unit variance. What is
+// left to find is a rotation that makes the components as far from Gaussian as it can. Each
+// iteration takes a Newton step for every direction at once, summed over all ranks' rows, and then
+// makes the directions orthonormal again.
 #include "mpi/linalg/gram.h"
 #include "mpi/linalg/projection.h"
 #include "mpi/linalg/solve.h"
@@ -10,7 +15,7 @@
 #include <math.h>
 
 enum { MOST_ITERATIONS = 200, BLOCK_ROWS = 256 };
-// Of 1 - |cos| between a direction and its successor.
+// It has converged when 1 - |cos| between each direction and its successor is at most this.
 static const double TOLERANCE = 1e-5;
 
 typedef struct {
@@ -140,9 +145,12 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_state *model) 
     const gs_rows rows = gs_projection_rows(scratch, training);
     float *principal = GS_NEW(scratch, float, rows.count *projection.outputs);
     gs_project(&projection, &rows, principal);
-    unmixing ica = {size,      rows.count,
-                    principal, projection.outputs,
-                    whitening, GS_NEW(scratch, double, size *size)};
+    unmixing ica = {.size = size,
+                    .rows = rows.count,
+                    .principal = principal,
+                    .stride = projection.outputs,
+                    .whitening = whitening,
+                    .rotation = GS_NEW(scratch, double, size *size)};
     GS_TRY(find_rotation(job, &ica, training->seed));
     rotate_components(&ica, &projection);
     return GS_OK;

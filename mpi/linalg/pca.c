@@ -9,7 +9,7 @@
 
 // Every rank holds the covariance, which takes 512 MB at the limit.
 enum { MOST_INPUTS = 8192 };
-// Below this share of the largest variance lies the rounding of the inputs.
+// A variance below this share of the largest is only the rounding error of the inputs.
 static const double LEAST_VARIANCE = 1e-13;
 
 static double *column_means(gs_pool *pool, gs_comm *comm, const gs_scaler *scaler,

@@ -55,8 +55,11 @@ gs_status gs_projection_open(gs_pool *pool, const gs_state *model, const gs_colu
                                error));
     if (components->rows < 1 || components->rows > inputs->steps)
         return GS_FAIL(error, "the part 'components' has the wrong type or shape");
-    const gs_projection projection = {scaler, inputs->steps, components->rows, mean->data,
-                                      components->data};
+    const gs_projection projection = {.scaler = scaler,
+                                      .inputs = inputs->steps,
+                                      .outputs = components->rows,
+                                      .mean = mean->data,
+                                      .components = components->data};
     const char **names = GS_NEW(pool, const char *, projection.outputs);
     for (int64_t k = 0; k < projection.outputs; k++)
         names[k] = gs_format(pool, "%s_%" PRId64, prefix, k + 1);

@@ -1,3 +1,6 @@
+// The ranks form a process grid, and each copies its own blocks of the matrix, in ScaLAPACK's
+// block-cyclic layout. Every rank has the whole matrix, so that takes no communication. After
+// ScaLAPACK has run, the wanted columns of the result are gathered on all ranks.
 #include "mpi/linalg/solve.h"
 
 #include "src/base/numeric.h"
@@ -6,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-// ScaLAPACK ships no C header. Fortran takes the lengths of texts as last arguments.
+// ScaLAPACK ships no C header. Fortran takes the lengths of strings as hidden last arguments.
 int Csys2blacs_handle(MPI_Comm comm);
 void Cfree_blacs_system_handle(int handle);
 void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
@@ -24,7 +27,7 @@ void pdposv_(const char *triangle, const int *n, const int *sides, double *a, co
 enum { BLOCK = 32 };
 static const int ONE = 1;
 
-// The ranks that share a matrix. Those left over have a negative `row`, and hold nothing.
+// The process grid. Ranks that are left over have a negative `row`, and hold nothing.
 typedef struct {
     int handle, context, rows, columns, row, column;
 } grid;
@@ -44,7 +47,7 @@ static void close_grid(void *resource) {
     Cfree_blacs_system_handle(ranks->handle);
 }
 
-// As square as the ranks allow, with at least two blocks a side for each.
+// The grid is as square as the ranks allow, and gives each at least two blocks in each direction.
 static const grid *open_grid(gs_pool *pool, const gs_comm *comm, int64_t order) {
     const int64_t longest_side = gs_max(1, order / BLOCK / 2);
     const int rows = (int)gs_min((int64_t)sqrt(comm->size), longest_side);
@@ -65,11 +68,12 @@ static blocks new_blocks(gs_pool *pool, const grid *ranks, int rows, int columns
         return (blocks){ranks};
     const int own_rows = numroc_(&rows, &block, &ranks->row, &first, &ranks->rows);
     const int own_columns = numroc_(&columns, &block, &ranks->column, &first, &ranks->columns);
-    return (blocks){ranks,
-                    own_rows,
-                    own_columns,
-                    {dense, ranks->context, rows, columns, block, block, first, first, own_rows},
-                    GS_NEW(pool, double, (int64_t)own_rows *own_columns)};
+    return (blocks){
+        .grid = ranks,
+        .rows = own_rows,
+        .columns = own_columns,
+        .layout = {dense, ranks->context, rows, columns, block, block, first, first, own_rows},
+        .values = GS_NEW(pool, double, (int64_t)own_rows *own_columns)};
 }
 
 static int64_t global_index(int64_t local, int place, int places) {
@@ -111,8 +115,8 @@ static int run_pdsyevd(const blocks *matrix, int order, double *values, const bl
     int *int_work = GS_NEW(scratch, int, int_size);
     pdsyevd_("V", "L", &order, matrix->values, &ONE, &ONE, matrix->layout, values, vectors->values,
              &ONE, &ONE, vectors->layout, &asked_size, &size, int_work, &int_size, &info, 1, 1);
-    // The answer leaves out what pdormtr and pdlasrt need, and pdsyevd ignores their refusals: it
-    // then hangs, or returns wrong vectors as a success.
+    // The workspace query leaves out what pdormtr and pdlasrt need, and pdsyevd ignores their
+    // errors: it then hangs, or returns wrong vectors as a success.
     size = (int)asked_size + BLOCK * (2 * BLOCK + matrix->rows + matrix->columns) + 2 * order;
     pdsyevd_("V", "L", &order, matrix->values, &ONE, &ONE, matrix->layout, values, vectors->values,
              &ONE, &ONE, vectors->layout, GS_NEW(scratch, double, size), &size, int_work, &int_size,
@@ -120,7 +124,7 @@ static int run_pdsyevd(const blocks *matrix, int order, double *values, const bl
     return info;
 }
 
-// Entries that tie but for rounding count as equal, and the first of them decides.
+// Makes the largest entry positive. Of entries that are equal up to rounding, the first decides.
 static void fix_sign(double *vector, int order) {
     const double largest = fabs(vector[cblas_idamax(order, vector, 1)]);
     int first = 0;

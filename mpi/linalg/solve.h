@@ -1,4 +1,4 @@
-// Symmetric problems, solved by ScaLAPACK on a block-cyclic grid of ranks.
+// Symmetric problems, solved by ScaLAPACK on a process grid.
 // Every rank passes the same `matrix[order][order]`, and gets the same answer.
 #pragma once
 

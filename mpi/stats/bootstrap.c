@@ -17,7 +17,7 @@ typedef struct {
 
 enum { TALLY_MEMBERS = sizeof(tally) / sizeof(int64_t) };
 
-// How often a redraw holds a group: Poisson with mean 1, which needs no count of the groups.
+// The group's weight in one resample, by inverting the Poisson distribution function.
 static int64_t copies(uint64_t stream, uint64_t group) {
     static const double at_most[] = {0.36787944, 0.73575888, 0.91969860, 0.98101184,
                                      0.99634015, 0.99940582, 0.99991676};
@@ -63,6 +63,8 @@ static gs_metrics figures_of(const tally *counts) {
     return metrics;
 }
 
+// The first pass counts each rank's weighted meters, so that the second knows how many rank above
+// its own. No rank needs the last rank's counts.
 static tally *tally_part(gs_pool *pool, gs_comm *comm, const gs_scored *meters, int64_t count,
                          uint64_t seed, int64_t redraws) {
     GS_SCRATCH(scratch);

@@ -1,10 +1,14 @@
-// How much the figures owe to the luck of the sample. Groups are redrawn by their keys, so two
-// methods that scored the same meters see the same redraws, and their figures pair up.
+// Confidence intervals by the Poisson bootstrap.
+//
+// In each resample, or redraw, a group of meters gets a weight drawn from a Poisson distribution
+// with mean 1. The draw is keyed by the group, so it needs no communication, and two methods that
+// scored the same meters see the same resamples: their difference can be taken resample by
+// resample. The meters are sorted once, and each resample is then a weighted pass down the ranking.
 #pragma once
 
 #include "mpi/stats/metrics.h"
 
-// The figures on the top of the list are not redrawn.
+// The figures after F1, which concern only the top of the list, get no interval.
 enum { GS_REDRAWN_METRICS = GS_F1 + 1 };
 
 typedef struct {

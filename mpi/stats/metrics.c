@@ -51,16 +51,18 @@ static void measure_top(gs_comm *comm, const gs_scored *meters, int64_t count, d
 }
 
 gs_metrics gs_metrics_of_counts(const int64_t *confusion) {
-    const int64_t cleared = confusion[0], accused = confusion[1];
-    const int64_t missed = confusion[2], caught = confusion[3];
+    const int64_t true_negatives = confusion[0], false_positives = confusion[1];
+    const int64_t false_negatives = confusion[2], true_positives = confusion[3];
     return (gs_metrics){
         .value = {[GS_ACCURACY] =
-                      ratio((double)(caught + cleared), caught + cleared + missed + accused),
-                  [GS_PRECISION] = ratio((double)caught, caught + accused),
-                  [GS_RECALL] = ratio((double)caught, caught + missed),
-                  [GS_FPR] = ratio((double)accused, accused + cleared),
-                  [GS_F1] = ratio(2.0 * (double)caught, 2 * caught + missed + accused)},
-        .confusion = {{cleared, accused}, {missed, caught}}};
+                      ratio((double)(true_positives + true_negatives),
+                            true_positives + true_negatives + false_negatives + false_positives),
+                  [GS_PRECISION] = ratio((double)true_positives, true_positives + false_positives),
+                  [GS_RECALL] = ratio((double)true_positives, true_positives + false_negatives),
+                  [GS_FPR] = ratio((double)false_positives, false_positives + true_negatives),
+                  [GS_F1] = ratio(2.0 * (double)true_positives,
+                                  2 * true_positives + false_negatives + false_positives)},
+        .confusion = {{true_negatives, false_positives}, {false_negatives, true_positives}}};
 }
 
 gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count) {
@@ -70,9 +72,9 @@ gs_metrics gs_measure(gs_comm *comm, const gs_scored *meters, int64_t count) {
         confusion[2 * meters[i].thief + meters[i].flagged]++;
     gs_sum_i64(comm, confusion, 4);
     gs_metrics metrics = gs_metrics_of_counts(confusion);
-    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
-    metrics.value[GS_AUC] = gs_roc_auc(comm, &ladder);
-    metrics.value[GS_AVERAGE_PRECISION] = gs_roc_average_precision(comm, &ladder);
+    const gs_roc_curve curve = gs_roc_build(scratch, comm, meters, count);
+    metrics.value[GS_AUC] = gs_roc_auc(comm, &curve);
+    metrics.value[GS_AVERAGE_PRECISION] = gs_roc_average_precision(comm, &curve);
 
     measure_top(comm, meters, count, metrics.value);
     return metrics;

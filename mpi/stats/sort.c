@@ -1,3 +1,6 @@
+// gs_sort is a sample sort. Each rank sorts its items and contributes an evenly spaced sample of
+// them. The quantiles of all samples divide the order into one range for each rank. Every item is
+// sent to the rank of its range, which sorts what it receives.
 #include "mpi/stats/sort.h"
 
 #include "mpi/comm/exchange.h"
@@ -5,13 +8,14 @@
 
 #include <string.h>
 
-enum { SAMPLES_A_RANK = 64 };
+enum { SAMPLES_PER_RANK = 64 };
 
-// Evenly spaced items of every rank, sorted. Larger shares give more of them.
+// Returns evenly spaced items of every rank, sorted. A rank with more items gives more of them.
 static char *sample_splitters(gs_pool *pool, gs_comm *comm, const char *sorted, int64_t count,
                               size_t item_size, gs_order order, int64_t *total) {
-    const int64_t stride = gs_max(1, gs_total(comm, count) / comm->size / SAMPLES_A_RANK);
-    // Each rank starts elsewhere, or like shares would all offer the same few quantiles.
+    const int64_t stride = gs_max(1, gs_total(comm, count) / comm->size / SAMPLES_PER_RANK);
+    // Each rank starts at another offset. Otherwise similar ranks would all give the same
+    // quantiles.
     const int64_t start = gs_below(gs_draw(0, comm->rank), stride);
     char *own = gs_alloc(pool, count / stride + 1, item_size);
     int64_t taken = 0;

@@ -12,14 +12,14 @@ static double log_base(const gs_axis *axis) {
     return axis->kind == GS_AXIS_LOG2 ? 2 : axis->kind == GS_AXIS_LOG10 ? 10 : 0;
 }
 
-// The value on the scale along which the axis is even.
-static double straighten(const gs_axis *axis, double value) {
+// The logarithm on a logarithmic axis, and otherwise the value itself.
+static double to_linear(const gs_axis *axis, double value) {
     return axis->kind == GS_AXIS_LOG2    ? log2(value)
            : axis->kind == GS_AXIS_LOG10 ? log10(value)
                                          : value;
 }
 
-// 1, 2 or 5 times a power of ten.
+// Rounds up to 1, 2 or 5 times a power of ten.
 static double round_step(double least) {
     const double power = pow(10, floor(log10(least))), lead = least / power;
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
@@ -34,9 +34,9 @@ gs_axis gs_axis_fit(gs_axis axis, double least, double most) {
         axis.least = least;
         axis.most = fmax(most, least + 1);
     } else if (log_base(&axis)) {
-        const double first = floor(straighten(&axis, least));
+        const double first = floor(to_linear(&axis, least));
         axis.least = pow(log_base(&axis), first);
-        axis.most = pow(log_base(&axis), fmax(ceil(straighten(&axis, most)), first + 1));
+        axis.most = pow(log_base(&axis), fmax(ceil(to_linear(&axis, most)), first + 1));
     } else {
         const double span = fmax(most, 0) - fmin(least, 0);
         const double step = span > 0 ? round_step(span / 10) : 1;
@@ -47,8 +47,8 @@ gs_axis gs_axis_fit(gs_axis axis, double least, double most) {
 }
 
 double gs_axis_place(const gs_axis *axis, double value) {
-    const double start = straighten(axis, axis->least);
-    return (straighten(axis, value) - start) / (straighten(axis, axis->most) - start);
+    const double start = to_linear(axis, axis->least);
+    return (to_linear(axis, value) - start) / (to_linear(axis, axis->most) - start);
 }
 
 static void add_tick(gs_ticks *ticks, double value, gs_figure label) {
@@ -60,7 +60,7 @@ static void add_tick(gs_ticks *ticks, double value, gs_figure label) {
 
 static gs_ticks number_ticks(const gs_axis *axis, int wanted) {
     const double base = log_base(axis), slack = 1e-9;
-    const double from = straighten(axis, axis->least), to = straighten(axis, axis->most);
+    const double from = to_linear(axis, axis->least), to = to_linear(axis, axis->most);
     const double step = base ? ceil((to - from) / (2 * wanted)) : round_step((to - from) / wanted);
     gs_ticks ticks = {0};
     for (int i = 0; i < GS_MOST_TICKS; i++) {
@@ -93,12 +93,12 @@ static gs_ticks time_ticks(const gs_axis *axis, int wanted) {
            (double)steps[choice] * wanted < axis->most - axis->least)
         choice++;
     const int64_t step = steps[choice], stride = step >= MONTH ? step / MONTH : 1;
-    const gs_columns grid = {step >= MONTH ? GS_STEP_MONTHS : GS_STEP_SECONDS,
-                             .step_seconds = step};
-    const int64_t first = gs_floor_div(gs_step_at(&grid, (int64_t)axis->least), stride);
+    const gs_columns steps_of_axis = {step >= MONTH ? GS_STEP_MONTHS : GS_STEP_SECONDS,
+                                      .step_seconds = step};
+    const int64_t first = gs_floor_div(gs_step_at(&steps_of_axis, (int64_t)axis->least), stride);
     gs_ticks ticks = {0};
     for (int i = 0; i <= GS_MOST_TICKS; i++) {
-        const int64_t time = gs_step_time(&grid, (first + i) * stride);
+        const int64_t time = gs_step_time(&steps_of_axis, (first + i) * stride);
         if ((double)time >= axis->least && (double)time <= axis->most)
             add_tick(&ticks, (double)time, time_label(time, step));
     }

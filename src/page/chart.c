@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-// In pixels. A letter's width is a generous mean.
+// In pixels. LETTER is a little over the mean width of a letter.
 enum { LETTER = 7, TEXT_ROW = 18, LEGEND_KEY = 26 };
 
-// Told apart under the common kinds of colour blindness.
+// These stay distinct under the common kinds of colour blindness.
 static const char *const COLOURS[] = {"#1565a8", "#d9660b", "#0b8a6a", "#a8489a",
                                       "#56b4e9", "#b8960c", "#333333", "#8c3b2a"};
 
@@ -62,13 +62,13 @@ static void add_label(const canvas *on, double x, double y, const char *attribut
                     gs_escaped(on->pool, text));
 }
 
-static gs_ticks upright_ticks(const canvas *on) {
+static gs_ticks vertical_ticks(const canvas *on) {
     return gs_axis_ticks(&on->y, (int)gs_clamp((on->bottom - on->top) / 30, 2, 8));
 }
 
-// Room for the upright axis' title and its longest label.
+// Room for the vertical axis' title and its longest label.
 static int left_margin(const canvas *on) {
-    const gs_ticks ticks = upright_ticks(on);
+    const gs_ticks ticks = vertical_ticks(on);
     int64_t letters = 4;
     for (int i = 0; i < ticks.count; i++)
         letters = gs_max(letters, (int64_t)strlen(ticks.label[i].text));
@@ -79,7 +79,7 @@ static void draw_axes(const canvas *on) {
     const int room = on->x.kind == GS_AXIS_TIME ? 90 : 70;
     const gs_ticks across =
         gs_axis_ticks(&on->x, (int)gs_clamp((on->right - on->left) / room, 2, 8));
-    const gs_ticks up = upright_ticks(on);
+    const gs_ticks up = vertical_ticks(on);
     gs_text_add(on->svg, "<path stroke='#e3e7ec' d='");
     for (int i = 0; i < across.count; i++)
         gs_text_add(on->svg, "M%.1f %dV%d", pixel_x(on, across.value[i]), on->top, on->bottom);
@@ -161,13 +161,12 @@ void gs_chart_draw(gs_text *svg, const gs_chart *chart) {
     gs_text body = {.pool = scratch};
     const int width = chart->width ? chart->width : 480,
               height = chart->height ? chart->height : 320;
-    canvas on = {&body,
-                 scratch,
-                 chart->x,
-                 chart->y,
-                 width,
-                 height,
-
+    canvas on = {.svg = &body,
+                 .pool = scratch,
+                 .x = chart->x,
+                 .y = chart->y,
+                 .width = width,
+                 .height = height,
                  .right = width - 24,
                  .top = 10 + (chart->title ? 24 : 0) + (chart->mark ? 10 : 0),
                  .bottom = height - 24 - (chart->x.title ? TEXT_ROW : 0)};

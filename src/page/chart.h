@@ -26,7 +26,7 @@ typedef struct {
     const gs_line *lines;
     int line_count;
     int width, height; // in pixels, without the legend; 0 for 480 by 320
-    const char *mark;  // labels an upright line at `mark_x`; may be null
+    const char *mark;  // labels a vertical line at `mark_x`; may be null
     double mark_x;
 } gs_chart;
 

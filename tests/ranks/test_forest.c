@@ -128,7 +128,7 @@ static uint64_t learn(gs_job *job, void *argument) {
     const outcome fitted = fit_on(job, pool, run, table_for(pool, job, run, 1));
     const gs_rows fresh = gs_all_rows(pool, table_for(pool, job, run, 2));
     const double rating =
-        gs_rate_predictions(job->comm, run->task, &fresh, predict(pool, &fitted, &fresh));
+        gs_evaluate_predictions(job->comm, run->task, &fresh, predict(pool, &fitted, &fresh));
     if (run->task == GS_REGRESS) // the target's variance is above 100,000
         assert_true(rating < 1000);
     else
@@ -188,7 +188,8 @@ static uint64_t vote_on_noise(gs_job *job, void *unused) {
         gs_forest_vote(&trees, &plan.windows, seen ? NULL : &plan.bags, rows, votes, 4);
         for (int64_t i = 0; i < rows->count; i++)
             means[i] = votes[4 * i] + votes[4 * i + 1] + votes[4 * i + 2] + votes[4 * i + 3];
-        assert_near(gs_rate_predictions(job->comm, GS_CLASSIFY, rows, means), seen ? 1 : 0.5, 0.06);
+        assert_near(gs_evaluate_predictions(job->comm, GS_CLASSIFY, rows, means), seen ? 1 : 0.5,
+                    0.06);
     }
     gs_state *model = gs_state_create(pool);
     assert_ok(run.stage->fit(job, &training, model), &job->error);

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gridsift VERSION 0.1.0 LANGUAGES C
+project(gridsift VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Finds electricity theft in smart-meter data, on any number of MPI ranks")
 
 option(GRIDSIFT_WERROR "Treat compiler warnings as errors" OFF)
@@ -15,6 +15,7 @@ function(add_layer name)
   list(TRANSFORM ARGN APPEND "/*.c")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
 # What one rank computes. It knows neither MPI nor HDF5.
@@ -37,11 +38,12 @@ list(REMOVE_ITEM cluster_folders mpi/comm mpi/job mpi/stats mpi/train)
 add_layer(gridsift_cluster ${cluster_folders})
 target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCALAPACK_LIBRARY}
                       ${text_libraries} PkgConfig::JANSSON)
+target_compile_definitions(gridsift_cluster PUBLIC GS_VERSION="${PROJECT_VERSION}")
+include(cmake/library.cmake)
 
 # The commands. The tests link them a second time, with probes.
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(gridsift_jobs OBJECT ${job_sources})
-target_compile_definitions(gridsift_jobs PRIVATE GS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gridsift_jobs PUBLIC gridsift_cluster PkgConfig::POPT)
 
 add_executable(gridsift)

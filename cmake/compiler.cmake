@@ -14,6 +14,8 @@ add_compile_definitions(_GNU_SOURCE)
 # A fused multiply-add in a loop's body but not in its tail would tie a row's result to its place.
 # The other two flags let loops with sqrt and comparisons vectorise, and change no result.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Nothing replaces a function of the shared library, so its code may be inlined as a program's is.
+add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers)
 if(GRIDSIFT_WERROR)

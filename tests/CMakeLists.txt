@@ -10,12 +10,20 @@ set(test_environment
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
     GRIDSIFT=$<TARGET_FILE:gridsift> GRIDSIFT_MPIRUN=${MPIEXEC_EXECUTABLE}
     GRIDSIFT_PROBED=$<TARGET_FILE:gridsift_probed> GRIDSIFT_BUILD=${PROJECT_BINARY_DIR}
-    GRIDSIFT_SANITIZED=$<BOOL:${GRIDSIFT_SANITIZE}>)
+    CC=${CMAKE_C_COMPILER} GRIDSIFT_SANITIZED=$<BOOL:${GRIDSIFT_SANITIZE}>)
+
+# Together these take under a minute on two cores.
+set(quick_tests "^(unit|ranks|layout)/|^library/host|"
+    "^cli/(bad_input|dated|export|input|inspection|nilm|options|released_files|train_and_score)$")
+list(JOIN quick_tests "" quick_tests)
 
 function(add_timed_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
                        ENVIRONMENT "${test_environment}")
+  if(name MATCHES "${quick_tests}")
+    set_tests_properties(${name} PROPERTIES LABELS quick)
+  endif()
 endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -41,6 +49,17 @@ foreach(source IN LISTS rank_tests)
   target_link_libraries(ranks_${name} PRIVATE test_support)
   add_timed_test(ranks/${name} ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:ranks_${name}>)
 endforeach()
+
+add_executable(library_host library/test_host.c)
+target_link_libraries(library_host PRIVATE gridsift_shared PkgConfig::CMOCKA PkgConfig::OPENBLAS
+                      HDF5::HDF5 MPI::MPI_C m)
+target_include_directories(library_host PRIVATE ${PROJECT_SOURCE_DIR})
+add_timed_test(library/host library_host)
+
+# The library's test builds the example against an installed copy. This one is for the linters.
+add_library(example OBJECT ../examples/from_arrays.c)
+target_include_directories(example PRIVATE ../mpi/api)
+target_link_libraries(example PRIVATE MPI::MPI_C)
 
 add_executable(gridsift_probed faults/failures.c faults/hdf5_writes.c faults/repeats.c)
 target_link_libraries(gridsift_probed PRIVATE gridsift_jobs)

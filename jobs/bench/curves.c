@@ -24,7 +24,7 @@ static gs_status measure_point(gs_job *job, const gs_workload *workload, gs_work
                                gs_scaling_point *point) {
     GS_SCRATCH(scratch);
     const bool takes_part = job->comm->rank < point->ranks;
-    gs_job team = gs_job_begin(gs_comm_split(scratch, job->comm, takes_part), true);
+    gs_job team = gs_job_begin(gs_comm_split(scratch, job->comm, takes_part));
     gs_status status = GS_OK;
     if (takes_part) {
         order.meters = point->meters;

@@ -1,9 +1,10 @@
 #include "jobs/bench/workloads.h"
 
 #include "mpi/input/input.h"
-#include "mpi/model/model.h"
+#include "mpi/model/fit.h"
 #include "mpi/simulate/simulation.h"
 #include "mpi/store/dataset_writer.h"
+#include "mpi/store/state_file.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ struct gs_bench_work {
     gs_setup setup;
     gs_source readings;
     char *path;
-    gs_training_set *sample;
+    gs_training_set *set;
     gs_state *model;
     uint64_t checksum;
 };
@@ -33,20 +34,16 @@ static gs_status hold_readings(gs_job *job, gs_bench_work *work) {
     return GS_OK;
 }
 
-static gs_status load_sample(gs_job *job, gs_bench_work *work) {
-    return gs_training_set_load(job, work->pool, &work->setup, &work->readings, &work->sample);
+static gs_status load_set(gs_job *job, gs_bench_work *work) {
+    return gs_training_set_load(job, work->pool, &work->setup, &work->readings, &work->set);
 }
 
 static gs_status train_model(gs_job *job, gs_bench_work *work) {
-    GS_TRY(load_sample(job, work));
-    gs_split split;
-    gs_trial trial;
+    GS_TRY(load_set(job, work));
+    gs_fit fit;
     work->model = gs_state_create(work->pool);
-    GS_TRY(gs_split_plan(job, work->pool, &work->setup.options, work->sample,
-                         &work->sample->labelled, &split));
-    GS_TRY(gs_trial_run(job, work->pool, &work->setup, &split, gs_state_group(work->model, "folds"),
-                        NULL, &trial));
-    work->checksum = gs_model_complete(&work->setup, &split, &trial, work->model);
+    GS_TRY(gs_fit_model(job, work->pool, &work->setup, work->set, work->model, &fit));
+    work->checksum = fit.checksum;
     return GS_OK;
 }
 
@@ -76,16 +73,16 @@ static gs_status read_file(gs_job *job, gs_bench_work *work) {
 
 static gs_status extract_features(gs_job *job, gs_bench_work *work) {
     GS_SCRATCH(scratch);
-    gs_training_set *sample;
-    GS_TRY(gs_training_set_load(job, scratch, &work->setup, &work->readings, &sample));
-    work->checksum = gs_training_set_checksum(job->comm, sample);
+    gs_training_set *set;
+    GS_TRY(gs_training_set_load(job, scratch, &work->setup, &work->readings, &set));
+    work->checksum = gs_training_set_checksum(job->comm, set);
     return GS_OK;
 }
 
 static gs_status fit_first_stage(gs_job *job, gs_bench_work *work) {
     GS_SCRATCH(scratch);
     const gs_options *options = &work->setup.options;
-    const gs_rows *rows = &work->sample->labelled, none = gs_rows_slice(rows, 0, 0);
+    const gs_rows *rows = &work->set->labelled, none = gs_rows_slice(rows, 0, 0);
     const gs_training training = {
         gs_stage_options_of(options), options->common.seed, GS_CLASSIFY, *rows, none, none};
     gs_state *model = gs_state_create(scratch);
@@ -95,18 +92,18 @@ static gs_status fit_first_stage(gs_job *job, gs_bench_work *work) {
 }
 
 static gs_status write_model(gs_job *job, gs_bench_work *work) {
-    return gs_model_write(job, work->path, work->model);
+    return gs_state_write(job, work->path, "model", work->model, work->checksum);
 }
 
 const gs_workload gs_workloads[] = {
     {"read", 100000, 1034, "raw+gbdt", "", "meters.h5", write_readings, read_file},
     {"read-csv", 30000, 1034, "raw+gbdt", "", "meters.csv", write_readings, read_file},
     {"features", 50000, 1034, "profile+gbdt", "", NULL, hold_readings, extract_features},
-    {"boosting", 200000, 90, "profile+gbdt", "trees=50 leaves=63 learning-rate=0.1", NULL,
-     load_sample, fit_first_stage},
-    {"autoencoder", 16384, 1034, "ae+softmax", "epochs=4", NULL, load_sample, fit_first_stage},
-    {"cnn", 8192, 1034, "cnn+softmax", "epochs=1", NULL, load_sample, fit_first_stage},
-    {"cascade", 30000, 90, "profile+hddf", "trees=32 layers=2", NULL, load_sample, fit_first_stage},
+    {"boosting", 200000, 90, "profile+gbdt", "trees=50 leaves=63 learning-rate=0.1", NULL, load_set,
+     fit_first_stage},
+    {"autoencoder", 16384, 1034, "ae+softmax", "epochs=4", NULL, load_set, fit_first_stage},
+    {"cnn", 8192, 1034, "cnn+softmax", "epochs=1", NULL, load_set, fit_first_stage},
+    {"cascade", 30000, 90, "profile+hddf", "trees=32 layers=2", NULL, load_set, fit_first_stage},
     {"write", 20000, 90, "profile+extra-trees", "trees=32", "model.h5", train_model, write_model},
     {0},
 };
@@ -134,8 +131,8 @@ gs_status gs_time_workload(gs_job *job, const gs_workload *workload, const gs_wo
                            gs_timing *timing) {
     GS_SCRATCH(scratch);
     gs_bench_work work = {.pool = scratch};
-    GS_TRY(gs_setup_resolve(scratch, order->options, workload->method, workload->settings,
-                            gs_state_create(scratch), NULL, &work.setup, &job->error));
+    GS_TRY(gs_setup_resolve(scratch, order->options, workload->method, workload->settings, NULL,
+                            NULL, &work.setup, &job->error));
     work.setup.options.network.batch = order->meters / STEPS_AN_EPOCH;
     const gs_province province =
         gs_default_province(order->meters, workload->days, order->options->common.seed);

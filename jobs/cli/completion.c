@@ -18,8 +18,9 @@ static const char *method_names(gs_pool *pool) {
 static void add_command(gs_text *text, const gs_command *command) {
     GS_SCRATCH(scratch);
     int count;
-    const gs_offered_option *offered = gs_offered_options(scratch, command, NULL, &count);
-    gs_text_add(text, "    '%s')\n        options='", command->name);
+    const gs_offered_option *offered =
+        gs_offered_options(scratch, command->operation, NULL, &count);
+    gs_text_add(text, "    '%s')\n        options='", command->operation->name);
     for (int i = 0; i < count; i++)
         gs_text_add(text, " --%s", offered[i].option->name);
     gs_text_add(text, "'\n        case $previous in\n");
@@ -37,7 +38,7 @@ static void add_command(gs_text *text, const gs_command *command) {
 // The first words of all commands, or the second words of those that have one.
 static void add_command_words(gs_text *text, bool second) {
     for (int i = 0; i < gs_command_count; i++) {
-        const char *name = gs_commands[i]->name;
+        const char *name = gs_commands[i].operation->name;
         const int length = (int)strcspn(name, " ");
         if (second)
             gs_text_add(text, "%s", name + length);
@@ -59,7 +60,7 @@ void gs_manual_bash_completion(gs_text *text) {
     add_command_words(text, true);
     gs_text_add(text, "' ;;\n");
     for (int i = 0; i < gs_command_count; i++)
-        add_command(text, gs_commands[i]);
+        add_command(text, &gs_commands[i]);
     gs_text_add(text, "    esac\n    [[ $current == -* ]] && words=$options\n"
                       "    ((COMP_CWORD == 1)) && words='--help --version");
     add_command_words(text, false);

@@ -1,34 +1,20 @@
 #include "jobs/cli/launch.h"
 
+#include "jobs/cli/console.h"
 #include "mpi/job/environment.h"
-#include "mpi/job/signals.h"
 
-#include <cblas.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool has_launcher(void) {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK");
-}
-
 void gs_launch_prepare(int argc, char **argv) {
     // ROMIO writes large arrays several times as fast as Open MPI's own I/O, and reports failures.
     setenv("OMPI_MCA_io", "^ompio", false);
-    if (!has_launcher()) {
-        // Alone, there is no network to probe and no helper daemon to start: 40 ms, not 400.
-        setenv("OMPI_MCA_pml", "ob1", false);
-        setenv("OMPI_MCA_btl", "self", false);
-        setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
-        // Lone runs would all share one session folder, and remove it under each other.
-        setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
-        // Open MPI would otherwise look for srun's process manager, even for a step of one task.
-        unsetenv("SLURM_STEP_ID");
-    }
-    // Ranks fill the cores, and a threaded sum would depend on the thread count.
-    openblas_set_num_threads(1);
+    // Each line shows at once, and in its order among the notes.
+    setvbuf(stdout, NULL, _IOLBF, 0);
     // A file past the size limit then fails to write, and gets a message.
     signal(SIGXFSZ, SIG_IGN);
     // Caught from the start, since a job can be signalled while it still starts or reads.
@@ -44,7 +30,7 @@ static bool typed_in_srun_shell(void) {
 
 gs_status gs_launch_check(gs_error *error) {
     const int64_t tasks = gs_environment_number("SLURM_STEP_NUM_TASKS");
-    if (has_launcher() || tasks < 2 || typed_in_srun_shell())
+    if (gs_has_launcher() || tasks < 2 || typed_in_srun_shell())
         return GS_OK;
     return GS_FAIL(
         error, "srun started %" PRId64 " separate copies, not one MPI job; add --mpi=pmix to srun",
@@ -52,7 +38,7 @@ gs_status gs_launch_check(gs_error *error) {
 }
 
 bool gs_launch_is_first_copy(void) {
-    if (has_launcher())
+    if (gs_has_launcher())
         return !gs_environment_number("OMPI_COMM_WORLD_RANK") &&
                !gs_environment_number("PMIX_RANK");
     return !gs_environment_number("SLURM_PROCID");

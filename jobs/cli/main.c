@@ -1,8 +1,9 @@
 #include "jobs/cli/arguments.h"
+#include "jobs/cli/console.h"
 #include "jobs/cli/launch.h"
 #include "jobs/cli/manual.h"
-#include "jobs/cli/outputs.h"
-#include "jobs/result.h"
+#include "jobs/print/print.h"
+#include "mpi/comm/abort.h"
 #include "src/base/numeric.h"
 
 #include <stdlib.h>
@@ -40,7 +41,8 @@ static gs_status print_help(gs_call *call, const gs_command *command) {
         gs_manual_command(&text, command);
     else
         gs_manual_overview(&text);
-    gs_print(call->job, "%.*s", (int)text.size - 1, text.bytes);
+    if (call->job->comm->rank == 0)
+        fputs(text.bytes, stdout);
     return GS_OK;
 }
 
@@ -49,11 +51,15 @@ static gs_status run_command(const gs_command *command, int word_count, char **w
     GS_TRY(gs_parse_arguments(command, word_count, words, call));
     if (call->options.common.help)
         return print_help(call, command);
-    call->job->quiet = call->options.common.quiet;
-    GS_TRY(gs_check_outputs(call, command));
-    GS_TRY(command->run(call));
-    GS_TRY(gs_result_finish(call, command));
     gs_job *job = call->job;
+    if (call->options.long_run.checkpoint)
+        gs_catch_stop_signals();
+    GS_TRY(gs_call_run(call));
+    if (job->comm->rank == 0 && command->print)
+        command->print(call);
+    GS_TRY(gs_call_finish(call));
+    if (job->comm->rank == 0 && !job->quiet)
+        gs_print_times(call->result);
     return gs_job_agree(
         job, ferror(stdout) ? GS_FAIL(&job->error, "cannot write the results to standard output")
                             : GS_OK);
@@ -66,8 +72,8 @@ static gs_status dispatch(int argc, char **argv, gs_call *call) {
     const char *last = argv[words],
                *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
     for (int i = 0; i < gs_command_count; i++)
-        if (!strcmp(gs_commands[i]->name, name))
-            return run_command(gs_commands[i], argc - words, argv + words, call);
+        if (!strcmp(gs_commands[i].operation->name, name))
+            return run_command(&gs_commands[i], argc - words, argv + words, call);
     if (!strcmp(last, "--help"))
         return print_help(call, NULL);
     return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
@@ -80,18 +86,19 @@ int main(int argc, char **argv) {
     gs_error refusal;
     if (gs_launch_check(&refusal) != GS_OK) {
         if (gs_launch_is_first_copy())
-            fprintf(stderr, "gridsift: %s\n", refusal.message);
+            gs_console_complain(NULL, refusal.message);
         return GS_FAILED;
     }
     gs_launch_prepare(argc, argv);
     gs_comm world = gs_comm_start(&argc, &argv);
+    gs_abort_prepare(&world, gs_console_complain, NULL);
     json_set_alloc_funcs(gs_malloc, free);
-    gs_job job = gs_job_begin(&world, false);
-    gs_call call = {.job = &job, .pool = gs_pool_create(NULL), .result = json_object()};
+    gs_job job = gs_job_begin(&world);
+    job.listener = gs_console_listener();
+    gs_call call = {.job = &job, .pool = gs_pool_create(NULL)};
     const gs_status status = dispatch(argc, argv, &call);
     if (status != GS_OK && world.rank == 0)
-        fprintf(stderr, "gridsift: %s\n", job.error.message);
-    json_decref(call.result);
+        gs_console_complain(NULL, job.error.message);
     gs_pool_destroy(call.pool);
     gs_comm_finish();
     return (int)status;

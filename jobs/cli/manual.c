@@ -13,7 +13,10 @@ static const char PURPOSE[] =
 static const char CONVENTIONS[] =
     "It runs alone, under mpirun and under srun --mpi=pmix, with the same arguments. INPUT is a "
     "CSV file, a gzipped one, a folder of them, or a data set in HDF5. HOUSE is one house's file "
-    "or folder. Results go to standard output; progress and messages go to standard error.";
+    "or folder. Results go to standard output; progress and messages go to standard error. With "
+    "--settings, options also come from a file of lines such as 'time-zone = Europe/Berlin'. One "
+    "file serves all commands: each passes over the options of the others, and a line that starts "
+    "with # is a comment.";
 static const char EXIT_STATUS[] = "0 done; 1 bad input or a failure; 2 wrong usage; 75 stopped on "
                                   "a signal, with a checkpoint saved.";
 
@@ -40,7 +43,7 @@ void gs_manual_overview(gs_text *text) {
     gs_text_add(text, "Usage: [mpirun -n N] gridsift COMMAND [ARGUMENT...]\ngridsift %s.\n\n",
                 PURPOSE);
     for (int i = 0; i < gs_command_count; i++)
-        gs_text_add(text, "  %-14s %s\n", gs_commands[i]->name, gs_commands[i]->summary);
+        gs_text_add(text, "  %-14s %s\n", gs_commands[i].operation->name, gs_commands[i].summary);
     gs_text_add(text, "\ngridsift COMMAND --help lists a command's options.\n");
 }
 
@@ -62,10 +65,11 @@ static void add_wrapped_option(gs_text *text, const gs_option *option) {
 
 void gs_manual_command(gs_text *text, const gs_command *command) {
     GS_SCRATCH(scratch);
-    gs_text_add(text, "Usage: gridsift %s %s [OPTION...]\n%s\n", command->name, command->arguments,
-                command->summary);
+    gs_text_add(text, "Usage: gridsift %s %s [OPTION...]\n%s\n", command->operation->name,
+                command->arguments, command->summary);
     int count;
-    const gs_offered_option *offered = gs_offered_options(scratch, command, NULL, &count);
+    const gs_offered_option *offered =
+        gs_offered_options(scratch, command->operation, NULL, &count);
     for (int i = 0; i < count; i++) {
         if (i == 0 || offered[i].group != offered[i - 1].group)
             gs_text_add(text, "\n%s:\n", offered[i].title);
@@ -95,17 +99,17 @@ static void add_options(gs_text *text, const markup *style, const gs_option *tab
 
 static void add_command(gs_text *text, const markup *style, const gs_command *command) {
     GS_SCRATCH(scratch);
-    gs_text_add(text, style->subsection, command->name);
-    gs_text_add(text, style->synopsis, command->name, command->arguments);
+    gs_text_add(text, style->subsection, command->operation->name);
+    gs_text_add(text, style->synopsis, command->operation->name, command->arguments);
     gs_text summary = {.pool = scratch};
     gs_text_add(&summary, "%s", command->summary);
     for (int g = 0, named = 0; gs_option_groups[g].table; g++)
-        if ((command->groups & ~GS_OUTPUT_OPTIONS) >> g & 1)
+        if (command->operation->groups >> g & 1)
             gs_text_add(&summary, "%s%s",
                         named++ ? "; " : " Shared options: ", gs_option_groups[g].title);
     gs_text_add(&summary, "%s", summary.bytes[summary.size - 1] == '.' ? "" : ".");
     gs_text_add(text, style->paragraph, summary.bytes);
-    add_options(text, style, command->own_options);
+    add_options(text, style, command->operation->own_options);
 }
 
 static void add_reference(gs_text *text, const markup *style) {
@@ -114,7 +118,7 @@ static void add_reference(gs_text *text, const markup *style) {
     gs_text_add(text, style->paragraph, EXIT_STATUS);
     gs_text_add(text, style->section, "Commands");
     for (int i = 0; i < gs_command_count; i++)
-        add_command(text, style, gs_commands[i]);
+        add_command(text, style, &gs_commands[i]);
     gs_text_add(text, style->section, "Shared options");
     for (const gs_option_group *group = gs_option_groups; group->table; group++) {
         gs_text_add(text, style->subsection, group->title);

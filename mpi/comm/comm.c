@@ -6,11 +6,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
-
-static void abort_out_of_memory(double bytes) {
-    gs_abort("out of memory: a rank asked for %.0f MB more; use more nodes, or ask for more memory",
-             bytes / 1e6 + 0.5);
-}
+#include <stdlib.h>
 
 int gs_mpi_count(int64_t count) {
     if (count > INT_MAX)
@@ -27,27 +23,87 @@ static gs_comm describe(MPI_Comm handle) {
     return comm;
 }
 
-gs_comm gs_comm_start(int *argc, char ***argv) {
+bool gs_has_launcher(void) {
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK");
+}
+
+// The user's own environment wins, and all is put back, since it would mislead a later mpirun.
+static void start_alone(int *argc, char ***argv) {
+    // There is no network to probe and no helper daemon to start: 40 ms, not 400. Lone runs would
+    // also share one session folder, and remove it under each other.
+    static const char *const settings[][2] = {{"OMPI_MCA_pml", "ob1"},
+                                              {"OMPI_MCA_btl", "self"},
+                                              {"OMPI_MCA_ess_singleton_isolated", "1"},
+                                              {"OMPI_MCA_orte_create_session_dirs", "0"}};
+    GS_SCRATCH(scratch);
+    bool added[GS_COUNT(settings)];
+    for (int i = 0; i < GS_COUNT(settings); i++)
+        added[i] = !getenv(settings[i][0]) && !setenv(settings[i][0], settings[i][1], false);
+    // Open MPI would otherwise look for srun's process manager, even for a step of one task.
+    const char *step = getenv("SLURM_STEP_ID");
+    step = step ? gs_format(scratch, "%s", step) : NULL;
+    unsetenv("SLURM_STEP_ID");
     MPI_Init(argc, argv);
-    gs_on_out_of_memory(abort_out_of_memory);
+    for (int i = 0; i < GS_COUNT(settings); i++)
+        if (added[i])
+            unsetenv(settings[i][0]);
+    if (step)
+        setenv("SLURM_STEP_ID", step, true);
+}
+
+gs_comm gs_comm_start(int *argc, char ***argv) {
+    if (gs_has_launcher())
+        MPI_Init(argc, argv);
+    else
+        start_alone(argc, argv);
     return describe(MPI_COMM_WORLD);
 }
 
+static bool is_finished(void) {
+    int finished;
+    MPI_Finalized(&finished);
+    return finished;
+}
+
 void gs_comm_finish(void) {
-    MPI_Finalize();
+    if (!is_finished())
+        MPI_Finalize();
 }
 
 static void free_comm(void *comm) {
-    MPI_Comm_free(&((gs_comm *)comm)->handle);
+    if (!is_finished())
+        MPI_Comm_free(&((gs_comm *)comm)->handle);
 }
 
-gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color) {
+static gs_comm *split_handle(gs_pool *pool, MPI_Comm whole, int color) {
     MPI_Comm handle;
-    MPI_Comm_split(comm->handle, color, comm->rank, &handle);
+    MPI_Comm_split(whole, color, 0, &handle);
     gs_comm *part = GS_NEW(pool, gs_comm, 1);
     *part = describe(handle);
     gs_pool_defer(pool, free_comm, part);
     return part;
+}
+
+gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color) {
+    return split_handle(pool, comm->handle, color);
+}
+
+gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle) {
+    int started;
+    MPI_Initialized(&started);
+    if (is_finished() || (!started && fortran_handle))
+        return NULL;
+    if (!started) {
+        gs_comm_start(NULL, NULL);
+        atexit(gs_comm_finish);
+    }
+    MPI_Comm given = fortran_handle ? MPI_Comm_f2c(*fortran_handle) : MPI_COMM_SELF;
+    if (given == MPI_COMM_NULL)
+        return NULL;
+    gs_comm *own = split_handle(pool, given, 0);
+    // No MPI call here is checked, so none may return an error as the host's might.
+    MPI_Comm_set_errhandler(own->handle, MPI_ERRORS_ARE_FATAL);
+    return own;
 }
 
 double gs_now(void) {

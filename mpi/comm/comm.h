@@ -14,9 +14,14 @@ typedef struct {
     double seconds; // spent inside collectives, waiting included
 } gs_comm;
 
-// Starts MPI and returns all ranks. From here on, running out of memory ends the job.
+// Not collective. Whether mpirun or srun started this process.
+bool gs_has_launcher(void);
+// Starts MPI and returns all ranks.
 gs_comm gs_comm_start(int *argc, char ***argv);
 void gs_comm_finish(void);
+// For the library: a private copy of the host's communicator or, for null, of this process alone,
+// for which it starts MPI if need be. Null if there is no such communicator, or MPI has ended.
+gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle);
 // The ranks that gave the same `color`, in their order. It goes with the pool, on all of them.
 gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color);
 

@@ -12,10 +12,10 @@ gs_status gs_source_next(gs_job *job, const gs_source *source, gs_block *block) 
     GS_TIMED(job, GS_PHASE_READ);
     *block = (gs_block){0};
     const gs_status status = source->next(job, source->self, block);
-    int64_t any[] = {status != GS_OK, !block->last};
-    gs_max_i64(job->comm, any, 2);
+    int64_t any[] = {status != GS_OK, !block->last, job->cancellable && gs_stop_requested(job)};
+    gs_max_i64(job->comm, any, GS_COUNT(any));
     block->last = !any[1];
-    return any[0] ? gs_job_agree(job, status) : status;
+    return any[0] ? gs_job_agree(job, status) : any[2] ? gs_job_cancel(job) : status;
 }
 
 gs_status gs_source_rewind(gs_job *job, const gs_source *source) {

@@ -8,9 +8,9 @@ enum { CURVE_POINTS = 400 };
 gs_ranking_curve gs_ranking_curve_of(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
                                      int64_t count) {
     GS_SCRATCH(scratch);
-    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
+    const gs_roc_curve roc = gs_roc_build(scratch, comm, meters, count);
     gs_ranking_curve curve = {0};
-    curve.rungs = gs_roc_sample(pool, comm, &ladder, CURVE_POINTS, &curve.count);
+    curve.points = gs_roc_sample(pool, comm, &roc, CURVE_POINTS, &curve.count);
     return curve;
 }
 

@@ -7,7 +7,7 @@
 // Falling probabilities, each with the meters that reach it. The last counts all of them.
 typedef struct {
     const char *name; // for the legend; may be null
-    const gs_roc_point *rungs;
+    const gs_roc_point *points;
     int64_t count;
 } gs_ranking_curve;
 

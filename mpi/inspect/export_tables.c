@@ -1,7 +1,5 @@
-#include "mpi/files/text_rows.h"
 #include "mpi/inspect/export.h"
 #include "mpi/model/explainer.h"
-#include "src/text/number.h"
 
 #include <string.h>
 
@@ -43,47 +41,52 @@ static gs_status export_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-static void add_row(const void *self, int64_t row, gs_text *text) {
+static void fill_row(const void *self, int64_t row, gs_pool *pool, gs_result_cell *cells) {
+    (void)pool;
     const gs_dataset *data = self;
-    gs_text_add_cell(text, data->meters[row].id);
-    for (int64_t f = 0; f < data->width; f++) {
-        gs_text_append(text, ",", 1);
-        gs_text_add_float(text, data->values[row * data->width + f]);
-    }
-    gs_text_append(text, "\n", 1);
+    cells[0].text = data->meters[row].id;
+    for (int64_t f = 0; f < data->width; f++)
+        cells[f + 1].number = data->values[row * data->width + f];
 }
 
-static const char *header_of(gs_pool *pool, const gs_columns *inputs, bool explained) {
-    gs_text header = {.pool = pool};
-    gs_text_add(&header, "meter_id%s", explained ? ",log_odds" : "");
-    for (int64_t f = 0; f < inputs->steps; f++) {
-        gs_text_add(&header, ",");
-        gs_text_add_cell(&header, gs_column_name(pool, inputs, f));
-    }
-    gs_text_add(&header, "%s\n", explained ? ",bias" : "");
-    return header.bytes;
+static const gs_result_column *name_columns(gs_pool *pool, const gs_columns *inputs,
+                                            bool explained) {
+    gs_result_column *columns = GS_NEW(pool, gs_result_column, inputs->steps + 3), *next = columns;
+    *next++ = (gs_result_column){"meter_id", GS_TEXT_CELLS};
+    if (explained)
+        *next++ = (gs_result_column){"log_odds", GS_SHORTEST_FLOAT};
+    for (int64_t f = 0; f < inputs->steps; f++)
+        *next++ = (gs_result_column){gs_column_name(pool, inputs, f), GS_SHORTEST_FLOAT};
+    *next = (gs_result_column){"bias", GS_SHORTEST_FLOAT};
+    return columns;
 }
 
-static gs_status export_table(gs_job *job, const char *path, const gs_scoring *scoring, int number,
-                              const gs_explainer *explainer) {
+static gs_status export_table(gs_job *job, gs_pool *pool, const gs_scoring *scoring, int number,
+                              const gs_explainer *explainer, gs_result_table *table) {
     GS_SCRATCH(scratch);
     const gs_columns *inputs = gs_classifier_inputs(scoring->model, number);
     exporter with = {scratch, &scoring->rows, &scoring->model->chains[number], explainer,
                      inputs->steps + (explainer ? 2 : 0)};
     gs_source exported = gs_source_filter(scratch, &scoring->rows, export_block, &with);
     exported.width = with.width;
-    gs_dataset data;
-    GS_TRY(gs_dataset_gather(job, scratch, &exported, &data));
-    return gs_write_rows(job, path, header_of(scratch, inputs, explainer), data.count, add_row,
-                         &data);
+    gs_dataset *data = GS_NEW(pool, gs_dataset, 1);
+    GS_TRY(gs_dataset_gather(job, pool, &exported, data));
+    *table = (gs_result_table){explainer ? "contributions" : "features",
+                               name_columns(pool, inputs, explainer),
+                               data->width + 1,
+                               data->count,
+                               data,
+                               fill_row};
+    return GS_OK;
 }
 
-gs_status gs_export_features(gs_job *job, const char *path, const gs_scoring *scoring, int number) {
-    return export_table(job, path, scoring, number, NULL);
+gs_status gs_export_features(gs_job *job, gs_pool *pool, const gs_scoring *scoring, int number,
+                             gs_result_table *table) {
+    return export_table(job, pool, scoring, number, NULL, table);
 }
 
-gs_status gs_export_contributions(gs_job *job, const char *path, const gs_scoring *scoring,
-                                  int number) {
+gs_status gs_export_contributions(gs_job *job, gs_pool *pool, const gs_scoring *scoring, int number,
+                                  gs_result_table *table) {
     GS_SCRATCH(scratch);
     const gs_model *model = scoring->model;
     const gs_method *method = &model->setup.method;
@@ -94,5 +97,5 @@ gs_status gs_export_contributions(gs_job *job, const char *path, const gs_scorin
                        "%s: its classifier is %s, and contributions need boosted trees or a "
                        "forest; train with --method %s+gbdt",
                        model->path, method->classifier->name, method->features.name);
-    return export_table(job, path, scoring, number, &explainer);
+    return export_table(job, pool, scoring, number, &explainer, table);
 }

@@ -1,24 +1,25 @@
 #include "mpi/job/loop.h"
 
 #include "mpi/job/progress.h"
-#include "mpi/job/signals.h"
 
-enum { CARRY_ON, SAVE, SAVE_AND_STOP };
+enum { CARRY_ON, SAVE, SAVE_AND_STOP, CANCEL };
 
 static int64_t agree_what_is_due(gs_job *job) {
     const gs_checkpointer *checkpointer = &job->checkpointer;
     if (!checkpointer->write)
-        return CARRY_ON;
+        return job->cancellable && gs_any(job->comm, gs_stop_requested(job)) ? CANCEL : CARRY_ON;
     const bool time_is_up = gs_now() - checkpointer->last_written >= checkpointer->every_seconds;
-    return gs_largest(job->comm, gs_stop_requested() ? SAVE_AND_STOP
-                                 : time_is_up        ? SAVE
-                                                     : CARRY_ON);
+    return gs_largest(job->comm, gs_stop_requested(job) ? SAVE_AND_STOP
+                                 : time_is_up           ? SAVE
+                                                        : CARRY_ON);
 }
 
 static gs_status pause_learner(gs_job *job, const gs_learner *learner) {
     const int64_t due = agree_what_is_due(job);
     if (due == CARRY_ON)
         return GS_OK;
+    if (due == CANCEL)
+        return gs_job_cancel(job);
     if (learner && learner->save)
         learner->save(job, learner->self);
     GS_TRY(job->checkpointer.write(job, job->checkpointer.self));

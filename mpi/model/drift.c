@@ -68,7 +68,7 @@ static void sum_tally(gs_comm *comm, tally *counts) {
 
 void gs_drift_record(gs_comm *comm, const gs_split *split, gs_state *model) {
     // Rows from the days of inspections always differ from those of one latest day.
-    if (gs_state_find(split->sample->recipe, "dated"))
+    if (gs_state_find(split->set->recipe, "dated"))
         return;
     GS_SCRATCH(scratch);
     const double share = fmin(1, RECORDED_METERS / (double)gs_total(comm, split->rows.count));

@@ -142,19 +142,19 @@ static gs_status train_and_test(gs_job *job, const gs_rows *train, const gs_rows
     return GS_OK;
 }
 
-gs_status gs_gap_check(gs_job *job, gs_gap_watch *watch, const gs_split *split,
-                       gs_gap_finding *finding) {
+gs_status gs_gap_check(gs_job *job, const gs_split *split, gs_gap_finding *finding) {
+    gs_gap_watch *watch = split->set->gaps;
     GS_SCRATCH(scratch);
     *finding = (gs_gap_finding){NAN, false};
     if (!gs_any(job->comm, watch->count > 0))
         return GS_OK;
-    move_to_owners(scratch, job->comm, watch);
+    move_to_owners(watch->pool, job->comm, watch);
     const gs_rows train = gap_rows(scratch, watch, split, false);
     const gs_rows test = gap_rows(scratch, watch, split, true);
     const double error = chance_error(job->comm, &test);
     if (isinf(error + chance_error(job->comm, &train)))
         return GS_OK;
-    gs_job silent = gs_job_begin(job->comm, true);
+    gs_job silent = gs_job_begin(job->comm);
     if (train_and_test(&silent, &train, &test, &finding->auc) != GS_OK)
         return GS_FAIL(&job->error, "the check on gaps failed: %s", silent.error.message);
     finding->leaks = finding->auc >= fmax(LEAKING_AUC, 0.5 + STANDARD_ERRORS * error);

@@ -9,13 +9,10 @@ typedef struct {
     bool leaks;
 } gs_gap_finding;
 
-typedef struct gs_gap_watch gs_gap_watch;
-
 // Not collective. Makes `readings` note each labelled meter's gaps when they are first read.
 gs_gap_watch *gs_gap_watch_begin(gs_pool *pool, gs_source *readings);
 // Collective, once the split's sample has been loaded from those readings. Trains a small model.
-gs_status gs_gap_check(gs_job *job, gs_gap_watch *watch, const gs_split *split,
-                       gs_gap_finding *finding);
+gs_status gs_gap_check(gs_job *job, const gs_split *split, gs_gap_finding *finding);
 
 // The rest is not collective.
 void gs_gap_finding_save(const gs_gap_finding *finding, gs_state *model);

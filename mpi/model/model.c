@@ -1,25 +1,23 @@
 #include "mpi/model/model.h"
 
-#include "mpi/store/state_file.h"
 #include "src/base/random.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_MODELS = 100 };
-static const char KIND[] = "model";
 
 static uint64_t learned_checksum(const gs_state *state) {
     return gs_draw(gs_state_hash(gs_state_find(state, "recipe")),
                    gs_state_hash(gs_state_find(state, "folds")));
 }
 
-static void save_summary(const gs_training_set *sample, const gs_trial *trial, gs_state *summary) {
-    gs_columns_save(&sample->readings->calendar, gs_state_group(summary, "calendar"));
-    gs_state_put_int(summary, "meters", sample->census.meters);
-    gs_state_put_int(summary, "thieves", sample->census.thieves);
-    gs_state_put_int(summary, "unlabelled", sample->census.unlabelled);
-    gs_state_put_int(summary, "missing", sample->census.missing);
+static void save_summary(const gs_training_set *set, const gs_trial *trial, gs_state *summary) {
+    gs_columns_save(&set->readings->calendar, gs_state_group(summary, "calendar"));
+    gs_state_put_int(summary, "meters", set->census.meters);
+    gs_state_put_int(summary, "thieves", set->census.thieves);
+    gs_state_put_int(summary, "unlabelled", set->census.unlabelled);
+    gs_state_put_int(summary, "missing", set->census.missing);
     for (int m = 0; trial->tested && m < GS_METRICS; m++)
         if (isfinite(trial->mean.value[m]))
             gs_state_put_real(gs_state_group(summary, "metrics"), gs_metric_names[m].key,
@@ -29,22 +27,20 @@ static void save_summary(const gs_training_set *sample, const gs_trial *trial, g
 uint64_t gs_model_complete(const gs_setup *setup, const gs_split *split, const gs_trial *trial,
                            gs_state *state) {
     GS_SCRATCH(scratch);
-    const gs_training_set *sample = split->sample;
+    const gs_training_set *set = split->set;
     gs_state_put_text(state, "task", "theft");
     gs_state_put_text(state, "method", gs_method_name(scratch, &setup->method));
     gs_state_put_int(state, "models", trial->models);
     gs_options_save(&setup->options, GS_MODEL_OPTIONS, gs_state_group(state, "options"));
-    gs_state_copy(state, "recipe", sample->recipe);
-    gs_columns_save(&sample->data.calendar, gs_state_group(state, "columns"));
+    gs_state_copy(state, "recipe", set->recipe);
+    gs_columns_save(&set->data.calendar, gs_state_group(state, "columns"));
     gs_known_meters_save(split, gs_state_group(state, "known_meters"));
-    save_summary(sample, trial, gs_state_group(state, "training"));
+    save_summary(set, trial, gs_state_group(state, "training"));
     if (setup->options.input.cumulative)
         gs_state_put_int(gs_state_group(state, "training"), "cumulative", 1);
+    if (setup->options.grid.categories)
+        gs_state_put_int(gs_state_group(state, "training"), "categories", 1);
     return learned_checksum(state);
-}
-
-gs_status gs_model_write(gs_job *job, const char *path, const gs_state *state) {
-    return gs_state_write(job, path, KIND, state, learned_checksum(state));
 }
 
 static gs_status find_group(const gs_state *parent, const char *name, const gs_state **group,
@@ -96,13 +92,6 @@ gs_status gs_model_open(gs_job *job, gs_pool *pool, const gs_options *options, c
         status = gs_known_meters_load(job, pool, gs_state_find(state, "known_meters"), model->count,
                                       &model->known);
     return gs_error_within(&job->error, status, gs_format(pool, "%s: it is damaged", path));
-}
-
-gs_status gs_model_read(gs_job *job, gs_pool *pool, const gs_options *options, const char *path,
-                        gs_model **model) {
-    gs_state *state;
-    GS_TRY(gs_state_read(job, pool, path, KIND, &state));
-    return gs_model_open(job, pool, options, path, state, model);
 }
 
 const gs_state *gs_model_slot(const gs_model *model, int number, const char *slot) {

@@ -23,13 +23,8 @@ typedef struct {
 // the learned parameters.
 uint64_t gs_model_complete(const gs_setup *setup, const gs_split *split, const gs_trial *trial,
                            gs_state *state);
-// Collective.
-gs_status gs_model_write(gs_job *job, const char *path, const gs_state *state);
-
-// Collective. Checks every part, since the file may be damaged or foreign.
-gs_status gs_model_read(gs_job *job, gs_pool *pool, const gs_options *options, const char *path,
-                        gs_model **model);
-// The same for a tree in memory, which must outlive the model.
+// Collective. Checks every part, since the tree may come from a damaged or foreign file. It must
+// outlive the model. `path` names it in messages.
 gs_status gs_model_open(gs_job *job, gs_pool *pool, const gs_options *options, const char *path,
                         const gs_state *state, gs_model **opened);
 

@@ -2,6 +2,7 @@
 
 #include "src/base/numeric.h"
 #include "src/base/text_buffer.h"
+#include "src/options/value.h"
 
 #include <string.h>
 #include <strings.h>
@@ -43,46 +44,86 @@ static gs_status set_option(gs_options *options, const char *name, const char *v
     return gs_options_set(options, GS_MODEL_OPTIONS, name, value, error);
 }
 
-static gs_status apply_settings(gs_pool *pool, gs_options *options, const char *settings,
-                                gs_error *error) {
-    char *rest = gs_format(pool, "%s", settings ? settings : "");
-    for (char *value; (value = strsep(&rest, " "));) {
-        const char *name = strsep(&value, "=");
-        if (*name && !value)
-            return GS_FAIL_USAGE(error, "'%s' needs a value, as in %s=VALUE", name, name);
-        if (*name)
-            GS_TRY(set_option(options, name, value, error));
-    }
-    return GS_OK;
-}
-
-static gs_status apply_typed(gs_options *options, const gs_state *typed, gs_error *error) {
-    if (gs_state_find(typed, "folds") && gs_state_find(typed, "holdout"))
-        return GS_FAIL_USAGE(error, "--folds and --holdout are two ways to split; give one");
-    for (const gs_state *option = typed->first_child; option; option = option->next)
-        GS_TRY(set_option(options, option->name, option->data, error));
-    return GS_OK;
-}
-
 gs_status gs_setup_resolve(gs_pool *pool, const gs_options *base, const char *name,
-                           const char *beneath, const gs_state *typed, const char *above,
+                           const char *beneath, const gs_settings *typed, const char *above,
                            gs_setup *setup, gs_error *error) {
     const gs_preset *preset = gs_preset_find(name);
+    gs_settings all = {.pool = pool};
+    const char *lower[] = {"folds=5", beneath, preset ? preset->protocol : NULL,
+                           preset ? preset->classifier : NULL};
+    for (int i = 0; i < GS_COUNT(lower); i++)
+        GS_TRY(gs_settings_add_list(&all, lower[i], ' ', error));
+    const int64_t unasked = all.count;
+    if (typed && gs_settings_find(typed, "folds") && gs_settings_find(typed, "holdout"))
+        return GS_FAIL_USAGE(error, "--folds and --holdout are two ways to split; give one");
+    for (int64_t i = 0; typed && i < typed->count; i++)
+        gs_settings_add(&all, typed->items[i].name, typed->items[i].value);
+    GS_TRY(gs_settings_add_list(&all, above, ' ', error));
+    *setup = (gs_setup){.options = *base,
+                        .asked = {.items = all.items + unasked, .count = all.count - unasked}};
     gs_options *options = &setup->options;
-    *options = *base;
     gs_options_reset(options, GS_MODEL_OPTIONS);
-    GS_TRY(apply_settings(pool, options, "folds=5", error));
-    GS_TRY(apply_settings(pool, options, beneath, error));
-    if (preset) {
-        GS_TRY(apply_settings(pool, options, preset->protocol, error));
-        GS_TRY(apply_settings(pool, options, preset->classifier, error));
-    }
-    GS_TRY(apply_typed(options, typed, error));
-    GS_TRY(apply_settings(pool, options, above, error));
+    for (int64_t i = 0; i < all.count; i++)
+        GS_TRY(set_option(options, all.items[i].name, all.items[i].value, error));
     options->method.name = name;
     GS_TRY(gs_method_find(preset ? preset->method : name, options, &setup->method, error));
     // Without trees, --learning-rate can only mean the network's.
     if (gs_stage_reads(setup->method.classifier, "network-rate"))
         options->network.rate = gs_real_or(options->network.rate, options->tree.learning_rate);
     return GS_OK;
+}
+
+static bool split_uses(const gs_setup *setup, const char *option) {
+    const bool lone_model = setup->options.method.holdout != GS_UNSET;
+    if (!strcmp(option, "validation"))
+        return lone_model || setup->method.stops_early;
+    return lone_model || strcmp(option, "calibration-folds") != 0;
+}
+
+static bool cleaning_uses(const gs_setup *setup, const char *option) {
+    const gs_extraction extraction = setup->method.features.extraction;
+    const gs_grid_options *grid = &setup->options.grid;
+    const bool takes_tables = extraction == GS_INDICATORS || extraction == GS_PROFILE;
+    if (!strcmp(option, "statistics"))
+        return extraction == GS_STATS;
+    if (!strcmp(option, "indicator-days"))
+        return extraction == GS_INDICATORS || (takes_tables && (grid->supply || grid->alarms));
+    if (!strcmp(option, "loss-rise"))
+        return takes_tables && grid->supply;
+    if (gs_is_option_among(option, "alarm-types usual-alarms"))
+        return takes_tables && grid->alarms;
+    if (!strcmp(option, "fill-neighbours"))
+        return setup->options.clean.fill > GS_FILL_LINEAR;
+    return grid->categories || strcmp(option, "category") != 0;
+}
+
+bool gs_setup_uses(const gs_setup *setup, const char *option) {
+    const gs_method *method = &setup->method;
+    for (int i = 0; i < method->stage_count; i++)
+        if (gs_stage_reads(method->stages[i], option))
+            return true;
+    if (gs_option_find(gs_method_option_table, option))
+        return split_uses(setup, option);
+    if (gs_option_find(gs_clean_option_table, option))
+        return cleaning_uses(setup, option);
+    if (!strcmp(option, "learning-rate"))
+        return gs_stage_reads(method->classifier, "network-rate");
+    return gs_is_option_among(option, "seed scaling");
+}
+
+void gs_warn_of_unused_options(const gs_job *job, const gs_setup *const *setups, int count) {
+    GS_SCRATCH(scratch);
+    gs_settings seen = {.pool = scratch};
+    for (int s = 0; s < count; s++)
+        for (int64_t i = 0; i < setups[s]->asked.count; i++) {
+            const char *option = setups[s]->asked.items[i].name;
+            bool settled = gs_settings_find(&seen, option);
+            for (int other = 0; other < count && !settled; other++)
+                settled = gs_setup_uses(setups[other], option);
+            if (!settled)
+                gs_warn_of_unused_option(job, option,
+                                         count > 1 ? "any of these methods"
+                                                   : setups[s]->options.method.name);
+            gs_settings_add(&seen, option, NULL);
+        }
 }

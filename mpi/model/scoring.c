@@ -49,6 +49,19 @@ gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
     return find_judged_period(pool, scoring, &job->error);
 }
 
+gs_status gs_scoring_open_input(gs_job *job, gs_pool *pool, const gs_model *model,
+                                const gs_input *input, gs_scoring **opened) {
+    gs_columns calendar;
+    GS_TRY(gs_columns_load(pool, gs_state_find(model->recipe, "calendar"), &calendar, &job->error));
+    const gs_learned_input learned = {
+        .registers = gs_state_find(gs_state_find(model->state, "training"), "cumulative"),
+        .months = calendar.kind == GS_STEP_MONTHS};
+    gs_source readings;
+    GS_TRY(gs_input_open_for_model(job, pool, &model->setup.options, input, learned, &readings));
+    GS_TRY(gs_prepare_step(job, pool, model->recipe, &readings));
+    return gs_scoring_open(job, pool, model, &readings, opened);
+}
+
 gs_table gs_block_table(gs_pool *pool, const gs_source *rows, const gs_block *block) {
     const gs_dataset data = {.width = rows->width,
                              .count = block->count,

@@ -1,6 +1,7 @@
 // Applying a model to readings, which stream through and are not kept. All collective.
 #pragma once
 
+#include "mpi/input/input.h"
 #include "mpi/model/model.h"
 
 // One meter's result. It is stored in a data set's row of values.
@@ -28,6 +29,9 @@ typedef struct {
 
 gs_status gs_scoring_open(gs_job *job, gs_pool *pool, const gs_model *model,
                           const gs_source *readings, gs_scoring **opened);
+// The same for input that is still to be opened, which it sums to the model's step if it is finer.
+gs_status gs_scoring_open_input(gs_job *job, gs_pool *pool, const gs_model *model,
+                                const gs_input *input, gs_scoring **opened);
 // Not collective. Each row becomes a gs_verdict.
 gs_source gs_verdict_source(gs_pool *pool, const gs_model *model, const gs_source *rows);
 // `calendar` is that of the readings.

@@ -9,10 +9,10 @@
 enum { FEWEST_TO_VALIDATE = 10 };
 
 gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
-                        const gs_training_set *sample, const gs_rows *rows, gs_split *split) {
+                        const gs_training_set *set, const gs_rows *rows, gs_split *split) {
     const bool folded = options->method.holdout == GS_UNSET;
     *split = (gs_split){
-        sample, *rows,
+        set, *rows,
         gs_strata_shuffle(pool, job->comm, rows, gs_stream(options->common.seed, "split", 0)),
         folded ? (int)options->method.folds : 1, folded ? 0 : options->method.holdout};
     const int64_t rarest = gs_strata_rarest(&split->strata);
@@ -20,7 +20,7 @@ gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
     if (rarest >= needed)
         return GS_OK;
     return GS_FAIL(&job->error, "%s: %" PRId64 " %s with enough readings are too few for %s; %s",
-                   sample->readings->name, rarest,
+                   set->readings->name, rarest,
                    rarest == split->strata.groups[1] ? "thieves" : "honest meters",
                    folded ? gs_format(pool, "%d folds", needed) : "this split",
                    rarest ? "use fewer --folds, or --holdout 0" : "see --min-readings");
@@ -34,10 +34,10 @@ void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_row
         gs_strata_cut(pool, &split->rows, &split->strata, split->holdout, test, rest);
 }
 
-gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *sample, const gs_rows *rows) {
+gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *set, const gs_rows *rows) {
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        if (!sample->data.meters[rows->index[i]].left_out)
+        if (!set->data.meters[rows->index[i]].left_out)
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
 }
@@ -77,7 +77,7 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
     const uint64_t seed = setup->options.common.seed;
     gs_rows rest, unused;
     gs_split_test_rows(pool, split, number, &fold->test, &rest);
-    fold->train = gs_without_left_out(scratch, split->sample, &rest);
+    fold->train = gs_without_left_out(scratch, split->set, &rest);
     if (method->train_share < 1) {
         const gs_strata strata =
             gs_strata_shuffle(scratch, job->comm, &fold->train, gs_stream(seed, "train share", 0));
@@ -93,7 +93,7 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
         return GS_FAIL(&job->error,
                        "%s: only one class is left to train on: the split and the cleaning leave "
                        "no %s",
-                       split->sample->readings->name, classes[0] ? "thieves" : "honest meters");
+                       split->set->readings->name, classes[0] ? "thieves" : "honest meters");
     fold->thief_repeats = fmax(1, method->oversample * (double)classes[0] / (double)classes[1]);
     fold->stopping = fold->validation;
     if (fold->thief_repeats > 1) {

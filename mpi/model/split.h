@@ -5,7 +5,7 @@
 #include "mpi/stats/strata.h"
 
 typedef struct {
-    const gs_training_set *sample;
+    const gs_training_set *set;
     gs_rows rows;
     gs_strata strata;
     int models;     // K with folds, else 1
@@ -22,14 +22,14 @@ typedef struct {
 
 // Collective. Splits `rows`, which are labelled, as --folds or --holdout says.
 gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
-                        const gs_training_set *sample, const gs_rows *rows, gs_split *split);
+                        const gs_training_set *set, const gs_rows *rows, gs_split *split);
 
 // Not collective. The rows that test model `number`, and the rest.
 void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
                         gs_rows *rest);
 
 // Not collective. Drops the meters that the cleaning keeps out of training.
-gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *sample, const gs_rows *rows);
+gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *set, const gs_rows *rows);
 
 // Collective.
 gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const gs_split *split,

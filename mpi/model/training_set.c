@@ -1,22 +1,23 @@
 #include "mpi/model/training_set.h"
 
+#include "mpi/model/gap_check.h"
 #include "src/base/random.h"
 
 #include <inttypes.h>
 
-static gs_rows rows_with_enough_data(gs_pool *pool, const gs_training_set *sample, bool labelled) {
-    int64_t *index = GS_NEW(pool, int64_t, sample->data.count), count = 0;
-    for (int64_t i = 0; i < sample->data.count; i++) {
-        const gs_meter *meter = &sample->data.meters[i];
+static gs_rows rows_with_enough_data(gs_pool *pool, const gs_training_set *set, bool labelled) {
+    int64_t *index = GS_NEW(pool, int64_t, set->data.count), count = 0;
+    for (int64_t i = 0; i < set->data.count; i++) {
+        const gs_meter *meter = &set->data.meters[i];
         if (!meter->too_sparse && (meter->label != GS_UNKNOWN) == labelled)
             index[count++] = i;
     }
-    return (gs_rows){&sample->table, index, count};
+    return (gs_rows){&set->table, index, count};
 }
 
-static gs_status require_both_classes(gs_job *job, const gs_training_set *sample) {
-    const gs_census *census = &sample->census;
-    const char *name = sample->readings->name;
+static gs_status require_both_classes(gs_job *job, const gs_training_set *set) {
+    const gs_census *census = &set->census;
+    const char *name = set->readings->name;
     const int64_t labelled = census->meters - census->unlabelled;
     if (!labelled)
         return GS_FAIL(&job->error,
@@ -37,33 +38,34 @@ static gs_status require_both_classes(gs_job *job, const gs_training_set *sample
 
 gs_status gs_training_set_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
                                const gs_source *readings, gs_training_set **loaded) {
-    gs_training_set *sample = *loaded = GS_NEW(pool, gs_training_set, 1);
+    gs_training_set *set = *loaded = GS_NEW(pool, gs_training_set, 1);
     const gs_extraction extraction = setup->method.features.extraction;
     const double start = gs_now();
-    sample->readings = readings;
-    sample->recipe = gs_state_create(pool);
-    GS_TRY(gs_prepare_fit(job, &setup->options, extraction, readings, sample->recipe));
-    gs_source rows;
-    GS_TRY(
-        gs_prepare_open(job, pool, &setup->options, extraction, sample->recipe, readings, &rows));
-    GS_TRY(gs_dataset_collect(job, pool, &rows, &sample->data));
-    gs_census_add(&sample->census, &readings->calendar, sample->data.meters, sample->data.count);
-    gs_census_finish(job->comm, &sample->census, &readings->calendar);
-    sample->table = gs_dataset_table(pool, &sample->data);
-    sample->labelled = rows_with_enough_data(pool, sample, true);
-    sample->unlabelled = rows_with_enough_data(pool, sample, false);
-    sample->seconds = gs_now() - start;
-    return require_both_classes(job, sample);
+    set->readings = readings;
+    set->recipe = gs_state_create(pool);
+    GS_TRY(gs_prepare_fit(job, &setup->options, extraction, readings, set->recipe));
+    gs_source watched = *readings, rows;
+    set->gaps = gs_gap_watch_begin(pool, &watched);
+    GS_TRY(gs_prepare_open(job, pool, &setup->options, extraction, set->recipe,
+                           gs_copy(pool, &watched, 1, sizeof watched), &rows));
+    GS_TRY(gs_dataset_collect(job, pool, &rows, &set->data));
+    gs_census_add(&set->census, &readings->calendar, set->data.meters, set->data.count);
+    gs_census_finish(job->comm, &set->census, &readings->calendar);
+    set->table = gs_dataset_table(pool, &set->data);
+    set->labelled = rows_with_enough_data(pool, set, true);
+    set->unlabelled = rows_with_enough_data(pool, set, false);
+    set->seconds = gs_now() - start;
+    return require_both_classes(job, set);
 }
 
 // Equal for setups that prepare the same rows.
-static uint64_t sample_key(const gs_setup *setup) {
+static uint64_t set_key(const gs_setup *setup) {
     return gs_draw(gs_options_hash(&setup->options, GS_CLEAN_OPTIONS),
                    setup->method.features.extraction);
 }
 
-uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *sample) {
-    const gs_dataset *data = &sample->data;
+uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *set) {
+    const gs_dataset *data = &set->data;
     uint64_t sum = 0;
     for (int64_t i = 0; i < data->count; i++) {
         const gs_meter *meter = &data->meters[i];
@@ -76,14 +78,14 @@ uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *sample) 
 }
 
 gs_status gs_training_set_cached(gs_job *job, gs_training_set_cache *cache, const gs_setup *setup,
-                                 const gs_training_set **sample) {
-    const uint64_t key = sample_key(setup);
+                                 const gs_training_set **set) {
+    const uint64_t key = set_key(setup);
     if (!cache->pool || cache->key != key) {
         gs_pool_destroy(cache->pool);
         cache->pool = gs_pool_create(cache->parent);
         cache->key = key;
-        GS_TRY(gs_training_set_load(job, cache->pool, setup, cache->readings, &cache->sample));
+        GS_TRY(gs_training_set_load(job, cache->pool, setup, cache->readings, &cache->set));
     }
-    *sample = cache->sample;
+    *set = cache->set;
     return GS_OK;
 }

@@ -5,8 +5,11 @@
 #include "mpi/data/dataset.h"
 #include "mpi/model/preset.h"
 
+typedef struct gs_gap_watch gs_gap_watch;
+
 typedef struct {
     const gs_source *readings;
+    gs_gap_watch *gaps; // of the labelled meters, for the check on leaks
     gs_census census;
     gs_state *recipe; // how the rows were prepared
     gs_dataset data;
@@ -15,21 +18,21 @@ typedef struct {
     double seconds;               // that it took to read and prepare
 } gs_training_set;
 
-// Collective. Refuses input that lacks either class. `readings` must outlive the sample.
+// Collective. Refuses input that lacks either class. `readings` must outlive the set.
 gs_status gs_training_set_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
                                const gs_source *readings, gs_training_set **loaded);
 
 // Collective. Of the prepared rows, their groups and their labels.
-uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *sample);
+uint64_t gs_training_set_checksum(gs_comm *comm, const gs_training_set *set);
 
-// Keeps the sample that was last asked for, for commands that try many setups.
+// Keeps the set that was last asked for, for commands that try many setups.
 typedef struct {
     gs_pool *parent, *pool;
     const gs_source *readings;
-    gs_training_set *sample;
+    gs_training_set *set;
     uint64_t key;
 } gs_training_set_cache;
 
-// Collective. The sample lasts until a call asks for another.
+// Collective. The set lasts until a call asks for another.
 gs_status gs_training_set_cached(gs_job *job, gs_training_set_cache *cache, const gs_setup *setup,
-                                 const gs_training_set **sample);
+                                 const gs_training_set **set);

@@ -68,7 +68,7 @@ static gs_status calibrate_alone(gs_job *job, trial_work *work, const gs_chain *
 static gs_status train_model(gs_job *job, trial_work *work, int number) {
     GS_SCRATCH(scratch);
     const gs_setup *setup = work->setup;
-    const gs_training_set *sample = work->split->sample;
+    const gs_training_set *set = work->split->set;
     gs_fold fold;
     GS_TRY(gs_split_fold(job, scratch, setup, work->split, number, &fold));
     const gs_training training = {
@@ -77,11 +77,11 @@ static gs_status train_model(gs_job *job, trial_work *work, int number) {
         .train = fold.train,
         .validation =
             gs_rows_slice(&fold.stopping, 0, setup->method.stops_early ? fold.stopping.count : 0),
-        .unlabelled = sample->unlabelled};
+        .unlabelled = set->unlabelled};
     GS_TRY(fit_chain(job, work, &training, number));
     const gs_state *model = gs_state_item(work->folds, number);
     gs_chain chain;
-    GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &setup->method, model, &sample->data.calendar,
+    GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &setup->method, model, &set->data.calendar,
                                            &chain, &job->error)));
     gs_trial *trial = work->trial;
     const int64_t first = trial->first[number];
@@ -151,9 +151,9 @@ static gs_status calibrate_on_inner_folds(gs_job *job, trial_work *work) {
     setup.options.method.holdout = GS_UNSET;
     gs_rows held_out, rest;
     gs_split_test_rows(scratch, work->split, 0, &held_out, &rest);
-    rest = gs_without_left_out(scratch, work->split->sample, &rest);
+    rest = gs_without_left_out(scratch, work->split->set, &rest);
     gs_split split;
-    if (gs_split_plan(job, scratch, &setup.options, work->split->sample, &rest, &split) != GS_OK)
+    if (gs_split_plan(job, scratch, &setup.options, work->split->set, &rest, &split) != GS_OK)
         return GS_OK; // too few of a class
     gs_trial inner = empty_trial(scratch, &split);
     trial_work inner_work = {&setup, &split, gs_state_create(scratch),

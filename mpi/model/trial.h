@@ -12,7 +12,7 @@ typedef struct {
     gs_metrics mean, *metrics;
     // This rank's test meters with their probabilities: those of model k start at first[k].
     gs_scored *scored;
-    int64_t *row; // of each in the sample
+    int64_t *row; // of each in the set
     int64_t *first;
 } gs_trial;
 

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+const gs_nilm_figure_name gs_nilm_figure_names[GS_NILM_FIGURES] = {
+    {"mae", "MAE (W)", 2},         {"sae", "SAE", 3},       {"accuracy", "accuracy", 4},
+    {"precision", "precision", 3}, {"recall", "recall", 3}, {"f1", "F1", 3}};
+
 enum { ERROR, ESTIMATED, USED, SUMS };
 
 typedef struct {

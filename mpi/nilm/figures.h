@@ -15,6 +15,13 @@ typedef enum {
 } gs_nilm_figure;
 
 typedef struct {
+    const char *key, *title;
+    int decimals;
+} gs_nilm_figure_name;
+
+extern const gs_nilm_figure_name gs_nilm_figure_names[GS_NILM_FIGURES];
+
+typedef struct {
     int64_t cells; // without any, the figures mean nothing
     double of_model[GS_NILM_FIGURES], of_zero[GS_NILM_FIGURES]; // the second always estimates 0 W
 } gs_nilm_figures;

@@ -43,8 +43,8 @@ static void add_stretch(tally *sums, const gs_stretch *stretch, double threshold
     add_activation(sums, activation);
 }
 
-gs_status gs_habits_observe(gs_job *job, const gs_houses *houses, double threshold,
-                            gs_habits *habits) {
+gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, double threshold,
+                           gs_usage_statistics *habits) {
     GS_SCRATCH(scratch);
     tally sums = {.peaks[NEGATED_LOWEST_MAINS] = -INFINITY};
     for (int64_t i = 0; i < houses->own_count; i++)
@@ -59,7 +59,7 @@ gs_status gs_habits_observe(gs_job *job, const gs_houses *houses, double thresho
                                           "and --on-watts is %g",
                                           houses->request.appliance, sums.peaks[HIGHEST_WATTS],
                                           threshold));
-    *habits = (gs_habits){
+    *habits = (gs_usage_statistics){
         .cells = sums.counts[CELLS],
         .on_cells = sums.counts[ON_CELLS],
         .highest_watts = sums.peaks[HIGHEST_WATTS],

@@ -8,8 +8,8 @@ typedef struct {
     double highest_watts, on_watts; // of the appliance; the second is its root mean square when on
     double lowest_mains, highest_mains;
     double activation_cells; // the mean length of an activation, weighted by length
-} gs_habits;
+} gs_usage_statistics;
 
 // Collective. Refuses an appliance that is never above `threshold` watts.
-gs_status gs_habits_observe(gs_job *job, const gs_houses *houses, double threshold,
-                            gs_habits *habits);
+gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, double threshold,
+                           gs_usage_statistics *habits);

@@ -1,6 +1,7 @@
 #include "mpi/nilm/method.h"
 
 #include "src/base/text_buffer.h"
+#include "src/options/value.h"
 #include "src/readings/period.h"
 
 #include <inttypes.h>
@@ -29,20 +30,18 @@ enum { LONG_WINDOW = 128 };
 enum { SHORTEST_USUAL_WINDOW = 64, LONGEST_USUAL_WINDOW = 256, WINDOWS_OVER_A_CELL = 8 };
 enum { LEAST_USUAL_BATCH = 64, LARGEST_USUAL_BATCH = 4096, ENOUGH_STEPS = 4000 };
 
-static void apply_protocol(const gs_nilm_method *method, gs_nilm_options *recipe) {
-    const bool paper = recipe->protocol == GS_PAPER_PROTOCOL;
-    recipe->on_watts = gs_real_or(recipe->on_watts, gs_usual_on_watts(recipe->appliance));
-    recipe->gate_watts = gs_real_or(recipe->gate_watts,
-                                    fmin(recipe->on_watts, paper ? INFINITY : HIGHEST_GATE_WATTS));
-    recipe->absolute_weight =
-        gs_real_or(recipe->absolute_weight, paper ? 0 : method->absolute_weight);
-    recipe->on_share = gs_real_or(recipe->on_share, paper ? 0 : 0.35);
-    recipe->busy_share = gs_real_or(recipe->busy_share, paper ? 0 : 0.6);
-    recipe->augment = gs_real_or(recipe->augment, paper ? 0 : 1);
-    recipe->scaling =
-        (int)gs_int_or(recipe->scaling, paper ? GS_MIN_MAX_SCALING : GS_RELATIVE_SCALING);
-    recipe->shortcuts = (int)gs_int_or(recipe->shortcuts, !paper);
-    recipe->hard_gate = (int)gs_int_or(recipe->hard_gate, !paper);
+static void apply_protocol(const gs_nilm_method *method, gs_nilm_options *nilm) {
+    const bool paper = nilm->protocol == GS_PAPER_PROTOCOL;
+    nilm->on_watts = gs_real_or(nilm->on_watts, gs_usual_on_watts(nilm->appliance));
+    nilm->gate_watts =
+        gs_real_or(nilm->gate_watts, fmin(nilm->on_watts, paper ? INFINITY : HIGHEST_GATE_WATTS));
+    nilm->absolute_weight = gs_real_or(nilm->absolute_weight, paper ? 0 : method->absolute_weight);
+    nilm->on_share = gs_real_or(nilm->on_share, paper ? 0 : 0.35);
+    nilm->busy_share = gs_real_or(nilm->busy_share, paper ? 0 : 0.6);
+    nilm->augment = gs_real_or(nilm->augment, paper ? 0 : 1);
+    nilm->scaling = (int)gs_int_or(nilm->scaling, paper ? GS_MIN_MAX_SCALING : GS_RELATIVE_SCALING);
+    nilm->shortcuts = (int)gs_int_or(nilm->shortcuts, !paper);
+    nilm->hard_gate = (int)gs_int_or(nilm->hard_gate, !paper);
 }
 
 // A midpoint is a noise-free target, which wants deeper trees than theft does.
@@ -60,37 +59,52 @@ static void choose_trees(const gs_stage *stage, gs_tree_options *tree) {
 gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **method,
                                 gs_error *error) {
     GS_SCRATCH(scratch);
-    gs_nilm_options *recipe = &options->nilm;
-    if (!recipe->appliance || !*recipe->appliance)
+    gs_nilm_options *nilm = &options->nilm;
+    if (!nilm->appliance || !*nilm->appliance)
         return GS_FAIL_USAGE(error, "name the appliance to learn, as in --appliance kettle");
     gs_text names = {.pool = scratch};
     for (*method = METHODS; *method < METHODS + GS_COUNT(METHODS); ++*method) {
         gs_text_add(&names, "%s%s", names.size ? ", " : "", (*method)->name);
-        if (strcmp((*method)->name, recipe->method) != 0)
+        if (strcmp((*method)->name, nilm->method) != 0)
             continue;
-        apply_protocol(*method, recipe);
+        apply_protocol(*method, nilm);
         choose_trees((*method)->stage, &options->tree);
         if ((*method)->architecture)
-            recipe->rate = gs_real_or(recipe->rate, (*method)->rate);
+            nilm->rate = gs_real_or(nilm->rate, (*method)->rate);
         return GS_OK;
     }
     return GS_FAIL_USAGE(error, "'%s' is not a method of load disaggregation; choose from %s",
-                         recipe->method, names.bytes);
+                         nilm->method, names.bytes);
 }
 
-static int64_t window_for(const gs_habits *habits) {
+bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option) {
+    if (gs_is_option_among(option, "branches shortcuts gate-watts gate-weight hard-gate"))
+        return method->architecture == gs_arnn;
+    if (gs_is_option_among(option, "batch network-rate absolute-weight"))
+        return method->architecture;
+    if (!strcmp(option, "stride"))
+        return !method->midpoint;
+    if (gs_is_option_among(option, "thief-weight balance-classes gradient-floor"))
+        return false; // these are for classes, and a power has none
+    if (gs_is_option_among(option, "neighbours landmarks") ||
+        gs_option_find(gs_tree_option_table, option))
+        return method->stage && gs_stage_reads(method->stage, option);
+    return true;
+}
+
+static int64_t window_for(const gs_usage_statistics *habits) {
     int64_t window = SHORTEST_USUAL_WINDOW;
     while (window < LONGEST_USUAL_WINDOW && (double)window < habits->activation_cells)
         window *= 2;
     return window;
 }
 
-static int64_t choose_budget(const gs_nilm_method *method, const gs_habits *habits,
-                             const gs_nilm_options *recipe) {
-    if (recipe->epochs != GS_UNSET)
-        return gs_min(gs_int_or(recipe->windows, INT64_MAX), recipe->epochs * habits->cells);
-    const int64_t usual = method->windows * LONG_WINDOW / gs_max(recipe->window, LONG_WINDOW);
-    return gs_int_or(recipe->windows,
+static int64_t choose_budget(const gs_nilm_method *method, const gs_usage_statistics *habits,
+                             const gs_nilm_options *nilm) {
+    if (nilm->epochs != GS_UNSET)
+        return gs_min(gs_int_or(nilm->windows, INT64_MAX), nilm->epochs * habits->cells);
+    const int64_t usual = method->windows * LONG_WINDOW / gs_max(nilm->window, LONG_WINDOW);
+    return gs_int_or(nilm->windows,
                      gs_min(usual, gs_max(USUAL_EPOCHS * habits->cells, LEAST_USUAL_WINDOWS)));
 }
 
@@ -101,30 +115,29 @@ static int64_t batch_for(int64_t windows) {
     return batch;
 }
 
-gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *habits,
-                              gs_nilm_options *recipe, gs_error *error) {
-    recipe->window =
-        gs_int_or(recipe->window, method->window ? method->window : window_for(habits));
-    const int64_t overlap = recipe->protocol == GS_PAPER_PROTOCOL ? 1 : WINDOWS_OVER_A_CELL;
-    recipe->stride = gs_int_or(recipe->stride, recipe->window / overlap);
-    if (recipe->stride > recipe->window)
+gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
+                              gs_nilm_options *nilm, gs_error *error) {
+    nilm->window = gs_int_or(nilm->window, method->window ? method->window : window_for(habits));
+    const int64_t overlap = nilm->protocol == GS_PAPER_PROTOCOL ? 1 : WINDOWS_OVER_A_CELL;
+    nilm->stride = gs_int_or(nilm->stride, nilm->window / overlap);
+    if (nilm->stride > nilm->window)
         return GS_FAIL_USAGE(error, "--stride can be at most the window's length, %" PRId64,
-                             recipe->window);
-    recipe->windows = choose_budget(method, habits, recipe);
-    if (method->stage == &gs_knn_stage && recipe->windows > MOST_KEPT_WINDOWS)
+                             nilm->window);
+    nilm->windows = choose_budget(method, habits, nilm);
+    if (method->stage == &gs_knn_stage && nilm->windows > MOST_KEPT_WINDOWS)
         return GS_FAIL_USAGE(error, "knn keeps every window, so --windows can be at most %d",
                              MOST_KEPT_WINDOWS);
-    recipe->batch = gs_int_or(recipe->batch, batch_for(recipe->windows));
+    nilm->batch = gs_int_or(nilm->batch, batch_for(nilm->windows));
     return GS_OK;
 }
 
-gs_status gs_nilm_step(const gs_nilm_options *recipe, int64_t *step, gs_error *error) {
+gs_status gs_nilm_step(const gs_nilm_options *nilm, int64_t *step, gs_error *error) {
     *step = 0;
-    if (!recipe->step)
+    if (!nilm->step)
         return GS_OK;
-    *step = gs_parse_step(recipe->step, 1);
+    *step = gs_parse_step(nilm->step, 1);
     if (*step >= 1 && *step <= GS_LONGEST_INTERVAL)
         return GS_OK;
     return GS_FAIL_USAGE(error, "--step: '%s' is not a step from 1s to 1h, such as 30s or 1min",
-                         recipe->step);
+                         nilm->step);
 }

@@ -18,7 +18,7 @@ typedef struct {
     // Most of a window is off, so much absolute error would hold an ungated sequence at zero.
     double absolute_weight;
     bool midpoint;
-    bool wide; // each lane streams so many weights through the cache that long lanes pay
+    bool wide; // has so many weights that large micro-batches pay
 } gs_nilm_method;
 
 // Not collective. Finds the options' method, and gives a value to those of its options that do not
@@ -26,10 +26,12 @@ typedef struct {
 gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **method,
                                 gs_error *error);
 // ...and then to the rest.
-gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_habits *habits,
-                              gs_nilm_options *recipe, gs_error *error);
+gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
+                              gs_nilm_options *nilm, gs_error *error);
+// Not collective. Whether an option of a model has any say in what the method learns.
+bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option);
 // Not collective. The seconds of --step; 0 if it is not given.
-gs_status gs_nilm_step(const gs_nilm_options *recipe, int64_t *step, gs_error *error);
+gs_status gs_nilm_step(const gs_nilm_options *nilm, int64_t *step, gs_error *error);
 
 // What the two kinds of method need for training.
 typedef struct {

@@ -1,6 +1,6 @@
 // A model of one appliance, as a state tree:
 //   task, method, appliance, step_seconds   single values
-//   options/                                the whole recipe, as texts
+//   options/                                every option, as texts
 //   learned/coding/                         appliance_watts, mains_floor, mains_range
 //   learned/estimator/                      what the method's network or stage saves
 //   known_time                              see mpi/nilm/known_time.h
@@ -13,7 +13,8 @@
 enum { GS_NILM_MODEL_OPTIONS = GS_NILM_OPTIONS | GS_TREE_OPTIONS };
 
 typedef struct {
-    const char *method, *appliance;
+    const gs_nilm_method *method;
+    const char *appliance;
     int64_t step;
     uint64_t checksum;
     gs_decoder decoder;
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
     const gs_nilm_method *method;
     gs_options options;
-    gs_habits habits;
+    gs_usage_statistics habits;
 } gs_nilm_plan;
 
 // Collective. The houses must be split.
@@ -35,6 +36,5 @@ gs_status gs_nilm_train(gs_job *job, const gs_nilm_plan *plan, const gs_houses *
                         gs_state *state);
 
 // Collective. Checks a state that may be damaged or foreign, and must outlive the model.
-gs_status gs_nilm_model_open(gs_job *job, gs_pool *pool, const gs_state *state,
+gs_status gs_nilm_model_open(gs_job *job, gs_pool *pool, const char *name, const gs_state *state,
                              gs_nilm_model *model);
-gs_status gs_nilm_model_read(gs_job *job, gs_pool *pool, const char *path, gs_nilm_model *model);

@@ -30,11 +30,11 @@ typedef struct {
 
 static void prepare_step(void *loader, int64_t step) {
     window_loader *self = loader;
-    const int64_t lane_rows = self->net->network->lane_rows, ranks = self->comm->size;
+    const int64_t microbatch_rows = self->net->network->microbatch_rows, ranks = self->comm->size;
     const int64_t rows = gs_clamp(self->windows - step * self->batch, 0, self->batch);
-    const int64_t microbatches = gs_ceil_div(rows, lane_rows);
-    const int64_t first = gs_even_start(microbatches, ranks, self->comm->rank) * lane_rows;
-    const int64_t end = gs_even_start(microbatches, ranks, self->comm->rank + 1) * lane_rows;
+    const int64_t microbatches = gs_ceil_div(rows, microbatch_rows);
+    const int64_t first = gs_even_start(microbatches, ranks, self->comm->rank) * microbatch_rows;
+    const int64_t end = gs_even_start(microbatches, ranks, self->comm->rank + 1) * microbatch_rows;
     self->count = gs_max(0, gs_min(end, rows) - first);
     gs_pool_destroy(self->of_step);
     self->of_step = gs_pool_create(self->pool);
@@ -47,9 +47,9 @@ static bool load_microbatch(void *loader, int64_t step, int64_t index, gs_networ
     const window_loader *self = loader;
     const gs_nilm_network *net = self->net;
     const gs_coding *coding = self->training->coding;
-    const int64_t first = index * network->lane_rows, outputs = net->power->size;
-    network->lane.rows = gs_clamp(self->count - first, 0, network->lane_rows);
-    for (int64_t row = 0; row < network->lane.rows; row++) {
+    const int64_t first = index * network->microbatch_rows, outputs = net->power->size;
+    network->microbatch.rows = gs_clamp(self->count - first, 0, network->microbatch_rows);
+    for (int64_t row = 0; row < network->microbatch.rows; row++) {
         const int64_t start = (first + row) * coding->window;
         gs_encode_window(coding, self->drawn.mains + start, net->mains->shape.channels,
                          net->mains->output + row * net->mains->size);
@@ -62,12 +62,13 @@ static bool load_microbatch(void *loader, int64_t step, int64_t index, gs_networ
                     watts[i] > self->training->options->nilm.gate_watts;
         }
     }
-    return network->lane.rows > 0;
+    return network->microbatch.rows > 0;
 }
 
-static gs_nilm_network create(gs_pool *pool, const gs_nilm_training *training, int64_t lane_rows) {
+static gs_nilm_network create(gs_pool *pool, const gs_nilm_training *training,
+                              int64_t microbatch_rows) {
     return gs_nilm_network_create(pool, training->method->architecture, &training->options->nilm,
-                                  training->coding, lane_rows);
+                                  training->coding, microbatch_rows);
 }
 
 static int64_t choose_microbatch_rows(const gs_nilm_method *method, int64_t batch) {
@@ -80,14 +81,14 @@ gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, g
     GS_SCRATCH(scratch);
     const gs_nilm_options *options = &training->options->nilm;
     const uint64_t seed = training->options->common.seed;
-    const int64_t lane_rows = choose_microbatch_rows(training->method, options->batch);
-    const int64_t microbatches = gs_ceil_div(options->batch, lane_rows);
+    const int64_t microbatch_rows = choose_microbatch_rows(training->method, options->batch);
+    const int64_t microbatches = gs_ceil_div(options->batch, microbatch_rows);
     if (job->comm->size > microbatches)
         gs_say(job,
                "a batch of %" PRId64 " keeps only %" PRId64
                " ranks busy; raise --batch to use more",
                options->batch, microbatches);
-    const gs_nilm_network net = create(scratch, training, lane_rows);
+    const gs_nilm_network net = create(scratch, training, microbatch_rows);
     gs_weights_initialise(net.network, seed);
     window_loader train = {.training = training,
                            .net = &net,
@@ -121,7 +122,7 @@ gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, g
 
 static gs_window_outputs predict(void *self, int64_t windows) {
     const gs_nilm_network *net = self;
-    net->network->lane.rows = windows;
+    net->network->microbatch.rows = windows;
     gs_network_forward(net->network, net->power);
     return (gs_window_outputs){net->power->output, net->logits ? net->logits->output : NULL,
                                net->attention ? gs_attention_weights(net->attention) : NULL};

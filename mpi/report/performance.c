@@ -11,15 +11,15 @@ typedef struct {
     int64_t count;
 } points;
 
-// Adds the points of one curve, at most one more than it has rungs.
+// Adds the points of one curve, at most one more than it has points.
 typedef void (*tracer)(const gs_ranking_curve *curve, points *trace);
 
-static double meters_at(const gs_roc_point *rung) {
-    return (double)(rung->thieves + rung->honest);
+static double meters_at(const gs_roc_point *point) {
+    return (double)(point->thieves + point->honest);
 }
 
 static const gs_roc_point *whole(const gs_ranking_curve *curve) {
-    return &curve->rungs[curve->count - 1];
+    return &curve->points[curve->count - 1];
 }
 
 static void add_point(points *trace, double x, double y) {
@@ -36,10 +36,10 @@ static void trace_yield(const gs_ranking_curve *curve, points *trace) {
     const double end = most_visits(curve);
     double visits = 0, found = 0;
     add_point(trace, 0, 0);
-    for (const gs_roc_point *rung = curve->rungs; visits < end; rung++) {
-        const double taken = fmin(1, (end - visits) / (meters_at(rung) - visits));
-        found += taken * ((double)rung->thieves - found);
-        visits = fmin(end, meters_at(rung));
+    for (const gs_roc_point *point = curve->points; visits < end; point++) {
+        const double taken = fmin(1, (end - visits) / (meters_at(point) - visits));
+        found += taken * ((double)point->thieves - found);
+        visits = fmin(end, meters_at(point));
         add_point(trace, visits, found);
     }
 }
@@ -49,29 +49,29 @@ static void trace_calibration(const gs_ranking_curve *curve, points *trace) {
     const double total = meters_at(whole(curve));
     gs_roc_point start = {0}, above = {0};
     double predicted = 0;
-    for (const gs_roc_point *rung = curve->rungs; rung <= whole(curve); above = *rung++) {
-        predicted += rung->score * (meters_at(rung) - meters_at(&above));
-        const double size = meters_at(rung) - meters_at(&start);
+    for (const gs_roc_point *point = curve->points; point <= whole(curve); above = *point++) {
+        predicted += point->score * (meters_at(point) - meters_at(&above));
+        const double size = meters_at(point) - meters_at(&start);
         const double group_end = total * pow((double)(trace->count + 1) / CALIBRATION_GROUPS, 3);
-        if (rung < whole(curve) && (meters_at(rung) < group_end || size < FEWEST_IN_A_GROUP))
+        if (point < whole(curve) && (meters_at(point) < group_end || size < FEWEST_IN_A_GROUP))
             continue;
-        add_point(trace, predicted / size, (double)(rung->thieves - start.thieves) / size);
-        start = *rung;
+        add_point(trace, predicted / size, (double)(point->thieves - start.thieves) / size);
+        start = *point;
         predicted = 0;
     }
 }
 
 static void trace_roc(const gs_ranking_curve *curve, points *trace) {
     add_point(trace, 0, 0);
-    for (const gs_roc_point *rung = curve->rungs; rung <= whole(curve); rung++)
-        add_point(trace, (double)rung->honest / (double)whole(curve)->honest,
-                  (double)rung->thieves / (double)whole(curve)->thieves);
+    for (const gs_roc_point *point = curve->points; point <= whole(curve); point++)
+        add_point(trace, (double)point->honest / (double)whole(curve)->honest,
+                  (double)point->thieves / (double)whole(curve)->thieves);
 }
 
 static void trace_precision(const gs_ranking_curve *curve, points *trace) {
-    for (const gs_roc_point *rung = curve->rungs; rung <= whole(curve); rung++)
-        add_point(trace, (double)rung->thieves / (double)whole(curve)->thieves,
-                  (double)rung->thieves / meters_at(rung));
+    for (const gs_roc_point *point = curve->points; point <= whole(curve); point++)
+        add_point(trace, (double)point->thieves / (double)whole(curve)->thieves,
+                  (double)point->thieves / meters_at(point));
 }
 
 typedef struct {
@@ -109,7 +109,7 @@ static void add_figure(gs_page *page, const figure *plan, const gs_ranking_curve
 void gs_page_ranking_charts(gs_page *page, const gs_ranking_curve *curves, int count) {
     const double visits = most_visits(curves);
     const double share = (double)whole(curves)->thieves / meters_at(whole(curves));
-    const double likeliest = curves->rungs[0].score;
+    const double likeliest = curves->points[0].score;
     const gs_axis caught = {"thieves found (recall)", GS_AXIS_SHARE, 0, 1};
     const figure figures[] = {
         {{"Yield against visits",

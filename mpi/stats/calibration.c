@@ -12,7 +12,7 @@ static const double SLOPE_PRIOR = 0.1;
 
 typedef struct {
     gs_comm *comm;
-    const gs_roc_curve *ladder;
+    const gs_roc_curve *roc;
     double thief_target, honest_target;
 } problem;
 
@@ -28,12 +28,12 @@ double gs_calibrate(const gs_calibration *calibration, double log_odds) {
 // The log-loss, with its first and second derivatives.
 static point evaluate(const problem *fit, double slope, double intercept) {
     gs_exact sums[TERMS] = {0};
-    const gs_roc_point *above = &fit->ladder->above, *rung = fit->ladder->rungs;
-    for (int64_t i = 0; i < fit->ladder->count; i++, above = rung++) {
-        const double thieves = (double)(rung->thieves - above->thieves);
-        const double honest = (double)(rung->honest - above->honest), meters = thieves + honest;
+    const gs_roc_point *above = &fit->roc->above, *step = fit->roc->points;
+    for (int64_t i = 0; i < fit->roc->count; i++, above = step++) {
+        const double thieves = (double)(step->thieves - above->thieves);
+        const double honest = (double)(step->honest - above->honest), meters = thieves + honest;
         const double expected = thieves * fit->thief_target + honest * fit->honest_target;
-        const double x = rung->score, z = slope * x + intercept, tail = exp(-fabs(z));
+        const double x = step->score, z = slope * x + intercept, tail = exp(-fabs(z));
         const double p = (z >= 0 ? 1 : tail) / (1 + tail);
         const double residual = meters * p - expected, weight = meters * p * (1 - p);
         const double terms[TERMS] = {meters * (fmax(z, 0) + log1p(tail)) - expected * z,
@@ -79,15 +79,15 @@ static bool improve(const problem *fit, point *best) {
 
 gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_t count) {
     GS_SCRATCH(scratch);
-    const gs_roc_curve ladder = gs_roc_build(scratch, comm, meters, count);
+    const gs_roc_curve roc = gs_roc_build(scratch, comm, meters, count);
     // Platt's targets stop short of 0 and 1, so that separable scores still have an optimum.
-    const problem fit = {comm, &ladder, 1 - 1 / ((double)ladder.thieves + 2),
-                         1 / ((double)ladder.honest + 2)};
+    const problem fit = {comm, &roc, 1 - 1 / ((double)roc.thieves + 2),
+                         1 / ((double)roc.honest + 2)};
     point best = evaluate(&fit, 1, 0);
     for (int i = 0; i < MOST_ITERATIONS; i++)
         if (!improve(&fit, &best))
             break;
-    best.at.threshold = gs_calibrate(&best.at, gs_roc_cut(comm, &ladder));
+    best.at.threshold = gs_calibrate(&best.at, gs_roc_cut(comm, &roc));
     return best.at;
 }
 

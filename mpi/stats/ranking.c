@@ -27,8 +27,8 @@ static int64_t merge_ties(gs_roc_point *points, int64_t count) {
 static void accumulate(gs_comm *comm, gs_roc_curve *curve) {
     int64_t own[2] = {0};
     for (int64_t i = 0; i < curve->count; i++) {
-        own[0] += curve->rungs[i].thieves;
-        own[1] += curve->rungs[i].honest;
+        own[0] += curve->points[i].thieves;
+        own[1] += curve->points[i].honest;
     }
     int64_t before[] = {own[0], own[1]};
     gs_sum_before(comm, before, 2);
@@ -37,8 +37,8 @@ static void accumulate(gs_comm *comm, gs_roc_curve *curve) {
     curve->thieves = own[0];
     curve->honest = own[1];
     for (int64_t i = 0; i < curve->count; i++) {
-        curve->rungs[i].thieves = before[0] += curve->rungs[i].thieves;
-        curve->rungs[i].honest = before[1] += curve->rungs[i].honest;
+        curve->points[i].thieves = before[0] += curve->points[i].thieves;
+        curve->points[i].honest = before[1] += curve->points[i].honest;
     }
 }
 
@@ -51,15 +51,15 @@ gs_roc_curve gs_roc_build(gs_pool *pool, gs_comm *comm, const gs_scored *meters,
     const gs_order order = {gs_highest_score_first};
     gs_sort_by(own, count, sizeof *own, order);
     gs_roc_curve curve = {0};
-    curve.rungs =
+    curve.points =
         gs_sort(pool, comm, own, merge_ties(own, count), sizeof *own, order, &curve.count);
-    curve.count = merge_ties(curve.rungs, curve.count);
+    curve.count = merge_ties(curve.points, curve.count);
     accumulate(comm, &curve);
     return curve;
 }
 
 static const gs_roc_point *point_above(const gs_roc_curve *curve, int64_t i) {
-    return i ? &curve->rungs[i - 1] : &curve->above;
+    return i ? &curve->points[i - 1] : &curve->above;
 }
 
 static int64_t meters_from_top(const gs_roc_point *point) {
@@ -70,7 +70,7 @@ static int64_t meters_from_top(const gs_roc_point *point) {
 double gs_roc_auc(gs_comm *comm, const gs_roc_curve *curve) {
     int64_t half_pairs = 0;
     for (int64_t i = 0; i < curve->count; i++) {
-        const gs_roc_point *point = &curve->rungs[i], *above = point_above(curve, i);
+        const gs_roc_point *point = &curve->points[i], *above = point_above(curve, i);
         half_pairs += (point->honest - above->honest) * (point->thieves + above->thieves);
     }
     const double all = 2.0 * (double)curve->thieves * (double)curve->honest;
@@ -81,7 +81,7 @@ double gs_roc_auc(gs_comm *comm, const gs_roc_curve *curve) {
 double gs_roc_average_precision(gs_comm *comm, const gs_roc_curve *curve) {
     gs_exact sum = {0};
     for (int64_t i = 0; i < curve->count; i++) {
-        const gs_roc_point *point = &curve->rungs[i];
+        const gs_roc_point *point = &curve->points[i];
         const double precision = (double)point->thieves / (double)meters_from_top(point);
         gs_exact_add(&sum, precision * (double)(point->thieves - point_above(curve, i)->thieves));
     }
@@ -91,7 +91,7 @@ double gs_roc_average_precision(gs_comm *comm, const gs_roc_curve *curve) {
 
 static double last_score_to_flag(gs_comm *comm, const gs_roc_curve *curve) {
     double own_best = -1, threshold = -INFINITY;
-    for (const gs_roc_point *point = curve->rungs; point < curve->rungs + curve->count; point++) {
+    for (const gs_roc_point *point = curve->points; point < curve->points + curve->count; point++) {
         const double f1 =
             2.0 * (double)point->thieves / (double)(meters_from_top(point) + curve->thieves);
         if (f1 > own_best) {
@@ -110,8 +110,8 @@ double gs_roc_cut(gs_comm *comm, const gs_roc_curve *curve) {
     const double last = last_score_to_flag(comm, curve);
     double next = -INFINITY;
     for (int64_t i = 0; i < curve->count; i++)
-        if (curve->rungs[i].score < last)
-            next = fmax(next, curve->rungs[i].score);
+        if (curve->points[i].score < last)
+            next = fmax(next, curve->points[i].score);
     gs_max_f64(comm, &next, 1);
     return isinf(next) ? last : (last + next) / 2;
 }
@@ -124,9 +124,9 @@ gs_roc_point *gs_roc_sample(gs_pool *pool, gs_comm *comm, const gs_roc_curve *cu
     int64_t taken = 0;
     for (int64_t i = 0; i < curve->count; i++) {
         const double from = (double)meters_from_top(point_above(curve, i)) / total;
-        const double to = (double)meters_from_top(&curve->rungs[i]) / total;
+        const double to = (double)meters_from_top(&curve->points[i]) / total;
         if (floor(sqrt(to) * (double)points) > floor(sqrt(from) * (double)points))
-            own[taken++] = curve->rungs[i];
+            own[taken++] = curve->points[i];
     }
     return gs_gather_all(pool, comm, own, taken, sizeof *own, count);
 }

@@ -28,7 +28,7 @@ uint64_t gs_highest_score_first(const void *scored);
 
 // The distinct scores from the highest down, of which each rank holds a run.
 typedef struct {
-    gs_roc_point *rungs;
+    gs_roc_point *points;
     int64_t count;
     gs_roc_point above; // the counts before this rank's first point
     int64_t thieves, honest;

@@ -1,6 +1,7 @@
 #include "mpi/store/hdf5_writer.h"
 
 #include "mpi/comm/abort.h"
+#include "mpi/store/hdf5_reader.h"
 #include "src/base/numeric.h"
 
 #include <errno.h>
@@ -72,8 +73,8 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     GS_TRY(reserve_space(job, file->output, bytes));
     const char *short_path;
     GS_TRY(shorten(job, pool, file->output, &short_path));
-    gs_abort_on_file_error(path, file->output->temporary);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    gs_abort_on_file_error(scratch, path, file->output->temporary);
+    gs_hdf5_silence(pool);
     const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
     // The layout of HDF5 1.8 has checksums on its metadata, and every current reader knows it.

@@ -14,14 +14,14 @@ typedef struct {
 } axis;
 
 static gs_status parse_axis(gs_pool *pool, const char *text, axis *parsed, gs_error *error) {
-    char *values = gs_format(pool, "%s", text + strspn(text, "-"));
-    parsed->option = strsep(&values, "=");
-    if (!values)
+    const gs_setting setting = gs_setting_of(pool, text);
+    parsed->option = setting.name;
+    if (!setting.value)
         return GS_FAIL_USAGE(error, "--grid takes OPTION=A,B,C, not '%s'", text);
     if (!strcmp(parsed->option, "folds") || !strcmp(parsed->option, "holdout"))
         return GS_FAIL_USAGE(error, "--grid cannot vary %s: all candidates share one split",
                              parsed->option);
-    return gs_option_split(pool, "grid", values, &parsed->values, error);
+    return gs_option_split(pool, "grid", setting.value, &parsed->values, error);
 }
 
 static const char *point_settings(gs_pool *pool, const axis *axes, int axis_count, int number,
@@ -37,7 +37,7 @@ static const char *point_settings(gs_pool *pool, const axis *axes, int axis_coun
     return settings.bytes;
 }
 
-gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_state *typed,
+gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_settings *typed,
                              const gs_list *axis_texts, gs_candidates *candidates,
                              gs_error *error) {
     if (!axis_texts->count)
@@ -50,8 +50,10 @@ gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_sta
             return GS_FAIL_USAGE(error, "the grid has more than %d candidates", MOST_CANDIDATES);
     }
     // A search takes both --holdout and --folds, which elsewhere exclude each other.
-    gs_state *others = gs_state_copy(gs_state_create(pool), "typed", typed);
-    gs_state_remove(others, "holdout");
+    gs_settings others = {.pool = pool};
+    for (const gs_setting *given = typed->items; given < typed->items + typed->count; given++)
+        if (strcmp(given->name, "holdout") != 0)
+            gs_settings_add(&others, given->name, given->value);
     *candidates = (gs_candidates){GS_NEW(pool, gs_candidate, count), count,
                                   gs_real_or(base->method.holdout, DEFAULT_HOLDOUT)};
     for (int i = 0; i < count; i++) {
@@ -60,7 +62,8 @@ gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_sta
         candidate->settings = point_settings(pool, axes, axis_texts->count, i, count, &method);
         const char *above = gs_format(pool, "%s folds=%d", candidate->settings,
                                       (int)gs_int_or(base->method.folds, DEFAULT_FOLDS));
-        GS_TRY(gs_setup_resolve(pool, base, method, NULL, others, above, &candidate->setup, error));
+        GS_TRY(
+            gs_setup_resolve(pool, base, method, NULL, &others, above, &candidate->setup, error));
     }
     return GS_OK;
 }

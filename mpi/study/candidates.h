@@ -15,5 +15,5 @@ typedef struct {
 } gs_candidates;
 
 // Every combination of the axes, each "option=A,B,C"; the last axis varies fastest.
-gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_state *typed,
+gs_status gs_candidates_plan(gs_pool *pool, const gs_options *base, const gs_settings *typed,
                              const gs_list *axis_texts, gs_candidates *candidates, gs_error *error);

@@ -9,32 +9,32 @@ enum { CURVE_POINTS = 200 };
 
 static void save_curve(gs_comm *comm, const gs_trial *trial, gs_state *saved) {
     GS_SCRATCH(scratch);
-    const gs_roc_curve ladder =
+    const gs_roc_curve roc =
         gs_roc_build(scratch, comm, trial->scored, trial->first[trial->models]);
     int64_t points;
-    const gs_roc_point *rungs = gs_roc_sample(scratch, comm, &ladder, CURVE_POINTS, &points);
+    const gs_roc_point *sampled = gs_roc_sample(scratch, comm, &roc, CURVE_POINTS, &points);
     double *curve = gs_state_put(saved, "ranking", GS_F64, points, 3, NULL)->data;
     for (int64_t i = 0; i < points; i++, curve += 3) {
-        curve[0] = rungs[i].score;
-        curve[1] = (double)rungs[i].thieves;
-        curve[2] = (double)rungs[i].honest;
+        curve[0] = sampled[i].score;
+        curve[1] = (double)sampled[i].thieves;
+        curve[2] = (double)sampled[i].honest;
     }
 }
 
 static gs_status run_trial(gs_job *job, gs_comparison *comparison, const gs_setup *setup,
                            const char *name) {
     GS_SCRATCH(scratch);
-    const gs_training_set *sample;
-    GS_TRY(gs_training_set_cached(job, &comparison->samples, setup, &sample));
+    const gs_training_set *set;
+    GS_TRY(gs_training_set_cached(job, &comparison->sets, setup, &set));
     gs_peak_memory_restart();
     double seconds = -gs_now();
     gs_split split;
-    GS_TRY(gs_split_plan(job, scratch, &setup->options, sample, &sample->labelled, &split));
+    GS_TRY(gs_split_plan(job, scratch, &setup->options, set, &set->labelled, &split));
     gs_shared_features shared = {gs_state_group(comparison->state, "features"), 0};
     gs_trial trial;
     GS_TRY(gs_trial_run(job, scratch, setup, &split, gs_state_group(comparison->state, "trial"),
                         &shared, &trial));
-    seconds += gs_now() + sample->seconds + shared.seconds_saved;
+    seconds += gs_now() + set->seconds + shared.seconds_saved;
     gs_max_f64(job->comm, &seconds, 1);
     gs_state_remove(comparison->state, "trial");
     gs_state *saved = gs_state_group(gs_state_group(comparison->state, "outcomes"), name);

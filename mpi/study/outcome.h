@@ -16,7 +16,7 @@ typedef struct {
 } gs_outcome;
 
 typedef struct {
-    gs_training_set_cache samples;
+    gs_training_set_cache sets;
     gs_state *state; // outcomes by their setup, the trial under way, and shared features
     int64_t redraw_count;
 } gs_comparison;

@@ -12,16 +12,16 @@ enum { FINDING_COLUMNS = sizeof(gs_finding) / sizeof(double) };
 // The ranks that work on one candidate at a time.
 typedef struct {
     gs_job *job;
-    gs_training_set_cache *samples;
+    gs_training_set_cache *sets;
     gs_state *state;
     int number;
 } team;
 
-gs_status gs_search_outer_split(gs_job *job, gs_pool *pool, const gs_training_set *sample,
+gs_status gs_search_outer_split(gs_job *job, gs_pool *pool, const gs_training_set *set,
                                 double holdout, gs_setup *setup, gs_split *split) {
     setup->options.method.folds = GS_UNSET;
     setup->options.method.holdout = holdout;
-    return gs_split_plan(job, pool, &setup->options, sample, &sample->labelled, split);
+    return gs_split_plan(job, pool, &setup->options, set, &set->labelled, split);
 }
 
 static const gs_state *curve_of(const gs_state *folds, int number) {
@@ -53,15 +53,15 @@ static gs_status try_candidate(const team *us, const gs_candidate *candidate, do
                                gs_finding *finding) {
     GS_SCRATCH(scratch);
     gs_job *job = us->job;
-    const gs_training_set *sample;
-    GS_TRY(gs_training_set_cached(job, us->samples, &candidate->setup, &sample));
+    const gs_training_set *set;
+    GS_TRY(gs_training_set_cached(job, us->sets, &candidate->setup, &set));
     const double start = gs_now();
     gs_setup outer_setup = candidate->setup;
     gs_split outer, inner;
     gs_rows held_out, searched;
-    GS_TRY(gs_search_outer_split(job, scratch, sample, holdout, &outer_setup, &outer));
+    GS_TRY(gs_search_outer_split(job, scratch, set, holdout, &outer_setup, &outer));
     gs_split_test_rows(scratch, &outer, 0, &held_out, &searched);
-    GS_TRY(gs_split_plan(job, scratch, &candidate->setup.options, sample, &searched, &inner));
+    GS_TRY(gs_split_plan(job, scratch, &candidate->setup.options, set, &searched, &inner));
     gs_state *folds = gs_state_group(us->state, "trial");
     gs_shared_features shared = {gs_state_group(us->state, "features"), 0};
     gs_trial trial;
@@ -90,16 +90,18 @@ static int team_of(int rank, int ranks, int teams) {
 static gs_status form_team(gs_job *job, gs_pool *pool, const gs_search *search, team *us) {
     us->number = team_of(job->comm->rank, job->comm->size, search->groups);
     us->job = GS_NEW(pool, gs_job, 1);
-    *us->job = gs_job_begin(gs_comm_split(pool, job->comm, us->number), true);
+    *us->job = gs_job_begin(gs_comm_split(pool, job->comm, us->number));
+    us->job->listener =
+        (gs_listener){.self = job->listener.self, .should_stop = job->listener.should_stop};
+    us->job->cancellable = job->cancellable;
     if (job->checkpointer.write)
         us->job->checkpointer = (gs_checkpointer){save_nothing, .every_seconds = INFINITY};
     gs_source *readings = GS_NEW(pool, gs_source, 1);
-    us->samples = GS_NEW(pool, gs_training_set_cache, 1);
-    *us->samples = (gs_training_set_cache){.parent = pool, .readings = readings};
+    us->sets = GS_NEW(pool, gs_training_set_cache, 1);
+    *us->sets = (gs_training_set_cache){.parent = pool, .readings = readings};
     us->state = gs_state_create(pool);
-    const gs_status status =
-        gs_input_open(us->job, pool, &search->candidates->items[0].setup.options,
-                      &(gs_input){search->paths, search->path_count}, readings);
+    const gs_status status = gs_input_open(
+        us->job, pool, &search->candidates->items[0].setup.options, search->input, readings);
     return gs_agree(job->comm, status, &us->job->error);
 }
 
@@ -153,7 +155,7 @@ static gs_status run_in_teams(gs_job *job, const gs_search *search, gs_state *st
         status = run_waves(job, search, &us, state);
     job->error = us.job->error;
     job->comm->seconds += us.job->comm->seconds;
-    if (status == GS_STOPPED)
+    if (status == GS_STOPPED && job->checkpointer.write)
         GS_TRY(job->checkpointer.write(job, job->checkpointer.self));
     return status;
 }
@@ -165,7 +167,7 @@ gs_status gs_search_run(gs_job *job, const gs_search *search, gs_state *state,
     if (search->groups > 1)
         GS_TRY(run_in_teams(job, search, state));
     else
-        GS_TRY(run_waves(job, search, &(team){job, search->samples, state, 0}, state));
+        GS_TRY(run_waves(job, search, &(team){job, search->sets, state, 0}, state));
     *findings = gs_state_find(state, "findings")->data;
     return GS_OK;
 }

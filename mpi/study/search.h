@@ -1,6 +1,7 @@
 // Cross-validates the candidates of a grid, with groups of ranks working side by side.
 #pragma once
 
+#include "mpi/input/input.h"
 #include "mpi/model/trial.h"
 #include "mpi/study/candidates.h"
 
@@ -16,10 +17,9 @@ typedef struct {
 
 typedef struct {
     const gs_candidates *candidates;
-    gs_training_set_cache *samples; // on the job's own ranks
-    int groups;                     // each of them reads the input for itself, from these paths
-    const char *const *paths;
-    int path_count;
+    gs_training_set_cache *sets; // on the job's own ranks
+    int groups;                  // each of them reads the input for itself, so it must be files
+    const gs_input *input;
 } gs_search;
 
 // Collective. One finding for each candidate, kept in `state`, where a stopped search has left
@@ -28,5 +28,5 @@ gs_status gs_search_run(gs_job *job, const gs_search *search, gs_state *state,
                         const gs_finding **findings);
 
 // Collective. The split that tests a candidate on the meters that the search never saw.
-gs_status gs_search_outer_split(gs_job *job, gs_pool *pool, const gs_training_set *sample,
+gs_status gs_search_outer_split(gs_job *job, gs_pool *pool, const gs_training_set *set,
                                 double holdout, gs_setup *setup, gs_split *split);

@@ -45,3 +45,8 @@ void gs_text_add_cell(gs_text *text, const char *cell) {
     gs_text_append(text, cell, (int64_t)strlen(cell));
     gs_text_append(text, "\"", quoted);
 }
+
+const char *gs_bytes_text(gs_pool *pool, double bytes) {
+    return bytes < 1e9 ? gs_format(pool, "%.0f MB", bytes / 1e6)
+                       : gs_format(pool, "%.1f GB", bytes / 1e9);
+}

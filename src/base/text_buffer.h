@@ -14,3 +14,6 @@ void gs_text_append(gs_text *text, const char *bytes, int64_t size);
 void gs_text_add(gs_text *text, const char *format, ...) GS_PRINTF(2);
 // A CSV cell of a user's text: quoted where needed, and never a formula to a spreadsheet.
 void gs_text_add_cell(gs_text *text, const char *cell);
+
+// Such as "35 MB" or "1.2 GB".
+const char *gs_bytes_text(gs_pool *pool, double bytes);

@@ -98,8 +98,8 @@ void gs_lstm_to_point(gs_nilm_network *net, const gs_nilm_options *options) {
 
 gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architecture,
                                        const gs_nilm_options *options, const gs_coding *coding,
-                                       int64_t lane_rows) {
-    gs_nilm_network net = {gs_network_create(pool, lane_rows)};
+                                       int64_t microbatch_rows) {
+    gs_nilm_network net = {gs_network_create(pool, microbatch_rows)};
     net.mains = gs_input(net.network, (gs_shape){1, coding->window, gs_network_channels(coding)});
     architecture(&net, options);
     // Without a gate, the output layer starts small. Otherwise the first estimates are so far off

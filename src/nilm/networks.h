@@ -20,4 +20,4 @@ gs_architecture gs_arnn, gs_seq2point, gs_seq2seq, gs_denoising_autoencoder, gs_
 // With its losses, but without weights yet.
 gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architecture,
                                        const gs_nilm_options *options, const gs_coding *coding,
-                                       int64_t lane_rows);
+                                       int64_t microbatch_rows);

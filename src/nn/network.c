@@ -7,12 +7,12 @@
 
 enum { TENSOR_ALIGNMENT = 16 };
 
-gs_network *gs_network_create(gs_pool *pool, int64_t lane_rows) {
+gs_network *gs_network_create(gs_pool *pool, int64_t microbatch_rows) {
     gs_network *network = GS_NEW(pool, gs_network, 1);
     *network = (gs_network){.pool = pool,
                             .simd = gs_simd_level(),
-                            .lane_rows = lane_rows,
-                            .lane.keys = GS_NEW(pool, uint64_t, lane_rows)};
+                            .microbatch_rows = microbatch_rows,
+                            .microbatch.keys = GS_NEW(pool, uint64_t, microbatch_rows)};
     return network;
 }
 
@@ -20,8 +20,8 @@ gs_layer *gs_layer_add(gs_network *network, gs_layer description) {
     gs_layer *layer = gs_copy(network->pool, &description, 1, sizeof description);
     layer->network = network;
     layer->size = layer->shape.height * layer->shape.width * layer->shape.channels;
-    layer->output = GS_NEW(network->pool, float, layer->size * network->lane_rows);
-    layer->gradient = GS_NEW(network->pool, float, layer->size * network->lane_rows);
+    layer->output = GS_NEW(network->pool, float, layer->size * network->microbatch_rows);
+    layer->gradient = GS_NEW(network->pool, float, layer->size * network->microbatch_rows);
     for (int i = 0; i < GS_MOST_LAYER_INPUTS && layer->inputs[i]; i++)
         layer->trained |= layer->inputs[i]->trained;
     layer->previous = network->last;
@@ -66,8 +66,8 @@ void gs_network_forward(gs_network *network, const gs_layer *last) {
     for (gs_layer *layer = network->first; layer != last->next; layer = layer->next) {
         if (!layer->kind)
             continue;
-        layer->kind->forward(layer, &network->lane);
-        gs_activate(layer->activation, layer->output, network->lane.rows * layer->size);
+        layer->kind->forward(layer, &network->microbatch);
+        gs_activate(layer->activation, layer->output, network->microbatch.rows * layer->size);
     }
 }
 
@@ -75,7 +75,7 @@ double gs_network_loss(gs_network *network) {
     gs_network_forward(network, network->last);
     double loss = 0;
     for (const gs_layer *layer = network->first; layer; layer = layer->next)
-        for (int64_t row = 0; layer->loss_weight != 0 && row < network->lane.rows; row++)
+        for (int64_t row = 0; layer->loss_weight != 0 && row < network->microbatch.rows; row++)
             loss += (double)layer->loss_weight * layer->output[row];
     return loss;
 }
@@ -88,7 +88,7 @@ GS_VECTORISED static void add_to(float *restrict totals, const float *terms, int
 // The first reader of a layer writes that layer's gradient directly. Later readers write to a spare
 // buffer, which is then added to it.
 static void run_backward(gs_layer *layer, gs_network *network) {
-    const int64_t rows = network->lane.rows;
+    const int64_t rows = network->microbatch.rows;
     for (int i = 0; i < GS_MOST_LAYER_INPUTS && layer->inputs[i]; i++) {
         gs_layer *input = layer->inputs[i];
         float *place = input->has_gradient ? network->spare[i] : input->gradient;
@@ -96,7 +96,7 @@ static void run_backward(gs_layer *layer, gs_network *network) {
         input->has_gradient = input->trained;
     }
     gs_activate_backward(layer->activation, layer->output, layer->gradient, rows * layer->size);
-    layer->kind->backward(layer, &network->lane);
+    layer->kind->backward(layer, &network->microbatch);
     for (int i = 0; i < GS_MOST_LAYER_INPUTS && layer->inputs[i]; i++)
         if (layer->input_gradients[i] == network->spare[i])
             add_to(layer->inputs[i]->gradient, network->spare[i], rows * layer->inputs[i]->size);
@@ -106,7 +106,7 @@ void gs_network_backward(gs_network *network) {
     GS_WITHOUT_DENORMALS();
     for (gs_layer *layer = network->first; layer; layer = layer->next) {
         layer->has_gradient = layer->trained && layer->loss_weight != 0;
-        for (int64_t row = 0; layer->has_gradient && row < network->lane.rows; row++)
+        for (int64_t row = 0; layer->has_gradient && row < network->microbatch.rows; row++)
             layer->gradient[row] = layer->loss_weight;
     }
     for (gs_layer *layer = network->last; layer; layer = layer->previous)
@@ -119,14 +119,14 @@ GS_VECTORISED static void add_outputs(int64_t *sums, const float *outputs, int64
                                       int64_t size) {
     for (int64_t row = 0; row < rows; row++, outputs += size)
         for (int64_t i = 0; i < size; i++)
-            sums[i] += (int32_t)((outputs[i] <= 1 ? outputs[i] : 1) * GS_SURVEY_UNITS);
+            sums[i] += (int32_t)((outputs[i] <= 1 ? outputs[i] : 1) * GS_BATCH_SUM_UNITS);
     sums[size] += rows;
 }
 
-void gs_network_survey(gs_network *network) {
-    gs_network_forward(network, network->surveyed);
-    add_outputs(network->survey, network->surveyed->output, network->lane.rows,
-                network->surveyed->size);
+void gs_network_add_batch_sums(gs_network *network) {
+    gs_network_forward(network, network->averaged);
+    add_outputs(network->batch_sums, network->averaged->output, network->microbatch.rows,
+                network->averaged->size);
 }
 
 void gs_gradient_clear(gs_network *network) {

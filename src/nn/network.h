@@ -83,8 +83,8 @@ struct gs_layer {
 struct gs_network {
     gs_pool *pool;
     gs_simd simd;
-    int64_t lane_rows; // the most rows in a micro-batch
-    gs_microbatch lane;
+    int64_t microbatch_rows; // the most rows in a micro-batch
+    gs_microbatch microbatch;
     gs_layer *first, *last;
     gs_tensor **tensors;
     int tensor_count, frozen_tensors; // the frozen ones come first
@@ -92,14 +92,16 @@ struct gs_network {
     float *weights;
     int32_t *gradient;
     float *spare[GS_MOST_LAYER_INPUTS]; // for gradients of layers that have several readers
-    // The layer whose mean output over the whole batch a loss needs, if any; see gs_network_survey.
-    gs_layer *surveyed;
-    int64_t *survey; // [surveyed->size + 1]: sums in units of 1 / GS_SURVEY_UNITS, then their rows
+    // The layer whose mean output over the whole batch a loss needs, if any; see
+    // gs_network_add_batch_sums.
+    gs_layer *averaged;
+    int64_t *batch_sums; // [averaged->size + 1]: sums in units of 1 / GS_BATCH_SUM_UNITS, then
+                         // their rows
 };
 
-enum { GS_SURVEY_UNITS = 1 << 24 };
+enum { GS_BATCH_SUM_UNITS = 1 << 24 };
 
-gs_network *gs_network_create(gs_pool *pool, int64_t lane_rows);
+gs_network *gs_network_create(gs_pool *pool, int64_t microbatch_rows);
 gs_layer *gs_layer_add(gs_network *network, gs_layer description);
 gs_tensor *gs_layer_add_tensor(gs_layer *layer, gs_tensor description);
 // Adds tensors 0 and 1: "weights" [inputs][outputs] and "bias" [1][outputs].
@@ -113,9 +115,9 @@ void gs_network_forward(gs_network *network, const gs_layer *last);
 double gs_network_loss(gs_network *network);
 // After gs_network_loss, adds its gradient to the tensors' sums.
 void gs_network_backward(gs_network *network);
-// Adds the micro-batch's outputs of the `surveyed` layer to the sums. The sums must cover the whole
+// Adds the micro-batch's outputs of the `averaged` layer to the sums. The sums must cover the whole
 // batch, on all ranks, before a training pass begins.
-void gs_network_survey(gs_network *network);
+void gs_network_add_batch_sums(gs_network *network);
 
 void gs_gradient_clear(gs_network *network);
 // Whether every tensor's sums are free of overflow. If not, rescale and sum the batch again.

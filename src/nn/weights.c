@@ -31,7 +31,8 @@ static void allocate(gs_network *network) {
     for (const gs_layer *layer = network->first; layer; layer = layer->next)
         largest = gs_max(largest, layer->size);
     for (int i = 0; i < GS_MOST_LAYER_INPUTS; i++)
-        network->spare[i] = gs_alloc(network->pool, network->lane_rows * largest, sizeof(float));
+        network->spare[i] =
+            gs_alloc(network->pool, network->microbatch_rows * largest, sizeof(float));
 }
 
 void gs_weights_initialise(gs_network *network, uint64_t seed) {

@@ -4,7 +4,10 @@
 
 const gs_option gs_common_option_table[] = {
     {"seed", GS_INT, AT(seed), "N", "1", 0, 9e15, "the seed of every random choice"},
-    {"json", GS_OUTPUT_PATH, AT(json), "FILE", .help = "also write the results as one JSON object"},
+    {"json", GS_OUTPUT_PATH, AT(json), "FILE", .help = "also write the results as one JSON object",
+     .writes = GS_WRITES_DOCUMENT},
+    {"settings", GS_PATH, AT(settings), "FILE",
+     .help = "options as lines of NAME = VALUE; the command line wins"},
     {"quiet", GS_FLAG, AT(quiet), .help = "print no progress or notes"},
     {"help", GS_FLAG, AT(help), .help = "show this help"},
     {0},

@@ -5,7 +5,7 @@
 
 typedef struct {
     int64_t seed;
-    const char *json;
+    const char *json, *settings;
     bool quiet, help;
 } gs_common_options;
 

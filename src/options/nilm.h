@@ -1,4 +1,4 @@
-// Options of load disaggregation: the recipe that a model is trained by, and records.
+// Options of load disaggregation, which a model is trained by and records.
 #pragma once
 
 #include "src/options/option.h"

@@ -18,6 +18,15 @@ typedef enum {
     GS_SIZES,       // gs_sizes: whole numbers within [least, most], joined by commas
 } gs_option_kind;
 
+// What an option of the kind GS_OUTPUT_PATH writes. A file of another kind is never replaced.
+typedef enum {
+    GS_WRITES_TABLE,
+    GS_WRITES_DOCUMENT,
+    GS_WRITES_DATA_SET,
+    GS_WRITES_MODEL,
+    GS_WRITES_CHECKPOINT
+} gs_output_kind;
+
 enum { GS_MOST_ITEMS = 32 };
 
 typedef struct {
@@ -38,6 +47,7 @@ typedef struct {
     const char *initial;  // as a user would type it; null where the method chooses
     double least, most;
     const char *help;
+    gs_output_kind writes;
 } gs_option;
 
 // A number or choice without an initial value is unset, so that each method can supply its own.

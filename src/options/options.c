@@ -9,7 +9,7 @@
 
 const gs_option_group gs_option_groups[] = {
     GROUP("Every command", common),
-    GROUP("Output", output),
+
     GROUP("Input", input),
     GROUP("Grid tables", grid),
     GROUP("Method and split", method),

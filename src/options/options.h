@@ -12,14 +12,12 @@
 #include "src/options/method.h"
 #include "src/options/network.h"
 #include "src/options/nilm.h"
-#include "src/options/output.h"
 #include "src/options/projection.h"
 #include "src/options/tree.h"
 
 // Plain data: copy it to vary it. Its texts belong to whoever set them.
 typedef struct {
     gs_common_options common;
-    gs_output_options output;
     gs_input_options input;
     gs_grid_options grid;
     gs_method_options method;
@@ -36,18 +34,17 @@ typedef struct {
 // Bits that select groups, in the order of gs_option_groups.
 enum {
     GS_COMMON_OPTIONS = 1 << 0,
-    GS_OUTPUT_OPTIONS = 1 << 1,
-    GS_INPUT_OPTIONS = 1 << 2,
-    GS_GRID_OPTIONS = 1 << 3,
-    GS_METHOD_OPTIONS = 1 << 4,
-    GS_CLEAN_OPTIONS = 1 << 5,
-    GS_TREE_OPTIONS = 1 << 6,
-    GS_FOREST_OPTIONS = 1 << 7,
-    GS_NETWORK_OPTIONS = 1 << 8,
-    GS_PROJECTION_OPTIONS = 1 << 9,
-    GS_LONG_RUN_OPTIONS = 1 << 10,
-    GS_HOUSES_OPTIONS = 1 << 11,
-    GS_NILM_OPTIONS = 1 << 12,
+    GS_INPUT_OPTIONS = 1 << 1,
+    GS_GRID_OPTIONS = 1 << 2,
+    GS_METHOD_OPTIONS = 1 << 3,
+    GS_CLEAN_OPTIONS = 1 << 4,
+    GS_TREE_OPTIONS = 1 << 5,
+    GS_FOREST_OPTIONS = 1 << 6,
+    GS_NETWORK_OPTIONS = 1 << 7,
+    GS_PROJECTION_OPTIONS = 1 << 8,
+    GS_LONG_RUN_OPTIONS = 1 << 9,
+    GS_HOUSES_OPTIONS = 1 << 10,
+    GS_NILM_OPTIONS = 1 << 11,
     // With the seed, these decide what is learned, so models and checkpoints record them.
     GS_MODEL_OPTIONS = GS_METHOD_OPTIONS | GS_CLEAN_OPTIONS | GS_TREE_OPTIONS | GS_FOREST_OPTIONS |
                        GS_NETWORK_OPTIONS | GS_PROJECTION_OPTIONS,

@@ -44,7 +44,7 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
     plan.lane_of_byte = lane_of_byte;
     plan.byte = fill_lanes(pool, bytes, used, &plan.byte_panels);
     if (rows->bundled)
-        plan.of_bundles = GS_NEW(pool, gs_line, (plan.byte_panels * BUNDLE_LINES));
+        plan.of_bundles = GS_NEW(pool, gs_panel_line, (plan.byte_panels * BUNDLE_LINES));
     return plan;
 }
 
@@ -57,7 +57,7 @@ gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_r
                                .byte = plan->byte + first_panel * GS_LANES};
 }
 
-GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs_line *bins) {
+GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs_panel_line *bins) {
 #pragma GCC unroll 8
     for (int lane = 0; lane < GS_LANES; lane++)
         bins[row[byte[lane]]][lane] += pair;
@@ -66,7 +66,7 @@ GS_INLINE void add_row(const uint8_t *row, const int64_t *byte, gs_pair pair, gs
 // Not inlined, so that it has every register to itself.
 __attribute__((noinline)) static void add_block(const gs_bundled_rows *table, const int32_t *bytes,
                                                 const gs_entry *entries, int64_t count,
-                                                gs_line *bins) {
+                                                gs_panel_line *bins) {
     const int64_t stride = table->stride;
     const uint8_t *last_byte = table->rows + bytes[GS_LANES - 1];
     int64_t byte[GS_LANES];
@@ -82,11 +82,11 @@ __attribute__((noinline)) static void add_block(const gs_bundled_rows *table, co
 }
 
 static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
-                         gs_line *panels, int64_t lines, int64_t stride) {
+                         gs_panel_line *panels, int64_t lines, int64_t stride) {
     for (int64_t span = 0; span < plan->byte_panels; span += GS_SPAN_PANELS)
         for (int64_t first = 0; first == 0 || first < count; first += BLOCK_ROWS)
             for (int64_t p = span; p < gs_min(span + GS_SPAN_PANELS, plan->byte_panels); p++) {
-                gs_line *panel = panels + p * stride;
+                gs_panel_line *panel = panels + p * stride;
                 if (first == 0)
                     memset(panel, 0, lines * sizeof *panel);
                 add_block(plan->rows, plan->byte + p * GS_LANES, entries + first,
@@ -96,16 +96,17 @@ static void build_panels(const gs_histogram_plan *plan, const gs_entry *entries,
 
 // Copies each feature's bins out of its bundle's histogram. The usual bin was not stored, so it
 // gets the node's total less the other bins.
-static void unbundle(const gs_histogram_plan *plan, gs_pair total, gs_line *panels,
+static void unbundle(const gs_histogram_plan *plan, gs_pair total, gs_panel_line *panels,
                      int64_t stride) {
     for (int64_t p = 0; p < plan->panels; p++) {
-        gs_line *bins = panels + p * stride + 1;
+        gs_panel_line *bins = panels + p * stride + 1;
         memset(bins - 1, 0, plan->lines * sizeof *bins);
         for (int lane = 0; lane < GS_LANES; lane++) {
             const int32_t feature = plan->feature[p * GS_LANES + lane];
             const gs_placement place = plan->rows->of[feature];
             const int32_t from = plan->lane_of_byte[place.byte];
-            gs_line *shared = plan->of_bundles + from / GS_LANES * BUNDLE_LINES + 1 + place.offset;
+            gs_panel_line *shared =
+                plan->of_bundles + from / GS_LANES * BUNDLE_LINES + 1 + place.offset;
             gs_pair rest = total;
             for (int bin = 0; bin <= plan->bins->of[feature].last_bin; bin++)
                 rest -= bins[bin][lane] = shared[bin][from % GS_LANES];
@@ -115,8 +116,8 @@ static void unbundle(const gs_histogram_plan *plan, gs_pair total, gs_line *pane
 }
 
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
-                        gs_line *panels, int64_t stride) {
-    gs_line head = {0};
+                        gs_panel_line *panels, int64_t stride) {
+    gs_panel_line head = {0};
     for (int64_t i = 0; i < count; i++) {
         head[GS_HEAD_PAIR] += entries[i].pair;
         head[GS_HEAD_ROWS] += entries[i].weight;
@@ -130,8 +131,9 @@ void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, 
         memcpy(panels + p * stride, head, sizeof head);
 }
 
-GS_VECTORISED void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *running) {
-    gs_line sum = {0};
+GS_VECTORISED void gs_accumulate_panel(gs_panel_line *panel, int64_t lines,
+                                       gs_panel_line *running) {
+    gs_panel_line sum = {0};
     memmove(running, panel, sizeof *panel);
     for (int64_t line = 1; line < lines; line++) {
 #pragma GCC unroll 1
@@ -141,7 +143,7 @@ GS_VECTORISED void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *r
     }
 }
 
-GS_VECTORISED void gs_subtract_panel(gs_line *restrict from, gs_line *restrict part,
+GS_VECTORISED void gs_subtract_panel(gs_panel_line *restrict from, gs_panel_line *restrict part,
                                      int64_t lines) {
     for (int64_t line = 0; line < lines; line++)
         for (int lane = 0; lane < GS_LANES; lane++)

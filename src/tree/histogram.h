@@ -13,7 +13,7 @@ enum { GS_LANES = 8 };
 // A span is the panels that are built in one pass over the rows.
 enum { GS_SPAN_PANELS = 8 };
 
-typedef gs_pair gs_line[GS_LANES];
+typedef gs_pair gs_panel_line[GS_LANES];
 
 // Line 0 is the header, with the whole node's sum of pairs and sum of weights. Bin b is line 1 + b.
 enum { GS_HEAD_PAIR, GS_HEAD_ROWS };
@@ -28,7 +28,7 @@ typedef struct {
     const gs_bundled_rows *rows;
     int64_t byte_panels;
     const int32_t *byte, *lane_of_byte;
-    gs_line *of_bundles;
+    gs_panel_line *of_bundles;
 } gs_histogram_plan;
 
 int64_t gs_panel_lines(const gs_bins *bins);
@@ -44,11 +44,11 @@ gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_r
 
 // Writes panel p at panels + p * stride.
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
-                        gs_line *panels, int64_t stride);
+                        gs_panel_line *panels, int64_t stride);
 
 // Writes the prefix sums over the bins to `running`, which may be the panel itself.
-void gs_accumulate_panel(gs_line *panel, int64_t lines, gs_line *running);
-void gs_subtract_panel(gs_line *from, gs_line *part, int64_t lines);
+void gs_accumulate_panel(gs_panel_line *panel, int64_t lines, gs_panel_line *running);
+void gs_subtract_panel(gs_panel_line *from, gs_panel_line *part, int64_t lines);
 
 // Copies the entries that go left to the start of `partitioned` and the others to its end.
 // Returns how many went left.

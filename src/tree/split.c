@@ -34,8 +34,8 @@ GS_VECTORISED static void score_cuts(const gs_pair *running, int64_t bins, const
                                      node_terms node, scores *restrict found) {
     gs_pair less[TRIED];
     float highest[TRIED] = {0};
-    memcpy(less, withheld, sizeof(gs_line));
-    memcpy(less + GS_LANES, withheld, sizeof(gs_line));
+    memcpy(less, withheld, sizeof(gs_panel_line));
+    memcpy(less + GS_LANES, withheld, sizeof(gs_panel_line));
     const int32_t gradient = gs_pair_gradient(node.total), hessian = gs_pair_hessian(node.total);
     int64_t first = 0;
     do {
@@ -74,7 +74,7 @@ static node_terms read_head(const gs_pair *head, const gs_split_rules *rules,
                         (float)least};
 }
 
-static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_node_split *split) {
+static void fill_sides(gs_panel_line *bins, int lane, gs_pair total, gs_node_split *split) {
     const gs_pair left = bins[split->cut.last_left][lane] -
                          (split->cut.missing_left ? 0 : bins[GS_MISSING_BIN][lane]);
     split->sides[0] = left;
@@ -84,15 +84,15 @@ static void fill_sides(gs_line *bins, int lane, gs_pair total, gs_node_split *sp
         split->cut.missing_left = gs_pair_hessian(left) > gs_pair_hessian(total - left);
 }
 
-void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
+void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_panel_line *panel,
                      const gs_split_rules *rules, gs_gradient_scale scale, gs_node_split *best) {
-    static const gs_line NOTHING = {0};
+    static const gs_panel_line NOTHING = {0};
     const node_terms node = read_head(panel[0], rules, scale);
     const float gradient = (float)gs_pair_gradient(node.total);
     const float hessian = (float)gs_pair_hessian(node.total);
     if (hessian < 2 * node.least_hessian)
         return;
-    gs_line *bins = panel + 1;
+    gs_panel_line *bins = panel + 1;
     const float unsplit = gradient * gradient / (hessian + node.l2);
     const double gain_step = scale.hessian / (scale.gradient * scale.gradient) / 2;
     const bool has_missing = memcmp(bins[GS_MISSING_BIN], NOTHING, sizeof NOTHING) != 0;

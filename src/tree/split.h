@@ -17,5 +17,5 @@ typedef struct {
 
 // Replaces `best` if panel `p` of a node's histogram has a split of higher priority. The panel must
 // hold the prefix sums of gs_accumulate_panel.
-void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_line *panel,
+void gs_search_panel(const gs_histogram_plan *plan, int64_t p, gs_panel_line *panel,
                      const gs_split_rules *rules, gs_gradient_scale scale, gs_node_split *best);

@@ -1,11 +1,21 @@
 """Files of every released format version open, and give what they gave."""
 
+import hashlib
 import json
 import shutil
 
 import h5py
 import pytest
 from fixtures.released import MODELS, RESUMED, VERSIONS, outputs
+
+# Of each released version's files, with their names. Add a line for a new version; change none.
+DIGESTS = {"version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2"}
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_the_files_are_those_that_were_released(version):
+    content = b"".join(path.name.encode() + path.read_bytes() for path in sorted(version.iterdir()))
+    assert hashlib.sha256(content).hexdigest() == DIGESTS[version.name]
 
 
 def expected(path):

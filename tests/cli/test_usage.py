@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
         (["--holdout", "20"], "--holdout takes a number from 0 to 0.95"),
         (["--method", "profile+magic"], "extra-trees"),
         (["--folds", "3", "--holdout", "0.2"], "two ways to split"),
-        (["--json", "./model.h5"], "both --json and --output"),
+        (["--json", "./model.h5"], "both --output and --json"),
     ],
 )
 def test_wrong_usage(gridsift, town, words, cause):

@@ -18,7 +18,7 @@ typedef struct {
     gs_entry *entries;
     int64_t entry_count;
     gs_histogram_plan plan;
-    gs_line *panels;
+    gs_panel_line *panels;
 } workload;
 
 // Volatile, so that the compiler can neither foresee a result nor drop it.
@@ -36,7 +36,7 @@ static double run_cycles(const workload *with) {
 
 static double add_within_the_cache(const workload *with) {
     const uint8_t *rows = with->rows;
-    gs_line *bins = with->panels;
+    gs_panel_line *bins = with->panels;
     for (int repeat = 0; repeat < REPEATS; repeat++)
         for (int i = 0; i < CACHED_ROWS * GS_LANES; i += GS_LANES)
             for (int lane = 0; lane < GS_LANES; lane++)
@@ -107,7 +107,7 @@ int main(void) {
         with.rows[i] = (uint8_t)gs_draw(0, i);
     memset(with.words, 1, STREAMED_WORDS * sizeof *with.words);
     with.plan = plan_all_features(pool, with.rows);
-    with.panels = GS_NEW(pool, gs_line, (with.plan.panels * with.plan.lines));
+    with.panels = GS_NEW(pool, gs_panel_line, (with.plan.panels * with.plan.lines));
     printf("{\"cycles\": %.0f, ", best_rate(run_cycles, &with));
     printf("\"cached_updates\": %.0f, ", best_rate(add_within_the_cache, &with));
     printf("\"dense_updates\": %.0f, ", histogram_rate(&with, 1));

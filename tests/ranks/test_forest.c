@@ -101,7 +101,7 @@ static uint64_t checksum_after_stops(gs_job *job, void *argument) {
     GS_SCRATCH(pool);
     trial run = *(trial *)argument;
     run.model = gs_state_create(pool);
-    gs_job jobs[] = {gs_job_begin(gs_comm_split(pool, job->comm, job->comm->rank), true), *job};
+    gs_job jobs[] = {gs_job_begin(gs_comm_split(pool, job->comm, job->comm->rank)), *job};
     int stops = 0;
     for (gs_status status = GS_STOPPED; status != GS_OK; stops++) {
         gs_job *part = &jobs[stops % 2];

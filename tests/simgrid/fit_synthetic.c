@@ -35,8 +35,9 @@ static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_tra
     double seconds = gs_now() - start, communication = job->comm->seconds - waited;
     gs_max_f64(job->comm, &seconds, 1);
     gs_min_f64(job->comm, &communication, 1);
-    gs_print(job, "{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"communication\": %g}",
-             gs_state_hash(model), seconds, communication);
+    if (job->comm->rank == 0)
+        printf("{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"communication\": %g}\n",
+               gs_state_hash(model), seconds, communication);
     return GS_OK;
 }
 
@@ -72,7 +73,7 @@ static gs_status run(gs_job *job, int count, char **words) {
 
 int main(int argc, char **argv) {
     gs_comm comm = gs_comm_start(&argc, &argv);
-    gs_job job = gs_job_begin(&comm, true);
+    gs_job job = gs_job_begin(&comm);
     const gs_status status = run(&job, argc, argv);
     if (status != GS_OK && comm.rank == 0)
         fprintf(stderr, "fit_synthetic: %s\n", job.error.message);

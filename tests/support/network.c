@@ -19,25 +19,26 @@ void fill_with_waves(gs_network *network) {
         const gs_tensor *tensor = network->tensors[i];
         write_wave(i, 0, tensor->values, tensor->rows * tensor->columns);
     }
-    network->lane.rows = network->lane_rows;
-    for (int64_t row = 0; row < network->lane_rows; row++)
-        network->lane.keys[row] = row;
+    network->microbatch.rows = network->microbatch_rows;
+    for (int64_t row = 0; row < network->microbatch_rows; row++)
+        network->microbatch.keys[row] = row;
     int inputs = 0;
     for (gs_layer *layer = network->first; layer; layer = layer->next) {
         if (layer->kind)
             continue;
-        write_wave(100 + inputs, inputs ? 0.5 : 0, layer->output, network->lane_rows * layer->size);
+        write_wave(100 + inputs, inputs ? 0.5 : 0, layer->output,
+                   network->microbatch_rows * layer->size);
         inputs++;
     }
 }
 
 static double mean_loss(gs_network *network) {
-    network->lane.training = true;
-    if (network->surveyed) {
-        memset(network->survey, 0, (network->surveyed->size + 1) * sizeof *network->survey);
-        gs_network_survey(network);
+    network->microbatch.training = true;
+    if (network->averaged) {
+        memset(network->batch_sums, 0, (network->averaged->size + 1) * sizeof *network->batch_sums);
+        gs_network_add_batch_sums(network);
     }
-    return gs_network_loss(network) / (double)network->lane.rows;
+    return gs_network_loss(network) / (double)network->microbatch.rows;
 }
 
 double take_gradient(gs_network *network) {
@@ -53,7 +54,7 @@ double take_gradient(gs_network *network) {
 
 static double mean_gradient(const gs_network *network, const gs_tensor *tensor, int64_t i) {
     return ldexp(tensor->gradient.values[i], -tensor->gradient.exponent) /
-           (double)network->lane.rows;
+           (double)network->microbatch.rows;
 }
 
 static double difference(gs_network *network, float *weight, float nudge) {

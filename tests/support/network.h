@@ -3,11 +3,12 @@
 
 #include "src/nn/network.h"
 
-// Gives a finished network a full lane and weights: tensor i is wave i, input i is wave 100 + i,
-// and inputs after the first are raised to [0, 1], as targets. See peers/make_network_results.py.
+// Gives a finished network a full microbatch and weights: tensor i is wave i, input i is wave 100 +
+// i, and inputs after the first are raised to [0, 1], as targets. See
+// peers/make_network_results.py.
 void fill_with_waves(gs_network *network);
 
-// Sums the lane's gradient as a training step does, and returns the mean loss.
+// Sums the microbatch's gradient as a training step does, and returns the mean loss.
 double take_gradient(gs_network *network);
 // Compares the gradient of a sample of each tensor with finite differences.
 void check_finite_differences(gs_network *network);

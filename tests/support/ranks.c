@@ -30,7 +30,7 @@ uint64_t on_ranks(int ranks, rank_work work, void *argument) {
     GS_SCRATCH(scratch);
     assert_in_range(ranks, 1, world.size);
     const bool working = world.rank < ranks;
-    gs_job job = gs_job_begin(gs_comm_split(scratch, &world, working), true);
+    gs_job job = gs_job_begin(gs_comm_split(scratch, &world, working));
     const uint64_t own = working ? work(&job, argument) : 0;
     sleep_until_all_arrive();
     uint64_t first = own;

@@ -131,7 +131,7 @@ TEST(the_floor_and_goss_draw_fewer_rows_and_keep_the_sums) {
 }
 
 static void assert_plain_sums(const problem *made, const gs_histogram_plan *plan,
-                              const sample *drawn, gs_line *panels) {
+                              const sample *drawn, gs_panel_line *panels) {
     for (int64_t f = 0; f < plan->features; f++) {
         gs_pair sums[GS_BIN_SLOTS] = {0};
         for (const gs_entry *entry = drawn->entries; entry < drawn->entries + drawn->count; entry++)
@@ -143,11 +143,11 @@ static void assert_plain_sums(const problem *made, const gs_histogram_plan *plan
 
 // Feature 11 decides the class, with the missing values among the low ones.
 static void assert_finds_the_rule(const problem *made, const gs_histogram_plan *plan,
-                                  const sample *drawn, gs_line *panels) {
+                                  const sample *drawn, gs_panel_line *panels) {
     GS_SCRATCH(pool);
     gs_node_split best = {0};
     for (int64_t p = 0; p < plan->panels; p++) {
-        gs_line *panel = panels + p * plan->lines;
+        gs_panel_line *panel = panels + p * plan->lines;
         gs_accumulate_panel(panel, plan->lines, panel);
         gs_search_panel(plan, p, panel, &(gs_split_rules){.l2 = 5}, drawn->scale, &best);
     }
@@ -182,7 +182,7 @@ TEST(histograms_and_splits_match_plain_sums_with_and_without_bundles) {
         assert_int_equal(table.bytes, bundling ? DENSE + 1 : FEATURES);
         const gs_histogram_plan plan =
             gs_plan_histograms(pool, &made.bins, &table, features, count);
-        gs_line *panels = GS_NEW(pool, gs_line, (plan.panels * plan.lines));
+        gs_panel_line *panels = GS_NEW(pool, gs_panel_line, (plan.panels * plan.lines));
         gs_build_histogram(&plan, drawn.entries, drawn.count, panels, plan.lines);
         assert_plain_sums(&made, &plan, &drawn, panels);
         assert_finds_the_rule(&made, &plan, &drawn, panels);

@@ -127,10 +127,10 @@ TEST(dropout_keeps_the_mean_and_rests_outside_training) {
     gs_layer *x = gs_input(network, gs_flat(SIZE)), *dropped = gs_dropout("dropout", x, 0.25f);
     for (int i = 0; i < SIZE; i++)
         x->output[i] = 1;
-    network->lane.rows = 1;
+    network->microbatch.rows = 1;
     gs_network_forward(network, dropped);
     assert_memory_equal(dropped->output, x->output, sizeof(float[SIZE]));
-    network->lane.training = true;
+    network->microbatch.training = true;
     gs_network_forward(network, dropped);
     double sum = 0, zeros = 0;
     for (int i = 0; i < SIZE; i++)

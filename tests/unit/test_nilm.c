@@ -115,7 +115,7 @@ TEST(a_window_gets_the_same_bits_wherever_it_lies) {
     float last[STEPS];
     memcpy(last, output->output + (ROWS - 1) * STEPS, sizeof last);
     memcpy(input->output, input->output + (ROWS - 1) * input->size, input->size * sizeof(float));
-    output->network->lane.rows = 1;
+    output->network->microbatch.rows = 1;
     gs_network_forward(output->network, output);
     assert_memory_equal(output->output, last, sizeof last);
 }

@@ -28,7 +28,7 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
                            const gs_binned_columns *columns, const gs_bundled_rows *rows,
                            int64_t features, gs_tree_limits limits, gs_split_rules rules) {
     const int64_t panels = gs_ceil_div(features, GS_LANES), lines = gs_panel_lines(bins);
-    const int64_t panel_bytes = lines * (int64_t)sizeof(gs_line);
+    const int64_t panel_bytes = lines * (int64_t)sizeof(gs_panel_line);
     // Expanding several nodes at once wastes a little work to save messages. One rank sends none.
     const int64_t expanded =
         comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_EXPANDED);
@@ -53,8 +53,8 @@ static gs_entry *entries_of(const gs_grower *grower, const gs_candidate_node *ca
     return grower->entries[candidate->depth % 2] + candidate->first_entry;
 }
 
-static gs_line *kept_panel(const gs_grower *grower, const gs_candidate_node *candidate,
-                           int64_t own_panel) {
+static gs_panel_line *kept_panel(const gs_grower *grower, const gs_candidate_node *candidate,
+                                 int64_t own_panel) {
     return grower->kept +
            (candidate->histogram * grower->reducer.own_panels + own_panel) * grower->reducer.lines;
 }
@@ -115,21 +115,21 @@ static void expand_candidates(tree_work *work, const int32_t *to_expand, int64_t
     }
 }
 
-static void search_panel(void *self, int number, int64_t own_panel, gs_line *panel) {
+static void search_panel(void *self, int number, int64_t own_panel, gs_panel_line *panel) {
     tree_work *work = self;
     const gs_grower *grower = work->grower;
     const gs_candidate_node *candidates = work->growth.candidates;
     const build built = work->builds[number];
     const int64_t p = grower->reducer.first_panel + own_panel;
-    gs_line *running = candidates[built.candidate].histogram == NONE
-                           ? panel
-                           : kept_panel(grower, &candidates[built.candidate], own_panel);
+    gs_panel_line *running = candidates[built.candidate].histogram == NONE
+                                 ? panel
+                                 : kept_panel(grower, &candidates[built.candidate], own_panel);
     gs_accumulate_panel(panel, grower->reducer.lines, running);
     gs_node_split *best = work->best[number];
     gs_search_panel(work->plan, p, running, &grower->rules, work->growth.scale, &best[0]);
     if (built.sibling == NONE)
         return;
-    gs_line *rest = kept_panel(grower, &candidates[built.sibling], own_panel);
+    gs_panel_line *rest = kept_panel(grower, &candidates[built.sibling], own_panel);
     gs_subtract_panel(rest, running, grower->reducer.lines);
     gs_search_panel(work->plan, p, rest, &grower->rules, work->growth.scale, &best[1]);
 }

@@ -16,7 +16,7 @@ typedef struct {
     gs_split_rules rules;
     gs_entry *entries[2]; // a node's entries are in entries[depth % 2]
     int64_t most_expanded, most_kept, least_kept_entries;
-    gs_line *kept; // [most_kept][own_panels][lines]: leaves' histograms, to subtract from
+    gs_panel_line *kept; // [most_kept][own_panels][lines]: leaves' histograms, to subtract from
 } gs_grower;
 
 // Collective. For trees that each see `features` features.

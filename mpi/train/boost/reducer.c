@@ -19,7 +19,7 @@ gs_histogram_reducer gs_histogram_reducer_create(gs_pool *pool, gs_comm *comm,
                                                  const gs_bundled_rows *rows, int64_t panels,
                                                  int64_t lines, int64_t most_nodes) {
     const int64_t first = gs_even_start(panels, comm->size, comm->rank);
-    const int64_t histogram_size = panels * lines * (int64_t)sizeof(gs_line);
+    const int64_t histogram_size = panels * lines * (int64_t)sizeof(gs_panel_line);
     const int64_t small_node =
         comm->size == 1 ? GS_MANY_ENTRIES : histogram_size / gathered_size(rows);
     return (gs_histogram_reducer){
@@ -31,7 +31,7 @@ gs_histogram_reducer gs_histogram_reducer_create(gs_pool *pool, gs_comm *comm,
         .lines = lines,
         .first_panel = first,
         .own_panels = gs_even_start(panels, comm->size, comm->rank + 1) - first,
-        .built = GS_NEW(pool, gs_line, (panels * most_nodes * lines)),
+        .built = GS_NEW(pool, gs_panel_line, (panels * most_nodes * lines)),
         .buffer = GS_NEW(pool, int64_t, GS_REDUCE_BUFFER_VALUES)};
 }
 
@@ -54,7 +54,7 @@ static void add_histograms(const selection *chosen) {
     }
     gs_reduce_scatter(reducer->comm, *reducer->built, reducer->panels, stride * GS_LANES,
                       reducer->buffer);
-    gs_line *panel = reducer->built + reducer->first_panel * stride;
+    gs_panel_line *panel = reducer->built + reducer->first_panel * stride;
     for (int64_t p = 0; p < reducer->own_panels; p++)
         for (int n = 0; n < chosen->count; n++, panel += reducer->lines)
             chosen->visitor.visit(chosen->visitor.self, chosen->number[n], p, panel);

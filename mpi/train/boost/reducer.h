@@ -12,9 +12,9 @@ typedef struct {
     gs_comm *comm;
     const gs_bundled_rows *rows;
     int64_t panels, lines, first_panel, own_panels;
-    int64_t small_node; // the most entries, over all ranks, of a node whose rows are gathered
-    gs_line *built;     // [panels][nodes][lines]
-    int64_t *buffer;    // for gs_reduce_scatter
+    int64_t small_node;   // the most entries, over all ranks, of a node whose rows are gathered
+    gs_panel_line *built; // [panels][nodes][lines]
+    int64_t *buffer;      // for gs_reduce_scatter
 } gs_histogram_reducer;
 
 enum { GS_MOST_REDUCED_NODES = 32 };
@@ -35,7 +35,7 @@ gs_histogram_reducer gs_histogram_reducer_create(gs_pool *pool, gs_comm *comm,
 typedef struct {
     void *self;
     // The panel lasts for the call, which may change it. A node's panels come in order.
-    void (*visit)(void *self, int node, int64_t own_panel, gs_line *panel);
+    void (*visit)(void *self, int node, int64_t own_panel, gs_panel_line *panel);
 } gs_panel_visitor;
 
 // Collective. Calls the visitor with each of this rank's panels of each node.

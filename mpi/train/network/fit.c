@@ -52,8 +52,8 @@ gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *
     const int64_t rows = gs_total(job->comm, training->train.count);
     if (!rows)
         return GS_FAIL(&job->error, "%s has no rows to learn from", phase->title);
-    const gs_batching batching =
-        cut_batch(gs_int_or(options->batch, usual_batch(rows)), self->network->lane_rows, seed);
+    const gs_batching batching = cut_batch(gs_int_or(options->batch, usual_batch(rows)),
+                                           self->network->microbatch_rows, seed);
     if (batching.microbatches < job->comm->size)
         gs_say(job,
                "%s: a batch has %" PRId64 " micro-batches, so some of the %d ranks wait; "
@@ -63,7 +63,7 @@ gs_status gs_fit_rows(gs_job *job, const gs_training *training, gs_row_network *
         gs_row_loader_create(scratch, job->comm, self, &training->train, batching);
     const gs_row_loader validation =
         gs_row_loader_create(scratch, job->comm, self, &training->validation,
-                             (gs_batching){batching.lane_rows, INT64_MAX});
+                             (gs_batching){batching.microbatch_rows, INT64_MAX});
     const int64_t enough = gs_min(gs_ceil_div(LEAST_STEPS, train.epoch_steps), MOST_ADDED_EPOCHS);
     const int64_t epochs = gs_int_or(phase->epochs, gs_max(phase->usual->epochs, enough));
     const gs_network_plan plan = {.title = phase->title,

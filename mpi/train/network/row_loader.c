@@ -45,11 +45,11 @@ static int64_t *locate_rows(gs_pool *pool, gs_comm *comm, int64_t count) {
 // Each rank's first micro-batch, and then the end.
 static int64_t *divide_microbatches(gs_pool *pool, const gs_comm *comm, const int64_t *first_rows,
                                     const row_loader *self) {
-    const int64_t lane_rows = self->batching.lane_rows;
-    const int64_t reach = MOST_SHIFTED_BYTES / (lane_rows * (int64_t)self->fetched_size);
+    const int64_t microbatch_rows = self->batching.microbatch_rows;
+    const int64_t reach = MOST_SHIFTED_BYTES / (microbatch_rows * (int64_t)self->fetched_size);
     int64_t *first = GS_NEW(pool, int64_t, comm->size + 1);
     for (int rank = 0; rank < comm->size; rank++) {
-        const int64_t held = first_rows[rank] / lane_rows;
+        const int64_t held = first_rows[rank] / microbatch_rows;
         const int64_t even = stratum_start(self, gs_even_start(self->strata, comm->size, rank));
         first[rank] = gs_clamp(even, held - reach, held + reach);
     }
@@ -65,16 +65,17 @@ static void fetch_rows(gs_pool *pool, gs_comm *comm, const int64_t *first_microb
                        row_loader *self) {
     GS_SCRATCH(scratch);
     const gs_rows *rows = &self->held;
-    const int64_t lane_rows = self->batching.lane_rows;
-    const int64_t kept = gs_min(self->first_held + rows->count, self->end_microbatch * lane_rows) -
-                         gs_max(self->first_held, self->first_microbatch * lane_rows);
+    const int64_t microbatch_rows = self->batching.microbatch_rows;
+    const int64_t kept =
+        gs_min(self->first_held + rows->count, self->end_microbatch * microbatch_rows) -
+        gs_max(self->first_held, self->first_microbatch * microbatch_rows);
     const int64_t count = rows->count - gs_max(0, kept);
     if (!gs_any(comm, count > 0))
         return;
     char *leaving = gs_alloc(scratch, count, self->fetched_size);
     int *ranks = GS_NEW(scratch, int, count), rank = 0;
     for (int64_t i = 0, sent = 0; sent < count; i++) {
-        while (self->first_held + i >= first_microbatches[rank + 1] * lane_rows)
+        while (self->first_held + i >= first_microbatches[rank + 1] * microbatch_rows)
             rank++;
         if (rank == comm->rank)
             continue;
@@ -97,7 +98,7 @@ static void load_row(const row_loader *self, int64_t position) {
                             target_of(held, i));
         return;
     }
-    const int64_t first = self->first_microbatch * self->batching.lane_rows;
+    const int64_t first = self->first_microbatch * self->batching.microbatch_rows;
     const int64_t held_before =
         i < 0 ? 0 : gs_clamp(self->first_held + held->count - first, 0, held->count);
     const fetched_row *row =
@@ -135,9 +136,10 @@ static bool load_microbatch(void *loader, int64_t step, int64_t index, gs_networ
     const row_loader *self = loader;
     if (index >= self->chosen_count)
         return false;
-    const int64_t first = self->chosen[index] * self->batching.lane_rows;
-    network->lane.rows = 0;
-    for (int64_t i = first; i < gs_min(self->total_rows, first + self->batching.lane_rows); i++)
+    const int64_t first = self->chosen[index] * self->batching.microbatch_rows;
+    network->microbatch.rows = 0;
+    for (int64_t i = first; i < gs_min(self->total_rows, first + self->batching.microbatch_rows);
+         i++)
         load_row(self, i);
     return true;
 }
@@ -151,7 +153,7 @@ gs_row_loader gs_row_loader_create(gs_pool *pool, gs_comm *comm, gs_row_network 
                          .total_rows = first_rows[comm->size],
                          .held = *rows,
                          .first_held = first_rows[comm->rank]};
-    self->total_microbatches = gs_ceil_div(self->total_rows, batching.lane_rows);
+    self->total_microbatches = gs_ceil_div(self->total_rows, batching.microbatch_rows);
     self->strata = gs_clamp(self->total_microbatches, 1, batching.microbatches);
     self->epoch_steps = gs_max(1, gs_ceil_div(self->total_microbatches, self->strata));
     self->fetched_size =

@@ -10,7 +10,7 @@
 #include "mpi/train/network/trainer.h"
 
 typedef struct {
-    int64_t lane_rows, microbatches; // of the batch that was asked for
+    int64_t microbatch_rows, microbatches; // of the batch that was asked for
     uint64_t seed;
 } gs_batching;
 

@@ -42,7 +42,7 @@ GS_VECTORISED static void pair_with_mask(const float *row, int64_t steps, bool h
 
 void gs_row_network_load(gs_row_network *self, const float *row, int64_t width, uint64_t key,
                          float target) {
-    gs_microbatch *microbatch = &self->network->lane;
+    gs_microbatch *microbatch = &self->network->microbatch;
     const int64_t steps = self->scaler.steps, size = self->input->size, place = microbatch->rows++;
     float *input = self->input->output + place * size;
     microbatch->keys[place] = key;
@@ -60,12 +60,12 @@ static void apply(void *mapper, const gs_rows *rows, float *out) {
     gs_row_network *self = mapper;
     gs_network *network = self->network;
     const int64_t size = self->result->size;
-    for (int64_t first = 0; first < rows->count; first += network->lane_rows) {
-        network->lane.rows = 0;
-        for (int64_t i = first; i < gs_min(rows->count, first + network->lane_rows); i++)
+    for (int64_t first = 0; first < rows->count; first += network->microbatch_rows) {
+        network->microbatch.rows = 0;
+        for (int64_t i = first; i < gs_min(rows->count, first + network->microbatch_rows); i++)
             gs_row_network_load(self, gs_row(rows, i), rows->table->width, 0, 0);
         gs_network_forward(network, self->result);
-        for (int64_t i = 0; i < network->lane.rows * size; i++)
+        for (int64_t i = 0; i < network->microbatch.rows * size; i++)
             out[first * size + i] = self->result->output[i];
     }
 }

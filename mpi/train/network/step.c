@@ -35,14 +35,14 @@ static void prepare(const gs_loader *loader, int64_t step) {
         loader->prepare(loader->self, step);
 }
 
-static void survey_batch(gs_parallel_optimiser *parallel, int64_t step) {
+static void sum_batch_outputs(gs_parallel_optimiser *parallel, int64_t step) {
     gs_network *network = parallel->network;
     const gs_loader *loader = &parallel->plan->train;
-    const int64_t count = network->surveyed->size + 1;
-    memset(network->survey, 0, (size_t)count * sizeof *network->survey);
+    const int64_t count = network->averaged->size + 1;
+    memset(network->batch_sums, 0, (size_t)count * sizeof *network->batch_sums);
     for (int64_t index = 0; loader->load(loader->self, step, index, network); index++)
-        gs_network_survey(network);
-    gs_sum_i64(parallel->comm, network->survey, count);
+        gs_network_add_batch_sums(network);
+    gs_sum_i64(parallel->comm, network->batch_sums, count);
 }
 
 // Sums the loss and the gradient's bounds over all ranks, but the gradient only within this one.
@@ -50,17 +50,17 @@ static gs_batch_loss run_microbatches(gs_parallel_optimiser *parallel, const gs_
                                       int64_t step) {
     gs_network *network = parallel->network;
     struct gs_batch_totals *totals = memset(parallel->totals, 0, totals_bytes(network));
-    if (network->lane.training)
+    if (network->microbatch.training)
         gs_gradient_clear(network);
     for (int64_t index = 0; loader->load && loader->load(loader->self, step, index, network);
          index++) {
         gs_exact_add(&totals->loss, gs_network_loss(network));
-        totals->rows += network->lane.rows;
-        if (network->lane.training)
+        totals->rows += network->microbatch.rows;
+        if (network->microbatch.training)
             gs_network_backward(network);
     }
     gs_exact_carry(&totals->loss);
-    for (int i = 0; network->lane.training && i < network->tensor_count; i++)
+    for (int i = 0; network->microbatch.training && i < network->tensor_count; i++)
         totals->bounds[i] = network->tensors[i]->gradient.bound;
     gs_sum_i64(parallel->comm, (int64_t *)totals,
                (int64_t)(totals_bytes(network) / sizeof(int64_t)));
@@ -91,11 +91,11 @@ static void update_weights(gs_parallel_optimiser *parallel, int64_t step, int64_
 
 gs_batch_loss gs_train_batch(gs_parallel_optimiser *parallel, int64_t step) {
     gs_network *network = parallel->network;
-    network->lane.training = true;
-    network->lane.stream = gs_stream(parallel->plan->seed, "network step", step);
+    network->microbatch.training = true;
+    network->microbatch.stream = gs_stream(parallel->plan->seed, "network step", step);
     prepare(&parallel->plan->train, step);
-    if (network->surveyed)
-        survey_batch(parallel, step);
+    if (network->averaged)
+        sum_batch_outputs(parallel, step);
     gs_batch_loss loss;
     bool fits;
     do {
@@ -106,7 +106,7 @@ gs_batch_loss gs_train_batch(gs_parallel_optimiser *parallel, int64_t step) {
         if (!gs_gradient_rescale(network))
             loss.sum = NAN;
     } while (!fits && !isnan(loss.sum));
-    network->lane.training = false;
+    network->microbatch.training = false;
     return loss;
 }
 

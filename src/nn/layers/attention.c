@@ -64,8 +64,9 @@ gs_layer *gs_attention(const char *name, gs_layer *values, gs_layer *keys) {
     static const gs_layer_kind kind = {forward, backward};
     gs_network *network = values->network;
     const int64_t key_width = keys->shape.channels, steps = values->shape.width;
-    const attention self = {gs_alloc(network->pool, network->lane_rows * steps, sizeof(float)),
-                            GS_NEW(network->pool, float, key_width)};
+    const attention self = {
+        gs_alloc(network->pool, network->microbatch_rows * steps, sizeof(float)),
+        GS_NEW(network->pool, float, key_width)};
     gs_layer *layer = gs_layer_add(network, (gs_layer){.kind = &kind,
                                                        .name = name,
                                                        .inputs = {values, keys},

@@ -73,8 +73,8 @@ gs_layer *gs_dense(const char *name, gs_layer *input, int64_t units, gs_activati
                                                               .shape = gs_flat(units),
                                                               .activation = activation});
     if (skips_zeros(input, units))
-        layer->self =
-            gs_alloc(layer->network->pool, input->size * layer->network->lane_rows, sizeof(float));
+        layer->self = gs_alloc(layer->network->pool, input->size * layer->network->microbatch_rows,
+                               sizeof(float));
     gs_layer_add_weights_and_bias(layer, input->size, units);
     return layer;
 }

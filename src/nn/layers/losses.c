@@ -91,8 +91,8 @@ gs_layer *gs_cross_entropy(gs_layer *logits, gs_layer *target, float weight) {
 }
 
 static float batch_mean(const gs_network *network, int64_t unit) {
-    const double rows = (double)network->survey[network->surveyed->size];
-    const float mean = (float)((double)network->survey[unit] / GS_SURVEY_UNITS / rows);
+    const double rows = (double)network->batch_sums[network->averaged->size];
+    const float mean = (float)((double)network->batch_sums[unit] / GS_BATCH_SUM_UNITS / rows);
     return fminf(fmaxf(mean, LEAST_MEAN), 1 - LEAST_MEAN);
 }
 
@@ -123,8 +123,8 @@ static void sparsity_backward(gs_layer *layer, const gs_microbatch *microbatch) 
 gs_layer *gs_sparsity(gs_layer *units, float wanted, float weight) {
     static const gs_layer_kind kind = {sparsity_forward, sparsity_backward};
     gs_network *network = units->network;
-    network->surveyed = units;
-    network->survey = GS_NEW(network->pool, int64_t, units->size + 1);
+    network->averaged = units;
+    network->batch_sums = GS_NEW(network->pool, int64_t, units->size + 1);
     gs_layer *layer = add_loss(&kind, units, NULL, weight);
     layer->self = gs_copy(network->pool, &wanted, 1, sizeof wanted);
     return layer;

@@ -250,7 +250,8 @@ static void backward(gs_layer *layer, const gs_microbatch *microbatch) {
     }
 }
 
-static lstm *create_workspace(gs_pool *pool, gs_shape input, int64_t units, int64_t lane_rows) {
+static lstm *create_workspace(gs_pool *pool, gs_shape input, int64_t units,
+                              int64_t microbatch_rows) {
     const int64_t joined = input.channels + units, gates = GATES * units;
     const int64_t packed = gs_max(gs_packed_size(joined, gates), gs_packed_size(gates, joined));
     lstm *self = GS_NEW(pool, lstm, 1);
@@ -267,7 +268,7 @@ static lstm *create_workspace(gs_pool *pool, gs_shape input, int64_t units, int6
                    .cell_gradient = gs_alloc(pool, ROWS_AT_ONCE * units, sizeof(float))};
     for (int direction = 0; direction < 2; direction++)
         self->records[direction] =
-            gs_alloc(pool, lane_rows * (input.width + 1) * self->record_size, sizeof(float));
+            gs_alloc(pool, microbatch_rows * (input.width + 1) * self->record_size, sizeof(float));
     return self;
 }
 
@@ -279,7 +280,7 @@ gs_layer *gs_bidirectional_lstm(const char *name, gs_layer *input, int64_t units
     const gs_shape shape = {1, input->shape.width, 2 * units};
     gs_layer *layer = gs_layer_add(
         network, (gs_layer){.kind = &kind, .name = name, .inputs = {input}, .shape = shape});
-    layer->self = create_workspace(network->pool, input->shape, units, network->lane_rows);
+    layer->self = create_workspace(network->pool, input->shape, units, network->microbatch_rows);
     const int64_t width = input->shape.channels + units;
     for (int direction = 0; direction < 2; direction++) {
         gs_layer_add_tensor(layer, (gs_tensor){names[direction][0], width, GATES * units,

@@ -1,8 +1,0 @@
-// A run of hours must not end on an output that could never be written, nor overwrite an input
-// or a file of another kind.
-#pragma once
-
-#include "jobs/cli/command.h"
-
-// Collective. Checks every GS_OUTPUT_PATH option that the user gave.
-gs_status gs_check_outputs(gs_call *call, const gs_command *command);

@@ -1,0 +1,119 @@
+// What train, score and evaluate print.
+#include "jobs/print/print.h"
+#include "src/base/text_buffer.h"
+#include "src/page/figure.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void gs_print_performance(const json_t *result) {
+    for (const gs_metric_name *name = gs_metric_names; name < gs_metric_names + GS_METRICS;
+         name++) {
+        const double mean = gs_number_at(gs_at(result, "metrics"), name->key);
+        const double deviation = gs_number_at(gs_at(result, "deviations"), name->key);
+        printf("  %-20s ", name->title);
+        if (isnan(mean))
+            printf("undefined");
+        else
+            printf("%9.4f", mean);
+        if (!isnan(deviation))
+            printf(" +/- %.4f", deviation);
+        printf("\n");
+    }
+    const json_t *counts = gs_at(result, "confusion");
+    printf("\n  %-20s %9s %12s\n", "", "flagged", "not flagged");
+    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", "thieves", gs_count_at(counts, "true_positives"),
+           gs_count_at(counts, "false_negatives"));
+    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", "honest", gs_count_at(counts, "false_positives"),
+           gs_count_at(counts, "true_negatives"));
+    json_t *by_attack = gs_at(result, "auc_by_attack");
+    printf("%s", by_attack ? "\n" : "");
+    const char *attack;
+    const json_t *auc;
+    json_object_foreach (by_attack, attack, auc)
+        printf("  AUC on attack %-6s %9.4f\n", attack, json_number_value(auc));
+}
+
+// Returns false unless the result is that of a dry run.
+static bool print_size_estimate(gs_pool *pool, const json_t *result) {
+    if (!gs_at(result, "estimated_rank_bytes"))
+        return false;
+    const int64_t ranks = gs_count_at(result, "ranks"), nodes = gs_count_at(result, "nodes_needed");
+    printf("input            %s%" PRId64 " meters, %s\n",
+           gs_flag_at(result, "meters_are_guessed") ? "about " : "", gs_count_at(result, "meters"),
+           gs_text_at(pool, result, "period"));
+    printf("memory per rank  about %s, on %" PRId64 " rank%s\n",
+           gs_bytes_text(pool, gs_number_at(result, "estimated_rank_bytes")), ranks,
+           ranks > 1 ? "s" : "");
+    printf("allowed          %s, by %s\n",
+           gs_bytes_text(pool, gs_number_at(result, "allowed_rank_bytes")),
+           gs_text_at(pool, result, "allowed_by"));
+    if (nodes)
+        printf("nodes needed     %" PRId64 " like this one\n", nodes);
+    if (gs_at(result, "shortage"))
+        printf("%s\n", gs_text_at(pool, result, "shortage"));
+    return true;
+}
+
+static void print_head(gs_pool *pool, const json_t *rows) {
+    if (!json_array_size(rows))
+        return;
+    const int width = gs_widest_at(rows, "meter_id", (int)sizeof "meter" - 1);
+    printf("rank  probability  %-*s  main reason\n", width, "meter");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        printf("%4zu  %-11.3f  %-*s  %s\n", i + 1, gs_number_at(row, "probability"), width,
+               gs_text_at(pool, row, "meter_id"), gs_text_at(pool, row, "reason"));
+    }
+    if (!gs_flag_at(json_array_get(rows, 0), "reason_from_model"))
+        printf("Where the model gives no reason, the reasons come from the readings alone.\n");
+}
+
+static void end_with_recovery(double recovery) {
+    if (!isnan(recovery))
+        printf(", and a net recovery of %s", gs_amount(recovery).text);
+    printf(".\n");
+}
+
+static void print_list(gs_pool *pool, const json_t *list) {
+    print_head(pool, gs_at(list, "first"));
+    printf("\n%s\n", gs_text_at(pool, list, "caution"));
+    if (!isnan(gs_number_at(list, "visits"))) {
+        printf("The plan has %" PRId64 " visits", gs_count_at(list, "visits"));
+        end_with_recovery(gs_number_at(list, "planned_recovery"));
+    }
+    if (gs_count_at(list, "suspects")) {
+        printf("Of the first %" PRId64 " suspects, expect %.0f to be thieves",
+               gs_count_at(list, "suspects"), gs_number_at(list, "expected_thieves"));
+        end_with_recovery(gs_number_at(list, "expected_recovery"));
+    }
+}
+
+void gs_print_train(gs_call *call) {
+    const json_t *result = call->result;
+    const gs_method_options *method = &call->options.method;
+    if (print_size_estimate(call->pool, result))
+        return;
+    if (!gs_at(result, "metrics"))
+        printf("%s: no meters were held out, so there are no figures\n", method->name);
+    else if (gs_at(result, "folds"))
+        printf("%s on held-out meters, mean and deviation of %" PRId64 " folds:\n", method->name,
+               method->folds);
+    else
+        printf("%s on the held-out %g%% of the meters:\n", method->name, 100 * method->holdout);
+    if (gs_at(result, "metrics"))
+        gs_print_performance(result);
+    gs_print_new_model(call);
+    if (gs_at(result, "inspection"))
+        print_list(call->pool, gs_at(result, "inspection"));
+}
+
+void gs_print_score(gs_call *call) {
+    if (!print_size_estimate(call->pool, call->result))
+        print_list(call->pool, gs_at(call->result, "inspection"));
+}
+
+void gs_print_evaluate(gs_call *call) {
+    printf("%s:\n", gs_text_at(call->pool, call->result, "basis"));
+    gs_print_performance(call->result);
+}

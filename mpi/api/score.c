@@ -1,0 +1,85 @@
+#include "mpi/api/listing.h"
+#include "mpi/api/result.h"
+#include "mpi/inspect/evaluation.h"
+#include "mpi/report/report.h"
+
+typedef struct {
+    const char *output, *report;
+    gs_visit_plan plan;
+    bool dry_run;
+} score_options;
+
+#define AT(member) offsetof(score_options, member)
+
+static const gs_option own_options[] = {
+    GS_OUTPUT_OPTION(AT(output), GS_WRITES_TABLE),
+    GS_REPORT_OPTION(AT(report)),
+    GS_TOP_OPTION(AT(plan.top)),
+    {"tariff", GS_REAL, AT(plan.tariff), "PRICE", NULL, 1e-9, 1e9,
+     "the price of a kWh; ranks the list by expected recovery"},
+    {"visit-cost", GS_REAL, AT(plan.visit_cost), "COST", NULL, 0, 1e15,
+     "the cost of one visit, in the tariff's currency"},
+    {"budget", GS_REAL, AT(plan.budget), "AMOUNT", NULL, 0, 1e18,
+     "plan only as many visits as this pays for, and explain them all"},
+    {"skip-known", GS_FLAG, AT(plan.skip_known),
+     .help = "leave meters that are labelled as thieves out of the suspects"},
+    GS_DRY_RUN_OPTION(AT(dry_run)),
+    {0},
+};
+
+static gs_status check_plan(const gs_visit_plan *plan, const gs_source *readings, gs_error *error) {
+    if (plan->budget != GS_UNSET && plan->visit_cost <= 0)
+        return GS_FAIL_USAGE(error, "--budget needs a --visit-cost above 0");
+    if (plan->visit_cost != GS_UNSET && plan->budget == GS_UNSET && plan->tariff == GS_UNSET)
+        return GS_FAIL_USAGE(error, "--visit-cost needs --tariff, --budget or both");
+    if (plan->tariff != GS_UNSET && readings->calendar.kind == GS_NAMED_COLUMNS)
+        return GS_FAIL_USAGE(error, "%s: --tariff needs readings in kWh, not a table of features",
+                             readings->name);
+    return GS_OK;
+}
+
+// A list of known thieves alone, or of honest meters alone, measures nothing.
+static gs_status write_report(gs_call *call, const char *path, const gs_inspection *inspection) {
+    gs_comm *comm = call->job->comm;
+    const gs_census *census = &inspection->scores.census;
+    const gs_evaluated chosen = gs_choose_evaluated(call->pool, comm, &inspection->scores);
+    const bool measured =
+        chosen.total && census->thieves && census->thieves < census->meters - census->unlabelled;
+    const gs_performance performance =
+        measured ? gs_measure_evaluated(call->pool, comm, &chosen) : (gs_performance){0};
+    return gs_report_write(call->job, path, "Inspection list", inspection,
+                           measured ? &performance : NULL);
+}
+
+static gs_status score(gs_call *call) {
+    gs_job *job = call->job;
+    const score_options *own = call->own;
+    gs_scoring *scoring;
+    gs_size_estimate estimate;
+    GS_TRY(gs_call_open_scoring(call, &scoring));
+    GS_TRY(check_plan(&own->plan, &scoring->readings, &job->error));
+    GS_TRY(gs_size_scoring(job, call->pool, &scoring->readings, own->dry_run ? &estimate : NULL));
+    if (own->dry_run) {
+        gs_put_size_estimate(call->result, &estimate, &scoring->readings.calendar);
+        return GS_OK;
+    }
+    gs_inspection *inspection = GS_NEW(call->pool, gs_inspection, 1);
+    GS_TRY(gs_call_score(call, scoring, &own->plan, inspection));
+    const gs_census *census = &inspection->scores.census;
+    if (own->plan.skip_known && census->unlabelled == census->meters)
+        return GS_FAIL_USAGE(&job->error,
+                             "%s: --skip-known needs labels, and no meter has one; give the "
+                             "inspections with --labels",
+                             scoring->readings.name);
+    GS_TRY(gs_inspection_rank(job, call->pool, own->report, inspection));
+    GS_TRY(gs_call_add_list(call, inspection, own->output));
+    return own->report ? write_report(call, own->report, inspection) : GS_OK;
+}
+
+const gs_operation gs_score_operation = {
+    .name = "score",
+    .groups = GS_INPUT_OPTIONS | GS_GRID_OPTIONS,
+    .own_options = own_options,
+    .own_size = sizeof(score_options),
+    .run = score,
+};

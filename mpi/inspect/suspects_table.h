@@ -1,0 +1,8 @@
+// The list of suspects as a table. docs/inspection-lists.md gives its columns.
+#pragma once
+
+#include "mpi/inspect/inspection.h"
+#include "src/base/result_table.h"
+
+// Collective. The inspection has had both its steps, and must outlive the table.
+gs_result_table gs_suspects_table(gs_pool *pool, gs_comm *comm, const gs_inspection *inspection);

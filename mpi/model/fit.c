@@ -1,0 +1,37 @@
+#include "mpi/model/fit.h"
+
+#include "mpi/model/drift.h"
+#include "mpi/model/model.h"
+
+gs_status gs_fit_model(gs_job *job, gs_pool *pool, const gs_setup *setup,
+                       const gs_training_set *set, gs_state *model, gs_fit *fit) {
+    *fit = (gs_fit){.setup = setup, .model = model};
+    GS_TRY(gs_split_plan(job, pool, &setup->options, set, &set->labelled, &fit->split));
+    GS_TRY(gs_gap_check(job, &fit->split, &fit->gaps));
+    gs_warn(job, gs_gap_warning(pool, &fit->gaps));
+    GS_TRY(gs_trial_run(job, pool, setup, &fit->split, gs_state_group(model, "folds"), NULL,
+                        &fit->trial));
+    if (!fit->trial.calibrated)
+        gs_say(job, "no validation meters: probabilities are the classifier's own, and the "
+                    "threshold is 0.5");
+    fit->checksum = gs_model_complete(setup, &fit->split, &fit->trial, model);
+    gs_drift_record(job->comm, &fit->split, model);
+    gs_gap_finding_save(&fit->gaps, model);
+    return GS_OK;
+}
+
+gs_status gs_training_checkpoint_begin(gs_job *job, gs_pool *pool, const char *command,
+                                       const gs_options *options, const gs_state *own_options,
+                                       const gs_training_set *set, gs_checkpoint **checkpoint) {
+    gs_state *identity = gs_state_create(pool);
+    if (options->long_run.checkpoint) {
+        if (own_options)
+            gs_identify_saved_options(identity, own_options);
+        gs_identify_options(identity, options, GS_MODEL_OPTIONS);
+        gs_state_put_text(identity, "the command", command);
+        gs_identify_checksum(identity, "the data's checksum", set->census.checksum);
+        gs_identify_checksum(identity, "the features' checksum",
+                             gs_training_set_checksum(job->comm, set));
+    }
+    return gs_checkpoint_begin(job, pool, &options->long_run, identity, checkpoint);
+}

@@ -1,0 +1,30 @@
+// From houses' files to a trained and measured model of one appliance. All collective.
+#pragma once
+
+#include "mpi/model/checkpoint.h"
+#include "mpi/nilm/figures.h"
+#include "mpi/nilm/model.h"
+
+typedef struct {
+    const char *const *paths;
+    int count;
+    const gs_list *tested; // whole houses to test on, in place of the others' last part
+} gs_house_paths;
+
+// Loads the houses with the appliance of `options`, and splits their time. Settles --holdout.
+gs_status gs_load_training_houses(gs_job *job, gs_pool *pool, gs_house_paths given,
+                                  gs_options *options, gs_houses *houses);
+
+typedef struct {
+    gs_nilm_model model;
+    gs_nilm_figures validation, test;
+    double seconds; // of training alone
+} gs_nilm_fit;
+
+// `state` is empty, or holds what an interrupted call left. It becomes the complete model.
+gs_status gs_nilm_fit_model(gs_job *job, gs_pool *pool, const gs_nilm_plan *plan,
+                            const gs_houses *houses, gs_state *state, gs_nilm_fit *fit);
+
+// Begins --checkpoint. `identity` lacks only the options of the model.
+gs_status gs_nilm_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_options *options,
+                                   gs_state *identity, gs_checkpoint **checkpoint);

@@ -16,8 +16,11 @@ enum { METADATA_BYTES = 64 << 10, MOST_BYTES_A_WRITE = 1 << 30 };
 static hid_t or_abort(const gs_hdf5_writer *writer, hid_t result) {
     if (result >= 0)
         return result;
+    const char *cause = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO
+                            ? strerror(errno)
+                            : "HDF5 reported an error";
     unlink(writer->output->temporary);
-    gs_abort("%s: cannot write it: HDF5 reported an error", writer->output->path);
+    gs_abort("%s: cannot write it: %s", writer->output->path, cause);
 }
 
 static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_t bytes) {
@@ -76,14 +79,19 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     gs_abort_on_file_error(scratch, path, file->output->temporary);
     gs_hdf5_silence(pool);
     const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
-    H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
+    // One rank needs no MPI-IO, whose settings belong to the host. The file is already claimed.
+    const bool shared = job->comm->size > 1;
+    if (shared)
+        H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
+    H5Pset_file_locking(access, false, true);
     // The layout of HDF5 1.8 has checksums on its metadata, and every current reader knows it.
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     file->id = or_abort(file, H5Fcreate(short_path, H5F_ACC_TRUNC,
                                         timeless_properties(scratch, H5P_FILE_CREATE), access));
     gs_pool_defer(pool, close_if_open, file);
     file->transfer = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_XFER));
-    H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE);
+    if (shared)
+        H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE);
     gs_hdf5_set_text(file, file->id, "kind", kind);
     gs_hdf5_set_int(file, file->id, "format_version", GS_FORMAT_VERSION);
     // Creating the file emptied it, and with that gave up the first reservation.

@@ -1,5 +1,6 @@
 #include "src/options/settings.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 static const char SPACES[] = " \t\r";

@@ -4,12 +4,12 @@
 
 debian_build=(gcc libc6-dev cmake ninja-build pkg-config openmpi-bin libopenmpi-dev
     libhdf5-openmpi-dev libscalapack-openmpi-dev libopenblas-dev libpopt-dev libjansson-dev
-    libxxhash-dev zlib1g-dev tzdata)
+    libxxhash-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libzip-dev tzdata)
 debian_test=(libcmocka-dev python3-pytest python3-numpy python3-h5py python3-sklearn libsimgrid-dev
-    g++ make git file man-db dpkg-dev chromium iproute2 munge slurmctld slurmd slurm-client
+    g++ make zstd git file man-db dpkg-dev chromium iproute2 munge slurmctld slurmd slurm-client
     slurm-wlm-basic-plugins)
 conda_build=(c-compiler cmake ninja pkg-config openmpi 'hdf5=*=mpi_openmpi*' scalapack openblas popt
-    jansson xxhash zlib)
+    jansson xxhash zlib zstd xz bzip2 libzip)
 conda_test=(cmocka pytest numpy h5py scikit-learn)
 
 # Prints those of its arguments that are not installed.

@@ -41,7 +41,7 @@ static gs_status advance(gs_csv *csv, gs_error *error) {
 static gs_status skip_to_first_row(gs_csv *csv, const gs_csv_file *file, gs_error *error) {
     gs_text_stream *stream = csv->stream;
     if (stream->splittable)
-        gs_text_stream_seek(stream, file->begin);
+        GS_TRY(gs_text_stream_seek(stream, file->begin, error));
     csv->used = 0;
     for (bool open = file->begins_in_quote; open || stream->offset + csv->used < file->begin;) {
         if (csv->used == stream->size && stream->ended)

@@ -29,7 +29,8 @@ static gs_status read_header(gs_csv *csv, gs_csv_file *file, const char *expecte
     while (!stream->ended && stream->size < ENOUGH_BYTES && count_lines(stream) < ENOUGH_LINES)
         GS_TRY(gs_text_stream_advance(stream, 0, error));
     if (file == csv->files)
-        csv->rows_a_byte = (double)count_lines(stream) / (double)gs_max(1, gzoffset(stream->file));
+        csv->rows_a_byte =
+            (double)count_lines(stream) / (double)gs_max(1, gs_byte_stream_progress(stream->file));
     const gs_cell sample = {stream->bytes, stream->size};
     const gs_status status = gs_header_read(csv->pool, sample, expected, &file->header, error);
     if (status != GS_OK)
@@ -76,7 +77,7 @@ static gs_status follow_quotes(const gs_csv_file *file, int64_t begin, quote_eff
     GS_SCRATCH(scratch);
     gs_text_stream *stream;
     GS_TRY(gs_text_stream_open(scratch, file->path, NULL, &stream, error));
-    gs_text_stream_seek(stream, begin);
+    GS_TRY(gs_text_stream_seek(stream, begin, error));
     bool any_quote = false;
     while (!stream->ended && stream->offset + stream->size < file->end) {
         GS_TRY(gs_text_stream_advance(stream, stream->size, error));

@@ -1,6 +1,8 @@
 #include "mpi/files/file_list.h"
 
 #include "mpi/comm/exchange.h"
+#include "mpi/files/zip_archive.h"
+#include "src/base/numeric.h"
 #include "src/base/text_buffer.h"
 
 #include <errno.h>
@@ -9,10 +11,51 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define COMPRESSED "?(.gz|.zst|.xz|.bz2)"
+
+// Names of tables. A later kind counts only where there is none of the earlier ones, since beside
+// CSV files a .txt file is more likely a note, and an archive a copy.
+static const char *const TABLE_NAMES[] = {"*.[ct]sv" COMPRESSED, "*.txt" COMPRESSED, "*.zip"};
+
+static bool matches(const char *pattern, const char *name) {
+    return !fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH);
+}
+
 // The list travels as bytes: each file's size, then its path with its zero.
 static void add_file(gs_text *list, const char *path, int64_t size) {
     gs_text_append(list, (const char *)&size, sizeof size);
     gs_text_append(list, path, (int64_t)strlen(path) + 1);
+}
+
+static gs_status add_members(gs_text *list, const char *path, zip_t *archive, const char *pattern,
+                             gs_error *error) {
+    GS_SCRATCH(scratch);
+    for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); i++) {
+        zip_stat_t member;
+        if (zip_stat_index(archive, (zip_uint64_t)i, 0, &member) != 0)
+            return GS_FAIL(error, "%s: cannot read it: %s", path, zip_strerror(archive));
+        if (!matches(pattern, member.name) || matches("?(*/).[!/]*", member.name))
+            continue;
+        if (zip_name_locate(archive, member.name, 0) != i)
+            return GS_FAIL(error, "%s: it holds two files named %s; unpack it", path, member.name);
+        add_file(list, gs_format(scratch, "%s/%s", path, member.name), (int64_t)member.size);
+    }
+    return GS_OK;
+}
+
+// `size` is that of a regular file, which may be a zip archive.
+static gs_status add_tables(gs_text *list, const char *path, int64_t size, gs_error *error) {
+    if (!gs_is_zip(path)) {
+        add_file(list, path, size);
+        return GS_OK;
+    }
+    GS_SCRATCH(scratch);
+    zip_t *archive;
+    GS_TRY(gs_zip_open_checked(scratch, path, &archive, error));
+    const int64_t had = list->size;
+    for (int kind = 0; kind < GS_COUNT(TABLE_NAMES) && list->size == had; kind++)
+        GS_TRY(add_members(list, path, archive, TABLE_NAMES[kind], error));
+    return list->size > had ? GS_OK : GS_FAIL(error, "%s: the archive holds no CSV file", path);
 }
 
 static int by_name(const FTSENT **left, const FTSENT **right) {
@@ -23,20 +66,28 @@ static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+// Opening each of a folder's many files on one rank would be slow, so here the name decides.
+static gs_status add_entry(gs_text *list, const FTSENT *entry, gs_error *error) {
+    if (matches("*.zip", entry->fts_name))
+        return add_tables(list, entry->fts_path, entry->fts_statp->st_size, error);
+    add_file(list, entry->fts_path, entry->fts_statp->st_size);
+    return GS_OK;
+}
+
 static gs_status add_matches(gs_text *list, const char *folder, const char *pattern,
                              const struct stat *other, gs_error *error) {
     char *roots[] = {gs_format(list->pool, "%s", folder), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL, by_name);
     gs_status status = walk ? GS_OK : GS_FAIL(error, "%s: %s", folder, strerror(errno));
     for (FTSENT *entry; status == GS_OK && (entry = fts_read(walk));) {
-        const bool wanted = !fnmatch(pattern, entry->fts_name, FNM_CASEFOLD | FNM_EXTMATCH);
+        const bool wanted = matches(pattern, entry->fts_name);
         if (entry->fts_level > 0 && entry->fts_name[0] == '.')
             fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_errno || (wanted && entry->fts_info == FTS_SLNONE))
             status = GS_FAIL(error, "%s: cannot read it: %s", entry->fts_path,
                              strerror(entry->fts_errno ? entry->fts_errno : ENOENT));
         else if (wanted && entry->fts_info == FTS_F && !same_file(entry->fts_statp, other))
-            add_file(list, entry->fts_path, entry->fts_statp->st_size);
+            status = add_entry(list, entry, error);
     }
     if (walk)
         fts_close(walk);
@@ -48,17 +99,13 @@ static gs_status add_path(gs_text *list, const char *path, const struct stat *ot
     struct stat facts;
     if (stat(path, &facts) != 0)
         return GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
-    if (S_ISREG(facts.st_mode)) {
-        add_file(list, path, facts.st_size);
-        return GS_OK;
-    }
+    if (S_ISREG(facts.st_mode))
+        return add_tables(list, path, facts.st_size, error);
     if (!S_ISDIR(facts.st_mode))
         return GS_FAIL(error, "%s: a pipe or device cannot be read twice; save it as a file", path);
     const int64_t had = list->size;
-    GS_TRY(add_matches(list, path, "*.[ct]sv?(.gz)", other, error));
-    // Beside CSV files, a .txt file is more likely a note about them.
-    if (list->size == had)
-        GS_TRY(add_matches(list, path, "*.txt?(.gz)", other, error));
+    for (int kind = 0; kind < GS_COUNT(TABLE_NAMES) && list->size == had; kind++)
+        GS_TRY(add_matches(list, path, TABLE_NAMES[kind], other, error));
     return list->size > had ? GS_OK : GS_FAIL(error, "%s: the folder holds no CSV file", path);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 } gs_listed_file;
 
 // Collective; only one rank looks at the file system. A folder stands for the CSV files in it and
-// below it, in order of name, without the file `other` (which may be null).
+// below it, in order of name, without the file `other` (which may be null). So does a zip archive,
+// in its own order.
 gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
                         const char *other, gs_listed_file **files, int64_t *count);

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -18,9 +19,13 @@ gs_status gs_cannot_write(const char *path, gs_error *error) {
     return GS_FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
 }
 
+bool gs_is_standard_output(const char *path) {
+    return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
 bool gs_is_stream(const char *path) {
     struct stat kind;
-    return !strcmp(path, "/dev/stdout") ||
+    return gs_is_standard_output(path) ||
            (stat(path, &kind) == 0 && (S_ISCHR(kind.st_mode) || S_ISFIFO(kind.st_mode)));
 }
 
@@ -85,6 +90,8 @@ static int claim_new_file(const char *folder, const char *prefix, mode_t mode, c
 
 // Leaves `old` zeroed if there is no file yet.
 static gs_status check_replaceable(const gs_output_file *file, struct stat *old, gs_error *error) {
+    if (gs_is_standard_output(file->path))
+        return GS_FAIL(error, "%s: only text can go to standard output; name a file", file->path);
     if (stat(file->target, old) != 0)
         return errno == ENOENT ? GS_OK : gs_cannot_write(file->path, error);
     if (!S_ISREG(old->st_mode) || gs_is_stream(file->path))
@@ -170,6 +177,12 @@ gs_status gs_output_check(gs_job *job, const char *path, const char *const *inpu
                           int input_count) {
     if (gs_output_is_stream(job, path))
         return GS_OK;
+    if (!fnmatch("*.@(parquet|pq|feather|arrow|xml|zip|zst|xz|bz2|7z|tar)", path,
+                 FNM_EXTMATCH | FNM_CASEFOLD))
+        return GS_FAIL_USAGE(&job->error,
+                             "%s: gridsift writes no %s files; tables are .csv or .csv.gz, and "
+                             "data sets and models .h5",
+                             path, strrchr(path, '.'));
     GS_SCRATCH(scratch);
     GS_TRY(gs_job_agree(job, refuse_input(path, inputs, input_count, &job->error)));
     gs_output_file *file;

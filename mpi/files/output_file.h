@@ -16,9 +16,12 @@ gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_outpu
 // Collective, after every rank has closed the temporary file: syncs it, then renames it.
 gs_status gs_output_commit(gs_job *job, gs_output_file *file);
 
-// Collective. Fails now if the path could not be written later, or is one of the inputs.
+// Collective. Fails now if the path could not be written later, is one of the inputs, or is named
+// for a format that gridsift does not write.
 gs_status gs_output_check(gs_job *job, const char *path, const char *const *inputs,
                           int input_count);
+// Not collective. Whether the path is - or /dev/stdout.
+bool gs_is_standard_output(const char *path);
 // Not collective. Whether the path is a terminal, a pipe or the like, which cannot be replaced.
 bool gs_is_stream(const char *path);
 // Collective. The same for rank 0, which has the user's streams.

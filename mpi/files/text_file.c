@@ -10,7 +10,8 @@
 #include <zlib.h>
 
 struct gs_text_file {
-    gs_output_file *output;
+    const char *path;
+    gs_output_file *output; // null for a stream, which only rank 0 has open
     int descriptor;
     int64_t end; // of all that is claimed
 };
@@ -30,8 +31,14 @@ static void close_if_open(void *resource) {
 
 gs_status gs_text_file_begin(gs_job *job, gs_pool *pool, const char *path, gs_text_file **file) {
     gs_text_file *text = *file = GS_NEW(pool, gs_text_file, 1);
-    GS_TRY(gs_output_begin(job, pool, path, &text->output));
-    text->descriptor = open(text->output->temporary, O_WRONLY);
+    *text = (gs_text_file){.path = path, .descriptor = -1};
+    if (!gs_output_is_stream(job, path))
+        GS_TRY(gs_output_begin(job, pool, path, &text->output));
+    else if (job->comm->rank)
+        return gs_job_agree(job, GS_OK);
+    text->descriptor = text->output                  ? open(text->output->temporary, O_WRONLY)
+                       : gs_is_standard_output(path) ? dup(STDOUT_FILENO)
+                                                     : open(path, O_WRONLY);
     gs_pool_defer(pool, close_if_open, text);
     return gs_job_agree(job, text->descriptor < 0 ? gs_cannot_write(path, &job->error) : GS_OK);
 }
@@ -49,7 +56,7 @@ gs_status gs_text_file_put(gs_job *job, gs_text_file *file, gs_text *text) {
         fcntl(file->descriptor, F_OFD_SETLK, &range);
     const gs_status status = write_all(file->descriptor, text->bytes, text->size)
                                  ? GS_OK
-                                 : gs_cannot_write(file->output->path, &job->error);
+                                 : gs_cannot_write(file->path, &job->error);
     fcntl(file->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
     text->size = 0;
     return gs_job_agree(job, status);
@@ -89,8 +96,27 @@ static gs_status compress_text(gs_text *text, gs_error *error) {
     return GS_OK;
 }
 
+// The ranks hand their text to rank 0 in turn.
+static gs_status append_to_stream(gs_job *job, const gs_text_file *file, gs_text *text) {
+    gs_comm *comm = job->comm;
+    const bool first = comm->rank == 0;
+    gs_status status = GS_OK;
+    for (int rank = 0; rank < comm->size; rank++) {
+        GS_SCRATCH(scratch);
+        const int64_t size = gs_total(comm, rank == comm->rank ? text->size : 0);
+        char *bytes = first && rank ? gs_alloc_unset(scratch, size, 1) : text->bytes;
+        gs_pass(comm, bytes, size, rank, 0);
+        if (first && status == GS_OK && !write_all(file->descriptor, bytes, size))
+            status = gs_cannot_write(file->path, &job->error);
+    }
+    text->size = 0;
+    return gs_job_agree(job, status);
+}
+
 gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
-    if (gs_is_gzip_name(file->output->path))
+    if (!file->output)
+        return append_to_stream(job, file, text);
+    if (gs_is_gzip_name(file->path))
         GS_TRY(gs_job_agree(job, compress_text(text, &job->error)));
     gs_text_file_claim(job, file, text->size);
     return gs_text_file_put(job, file, text);
@@ -98,36 +124,15 @@ gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
 
 gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
     GS_TIMED(job, GS_PHASE_WRITE);
+    if (!file->output)
+        return GS_OK;
     const bool closed = close(file->descriptor) == 0;
     file->descriptor = -1;
-    GS_TRY(gs_job_agree(job, closed ? GS_OK : gs_cannot_write(file->output->path, &job->error)));
+    GS_TRY(gs_job_agree(job, closed ? GS_OK : gs_cannot_write(file->path, &job->error)));
     return gs_output_commit(job, file->output);
 }
 
-// Only rank 0 has the user's stream, so the ranks hand it their text in turn.
-static gs_status write_stream(gs_job *job, const char *path, const gs_text *text) {
-    gs_comm *comm = job->comm;
-    const bool first = comm->rank == 0;
-    const int stream = !first                         ? -1
-                       : !strcmp(path, "/dev/stdout") ? dup(STDOUT_FILENO)
-                                                      : open(path, O_WRONLY);
-    gs_status status = first && stream < 0 ? gs_cannot_write(path, &job->error) : GS_OK;
-    for (int rank = 0; rank < comm->size; rank++) {
-        GS_SCRATCH(scratch);
-        const int64_t size = gs_total(comm, rank == comm->rank ? text->size : 0);
-        char *bytes = first && rank ? gs_alloc_unset(scratch, size, 1) : text->bytes;
-        gs_pass(comm, bytes, size, rank, 0);
-        if (first && status == GS_OK && !write_all(stream, bytes, size))
-            status = gs_cannot_write(path, &job->error);
-    }
-    if (stream >= 0)
-        close(stream);
-    return gs_job_agree(job, status);
-}
-
 gs_status gs_write_text(gs_job *job, const char *path, gs_text *text) {
-    if (gs_output_is_stream(job, path))
-        return write_stream(job, path, text);
     GS_SCRATCH(scratch);
     gs_text_file *file;
     GS_TRY(gs_text_file_begin(job, scratch, path, &file));

@@ -2,6 +2,7 @@
 
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
+#include "src/schema/formats.h"
 #include "src/text/rows.h"
 
 #include <errno.h>
@@ -11,33 +12,8 @@ enum { CHUNK = 128 << 10 };
 
 typedef enum { READ_WELL, UNREADABLE, NOT_IN_ENCODING } read_result;
 
-static void close_stream(void *resource) {
-    const gs_text_stream *stream = resource;
-    if (stream->file)
-        gzclose(stream->file);
-    iconv_close(stream->converter);
-}
-
-// Zlib keeps the first problem, and words that of a system call as "PATH: CAUSE".
-static gs_status refuse_unreadable(const gs_text_stream *stream, gs_error *error) {
-    int problem;
-    const char *wording = gzerror(stream->file, &problem), *cause = strrchr(wording, ':');
-    if (problem == Z_BUF_ERROR || problem == Z_DATA_ERROR)
-        return GS_FAIL(error, "%s: cannot read it to the end: it is truncated or damaged",
-                       stream->path);
-    return GS_FAIL(error, "%s: cannot read it: %s", stream->path, cause ? cause + 2 : wording);
-}
-
-static gs_status refuse_marked_utf8(const gs_text_stream *stream, gs_error *error) {
-    char mark[4] = {0};
-    gzread(stream->file, mark, 3);
-    gzrewind(stream->file);
-    if (strcmp(mark, "\ufeff") != 0 || !strncasecmp(stream->encoding, "UTF", 3))
-        return GS_OK;
-    return GS_FAIL(error,
-                   "%s: it is UTF-8, but --encoding applies to every file; save the others "
-                   "as UTF-8 too, and drop the option",
-                   stream->path);
+static void close_converter(void *stream) {
+    iconv_close(((gs_text_stream *)stream)->converter);
 }
 
 gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encoding,
@@ -53,39 +29,33 @@ gs_status gs_text_stream_open(gs_pool *pool, const char *path, const char *encod
                              .converter = converter,
                              .bytes = GS_NEW(pool, char, GS_TEXT_PADDING),
                              .unconverted = encoding ? GS_NEW(pool, char, CHUNK) : NULL};
-    gs_pool_defer(pool, close_stream, text);
-    if (!(text->file = gzopen(path, "rb")))
-        return GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
-    text->splittable = gzdirect(text->file) && !encoding;
-    int problem;
-    gzerror(text->file, &problem);
-    if (problem != Z_OK)
-        return refuse_unreadable(text, error);
-    return encoding ? refuse_marked_utf8(text, error) : GS_OK;
+    gs_pool_defer(pool, close_converter, text);
+    GS_TRY(gs_byte_stream_open(pool, path, &text->file, error));
+    text->splittable = gs_byte_stream_is_plain(text->file) && !encoding;
+    return GS_OK;
 }
 
-void gs_text_stream_seek(gs_text_stream *stream, int64_t offset) {
+gs_status gs_text_stream_seek(gs_text_stream *stream, int64_t offset, gs_error *error) {
     stream->within_line = offset > 0;
     stream->offset = offset - stream->within_line;
     stream->size = stream->held = 0;
     stream->ended = false;
-    stream->seek_errno = gzseek(stream->file, stream->offset, SEEK_SET) < 0 ? errno : 0;
+    return gs_byte_stream_seek(stream->file, stream->offset, error);
 }
 
-// False if the file cannot be read, is damaged or is cut short.
-static bool read_bytes(gs_text_stream *stream, char *to, size_t room, size_t *got) {
-    const int count = gzread(stream->file, to, (unsigned)room);
-    int problem;
-    gzerror(stream->file, &problem);
-    *got = (size_t)gs_max(count, 0);
+static gs_status read_bytes(gs_text_stream *stream, char *to, size_t room, size_t *got,
+                            gs_error *error) {
+    GS_TRY(gs_byte_stream_read(stream->file, to, room, got, error));
     stream->ended = *got < room;
-    return problem == Z_OK;
+    const char *complaint =
+        stream->offset || stream->held ? NULL : gs_format_complaint((gs_cell){to, (int64_t)*got});
+    return complaint ? GS_FAIL(error, "%s: %s", stream->path, complaint) : GS_OK;
 }
 
-static read_result read_converted(gs_text_stream *stream, size_t room) {
+static read_result read_converted(gs_text_stream *stream, size_t room, gs_error *error) {
     char *from = stream->unconverted, *to = stream->bytes + stream->held;
     size_t left = stream->unconverted_size, got;
-    if (!read_bytes(stream, from + left, CHUNK - left, &got))
+    if (read_bytes(stream, from + left, CHUNK - left, &got, error) != GS_OK)
         return UNREADABLE;
     left += got;
     const bool stopped = iconv(stream->converter, &from, &left, &to, &room) == (size_t)-1;
@@ -95,17 +65,19 @@ static read_result read_converted(gs_text_stream *stream, size_t room) {
     return valid ? READ_WELL : NOT_IN_ENCODING;
 }
 
-static read_result read_more(gs_text_stream *stream) {
+// Sets the error only if the file is unreadable.
+static read_result read_more(gs_text_stream *stream, gs_error *error) {
     // Reading more as a row grows keeps the time linear. Conversion makes up to 4 bytes of one.
     const int64_t room = stream->encoding ? 4 * CHUNK : gs_clamp(stream->held, CHUNK, 32 * CHUNK);
     stream->bytes = gs_reserve(stream->pool, stream->bytes, &stream->capacity,
                                stream->held + room + 1 + GS_TEXT_PADDING, 1);
     if (stream->encoding)
-        return read_converted(stream, (size_t)room);
+        return read_converted(stream, (size_t)room, error);
     size_t got;
-    const bool intact = read_bytes(stream, stream->bytes + stream->held, (size_t)room, &got);
+    if (read_bytes(stream, stream->bytes + stream->held, (size_t)room, &got, error) != GS_OK)
+        return UNREADABLE;
     stream->held += (int64_t)got;
-    return intact ? READ_WELL : UNREADABLE;
+    return READ_WELL;
 }
 
 static void drop(gs_text_stream *stream, int64_t count) {
@@ -117,12 +89,13 @@ static void drop(gs_text_stream *stream, int64_t count) {
 const char *gs_text_place(gs_pool *pool, const char *path, const char *encoding, int64_t offset) {
     GS_SCRATCH(scratch);
     gs_text_stream *stream;
-    if (gs_text_stream_open(scratch, path, encoding, &stream, &(gs_error){{0}}) != GS_OK)
+    gs_error ignored;
+    if (gs_text_stream_open(scratch, path, encoding, &stream, &ignored) != GS_OK)
         return path;
     int64_t line = 1;
     char before = 0;
     for (bool more = true; more && stream->offset < offset; drop(stream, stream->held)) {
-        more = read_more(stream) == READ_WELL && !stream->ended;
+        more = read_more(stream, &ignored) == READ_WELL && !stream->ended;
         const char *end = stream->bytes + gs_min(stream->held, offset - stream->offset);
         for (const char *at = stream->bytes; at < end; before = *at++)
             line += *at == '\r' || (*at == '\n' && before != '\r');
@@ -175,11 +148,6 @@ static const char *end_of_valid_text(const gs_text_stream *stream, char *at, cha
     return at;
 }
 
-static bool is_workbook(const gs_text_stream *stream) {
-    return stream->offset == 0 && stream->held >= 4 &&
-           (!memcmp(stream->bytes, "PK\3\4", 4) || !memcmp(stream->bytes, "\xd0\xcf\x11\xe0", 4));
-}
-
 // Reads until a line ends, and returns the size of the whole lines in `lines`.
 static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *error) {
     for (int64_t searched = stream->held;; searched = stream->held) {
@@ -187,12 +155,9 @@ static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *er
         if (stream->held > GS_LONGEST_ROW)
             return refuse(stream, 2 * stream->size < stream->held ? stream->size : 0,
                           "the row passes the limit of 32 MB, or a quote is never closed", error);
-        const read_result result = read_more(stream);
-        if (is_workbook(stream))
-            return GS_FAIL(error, "%s: it is an Excel workbook (.xlsx, .xls) or a zip archive; %s",
-                           stream->path, "save the sheet as CSV UTF-8, or unpack the archive");
+        const read_result result = read_more(stream, error);
         if (result == UNREADABLE)
-            return refuse_unreadable(stream, error);
+            return GS_FAILED;
         if (result == NOT_IN_ENCODING)
             return refuse_encoding(stream, stream->held, error);
         if (stream->ended)
@@ -204,8 +169,6 @@ static gs_status read_lines(gs_text_stream *stream, int64_t *lines, gs_error *er
 }
 
 gs_status gs_text_stream_advance(gs_text_stream *stream, int64_t used, gs_error *error) {
-    if (stream->seek_errno)
-        return GS_FAIL(error, "%s: cannot read it: %s", stream->path, strerror(stream->seek_errno));
     drop(stream, used);
     for (const int64_t had = stream->size; stream->size == had && !stream->ended;) {
         int64_t lines = 0;

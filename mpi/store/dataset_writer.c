@@ -1,5 +1,6 @@
 #include "mpi/store/dataset_writer.h"
 
+#include "mpi/files/output_file.h"
 #include "mpi/store/dataset_csv.h"
 #include "mpi/store/dataset_format.h"
 #include "mpi/store/hdf5_writer.h"
@@ -137,7 +138,8 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
 }
 
 bool gs_is_csv_name(const char *path) {
-    return fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    return gs_is_standard_output(path) ||
+           fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *source,

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONGEST_TEXT = 4096 };
@@ -36,9 +37,11 @@ void gs_hdf5_silence(gs_pool *pool) {
     gs_pool_defer(pool, restore_printer, NULL);
 }
 
+// Opening a pipe would wait for its writer.
 static bool has_signature(const char *path) {
+    struct stat kind;
     errno = 0;
-    return H5Fis_hdf5(path) > 0;
+    return stat(path, &kind) == 0 && S_ISREG(kind.st_mode) && H5Fis_hdf5(path) > 0;
 }
 
 static gs_status read_marks(gs_pool *pool, gs_hdf5_reader *reader, gs_error *error) {

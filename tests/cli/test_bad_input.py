@@ -46,7 +46,7 @@ CASES = {
     "empty": ("", "it is empty"),
     "not UTF-8": (WIDE.encode() + b"\xe9,0,1,2\n", "line 3: the text is not UTF-8", "--encoding"),
     "UTF-16": (WIDE.encode("UTF-16"), "line 1", "--encoding"),
-    "workbook": (b"PK\3\4" + bytes(99), ".xlsx", "save the sheet as CSV"),
+    "workbook": (b"\xd0\xcf\x11\xe0" + bytes(99), ".xlsx", "save the sheet as CSV"),
     "cut gzip": (gzip.compress(WIDE.encode())[:-6], "truncated"),
 }
 
@@ -132,11 +132,9 @@ def test_limits_hold_under_a_memory_cap(gridsift, start, filler, count, cause):
 
 
 def test_slips_with_a_file_of_labels(gridsift):
-    readings = save("m.csv", "\ufeff" + LONG)
+    readings = save("m.csv", LONG)
     labels = save("labels.csv", "id,date,theft,by\na,2014-01-01,no,Müller\n".encode("CP1252"))
     assert "save it as UTF-8" in refusal(gridsift, readings, "--labels", labels)
-    message = refusal(gridsift, readings, "--labels", labels, "--encoding", "CP1252")
-    assert "m.csv: it is UTF-8, but --encoding applies to every file" in message
     save(labels, "id,date,theft,by\na,2014-01-01,no,Miller\n")
     assert "goes after --labels" in refusal(gridsift, readings, labels)
     save(labels, "id,found,by\na,no,Miller\n")

@@ -111,6 +111,8 @@ hid_t gs_hdf5_add_array(gs_pool *pool, const gs_hdf5_writer *writer, hid_t paren
     const hid_t space = gs_hdf5_own(pool, H5Screate_simple(columns ? 2 : 1, shape, NULL));
     const hid_t properties = timeless_properties(pool, H5P_DATASET_CREATE);
     H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+// MPI-IO always does so, and one rank must write the same bytes.
+H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
     return gs_hdf5_own(pool, or_abort(writer, H5Dcreate2(parent, name, type, space, H5P_DEFAULT,
                                                          properties, H5P_DEFAULT)));
 }

@@ -5,7 +5,9 @@
 const gs_option gs_grid_option_table[] = {
     {"areas", GS_PATH, AT(areas), "FILE", .help = "each meter's transformer area: meter_id,area"},
     {"supply", GS_PATH, AT(supply), "FILE",
-     .help = "what each area was supplied, for line loss: area,date,supplied_kwh"},
+     .help = "what each area was supplied, laid out like any readings: area,date,supplied_kwh"},
+    {"supply-option", GS_LIST, AT(supply_options), "NAME[=VALUE]",
+     .help = "an option of the input that is for --supply alone, such as value-column=P_kW"},
     {"alarms", GS_PATH, AT(alarms), "FILE", .help = "the log of alarms: meter_id,date[,type]"},
     {"categories", GS_PATH, AT(categories), "FILE",
      .help = "each meter's kind of customer, for --category: meter_id,category"},

@@ -40,15 +40,15 @@ static int open_terminal(void) {
 
 // A bar with the time left on a terminal, and an occasional plain line in a batch log.
 static void show_progress(void *self, const gs_progress_report *report) {
-    GS_SCRATCH(scratch);
     console *shown = self;
     if (!shown->working)
         *shown = (console){.terminal = open_terminal()};
     shown->working = report->done < report->total;
     const int64_t left = (int64_t)(report->seconds_left + 0.5);
-    const char *how_far = gs_format(scratch, "%" PRId64 "/%" PRId64 ", %" PRId64 ":%02d left%s%s",
-                                    report->done, report->total, left / 60, (int)(left % 60),
-                                    *report->note ? ", " : "", report->note);
+    char how_far[192];
+    snprintf(how_far, sizeof how_far, "%" PRId64 "/%" PRId64 ", %" PRId64 ":%02d left%s%s",
+             report->done, report->total, left / 60, (int)(left % 60), *report->note ? ", " : "",
+             report->note);
     if (shown->terminal >= 0 && shown->working) {
         const int filled = (int)(report->done * BAR_WIDTH / report->total);
         dprintf(shown->terminal, "\r\033[K%s [%-*.*s] %s", report->title, BAR_WIDTH, filled,

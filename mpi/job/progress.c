@@ -2,6 +2,8 @@
 
 #include "src/base/numeric.h"
 
+#include <stdio.h>
+
 static const double SECONDS_BETWEEN_REPORTS = 0.1;
 
 gs_progress gs_progress_begin(const gs_job *job, const char *title, int64_t done) {
@@ -11,19 +13,20 @@ gs_progress gs_progress_begin(const gs_job *job, const char *title, int64_t done
 }
 
 static void report(gs_progress *progress, int64_t done, const char *note) {
-    GS_SCRATCH(scratch);
     const gs_job *job = progress->job;
+    // Reports depend on the clock, so they allocate nothing: a run's allocations then repeat.
+    char title[256];
+    snprintf(title, sizeof title, "%s%s%s", job->part ? job->part : "", job->part ? ", " : "",
+             progress->title);
     progress->last_shown = gs_now();
     const double seconds = progress->last_shown - progress->started;
     const double pace = seconds / (double)gs_max(1, done - progress->done_at_start);
-    const gs_progress_report state = {
-        .title =
-            job->part ? gs_format(scratch, "%s, %s", job->part, progress->title) : progress->title,
-        .note = note,
-        .done = done,
-        .total = progress->total,
-        .seconds = seconds,
-        .seconds_left = pace * (double)(progress->total - done)};
+    const gs_progress_report state = {.title = title,
+                                      .note = note,
+                                      .done = done,
+                                      .total = progress->total,
+                                      .seconds = seconds,
+                                      .seconds_left = pace * (double)(progress->total - done)};
     job->listener.progress(job->listener.self, &state);
 }
 

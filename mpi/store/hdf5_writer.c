@@ -111,8 +111,8 @@ hid_t gs_hdf5_add_array(gs_pool *pool, const gs_hdf5_writer *writer, hid_t paren
     const hid_t space = gs_hdf5_own(pool, H5Screate_simple(columns ? 2 : 1, shape, NULL));
     const hid_t properties = timeless_properties(pool, H5P_DATASET_CREATE);
     H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
-// MPI-IO always does so, and one rank must write the same bytes.
-H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    // MPI-IO always does so, and one rank must write the same bytes.
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
     return gs_hdf5_own(pool, or_abort(writer, H5Dcreate2(parent, name, type, space, H5P_DEFAULT,
                                                          properties, H5P_DEFAULT)));
 }
@@ -160,10 +160,25 @@ void gs_hdf5_set_checksum(const gs_hdf5_writer *writer, const char *name, uint64
     gs_hdf5_set_text(writer, writer->id, name, gs_format(scratch, "%016" PRIx64, checksum));
 }
 
+// Without MPI-IO, closing leaves the unused part of the reserved space at the end of the file.
+static void trim_file(const gs_hdf5_writer *writer) {
+    GS_SCRATCH(scratch);
+    const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(access, false, true);
+    const char *path = writer->output->temporary;
+    const hid_t file =
+        gs_hdf5_own(scratch, or_abort(writer, H5Fopen(path, H5F_ACC_RDONLY, access)));
+    haddr_t end;
+    or_abort(writer, H5Fget_eoa(file, &end));
+    or_abort(writer, ftruncate(writer->output->claim, (off_t)end));
+}
+
 gs_status gs_hdf5_commit(gs_job *job, gs_hdf5_writer *writer, uint64_t checksum) {
     gs_hdf5_set_checksum(writer, "checksum", checksum);
     or_abort(writer, H5Fclose(writer->id));
     writer->id = H5I_INVALID_HID;
+    if (job->comm->size == 1)
+        trim_file(writer);
     gs_barrier(job->comm);
     return gs_output_commit(job, writer->output);
 }

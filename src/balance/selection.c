@@ -1,0 +1,259 @@
+// A Gibbs sampler over sets of hypotheses. The fit has a fixed number of seats, most of them empty.
+// A sweep visits each seat, empties it, and fills it anew by lot among all hypotheses and none, in
+// proportion to their posterior odds given the other seats. So two meters that explain the same
+// loss change places in one move, and share the probability. After each sweep every owner's exact
+// probabilities given the other owners are added up, which is far steadier than counting seats.
+#include "src/balance/selection.h"
+
+#include "src/base/numeric.h"
+#include "src/base/random.h"
+#include "src/base/vector_math.h"
+#include "src/features/arrays.h"
+
+#include <string.h>
+
+static const float impossible = -1e30f;
+
+// A hypothesis is false if its coefficient comes out below this share of its prior mean. So a meter
+// that is a few percent off, or reads too much, is no thief however exact the data.
+static const float least_size = 0.3f;
+
+typedef struct {
+    const gs_hypotheses *all;
+    gs_regression *fit;
+    int32_t count, owners, fixed, seats;
+    // Of each hypothesis, in order of owner. `first` is each owner's first.
+    int32_t *index, *column, *owner, *first;
+    float *mean, *variance, *prior, *information, *score, *log_odds, *coefficient, *odds;
+    bool weighed;     // the arrays are those of the fit as it is
+    float top, total; // the odds are relative to the log-odds `top`
+} selection;
+
+int32_t gs_selection_room(const gs_books *books) {
+    return (int32_t)gs_min(12 + books->rows / 4, 256);
+}
+
+static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
+    const int32_t count = (int32_t)all->count, owners = (int32_t)all->books->rows + GS_OTHER_OWNERS;
+    selection s = {all, all->fit, count, owners, .seats = gs_selection_room(all->books)};
+    while (s.fixed < s.fit->count && s.fit->terms[s.fixed].tag < 0)
+        s.fixed++;
+    int32_t **numbers[] = {&s.index, &s.column, &s.owner};
+    for (int i = 0; i < GS_COUNT(numbers); i++)
+        *numbers[i] = gs_alloc_unset(pool, count, sizeof(int32_t));
+    float **arrays[] = {&s.mean,  &s.variance, &s.prior,       &s.information,
+                        &s.score, &s.log_odds, &s.coefficient, &s.odds};
+    for (int i = 0; i < GS_COUNT(arrays); i++)
+        *arrays[i] = gs_alloc_unset(pool, count, sizeof(float));
+    s.first = GS_NEW(pool, int32_t, owners + 2);
+    for (int32_t h = 0; h < count; h++)
+        s.first[all->items[h].owner + 2]++;
+    for (int32_t owner = 0; owner < owners; owner++)
+        s.first[owner + 2] += s.first[owner + 1];
+    for (int32_t h = 0; h < count; h++) {
+        const gs_hypothesis *item = &all->items[h];
+        const int32_t i = s.first[item->owner + 1]++;
+        s.index[i] = h;
+        s.column[i] = item->column;
+        s.owner[i] = item->owner;
+        s.mean[i] = item->mean;
+        s.variance[i] = item->deviation * item->deviation;
+        s.prior[i] = item->log_odds;
+    }
+    return s;
+}
+
+GS_VECTORISED static void find_log_odds(const selection *s, int32_t first, int32_t end) {
+    const float *means = s->mean, *variances = s->variance, *priors = s->prior;
+    const float *informations = s->information, *scores = s->score;
+    float *log_odds = s->log_odds, *coefficients = s->coefficient;
+#pragma GCC ivdep
+    for (int32_t i = first; i < end; i++) {
+        const float mean = means[i], variance = variances[i], score = scores[i];
+        const float information = informations[i] > 0 ? informations[i] : 0;
+        const float spread = 1 + variance * information, shrink = 1 / spread;
+        const float coefficient = (mean + variance * score) * shrink;
+        const float gain = coefficient * score + mean * (score - mean * information) * shrink;
+        const float value = priors[i] + 0.5f * (gain - gs_log(spread));
+        const bool sound = (coefficient * mean > least_size * mean * mean) & (fabsf(value) < 1e29f);
+        coefficients[i] = sound ? coefficient : 0;
+        log_odds[i] = sound ? value : impossible;
+    }
+}
+
+GS_VECTORISED static void find_odds(const selection *s, int32_t first, int32_t end, float top) {
+    const float *log_odds = s->log_odds;
+    float *odds = s->odds;
+    // The lower limit keeps later products away from the slow denormal numbers.
+    for (int32_t i = first; i < end; i++)
+        odds[i] = log_odds[i] - top > -60 ? gs_exp(log_odds[i] - top) : 0;
+}
+
+static int32_t owner_at(const selection *s, int32_t position) {
+    return s->all->items[s->fit->terms[position].tag].owner;
+}
+
+// The odds of adding each hypothesis to the fit as it is.
+static void weigh(selection *s) {
+    if (s->weighed)
+        return;
+    for (int32_t i = 0; i < s->count; i++) {
+        s->information[i] = (float)s->fit->information[s->column[i]];
+        s->score[i] = (float)s->fit->score[s->column[i]];
+    }
+    find_log_odds(s, 0, s->count);
+    for (int32_t position = s->fixed; position < s->fit->count; position++) {
+        const int32_t owner = owner_at(s, position);
+        for (int32_t i = s->first[owner]; i < s->first[owner + 1]; i++)
+            s->log_odds[i] = impossible;
+    }
+    float least;
+    gs_array_range(s->log_odds, s->count, &least, &s->top);
+    s->top = fmaxf(s->top, 0);
+    find_odds(s, 0, s->count, s->top);
+    s->total = gs_array_sum(s->odds, s->count);
+    s->weighed = true;
+}
+
+static void seat(selection *s, int32_t i) {
+    gs_regression_enter(s->fit, (gs_term){s->column[i], s->index[i], s->mean[i], s->variance[i]});
+    s->weighed = false;
+}
+
+static void unseat(selection *s, int32_t tag) {
+    int32_t position = s->fixed;
+    while (s->fit->terms[position].tag != tag)
+        position++;
+    gs_regression_leave(s->fit, position);
+    s->weighed = false;
+}
+
+static int32_t free_seats(const selection *s) {
+    return s->seats - (s->fit->count - s->fixed);
+}
+
+// Returns the tag of the hypothesis, or -1 if none is more probable than not.
+static int32_t seat_best(selection *s) {
+    weigh(s);
+    if (!(s->top > 0) || !free_seats(s))
+        return -1;
+    int32_t i = 0;
+    while (s->log_odds[i] != s->top)
+        i++;
+    seat(s, i);
+    return s->index[i];
+}
+
+void gs_select_greedily(const gs_hypotheses *all) {
+    GS_SCRATCH(scratch);
+    selection s = selection_create(scratch, all);
+    int32_t *tags = GS_NEW(scratch, int32_t, s.seats);
+    for (int round = 0, changed = 1; round < 3 && changed; round++) {
+        while (seat_best(&s) >= 0)
+            continue;
+        const int32_t seated = s.fit->count - s.fixed;
+        for (int32_t k = 0; k < seated; k++)
+            tags[k] = s.fit->terms[s.fixed + k].tag;
+        changed = 0;
+        for (int32_t k = 0; k < seated; k++) {
+            unseat(&s, tags[k]);
+            changed |= seat_best(&s) != tags[k];
+        }
+    }
+}
+
+// A set of k hypotheses can sit in many ways, which the weight of an empty seat makes up for.
+static int32_t seat_by_lot(selection *s, gs_rng *rng) {
+    weigh(s);
+    const double empty = free_seats(s) * exp(-(double)s->top);
+    double lot = gs_uniform(gs_next(rng)) * (empty + s->total) - empty;
+    int32_t chosen = -1;
+    for (int32_t i = 0; i < s->count && lot >= 0; i++) {
+        lot -= s->odds[i];
+        chosen = s->odds[i] > 0 ? i : chosen;
+    }
+    if (chosen < 0)
+        return -1;
+    seat(s, chosen);
+    return s->index[chosen];
+}
+
+static void add_owner(const selection *s, int32_t owner, gs_posterior *sums) {
+    const int32_t first = s->first[owner], end = s->first[owner + 1];
+    double total = 0;
+    for (int32_t i = first; i < end; i++)
+        total += s->odds[i];
+    const double none = exp(-fmin(s->top, 60)), scale = 1 / (none + total);
+    sums->none[owner] += none * scale;
+    for (int32_t i = first; i < end; i++) {
+        sums->probability[s->index[i]] += s->odds[i] * scale;
+        sums->coefficient[s->index[i]] += s->odds[i] * scale * s->coefficient[i];
+    }
+}
+
+static void add_probabilities(selection *s, gs_posterior *sums) {
+    weigh(s);
+    const gs_regression *fit = s->fit;
+    for (int32_t position = s->fixed; position < fit->count; position++) {
+        const int32_t owner = owner_at(s, position);
+        for (int32_t i = s->first[owner]; i < s->first[owner + 1]; i++) {
+            double information, score;
+            gs_regression_without(fit, position, s->column[i], &information, &score);
+            s->information[i] = (float)information;
+            s->score[i] = (float)score;
+        }
+        find_log_odds(s, s->first[owner], s->first[owner + 1]);
+    }
+    find_odds(s, 0, s->count, 0);
+    for (int32_t owner = 0; owner < s->owners; owner++) {
+        s->top = 0;
+        for (int32_t i = s->first[owner]; i < s->first[owner + 1]; i++)
+            s->top = s->log_odds[i] > s->top ? s->log_odds[i] : s->top;
+        if (s->top > 0)
+            find_odds(s, s->first[owner], s->first[owner + 1], s->top);
+        add_owner(s, owner, sums);
+    }
+    s->weighed = false;
+    for (int32_t k = 0; k < s->fixed; k++) {
+        sums->fixed_mean[k] += fit->coefficient[k];
+        sums->fixed_variance[k] +=
+            fit->coefficient[k] * fit->coefficient[k] + fit->covariance[k * fit->capacity + k];
+    }
+}
+
+static void take_means(const selection *s, int draws, gs_posterior *sums) {
+    for (int32_t h = 0; h < s->count; h++) {
+        sums->coefficient[h] /= sums->probability[h] > 0 ? sums->probability[h] : 1;
+        sums->probability[h] /= draws;
+    }
+    for (int32_t owner = 0; owner < s->owners; owner++)
+        sums->none[owner] /= draws;
+    for (int32_t k = 0; k < s->fixed; k++) {
+        const double mean = sums->fixed_mean[k] /= draws;
+        sums->fixed_variance[k] = fmax(0, sums->fixed_variance[k] / draws - mean * mean);
+    }
+}
+
+gs_posterior gs_sample_posterior(gs_pool *pool, const gs_hypotheses *all, uint64_t key,
+                                 int sweeps) {
+    GS_SCRATCH(scratch);
+    selection s = selection_create(scratch, all);
+    gs_posterior sums = {GS_NEW(pool, double, s.count), GS_NEW(pool, double, s.count),
+                         GS_NEW(pool, double, s.owners)};
+    gs_rng rng = {.stream = gs_stream(key, "area balance", 0)};
+    int32_t *tags = GS_NEW(scratch, int32_t, s.seats);
+    for (int32_t k = 0; k < s.seats; k++)
+        tags[k] = s.fixed + k < s.fit->count ? s.fit->terms[s.fixed + k].tag : -1;
+    if (!sweeps)
+        add_probabilities(&s, &sums);
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        for (int32_t k = 0; k < s.seats; k++) {
+            if (tags[k] >= 0)
+                unseat(&s, tags[k]);
+            tags[k] = seat_by_lot(&s, &rng);
+        }
+        add_probabilities(&s, &sums);
+    }
+    take_means(&s, sweeps ? sweeps : 1, &sums);
+    return sums;
+}

@@ -1,0 +1,250 @@
+#include "src/balance/tampering.h"
+
+#include "src/balance/meter_work.h"
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
+#include "src/features/arrays.h"
+#include "src/features/change_point.h"
+
+#include <string.h>
+
+// A meter that shows a share k of the use hides (1 - k) / k times its reading. One that is filed
+// under the wrong transformer adds its reading to a sum where it does not belong.
+static void suppose_fixed_share(gs_meter_work *work) {
+    static const float sizes[GS_GRADES][2] = {
+        {0.25f, 0.1f}, {0.6f, 0.18f}, {1.3f, 0.4f}, {3, 1.1f}, {9, 5}};
+    gs_hypothesis draft =
+        gs_hypothesis_draft(work->view.row, GS_CAUSE_SHARE, 0, GS_HIDES_FIXED_SHARE);
+    gs_set_column_to_use(work, &draft);
+    for (; draft.grade < GS_GRADES; draft.grade++)
+        gs_hypotheses_add(work->all, &draft, sizes[draft.grade][0], sizes[draft.grade][1], 1);
+    draft.cause = GS_CAUSE_MISFILED, draft.grade = 0, draft.hiding = GS_HIDES_NOTHING;
+    const float *read = gs_books_use(work->all->books, work->view.row);
+    if (gs_array_count_below(read, work->steps, 0)) {
+        memcpy(work->values, read, work->steps * sizeof *read);
+        gs_hypothesis_set_column(work->all, &draft, work->values);
+    }
+    gs_hypotheses_add(work->all, &draft, -1, 0.04f, 1);
+}
+
+// If the share varies, a reading that is surprisingly high probably had a large share, and hides
+// less. Tweedie's formula gives the expected share from the slope of the surprise's density, here
+// Student's with 4 degrees of freedom. `noise` is the share's relative variance over 1 - k.
+GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis *draft,
+                                             float noise) {
+    const float *use = work->view.use, *surprise = work->surprise;
+    const float width = 4 * work->roughness * work->roughness + noise / 4;
+    for (int64_t t = 0; t < work->steps; t++)
+        work->values[t] =
+            use[t] * (1 - noise * 5 * surprise[t] / (width + surprise[t] * surprise[t]));
+    gs_hypothesis_set_column(work->all, draft, work->values);
+}
+
+static const float mild_noise = 0.11f, wild_noise = 0.33f;
+
+static void suppose_varying_share(gs_meter_work *work) {
+    gs_hypothesis draft = gs_hypothesis_draft(
+        work->view.row, GS_CAUSE_VARYING,
+        gs_grade_of(work->roughness, (gs_grade_limits){0.17f, 0.22f, 0.28f, 0.38f}),
+        GS_HIDES_VARYING_SHARE);
+    set_varying_column(work, &draft, mild_noise);
+    gs_hypotheses_add_broadly(work->all, &draft, 1);
+    draft.cause = GS_CAUSE_WILDLY_VARYING;
+    draft.grade = gs_grade_of(work->roughness, (gs_grade_limits){0.3f, 0.4f, 0.5f, 0.62f});
+    if (draft.grade < 1)
+        return;
+    set_varying_column(work, &draft, wild_noise);
+    gs_hypotheses_add_broadly(work->all, &draft, 1.2f);
+}
+
+// What the meter would have read at its earlier level and hours, less what it did read. That covers
+// a meter that stops, or whose readings no longer follow the use at all.
+GS_VECTORISED static void suppose_shortfall(gs_meter_work *work, gs_hypothesis draft) {
+    const gs_books *books = work->all->books;
+    const int64_t cycle = draft.onset >= 2 * books->cycle ? books->cycle : 1, onset = draft.onset;
+    const float *use = work->view.use;
+    float *used = work->view.room, *shapes = used + cycle;
+    memset(used, 0, 2 * cycle * sizeof *used);
+    const int64_t first = onset - gs_min(onset, 3 * work->view.reach) / cycle * cycle;
+    for (int64_t start = first; start < onset; start += cycle) {
+        for (int64_t phase = 0; phase < cycle; phase++) {
+            used[phase] += use[start + phase];
+            shapes[phase] += books->shape[start + phase];
+        }
+    }
+    for (int64_t start = onset; start < work->steps; start += cycle) {
+        for (int64_t phase = 0; phase < gs_min(cycle, work->steps - start); phase++) {
+            const int64_t t = start + phase;
+            work->values[t] = used[phase] / shapes[phase] * books->shape[t] - use[t];
+        }
+    }
+    const float later = gs_array_sum(use + onset, work->steps - onset);
+    draft.cause = GS_CAUSE_SHORTFALL_FROM;
+    gs_hypothesis_set_column(work->all, &draft, work->values);
+    draft.hiding = later < 0.03f * draft.kwh ? GS_HIDES_EVERYTHING : GS_HIDES_VARYING_SHARE;
+    if (draft.kwh > 0)
+        gs_hypotheses_add(work->all, &draft, 1, 0.3f, 1);
+}
+
+static void suppose_fall(gs_meter_work *work, int64_t step) {
+    const gs_own_change change = gs_meter_view_change(&work->view, step, 1);
+    gs_hypothesis draft = gs_hypothesis_draft(work->view.row, GS_CAUSE_SHARE_FROM,
+                                              gs_grade_of_change(change), GS_HIDES_FIXED_SHARE);
+    draft.onset = (int32_t)step;
+    if (change.size < 0.12f)
+        return;
+    gs_set_column_to_use(work, &draft);
+    gs_add_with_own_size(work, &draft, change);
+    if (draft.grade < 1)
+        return;
+    draft.cause = GS_CAUSE_VARYING_FROM, draft.hiding = GS_HIDES_VARYING_SHARE;
+    set_varying_column(work, &draft, work->roughness < 0.36f ? mild_noise : 1.5f * mild_noise);
+    gs_add_with_own_size(work, &draft, change);
+    suppose_shortfall(work, draft);
+}
+
+// A theft that was ended, as by a new meter.
+static void suppose_rise(gs_meter_work *work, int64_t step) {
+    const gs_own_change change = gs_meter_view_change(&work->view, step, -1);
+    gs_hypothesis draft = gs_hypothesis_draft(work->view.row, GS_CAUSE_SHARE_UNTIL,
+                                              gs_grade_of_change(change), GS_HIDES_FIXED_SHARE);
+    draft.end = (int32_t)step;
+    if (draft.grade < 1)
+        return;
+    gs_set_column_to_use(work, &draft);
+    gs_add_with_own_size(work, &draft, change);
+}
+
+typedef struct {
+    int64_t first, ties;
+    float level;
+} ceiling;
+
+static const float tie = 0.985f;
+
+// Going back from the end, the stretch in which the most readings tie for its highest.
+static ceiling find_ceiling(const float *readings, int64_t steps) {
+    ceiling best = {0}, open = {0};
+    for (int64_t t = steps - 1; t >= -1; t--) {
+        if (t < 0 || readings[t] * tie > open.level) {
+            open.first = t + 1;
+            best = open.ties > best.ties ? open : best;
+            open = (ceiling){.level = t < 0 ? 0 : readings[t]};
+        }
+        open.ties += t >= 0 && readings[t] >= tie * open.level && open.level > 0;
+    }
+    return best;
+}
+
+// More is cut off where capped steps come together, and where the neighbours use much.
+static void suppose_cap(gs_meter_work *work, const float *readings) {
+    const ceiling cap = find_ceiling(readings, work->steps);
+    const float share = (float)cap.ties / (float)(work->steps - cap.first);
+    if (cap.ties < 6 || share < 0.03f || (cap.ties < 12 && share < 0.3f))
+        return;
+    const gs_books *books = work->all->books;
+    float *capped = work->view.room;
+    for (int64_t t = 0; t < work->steps; t++)
+        capped[t] = t >= cap.first && readings[t] >= tie * cap.level;
+    const float usual_shape = gs_array_dot(capped, books->shape, work->steps) / (float)cap.ties;
+    for (int64_t t = 0; t < work->steps; t++) {
+        const int64_t first = gs_max(0, t - 3), count = gs_min(work->steps, t + 4) - first;
+        const float density = gs_array_sum(capped + first, count) / (float)count;
+        const float shape = books->shape[t] / usual_shape;
+        work->values[t] = capped[t] * cap.level * (0.4f + density * density) * shape * shape;
+    }
+    gs_hypothesis draft = gs_hypothesis_draft(
+        work->view.row, GS_CAUSE_CAP,
+        gs_grade_of(share, (gs_grade_limits){0.07f, 0.15f, 0.3f, 0.97f}), GS_HIDES_ABOVE_CAP);
+    draft.onset = cap.first > work->view.reach / 2 ? (int32_t)cap.first : -1;
+    gs_hypothesis_set_column(work->all, &draft, work->values);
+    gs_hypotheses_add_broadly(work->all, &draft, books->days[0] < 1 ? 1 : 0.35f);
+}
+
+// A full bypass leaves zeros, at which the meter hides its use of other times.
+static void suppose_zeros(gs_meter_work *work) {
+    const float *use = work->view.use, *shape = work->all->books->shape;
+    const float limit = 0.01f * work->view.mean;
+    const int64_t zeros = gs_array_count_below(use, work->steps, limit);
+    if (zeros < gs_max(2, work->steps / 100))
+        return;
+    int64_t first = -1, last_read = 0;
+    float shapes = 0;
+    for (int64_t t = 0; t < work->steps; t++) {
+        first = first < 0 && use[t] < limit ? t : first;
+        last_read = use[t] < limit ? last_read : t;
+        shapes += use[t] < limit ? 0 : shape[t];
+    }
+    const float level = work->view.mean * (float)work->steps / shapes;
+    for (int64_t t = 0; t < work->steps; t++)
+        work->values[t] = use[t] < limit ? level * shape[t] : 0;
+    const bool stopped = 10 * (work->steps - 1 - last_read) >= 9 * zeros;
+    const float share = (float)zeros / (float)work->steps;
+    gs_hypothesis draft = gs_hypothesis_draft(
+        work->view.row, GS_CAUSE_ZEROS,
+        stopped ? GS_GRADES - 1 : gs_grade_of(share, (gs_grade_limits){0.03f, 0.1f, 0.25f, 2}),
+        stopped ? GS_HIDES_EVERYTHING : GS_HIDES_PART_TIME);
+    draft.onset = stopped ? (int32_t)last_read + 1 : first > work->view.reach ? (int32_t)first : -1;
+    gs_hypothesis_set_column(work->all, &draft, work->values);
+    gs_hypotheses_add(work->all, &draft, 1, 0.25f, 0.75f);
+    gs_hypotheses_add(work->all, &draft, 0.6f, 0.5f, 0.25f);
+}
+
+// A partial bypass that is switched on and off splits the readings into a low and a high group.
+GS_VECTORISED static void suppose_dips(gs_meter_work *work) {
+    const float *relative = work->view.relative;
+    const float steps = (float)work->steps;
+    float *is_low = work->view.room, limit = 0, gap = 0, explained = 0;
+    for (int round = 0; round < 3; round++) {
+        for (int64_t t = 0; t < work->steps; t++)
+            is_low[t] = relative[t] < limit ? 1 : 0;
+        const float lows = gs_array_sum(is_low, work->steps);
+        if (lows < 0.05f * steps || lows > 0.95f * steps)
+            return;
+        const float sum = gs_array_dot(is_low, relative, work->steps);
+        const float low = sum / lows, high = -sum / (steps - lows);
+        limit = (low + high) / 2, gap = high - low, explained = -sum * gap;
+    }
+    // The two groups explain 64% of the variance of a normal distribution.
+    const float clarity = explained / gs_array_dot(relative, relative, work->steps);
+    gs_hypothesis draft = gs_hypothesis_draft(
+        work->view.row, GS_CAUSE_DIPS,
+        gs_grade_of(clarity, (gs_grade_limits){0.64f, 0.69f, 0.74f, 0.8f}), GS_HIDES_PART_TIME);
+    if (draft.grade < 1 || gap < 0.5f)
+        return;
+    for (int64_t t = 0; t < work->steps; t++)
+        work->values[t] = is_low[t] * work->view.use[t];
+    gs_hypothesis_set_column(work->all, &draft, work->values);
+    gs_add_with_own_size(work, &draft, (gs_own_change){gap, 0.3f});
+}
+
+void gs_suppose_tampering(gs_hypotheses *all, const gs_area *area, int32_t *falls) {
+    GS_SCRATCH(scratch);
+    gs_meter_work work = gs_meter_work_create(scratch, all);
+    const gs_books *books = all->books;
+    // Among a few meters the shape holds much of each one's own fall, and the supply does not.
+    const gs_change_finder *finder = gs_change_finder_create(
+        scratch, work.steps, books->meters < 8 ? books->supplied : books->shape,
+        gs_max(2, work.view.reach / 4));
+    for (int64_t row = 0; row < books->meters; row++) {
+        falls[row] = -1;
+        if (!gs_count_observed(area->readings[row], work.steps) ||
+            !gs_meter_view_take(&work.view, row))
+            continue;
+        work.roughness = gs_meter_view_surprise(&work.view, work.surprise);
+        suppose_fixed_share(&work);
+        suppose_varying_share(&work);
+        const gs_changes changes = gs_find_changes(finder, work.view.use);
+        const int64_t sharpest = gs_meter_view_sharpest_fall(&work.view, changes.fall.onset);
+        falls[row] = (int32_t)changes.fall.onset;
+        if (changes.fall.onset > 0)
+            suppose_fall(&work, changes.fall.onset);
+        if (sharpest > 0 && gs_meter_view_change(&work.view, sharpest, 1).clarity > 1.4f)
+            suppose_fall(&work, sharpest);
+        if (changes.rise.onset > 0)
+            suppose_rise(&work, changes.rise.onset);
+        suppose_cap(&work, area->readings[row]);
+        suppose_zeros(&work);
+        suppose_dips(&work);
+    }
+}

@@ -13,7 +13,7 @@ typedef struct {
     const float *supply;
     // A row for each meter, and then one for each guest: a meter of another area's records that
     // may hang on this transformer. Rows may be longer than the calendar.
-    const float *const *readings;
+    const float **readings;
     int64_t meters, guests;
     const float *guest_log_odds; // that each guest belongs here, before this area is looked at
 } gs_area;
@@ -72,7 +72,8 @@ typedef struct {
     double supplied_kwh, metered_kwh;
     double estimated_kwh; // the part of `metered_kwh` that stands in for gaps
     double technical_kwh;
-    double steady_kwh; // the part of `technical_kwh` that does not follow the load
+    double steady_kwh;   // the part of `technical_kwh` that does not follow the load
+    double misfiled_kwh; // read here under other areas' records, less the reverse
     double unexplained_kwh, uncertainty_kwh; // the second is a standard deviation
     double suspects_kwh;     // the part of `unexplained_kwh` that meters are expected to hide
     double hook_probability; // that there is a load with no meter
@@ -83,5 +84,13 @@ typedef struct {
 } gs_area_finding;
 
 static inline double gs_loss_rate(const gs_area_finding *area) {
-    return (area->supplied_kwh - area->metered_kwh) / area->supplied_kwh;
+    return area->supplied_kwh > 0 ? 1 - area->metered_kwh / area->supplied_kwh : NAN;
+}
+
+static inline double gs_probability_of(double log_odds) {
+    return 1 / (1 + exp(-log_odds));
+}
+
+static inline bool gs_is_misfiled(const gs_meter_finding *meter) {
+    return meter->misfiled_log_odds > 0;
 }

@@ -117,9 +117,10 @@ static void describe_theft(const gs_books *books, const float *use, const owner_
         gs_ratio(meter->hidden_kwh, sum_between(books, books->days, first, end));
 }
 
-static void judge_supply(const owner_sums *others, double misfiled_kwh, gs_area_finding *area) {
+static void judge_supply(const owner_sums *others, gs_area_finding *area) {
     const owner_sums *gain = &others[GS_OWNER_GAIN];
-    if (area->supplied_kwh > 0 && area->metered_kwh - misfiled_kwh > 1.005 * area->supplied_kwh)
+    if (area->supplied_kwh > 0 &&
+        area->metered_kwh + area->misfiled_kwh > 1.005 * area->supplied_kwh)
         area->supply = GS_SUPPLY_TOO_LOW;
     else if (gain->other > 0.5 && gain->other_coefficient > 0.3 * gain->other)
         area->supply = GS_SUPPLY_TOO_HIGH;
@@ -183,7 +184,6 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
         area->change = (int32_t)change.step, area->change_kwh_a_day = change.size;
     area->hook_probability = others[GS_OWNER_HOOK].other;
     area->suspects_kwh = 0;
-    double misfiled_kwh = 0;
     for (int64_t row = 0; row < books->rows; row++) {
         const owner_sums *sums = &owners[row];
         gs_meter_finding *meter = &result->meters[row];
@@ -192,14 +192,15 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
         if (row >= books->meters)
             continue;
         area->suspects_kwh += sums->kwh;
-        misfiled_kwh += sums->other > 0.5 ? meter->read_kwh : 0;
+        area->misfiled_kwh -= gs_is_misfiled(meter) ? meter->read_kwh : 0;
         if (sums->best)
             describe_theft(books, gs_books_use(books, row), sums, meter);
         meter->fall = meter->onset > 0 ? meter->onset : falls[row];
         if (meter->fall > 0)
             compare_at_fall(books, gs_books_use(books, row), unexplained, meter);
     }
-    judge_supply(others, misfiled_kwh, area);
+    area->unexplained_kwh -= area->misfiled_kwh;
+    judge_supply(others, area);
     if (result->hidden)
         give_hidden(all, posterior, result->hidden);
 }

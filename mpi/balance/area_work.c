@@ -10,7 +10,9 @@ gs_status gs_visit_areas(gs_job *job, const gs_area_set *set, const char *title,
         GS_SCRATCH(scratch);
         visit(self, &set->areas[i], scratch);
         gs_progress_show(&progress, i + 1, set->area_count, "");
-        status = gs_row_store_check(set->store, &job->error);
+        status = job->cancellable && gs_stop_requested(job)
+                     ? gs_job_cancel(job)
+                     : gs_row_store_check(set->store, &job->error);
     }
     gs_progress_end(&progress);
     return gs_job_agree(job, status);

@@ -11,11 +11,13 @@ static const float least_log_odds = -3;
 const char *const gs_area_verdict_names[GS_AREA_VERDICTS] = {
     "no_supply", "bad_supply", "suspects", "no_meter_explains", "wrong_records", "balanced"};
 
-static bool is_suspect(const gs_meter_finding *meter) {
+bool gs_is_suspect(const gs_meter_finding *meter) {
     return meter->log_odds > least_log_odds && meter->hidden_kwh_a_day > 0;
 }
 
-static const char *date_of(gs_pool *pool, const gs_columns *calendar, int64_t step) {
+const char *gs_date_of_step(gs_pool *pool, const gs_columns *calendar, int64_t step) {
+    if (step < 0)
+        return NULL;
     return gs_format(pool, "%s", gs_format_time(gs_step_time(calendar, step), false).text);
 }
 
@@ -27,13 +29,13 @@ static gs_figure rough(double kwh) {
 
 const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
                            const gs_meter_finding *meter) {
-    if (!is_suspect(meter))
+    if (!gs_is_suspect(meter))
         return NULL;
     if (meter->onset > 0 && meter->fall_kwh_a_day > 0 &&
         meter->loss_rise_kwh_a_day > 0.3f * meter->fall_kwh_a_day)
         return gs_format(
             pool, "its transformer lost %s kWh a day more from %s, when this meter fell by %s",
-            rough(meter->loss_rise_kwh_a_day).text, date_of(pool, calendar, meter->onset),
+            rough(meter->loss_rise_kwh_a_day).text, gs_date_of_step(pool, calendar, meter->onset),
             rough(meter->fall_kwh_a_day).text);
     static const char *const links[GS_HIDINGS] = {
         [GS_HIDES_FIXED_SHARE] = "in step with this meter's use",
@@ -42,17 +44,18 @@ const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_PART_TIME] = "at the times when this meter reads low",
         [GS_HIDES_EVERYTHING] = "while this meter reads nothing"};
     const bool ended = meter->end >= 0;
-    const char *when = !ended && meter->onset <= 0
-                           ? ""
-                           : gs_format(pool, " %s %s", ended ? "until" : "from",
-                                       date_of(pool, calendar, ended ? meter->end : meter->onset));
+    const char *when =
+        !ended && meter->onset <= 0
+            ? ""
+            : gs_format(pool, " %s %s", ended ? "until" : "from",
+                        gs_date_of_step(pool, calendar, ended ? meter->end : meter->onset));
     return gs_format(pool, "its transformer lost %s kWh a day%s, %s",
                      rough(meter->hidden_kwh_a_day).text, when, links[meter->hiding]);
 }
 
 const char *gs_hiding_reason(gs_pool *pool, const gs_columns *calendar,
                              const gs_meter_finding *meter) {
-    if (!is_suspect(meter))
+    if (!gs_is_suspect(meter))
         return NULL;
     static const char *const ways[GS_HIDINGS] = {
         [GS_HIDES_FIXED_SHARE] = "as a fixed share",
@@ -62,9 +65,9 @@ const char *gs_hiding_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_EVERYTHING] = "by not counting at all"};
     return gs_format(pool, "it seems to hide %s of its use, %s%s",
                      gs_percent(round(meter->hidden_share * 100) / 100).text, ways[meter->hiding],
-                     meter->onset > 0
-                         ? ""
-                         : gs_format(pool, ", since %s or earlier", date_of(pool, calendar, 0)));
+                     meter->onset > 0 ? ""
+                                      : gs_format(pool, ", since %s or earlier",
+                                                  gs_date_of_step(pool, calendar, 0)));
 }
 
 const char *gs_misfiled_note(gs_pool *pool, const char *likely_area) {
@@ -131,4 +134,18 @@ const char *gs_area_note(gs_pool *pool, const gs_area_finding *area, gs_area_cou
                     "%" PRId64 " listed meter(s) have no readings, and count as loss",
                     counts.unread);
     return note.bytes;
+}
+
+const char *gs_area_summary(gs_pool *pool, const gs_area_finding *area, gs_area_counts counts) {
+    static const char *const summaries[GS_AREA_VERDICTS] = {
+        [GS_AREA_NO_SUPPLY] = "no supply",
+        [GS_AREA_BAD_SUPPLY] = "the supply cannot be right",
+        [GS_AREA_NO_METER_EXPLAINS] = "no meter explains it",
+        [GS_AREA_WRONG_RECORDS] = "wrong records",
+        [GS_AREA_BALANCED] = "balanced"};
+    const gs_area_verdict verdict = gs_area_verdict_of(area, counts);
+    if (verdict != GS_AREA_SUSPECTS)
+        return summaries[verdict];
+    return gs_format(pool, "%" PRId64 " suspect%s%s", counts.flagged, counts.flagged > 1 ? "s" : "",
+                     has_open_loss(area) ? ", and more that no meter explains" : "");
 }

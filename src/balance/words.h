@@ -4,7 +4,12 @@
 
 #include "src/balance/area.h"
 
-// What ties a meter to its transformer's loss, if that is at least somewhat probable.
+// Null for a step of -1.
+const char *gs_date_of_step(gs_pool *pool, const gs_columns *calendar, int64_t step);
+
+// Whether it is at least somewhat probable that the meter steals. Others get no reasons.
+bool gs_is_suspect(const gs_meter_finding *meter);
+// What ties it to its transformer's loss.
 const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
                            const gs_meter_finding *meter);
 // How it seems to hide energy.
@@ -34,3 +39,5 @@ typedef struct {
 
 gs_area_verdict gs_area_verdict_of(const gs_area_finding *area, gs_area_counts counts);
 const char *gs_area_note(gs_pool *pool, const gs_area_finding *area, gs_area_counts counts);
+// The same in a few words, for a table.
+const char *gs_area_summary(gs_pool *pool, const gs_area_finding *area, gs_area_counts counts);

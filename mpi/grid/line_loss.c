@@ -1,24 +1,21 @@
 #include "mpi/grid/line_loss.h"
 
-#include "mpi/csv/side_table.h"
+#include "mpi/balance/supply.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
 #include "src/features/arrays.h"
 
 #include <inttypes.h>
 #include <search.h>
-#include <stdlib.h>
-
-enum { AREA, DATE, SUPPLIED };
+#include <string.h>
 
 // Meters' use is summed as whole numbers of this, so that their order cannot matter.
 static const double unit_kwh = 1e-4;
 
 typedef struct {
     uint64_t key; // the area's
-    int64_t time;
-    double kwh;
-} supply_row;
+    float kwh[];  // of each of the supply's steps
+} area_supply;
 
 typedef struct {
     uint64_t key; // the area's
@@ -32,7 +29,8 @@ typedef struct {
 } meter_use;
 
 typedef struct {
-    const gs_days *days;
+    const gs_days *days; // ignored ones too, since a longer step of the supply includes them
+    gs_columns calendar; // of the supply
     gs_directory supply, areas;
     void *counted; // a search tree of the meters' keys, since a file may repeat a meter
 } balance;
@@ -45,36 +43,38 @@ static void *item_at(void *items, size_t size, int64_t position) {
     return (char *)items + position * size;
 }
 
-static gs_status add_supply(void *self, const gs_field_value *values, gs_error *error) {
-    (void)error;
+static gs_status add_supply(gs_job *job, void *self, gs_block *block) {
+    (void)job;
     balance *books = self;
-    const uint64_t area = values[AREA].key;
-    if (area && !isnan(values[SUPPLIED].number) && gs_day_at(books->days, values[DATE].time) >= 0)
-        *(supply_row *)gs_directory_add(&books->supply, area) =
-            (supply_row){area, values[DATE].time, values[SUPPLIED].number};
+    const int64_t steps = books->calendar.steps;
+    for (int64_t i = 0; i < block->count; i++) {
+        area_supply *area = gs_directory_add(&books->supply, block->meters[i].area);
+        memcpy(area->kwh, block->values + i * steps, steps * sizeof(float));
+    }
     return GS_OK;
 }
 
-// An area's rows, and within them those of one time, end up adjacent on the rank that owns it.
-static gs_status read_supply(gs_job *job, const gs_options *options, balance *books) {
-    const gs_field fields[] = {
-        [AREA] = {"area", GS_FIELD_TEXT, GS_AREA_NAMES},
-        [DATE] = {"date", GS_FIELD_TIME, GS_TIME_NAMES, .chosen = options->input.time_column},
-        [SUPPLIED] = {"supplied kWh", GS_FIELD_NUMBER,
-                      "suppliedkwh|supplied|supplykwh|supply|供电量|" GS_VALUE_NAMES}};
-    GS_TRY(gs_side_table_read(job, &options->input, options->grid.supply, fields, GS_COUNT(fields),
-                              add_supply, books));
+static gs_status read_supply(gs_job *job, const gs_options *options, const gs_source *readings,
+                             balance *books) {
+    GS_SCRATCH(scratch);
+    gs_source source;
+    GS_TRY(gs_supply_open(job, scratch, options, readings, GS_DAY, &source));
+    books->calendar = source.calendar;
+    const size_t size = record_size(sizeof(area_supply), source.calendar.steps, sizeof(float));
+    books->supply = (gs_directory){books->areas.pool, size};
+    GS_TRY(gs_source_scan(job, &source, add_supply, books));
     gs_directory_settle(job->comm, &books->supply);
-    const supply_row *rows = books->supply.records;
     gs_status status = GS_OK;
-    for (int64_t i = 0; i < books->supply.count; i++)
-        if (!i || rows[i].key != rows[i - 1].key)
-            gs_directory_add(&books->areas, rows[i].key);
-        else if (rows[i].time == rows[i - 1].time && rows[i].kwh != rows[i - 1].kwh && !status)
-            status =
-                GS_FAIL(&job->error, "%s: an area has both %.10g and %.10g kWh at %s; keep one",
-                        options->grid.supply, rows[i - 1].kwh, rows[i].kwh,
-                        gs_format_time(rows[i].time, rows[i].time % GS_DAY != 0).text);
+    for (int64_t i = 0; i < books->supply.count; i++) {
+        const area_supply *area = item_at(books->supply.records, size, i);
+        const area_supply *before = i ? item_at(books->supply.records, size, i - 1) : NULL;
+        if (!before || before->key != area->key)
+            gs_directory_add(&books->areas, area->key);
+        else if (memcmp(before, area, size) != 0)
+            status = GS_FAIL(&job->error,
+                             "%s: an area is repeated with another supply; keep one of its rows",
+                             source.name);
+    }
     gs_directory_settle(job->comm, &books->areas);
     return gs_job_agree(job, status);
 }
@@ -125,24 +125,40 @@ static gs_status add_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-static void close_area(const balance *books, const area_use *area, int64_t reach,
-                       gs_area_loss *loss) {
+// Each day gets the rate of the supply's step that holds it. Returns whether the meters read more
+// than was supplied.
+static bool close_area(const balance *books, const area_use *area, const gs_days *used,
+                       int64_t reach, gs_area_loss *loss) {
     GS_SCRATCH(scratch);
-    const int64_t days = books->days->count;
-    double *supplied = GS_NEW(scratch, double, days);
-    const supply_row *first = gs_directory_find(&books->supply, area->key);
-    const supply_row *end = (const supply_row *)books->supply.records + books->supply.count;
-    for (const supply_row *row = first; row < end && row->key == area->key; row++)
-        if (row == first || row->time != row[-1].time)
-            supplied[gs_day_at(books->days, row->time)] += row->kwh;
-    float *rate = GS_NEW(scratch, float, days);
-    for (int64_t day = 0; day < days; day++) {
-        const double metered = (double)area->units[day] * unit_kwh;
-        // Meters that read over twice the supply show a fault in the data, not a loss.
-        rate[day] = supplied[day] > fabs(metered) / 2 ? (float)(1 - metered / supplied[day]) : NAN;
+    const float *supplied =
+        ((const area_supply *)gs_directory_find(&books->supply, area->key))->kwh;
+    const int64_t steps = books->calendar.steps;
+    double *metered = GS_NEW(scratch, double, steps), lost = 0;
+    for (int64_t day = 0; day < books->days->count; day++) {
+        const int64_t step = gs_step_at(&books->calendar, books->days->start[day]);
+        if (step >= 0 && step < steps)
+            metered[step] += (double)area->units[day] * unit_kwh;
     }
-    loss->mean_rate = (float)gs_mean_of_observed(rate, days);
-    gs_loss_rises(rate, days, reach, loss->rise);
+    float *rate = GS_NEW(scratch, float, used->count);
+    for (int64_t day = 0; day < used->count; day++) {
+        const int64_t step = gs_step_at(&books->calendar, used->start[day]);
+        const bool known = step >= 0 && step < steps && !isnan(supplied[step]);
+        lost += known ? supplied[step] - metered[step] : 0;
+        // Meters that read over twice the supply show a fault in the data, not a loss.
+        rate[day] = known && supplied[step] > fabs(metered[step]) / 2
+                        ? (float)(1 - metered[step] / supplied[step])
+                        : NAN;
+    }
+    loss->mean_rate = (float)gs_mean_of_observed(rate, used->count);
+    gs_loss_rises(rate, used->count, reach, loss->rise);
+    return lost < 0;
+}
+
+static gs_days every_day(gs_pool *pool, const gs_columns *period) {
+    const gs_used_steps all = {period->steps, GS_NEW(pool, int64_t, period->steps)};
+    for (int64_t t = 0; t < all.count; t++)
+        all.step[t] = t;
+    return gs_days_plan(pool, period, all);
 }
 
 static void leave_to_pool(void *key) {
@@ -153,24 +169,24 @@ gs_status gs_line_loss_measure(gs_job *job, gs_pool *pool, const gs_options *opt
                                const gs_days *days, const gs_source *readings,
                                gs_directory *losses) {
     GS_SCRATCH(scratch);
-    balance books = {days,
-                     {scratch, sizeof(supply_row)},
-                     {scratch, record_size(sizeof(area_use), days->count, sizeof(int64_t))}};
-    GS_TRY(read_supply(job, options, &books));
+    const gs_days all = every_day(scratch, &days->period);
+    balance books = {&all,
+                     .areas = {scratch, record_size(sizeof(area_use), all.count, sizeof(int64_t))}};
+    GS_TRY(read_supply(job, options, readings, &books));
     const gs_status status = gs_source_scan(job, readings, add_block, &books);
     tdestroy(books.counted, leave_to_pool);
     GS_TRY(status);
     *losses = (gs_directory){pool, record_size(sizeof(gs_area_loss), days->count, sizeof(float))};
-    int64_t meters = 0;
+    int64_t meters = 0, gaining = 0;
     for (int64_t i = 0; i < books.areas.count; i++) {
         const area_use *area = item_at(books.areas.records, books.areas.record_size, i);
         meters += area->meters;
         if (area->meters)
-            close_area(&books, area, options->clean.indicator_days,
-                       gs_directory_add(losses, area->key));
+            gaining += close_area(&books, area, days, options->clean.indicator_days,
+                                  gs_directory_add(losses, area->key));
     }
     gs_directory_settle(job->comm, losses);
-    int64_t totals[] = {losses->count, meters};
+    int64_t totals[] = {losses->count, meters, gaining};
     gs_sum_i64(job->comm, totals, GS_COUNT(totals));
     if (!totals[0])
         return GS_FAIL(&job->error,
@@ -179,5 +195,13 @@ gs_status gs_line_loss_measure(gs_job *job, gs_pool *pool, const gs_options *opt
                        options->grid.supply, gs_columns_describe(scratch, &days->period));
     gs_say(job, "%s: line loss of %" PRId64 " areas with %" PRId64 " meters", options->grid.supply,
            totals[0], totals[1]);
+    if (totals[2])
+        gs_warn(
+            job,
+            gs_format(
+                scratch,
+                "%s: in %" PRId64
+                " area(s) the meters read more than was supplied; `gridsift balance` names them",
+                options->grid.supply, totals[2]));
     return GS_OK;
 }

@@ -108,6 +108,9 @@ gridsift_status gridsift_score(gridsift_session *session, const gridsift_model *
 gridsift_status gridsift_evaluate(gridsift_session *session, const gridsift_model *model,
                                   const gridsift_input *input, gridsift_options options,
                                   gridsift_result **result);
+// Its result has the tables "losses" and "suspects".
+gridsift_status gridsift_balance(gridsift_session *session, const gridsift_input *input,
+                                 gridsift_options options, gridsift_result **result);
 // Its result has the table "methods".
 gridsift_status gridsift_compare(gridsift_session *session, const gridsift_input *input,
                                  gridsift_options options, gridsift_result **result);

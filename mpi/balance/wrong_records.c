@@ -14,9 +14,7 @@
 enum { MOST_GUESTS = 4, SCREENED_TOGETHER = 96, STRAY_BYTES_AT_ONCE = 8 << 20 };
 
 // A meter with lower log-odds of being filed wrongly is not followed up.
-static const float least_log_odds = -4;
-// The share of strays whose true area is not among those that make an offer.
-static const double unfound_share = 0.3;
+static const float least_log_odds = -7;
 
 typedef struct {
     uint64_t key;
@@ -173,7 +171,8 @@ static void make_offers(gs_wrong_records *records, const gs_area_entry *entry, c
     for (int64_t i = 0; i < count; i++) {
         const stray *visitor = stray_at(records, guests, i);
         area.readings[area.meters + i] = visitor->values;
-        prior[i] = fminf(0, visitor->log_odds) - logf((float)records->all_areas);
+        prior[i] = fminf(0, visitor->log_odds - (float)log(GS_UNPLACED_SHARE)) -
+                   logf((float)records->all_areas);
     }
     area.guests = count;
     area.guest_log_odds = prior;
@@ -223,8 +222,8 @@ static void try_guests(gs_comm *comm, gs_wrong_records *records) {
 static verdict judge(const gs_wrong_records *records, const stray *meter) {
     const offer *first = gs_directory_find(&records->offers, meter->key), *best = first;
     const offer *end = (const offer *)records->offers.records + records->offers.count;
-    const double share = (1 - unfound_share) / (double)gs_max(1, records->all_areas - 1);
-    double factor = unfound_share;
+    const double share = (1 / GS_UNPLACED_SHARE - 1) / (double)gs_max(1, records->all_areas - 1);
+    double factor = 1;
     for (const offer *at = first; at && at < end && at->key == meter->key; at++) {
         factor += share * exp(at->log_factor);
         best = at->log_factor > best->log_factor ? at : best;

@@ -29,6 +29,10 @@ typedef enum {
     GS_HIDINGS
 } gs_hiding;
 
+// Of the meters that their area's balance would rather be without, about this share cannot be
+// placed in another area. Until one is placed, its odds of being filed wrongly are that much lower.
+#define GS_UNPLACED_SHARE 0.1
+
 // What the balance says of one meter. Amounts are those that hold if it does steal.
 typedef struct {
     float log_odds;          // that it steals

@@ -15,6 +15,8 @@
 // A sweep of the sampler costs more in a large area, which therefore gets fewer.
 enum { MOST_SWEEPS = 24, LEAST_SWEEPS = 6, METER_SWEEPS = 12000 };
 
+enum { MOST_ROUNDS = 4 };
+
 typedef struct {
     gs_books books;
     gs_noise noise;
@@ -30,7 +32,14 @@ static void restart(area_work *work) {
 
 static void fit_noise(area_work *work) {
     const double used_up = gs_regression_residuals(&work->fit, work->books.loss, work->residuals);
-    gs_noise_fit(&work->noise, &work->books, work->residuals, used_up);
+    GS_SCRATCH(scratch);
+    float *unsure = GS_NEW(scratch, float, work->books.steps);
+    for (int32_t k = 0; k < work->fit.count; k++) {
+        const gs_term term = work->fit.terms[k];
+        if (term.tag >= 0 && work->all.items[term.tag].hiding > GS_HIDES_FIXED_SHARE)
+            gs_regression_accumulate(&work->fit, term.column, work->fit.coefficient[k], unsure);
+    }
+    gs_noise_fit(&work->noise, &work->books, work->residuals, unsure, used_up);
 }
 
 static void scale_to_length(float *values, int64_t count, float length) {
@@ -64,15 +73,22 @@ static void fit_technical_loss(area_work *work) {
     fit_noise(work);
 }
 
+static double doubt_of(const area_work *work) {
+    return hypot(work->noise.white, work->noise.drift) * sqrtf(work->all.inflation[0]);
+}
+
 // Fits the thieves and the noise in turns, until the noise stays much the same.
-static void settle(area_work *work, int most_rounds) {
-    for (int round = 0; round < most_rounds; round++) {
-        const double before = hypot(work->noise.white, work->noise.drift);
+static void settle(area_work *work) {
+    double before = INFINITY;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
         restart(work);
+        gs_measure_inflation(&work->all);
+        const double doubt = doubt_of(work);
         gs_select_greedily(&work->all);
-        fit_noise(work);
-        if (hypot(work->noise.white, work->noise.drift) > 0.6 * before)
+        if (doubt > 0.8 * before || round == MOST_ROUNDS - 1)
             return;
+        before = doubt;
+        fit_noise(work);
     }
 }
 
@@ -96,11 +112,10 @@ void gs_balance_area(const gs_area *area, const gs_priors *priors, gs_fit_effort
     int32_t *falls = GS_NEW(scratch, int32_t, area->meters);
     gs_suppose_other_causes(&work.all, area, gs_books_find_change(&work.books, work.residuals));
     gs_suppose_tampering(&work.all, area, falls);
-    settle(&work, 3);
+    settle(&work);
+    fit_noise(&work);
     gs_suppose_from_residuals(&work.all, area, work.residuals);
-    settle(&work, 3);
-    restart(&work);
-    gs_select_greedily(&work.all);
+    settle(&work);
     if (result->probes)
         take_probe(&work, result->probes + steps);
 

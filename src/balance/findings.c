@@ -117,12 +117,13 @@ static void describe_theft(const gs_books *books, const float *use, const owner_
         gs_ratio(meter->hidden_kwh, sum_between(books, books->days, first, end));
 }
 
-static void judge_supply(const owner_sums *others, gs_area_finding *area) {
+static void judge_supply(const owner_sums *others, const gs_noise *noise, gs_area_finding *area) {
     const owner_sums *gain = &others[GS_OWNER_GAIN];
     if (area->supplied_kwh > 0 &&
         area->metered_kwh + area->misfiled_kwh > 1.005 * area->supplied_kwh)
         area->supply = GS_SUPPLY_TOO_LOW;
-    else if (gain->other > 0.5 && gain->other_coefficient > 0.3 * gain->other)
+    else if (gain->other > 0.5 && gain->other_coefficient > 0.3 * gain->other &&
+             hypot(noise->white, noise->drift) < 0.03)
         area->supply = GS_SUPPLY_TOO_HIGH;
     else if (others[GS_OWNER_CLOCK].other_coefficient > 0.5)
         area->supply = GS_SUPPLY_SHIFTED;
@@ -191,6 +192,7 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
         meter->misfiled_log_odds = log_odds_of(sums->other, posterior->none[row] + sums->stealing);
         if (row >= books->meters)
             continue;
+        meter->misfiled_log_odds += (float)log(GS_UNPLACED_SHARE);
         area->suspects_kwh += sums->kwh;
         area->misfiled_kwh -= gs_is_misfiled(meter) ? meter->read_kwh : 0;
         if (sums->best)
@@ -200,7 +202,7 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
             compare_at_fall(books, gs_books_use(books, row), unexplained, meter);
     }
     area->unexplained_kwh -= area->misfiled_kwh;
-    judge_supply(others, area);
+    judge_supply(others, all->fit->noise, area);
     if (result->hidden)
         give_hidden(all, posterior, result->hidden);
 }

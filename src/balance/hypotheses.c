@@ -110,7 +110,7 @@ static void suppose_hooks(gs_hypotheses *all, gs_level_change change, float *val
         if (grade)
             *(change.size > 0 ? &draft.onset : &draft.end) = (int32_t)change.step;
         for (int64_t t = 0; t < books->steps; t++)
-            values[t] = books->mean_supply * (grade == 2 ? 1 : books->shape[t]);
+            values[t] = grade == 2 ? books->mean_supply : fabsf(books->supplied[t]);
         gs_hypothesis_set_column(all, &draft, values);
         gs_hypotheses_add_broadly(all, &draft, fminf(usual, 0.1f));
         gs_hypotheses_add(all, &draft, 0.2f, 0.12f, 0.15f);

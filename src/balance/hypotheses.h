@@ -29,6 +29,7 @@ typedef struct {
     gs_regression *fit;
     gs_hypothesis *items;
     int64_t count, capacity;
+    float inflation[2]; // of the evidence on those without a date, and with one; see selection.h
     int32_t passed_over[GS_CAUSES][GS_GRADES]; // meters for which a search found nothing
 } gs_hypotheses;
 

@@ -1,8 +1,9 @@
 #include "src/balance/noise.h"
 
 #include "src/base/vector_math.h"
+#include "src/features/arrays.h"
 
-#include <math.h>
+#include <string.h>
 
 enum { SIZES = 8, MEMORIES = 4, TRIALS = SIZES * MEMORIES };
 
@@ -14,7 +15,7 @@ static const float drift_memories[MEMORIES] = {0.5f, 0.8f, 0.94f, 0.99f};
 static const double prior_steps = 2, prior_variance = 1e-4;
 
 // An error beyond so many standard deviations is given less weight.
-static const double outlier_limit = 3.5;
+static const float outlier_limit = 3.2f;
 
 // The variance of a step without a supply, which leaves it no weight.
 static const float unknown = 1e12f;
@@ -37,6 +38,15 @@ static void set_filter(gs_noise *noise, const float *variances, double size, dou
     noise->drift = noise->white * sqrt(size);
 }
 
+GS_VECTORISED static void scale_by_supply(const gs_noise *noise, const gs_books *books) {
+    const double mean = books->mean_supply;
+    for (int64_t t = 0; t < noise->steps; t++) {
+        const double supplied = books->supplied[t];
+        noise->inverse_scale[t] = 1 / sqrt(0.95 * supplied * supplied + 0.05 * mean * mean);
+        noise->outlier[t] = 1;
+    }
+}
+
 gs_noise gs_noise_create(gs_pool *pool, const gs_books *books) {
     const int64_t steps = books->steps;
     gs_noise noise = {steps, .outlier = GS_NEW(pool, float, steps), .white = 0.02};
@@ -44,13 +54,9 @@ gs_noise gs_noise_create(gs_pool *pool, const gs_books *books) {
     for (int i = 0; i < 4; i++)
         *arrays[i] = GS_NEW(pool, double, steps);
     float *variances = GS_NEW(pool, float, steps);
-    const double mean = books->mean_supply;
-    for (int64_t t = 0; t < steps; t++) {
-        const double supplied = books->supplied[t];
-        noise.inverse_scale[t] = 1 / sqrt(0.9 * supplied * supplied + 0.1 * mean * mean);
-        noise.outlier[t] = 1;
+    scale_by_supply(&noise, books);
+    for (int64_t t = 0; t < steps; t++)
         variances[t] = step_variance(&noise, books, t);
-    }
     set_filter(&noise, variances, 0, 0);
     return noise;
 }
@@ -78,8 +84,15 @@ GS_VECTORISED static void try_filters(const float *errors, const float *variance
     }
 }
 
-static void fit_sizes(gs_noise *noise, const gs_books *books, const float *errors, double used_up,
-                      float *variances) {
+static void fit_sizes(gs_noise *noise, const gs_books *books, const float *residuals,
+                      double used_up) {
+    GS_SCRATCH(scratch);
+    float *errors = GS_NEW(scratch, float, noise->steps);
+    float *variances = GS_NEW(scratch, float, noise->steps);
+    for (int64_t t = 0; t < noise->steps; t++) {
+        const float error = (float)(residuals[t] * noise->inverse_scale[t]) * books->counted[t];
+        errors[t] = error > 1e6f ? 1e6f : error < -1e6f ? -1e6f : error;
+    }
     for (int64_t t = 0; t < noise->steps; t++)
         variances[t] = step_variance(noise, books, t);
     float squares[TRIALS], logs[TRIALS];
@@ -100,30 +113,112 @@ static void fit_sizes(gs_noise *noise, const gs_books *books, const float *error
     set_filter(noise, variances, drift_sizes[best % SIZES], drift_memories[best / SIZES]);
 }
 
-// Gives each outlier the variance at which it would just be none.
-static void weigh_outliers(gs_noise *noise, const float *residuals) {
+// The squares of the whitened residuals. A wild one is kept from leading the filter astray.
+static void find_squares(const gs_noise *noise, const float *residuals, float *squares) {
     double state = 0;
     for (int64_t t = 0; t < noise->steps; t++) {
         const double error = (residuals[t] * noise->inverse_scale[t] - state) * noise->weight[t];
-        const double excess = error * error / (outlier_limit * outlier_limit);
-        noise->outlier[t] = excess > 1 ? (float)fmin(excess * excess, 1e9) : 1;
-        if (excess <= 4)
+        squares[t] = error * error < 1e6 ? (float)(error * error) : 1e6f;
+        if (squares[t] < 4 * outlier_limit * outlier_limit)
             state = noise->keep[t] * state + noise->gain[t] * residuals[t];
     }
 }
 
-void gs_noise_fit(gs_noise *noise, const gs_books *books, const float *residuals, double used_up) {
-    GS_SCRATCH(scratch);
-    float *errors = GS_NEW(scratch, float, noise->steps);
-    float *variances = GS_NEW(scratch, float, noise->steps);
-    for (int64_t t = 0; t < noise->steps; t++) {
-        errors[t] = (float)fmax(-1e6, fmin(1e6, residuals[t] * noise->inverse_scale[t]));
-        errors[t] *= books->counted[t];
-        noise->outlier[t] = 1;
+// Widens the scale where `sign` is high and narrows it elsewhere, as far as the squares clearly
+// follow it. They are rescaled to match.
+GS_VECTORISED static bool follow(const gs_noise *noise, const gs_books *books, float *sign,
+                                 float *squares) {
+    const int64_t steps = noise->steps;
+    const float count = (float)books->counted_steps;
+    const float mean = gs_array_dot(sign, books->counted, steps) / count;
+    if (!(mean > 1e-20f))
+        return false;
+    for (int64_t t = 0; t < steps; t++) {
+        const float relative = sign[t] / mean;
+        sign[t] = ((relative < 30 ? relative : 30) - 1) * books->counted[t];
     }
-    fit_sizes(noise, books, errors, used_up, variances);
-    weigh_outliers(noise, residuals);
-    fit_sizes(noise, books, errors, used_up, variances);
+    const float spread = gs_array_dot(sign, sign, steps) + 1e-6f;
+    const float level = gs_array_sum(squares, steps) / count + 1e-6f;
+    const float slope =
+        (gs_array_dot(sign, squares, steps) / level - gs_array_sum(sign, steps)) / spread;
+    // The variance of a squared normal error is 2.
+    if (!(slope > 0 && slope * slope * spread > 2 * 9))
+        return false;
+    const float share = slope < 0.9f ? slope : 0.9f;
+    for (int64_t t = 0; t < steps; t++) {
+        const float variance = 1 + share * sign[t];
+        squares[t] /= variance;
+        noise->inverse_scale[t] /= sqrtf(variance);
+    }
+    return true;
+}
+
+// The mean of the other squares at the same hour of the day, or day of the week.
+static void mean_at_phase(const gs_books *books, const float *squares, float *means) {
+    for (int64_t phase = 0; phase < books->cycle; phase++) {
+        float sum = 0, count = 0;
+        for (int64_t t = phase; t < books->steps; t += books->cycle)
+            sum += squares[t], count += books->counted[t];
+        for (int64_t t = phase; t < books->steps; t += books->cycle)
+            means[t] = (sum - squares[t] + 1) / (count + 1 - books->counted[t]);
+    }
+}
+
+// A mean of the other squares in which each step further away keeps so much of the weight.
+static void mean_nearby(const gs_books *books, const float *squares, float keep, float *means) {
+    float before = 1, after = 1;
+    memset(means, 0, books->steps * sizeof *means);
+    for (int64_t t = 0, back = books->steps - 1; back >= 0; t++, back--) {
+        means[t] += before;
+        means[back] += after;
+        before += (1 - keep) * books->counted[t] * (squares[t] - before);
+        after += (1 - keep) * books->counted[back] * (squares[back] - after);
+    }
+}
+
+// What a thief hides is never predicted exactly, so the noise is larger while it steals, and at its
+// busy hours. Returns whether the scale has changed.
+static bool fit_scale(const gs_noise *noise, const gs_books *books, const float *unsure,
+                      float *squares) {
+    GS_SCRATCH(scratch);
+    float *sign = GS_NEW(scratch, float, noise->steps);
+    for (int64_t t = 0; t < noise->steps; t++) {
+        squares[t] = squares[t] < 25 ? squares[t] : 25;
+        const float relative = unsure[t] * (float)noise->inverse_scale[t];
+        sign[t] = relative * relative;
+    }
+    bool changed = follow(noise, books, sign, squares);
+    mean_at_phase(books, squares, sign);
+    changed |= books->cycle > 1 && follow(noise, books, sign, squares);
+    mean_nearby(books, squares, 0.95f, sign);
+    changed |= follow(noise, books, sign, squares);
+    mean_nearby(books, squares, 0.5f, sign);
+    return follow(noise, books, sign, squares) || changed;
+}
+
+// Gives each outlier a variance at which it is none. Returns whether there was one.
+static bool weigh_outliers(const gs_noise *noise, const float *squares) {
+    bool found = false;
+    for (int64_t t = 0; t < noise->steps; t++) {
+        const float excess = squares[t] / (outlier_limit * outlier_limit);
+        noise->outlier[t] = excess > 1 ? excess * excess : 1;
+        found |= excess > 1;
+    }
+    return found;
+}
+
+void gs_noise_fit(gs_noise *noise, const gs_books *books, const float *residuals,
+                  const float *unsure, double used_up) {
+    GS_SCRATCH(scratch);
+    float *squares = GS_NEW(scratch, float, noise->steps);
+    scale_by_supply(noise, books);
+    fit_sizes(noise, books, residuals, used_up);
+    find_squares(noise, residuals, squares);
+    if (fit_scale(noise, books, unsure, squares))
+        fit_sizes(noise, books, residuals, used_up);
+    find_squares(noise, residuals, squares);
+    if (weigh_outliers(noise, squares))
+        fit_sizes(noise, books, residuals, used_up);
 }
 
 // Whitens forwards, and then applies the transpose of whitening backwards.

@@ -22,6 +22,8 @@ typedef struct {
 // Starts as white noise of 2%.
 gs_noise gs_noise_create(gs_pool *pool, const gs_books *books);
 // Fits it to the residuals of a fit that used up so many degrees of freedom.
-void gs_noise_fit(gs_noise *noise, const gs_books *books, const float *residuals, double used_up);
+// `unsure` is the part of the fit that is a rough guess, at each step.
+void gs_noise_fit(gs_noise *noise, const gs_books *books, const float *residuals,
+                  const float *unsure, double used_up);
 // In place: multiplies a series by the inverse of the noise's covariance.
 void gs_noise_divide(const gs_noise *noise, double *series);

@@ -11,6 +11,7 @@ const gs_priors gs_usual_priors = {
             [GS_CAUSE_WILDLY_VARYING] = {1e-5f, 1e-5f, 2e-4f, 2e-3f, 5e-3f},
             [GS_CAUSE_SHARE_FROM] = {2e-4f, 1e-3f, 5e-3f, 0.03f, 0.15f},
             [GS_CAUSE_VARYING_FROM] = {1e-4f, 5e-4f, 2e-3f, 0.015f, 0.07f},
+            [GS_CAUSE_WILDLY_VARYING_FROM] = {5e-5f, 2e-4f, 1e-3f, 7e-3f, 0.03f},
             [GS_CAUSE_SHORTFALL_FROM] = {1e-4f, 3e-4f, 2e-3f, 0.01f, 0.07f},
             [GS_CAUSE_SHARE_FROM_LOSS] = {3e-5f, 2e-4f, 1e-3f, 5e-3f, 0.02f},
             [GS_CAUSE_SHARE_UNTIL] = {2e-5f, 1e-4f, 5e-4f, 3e-3f, 0.015f},

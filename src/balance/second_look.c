@@ -153,7 +153,7 @@ static void suppose_silent(gs_meter_work *work) {
         work->view.row, GS_CAUSE_SILENT,
         gs_grade_of(wander, (gs_grade_limits){0.04f, 0.08f, 0.14f, 0.25f}), GS_HIDES_EVERYTHING);
     for (int64_t t = 0; t < work->steps; t++)
-        work->values[t] = books->shape[t] * books->mean_supply / (float)books->meters;
+        work->values[t] = fabsf(books->supplied[t]) / (float)books->meters;
     gs_hypothesis_set_column(work->all, &draft, work->values);
     gs_hypotheses_add_broadly(work->all, &draft, 0.9f);
 }

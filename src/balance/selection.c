@@ -25,12 +25,49 @@ typedef struct {
     // Of each hypothesis, in order of owner. `first` is each owner's first.
     int32_t *index, *column, *owner, *first;
     float *mean, *variance, *prior, *information, *score, *log_odds, *coefficient, *odds;
+    float *trust;     // in the evidence: one over the inflation
     bool weighed;     // the arrays are those of the fit as it is
     float top, total; // the odds are relative to the log-odds `top`
 } selection;
 
 int32_t gs_selection_room(const gs_books *books) {
     return (int32_t)gs_min(12 + books->rows / 4, 256);
+}
+
+static bool has_step(const gs_hypothesis *item) {
+    return item->onset >= 0 || item->end >= 0;
+}
+
+// The variance of scores that are normal but for a few large ones, less its standard error.
+static float inflation_of(const float *squares, int64_t count) {
+    float variance = 1;
+    for (int round = 0; round < 6 && count; round++) {
+        float sum = 0;
+        for (int64_t i = 0; i < count; i++)
+            sum += fminf(squares[i], 5 * variance);
+        variance = fmaxf(1, sum / (0.955f * (float)count));
+    }
+    return count < 4 ? 1 : fmaxf(1, variance / (1 + sqrtf(2 / (float)count)));
+}
+
+void gs_measure_inflation(gs_hypotheses *all) {
+    GS_SCRATCH(scratch);
+    const gs_regression *fit = all->fit;
+    bool *seated = GS_NEW(scratch, bool, all->books->rows + GS_OTHER_OWNERS);
+    for (int32_t k = 0; k < fit->count; k++)
+        if (fit->terms[k].tag >= 0)
+            seated[all->items[fit->terms[k].tag].owner] = true;
+    float *squares[] = {GS_NEW(scratch, float, all->count), GS_NEW(scratch, float, all->count)};
+    int64_t counts[2] = {0};
+    for (const gs_hypothesis *item = all->items; item < all->items + all->count; item++) {
+        const double score = fit->score[item->column], information = fit->information[item->column];
+        if ((item->cause == GS_CAUSE_MISFILED || item->cause == GS_CAUSE_SHARE_FROM) &&
+            !seated[item->owner] && information > 1e-3)
+            squares[has_step(item)][counts[has_step(item)]++] =
+                (float)(score * score / information);
+    }
+    all->inflation[0] = inflation_of(squares[0], counts[0]);
+    all->inflation[1] = fmaxf(all->inflation[0], inflation_of(squares[1], counts[1]));
 }
 
 static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
@@ -41,8 +78,8 @@ static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
     int32_t **numbers[] = {&s.index, &s.column, &s.owner};
     for (int i = 0; i < GS_COUNT(numbers); i++)
         *numbers[i] = gs_alloc_unset(pool, count, sizeof(int32_t));
-    float **arrays[] = {&s.mean,  &s.variance, &s.prior,       &s.information,
-                        &s.score, &s.log_odds, &s.coefficient, &s.odds};
+    float **arrays[] = {&s.mean,     &s.variance,    &s.prior, &s.information, &s.score,
+                        &s.log_odds, &s.coefficient, &s.odds,  &s.trust};
     for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = gs_alloc_unset(pool, count, sizeof(float));
     s.first = GS_NEW(pool, int32_t, owners + 2);
@@ -59,18 +96,19 @@ static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
         s.mean[i] = item->mean;
         s.variance[i] = item->deviation * item->deviation;
         s.prior[i] = item->log_odds;
+        s.trust[i] = 1 / all->inflation[has_step(item)];
     }
     return s;
 }
 
 GS_VECTORISED static void find_log_odds(const selection *s, int32_t first, int32_t end) {
     const float *means = s->mean, *variances = s->variance, *priors = s->prior;
-    const float *informations = s->information, *scores = s->score;
+    const float *informations = s->information, *scores = s->score, *trusts = s->trust;
     float *log_odds = s->log_odds, *coefficients = s->coefficient;
 #pragma GCC ivdep
     for (int32_t i = first; i < end; i++) {
-        const float mean = means[i], variance = variances[i], score = scores[i];
-        const float information = informations[i] > 0 ? informations[i] : 0;
+        const float mean = means[i], variance = variances[i], score = scores[i] * trusts[i];
+        const float information = informations[i] > 0 ? informations[i] * trusts[i] : 0;
         const float spread = 1 + variance * information, shrink = 1 / spread;
         const float coefficient = (mean + variance * score) * shrink;
         const float gain = coefficient * score + mean * (score - mean * information) * shrink;

@@ -6,6 +6,11 @@
 // How many terms a fit needs room for, beyond the fixed ones.
 int32_t gs_selection_room(const gs_books *books);
 
+// No model of the noise is exact, and a wrong one makes innocent meters match the loss better than
+// chance should. Most meters are innocent, so the spread of their scores shows by how much, and all
+// evidence is then divided by that. Geneticists call this genomic control.
+void gs_measure_inflation(gs_hypotheses *all);
+
 // Adds, drops and exchanges hypotheses while that makes the fit more probable. The terms that stand
 // for them have their numbers as tags.
 void gs_select_greedily(const gs_hypotheses *all);

@@ -2,7 +2,7 @@
 
 #include "src/balance/meter_work.h"
 #include "src/base/numeric.h"
-#include "src/base/simd.h"
+#include "src/base/vector_math.h"
 #include "src/features/arrays.h"
 #include "src/features/change_point.h"
 
@@ -27,33 +27,48 @@ static void suppose_fixed_share(gs_meter_work *work) {
     gs_hypotheses_add(work->all, &draft, -1, 0.04f, 1);
 }
 
-// If the share varies, a reading that is surprisingly high probably had a large share, and hides
-// less. Tweedie's formula gives the expected share from the slope of the surprise's density, here
-// Student's with 4 degrees of freedom. `noise` is the share's relative variance over 1 - k.
-GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis *draft,
-                                             float noise) {
-    const float *use = work->view.use, *surprise = work->surprise;
-    const float width = 4 * work->roughness * work->roughness + noise / 4;
-    for (int64_t t = 0; t < work->steps; t++)
-        work->values[t] =
-            use[t] * (1 - noise * 5 * surprise[t] / (width + surprise[t] * surprise[t]));
-    gs_hypothesis_set_column(work->all, draft, work->values);
-}
+// A share that varies: its mean, and the standard deviation of its logarithm.
+typedef struct {
+    float shown, spread;
+} varying_share;
 
-static const float mild_noise = 0.11f, wild_noise = 0.33f;
+static const varying_share mild = {0.5f, 0.24f}, wild = {0.45f, 0.52f};
+
+// A reading that is surprisingly high probably had a large share, and hides less. So the part of
+// the surprise that the share accounts for is taken out, which leaves an estimate of the use. A
+// very large surprise is the customer's own doing.
+GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis *draft,
+                                             varying_share share) {
+    const float *use = work->view.use, *surprise = work->surprise;
+    const float ratio = share.spread / work->roughness,
+                limit = 2 * fmaxf(work->roughness, share.spread);
+    const float part = fminf(0.85f, ratio * ratio);
+    float *values = work->values;
+    for (int64_t t = 0; t < work->steps; t++) {
+        const float bounded = surprise[t] > limit    ? limit
+                              : surprise[t] < -limit ? -limit
+                                                     : surprise[t];
+        values[t] = use[t] * gs_exp(-part * bounded);
+    }
+    const float scale = work->view.mean * (float)work->steps / gs_array_sum(values, work->steps);
+    const float per_hidden = 1 / (1 - share.shown);
+    for (int64_t t = 0; t < work->steps; t++)
+        values[t] = (scale * values[t] - share.shown * use[t]) * per_hidden;
+    gs_hypothesis_set_column(work->all, draft, values);
+}
 
 static void suppose_varying_share(gs_meter_work *work) {
     gs_hypothesis draft = gs_hypothesis_draft(
         work->view.row, GS_CAUSE_VARYING,
         gs_grade_of(work->roughness, (gs_grade_limits){0.17f, 0.22f, 0.28f, 0.38f}),
         GS_HIDES_VARYING_SHARE);
-    set_varying_column(work, &draft, mild_noise);
+    set_varying_column(work, &draft, mild);
     gs_hypotheses_add_broadly(work->all, &draft, 1);
     draft.cause = GS_CAUSE_WILDLY_VARYING;
     draft.grade = gs_grade_of(work->roughness, (gs_grade_limits){0.3f, 0.4f, 0.5f, 0.62f});
     if (draft.grade < 1)
         return;
-    set_varying_column(work, &draft, wild_noise);
+    set_varying_column(work, &draft, wild);
     gs_hypotheses_add_broadly(work->all, &draft, 1.2f);
 }
 
@@ -98,8 +113,13 @@ static void suppose_fall(gs_meter_work *work, int64_t step) {
     if (draft.grade < 1)
         return;
     draft.cause = GS_CAUSE_VARYING_FROM, draft.hiding = GS_HIDES_VARYING_SHARE;
-    set_varying_column(work, &draft, work->roughness < 0.36f ? mild_noise : 1.5f * mild_noise);
+    set_varying_column(work, &draft, mild);
     gs_add_with_own_size(work, &draft, change);
+    if (work->roughness > 0.3f) {
+        draft.cause = GS_CAUSE_WILDLY_VARYING_FROM;
+        set_varying_column(work, &draft, wild);
+        gs_add_with_own_size(work, &draft, change);
+    }
     suppose_shortfall(work, draft);
 }
 

@@ -193,13 +193,23 @@ static void take_supply(gs_books *books, const float *supply, float usual) {
     books->mean_supply = (float)(sizes / (double)gs_max(1, books->counted_steps));
 }
 
+static void find_load(const gs_books *books) {
+    for (int64_t t = 0; t < books->steps; t++)
+        books->load[t] = fabsf(books->metered[t]) + 1e-3f * books->mean_supply;
+    const float sum = gs_array_dot(books->load, books->counted, books->steps);
+    const float scale = sum > 0 ? books->mean_supply * (float)books->counted_steps / sum : 0;
+    for (int64_t t = 0; t < books->steps; t++)
+        books->load[t] *= scale;
+}
+
 gs_books gs_books_open(gs_pool *pool, const gs_area *area) {
     GS_SCRATCH(scratch);
     const int64_t steps = area->calendar.steps, rows = area->meters + area->guests;
     gs_books books = {steps, area->meters, rows, cycle_of(&area->calendar),
                       gs_alloc_unset(pool, rows * steps, sizeof(float))};
-    float **arrays[] = {&books.metered, &books.estimated, &books.supplied,     &books.counted,
-                        &books.loss,    &books.shape,     &books.gap_variance, &books.days};
+    float **arrays[] = {&books.metered,      &books.estimated, &books.supplied,
+                        &books.counted,      &books.loss,      &books.shape,
+                        &books.gap_variance, &books.days,      &books.load};
     for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = GS_NEW(pool, float, steps);
     for (int64_t t = 0; t < steps; t++)
@@ -217,6 +227,7 @@ gs_books gs_books_open(gs_pool *pool, const gs_area *area) {
         fill_gaps(&books, i, usual_reading, room);
     add_up_meters(&books, GS_NEW(scratch, double, steps));
     take_supply(&books, area->supply, usual_supply);
+    find_load(&books);
     return books;
 }
 

@@ -19,9 +19,12 @@ typedef struct {
     float *use;                  // [rows][steps]
     float *metered, *estimated;
     float *supplied; // where it is missing, an estimate
-    float *counted;  // 1 at a step that has a supply, else 0
-    float *loss;     // 0 at a step that is not counted
-    float *shape;    // the typical meter's use, with a mean of 1
+    // The size of the meters' sum, scaled to the supply's mean. The supply itself would not do for
+    // the load: its error is in the loss too, and that would count against every meter.
+    float *load;
+    float *counted; // 1 at a step that has a supply, else 0
+    float *loss;    // 0 at a step that is not counted
+    float *shape;   // the typical meter's use, with a mean of 1
     float *gap_variance;
     float *days; // the length of each step
     int64_t counted_steps;

@@ -73,7 +73,8 @@ static owner_sums *sum_by_owner(gs_pool *pool, const gs_hypotheses *all,
             continue;
         }
         owner->stealing += probability;
-        owner->kwh += probability * posterior->coefficient[h] * item->kwh;
+        owner->kwh +=
+            probability * posterior->coefficient[h] * item->kwh / gs_with_line_loss(all->priors);
         of_column = probability + (h && item[-1].column == item->column ? of_column : 0);
         if (of_column > owner->best_probability)
             owner->best_probability = of_column, owner->best = item;

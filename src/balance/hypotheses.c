@@ -6,7 +6,8 @@
 #include <string.h>
 
 gs_hypothesis gs_hypothesis_draft(int64_t owner, gs_cause cause, int grade, gs_hiding hiding) {
-    return (gs_hypothesis){(int32_t)owner, cause, grade, hiding, .onset = -1, .end = -1};
+    return (gs_hypothesis){(int32_t)owner, cause,     grade,      hiding,
+                           .onset = -1,    .end = -1, .weight = 1};
 }
 
 void gs_hypothesis_set_column(gs_hypotheses *all, gs_hypothesis *draft, float *values) {
@@ -27,8 +28,13 @@ void gs_hypotheses_add(gs_hypotheses *all, const gs_hypothesis *draft, float mea
     *added = *draft;
     added->mean = mean;
     added->deviation = deviation;
-    added->weight = weight;
-    added->log_odds = logf(weight * all->priors->odds[draft->cause][draft->grade]);
+    added->weight *= weight;
+    gs_hypothesis_set_grade(all, added, draft->grade);
+}
+
+void gs_hypothesis_set_grade(const gs_hypotheses *all, gs_hypothesis *item, int grade) {
+    item->grade = grade;
+    item->log_odds = logf(item->weight * all->priors->odds[item->cause][grade]);
 }
 
 void gs_hypotheses_add_broadly(gs_hypotheses *all, const gs_hypothesis *draft, float usual) {
@@ -41,17 +47,17 @@ static gs_term fixed_term(gs_hypotheses *all, const float *values, float mean, f
     return (gs_term){gs_regression_add_column(all->fit, values), -1, mean, deviation * deviation};
 }
 
-// The supply stands for the load, since it includes what thieves take. The second and third columns
-// sum to zero, so that the first coefficient alone is the rate of technical loss.
+// The second and third columns sum to zero, so that the first coefficient alone is the rate of
+// technical loss.
 static void add_technical_loss(gs_hypotheses *all, gs_term *terms, float *values) {
     const gs_books *books = all->books;
     double squares = 0;
     for (int64_t t = 0; t < books->steps; t++)
-        squares += (double)books->counted[t] * books->supplied[t] * books->supplied[t];
+        squares += (double)books->counted[t] * books->load[t] * books->load[t];
     const float per_square = (float)(books->mean_supply * (double)books->counted_steps / squares);
     for (int i = 0; i < GS_LOSS_TERMS; i++) {
         for (int64_t t = 0; t < books->steps; t++) {
-            const float load = fabsf(books->supplied[t]);
+            const float load = books->load[t];
             values[t] = i == GS_LOSS_LEVEL    ? load
                         : i == GS_LOSS_SQUARE ? load * load * per_square - load
                                               : books->mean_supply - load;
@@ -73,18 +79,6 @@ int32_t gs_fixed_terms(gs_hypotheses *all, gs_term *terms) {
             values[t] = t >= gap->first && t < gap->end ? gs_books_use(books, gap->meter)[t] : 0;
         terms[count++] = fixed_term(all, values, 0, gap->outer ? 0.7f : 0.35f);
     }
-    // Street lights and other loads on a timer would otherwise be laid to a meter with like hours.
-    const int waves = books->cycle >= 12 ? 6 : 0;
-    for (int wave = 0; wave < waves; wave++) {
-        const int harmonic = wave / 2 + 1;
-        for (int64_t t = 0; t < books->steps; t++) {
-            const double angle = 2 * M_PI * harmonic * (double)t / (double)books->cycle;
-            values[t] = t >= books->cycle
-                            ? values[t - books->cycle]
-                            : books->mean_supply * (float)(wave % 2 ? sin(angle) : cos(angle));
-        }
-        terms[count++] = fixed_term(all, values, 0, 0.003f / (float)harmonic);
-    }
     return count;
 }
 
@@ -94,7 +88,7 @@ static void suppose_guests(gs_hypotheses *all, const gs_area *area, float *value
         memcpy(values, gs_books_use(all->books, draft.owner), all->books->steps * sizeof *values);
         gs_hypothesis_set_column(all, &draft, values);
         const float odds = expf(area->guest_log_odds[i]);
-        gs_hypotheses_add(all, &draft, 1, 0.04f, 0.97f * odds);
+        gs_hypotheses_add(all, &draft, gs_with_line_loss(all->priors), 0.04f, 0.97f * odds);
         gs_hypotheses_add(all, &draft, 2, 0.7f, 0.03f * odds); // it may steal as well
     }
 }
@@ -110,7 +104,7 @@ static void suppose_hooks(gs_hypotheses *all, gs_level_change change, float *val
         if (grade)
             *(change.size > 0 ? &draft.onset : &draft.end) = (int32_t)change.step;
         for (int64_t t = 0; t < books->steps; t++)
-            values[t] = grade == 2 ? books->mean_supply : fabsf(books->supplied[t]);
+            values[t] = grade == 2 ? books->mean_supply : books->load[t];
         gs_hypothesis_set_column(all, &draft, values);
         gs_hypotheses_add_broadly(all, &draft, fminf(usual, 0.1f));
         gs_hypotheses_add(all, &draft, 0.2f, 0.12f, 0.15f);
@@ -127,7 +121,7 @@ static void suppose_supply_faults(gs_hypotheses *all, float *values) {
     const gs_books *books = all->books;
     gs_hypothesis draft =
         gs_hypothesis_draft(books->rows + GS_OWNER_GAIN, GS_CAUSE_SUPPLY_GAIN, 0, 0);
-    memcpy(values, books->supplied, books->steps * sizeof *values);
+    memcpy(values, books->load, books->steps * sizeof *values);
     gs_hypothesis_set_column(all, &draft, values);
     gs_hypotheses_add(all, &draft, 0.5f, 0.3f, 0.4f);
     gs_hypotheses_add(all, &draft, -0.15f, 0.1f, 0.2f);

@@ -41,13 +41,14 @@ void gs_hypothesis_set_column(gs_hypotheses *all, gs_hypothesis *draft, float *v
 // Adds the draft with one prior on its coefficient. Several together make a mixture.
 void gs_hypotheses_add(gs_hypotheses *all, const gs_hypothesis *draft, float mean, float deviation,
                        float weight);
-// Adds it with a mixture that spans a quarter to several times `usual`.
+void gs_hypothesis_set_grade(const gs_hypotheses *all, gs_hypothesis *item, int grade);
+// Adds a draft with a mixture that spans a quarter to several times `usual`.
 void gs_hypotheses_add_broadly(gs_hypotheses *all, const gs_hypothesis *draft, float usual);
 
 // The terms that every fit has: first technical loss, in the order of GS_LOSS_TERMS; then the error
-// in the estimate of each long gap; then daily and weekly rhythms. `terms` has room for
+// in the estimate of each long gap. `terms` has room for
 // GS_MOST_FIXED_TERMS. Returns their number.
-enum { GS_MOST_FIXED_TERMS = GS_LOSS_TERMS + GS_MOST_LONG_GAPS + 6 };
+enum { GS_MOST_FIXED_TERMS = GS_LOSS_TERMS + GS_MOST_LONG_GAPS };
 int32_t gs_fixed_terms(gs_hypotheses *all, gs_term *terms);
 
 // Guests, loads without a meter, and faults of the supply meter. `change` is that of the loss.

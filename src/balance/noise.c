@@ -1,5 +1,7 @@
 #include "src/balance/noise.h"
 
+#include "src/balance/whitening.h"
+#include "src/base/numeric.h"
 #include "src/base/vector_math.h"
 #include "src/features/arrays.h"
 
@@ -32,7 +34,7 @@ static void set_filter(gs_noise *noise, const float *variances, double size, dou
         const double total = state_variance + variances[t], share = state_variance / total;
         noise->weight[t] = variances[t] < unknown ? 1 / (noise->white * sqrt(total)) : 0;
         noise->keep[t] = memory * (1 - share);
-        noise->gain[t] = memory * share * noise->inverse_scale[t];
+        noise->gain[t] = memory * share;
         state_variance = memory * noise->keep[t] * state_variance + size * (1 - memory * memory);
     }
     noise->drift = noise->white * sqrt(size);
@@ -49,9 +51,10 @@ GS_VECTORISED static void scale_by_supply(const gs_noise *noise, const gs_books 
 
 gs_noise gs_noise_create(gs_pool *pool, const gs_books *books) {
     const int64_t steps = books->steps;
-    gs_noise noise = {steps, .outlier = GS_NEW(pool, float, steps), .white = 0.02};
-    double **arrays[] = {&noise.inverse_scale, &noise.weight, &noise.keep, &noise.gain};
-    for (int i = 0; i < 4; i++)
+    gs_noise noise = {steps, books->cycle, .outlier = GS_NEW(pool, float, steps), .white = 0.02};
+    double **arrays[] = {&noise.inverse_scale, &noise.weight, &noise.keep, &noise.gain,
+                         &noise.phase_share};
+    for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = GS_NEW(pool, double, steps);
     float *variances = GS_NEW(pool, float, steps);
     scale_by_supply(&noise, books);
@@ -84,13 +87,47 @@ GS_VECTORISED static void try_filters(const float *errors, const float *variance
     }
 }
 
+static double *level_out(gs_pool *pool, const gs_noise *noise, const float *residuals) {
+    double *series = gs_alloc_unset(pool, noise->steps, sizeof *series);
+    for (int64_t t = 0; t < noise->steps; t++)
+        series[t] = residuals[t];
+    gs_noise_level_out(noise, series);
+    return series;
+}
+
+// An analysis of variance. The means at the phases are shrunk until they vary as chance would.
+static void fit_rhythm(gs_noise *noise, const gs_books *books, const float *residuals) {
+    GS_SCRATCH(scratch);
+    noise->rhythm = 0;
+    const double *series = level_out(scratch, noise, residuals), cycle = (double)noise->cycle;
+    double sum = 0, squares = 0, chance = 0;
+    for (int64_t phase = 0; phase < noise->cycle; phase++) {
+        double weights = 0, mean = 0;
+        for (int64_t t = phase; t < noise->steps; t += noise->cycle)
+            weights += noise->phase_share[t] = books->counted[t] / noise->outlier[t];
+        if (weights < 2)
+            return;
+        for (int64_t t = phase; t < noise->steps; t += noise->cycle)
+            mean += (noise->phase_share[t] /= weights) * series[t];
+        for (int64_t t = phase; t < noise->steps; t += noise->cycle)
+            chance +=
+                noise->phase_share[t] * (series[t] - mean) * (series[t] - mean) / (weights - 1);
+        sum += mean, squares += mean * mean;
+    }
+    const double ratio = (squares - sum * sum / cycle) / (chance * (cycle - 1) / cycle + 1e-8);
+    if (cycle > 1 && ratio > 1 + 2 * sqrt(2 / (cycle - 1)))
+        noise->rhythm = 1 - 1 / sqrt(ratio);
+}
+
 static void fit_sizes(gs_noise *noise, const gs_books *books, const float *residuals,
                       double used_up) {
     GS_SCRATCH(scratch);
     float *errors = GS_NEW(scratch, float, noise->steps);
     float *variances = GS_NEW(scratch, float, noise->steps);
+    fit_rhythm(noise, books, residuals);
+    const double *series = level_out(scratch, noise, residuals);
     for (int64_t t = 0; t < noise->steps; t++) {
-        const float error = (float)(residuals[t] * noise->inverse_scale[t]) * books->counted[t];
+        const float error = (float)series[t] * books->counted[t];
         errors[t] = error > 1e6f ? 1e6f : error < -1e6f ? -1e6f : error;
     }
     for (int64_t t = 0; t < noise->steps; t++)
@@ -115,12 +152,14 @@ static void fit_sizes(gs_noise *noise, const gs_books *books, const float *resid
 
 // The squares of the whitened residuals. A wild one is kept from leading the filter astray.
 static void find_squares(const gs_noise *noise, const float *residuals, float *squares) {
+    GS_SCRATCH(scratch);
+    const double *series = level_out(scratch, noise, residuals);
     double state = 0;
     for (int64_t t = 0; t < noise->steps; t++) {
-        const double error = (residuals[t] * noise->inverse_scale[t] - state) * noise->weight[t];
+        const double error = (series[t] - state) * noise->weight[t];
         squares[t] = error * error < 1e6 ? (float)(error * error) : 1e6f;
         if (squares[t] < 4 * outlier_limit * outlier_limit)
-            state = noise->keep[t] * state + noise->gain[t] * residuals[t];
+            state = noise->keep[t] * state + noise->gain[t] * series[t];
     }
 }
 
@@ -219,21 +258,4 @@ void gs_noise_fit(gs_noise *noise, const gs_books *books, const float *residuals
     find_squares(noise, residuals, squares);
     if (weigh_outliers(noise, squares))
         fit_sizes(noise, books, residuals, used_up);
-}
-
-// Whitens forwards, and then applies the transpose of whitening backwards.
-void gs_noise_divide(const gs_noise *noise, double *series) {
-    double state = 0;
-    for (int64_t t = 0; t < noise->steps; t++) {
-        const double value = series[t];
-        series[t] =
-            (value * noise->inverse_scale[t] - state) * (noise->weight[t] * noise->weight[t]);
-        state = noise->keep[t] * state + noise->gain[t] * value;
-    }
-    state = 0;
-    for (int64_t t = noise->steps - 1; t >= 0; t--) {
-        const double value = series[t];
-        series[t] = value * noise->inverse_scale[t] + noise->gain[t] * state;
-        state = noise->keep[t] * state - value;
-    }
 }

@@ -15,12 +15,14 @@ typedef enum {
     GS_CAUSE_VARYING_FROM,
     GS_CAUSE_WILDLY_VARYING_FROM,
     GS_CAUSE_SHORTFALL_FROM,
+    GS_CAUSE_AMOUNT_FROM,
     GS_CAUSE_SHARE_FROM_LOSS, // from a date that the loss suggests
     GS_CAUSE_SHARE_UNTIL,
     GS_CAUSE_CAP,
     GS_CAUSE_ZEROS,
     GS_CAUSE_DIPS,
     GS_CAUSE_HOURS, // or days of the week
+    GS_CAUSE_HOURS_FROM,
     GS_CAUSE_SILENT,
     GS_CAUSE_MISFILED, // this and the rest are not theft by a meter
     GS_CAUSE_GUEST,
@@ -41,6 +43,11 @@ typedef struct {
 } gs_priors;
 
 extern const gs_priors gs_usual_priors;
+
+// What the transformer supplies for one more kWh that is used.
+static inline float gs_with_line_loss(const gs_priors *priors) {
+    return 1 + priors->loss_mean[GS_LOSS_LEVEL] + priors->loss_mean[GS_LOSS_SQUARE];
+}
 
 // Sums over areas. It holds whole numbers only, so ranks can add theirs in any order.
 typedef struct {

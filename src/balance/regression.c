@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-// A panel holds this many columns step by step, so that a filter runs down all of them at once.
-enum { PANEL = 32 };
-
 // Rows of products that are kept beyond those of the terms, since a term that left often returns.
 enum { SPARE_ROWS = 48 };
 
@@ -24,19 +21,19 @@ gs_regression gs_regression_create(gs_pool *pool, const gs_noise *noise) {
 }
 
 static float *column_start(const gs_regression *fit, int32_t column) {
-    return fit->panels[column / PANEL] + column % PANEL;
+    return fit->panels[column / GS_PANEL] + column % GS_PANEL;
 }
 
 int32_t gs_regression_add_column(gs_regression *fit, const float *values) {
     const int32_t column = fit->columns++;
-    if (column % PANEL == 0) {
-        fit->panels = gs_reserve(fit->pool, fit->panels, &fit->panel_capacity, column / PANEL + 1,
-                                 sizeof *fit->panels);
-        fit->panels[column / PANEL] = GS_NEW(fit->pool, float, fit->steps *PANEL);
+    if (column % GS_PANEL == 0) {
+        fit->panels = gs_reserve(fit->pool, fit->panels, &fit->panel_capacity,
+                                 column / GS_PANEL + 1, sizeof *fit->panels);
+        fit->panels[column / GS_PANEL] = GS_NEW(fit->pool, float, fit->steps *GS_PANEL);
     }
     float *start = column_start(fit, column);
     for (int64_t t = 0; t < fit->steps; t++)
-        start[t * PANEL] = values[t];
+        start[t * GS_PANEL] = values[t];
     return column;
 }
 
@@ -44,33 +41,17 @@ void gs_regression_accumulate(const gs_regression *fit, int32_t column, double f
                               float *series) {
     const float *start = column_start(fit, column);
     for (int64_t t = 0; t < fit->steps; t++)
-        series[t] += (float)factor * start[t * PANEL];
+        series[t] += (float)factor * start[t * GS_PANEL];
 }
 
 // Sums are doubles, since a large thief's column is explained to one part in millions.
 GS_VECTORISED static void multiply_panel(const float *panel, const double *series, int64_t steps,
                                          double *products) {
-    double sums[PANEL] = {0};
+    double sums[GS_PANEL] = {0};
     for (int64_t t = 0; t < steps; t++)
-        for (int i = 0; i < PANEL; i++)
-            sums[i] += series[t] * panel[t * PANEL + i];
+        for (int i = 0; i < GS_PANEL; i++)
+            sums[i] += series[t] * panel[t * GS_PANEL + i];
     memcpy(products, sums, sizeof sums);
-}
-
-GS_VECTORISED static void measure_panel(const float *panel, const gs_noise *noise,
-                                        double *squares) {
-    double sums[PANEL] = {0}, state[PANEL] = {0};
-    for (int64_t t = 0; t < noise->steps; t++) {
-        const double inverse_scale = noise->inverse_scale[t], weight = noise->weight[t];
-        const double keep = noise->keep[t], gain = noise->gain[t];
-        for (int i = 0; i < PANEL; i++) {
-            const double value = panel[t * PANEL + i];
-            const double error = (value * inverse_scale - state[i]) * weight;
-            sums[i] += error * error;
-            state[i] = keep * state[i] + gain * value;
-        }
-    }
-    memcpy(squares, sums, sizeof sums);
 }
 
 static void multiply_all(const gs_regression *fit, const float *values, int64_t stride,
@@ -79,8 +60,8 @@ static void multiply_all(const gs_regression *fit, const float *values, int64_t 
     for (int64_t t = 0; t < fit->steps; t++)
         series[t] = values[t * stride];
     gs_noise_divide(fit->noise, series);
-    for (int32_t first = 0; first < fit->products->width; first += PANEL)
-        multiply_panel(fit->panels[first / PANEL], series, fit->steps, products + first);
+    for (int32_t first = 0; first < fit->products->width; first += GS_PANEL)
+        multiply_panel(fit->panels[first / GS_PANEL], series, fit->steps, products + first);
 }
 
 static bool is_in_fit(const gs_regression *fit, int32_t column) {
@@ -104,7 +85,7 @@ static const double *products_of(const gs_regression *fit, int32_t column) {
         products->row[row] = gs_alloc_unset(fit->fit_pool, products->width, sizeof(double));
     products->column_of_row[row] = column;
     products->row_of_column[column] = row;
-    multiply_all(fit, column_start(fit, column), PANEL, products->row[row]);
+    multiply_all(fit, column_start(fit, column), GS_PANEL, products->row[row]);
     return products->row[row];
 }
 
@@ -114,7 +95,7 @@ static int32_t *all_unset(gs_pool *pool, int32_t count) {
 
 void gs_regression_restart(gs_regression *fit, const float *loss, int32_t capacity) {
     const gs_regression old = *fit;
-    const int32_t width = (int32_t)gs_ceil_div(fit->columns, PANEL) * PANEL;
+    const int32_t width = (int32_t)gs_ceil_div(fit->columns, GS_PANEL) * GS_PANEL;
     const int32_t rows = capacity + SPARE_ROWS;
     gs_pool *pool = fit->fit_pool = gs_pool_create(fit->pool);
     fit->count = 0;
@@ -133,8 +114,8 @@ void gs_regression_restart(gs_regression *fit, const float *loss, int32_t capaci
                                           .series = GS_NEW(pool, double, fit->steps),
                                           .direction = GS_NEW(pool, double, width),
                                           .weights = GS_NEW(pool, double, capacity)};
-    for (int32_t first = 0; first < width; first += PANEL)
-        measure_panel(fit->panels[first / PANEL], fit->noise, fit->information + first);
+    for (int32_t first = 0; first < width; first += GS_PANEL)
+        gs_noise_measure_panel(fit->noise, fit->panels[first / GS_PANEL], fit->information + first);
     multiply_all(fit, loss, 1, fit->score);
     for (int32_t k = 0; k < old.count; k++)
         gs_regression_enter(fit, old.terms[k]);

@@ -7,7 +7,7 @@
 // operations. This is the bookkeeping of Tipping and Faul's fast relevance vector machine.
 #pragma once
 
-#include "src/balance/noise.h"
+#include "src/balance/whitening.h"
 
 typedef struct {
     int32_t column;

@@ -52,8 +52,7 @@ static void choose_pull(search *s, const float *residuals) {
     }
 }
 
-GS_VECTORISED static void weigh_steps(const search *s) {
-    const float *use = s->work.view.use;
+GS_VECTORISED static void weigh_steps(const search *s, const float *use) {
     for (int64_t t = 0; t < s->work.steps; t++) {
         s->score[t] = s->pull[t] * use[t];
         s->sum[t] = s->weight[t] * use[t];
@@ -66,77 +65,149 @@ GS_INLINE float match_of(float score, float sum, float squares, float weights) {
     return score > 0 ? score * score / information : 0;
 }
 
-static void suppose_hours(search *s) {
-    const gs_books *books = s->work.all->books;
-    const int64_t cycle = books->cycle, phases = gs_min(cycle, MOST_PHASES);
-    if (cycle < 3)
-        return;
-    float score[MOST_PHASES] = {0}, sum[MOST_PHASES] = {0}, squares[MOST_PHASES] = {0};
-    float relative[MOST_PHASES] = {0};
-    for (int64_t step = 0; step < cycle; step++) {
-        const int64_t phase = step * phases / cycle;
-        for (int64_t t = step; t < books->steps; t += cycle) {
-            score[phase] += s->score[t], sum[phase] += s->sum[t], squares[phase] += s->squares[t];
-            relative[phase] += s->work.view.relative[t];
-        }
-    }
-    int64_t first = 0, length = 0;
-    float best = 0, fall = 0;
-    for (int64_t start = 0; start < phases; start++) {
-        float scores = 0, sums = 0, squared = 0, relatives = 0;
-        for (int64_t count = 1, at = start; count <= phases * 3 / 4; count++) {
-            scores += score[at], sums += sum[at], squared += squares[at], relatives += relative[at];
-            at = at + 1 < phases ? at + 1 : 0;
-            const float match = match_of(scores, sums, squared, s->weights);
-            if (match > best && count * 7 >= phases)
-                best = match, first = start, length = count, fall = -relatives;
-        }
-    }
-    const float inside = (float)length / (float)phases;
-    fall = length ? fall / (inside * (1 - inside) * (float)books->steps) : 0;
-    gs_hypothesis draft = gs_hypothesis_draft(
-        s->work.view.row, GS_CAUSE_HOURS,
-        gs_grade_of(fall, (gs_grade_limits){0.1f, 0.3f, 0.55f, 0.9f}), GS_HIDES_PART_TIME);
-    if (best < least_match) {
-        s->work.all->passed_over[draft.cause][draft.grade]++;
-        return;
-    }
-    for (int64_t step = 0; step < cycle; step++) {
-        const bool bypassed = (step * phases / cycle - first + phases) % phases < length;
-        for (int64_t t = step; t < books->steps; t += cycle)
-            s->work.values[t] = bypassed ? s->work.view.use[t] : 0;
-    }
-    gs_hypothesis_set_column(s->work.all, &draft, s->work.values);
-    gs_hypotheses_add_broadly(s->work.all, &draft, fmaxf(1, expf(fminf(fall, 2)) - 1));
-}
-
-// This uses up the steps' weights.
-GS_VECTORISED static void suppose_onset(search *s) {
+// The best step from which the weighed column could start, or -1. The meter's own falls count so
+// much beside the match. This uses up the steps' weights.
+GS_VECTORISED static int64_t find_onset(const search *s, float own_weight, float *match) {
     const gs_meter_view *view = &s->work.view;
     const int64_t steps = s->work.steps, margin = gs_max(2, view->reach / 2);
+    if (steps <= 2 * margin)
+        return -1;
     float score = 0, sum = 0, squares = 0;
     for (int64_t t = steps - 1; t >= 0; t--) {
         s->score[t] = score += s->score[t];
         s->sum[t] = sum += s->sum[t];
         s->squares[t] = squares += s->squares[t];
     }
-    float *merit = s->work.values, least, most;
-    const float per_usual = 1 / view->usual_change;
+    float *merit = view->room, least, most;
+    const float per_fall = own_weight / view->usual_change;
     for (int64_t t = 0; t < steps; t++) {
         s->score[t] = match_of(s->score[t], s->sum[t], s->squares[t], s->weights);
-        merit[t] = s->score[t] + 3 * view->fall[t] * per_usual;
+        merit[t] = s->score[t] + per_fall * view->fall[t];
     }
-    if (steps <= 2 * margin)
-        return;
     gs_array_range(merit + margin, steps - 2 * margin, &least, &most);
     int64_t onset = margin;
     while (onset < steps - margin - 1 && merit[onset] != most)
         onset++;
+    *match = s->score[onset];
+    return onset;
+}
+
+// How much further the meter fell at a step in the hours of the work's column than in the others.
+static float fall_within(const gs_meter_work *work, int64_t onset) {
+    float sums[2][2] = {0}, counts[2][2] = {{1, 1}, {1, 1}};
+    for (int64_t t = 0; t < work->steps; t++) {
+        sums[work->values[t] > 0][t >= onset] += work->view.relative[t];
+        counts[work->values[t] > 0][t >= onset]++;
+    }
+    float falls[2];
+    for (int inside = 0; inside < 2; inside++)
+        falls[inside] = sums[inside][0] / counts[inside][0] - sums[inside][1] / counts[inside][1];
+    return falls[1] - falls[0];
+}
+
+static int grade_of_hours(float fall) {
+    return gs_grade_of(fall, (gs_grade_limits){0.1f, 0.3f, 0.55f, 0.9f});
+}
+
+static void add_hours(gs_meter_work *work, gs_hypothesis *draft, float fall) {
+    gs_hypothesis_set_column(work->all, draft, work->values);
+    gs_hypotheses_add_broadly(work->all, draft, fmaxf(1, expf(fminf(fall, 2)) - 1));
+}
+
+// Sums over the steps at each hour of the day, or day of the week.
+typedef struct {
+    float score, sum, squares, weights, relative;
+} phase_sums;
+
+static void sum_phases(const search *s, int64_t first, int64_t phases, phase_sums *sums) {
+    const int64_t cycle = s->work.all->books->cycle;
+    for (int64_t step = 0; step < cycle; step++) {
+        phase_sums *at = &sums[step * phases / cycle];
+        for (int64_t t = first + step; t < s->work.steps; t += cycle) {
+            at->score += s->score[t], at->sum += s->sum[t], at->squares += s->squares[t];
+            at->weights += s->weight[t], at->relative += s->work.view.relative[t];
+        }
+    }
+    // As far as the noise has a rhythm of its own, a column's rhythm tells nothing.
+    const float kept = 1 - (float)s->work.all->fit->noise->rhythm;
+    for (phase_sums *at = sums; at < sums + phases; at++) {
+        at->squares -= (1 - kept * kept) * at->sum * at->sum / (at->weights + 1e-30f);
+        at->sum *= kept;
+    }
+}
+
+// Finds the run of hours that matches best from `first` on, which starts a cycle. The work's column
+// gets the use in those hours. Returns the match, and how much lower the meter reads in them.
+static float find_hours(search *s, int64_t first, float *fall) {
+    const int64_t cycle = s->work.all->books->cycle, phases = gs_min(cycle, MOST_PHASES);
+    phase_sums sums[MOST_PHASES] = {0};
+    weigh_steps(s, s->work.view.use);
+    sum_phases(s, first, phases, sums);
+    int64_t best_start = 0, length = 1;
+    float best = 0, relative = 0;
+    for (int64_t start = 0; start < phases; start++) {
+        phase_sums run = {0};
+        for (int64_t count = 1, at = start; count <= phases * 3 / 4; count++) {
+            run.score += sums[at].score, run.sum += sums[at].sum;
+            run.squares += sums[at].squares, run.relative += sums[at].relative;
+            at = at + 1 < phases ? at + 1 : 0;
+            const float match = match_of(run.score, run.sum, run.squares, s->weights);
+            if (match > best && count * 7 >= phases)
+                best = match, best_start = start, length = count, relative = run.relative;
+        }
+    }
+    const float inside = (float)length / (float)phases;
+    *fall = -relative / (inside * (1 - inside) * (float)s->work.steps);
+    for (int64_t step = 0; step < cycle; step++) {
+        const bool bypassed = (step * phases / cycle - best_start + phases) % phases < length;
+        for (int64_t t = step; t < s->work.steps; t += cycle)
+            s->work.values[t] = bypassed ? s->work.view.use[t] : 0;
+    }
+    return best;
+}
+
+static void suppose_hours(search *s) {
+    float fall;
+    const float match = find_hours(s, 0, &fall);
+    gs_hypothesis draft = gs_hypothesis_draft(s->work.view.row, GS_CAUSE_HOURS,
+                                              grade_of_hours(fall), GS_HIDES_PART_TIME);
+    if (match < least_match)
+        s->work.all->passed_over[draft.cause][draft.grade]++;
+    else
+        add_hours(&s->work, &draft, fall);
+}
+
+// The hours are sought in the last quarter of the period, and then their onset.
+static void suppose_hours_from(search *s) {
+    const int64_t cycle = s->work.all->books->cycle;
+    float fall, match;
+    find_hours(s, s->work.steps * 3 / 4 / cycle * cycle, &fall);
+    weigh_steps(s, s->work.values);
+    const int64_t onset = find_onset(s, 1, &match);
+    if (onset < 0)
+        return;
+    fall = fall_within(&s->work, onset);
+    gs_hypothesis draft = gs_hypothesis_draft(s->work.view.row, GS_CAUSE_HOURS_FROM,
+                                              grade_of_hours(fall), GS_HIDES_PART_TIME);
+    draft.onset = (int32_t)onset;
+    if (match < least_match || draft.grade < 2)
+        s->work.all->passed_over[draft.cause][draft.grade]++;
+    else
+        add_hours(&s->work, &draft, fall);
+}
+
+static void suppose_onset(search *s) {
+    const gs_meter_view *view = &s->work.view;
+    weigh_steps(s, view->use);
+    float match;
+    const int64_t onset = find_onset(s, 3, &match);
+    if (onset < 0)
+        return;
     const gs_own_change change = gs_meter_view_change(view, onset, 1);
     gs_hypothesis draft = gs_hypothesis_draft(view->row, GS_CAUSE_SHARE_FROM_LOSS,
                                               gs_grade_of_change(change), GS_HIDES_FIXED_SHARE);
     draft.onset = (int32_t)onset;
-    if (s->score[onset] < least_match || change.size < 0.05f) {
+    if (match < least_match || change.size < 0.05f) {
         s->work.all->passed_over[draft.cause][draft.grade]++;
         return;
     }
@@ -153,7 +224,7 @@ static void suppose_silent(gs_meter_work *work) {
         work->view.row, GS_CAUSE_SILENT,
         gs_grade_of(wander, (gs_grade_limits){0.04f, 0.08f, 0.14f, 0.25f}), GS_HIDES_EVERYTHING);
     for (int64_t t = 0; t < work->steps; t++)
-        work->values[t] = fabsf(books->supplied[t]) / (float)books->meters;
+        work->values[t] = books->load[t] / (float)books->meters;
     gs_hypothesis_set_column(work->all, &draft, work->values);
     gs_hypotheses_add_broadly(work->all, &draft, 0.9f);
 }
@@ -180,8 +251,11 @@ void gs_suppose_from_residuals(gs_hypotheses *all, const gs_area *area, const fl
             continue;
         }
         choose_pull(&s, residuals);
-        weigh_steps(&s);
-        suppose_hours(&s);
+
+        if (all->books->cycle >= 3) {
+            suppose_hours(&s);
+            suppose_hours_from(&s);
+        }
         suppose_onset(&s);
     }
 }

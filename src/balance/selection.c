@@ -26,6 +26,7 @@ typedef struct {
     int32_t *index, *column, *owner, *first;
     float *mean, *variance, *prior, *information, *score, *log_odds, *coefficient, *odds;
     float *trust;     // in the evidence: one over the inflation
+    float tail;       // a log Bayes factor beyond this grows ever more slowly
     bool weighed;     // the arrays are those of the fit as it is
     float top, total; // the odds are relative to the log-odds `top`
 } selection;
@@ -73,6 +74,8 @@ void gs_measure_inflation(gs_hypotheses *all) {
 static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
     const int32_t count = (int32_t)all->count, owners = (int32_t)all->books->rows + GS_OTHER_OWNERS;
     selection s = {all, all->fit, count, owners, .seats = gs_selection_room(all->books)};
+    // Where the noise is not as modelled, chance matches also have heavier tails, like Student's.
+    s.tail = 4 + 20 / (all->inflation[0] - 0.98f);
     while (s.fixed < s.fit->count && s.fit->terms[s.fixed].tag < 0)
         s.fixed++;
     int32_t **numbers[] = {&s.index, &s.column, &s.owner};
@@ -105,6 +108,7 @@ GS_VECTORISED static void find_log_odds(const selection *s, int32_t first, int32
     const float *means = s->mean, *variances = s->variance, *priors = s->prior;
     const float *informations = s->information, *scores = s->score, *trusts = s->trust;
     float *log_odds = s->log_odds, *coefficients = s->coefficient;
+    const float tail = s->tail, per_tail = 1 / tail;
 #pragma GCC ivdep
     for (int32_t i = first; i < end; i++) {
         const float mean = means[i], variance = variances[i], score = scores[i] * trusts[i];
@@ -112,7 +116,9 @@ GS_VECTORISED static void find_log_odds(const selection *s, int32_t first, int32
         const float spread = 1 + variance * information, shrink = 1 / spread;
         const float coefficient = (mean + variance * score) * shrink;
         const float gain = coefficient * score + mean * (score - mean * information) * shrink;
-        const float value = priors[i] + 0.5f * (gain - gs_log(spread));
+        const float factor = 0.5f * (gain - gs_log(spread));
+        const float value =
+            priors[i] + (factor > 0 ? tail * gs_log(1 + factor * per_tail) : factor);
         const bool sound = (coefficient * mean > least_size * mean * mean) & (fabsf(value) < 1e29f);
         coefficients[i] = sound ? coefficient : 0;
         log_odds[i] = sound ? value : impossible;

@@ -24,15 +24,17 @@ static void suppose_fixed_share(gs_meter_work *work) {
         memcpy(work->values, read, work->steps * sizeof *read);
         gs_hypothesis_set_column(work->all, &draft, work->values);
     }
-    gs_hypotheses_add(work->all, &draft, -1, 0.04f, 1);
+    gs_hypotheses_add(work->all, &draft, -gs_with_line_loss(work->all->priors), 0.04f, 1);
 }
 
-// A share that varies: its mean, and the standard deviation of its logarithm.
+// A share that varies. The standard deviation of its logarithm is so much of the meter's roughness,
+// within limits.
 typedef struct {
-    float shown, spread;
+    float mean, of_roughness, least_spread, most_spread;
 } varying_share;
 
-static const varying_share mild = {0.5f, 0.24f}, wild = {0.45f, 0.52f};
+static const varying_share mild = {0.5f, 0.68f, 0.12f, 0.22f}, marked = {0.5f, 0.85f, 0.18f, 0.36f},
+                           wild = {0.45f, 0.92f, 0.45f, 0.7f};
 
 // A reading that is surprisingly high probably had a large share, and hides less. So the part of
 // the surprise that the share accounts for is taken out, which leaves an estimate of the use. A
@@ -40,8 +42,9 @@ static const varying_share mild = {0.5f, 0.24f}, wild = {0.45f, 0.52f};
 GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis *draft,
                                              varying_share share) {
     const float *use = work->view.use, *surprise = work->surprise;
-    const float ratio = share.spread / work->roughness,
-                limit = 2 * fmaxf(work->roughness, share.spread);
+    const float spread =
+        fmaxf(share.least_spread, fminf(share.most_spread, share.of_roughness * work->roughness));
+    const float ratio = spread / work->roughness, limit = 2 * fmaxf(work->roughness, spread);
     const float part = fminf(0.85f, ratio * ratio);
     float *values = work->values;
     for (int64_t t = 0; t < work->steps; t++) {
@@ -51,25 +54,67 @@ GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis 
         values[t] = use[t] * gs_exp(-part * bounded);
     }
     const float scale = work->view.mean * (float)work->steps / gs_array_sum(values, work->steps);
-    const float per_hidden = 1 / (1 - share.shown);
+    const float per_hidden = 1 / (1 - share.mean);
     for (int64_t t = 0; t < work->steps; t++)
-        values[t] = (scale * values[t] - share.shown * use[t]) * per_hidden;
+        values[t] = (scale * values[t] - share.mean * use[t]) * per_hidden;
     gs_hypothesis_set_column(work->all, draft, values);
 }
 
 static void suppose_varying_share(gs_meter_work *work) {
-    gs_hypothesis draft = gs_hypothesis_draft(
-        work->view.row, GS_CAUSE_VARYING,
-        gs_grade_of(work->roughness, (gs_grade_limits){0.17f, 0.22f, 0.28f, 0.38f}),
-        GS_HIDES_VARYING_SHARE);
+    gs_hypothesis draft =
+        gs_hypothesis_draft(work->view.row, GS_CAUSE_VARYING, 0, GS_HIDES_VARYING_SHARE);
+    draft.weight = 0.5f;
     set_varying_column(work, &draft, mild);
     gs_hypotheses_add_broadly(work->all, &draft, 1);
-    draft.cause = GS_CAUSE_WILDLY_VARYING;
-    draft.grade = gs_grade_of(work->roughness, (gs_grade_limits){0.3f, 0.4f, 0.5f, 0.62f});
-    if (draft.grade < 1)
+    set_varying_column(work, &draft, marked);
+    gs_hypotheses_add_broadly(work->all, &draft, 1);
+    draft.weight = 1;
+    if (work->roughness < 0.33f)
         return;
+    draft.cause = GS_CAUSE_WILDLY_VARYING;
     set_varying_column(work, &draft, wild);
     gs_hypotheses_add_broadly(work->all, &draft, 1.2f);
+}
+
+// A household has quiet spells and a few large surprises. A share that varies leaves no spell
+// quiet, and makes the surprises more alike in size. This measure grows with both.
+GS_VECTORISED static float restlessness_of(const gs_meter_work *work) {
+    enum { SPELL = 14 };
+    const int64_t spells = gs_min(work->steps / SPELL, GS_SAMPLE_SIZE);
+    if (spells < 3)
+        return work->roughness;
+    float *squares = work->view.room, means[GS_SAMPLE_SIZE];
+    for (int64_t t = 0; t < work->steps; t++)
+        squares[t] = work->surprise[t] * work->surprise[t];
+    for (int64_t i = 0; i < spells; i++)
+        means[i] =
+            gs_array_sum(squares + gs_even_start(work->steps - SPELL, spells - 1, i), SPELL) /
+            SPELL;
+    gs_sorted_sample sample;
+    gs_sort_sample(means, spells, &sample);
+    const int quietest = (sample.count + 7) / 8;
+    const float quiet = gs_array_sum(sample.values, quietest) / (float)quietest;
+    const float sum = gs_array_sum(squares, work->steps) + 1e-6f;
+    const float kurtosis =
+        gs_array_dot(squares, squares, work->steps) * (float)work->steps / (sum * sum);
+    return sqrtf(quiet * 3 / fmaxf(kurtosis, 2));
+}
+
+// How restless a household is depends on the step and the country, so it is compared with its area.
+static void grade_varying_shares(gs_hypotheses *all, const float *restlessness, float *room) {
+    const int64_t count = gs_copy_observed(restlessness, all->books->meters, room);
+    gs_sorted_sample sample;
+    gs_sort_sample(room, count, &sample);
+    const float usual =
+        count < 8 ? (all->books->days[0] < 1 ? 0.2f : 0.11f) : gs_quantile(&sample, 0.5f);
+    for (gs_hypothesis *item = all->items; item < all->items + all->count; item++) {
+        if (item->cause != GS_CAUSE_VARYING && item->cause != GS_CAUSE_WILDLY_VARYING)
+            continue;
+        const float scale = item->cause == GS_CAUSE_VARYING ? usual : 1.5f * usual;
+        gs_hypothesis_set_grade(all, item,
+                                gs_grade_of(restlessness[item->owner] / (scale + 1e-3f),
+                                            (gs_grade_limits){1.1f, 1.35f, 1.6f, 1.9f}));
+    }
 }
 
 // What the meter would have read at its earlier level and hours, less what it did read. That covers
@@ -101,6 +146,19 @@ GS_VECTORISED static void suppose_shortfall(gs_meter_work *work, gs_hypothesis d
         gs_hypotheses_add(work->all, &draft, 1, 0.3f, 1);
 }
 
+// An appliance that is wired in before the meter takes the same amount off every reading.
+static void suppose_steady_amount(gs_meter_work *work, gs_hypothesis draft, gs_own_change change) {
+    const int64_t later = work->steps - draft.onset;
+    const float after = gs_array_sum(work->view.use + draft.onset, later) / (float)later;
+    const float before =
+        (work->view.mean * (float)work->steps - after * (float)later) / (float)draft.onset;
+    for (int64_t t = 0; t < work->steps; t++)
+        work->values[t] = before * (1 - gs_exp(-change.size));
+    draft.cause = GS_CAUSE_AMOUNT_FROM;
+    gs_hypothesis_set_column(work->all, &draft, work->values);
+    gs_hypotheses_add(work->all, &draft, 0.8f, 0.3f, 1);
+}
+
 static void suppose_fall(gs_meter_work *work, int64_t step) {
     const gs_own_change change = gs_meter_view_change(&work->view, step, 1);
     gs_hypothesis draft = gs_hypothesis_draft(work->view.row, GS_CAUSE_SHARE_FROM,
@@ -115,12 +173,13 @@ static void suppose_fall(gs_meter_work *work, int64_t step) {
     draft.cause = GS_CAUSE_VARYING_FROM, draft.hiding = GS_HIDES_VARYING_SHARE;
     set_varying_column(work, &draft, mild);
     gs_add_with_own_size(work, &draft, change);
-    if (work->roughness > 0.3f) {
+    if (work->roughness > 0.25f) {
         draft.cause = GS_CAUSE_WILDLY_VARYING_FROM;
         set_varying_column(work, &draft, wild);
         gs_add_with_own_size(work, &draft, change);
     }
     suppose_shortfall(work, draft);
+    suppose_steady_amount(work, draft, change);
 }
 
 // A theft that was ended, as by a new meter.
@@ -246,12 +305,15 @@ void gs_suppose_tampering(gs_hypotheses *all, const gs_area *area, int32_t *fall
     const gs_change_finder *finder = gs_change_finder_create(
         scratch, work.steps, books->meters < 8 ? books->supplied : books->shape,
         gs_max(2, work.view.reach / 4));
+    float *restlessness = GS_NEW(scratch, float, 2 * books->meters);
     for (int64_t row = 0; row < books->meters; row++) {
         falls[row] = -1;
+        restlessness[row] = NAN;
         if (!gs_count_observed(area->readings[row], work.steps) ||
             !gs_meter_view_take(&work.view, row))
             continue;
         work.roughness = gs_meter_view_surprise(&work.view, work.surprise);
+        restlessness[row] = restlessness_of(&work);
         suppose_fixed_share(&work);
         suppose_varying_share(&work);
         const gs_changes changes = gs_find_changes(finder, work.view.use);
@@ -267,4 +329,5 @@ void gs_suppose_tampering(gs_hypotheses *all, const gs_area *area, int32_t *fall
         suppose_zeros(&work);
         suppose_dips(&work);
     }
+    grade_varying_shares(all, restlessness, restlessness + books->meters);
 }

@@ -4,6 +4,7 @@
 #include "src/page/escape.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void gs_print_data_set(gs_call *call) {
     const json_t *result = call->result;
@@ -30,6 +31,18 @@ static void print_figure(const json_t *result, const char *path, const char *tit
         printf("%-36s %12.6g\n", title, gs_number_at(result, path));
 }
 
+static void print_repairs(gs_pool *pool, json_t *repairs) {
+    printf("repairs%s\n", json_object_size(repairs) ? "" : ": none");
+    const char *name;
+    const json_t *count;
+    json_object_foreach (repairs, name, count) {
+        char *title = gs_format(pool, "  %s", name);
+        for (char *at = title; (at = strchr(at, '_'));)
+            *at = ' ';
+        print_count(title, json_integer_value(count), 0);
+    }
+}
+
 static void print_data(gs_pool *pool, const json_t *result) {
     const int64_t meters = gs_count_at(result, "meters"), steps = gs_count_at(result, "steps");
     printf("data set: %s, up to %s\n", gs_text_at(pool, result, "period"),
@@ -52,6 +65,7 @@ static void print_data(gs_pool *pool, const json_t *result) {
     print_figure(result, "quality.largest_kwh", "  largest, kWh", 0);
     print_figure(result, "quality.thin_steps", "steps that most meters lack", steps);
     print_figure(result, "quality.longest_gap", "longest gap within a meter, in steps", 0);
+    print_repairs(pool, gs_at(result, "repairs"));
     printf("checksum %s\n", gs_text_at(pool, result, "checksum"));
 }
 

@@ -36,7 +36,9 @@ static void put_quality(json_t *quality, const gs_survey *survey, const gs_colum
 
 static gs_status describe_data(gs_call *call) {
     gs_source source;
-    GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, &call->input, &source));
+    gs_repairs *repairs = GS_NEW(call->pool, gs_repairs, 1);
+    GS_TRY(gs_input_open_counted(call->job, call->pool, &call->options, &call->input, repairs,
+                                 &source));
     gs_survey survey;
     GS_TRY(gs_survey_take(call->job, &source, &survey));
     const gs_columns *calendar = &source.calendar;
@@ -45,6 +47,10 @@ static gs_status describe_data(gs_call *call) {
                 gs_column_name(call->pool, calendar, calendar->steps - 1));
     gs_put_checksum(call->result, "checksum", survey.census.checksum);
     put_quality(gs_put_object(call->result, "quality"), &survey, calendar);
+    json_t *counts = gs_put_object(call->result, "repairs");
+    for (int kind = 0; kind < GS_REPAIR_KINDS; kind++)
+        if (repairs->count[kind])
+            gs_put_count(counts, gs_repair_titles[kind].name, repairs->count[kind]);
     return GS_OK;
 }
 

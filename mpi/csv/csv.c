@@ -80,6 +80,8 @@ static gs_status split_next(gs_csv *csv, const gs_csv_file *file, bool *found, g
         const char *next = at < end ? gs_split_row(&csv->row, at, end) : NULL;
         if ((*found = next != NULL)) {
             csv->used = next - stream->bytes;
+            if (stream->ended && next == end && stream->splittable && gs_is_digit(end[-2]))
+                csv->seen.cut_file = gs_min(csv->seen.cut_file, csv->current);
             break;
         }
         if (stream->ended)
@@ -116,20 +118,22 @@ static bool is_filler(const gs_csv_row *row, const gs_header *header) {
     const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
     while (cell < end && !cell->size)
         cell++;
-    return cell == end || is_total(cell, end, header->decimal) || repeats_header(row, header);
+    return cell == end || (!header->is_nem12 &&
+                           (is_total(cell, end, header->decimal) || repeats_header(row, header)));
 }
 
 static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {
     int64_t count = csv->row.count;
     while (count > header->count && count <= csv->row.capacity && !csv->row.cells[count - 1].size)
         count--;
-    if (count == header->count)
+    if (count == header->count || header->is_nem12)
         return GS_OK;
     const char *cause =
         gs_format(csv->pool, "the row has %" PRId64 " cell%s, but the header has %" PRId64 "; %s",
                   count, count == 1 ? "" : "s", header->count,
-                  count < header->count ? "complete the row or remove it"
-                                        : "put quotes around a cell that holds the separator");
+                  count < header->count
+                      ? "complete the row or, if the header is another line, give --header-row"
+                      : "put quotes around a cell that holds the separator");
     return refuse_row(csv, cause, error);
 }
 
@@ -154,7 +158,9 @@ void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
     const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
     while (at < end && gs_ends_line(*at))
         at++;
-    const char *own_end = stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size);
+    // The very last row is left to gs_csv_next, which sees whether it is whole.
+    const char *own_end =
+        stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size - stream->ended);
     // Runs grow only while they succeed, so that an uneven file wastes little.
     const int64_t most = gs_min(GS_RUN_ROWS, 4 * csv->last_run + 1);
     run->even = gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most);
@@ -164,4 +170,23 @@ void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
 
 void gs_csv_skip_to(gs_csv *csv, int64_t offset) {
     csv->used = offset - csv->stream->offset;
+}
+
+gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
+                           void (*visit)(void *self, const gs_cell *cells), void *self,
+                           gs_error *error) {
+    gs_csv_restart(csv, file);
+    for (bool found;;) {
+        GS_TRY(gs_csv_next(csv, &found, error));
+        if (!found || csv->current != file)
+            break;
+        visit(self, csv->row.cells);
+        gs_csv_run run;
+        gs_csv_peek(csv, &run);
+        for (int64_t i = 0; i < run.even.count; i++)
+            visit(self, run.even.cells + i * run.even.stride);
+        gs_csv_skip_to(csv, gs_run_offset(&run, run.even.count));
+    }
+    gs_csv_restart(csv, 0);
+    return GS_OK;
 }

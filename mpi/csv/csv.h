@@ -1,7 +1,8 @@
 // The rows of one or more CSV files, shared out among the ranks.
 //
 // Laid end to end, the files are cut into even ranges of bytes, and a rank reads the rows that
-// start in its range. A file that is gzipped or converted cannot be cut, and goes to one rank.
+// start in its range. A file that is compressed or converted cannot be cut, and goes to one rank.
+// So does one in NEM12, whose rows depend on those before them.
 #pragma once
 
 #include "mpi/files/file_list.h"
@@ -30,11 +31,12 @@ typedef struct {
     int64_t first_own, end_own; // the files in this rank's share
     int64_t bytes;              // of all files, as they are stored
     bool to_utc;                // times with an offset are converted, because their clocks differ
-    gs_zone zone;               // of --time-zone; without it, it has no changes
+    const gs_zone *zone;        // of --time-zone, or null
     double rows_a_byte;         // at the start of the first file
 
-    // What the times that were parsed so far showed.
+    // What the rows that were read so far showed.
     struct {
+        int64_t cut_file; // the first whose last row ends in a digit, without a line end
         uint16_t short_months[GS_LAST_YEAR + 1 - GS_FIRST_YEAR]; // a bit for each date like Jan-24
         bool in_utc, elsewhere;                                  // times of day
     } seen;
@@ -51,10 +53,15 @@ typedef struct {
     int64_t used; // of the stream's lines
 } gs_csv;
 
-// Collective. `expected` is as for gs_header_read.
+// Collective. `expected` lists names that the header is likely to hold.
 gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
                       const gs_listed_file *files, int64_t file_count, const char *expected,
                       gs_csv **csv);
+
+// The same for readings, of whose header the options may say more.
+gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                             const gs_listed_file *files, int64_t file_count,
+                             const gs_header_hints *hints, gs_csv **csv);
 
 // The rest is not collective.
 
@@ -79,6 +86,12 @@ static inline int64_t gs_run_offset(const gs_csv_run *run, int64_t row) {
 void gs_csv_peek(gs_csv *csv, gs_csv_run *run);
 // Makes the row at one of a run's offsets the next one.
 void gs_csv_skip_to(gs_csv *csv, int64_t offset);
+
+// Shows `visit` the cells of each of this rank's rows in one file, and perhaps those of filler
+// rows. Afterwards the next row is the first of all.
+gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
+                           void (*visit)(void *self, const gs_cell *cells), void *self,
+                           gs_error *error);
 
 enum { GS_OFFSET_BITS = 43 };
 

@@ -57,29 +57,41 @@ static void note_spelling(gs_csv *csv, const gs_moment *moment) {
                                                         : &csv->seen.elsewhere) = true;
 }
 
-static gs_parse_result parse_time(gs_csv *csv, int64_t file, gs_cell text, gs_moment *moment) {
-    const gs_parse_result result = gs_parse_time(text, csv->files[file].date_orders, moment);
-    if (result == GS_PARSED)
-        note_spelling(csv, moment);
-    if (result != GS_PARSED || !moment->has_offset || !(csv->options->time_zone || csv->to_utc))
-        return result;
+// False if that takes it out of range.
+static bool move_to_clock(gs_csv *csv, gs_moment *moment) {
+    note_spelling(csv, moment);
     const int64_t instant = moment->time - 60L * moment->offset_minutes;
-    gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(&csv->zone, instant));
-    return moment->time < 0 ? GS_OUT_OF_RANGE : GS_PARSED;
+    if (moment->has_offset && (csv->zone || csv->to_utc))
+        gs_move_to_clock(moment, csv->to_utc ? 0 : gs_zone_offset(csv->zone, instant));
+    return moment->time >= 0;
 }
 
-gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
-                      gs_error *error) {
-    const gs_parse_result result = parse_time(csv, csv->current, text, moment);
+gs_status gs_csv_written_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
+                              gs_error *error) {
+    const gs_parse_result result =
+        gs_parse_time(text, csv->files[csv->current].date_orders, moment);
     return result == GS_PARSED
                ? GS_OK
                : gs_csv_refuse(csv, column, time_complaint(csv, text, result), error);
 }
 
+gs_status gs_csv_move_to_clock(gs_csv *csv, int64_t column, gs_moment *moment, gs_error *error) {
+    return move_to_clock(csv, moment)
+               ? GS_OK
+               : gs_csv_refuse(csv, column, "lies before 1970; correct it", error);
+}
+
+gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
+                      gs_error *error) {
+    GS_TRY(gs_csv_written_time(csv, column, text, moment, error));
+    return gs_csv_move_to_clock(csv, column, moment, error);
+}
+
 gs_status gs_csv_header_time(gs_csv *csv, int64_t file, int64_t column, gs_moment *moment,
                              gs_error *error) {
     const gs_cell name = gs_date_in_name(csv->files[file].header.columns[column].name);
-    const gs_parse_result result = parse_time(csv, file, name, moment);
+    gs_parse_result result = gs_parse_time(name, csv->files[file].date_orders, moment);
+    result = result == GS_PARSED && !move_to_clock(csv, moment) ? GS_OUT_OF_RANGE : result;
     return result == GS_PARSED ? GS_OK
                                : refuse_cell(csv, gs_csv_locate_header(csv, file), column, "", name,
                                              time_complaint(csv, name, result), error);
@@ -122,7 +134,10 @@ static gs_status narrow_file(gs_csv *csv, int64_t f, int64_t column, gs_error *e
         GS_TRY(gs_csv_next(csv, &found, error));
         if (!found || csv->current != f)
             break;
-        *orders = narrow(*orders, gs_date_orders(csv->row.cells[column]));
+        gs_cell from, until;
+        const bool is_range = file->header.columns[column].ranges &&
+                              gs_split_range(csv->row.cells[column], &from, &until);
+        *orders = narrow(*orders, gs_date_orders(is_range ? from : csv->row.cells[column]));
     }
     return GS_OK;
 }
@@ -188,4 +203,14 @@ void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name) {
         gs_say(job,
                "%s: its times are in UTC, and so are its days; for local days, give --time-zone",
                name);
+}
+
+void gs_csv_note_cut(gs_job *job, const gs_csv *csv) {
+    int64_t first = csv->seen.cut_file;
+    gs_min_i64(job->comm, &first, 1);
+    if (first < csv->file_count)
+        gs_say(job,
+               "%s: its last row has no line end; if the file was cut short, so may its last "
+               "number be",
+               csv->files[first].path);
 }

@@ -13,6 +13,9 @@ gs_status gs_csv_check_short_months(gs_job *job, const gs_csv *csv, const char *
 // The same. Says so if all times were in UTC.
 void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name);
 
+// The same. Says so if a file may have been cut short within its last number.
+void gs_csv_note_cut(gs_job *job, const gs_csv *csv);
+
 // The rest is not collective.
 
 // Fails with "PLACE, column N (NAME): 'CELL' COMPLAINT".
@@ -23,6 +26,10 @@ gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *er
 // `text` is that of the column, or was made from it.
 gs_status gs_csv_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
                       gs_error *error);
+// Its two halves: the time as it is written, and its move to the clock of --time-zone.
+gs_status gs_csv_written_time(gs_csv *csv, int64_t column, gs_cell text, gs_moment *moment,
+                              gs_error *error);
+gs_status gs_csv_move_to_clock(gs_csv *csv, int64_t column, gs_moment *moment, gs_error *error);
 // The time that names a column of a file.
 gs_status gs_csv_header_time(gs_csv *csv, int64_t file, int64_t column, gs_moment *moment,
                              gs_error *error);

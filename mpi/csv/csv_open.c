@@ -19,22 +19,23 @@ static int64_t count_lines(const gs_text_stream *stream) {
     return count;
 }
 
-static gs_status read_header(gs_csv *csv, gs_csv_file *file, const char *expected, bool *splittable,
-                             gs_error *error) {
-    enum { ENOUGH_LINES = 40, ENOUGH_BYTES = 4 << 20 };
+static gs_status read_header(gs_csv *csv, gs_csv_file *file, const gs_header_hints *hints,
+                             bool *splittable, gs_error *error) {
+    enum { ENOUGH_LINES = 44, ENOUGH_BYTES = 4 << 20 };
     GS_SCRATCH(scratch);
     gs_text_stream *stream;
     GS_TRY(gs_text_stream_open(scratch, file->path, csv->options->encoding, &stream, error));
-    *splittable = stream->splittable;
-    while (!stream->ended && stream->size < ENOUGH_BYTES && count_lines(stream) < ENOUGH_LINES)
+    while (!stream->ended && stream->size < ENOUGH_BYTES &&
+           count_lines(stream) < ENOUGH_LINES + hints->row)
         GS_TRY(gs_text_stream_advance(stream, 0, error));
     if (file == csv->files)
         csv->rows_a_byte =
             (double)count_lines(stream) / (double)gs_max(1, gs_byte_stream_progress(stream->file));
     const gs_cell sample = {stream->bytes, stream->size};
-    const gs_status status = gs_header_read(csv->pool, sample, expected, &file->header, error);
+    const gs_status status = gs_header_read(csv->pool, sample, hints, &file->header, error);
     if (status != GS_OK)
         return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    *splittable = stream->splittable && !file->header.is_nem12;
     if (csv->options->decimal != GS_UNSET)
         file->header.decimal = (gs_decimal_mark){".,"[csv->options->decimal], true};
     return GS_OK;
@@ -49,7 +50,7 @@ static void take_range(gs_csv_file *file, int64_t size, bool splittable, int64_t
 }
 
 static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_file *files,
-                            const char *expected, gs_error *error) {
+                            const gs_header_hints *hints, gs_error *error) {
     int64_t total = 0, start = 0;
     for (int64_t f = 0; f < csv->file_count; f++)
         csv->bytes = total += gs_max(files[f].size, 1);
@@ -60,7 +61,7 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
         const bool own = gs_max(begin, start) < gs_min(end, start + size);
         bool splittable = false;
         if (own || f == 0)
-            GS_TRY(read_header(csv, &csv->files[f], expected, &splittable, error));
+            GS_TRY(read_header(csv, &csv->files[f], hints, &splittable, error));
         if (own) {
             take_range(&csv->files[f], size, splittable, begin - start, end - start);
             csv->first_own = csv->end_own ? csv->first_own : f;
@@ -126,18 +127,28 @@ static gs_status find_open_quotes(gs_job *job, gs_csv *csv) {
 gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
                       const gs_listed_file *files, int64_t file_count, const char *expected,
                       gs_csv **csv) {
+    return gs_csv_open_hinted(job, pool, options, files, file_count,
+                              &(gs_header_hints){.expected = expected}, csv);
+}
+
+gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                             const gs_listed_file *files, int64_t file_count,
+                             const gs_header_hints *hints, gs_csv **csv) {
     gs_csv *reader = *csv = GS_NEW(pool, gs_csv, 1);
     *reader = (gs_csv){.pool = pool,
                        .options = options,
                        .files = GS_NEW(pool, gs_csv_file, file_count),
-                       .file_count = file_count};
+                       .file_count = file_count,
+                       .seen.cut_file = file_count};
     for (int64_t f = 0; f < file_count; f++)
         reader->files[f] =
             (gs_csv_file){.path = files[f].path, .date_orders = gs_allowed_date_orders(options)};
-    if (options->time_zone)
-        GS_TRY(
-            gs_job_agree(job, gs_zone_read(pool, options->time_zone, &reader->zone, &job->error)));
-    GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, expected, &job->error)));
+    if (options->time_zone) {
+        gs_zone *zone = GS_NEW(pool, gs_zone, 1);
+        GS_TRY(gs_job_agree(job, gs_zone_read(pool, options->time_zone, zone, &job->error)));
+        reader->zone = zone;
+    }
+    GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, hints, &job->error)));
     gs_csv_restart(reader, 0);
     return find_open_quotes(job, reader);
 }

@@ -1,77 +1,90 @@
 // Serves readings that first had to be gathered by meter, on the calendar that their times suggest.
-#include "mpi/input/gathering.h"
-
 #include "mpi/comm/directory.h"
+#include "mpi/input/conflicts.h"
 #include "src/base/numeric.h"
 
 enum { COUNTS = UINT16_MAX + 1 };
 
 typedef struct {
-    gs_pool *pool;
-    gs_meter_files input;
+    gs_meter_files *input;
     gs_gathering gathered;
     const gs_meter *meters;
     int64_t count, served;
-    gs_assembler *assembler;
-    int64_t full_count; // of finer readings in a step that was wholly observed; 0 if unknown
-    gs_block buffer;    // its count is the capacity
-    gs_reading *readings;
-    int32_t *steps;
-    int64_t reading_capacity, step_capacity;
+    bool drops_labels;
+    const gs_form *short_cut; // the usual form, if it has one
+    gs_step_finder finder;
+    gs_block buffer; // its count is the capacity
 } gathered_source;
 
-// Collective. The gaps between the readings of a keyed sample of meters.
-static uint32_t *sample_gaps(gs_pool *pool, gs_comm *comm, gathered_source *self, int64_t *count) {
+// Collective. The lengths of the readings of a keyed sample of meters, or else the gaps between
+// them.
+static int64_t *sample_gaps(gs_pool *pool, gs_comm *comm, gathered_source *self, int64_t *count) {
     enum { ENOUGH_METERS = 32, ENOUGH_READINGS = 30000 };
     const int64_t one_in =
         gs_max(1, gs_min(gs_total(comm, self->count) / ENOUGH_METERS,
                          gs_total(comm, self->gathered.readings) / ENOUGH_READINGS));
-    int64_t own = 0, capacity = 0;
-    uint32_t *gaps = NULL;
+    const gs_form *forms = self->gathered.forms->items;
+    int64_t own = 0, capacity = 0, *gaps = NULL;
     for (int64_t m = 0, held; m < self->count; m++) {
         if (self->meters[m].key % (uint64_t)one_in)
             continue;
-        const gs_reading *readings = gs_buckets_readings(self->gathered.shelf, m, &held);
-        gaps = gs_reserve(pool, gaps, &capacity, own + held, sizeof *gaps);
+        const gs_reading *readings = gs_buckets_readings(self->gathered.buckets, m, &held);
+        gaps = gs_reserve(pool, gaps, &capacity, own + held + 1, sizeof *gaps);
         for (int64_t i = 0; i < held; i++)
-            gaps[own + i] = readings[i].time;
-        own += gs_times_to_gaps(gaps + own, held);
+            if (forms[readings[i].form].seconds)
+                gaps[own++] = forms[readings[i].form].seconds;
+        int64_t times = 0;
+        for (int64_t i = 0; i < held; i++)
+            if (!forms[readings[i].form].seconds)
+                gaps[own + times++] = readings[i].time;
+        own += gs_times_to_gaps(gaps + own, times);
     }
     return gs_gather_all(pool, comm, gaps, own, sizeof *gaps, count);
 }
 
 // Collective. Most ranks have seen most times, so each time's owner drops its repeats first.
-static uint32_t *all_times(gs_pool *pool, gs_comm *comm, gs_known_cells *known, int64_t *count) {
-    const uint32_t *seen = gs_seen_times(known, count);
+static int64_t *all_marks(gs_pool *pool, gs_comm *comm, gs_known_cells *known, int64_t *count) {
+    const int64_t *seen = gs_seen_marks(known, count);
     int *owners = GS_NEW(pool, int, *count);
     for (int64_t i = 0; i < *count; i++)
-        owners[i] = gs_owner(comm, gs_draw(0, seen[i]));
+        owners[i] = gs_owner(comm, gs_draw(0, (uint64_t)seen[i]));
     const gs_route route = gs_route_plan(pool, comm, owners, *count);
-    uint32_t *own = gs_route_deliver(pool, &route, seen, sizeof *seen);
-    return gs_gather_all(pool, comm, own, gs_distinct_times(own, route.received), sizeof *own,
-                         count);
+    int64_t *own = gs_route_deliver(pool, &route, seen, sizeof *seen);
+    int64_t *all =
+        gs_gather_all(pool, comm, own, gs_distinct_times(own, route.received), sizeof *own, count);
+    *count = gs_distinct_times(all, *count);
+    return all;
 }
 
-static gs_status find_grid(gs_job *job, gs_pool *pool, gathered_source *self) {
-    GS_SCRATCH(scratch);
-    int64_t count, gap_count;
-    uint32_t *times = all_times(scratch, job->comm, &self->gathered.batch->known, &count);
-    if (!count)
-        return GS_FAIL(&job->error, "%s: it holds no meters", self->input.name);
-    const int64_t stray = gs_stray_time(times, &count);
-    if (stray >= 0) {
-        const char *line =
-            gs_locate_reading(job, &self->gathered, &(gs_wanted_reading){0, {0, (uint32_t)stray}});
-        return GS_FAIL(&job->error, "%s: %s " GS_STRAY_COMPLAINT, line,
-                       gs_format_time(stray, false).text);
-    }
-    uint32_t *gaps = sample_gaps(scratch, job->comm, self, &gap_count);
-    if (!gap_count)
-        gap_count = gs_times_to_gaps(gaps = gs_copy(scratch, times, count, sizeof *times), count);
-    const gs_columns grid = gs_grid_over(times, count, gs_usual_step(gaps, gap_count, count));
-    return gs_error_within(&job->error,
-                           gs_meter_files_set_grid(pool, &self->input, &grid, &job->error),
-                           self->input.name);
+static bool has_left_over_id(const gs_layout *layout) {
+    for (int i = 0; i < layout->watched_count; i++)
+        if (layout->watched[i].reason == GS_WATCH_ID)
+            return true;
+    return false;
+}
+
+// Collective. Real meters are read at the same times. A few that take turns are one meter's
+// statuses, and as many as there are rows are the rows' numbers.
+static gs_status check_ids(gs_job *job, gathered_source *self, const gs_times_seen *seen) {
+    enum { FEW_METERS = 12 };
+    gs_meter_files *input = self->input;
+    const int64_t meters = gs_total(job->comm, self->count), files = input->csv->file_count;
+    const int64_t readings = gs_total(job->comm, self->gathered.readings);
+    const int64_t span =
+        gs_marked_time(seen->marks[seen->mark_count - 1]) - gs_marked_time(*seen->marks);
+    const bool take_turns = meters > files && 5 * readings < 6 * seen->mark_count &&
+                            span <= 2L * GS_DAY * seen->mark_count;
+    const bool number_rows = take_turns && meters == readings && meters > FEW_METERS;
+    const gs_layout *layout = &input->files[0].layout;
+    input->id_is_refuted =
+        has_left_over_id(layout) && take_turns && (number_rows || meters <= FEW_METERS * files);
+    if (number_rows && !input->id_is_refuted && !input->csv->options->id_column &&
+        layout->kind == GS_LONG)
+        return GS_FAIL(&job->error,
+                       "%s: no two rows have the same ID, so it seems to number the rows; give "
+                       "--id-column none if the file is one meter, or name the column of meters",
+                       input->name);
+    return GS_OK;
 }
 
 // Collective. The commonest count, since the largest is that of the day when clocks go back.
@@ -79,91 +92,77 @@ static int64_t usual_count(gs_comm *comm, gathered_source *self) {
     GS_SCRATCH(scratch);
     int64_t *rows = GS_NEW(scratch, int64_t, COUNTS), usual = 2;
     for (int64_t m = 0, count; m < self->count; m++)
-        for (const gs_reading *readings = gs_buckets_readings(self->gathered.shelf, m, &count);
+        for (const gs_reading *readings = gs_buckets_readings(self->gathered.buckets, m, &count);
              count--;)
-            rows[readings[count].count]++;
+            rows[self->gathered.forms->items[readings[count].form].count]++;
     gs_sum_i64(comm, rows, COUNTS);
     for (int64_t count = usual; count < COUNTS; count++)
         usual = rows[count] && rows[count] >= rows[usual] ? count : usual;
     return usual - 1;
 }
 
-// Months differ in length, so one is not scaled up for holding fewer readings than another.
-static void make_up_for_counts(const gathered_source *self, gs_reading *readings, int64_t count) {
-    const bool monthly = self->assembler->grid.kind == GS_STEP_MONTHS;
-    for (gs_reading *reading = readings; reading < readings + count; reading++) {
-        const double whole = gs_whole_step(reading->value, reading->count - 1, self->full_count);
-        if (reading->count && (!monthly || isnan(whole)))
-            reading->value = whole;
+static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *self,
+                                  gs_times_seen *seen) {
+    GS_SCRATCH(scratch);
+    gs_meter_files *input = self->input;
+    gs_reading_rules rules = gs_reading_rules_of(input);
+    seen->gaps = sample_gaps(scratch, job->comm, self, &seen->gap_count);
+    gs_timeline timeline;
+    int64_t stray;
+    gs_error refusal;
+    if (gs_timeline_find(seen, &timeline, &stray, &refusal) != GS_OK) {
+        const char *place =
+            stray < 0 ? input->name : gs_locate_time(job, &self->gathered, (uint32_t)stray);
+        return GS_FAIL(&job->error, "%s: %s", place, refusal.message);
     }
+    if (input->csv->options->count_column)
+        rules.full_count = usual_count(job->comm, self);
+    input->assembler =
+        gs_assembler_create(pool, &timeline, rules, self->gathered.forms, input->repairs);
+    const gs_form *usual =
+        &self->gathered.forms->items[gs_buckets_usual_form(self->gathered.buckets)];
+    if (timeline.calendar.kind == GS_STEP_SECONDS && self->gathered.readings &&
+        gs_form_has_short_cut(&input->assembler, usual)) {
+        self->short_cut = gs_copy(pool, usual, 1, sizeof *usual);
+        self->finder = gs_step_finder_of(&timeline.calendar, usual);
+    }
+    return GS_OK;
 }
 
-static bool assemble(gathered_source *self, float *row, gs_wanted_reading clash[2]) {
-    const uint64_t key = self->meters[self->served].key;
-    int64_t count;
-    const gs_reading *as_read = gs_buckets_readings(self->gathered.shelf, self->served, &count);
-    self->readings =
-        gs_reserve(self->pool, self->readings, &self->reading_capacity, count, sizeof *as_read);
-    gs_reading *readings = memcpy(self->readings, as_read, (size_t)count * sizeof *as_read);
-    gs_assembler_drop_codes(self->assembler, readings, count);
-    if (self->full_count)
-        make_up_for_counts(self, readings, count);
-    self->steps = gs_reserve(self->pool, self->steps, &self->step_capacity, count, sizeof(int32_t));
-    gs_grid_place(&self->assembler->grid, readings, count, self->steps);
-    gs_conflict conflict;
-    if (gs_assemble(self->assembler, readings, self->steps, count, row, &conflict))
-        return true;
-    clash[0] = (gs_wanted_reading){key, as_read[conflict.first]};
-    clash[1] = (gs_wanted_reading){key, as_read[conflict.second]};
-    return false;
-}
-
-static bool serve_meter(gathered_source *self, gs_meter *meter, float *row,
-                        gs_wanted_reading clash[2]) {
-    const gs_columns *grid = &self->assembler->grid;
-    const bool laid_out = !self->assembler->cumulative &&
-                          gs_buckets_lay_out(self->gathered.shelf, self->served, grid, row) &&
-                          gs_row_is_plain(self->assembler, row);
-    if (!laid_out && !assemble(self, row, clash))
-        return false;
+static bool serve_meter(gathered_source *self, gs_meter *meter, float *row, gs_clash *clash) {
+    gs_assembler *assembler = &self->input->assembler;
+    gs_reading_buckets *buckets = self->gathered.buckets;
+    const int64_t steps = assembler->timeline.calendar.steps;
     *meter = self->meters[self->served];
-    gs_meter_fingerprint(meter, row, self->assembler->calendar.steps);
+    meter->label = self->drops_labels ? GS_UNKNOWN : meter->label;
+    if (!self->short_cut || !gs_buckets_lay_out(buckets, self->served, self->finder, steps, row) ||
+        !gs_finish_short_cut(assembler, self->short_cut, row)) {
+        int64_t count;
+        const gs_reading *readings = gs_buckets_readings(buckets, self->served, &count);
+        gs_conflict conflict;
+        if (!gs_assemble(assembler, readings, count, row, &conflict)) {
+            *clash = (gs_clash){
+                *meter, {readings[conflict.first], readings[conflict.second]}, conflict.overlap};
+            return false;
+        }
+    }
+    gs_meter_fingerprint(meter, row, steps);
     self->served++;
     return true;
-}
-
-static gs_status refuse_clash(gs_job *job, gathered_source *self, int finder,
-                              gs_wanted_reading clash[2]) {
-    gs_broadcast(job->comm, clash, 2 * sizeof *clash, finder);
-    const char *first = gs_locate_reading(job, &self->gathered, &clash[0]);
-    const char *second = gs_locate_reading(job, &self->gathered, &clash[1]);
-    if (job->comm->rank != finder)
-        return GS_OK;
-    const char *remedy = clash[0].reading.time == clash[1].reading.time
-                             ? "remove one of them"
-                             : "a meter has one reading a step, so sum them, give --time-zone if "
-                               "they are in UTC, or ingest finer meters apart with --step";
-    const int digits = self->assembler->cumulative ? 15 : 7;
-    return GS_FAIL(&job->error,
-                   "%s: meter '%s' has conflicting readings for the step at %s: %.*g here, and "
-                   "%.*g at %s; %s",
-                   second, self->meters[self->served].id,
-                   gs_format_time(clash[0].reading.time, clash[0].reading.time % GS_DAY).text,
-                   digits, clash[1].reading.value, digits, clash[0].reading.value, first, remedy);
 }
 
 static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
     gathered_source *source = self;
     *block = (gs_block){gs_min(source->buffer.count, source->count - source->served),
                         source->buffer.meters, source->buffer.values};
-    gs_wanted_reading clash[2] = {0};
+    const int64_t steps = source->input->assembler.timeline.calendar.steps;
+    gs_clash clash = {0};
     bool served = true;
     for (int64_t i = 0; i < block->count && served; i++)
-        served = serve_meter(source, &block->meters[i],
-                             block->values + i * source->assembler->calendar.steps, clash);
+        served = serve_meter(source, &block->meters[i], block->values + i * steps, &clash);
     block->last = source->served == source->count;
     const int finder = (int)gs_largest(job->comm, served ? -1 : job->comm->rank);
-    return finder < 0 ? GS_OK : refuse_clash(job, source, finder, clash);
+    return finder < 0 ? GS_OK : gs_refuse_clash(job, &source->gathered, finder, &clash);
 }
 
 static gs_status rewind_meters(gs_job *job, void *self) {
@@ -172,17 +171,27 @@ static gs_status rewind_meters(gs_job *job, void *self) {
     return GS_OK;
 }
 
-gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
+gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input,
                                   gs_source *source) {
+    GS_SCRATCH(scratch);
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
-    *self = (gathered_source){pool, *input, .assembler = input->assembler};
-    GS_TRY(gs_gather_readings(job, pool, &self->input, &self->gathered));
-    self->meters = gs_buckets_meters(self->gathered.shelf, &self->count);
-    GS_TRY(find_grid(job, pool, self));
-    if (input->csv->options->count_column)
-        self->full_count = usual_count(job->comm, self);
-    *source = gs_meter_files_source(pool, input, &self->buffer);
-    source->expected_rows = gs_total(job->comm, self->count);
+    self->input = input;
+    GS_TRY(gs_gather_readings(job, pool, input, &self->gathered));
+    self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
+    const int64_t meters = gs_total(job->comm, self->count);
+    gs_times_seen seen = {.cumulative = input->files[0].layout.cumulative, .asked = input->asked};
+    seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);
+    if (seen.mark_count)
+        GS_TRY(check_ids(job, self, &seen));
+    if (input->id_is_refuted)
+        return GS_OK;
+    GS_TRY(gs_review_unused_cells(job, input, meters, &self->drops_labels));
+    if (!seen.mark_count)
+        return GS_FAIL(&job->error, "%s: it holds no meters", input->name);
+    GS_TRY(create_assembler(job, pool, self, &seen));
+    *source =
+        gs_meter_files_source(pool, input, &input->assembler.timeline.calendar, &self->buffer);
+    source->expected_rows = meters;
     source->self = self;
     source->next = next_meters;
     source->rewind = rewind_meters;

@@ -3,16 +3,20 @@
 #include "mpi/comm/directory.h"
 #include "src/base/numeric.h"
 
-// Where the meter with each of a reader's numbers is shelved. Asking once for each meter spares
+// Where the meter with each of a reader's numbers is kept. Asking once for each meter spares
 // the owner a search for each reading.
 typedef struct {
     gs_pool *pool;
     int *ranks;
     uint32_t *positions;
     int64_t rank_capacity, position_capacity;
+    // The forms of all ranks, and the position among them of each of this rank's.
+    gs_forms *all_forms;
+    uint32_t *forms;
+    int64_t form_count;
 } addresses;
 
-static void shelve_meters(gs_comm *comm, const gs_gathering *to, addresses *book) {
+static void send_meters(gs_comm *comm, const gs_gathering *to, addresses *book) {
     GS_SCRATCH(scratch);
     const gs_known_cells *known = &to->batch->known;
     const int64_t first = known->first_new, count = known->new_count;
@@ -21,7 +25,7 @@ static void shelve_meters(gs_comm *comm, const gs_gathering *to, addresses *book
     const gs_meter *meters = gs_route_deliver(scratch, &route, known->new_meters, sizeof *meters);
     uint32_t *positions = GS_NEW(scratch, uint32_t, route.received);
     for (int64_t i = 0; i < route.received; i++)
-        positions[i] = gs_buckets_add_meter(to->shelf, &meters[i]);
+        positions[i] = gs_buckets_add_meter(to->buckets, &meters[i]);
     book->positions = gs_reserve(book->pool, book->positions, &book->position_capacity,
                                  first + count, sizeof *positions);
     gs_route_answer(&route, positions, sizeof *positions, book->positions + first);
@@ -31,14 +35,30 @@ static void shelve_meters(gs_comm *comm, const gs_gathering *to, addresses *book
         book->ranks[first + i] = gs_owner(comm, known->new_meters[i].key);
 }
 
-static void shelve_readings(gs_comm *comm, gs_gathering *to, const addresses *book) {
+// Every rank adds the new forms in the same order, and so numbers them alike.
+static void share_forms(gs_comm *comm, const gs_forms *own, addresses *book) {
     GS_SCRATCH(scratch);
-    const gs_reading *readings = to->batch->readings;
+    int64_t count;
+    const gs_form *added = gs_gather_all(scratch, comm, own->items + book->form_count,
+                                         own->count - book->form_count, sizeof *added, &count);
+    for (int64_t i = 0; i < count; i++)
+        gs_forms_add(book->all_forms, &added[i]);
+    book->forms = gs_resize(book->pool, book->forms, own->count, sizeof *book->forms);
+    for (; book->form_count < own->count; book->form_count++)
+        book->forms[book->form_count] =
+            gs_forms_add(book->all_forms, &own->items[book->form_count]);
+}
+
+static void send_readings(gs_comm *comm, gs_gathering *to, const addresses *book) {
+    GS_SCRATCH(scratch);
+    gs_reading *readings = to->batch->readings;
     uint32_t *meters = to->batch->meters;
     int64_t count = to->batch->count;
     int *ranks = comm->size > 1 ? GS_NEW(scratch, int, count) : NULL;
-    for (int64_t i = 0; ranks && i < count; i++)
+    for (int64_t i = 0; ranks && i < count; i++) {
         ranks[i] = book->ranks[meters[i]];
+        readings[i].form = book->forms[readings[i].form];
+    }
     for (int64_t i = 0; i < count; i++)
         meters[i] = book->positions[meters[i]];
     if (ranks) {
@@ -47,31 +67,41 @@ static void shelve_readings(gs_comm *comm, gs_gathering *to, const addresses *bo
         readings = gs_route_deliver(scratch, &route, readings, sizeof *readings);
         count = route.received;
     }
-    gs_buckets_add_readings(to->shelf, meters, readings, count);
+    gs_buckets_add_readings(to->buckets, meters, readings, count);
     to->readings += count;
 }
 
-static gs_status gather(gs_job *job, gs_pool *pool, const gs_meter_files *input, gs_gathering *to) {
+static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_gathering *to) {
     GS_SCRATCH(scratch);
-    addresses book = {scratch, GS_NEW(scratch, int, 0), GS_NEW(scratch, uint32_t, 0)};
-    *to = (gs_gathering){gs_buckets_create(pool, input->files[0].layout.cumulative),
-                         gs_batch_create(pool, input)};
+    addresses book = {.pool = scratch,
+                      .ranks = GS_NEW(scratch, int, 0),
+                      .positions = GS_NEW(scratch, uint32_t, 0),
+                      .all_forms = GS_NEW(pool, gs_forms, 1)};
+    *book.all_forms = gs_forms_create(pool);
+    const gs_reading_rules rules = gs_reading_rules_of(input);
+    *to = (gs_gathering){
+        .buckets = gs_buckets_create(pool, rules.cumulative || rules.repeats == GS_LAST_REPEAT),
+        .forms = book.all_forms,
+        .batch = gs_batch_create(pool, input)};
     for (bool more = true; more;) {
         const gs_status status = gs_batch_read(to->batch, &job->error);
-        int64_t any[] = {status != GS_OK, !to->batch->last, to->batch->known.new_count};
+        int64_t any[] = {status != GS_OK, !to->batch->last, to->batch->known.new_count,
+                         input->forms.count > book.form_count};
         gs_max_i64(job->comm, any, GS_COUNT(any));
         if (any[0])
             return gs_job_agree(job, status);
         more = any[1];
         if (any[2])
-            shelve_meters(job->comm, to, &book);
-        shelve_readings(job->comm, to, &book);
+            send_meters(job->comm, to, &book);
+        if (any[3])
+            share_forms(job->comm, &input->forms, &book);
+        send_readings(job->comm, to, &book);
     }
     return GS_OK;
 }
 
 // Times on several clocks have no local day in common, so they are read again as UTC.
-gs_status gs_gather_readings(gs_job *job, gs_pool *pool, const gs_meter_files *input,
+gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input,
                              gs_gathering *gathering) {
     gs_pool *first_try = gs_pool_create(pool);
     GS_TRY(gather(job, first_try, input, gathering));
@@ -82,35 +112,8 @@ gs_status gs_gather_readings(gs_job *job, gs_pool *pool, const gs_meter_files *i
     gs_say(job, "%s: its times are on several clocks, so all are put on UTC; %s", input->name,
            "for local days, give --time-zone");
     gs_pool_destroy(first_try);
+    memset(input->repairs->count, 0, sizeof input->repairs->count);
     input->csv->to_utc = true;
     gs_csv_restart(input->csv, 0);
     return gather(job, pool, input, gathering);
-}
-
-static bool row_holds(const gs_batch *row, const gs_wanted_reading *wanted) {
-    for (const gs_reading *found = row->readings; found < row->readings + row->count; found++) {
-        if (found->time != wanted->reading.time)
-            continue;
-        // The shelf may have rounded the value.
-        const double value = wanted->reading.value;
-        gs_meter meter;
-        if (!wanted->key || ((found->value == value || (float)found->value == value) &&
-                             gs_row_meter(row->known.input, &meter, &(gs_error){{0}}) == GS_OK &&
-                             meter.key == wanted->key))
-            return true;
-    }
-    return false;
-}
-
-const char *gs_locate_reading(gs_job *job, const gs_gathering *gathering,
-                              const gs_wanted_reading *wanted) {
-    gs_batch *row = gathering->batch;
-    gs_csv *csv = row->known.input->csv;
-    int64_t origin = INT64_MAX;
-    gs_csv_restart(csv, 0);
-    while (origin == INT64_MAX && gs_batch_read_row(row, &job->error) == GS_OK && !row->last)
-        origin = row_holds(row, wanted) ? (int64_t)gs_csv_origin(csv) : origin;
-    gs_min_i64(job->comm, &origin, 1);
-    return origin == INT64_MAX ? row->known.input->name
-                               : gs_csv_locate(csv->pool, csv, (uint64_t)origin);
 }

@@ -9,28 +9,61 @@
 #include "mpi/store/file_identity.h"
 #include "src/readings/period.h"
 
-static void say_unit(gs_job *job, const gs_assembler *assembler, const char *name) {
-    const gs_unit_size *unit = &gs_units[assembler->unit];
-    if (!assembler->of_power && unit->energy != assembler->unit)
-        gs_say(job, "%s: at steps of a day or more, %s is taken to mean %s", name, unit->name,
-               gs_units[unit->energy].name);
-    if (assembler->to_kwh != 1)
-        gs_say(job, "%s: the readings are in %s, and are turned into kWh", name,
-               assembler->of_power ? unit->name : gs_units[unit->energy].name);
+// What the steps of opening share.
+typedef struct {
+    const gs_input_options *options;
+    gs_period asked;
+    gs_repairs *repairs; // this rank's
+    gs_review review;
+} opening;
+
+static void say_unit(gs_job *job, const gs_meter_files *input, const gs_columns *calendar) {
+    const gs_layout *layout = &input->files[0].layout;
+    const gs_unit_size *unit = &gs_units[layout->unit];
+    const bool means_energy =
+        unit->energy != layout->unit && layout->unit_is_named && !gs_is_within_days(calendar);
+    if (layout->column[GS_ROLE_UNIT] >= 0 || layout->kind == GS_METER_COLUMNS)
+        return;
+    if (means_energy)
+        gs_say(job,
+               "%s: at steps of a day or more, %s is taken to mean %s; if it is the mean power, "
+               "give --unit %s",
+               input->name, unit->name, gs_units[unit->energy].name, unit->name);
+    const gs_unit used = means_energy ? unit->energy : layout->unit;
+    if (used != GS_KWH)
+        gs_say(job, "%s: the readings are in %s, and are turned into kWh", input->name,
+               gs_units[used].name);
 }
 
-static gs_status open_text(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                           const gs_listed_file *files, int64_t count, const char *name,
-                           gs_source *source, gs_review *review) {
-    gs_meter_files input;
-    GS_TRY(gs_meter_files_open(job, pool, options, files, count, name, &input));
-    GS_TRY((input.alike ? gs_row_source_open : gs_gathered_source_open)(job, pool, &input, source));
-    GS_TRY(gs_csv_check_short_months(job, input.csv, name));
-    gs_csv_note_utc(job, input.csv, name);
-    say_unit(job, input.assembler, name);
-    review->to_kwh = input.assembler->to_kwh;
-    review->in_text = &input.assembler->found;
-    return input.files[0].layout.column[GS_ROLE_ID] < 0 ? gs_name_rows(job, pool, source) : GS_OK;
+// The CER trial's meters are in Ireland.
+static const gs_input_options *options_for_layout(gs_pool *pool, const gs_input_options *options) {
+    gs_input_options *own = gs_copy(pool, options, 1, sizeof *options);
+    own->time_zone =
+        options->layout == GS_CER && !options->time_zone ? "Europe/Dublin" : options->time_zone;
+    return own;
+}
+
+static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_listed_file *files,
+                           int64_t count, const char *name, bool left_over_id, gs_source *source) {
+    gs_pool *attempt = gs_pool_create(pool);
+    gs_meter_files *input = GS_NEW(attempt, gs_meter_files, 1);
+    *input = (gs_meter_files){.name = name, .asked = self->asked, .repairs = self->repairs};
+    GS_TRY(gs_meter_files_open(job, attempt, options_for_layout(attempt, self->options), files,
+                               count, left_over_id, input));
+    GS_TRY(
+        (input->alike ? gs_row_source_open : gs_gathered_source_open)(job, attempt, input, source));
+    if (input->id_is_refuted) {
+        gs_say(job, "%s: those meters are never read at the same time, so that column names none",
+               name);
+        gs_pool_destroy(attempt);
+        memset(self->repairs->count, 0, sizeof self->repairs->count);
+        return open_text(job, pool, self, files, count, name, false, source);
+    }
+    GS_TRY(gs_csv_check_short_months(job, input->csv, name));
+    gs_csv_note_utc(job, input->csv, name);
+    say_unit(job, input, &source->calendar);
+    self->review.text = input;
+    return gs_rows_are_unnamed(&input->files[0].layout) ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
 static gs_status count_data_sets(gs_job *job, const char *const *paths, int count, int64_t *found) {
@@ -46,9 +79,9 @@ static gs_status count_data_sets(gs_job *job, const char *const *paths, int coun
     return gs_job_agree(job, status);
 }
 
-static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                            const char *const *paths, int path_count, gs_source *source,
-                            gs_review *review) {
+static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const char *const *paths,
+                            int path_count, gs_source *source) {
+    const gs_input_options *options = self->options;
     gs_listed_file *files;
     int64_t count;
     GS_TRY(gs_list_files(job, pool, paths, path_count, options->labels, &files, &count));
@@ -57,23 +90,30 @@ static gs_status open_files(gs_job *job, gs_pool *pool, const gs_input_options *
     int64_t data_sets;
     GS_TRY(count_data_sets(job, paths, path_count, &data_sets));
     if (!data_sets)
-        return open_text(job, pool, options, files, count, name, source, review);
+        return open_text(job, pool, self, files, count, name, true, source);
     if (data_sets < path_count)
         return GS_FAIL(&job->error, "%s: HDF5 and CSV files cannot be read together; %s", name,
                        "ingest the CSV files first");
     if (options->cumulative)
         return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
                        name);
+    if (options->where.count || options->missing_where.count || options->unit != GS_UNSET ||
+        options->stamps != GS_UNSET)
+        gs_say(job,
+               "%s: --where, --missing-where, --unit and --stamps describe CSV files, and do not "
+               "apply to a data set",
+               name);
     return gs_data_sets_open(job, pool, paths, path_count, name, source);
 }
 
-static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                             const gs_period *asked, gs_source *source) {
+static gs_status take_period(gs_job *job, gs_pool *pool, const opening *self, gs_source *source) {
+    const gs_input_options *options = self->options;
     const char *as_read = gs_columns_describe(pool, &source->calendar);
     if ((options->from || options->to) && source->calendar.kind == GS_NAMED_COLUMNS)
         return GS_FAIL(&job->error, "%s: a table of features has no dates for --from and --to",
                        source->name);
-    GS_TRY(gs_source_resample(pool, source, asked, source, &job->error));
+    GS_TRY(
+        gs_source_resample_counted(pool, source, &self->asked, self->repairs, source, &job->error));
     const char *as_used = gs_columns_describe(pool, &source->calendar);
     const bool changed = strcmp(as_read, as_used) != 0;
     gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
@@ -81,46 +121,54 @@ static gs_status take_period(gs_job *job, gs_pool *pool, const gs_input_options 
     return GS_OK;
 }
 
-// `learned` is null for a command that does not judge the readings.
+// `learned` is null for a command that does not judge the readings. `repairs` may be null.
 static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *options,
                             const gs_input *given, const gs_learned_input *learned,
-                            gs_source *source) {
+                            gs_repairs *repairs, gs_source *source) {
     GS_TIMED(job, GS_PHASE_READ);
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
-    gs_period asked;
-    GS_TRY(gs_period_parse(input, &asked, &job->error));
+    opening self = {.options = input,
+                    .repairs = GS_NEW(pool, gs_repairs, 1),
+                    .review = {.registers = learned ? GS_REFUSE_REGISTERS : GS_NOTE_REGISTERS,
+                               .expects_registers = learned && learned->registers}};
+    GS_TRY(gs_period_parse(input, &self.asked, &job->error));
+    GS_TRY(gs_repairs_parse(input->repairs, self.repairs, &job->error));
     if (input->cumulative && input->not_cumulative)
         return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, not both");
-    gs_review review = {.to_kwh = 1,
-                        .registers = learned ? GS_REFUSE_REGISTERS : GS_NOTE_REGISTERS,
-                        .expects_registers = learned && learned->registers};
     if (input->cumulative || input->not_cumulative)
-        review.registers = GS_TAKE_REGISTERS;
+        self.review.registers = GS_TAKE_REGISTERS;
     if (given->arrays)
         GS_TRY(gs_array_source_open(job, pool, input, given->arrays, source));
     else
-        GS_TRY(open_files(job, pool, input, given->paths, given->path_count, source, &review));
-    if (learned && learned->months && !asked.step && gs_step_of(&source->calendar) == GS_DAY)
-        asked.step = GS_MONTHLY;
-    review.sums_to_months = asked.step == GS_MONTHLY;
-    review.drops_bills = learned || asked.step > GS_DAY;
-    *source = gs_source_review(pool, source, review);
-    GS_TRY(take_period(job, pool, input, &asked, source));
+        GS_TRY(open_files(job, pool, &self, given->paths, given->path_count, source));
+    if (learned && learned->months && !self.asked.step && gs_step_of(&source->calendar) == GS_DAY)
+        self.asked.step = GS_MONTHLY;
+    self.review.sums_to_months = self.asked.step == GS_MONTHLY;
+    self.review.drops_bills = learned || self.asked.step > GS_DAY;
+    *source = gs_source_review(pool, source, self.review);
+    GS_TRY(take_period(job, pool, &self, source));
+    *source = gs_source_report_repairs(pool, source, self.repairs,
+                                       repairs ? repairs : GS_NEW(pool, gs_repairs, 1));
     return input->labels ? gs_labels_join(job, pool, options, source) : GS_OK;
 }
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,
                         const gs_input *given, gs_source *source) {
-    return open_input(job, pool, options, given, &(gs_learned_input){0}, source);
+    return open_input(job, pool, options, given, &(gs_learned_input){0}, NULL, source);
 }
 
 gs_status gs_input_open_for_model(gs_job *job, gs_pool *pool, const gs_options *options,
                                   const gs_input *given, gs_learned_input learned,
                                   gs_source *source) {
-    return open_input(job, pool, options, given, &learned, source);
+    return open_input(job, pool, options, given, &learned, NULL, source);
 }
 
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
                                  const gs_input *given, gs_source *source) {
-    return open_input(job, pool, options, given, NULL, source);
+    return open_input(job, pool, options, given, NULL, NULL, source);
+}
+
+gs_status gs_input_open_counted(gs_job *job, gs_pool *pool, const gs_options *options,
+                                const gs_input *given, gs_repairs *repairs, gs_source *source) {
+    return open_input(job, pool, options, given, NULL, repairs, source);
 }

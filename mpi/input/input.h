@@ -4,6 +4,7 @@
 #include "mpi/data/source.h"
 #include "mpi/input/array_source.h"
 #include "src/options/options.h"
+#include "src/readings/repairs.h"
 
 // Files and folders, or else a program's own arrays.
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     const gs_meter_arrays *arrays;
 } gs_input;
 
-// Collective. CSV files, gzipped or not, folders of them, or a data set in HDF5, with the input
+// Collective. CSV files, compressed or not, folders of them, or a data set in HDF5, with the input
 // options applied. Every meter has had gs_meter_fingerprint on the readings that it comes with.
 // Registers that are not marked as such are refused at the end of the first pass. Monthly bills
 // among daily readings are missing, unless the days are summed to months.
@@ -33,3 +34,6 @@ gs_status gs_input_open_for_model(gs_job *job, gs_pool *pool, const gs_options *
 // bills.
 gs_status gs_input_open_unjudged(gs_job *job, gs_pool *pool, const gs_options *options,
                                  const gs_input *given, gs_source *source);
+// The same. After the first pass, `repairs` holds those of all ranks; it must outlive the source.
+gs_status gs_input_open_counted(gs_job *job, gs_pool *pool, const gs_options *options,
+                                const gs_input *given, gs_repairs *repairs, gs_source *source);

@@ -1,20 +1,22 @@
 #include "mpi/input/known_cells.h"
 
+#include "mpi/input/row_times.h"
 #include "src/base/numeric.h"
-#include "src/base/random.h"
 #include "src/text/cell_tags.h"
 
 // With what a batch adds, these fit tables of 64 MB and 8 MB.
 enum { MOST_METERS = 2000000, MOST_TIMES = 250000 };
 
-gs_known_cells gs_known_cells_create(gs_pool *pool, const gs_meter_files *input) {
+gs_known_cells gs_known_cells_create(gs_pool *pool, gs_meter_files *input) {
     return (gs_known_cells){.input = input,
+                            .planned_file = -1,
                             .meters = gs_key_map_create(pool),
                             .times = gs_key_map_create(pool),
+                            .kinds = gs_key_map_create(pool),
+                            .joined = gs_key_map_create(pool),
                             .new_meters = GS_NEW(pool, gs_meter, 0),
-                            .seen_times = GS_NEW(pool, uint32_t, 0),
-                            .clocks = GS_NEW(pool, gs_clocks, 1),
-                            .joined.pool = pool};
+                            .marks = GS_NEW(pool, int64_t, 0),
+                            .clocks = GS_NEW(pool, gs_clocks, 1)};
 }
 
 void gs_known_cells_start_batch(gs_known_cells *known) {
@@ -26,87 +28,166 @@ void gs_known_cells_start_batch(gs_known_cells *known) {
     }
     if (known->times.count > MOST_TIMES)
         gs_key_map_clear(&known->times);
+    if (known->kinds.count > MOST_METERS)
+        gs_key_map_clear(&known->kinds);
 }
 
-void gs_tag_rows(const gs_known_cells *known, const gs_cell *cells, int64_t stride, int64_t count,
-                 uint64_t *meter_tags, uint64_t *time_tags) {
-    static const gs_role roles[] = {GS_ROLE_ID, GS_ROLE_LABEL, GS_ROLE_AREA, GS_ROLE_TIME,
-                                    GS_ROLE_CLOCK};
+static void plan_column(gs_tag_plan *plan, const gs_header *header, int64_t column, uint64_t role) {
+    if (column < 0)
+        return;
+    plan->columns[plan->count++] = column;
+    plan->seed = gs_draw(plan->seed + role, gs_hash_text(header->columns[column].name));
+}
+
+// The same texts mean something else in a file with other columns, or another order of dates. All
+// that goes into the seeds.
+static void plan_tags(gs_known_cells *known) {
     const gs_csv *csv = known->input->csv;
-    const gs_layout *layout = &known->input->files[csv->current].layout;
-    const int64_t *column = layout->column;
-    // The same texts mean something else in a file with other columns or another order of dates.
-    const uint64_t meter_seed = gs_draw(0, column[GS_ROLE_AREA] >= 0);
-    const uint64_t time_seed = gs_draw(
-        gs_draw(csv->files[csv->current].date_orders, layout->first_time), layout->value_count);
-    for (int64_t i = 0; i < count; i++) {
-        meter_tags[i] = meter_seed;
-        time_tags[i] = time_seed;
-    }
-    for (const gs_role *role = roles; role < roles + GS_COUNT(roles); role++)
-        if (column[*role] >= 0)
-            gs_tag_cells(cells + column[*role], stride, count,
-                         *role == GS_ROLE_TIME || *role == GS_ROLE_CLOCK ? time_tags : meter_tags);
+    const gs_meter_file *file = gs_current_file(known->input);
+    const gs_layout *layout = &file->layout;
+    const gs_header *header = &csv->files[csv->current].header;
+    const uint64_t form = gs_hash(&file->form, sizeof file->form, layout->kind);
+    gs_tag_plan *meter = &known->plans[GS_METER_TAG], *time = &known->plans[GS_TIME_TAG],
+                *kind = &known->plans[GS_KIND_TAG];
+    *meter = (gs_tag_plan){
+        .seed = gs_draw(0, layout->named_after_file ? (uint64_t)csv->current + 1 : 0)};
+    plan_column(meter, header, layout->column[GS_ROLE_ID], GS_ROLE_ID);
+    for (gs_role role = GS_ROLE_LABEL; role <= GS_ROLE_AREA; role++)
+        plan_column(meter, header, layout->column[role], role);
+    for (int i = 0; i < layout->watched_count; i++)
+        if (layout->watched[i].reason < GS_WATCH_FLAG)
+            plan_column(meter, header, layout->watched[i].column, GS_ROLES);
+    *time =
+        (gs_tag_plan){.seed = gs_draw(form + layout->stamps, csv->files[csv->current].date_orders)};
+    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_END_CLOCK; role++)
+        plan_column(time, header, layout->column[role], role);
+    int64_t columns[GS_KIND_COLUMNS];
+    *kind = (gs_tag_plan){
+        .seed = gs_draw(form + header->decimal.certain, (uint64_t)header->decimal.mark)};
+    for (int i = 0, count = gs_kind_columns(layout, columns); i < count; i++)
+        plan_column(kind, header, columns[i], GS_ROLES);
+    known->planned_file = csv->current;
 }
 
-gs_status gs_new_meter(gs_known_cells *known, uint64_t *number, gs_error *error) {
+void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_cell *cells, int64_t stride,
+                 int64_t count, uint64_t *tags) {
+    if (known->planned_file != known->input->csv->current)
+        plan_tags(known);
+    const gs_tag_plan *plan = &known->plans[tag];
+    const uint64_t seed = plan->seed;
+    for (int64_t i = 0; i < count; i++)
+        tags[i] = seed;
+    for (int i = 0; i < plan->count; i++)
+        gs_tag_cells(cells + plan->columns[i], stride, count, tags);
+}
+
+static uint64_t tag_of_row(gs_known_cells *known, gs_tag tag) {
+    uint64_t found;
+    gs_tag_rows(known, tag, known->input->csv->row.cells, 0, 1, &found);
+    return found;
+}
+
+gs_known_kind gs_kind_with_terms(gs_known_cells *known, const gs_form *terms) {
+    return (gs_forms_add(&known->input->forms, terms) + 1ull) << 2;
+}
+
+gs_status gs_known_row_kind(gs_known_cells *known, gs_known_kind *kind, gs_error *error) {
+    const uint64_t tag = tag_of_row(known, GS_KIND_TAG);
+    if (gs_key_map_get(&known->kinds, tag, kind))
+        return GS_OK;
+    gs_row_kind found;
+    GS_TRY(gs_read_row_kind(known->input, &found, error));
+    const gs_form *own = &gs_current_file(known->input)->form;
+    const bool is_own =
+        found.terms.multiplier == own->multiplier && found.terms.unit == own->unit &&
+        found.terms.count == own->count &&
+        (found.terms.flags == own->flags || gs_units[own->unit].energy == own->unit);
+    *kind = found.verdict | (is_own ? 0 : gs_kind_with_terms(known, &found.terms));
+    gs_key_map_add(&known->kinds, tag, *kind);
+    return GS_OK;
+}
+
+uint32_t gs_join_form_and_kind(gs_known_cells *known, uint32_t form, gs_known_kind kind) {
+    const uint64_t key = gs_draw(kind >> 2 << 32, form);
+    uint64_t joined;
+    if (gs_key_map_get(&known->joined, key, &joined))
+        return (uint32_t)joined;
+    gs_forms *forms = &known->input->forms;
+    const gs_form terms = forms->items[(kind >> 2) - 1];
+    joined = gs_form_with_terms(forms, form, &terms);
+    gs_key_map_add(&known->joined, key, joined);
+    return (uint32_t)joined;
+}
+
+static gs_meter *add_meter(gs_known_cells *known, uint64_t *number) {
     known->new_meters = gs_reserve(known->meters.pool, known->new_meters, &known->new_capacity,
                                    known->new_count + 1, sizeof(gs_meter));
     *number = (uint64_t)(known->first_new + known->new_count);
-    return gs_row_meter(known->input, &known->new_meters[known->new_count++], error);
+    return &known->new_meters[known->new_count++];
 }
 
-static gs_cell time_text(gs_known_cells *known, const int64_t *column) {
-    const gs_cell *cells = known->input->csv->row.cells, date = cells[column[GS_ROLE_TIME]];
-    if (column[GS_ROLE_CLOCK] < 0)
-        return date;
-    const gs_cell clock = cells[column[GS_ROLE_CLOCK]];
-    known->joined.size = 0;
-    const bool bare_hour = clock.size == 1 || clock.size == 2;
-    gs_text_add(&known->joined, "%.*s %.*s%s", (int)date.size, date.text, (int)clock.size,
-                clock.text, bare_hour ? ":00" : "");
-    return gs_cell_trim((gs_cell){known->joined.bytes, known->joined.size});
+gs_status gs_new_row_meter(gs_known_cells *known, uint64_t *number, gs_error *error) {
+    return gs_row_meter(known->input, add_meter(known, number), error);
 }
 
-static gs_status new_time(gs_known_cells *known, uint64_t *time, gs_error *error) {
-    gs_csv *csv = known->input->csv;
-    const gs_layout *layout = &known->input->files[csv->current].layout;
-    gs_moment moment;
-    GS_TRY(gs_csv_time(csv, layout->column[GS_ROLE_TIME], time_text(known, layout->column), &moment,
-                       error));
-    const gs_reading at = {0, (uint32_t)moment.time, (int16_t)moment.offset_minutes};
+gs_status gs_known_row_meter(gs_known_cells *known, uint64_t *number, gs_error *error) {
+    const uint64_t tag = tag_of_row(known, GS_METER_TAG);
+    if (gs_key_map_get(&known->meters, tag, number))
+        return GS_OK;
+    GS_TRY(gs_new_row_meter(known, number, error));
+    gs_key_map_add(&known->meters, tag, *number);
+    return GS_OK;
+}
+
+uint64_t gs_known_meter(gs_known_cells *known, const gs_meter *meter) {
+    uint64_t number;
+    if (!gs_key_map_get(&known->meters, meter->key, &number)) {
+        *add_meter(known, &number) = *meter;
+        gs_key_map_add(&known->meters, meter->key, number);
+    }
+    return number;
+}
+
+gs_status gs_known_row_time(gs_known_cells *known, uint64_t *time, gs_error *error) {
+    const uint64_t tag = tag_of_row(known, GS_TIME_TAG);
+    if (gs_key_map_get(&known->times, tag, time))
+        return GS_OK;
+    gs_row_time found;
+    GS_TRY(gs_read_row_time(known->input, &found, error));
+    *time = GS_IMPOSSIBLE_TIME;
+    if (found.time < 0)
+        return GS_OK;
+    const gs_reading at = {0, (uint32_t)found.time,
+                           gs_forms_add(&known->input->forms, &found.form)};
     memcpy(time, (const char *)&at + offsetof(gs_reading, time), sizeof *time);
-    gs_clocks_note(known->clocks, &moment);
-    for (int64_t i = 0; i < gs_max(1, layout->value_count); i++)
-        gs_note_time(known, (uint32_t)(moment.time + gs_time_into_row(layout, i)));
+    gs_key_map_add(&known->times, tag, *time);
+    gs_clocks_note(known->clocks, &found.written);
+    if (gs_current_file(known->input)->layout.kind != GS_DAYS)
+        gs_note_times(known, &at, 1);
     return GS_OK;
 }
 
-gs_status gs_meter_and_time(gs_known_cells *known, uint64_t *number, uint64_t *time,
-                            gs_error *error) {
-    uint64_t meter_tag, time_tag;
-    gs_tag_rows(known, known->input->csv->row.cells, 0, 1, &meter_tag, &time_tag);
-    if (!gs_key_map_get(&known->meters, meter_tag, number)) {
-        GS_TRY(gs_new_meter(known, number, error));
-        gs_key_map_add(&known->meters, meter_tag, *number);
+void gs_note_times(gs_known_cells *known, const gs_reading *readings, int64_t count) {
+    if (known->mark_count + count > known->mark_capacity) {
+        known->mark_count = gs_distinct_times(known->marks, known->mark_count);
+        known->marks = gs_reserve(known->times.pool, known->marks, &known->mark_capacity,
+                                  2 * (known->mark_count + count) + 1024, sizeof *known->marks);
     }
-    if (!gs_key_map_get(&known->times, time_tag, time)) {
-        GS_TRY(new_time(known, time, error));
-        gs_key_map_add(&known->times, time_tag, *time);
-    }
-    return GS_OK;
+    for (const gs_reading *at = readings; at < readings + count; at++)
+        known->marks[known->mark_count++] =
+            gs_time_mark(at->time, &known->input->forms.items[at->form]);
 }
 
-void gs_note_time(gs_known_cells *known, uint32_t time) {
-    if (known->seen_count == known->seen_capacity) {
-        known->seen_count = gs_distinct_times(known->seen_times, known->seen_count);
-        known->seen_times = gs_reserve(known->times.pool, known->seen_times, &known->seen_capacity,
-                                       2 * known->seen_count + 1024, sizeof time);
-    }
-    known->seen_times[known->seen_count++] = time;
+void gs_note_times_once(gs_known_cells *known, uint64_t tag, const gs_reading *readings,
+                        int64_t count) {
+    uint64_t seen;
+    if (gs_key_map_get(&known->times, tag, &seen))
+        return;
+    gs_key_map_add(&known->times, tag, 0);
+    gs_note_times(known, readings, count);
 }
 
-const uint32_t *gs_seen_times(gs_known_cells *known, int64_t *count) {
-    *count = known->seen_count = gs_distinct_times(known->seen_times, known->seen_count);
-    return known->seen_times;
+const int64_t *gs_seen_marks(gs_known_cells *known, int64_t *count) {
+    *count = known->mark_count = gs_distinct_times(known->marks, known->mark_count);
+    return known->marks;
 }

@@ -1,7 +1,7 @@
 #include "mpi/input/meter_files.h"
 
-#include "src/base/random.h"
-#include "src/schema/names.h"
+#include "mpi/input/row_times.h"
+#include "src/readings/error_codes.h"
 
 #include <inttypes.h>
 
@@ -16,14 +16,8 @@ static gs_status check_like_first(const gs_meter_files *input, int64_t f, gs_err
         difference = "readings with dates";
     else if (first->cumulative != layout->cumulative)
         difference = "cumulative registers";
-    else if ((first->column[GS_ROLE_ID] < 0) != (layout->column[GS_ROLE_ID] < 0))
+    else if (gs_rows_are_unnamed(first) != gs_rows_are_unnamed(layout))
         difference = "meter IDs";
-    if (!difference && first->unit != layout->unit)
-        return GS_FAIL(
-            error,
-            "%s: it is in %s, and %s in %s; ingest them apart, and read the outputs together",
-            input->csv->files[f].path, gs_units[layout->unit].name, input->csv->files[0].path,
-            gs_units[first->unit].name);
     if (!difference)
         return GS_OK;
     return GS_FAIL(error, "%s: only one of this file and %s holds %s, so they are not one data set",
@@ -45,34 +39,70 @@ static int64_t *find_stretches(gs_pool *pool, const gs_layout *layout) {
     return lengths;
 }
 
-static gs_status find_layouts(const gs_meter_files *input, int64_t *date_columns, gs_error *error) {
+static gs_status find_layouts(gs_meter_files *input, int rank, bool left_over_id, gs_error *error) {
     gs_csv *csv = input->csv;
     for (int64_t f = 0; f < csv->file_count; f++) {
-        gs_layout *layout = &input->files[f].layout;
+        gs_meter_file *file = &input->files[f];
         if (!is_known(csv, f))
             continue;
-        if (gs_layout_find(csv->pool, &csv->files[f].header, csv->options, layout, error) != GS_OK)
-            return gs_error_within(error, GS_FAILED, gs_csv_locate_header(csv, f));
+        const gs_status status = gs_layout_find(csv->pool, &csv->files[f].header, csv->options,
+                                                left_over_id, &file->layout, error);
+        if (status != GS_OK)
+            return gs_error_within(error, status, gs_csv_locate_header(csv, f));
         GS_TRY(check_like_first(input, f, error));
-        if (layout->kind == GS_FEATURES)
-            name_features(csv->pool, &csv->files[f].header, &input->files[f]);
-        input->files[f].stretches = find_stretches(csv->pool, layout);
-        date_columns[f] = layout->column[GS_ROLE_TIME];
+        if (file->layout.kind == GS_FEATURES)
+            name_features(csv->pool, &csv->files[f].header, file);
+        file->stretches = find_stretches(csv->pool, &file->layout);
+        file->form = (gs_form){.multiplier = 1,
+                               .reader = csv->options->repeats == GS_LAST_REPEAT ? rank : 0,
+                               .unit = (uint8_t)file->layout.unit,
+                               .flags = file->layout.unit_is_named ? GS_UNIT_NAMED : 0};
     }
     return GS_OK;
 }
 
-static gs_status read_header_times(const gs_meter_files *input, gs_error *error) {
+// The starts may leave the order of day and month open where the ends show it.
+static gs_status settle_dates(gs_job *job, const gs_meter_files *input) {
+    GS_SCRATCH(scratch);
+    int64_t *columns = GS_NEW(scratch, int64_t, input->csv->file_count);
+    for (int64_t f = 0; f < input->csv->file_count; f++)
+        columns[f] = input->files[f].layout.column[GS_ROLE_TIME];
+    GS_TRY(gs_csv_settle_dates(job, input->csv, columns));
+    if (input->files[0].layout.column[GS_ROLE_END] < 0)
+        return GS_OK;
+    for (int64_t f = 0; f < input->csv->file_count; f++)
+        columns[f] = input->files[f].layout.column[GS_ROLE_END];
+    return gs_csv_settle_dates(job, input->csv, columns);
+}
+
+gs_time_rules gs_time_rules_of(const gs_meter_files *input, int64_t file) {
+    const gs_layout *layout = &input->files[file].layout;
+    return (gs_time_rules){.zone = input->csv->zone,
+                           .stamps = layout->stamps,
+                           .cumulative = layout->cumulative,
+                           .inclusive_end_dates = input->csv->options->end_dates == 1};
+}
+
+gs_reading_rules gs_reading_rules_of(const gs_meter_files *input) {
+    return (gs_reading_rules){.cumulative = input->files[0].layout.cumulative,
+                              .repeats = (gs_repeats)input->csv->options->repeats,
+                              .zone = input->csv->zone};
+}
+
+static gs_status read_header_times(gs_meter_files *input, gs_error *error) {
     for (int64_t f = 0; f < input->csv->file_count; f++) {
         gs_meter_file *file = &input->files[f];
         if (!is_known(input->csv, f) || file->layout.kind != GS_WIDE)
             continue;
+        const gs_time_rules rules = gs_time_rules_of(input, f);
         file->times = GS_NEW(input->csv->pool, gs_reading, file->layout.value_count);
         for (int64_t i = 0; i < file->layout.value_count; i++) {
             gs_moment moment;
             GS_TRY(gs_csv_header_time(input->csv, f, file->layout.values[i], &moment, error));
-            file->times[i] =
-                (gs_reading){NAN, (uint32_t)moment.time, (int16_t)moment.offset_minutes};
+            gs_form form = file->form;
+            const int64_t time = gs_read_stamp(&rules, moment, &form);
+            file->times[i] = (gs_reading){NAN, (uint32_t)(time < 0 ? 0 : time),
+                                          gs_forms_add(&input->forms, &form)};
         }
     }
     return GS_OK;
@@ -82,8 +112,11 @@ static gs_status read_header_times(const gs_meter_files *input, gs_error *error)
 static uint64_t hash_of_columns(const gs_meter_files *input, int64_t f) {
     const gs_meter_file *file = &input->files[f];
     uint64_t sum = 0;
-    for (int64_t i = 0; i < file->layout.value_count && file->layout.kind != GS_DAYS; i++)
-        sum += file->times ? gs_draw(0, file->times[i].time) : gs_hash_text(file->features[i]);
+    for (int64_t i = 0; i < file->layout.value_count && (file->times || file->features); i++)
+        sum += file->times
+                   ? gs_draw(0, (uint64_t)gs_time_mark(file->times[i].time,
+                                                       &input->forms.items[file->times[i].form]))
+                   : gs_hash_text(file->features[i]);
     return sum;
 }
 
@@ -91,12 +124,15 @@ static gs_status compare_columns(gs_meter_files *input, gs_error *error) {
     const gs_csv *csv = input->csv;
     const gs_layout *first = &input->files[0].layout;
     const uint64_t columns = hash_of_columns(input, 0);
-    input->alike = first->kind == GS_WIDE || first->kind == GS_FEATURES;
+    // Rows that are added, or replace others, must first be gathered.
+    input->alike = first->kind == GS_FEATURES ||
+                   (first->kind == GS_WIDE &&
+                    (csv->options->repeats == GS_REFUSE_REPEATS || gs_rows_are_unnamed(first)));
     for (int64_t f = csv->first_own; f < csv->end_own; f++) {
         if (hash_of_columns(input, f) == columns)
             continue;
         input->alike = false;
-        if (first->kind == GS_FEATURES || first->column[GS_ROLE_ID] < 0)
+        if (first->kind == GS_FEATURES || gs_rows_are_unnamed(first))
             return GS_FAIL(error, "%s: its columns differ from those of %s%s", csv->files[f].path,
                            csv->files[0].path,
                            first->kind == GS_FEATURES ? "" : ", and no IDs say how to join them");
@@ -117,16 +153,17 @@ static void say_what_was_understood(const gs_job *job, const gs_meter_files *inp
 }
 
 gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                              const gs_listed_file *files, int64_t count, const char *name,
+                              const gs_listed_file *files, int64_t count, bool left_over_id,
                               gs_meter_files *input) {
     GS_SCRATCH(scratch);
-    *input = (gs_meter_files){.files = GS_NEW(pool, gs_meter_file, count),
-                              .name = name,
-                              .assembler = GS_NEW(pool, gs_assembler, 1)};
-    GS_TRY(gs_csv_open(job, pool, options, files, count, gs_layout_names(scratch), &input->csv));
-    int64_t *date_columns = GS_NEW(scratch, int64_t, count);
-    GS_TRY(gs_job_agree(job, find_layouts(input, date_columns, &job->error)));
-    GS_TRY(gs_csv_settle_dates(job, input->csv, date_columns));
+    input->files = GS_NEW(pool, gs_meter_file, count);
+    input->forms = gs_forms_create(pool);
+    input->unused = gs_unused_columns_create(pool);
+    const gs_header_hints hints = gs_layout_hints(scratch, options);
+    GS_TRY(gs_csv_open_hinted(job, pool, options, files, count, &hints, &input->csv));
+    GS_TRY(gs_job_agree(job, find_layouts(input, job->comm->rank, left_over_id, &job->error)));
+    GS_TRY(settle_dates(job, input));
+    GS_TRY(gs_find_numbering(job, input));
     GS_TRY(gs_job_agree(job, read_header_times(input, &job->error)));
     GS_TRY(gs_job_agree(job, compare_columns(input, &job->error)));
     input->alike = !gs_any(job->comm, !input->alike);
@@ -158,11 +195,29 @@ static gs_status read_injected_theft(gs_csv *csv, const int64_t *column, gs_mete
     return GS_OK;
 }
 
+// Its name without the folders, and without endings such as .csv.gz.
+static gs_status id_of_file(const gs_csv *csv, gs_cell *id, gs_error *error) {
+    const char *path = csv->files[csv->current].path, *slash = strrchr(path, '/');
+    *id = gs_cell_of(slash ? slash + 1 : path);
+    for (const char *dot; (dot = memrchr(id->text, '.', (size_t)id->size)) && dot > id->text &&
+                          gs_cell_among((gs_cell){dot + 1, id->text + id->size - dot - 1},
+                                        "csv|tsv|txt|dat|gz|zst|xz|bz2") >= 0;)
+        id->size = dot - id->text;
+    if (id->size < GS_ID_BYTES)
+        return GS_OK;
+    return GS_FAIL(error,
+                   "%s: its name is the meter's ID, for which the limit is %d bytes; rename it",
+                   path, GS_ID_BYTES - 1);
+}
+
 gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *error) {
     gs_csv *csv = input->csv;
-    const int64_t *column = input->files[csv->current].layout.column;
+    const gs_layout *layout = &gs_current_file(input)->layout;
+    const int64_t *column = layout->column;
     gs_cell id = {"", 0};
-    if (column[GS_ROLE_ID] >= 0)
+    if (layout->named_after_file)
+        GS_TRY(id_of_file(csv, &id, error));
+    else if (column[GS_ROLE_ID] >= 0)
         GS_TRY(gs_csv_id(csv, column[GS_ROLE_ID], &id, error));
     char text[GS_ID_BYTES] = {0};
     *meter = gs_meter_named(memcpy(text, id.text, (size_t)id.size));
@@ -174,33 +229,44 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
     const uint64_t group =
         column[GS_ROLE_GROUP] < 0 ? 0 : gs_cell_key(csv->row.cells[column[GS_ROLE_GROUP]]);
     meter->group = group ? group : meter->key;
+    gs_note_unused_cells(input->unused, &csv->files[csv->current].header, layout, csv->row.cells,
+                         meter->key);
     return read_injected_theft(csv, column, meter, error);
 }
 
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error) {
     gs_csv *csv = input->csv;
     const gs_meter_file *file = &input->files[csv->current];
-    const int64_t *column = file->layout.values, *end = column + file->layout.value_count;
-    for (const int64_t *length = file->stretches; column < end; column += *length++) {
+    const int64_t *columns = file->layout.values, count = file->layout.value_count;
+    for (int64_t done = 0, stretch = 0; done < count; done += file->stretches[stretch++]) {
         const int64_t good =
-            gs_parse_numbers(csv->row.cells + *column, 1, *length,
-                             csv->files[csv->current].header.decimal, csv->row.simd, values);
-        if (good < *length)
-            return gs_csv_number(csv, column[good], values, error);
-        values += good;
+            gs_parse_numbers(csv->row.cells + columns[done], 1, file->stretches[stretch],
+                             csv->files[csv->current].header.decimal, csv->row.simd, values + done);
+        if (good < file->stretches[stretch])
+            return gs_csv_number(csv, columns[done + good], values, error);
     }
+    for (int64_t block = 1; block < file->layout.addends; block++)
+        gs_add_columns(values, values + block * count / file->layout.addends,
+                       count / file->layout.addends);
     return GS_OK;
 }
 
-gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
-                                  const gs_columns *grid, gs_error *error) {
-    const gs_layout *layout = &input->files[0].layout;
-    return gs_assembler_create(pool, grid, layout->cumulative, layout->unit, input->assembler,
-                               error);
+gs_status gs_review_unused_cells(gs_job *job, const gs_meter_files *input, int64_t meters,
+                                 bool *flag_is_no_label) {
+    gs_unused_review review = {.name = input->name,
+                               .options = input->csv->options,
+                               .has_ids = !input->files[0].layout.named_after_file,
+                               .meters_share_files = meters > input->csv->file_count};
+    GS_TRY(gs_review_unused_columns(job, input->unused, &review));
+    *flag_is_no_label = review.flag_is_no_label;
+    if (meters || !gs_any(job->comm, input->repairs->count[GS_ROWS_LEFT_OUT]))
+        return GS_OK;
+    return GS_FAIL(&job->error, "%s: every row is left out; choose other values with --where",
+                   input->name);
 }
 
-gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer) {
-    const gs_columns *calendar = &input->assembler->calendar;
+gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
+                                const gs_columns *calendar, gs_block *buffer) {
     const int64_t rows = gs_block_rows(calendar->steps), values = rows * calendar->steps;
     *buffer = (gs_block){rows, GS_NEW(pool, gs_meter, rows), GS_NEW(pool, float, values)};
     return (gs_source){.calendar = *calendar,

@@ -3,45 +3,76 @@
 
 #include "mpi/csv/csv_cells.h"
 #include "mpi/data/source.h"
+#include "mpi/input/unused_columns.h"
 #include "src/readings/assembler.h"
-#include "src/schema/layout.h"
+#include "src/readings/stamps.h"
 
 // Known for the first file, and for those in this rank's share.
 typedef struct {
     gs_layout layout;
+    gs_form form;          // what holds for all its readings
     gs_reading *times;     // of a wide file's columns of values
     int64_t *stretches;    // the lengths of the runs of adjacent columns of values
     const char **features; // the names of a table's columns of values
 } gs_meter_file;
 
+// How a column of numbers counts the parts of a day. It is the same for all files.
+typedef struct {
+    int64_t first;   // 0 or 1
+    int64_t seconds; // of a part; 0 if the numbers are times such as 2330
+    // Whether on days of 25 and of 23 hours the numbers run on, whatever the clocks do.
+    bool runs_on_long_days, runs_on_short_days;
+} gs_numbering;
+
 typedef struct {
     gs_csv *csv;
     gs_meter_file *files;
     const char *name;
-    gs_assembler *assembler; // the source that is opened on the files creates it here
-    bool alike;              // every file has a row a meter, and the same times or features
+    bool alike; // every file has a row a meter, and the same times or features
+    gs_numbering numbering;
+    gs_period asked;
+
+    // These grow as the rows are read.
+    gs_forms forms;
+    gs_repairs *repairs;
+    gs_unused_columns *unused;
+
+    gs_assembler assembler; // the source that is opened on the files creates it
+    bool id_is_refuted;     // see gs_gathered_source_open
 } gs_meter_files;
 
-// Collective. Says what it understood.
+// Collective. Says what it understood. The caller fills in `name`, `asked` and `repairs`, and
+// `left_over_id` is as for gs_layout_find.
 gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                              const gs_listed_file *files, int64_t count, const char *name,
+                              const gs_listed_file *files, int64_t count, bool left_over_id,
                               gs_meter_files *input);
 
-// Not collective. The meter of the current row; without a column of IDs, its ID is empty.
+// Not collective, like the rest unless they say otherwise.
+static inline const gs_meter_file *gs_current_file(const gs_meter_files *input) {
+    return &input->files[input->csv->current];
+}
+
+gs_time_rules gs_time_rules_of(const gs_meter_files *input, int64_t file);
+gs_reading_rules gs_reading_rules_of(const gs_meter_files *input);
+
+// The meter of the current row. Its ID is empty if the rows are unnamed.
 gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *error);
-// Not collective. The numbers in the current row's columns of values.
+// The numbers in the current row's columns of values. The blocks that are summed end up in the
+// first.
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error);
 
-// Not collective. Creates the assembler, for the kind and unit of the readings.
-gs_status gs_meter_files_set_grid(gs_pool *pool, const gs_meter_files *input,
-                                  const gs_columns *grid, gs_error *error);
-// Not collective, and after that. A source but for its functions, and a buffer with room for
-// `count` rows.
-gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input, gs_block *buffer);
+// A source but for its functions, and a buffer with room for `count` rows.
+gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
+                                const gs_columns *calendar, gs_block *buffer);
+
+// Collective, once, after the last row: gs_review_unused_columns for so many meters in all. It also
+// refuses filters that left no row.
+gs_status gs_review_unused_cells(gs_job *job, const gs_meter_files *input, int64_t meters,
+                                 bool *flag_is_no_label);
 
 // Collective. Files that are alike stream block by block; the readings of any others are first
-// gathered by meter.
-gs_status gs_row_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
-                             gs_source *source);
-gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, const gs_meter_files *input,
+// gathered by meter. That may show that a left-over column names no meters after all. The second
+// then sets `id_is_refuted`, and gives no source.
+gs_status gs_row_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_source *source);
+gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input,
                                   gs_source *source);

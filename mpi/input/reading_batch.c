@@ -1,196 +1,218 @@
 #include "mpi/input/reading_batch.h"
 
+#include "mpi/input/row_times.h"
 #include "src/base/numeric.h"
 #include "src/readings/registers.h"
+#include "src/schema/nem12.h"
 
-enum { BATCH_READINGS = 1 << 13, MANY_KEYS = 1 << 12 };
+enum { BATCH_READINGS = 1 << 13 };
 
-// The numbers that a row of a long file may have.
-typedef enum { VALUE, BEFORE, AFTER, COUNT, NUMBERS } number_kind;
-
-// Rows of a long file, parsed a column at a time.
-typedef struct {
-    gs_csv_run rows; // cut short before the first bad number
-    uint64_t meter_tags[GS_RUN_ROWS], time_tags[GS_RUN_ROWS];
-    double numbers[NUMBERS][GS_RUN_ROWS];
-} run;
-
-gs_batch *gs_batch_create(gs_pool *pool, const gs_meter_files *input) {
-    int64_t widest = 0;
+gs_batch *gs_batch_create(gs_pool *pool, gs_meter_files *input) {
+    int64_t widest = 1;
     for (int64_t f = 0; f < input->csv->file_count; f++)
         widest = gs_max(widest, input->files[f].layout.value_count);
-    const int64_t capacity = BATCH_READINGS + GS_RUN_ROWS + widest;
+    const int64_t capacity = BATCH_READINGS + GS_RUN_ROWS + GS_NEM12_MOST_VALUES + widest;
+    const int64_t meter_columns = input->files[0].layout.kind == GS_METER_COLUMNS ? widest : 0;
     gs_batch *batch = GS_NEW(pool, gs_batch, 1);
     *batch = (gs_batch){.readings = GS_NEW(pool, gs_reading, capacity),
                         .meters = GS_NEW(pool, uint32_t, capacity),
                         .known = gs_known_cells_create(pool, input),
-                        .wide_file = -1,
-                        .values = GS_NEW(pool, double, widest)};
+                        .values = GS_NEW(pool, double, widest),
+                        .nem12 = gs_nem12_reader_create(pool),
+                        .columns_file = -1,
+                        .column_meters = GS_NEW(pool, gs_meter, meter_columns),
+                        .column_kinds = GS_NEW(pool, gs_known_kind, meter_columns)};
     return batch;
 }
 
-static void add_reading(gs_batch *batch, uint64_t meter, gs_reading reading) {
-    batch->meters[batch->count] = (uint32_t)meter;
-    batch->readings[batch->count++] = reading;
+void gs_batch_take(gs_batch *batch, uint64_t meter, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        batch->meters[batch->count + i] = (uint32_t)meter;
+    batch->count += count;
 }
 
-// Or -1.
-static int64_t column_of(const gs_layout *layout, number_kind kind) {
-    static const gs_role roles[] = {GS_ROLE_VALUE, GS_ROLE_PREVIOUS_REGISTER, GS_ROLE_REGISTER,
-                                    GS_ROLE_COUNT};
-    if (layout->cumulative && kind != COUNT)
-        return kind == VALUE ? layout->column[GS_ROLE_REGISTER] : -1;
-    return layout->column[roles[kind]];
+void gs_batch_add_long(gs_batch *batch, uint64_t meter, uint64_t time, gs_known_kind kind,
+                       gs_row_numbers numbers) {
+    const gs_meter_files *input = batch->known.input;
+    gs_reading *reading = &batch->readings[batch->count];
+    gs_set_reading(reading, time, numbers.value);
+    reading->form = gs_form_of_kind(&batch->known, reading->form, kind);
+    if (gs_verdict_of(kind) == GS_ROW_MISSING) {
+        reading->value = gs_marked_missing(input);
+        input->repairs->count[GS_MARKED_MISSING]++;
+    } else if (!isnan(numbers.after)) {
+        reading->value =
+            gs_use_beside_registers(numbers.value, numbers.before, numbers.after,
+                                    input->forms.items[reading->form].multiplier, input->repairs);
+    }
+    batch->meters[batch->count++] = (uint32_t)meter;
 }
 
-static bool is_count(double count) {
-    return isnan(count) || (count >= 0 && count < UINT16_MAX && count == (uint16_t)count);
+// The cells of a row that is marked as missing may hold anything.
+static gs_status read_values(gs_batch *batch, gs_known_kind kind, gs_error *error) {
+    const gs_meter_files *input = batch->known.input;
+    if (gs_verdict_of(kind) == GS_ROW_KEPT)
+        return gs_row_values(input, batch->values, error);
+    const gs_layout *layout = &gs_current_file(input)->layout;
+    for (int64_t i = 0; i < layout->value_count; i++)
+        batch->values[i] =
+            i < layout->day.parts || !layout->day.parts ? gs_marked_missing(input) : NAN;
+    input->repairs->count[GS_MARKED_MISSING] += layout->value_count / layout->addends;
+    return GS_OK;
 }
 
-static uint16_t count_plus_one(double count) {
-    return isnan(count) ? 0 : (uint16_t)(count + 1);
-}
-
-static gs_status read_long_row(gs_batch *batch, const gs_layout *layout, gs_error *error) {
+static gs_status add_long_row(gs_batch *batch, const gs_layout *layout, gs_known_kind kind,
+                              gs_error *error) {
     gs_csv *csv = batch->known.input->csv;
     uint64_t meter, time;
-    GS_TRY(gs_meter_and_time(&batch->known, &meter, &time, error));
-    double numbers[NUMBERS] = {NAN, NAN, NAN, NAN};
-    for (number_kind kind = VALUE; kind < NUMBERS; kind++)
-        if (column_of(layout, kind) >= 0)
-            GS_TRY(gs_csv_number(csv, column_of(layout, kind), &numbers[kind], error));
-    if (!is_count(numbers[COUNT]))
-        return gs_csv_refuse(csv, column_of(layout, COUNT), "is not a count of readings", error);
-    gs_reading reading;
-    gs_set_reading(&reading, time,
-                   gs_use_beside_registers(numbers[VALUE], numbers[BEFORE], numbers[AFTER]));
-    reading.count = count_plus_one(numbers[COUNT]);
-    add_reading(batch, meter, reading);
+    GS_TRY(gs_known_row_meter(&batch->known, &meter, error));
+    GS_TRY(gs_known_row_time(&batch->known, &time, error));
+    if (time == GS_IMPOSSIBLE_TIME) {
+        batch->known.input->repairs->count[GS_IMPOSSIBLE_TIMES]++;
+        return GS_OK;
+    }
+    gs_row_numbers numbers = {NAN, NAN, NAN};
+    const bool kept = gs_verdict_of(kind) == GS_ROW_KEPT;
+    if (kept && layout->value_count) {
+        GS_TRY(gs_row_values(batch->known.input, batch->values, error));
+        numbers.value = *batch->values;
+    }
+    if (kept && layout->column[GS_ROLE_REGISTER] >= 0) {
+        GS_TRY(
+            gs_csv_number(csv, layout->column[GS_ROLE_PREVIOUS_REGISTER], &numbers.before, error));
+        GS_TRY(gs_csv_number(csv, layout->column[GS_ROLE_REGISTER], &numbers.after, error));
+    }
+    gs_batch_add_long(batch, meter, time, kind, numbers);
     return GS_OK;
 }
 
-static gs_status read_wide_row(gs_batch *batch, const gs_meter_file *file, gs_error *error) {
-    const int64_t count = file->layout.value_count, current = batch->known.input->csv->current;
-    for (int64_t i = 0; i < count && batch->wide_file != current; i++)
-        gs_note_time(&batch->known, file->times[i].time);
-    batch->wide_file = current;
+static gs_status add_wide_row(gs_batch *batch, const gs_meter_file *file, gs_known_kind kind,
+                              gs_error *error) {
+    gs_known_cells *known = &batch->known;
+    const int64_t count = file->layout.value_count;
+    gs_note_times_once(known, gs_draw(GS_WIDE, (uint64_t)known->input->csv->current), file->times,
+                       count);
     uint64_t meter;
-    GS_TRY(gs_new_meter(&batch->known, &meter, error));
-    GS_TRY(gs_row_values(batch->known.input, batch->values, error));
+    GS_TRY(gs_new_row_meter(known, &meter, error));
+    GS_TRY(read_values(batch, kind, error));
+    gs_reading *readings = batch->readings + batch->count;
     for (int64_t i = 0; i < count; i++)
-        add_reading(batch, meter,
-                    (gs_reading){batch->values[i], file->times[i].time, file->times[i].offset});
+        readings[i] = (gs_reading){batch->values[i], file->times[i].time,
+                                   gs_form_of_kind(known, file->times[i].form, kind)};
+    gs_batch_take(batch, meter, count);
     return GS_OK;
 }
 
-static gs_status read_day_row(gs_batch *batch, const gs_layout *layout, gs_error *error) {
+static gs_status add_day_row(gs_batch *batch, gs_known_kind kind, gs_error *error) {
+    gs_known_cells *known = &batch->known;
     uint64_t meter, time;
-    gs_reading day;
-    GS_TRY(gs_meter_and_time(&batch->known, &meter, &time, error));
+    GS_TRY(gs_known_row_meter(known, &meter, error));
+    GS_TRY(gs_known_row_time(known, &time, error));
+    GS_TRY(read_values(batch, kind, error));
+    gs_reading day, *readings = batch->readings + batch->count;
     gs_set_reading(&day, time, NAN);
-    GS_TRY(gs_row_values(batch->known.input, batch->values, error));
-    for (int64_t i = 0; i < layout->value_count; i++)
-        add_reading(
-            batch, meter,
-            (gs_reading){batch->values[i], (uint32_t)(day.time + gs_time_into_row(layout, i))});
+    day.form = gs_form_of_kind(known, day.form, kind);
+    int64_t count;
+    GS_TRY(gs_place_parts_of_day(known->input, day, batch->values, readings, &count, error));
+    const uint64_t shape = gs_time_mark(readings->time, &known->input->forms.items[readings->form]);
+    gs_note_times_once(known, gs_draw(shape, (uint64_t)count), readings, count);
+    gs_batch_take(batch, meter, count);
     return GS_OK;
 }
 
-static gs_status read_row(gs_batch *batch, gs_error *error) {
+// A meter's ID is the name of its column, which may also give its unit.
+static gs_status name_column_meters(gs_batch *batch, const gs_meter_file *file, gs_error *error) {
+    gs_meter_files *input = batch->known.input;
+    gs_csv *csv = input->csv;
+    for (int64_t i = 0; i < file->layout.value_count; i++) {
+        const gs_column *column = &csv->files[csv->current].header.columns[file->layout.values[i]];
+        if (strlen(column->name) >= GS_ID_BYTES)
+            return GS_FAIL(error, "%s: the name '%s' is too long for an ID: the limit is %d bytes",
+                           gs_csv_locate_header(csv, csv->current),
+                           gs_cell_excerpt(csv->pool, gs_cell_of(column->name)), GS_ID_BYTES - 1);
+        batch->column_meters[i] = gs_meter_named(column->name);
+        batch->column_meters[i].origin = gs_csv_origin(csv);
+        gs_form terms = file->form;
+        terms.unit = (uint8_t)gs_unit_of_column(&file->layout, column);
+        batch->column_kinds[i] =
+            terms.unit == file->form.unit ? 0 : gs_kind_with_terms(&batch->known, &terms);
+    }
+    batch->columns_file = csv->current;
+    return GS_OK;
+}
+
+static gs_status add_row_of_meters(gs_batch *batch, const gs_meter_file *file, gs_known_kind kind,
+                                   gs_error *error) {
+    gs_known_cells *known = &batch->known;
+    const gs_csv *csv = known->input->csv;
+    if (batch->columns_file != csv->current)
+        GS_TRY(name_column_meters(batch, file, error));
+    uint64_t time;
+    GS_TRY(gs_known_row_time(known, &time, error));
+    GS_TRY(read_values(batch, kind, error));
+    gs_note_unused_cells(known->input->unused, &csv->files[csv->current].header, &file->layout,
+                         csv->row.cells, 0);
+    for (int64_t i = 0; i < file->layout.value_count; i++) {
+        gs_reading *reading = &batch->readings[batch->count];
+        gs_set_reading(reading, time, batch->values[i]);
+        reading->form =
+            gs_form_of_kind(known, reading->form, kind >> 2 ? kind : batch->column_kinds[i]);
+        batch->meters[batch->count++] = (uint32_t)gs_known_meter(known, &batch->column_meters[i]);
+    }
+    return GS_OK;
+}
+
+gs_status gs_batch_add_row(gs_batch *batch, gs_error *error) {
     const gs_meter_files *input = batch->known.input;
     bool found;
     GS_TRY(gs_csv_next(input->csv, &found, error));
+    const gs_meter_file *file = found ? gs_current_file(input) : NULL;
+    if (file && file->layout.kind == GS_NEM12)
+        return gs_batch_add_nem12_row(batch, error);
+    gs_batch_finish_nem12_day(batch);
     if ((batch->last = !found))
         return GS_OK;
-    const gs_meter_file *file = &input->files[input->csv->current];
-    if (file->layout.kind == GS_DAYS)
-        return read_day_row(batch, &file->layout, error);
-    return file->layout.kind == GS_WIDE ? read_wide_row(batch, file, error)
-                                        : read_long_row(batch, &file->layout, error);
-}
-
-static void parse_run_numbers(const gs_csv *csv, const gs_layout *layout, run *ahead) {
-    gs_even_rows *rows = &ahead->rows.even;
-    double(*numbers)[GS_RUN_ROWS] = ahead->numbers;
-    for (number_kind kind = VALUE; kind < NUMBERS; kind++)
-        if (column_of(layout, kind) >= 0)
-            rows->count = gs_parse_numbers(rows->cells + column_of(layout, kind), rows->stride,
-                                           rows->count, csv->files[csv->current].header.decimal,
-                                           csv->row.simd, numbers[kind]);
-    for (int64_t i = 0; i < rows->count && column_of(layout, COUNT) >= 0; i++)
-        rows->count = is_count(numbers[COUNT][i]) ? rows->count : i;
-    for (int64_t i = 0; i < rows->count && column_of(layout, BEFORE) >= 0; i++)
-        numbers[VALUE][i] =
-            gs_use_beside_registers(column_of(layout, VALUE) < 0 ? NAN : numbers[VALUE][i],
-                                    numbers[BEFORE][i], numbers[AFTER][i]);
-}
-
-static void prefetch_keys(const gs_key_map *map, const uint64_t *keys, int64_t count) {
-    for (int64_t i = 0; i < count && map->count > MANY_KEYS; i++)
-        __builtin_prefetch(gs_key_map_home(map, keys[i]));
-}
-
-static void look_ahead(const gs_known_cells *known, const gs_layout *layout, run *ahead) {
-    gs_csv_peek(known->input->csv, &ahead->rows);
-    const gs_even_rows *rows = &ahead->rows.even;
-    gs_tag_rows(known, rows->cells, rows->stride, rows->count, ahead->meter_tags, ahead->time_tags);
-    prefetch_keys(&known->meters, ahead->meter_tags, rows->count);
-    prefetch_keys(&known->times, ahead->time_tags, rows->count);
-    parse_run_numbers(known->input->csv, layout, ahead);
-}
-
-// Takes rows from `first` on while their meters and times are known. Returns where it stopped.
-static int64_t take_known_rows(gs_batch *batch, const gs_layout *layout, const run *ahead,
-                               int64_t first) {
-    const gs_key_map meters = batch->known.meters, times = batch->known.times;
-    gs_reading *readings = batch->readings + batch->count;
-    uint32_t *numbers = batch->meters + batch->count;
-    int64_t taken = 0;
-    for (uint64_t meter, time, left = (uint64_t)(ahead->rows.even.count - first);
-         left-- && gs_key_map_get(&meters, ahead->meter_tags[first + taken], &meter) &&
-         gs_key_map_get(&times, ahead->time_tags[first + taken], &time);
-         taken++) {
-        numbers[taken] = (uint32_t)meter;
-        gs_set_reading(&readings[taken], time, ahead->numbers[VALUE][first + taken]);
-    }
-    for (int64_t i = 0; i < taken && column_of(layout, COUNT) >= 0; i++)
-        readings[i].count = count_plus_one(ahead->numbers[COUNT][first + i]);
-    batch->count += taken;
-    gs_csv_skip_to(batch->known.input->csv, gs_run_offset(&ahead->rows, first + taken));
-    return first + taken;
-}
-
-// A short cut through long files. Whatever is new or unusual goes through read_row, which therefore
-// decides what every row means.
-static gs_status read_run(gs_batch *batch, gs_error *error) {
-    const gs_csv *csv = batch->known.input->csv;
-    const int64_t file = csv->current;
-    const gs_layout *layout = &batch->known.input->files[file].layout;
-    if (layout->kind != GS_LONG)
+    batch->origin = gs_csv_origin(input->csv);
+    gs_known_kind kind;
+    GS_TRY(gs_known_row_kind(&batch->known, &kind, error));
+    if (gs_verdict_of(kind) == GS_ROW_LEFT_OUT) {
+        input->repairs->count[GS_ROWS_LEFT_OUT]++;
         return GS_OK;
-    run ahead;
-    look_ahead(&batch->known, layout, &ahead);
-    for (int64_t i = 0; (i = take_known_rows(batch, layout, &ahead, i)) < ahead.rows.even.count;
-         i++) {
-        GS_TRY(read_row(batch, error));
-        if (csv->current != file || csv->offset != gs_run_offset(&ahead.rows, i))
-            break;
     }
-    return GS_OK;
+    switch (file->layout.kind) {
+    case GS_WIDE:
+        return add_wide_row(batch, file, kind, error);
+    case GS_DAYS:
+        return add_day_row(batch, kind, error);
+    case GS_METER_COLUMNS:
+        return add_row_of_meters(batch, file, kind, error);
+    default:
+        return add_long_row(batch, &file->layout, kind, error);
+    }
+}
+
+static gs_status start_batch(gs_batch *batch, gs_error *error) {
+    batch->count = 0;
+    batch->last = false;
+    gs_known_cells_start_batch(&batch->known);
+    return gs_batch_add_row(batch, error);
 }
 
 gs_status gs_batch_read_row(gs_batch *batch, gs_error *error) {
-    batch->count = 0;
-    gs_known_cells_start_batch(&batch->known);
-    return read_row(batch, error);
+    // A small table is quick to empty.
+    if (batch->known.meters.count) {
+        gs_release(batch->known.meters.entries);
+        batch->known.meters = gs_key_map_create(batch->known.meters.pool);
+    }
+    return start_batch(batch, error);
 }
 
 gs_status gs_batch_read(gs_batch *batch, gs_error *error) {
-    GS_TRY(gs_batch_read_row(batch, error));
+    GS_TRY(start_batch(batch, error));
     while (!batch->last && batch->count < BATCH_READINGS) {
-        GS_TRY(read_run(batch, error));
+        GS_TRY(gs_batch_add_run(batch, error));
         if (!batch->last && batch->count < BATCH_READINGS)
-            GS_TRY(read_row(batch, error));
+            GS_TRY(gs_batch_add_row(batch, error));
     }
     return GS_OK;
 }

@@ -3,19 +3,49 @@
 
 #include "mpi/input/known_cells.h"
 
+typedef struct gs_nem12_reader gs_nem12_reader;
+
 typedef struct {
-    gs_reading *readings;
-    uint32_t *meters; // each reading's, by its number
+    gs_reading *readings; // their forms are among those of the files
+    uint32_t *meters;     // each reading's, by its number
     int64_t count;
     bool last;
+    uint64_t origin;      // of the latest row that gave readings
     gs_known_cells known; // lists the meters whose numbers are new in this batch
 
-    int64_t wide_file; // the last one whose times were noted
-    double *values;    // of a row that has many
+    double *values; // of a row that has many
+    gs_nem12_reader *nem12;
+    // Of each column of values, in the latest file that has a column a meter.
+    int64_t columns_file;
+    gs_meter *column_meters;
+    gs_known_kind *column_kinds;
 } gs_batch;
 
-gs_batch *gs_batch_create(gs_pool *pool, const gs_meter_files *input);
+gs_batch *gs_batch_create(gs_pool *pool, gs_meter_files *input);
 // Replaces the batch by the next few thousand readings.
 gs_status gs_batch_read(gs_batch *batch, gs_error *error);
-// Replaces it by those of one row, which is then the current one.
+// Replaces it by those of one row, and numbers all their meters anew.
 gs_status gs_batch_read_row(gs_batch *batch, gs_error *error);
+
+// For its parts.
+
+// Takes the `count` readings that were written after the batch's last, all of one meter.
+void gs_batch_take(gs_batch *batch, uint64_t meter, int64_t count);
+// Decodes the next row, or sets `last`.
+gs_status gs_batch_add_row(gs_batch *batch, gs_error *error);
+// The numbers of a long file's row, which are NaN where it has no such column.
+typedef struct {
+    double value, before, after;
+} gs_row_numbers;
+// Adds the reading of a long file's row. It must not be left out.
+void gs_batch_add_long(gs_batch *batch, uint64_t meter, uint64_t time, gs_known_kind kind,
+                       gs_row_numbers numbers);
+
+// reading_runs.c: decodes as many rows of a long file as it can in bulk, and perhaps none.
+gs_status gs_batch_add_run(gs_batch *batch, gs_error *error);
+
+// nem12_rows.c: takes the current row. A day's readings wait for its 400 records, so the second
+// must be called before any row that is not from NEM12, and at the end.
+gs_nem12_reader *gs_nem12_reader_create(gs_pool *pool);
+gs_status gs_batch_add_nem12_row(gs_batch *batch, gs_error *error);
+void gs_batch_finish_nem12_day(gs_batch *batch);

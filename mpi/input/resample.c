@@ -12,6 +12,7 @@ typedef struct {
     int64_t first_kept, end_kept; // of the old steps
     int64_t *first; // of the old steps, for each new one and the end; may lie outside the old ones
     float *row;
+    gs_repairs *repairs;
 } regrouping;
 
 static float sum_of_step(const regrouping *plan, const float *old, int64_t step) {
@@ -22,7 +23,7 @@ static float sum_of_step(const regrouping *plan, const float *old, int64_t step)
         sum += isnan(old[t]) ? 0 : old[t];
         observed += !isnan(old[t]);
     }
-    const float whole = (float)gs_whole_step(sum, observed, end - first);
+    const float whole = (float)gs_repair_step(plan->repairs, sum, observed, end - first);
     return isinf(whole) ? NAN : whole;
 }
 
@@ -49,7 +50,7 @@ static bool sum_with_bills(const regrouping *plan, const float *days, int64_t ob
     while (first < end && end[-1].day >= first_day + plan->end_kept)
         end--;
     double *months = GS_NEW(scratch, double, plan->steps);
-    gs_sum_months(&plan->after, false, first, end - first, months);
+    gs_sum_months(&plan->after, false, first, end - first, plan->repairs, months);
     for (int64_t t = 0; t < plan->steps; t++)
         plan->row[t] = isinf((float)months[t]) ? NAN : (float)months[t];
     return true;
@@ -80,17 +81,18 @@ static int64_t step_from(const gs_columns *calendar, int64_t time) {
 }
 
 static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_columns *kept,
-                         const gs_columns *calendar) {
+                         const gs_columns *calendar, gs_repairs *repairs) {
     const int64_t first_kept = gs_step_at(&old->calendar, kept->start);
     regrouping *plan = GS_NEW(pool, regrouping, 1);
-    *plan = (regrouping){old->width,
-                         calendar->steps,
-                         old->calendar,
-                         *calendar,
-                         first_kept,
-                         first_kept + kept->steps,
-                         GS_NEW(pool, int64_t, calendar->steps + 1),
-                         GS_NEW(pool, float, calendar->steps)};
+    *plan = (regrouping){.width_before = old->width,
+                         .steps = calendar->steps,
+                         .before = old->calendar,
+                         .after = *calendar,
+                         .first_kept = first_kept,
+                         .end_kept = first_kept + kept->steps,
+                         .first = GS_NEW(pool, int64_t, calendar->steps + 1),
+                         .row = GS_NEW(pool, float, calendar->steps),
+                         .repairs = repairs};
     for (int64_t t = 0; t <= calendar->steps; t++)
         plan->first[t] = step_from(&old->calendar, gs_step_time(calendar, t));
     gs_source source = gs_source_filter(pool, old, regroup_block, plan);
@@ -118,30 +120,37 @@ static gs_columns coarsen(const gs_columns *old, int64_t step) {
 }
 
 static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_columns *kept,
-                          int64_t step, gs_source *coarse, gs_error *error) {
+                          int64_t step, gs_repairs *repairs, gs_source *coarse, gs_error *error) {
     if (!step || step == gs_step_of(kept)) {
-        *coarse = kept->steps == fine->calendar.steps ? *fine : regroup(pool, fine, kept, kept);
+        *coarse =
+            kept->steps == fine->calendar.steps ? *fine : regroup(pool, fine, kept, kept, repairs);
         return GS_OK;
     }
     if (kept->kind != GS_STEP_SECONDS || (step == GS_MONTHLY ? GS_DAY : step) % kept->step_seconds)
         return GS_FAIL(error, "%s: it holds %s, which cannot be summed to steps of %s", fine->name,
                        gs_columns_describe(pool, kept), gs_step_name(pool, step));
     const gs_columns calendar = coarsen(kept, step);
-    *coarse = regroup(pool, fine, kept, &calendar);
+    *coarse = regroup(pool, fine, kept, &calendar, repairs);
     return GS_OK;
 }
 
 gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
                              gs_source *part, gs_error *error) {
+    return gs_source_resample_counted(pool, whole, period, GS_NEW(pool, gs_repairs, 1), part,
+                                      error);
+}
+
+gs_status gs_source_resample_counted(gs_pool *pool, const gs_source *whole, const gs_period *period,
+                                     gs_repairs *repairs, gs_source *part, gs_error *error) {
     const bool dated = whole->calendar.kind != GS_NAMED_COLUMNS;
     const gs_columns kept = dated ? crop(whole->calendar, period) : whole->calendar;
     if (kept.steps < 1)
         return GS_FAIL(error, "%s: it holds %s, and none of that lies between --from and --to",
                        whole->name, gs_columns_describe(pool, &whole->calendar));
-    return sum_kept(pool, whole, &kept, period->step, part, error);
+    return sum_kept(pool, whole, &kept, period->step, repairs, part, error);
 }
 
 gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,
                             gs_error *error) {
-    return sum_kept(pool, fine, &fine->calendar, step, coarse, error);
+    return sum_kept(pool, fine, &fine->calendar, step, GS_NEW(pool, gs_repairs, 1), coarse, error);
 }

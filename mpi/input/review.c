@@ -15,7 +15,7 @@ typedef struct {
     gs_columns calendar;
     gs_dated *list; // room for a meter's days; null unless bills are sought
     struct {
-        gs_assembly_counts in_text;
+        gs_doubts in_text;
         int64_t monthly_meters, trends[GS_TRENDS];
     } found;
     bool reported;
@@ -37,15 +37,10 @@ static bool review_bills(reviewer *self, float *days, int64_t observed) {
 
 static void review_meter(reviewer *self, gs_meter *meter, float *row) {
     const int64_t steps = self->calendar.steps;
-    const double to_kwh = self->asked.to_kwh;
-    for (int64_t t = 0; to_kwh != 1 && t < steps; t++) {
-        const float kwh = (float)(row[t] * to_kwh);
-        row[t] = isinf(kwh) ? NAN : kwh;
-    }
     const int64_t least = self->asked.expects_registers ? LEAST_CHANGES_IF_EXPECTED : LEAST_CHANGES;
     if (self->asked.registers != GS_TAKE_REGISTERS && !self->reported)
         self->found.trends[gs_trend_of(row, steps, least)]++;
-    if (review_bills(self, row, meter->observed) || to_kwh != 1)
+    if (review_bills(self, row, meter->observed))
         gs_meter_fingerprint(meter, row, steps);
 }
 
@@ -62,7 +57,7 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
         return GS_OK;
     const char *finding = gs_format(
         scratch, "%s: most meters only rise, as registers do; %s --cumulative, or give %s",
-        self->name, self->asked.in_text ? "give" : "ingest the export again with",
+        self->name, self->asked.text ? "give" : "ingest the export again with",
         "--not-cumulative if the readings really are use");
     if (self->asked.registers == GS_REFUSE_REGISTERS)
         return GS_FAIL(&job->error, "%s", finding);
@@ -71,14 +66,17 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
 }
 
 static gs_status report(gs_job *job, reviewer *self) {
-    if (self->asked.in_text)
-        self->found.in_text = *self->asked.in_text;
+    if (self->asked.text) {
+        self->found.in_text = self->asked.text->assembler.doubts;
+        gs_csv_note_cut(job, self->asked.text->csv);
+    }
     gs_sum_i64(job->comm, (int64_t *)&self->found, sizeof self->found / sizeof(int64_t));
     self->reported = true;
-    if (self->found.in_text.error_codes)
+    if (self->found.in_text.bills_a_day_apart > self->found.in_text.bills_that_meet)
         gs_say(job,
-               "%s: %" PRId64 " reading(s) are error codes, such as 999999, and count as missing",
-               self->name, self->found.in_text.error_codes);
+               "%s: most bills start a day after the last one ends; if an end is the bill's "
+               "last day, give --end-dates inclusive",
+               self->name);
     if (self->found.monthly_meters)
         gs_say(job,
                "%s: %" PRId64 " meter(s) are read monthly, at least for a time; their bills are "
@@ -96,10 +94,38 @@ static gs_status review_block(gs_job *job, void *self, gs_block *block) {
 
 gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review review) {
     if (source->calendar.kind == GS_NAMED_COLUMNS)
-        return *source;
+        review.registers = GS_TAKE_REGISTERS;
     reviewer *self = GS_NEW(pool, reviewer, 1);
     *self = (reviewer){review, source->name, source->calendar};
     if (gs_step_of(&source->calendar) == GS_DAY && !review.sums_to_months)
         self->list = GS_NEW(pool, gs_dated, source->width);
     return gs_source_filter(pool, source, review_block, self);
+}
+
+typedef struct {
+    const char *name;
+    const gs_repairs *own;
+    gs_repairs *total;
+    bool reported;
+} repair_report;
+
+static gs_status report_repairs(gs_job *job, void *self, gs_block *block) {
+    repair_report *report = self;
+    if (!block->last || report->reported)
+        return GS_OK;
+    report->reported = true;
+    *report->total = *report->own;
+    gs_sum_i64(job->comm, report->total->count, GS_REPAIR_KINDS);
+    for (int kind = 0; kind < GS_REPAIR_KINDS; kind++)
+        if (report->total->count[kind])
+            gs_say(job, "%s: %" PRId64 " %s", report->name, report->total->count[kind],
+                   gs_repair_titles[kind].wording);
+    return GS_OK;
+}
+
+gs_source gs_source_report_repairs(gs_pool *pool, const gs_source *source, const gs_repairs *own,
+                                   gs_repairs *total) {
+    repair_report *report = GS_NEW(pool, repair_report, 1);
+    *report = (repair_report){.name = source->name, .own = own, .total = total};
+    return gs_source_filter(pool, source, report_repairs, report);
 }

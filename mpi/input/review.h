@@ -2,13 +2,12 @@
 #pragma once
 
 #include "mpi/data/source.h"
-#include "src/readings/assembler.h"
+#include "mpi/input/meter_files.h"
 
 typedef struct {
-    double to_kwh;                     // what each reading is multiplied by
-    const gs_assembly_counts *in_text; // on this rank; null for a data set
-    bool drops_bills;    // among daily readings, which would take each for a day's use
-    bool sums_to_months; // later on, so that the user needs no advice on bills
+    const gs_meter_files *text; // null for a data set
+    bool drops_bills;           // among daily readings, which would take each for a day's use
+    bool sums_to_months;        // later on, so that the user needs no advice on bills
     enum { GS_TAKE_REGISTERS, GS_NOTE_REGISTERS, GS_REFUSE_REGISTERS } registers; // if unmarked
     bool expects_registers; // so fewer rises show them
 } gs_review;
@@ -16,3 +15,8 @@ typedef struct {
 // Not collective. The source says what it found, or fails, with the last block of its first whole
 // pass.
 gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review review);
+
+// Not collective. With the last block of its first whole pass, the source sums this rank's repairs
+// over all ranks into `total`, and says them.
+gs_source gs_source_report_repairs(gs_pool *pool, const gs_source *source, const gs_repairs *own,
+                                   gs_repairs *total);

@@ -3,9 +3,21 @@
 
 #include "src/options/option.h"
 
+typedef enum { GS_REFUSE_REPEATS, GS_SUM_REPEATS, GS_LAST_REPEAT } gs_repeats;
+
 typedef struct {
     const char *labels;
-    const char *id_column, *time_column, *value_column, *label_column, *count_column;
+    int layout; // a gs_layout_kind
+    int64_t header_row;
+    const char *columns, *ignore_columns;
+    const char *id_column, *time_column, *end_column, *value_column;
+    const char *unit_column, *multiplier_column, *label_column, *count_column;
+    int stamps;    // 0 for start, 1 for end
+    int end_dates; // 1 if they are inclusive
+    int unit;      // a gs_unit, less one
+    gs_list where, missing_where;
+    int repeats; // a gs_repeats
+    const char *repairs;
     int date_order; // the position of a bit of GS_ANY_ORDER
     int decimal;    // 0 for a point, 1 for a comma
     const char *encoding, *time_zone;

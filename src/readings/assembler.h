@@ -1,50 +1,63 @@
-// Puts one meter's readings, which come in any order, into a row with a value a step.
+// Turns one meter's readings, which come in any order, into a row of kWh with a value a step.
+//
+// Error codes are dropped, and values are converted to kWh. Each reading then gets its interval,
+// repeats are settled, and registers become the use between them (intervals.h). Last, the energy of
+// each interval is spread evenly over the steps that it touches. A step that is not wholly covered
+// follows the rule of gs_whole_step. Monthly bills of unknown extent follow that of bills.h.
 #pragma once
 
-#include "src/readings/steps.h"
-#include "src/schema/names.h"
+#include "src/readings/repairs.h"
+#include "src/readings/timeline.h"
+#include "src/readings/zone.h"
 
-// Over all meters so far.
+// What the options and the columns say of all readings.
 typedef struct {
-    int64_t error_codes;
-    int64_t meters_of_registers, like_use; // and those of them that fall as use does
-} gs_assembly_counts;
-
-typedef struct {
-    gs_columns grid;     // of the readings
-    gs_columns calendar; // of the rows: registers give one step fewer
     bool cumulative;
-    gs_unit unit;
-    bool of_power;    // so a longer step's reading holds for each of its parts
-    double to_kwh;    // what a row's values are still to be multiplied by
-    double *values;   // of each step of the grid
-    int32_t *reading; // the one that each step holds, or -1
-    gs_assembly_counts found;
+    gs_repeats repeats;
+    const gs_zone *zone; // may be null
+    int64_t full_count;  // of finer readings in a step that was wholly observed; 0 if unknown
+} gs_reading_rules;
+
+// Signs that the options are wrong, over all meters so far. All members are int64_t.
+typedef struct {
+    int64_t meters_of_registers, like_use; // and those of them that fall as use does
+    int64_t bills_that_meet, bills_a_day_apart;
+} gs_doubts;
+
+typedef struct gs_interval gs_interval;
+
+typedef struct {
+    gs_pool *pool;
+    gs_timeline timeline;
+    gs_reading_rules rules;
+    const gs_forms *forms;
+    gs_repairs *repairs;
+    gs_doubts doubts;
+
+    int64_t *bounds; // the start of each step, and the end of the last
+    double *kwh, *total;
+    int32_t *covered; // seconds
+    gs_interval *intervals;
+    int64_t *times, *own_steps; // room for one for each interval, or for each step
+    int64_t capacity;
 } gs_assembler;
 
-// Two readings that claim one step, as positions among those given.
+// The forms and the repairs must outlive it.
+gs_assembler gs_assembler_create(gs_pool *pool, const gs_timeline *timeline, gs_reading_rules rules,
+                                 const gs_forms *forms, gs_repairs *repairs);
+
+// Two readings that claim the same time, as positions among those given.
 typedef struct {
     int32_t first, second;
+    bool overlap; // their intervals differ
 } gs_conflict;
 
-// Refuses a grid that is too long, or too short to difference. A unit of power means an hour of it,
-// unless the steps are shorter than a day.
-gs_status gs_assembler_create(gs_pool *pool, const gs_columns *grid, bool cumulative, gs_unit unit,
-                              gs_assembler *assembler, gs_error *error);
+// Readings from one rank must be in the order of their rows. False on a conflict.
+bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, int64_t count, float *row,
+                 gs_conflict *conflict);
 
-// Whether each of these readings has a step to itself, whatever their values. If so,
-// `assembler->reading` says where.
-bool gs_assembly_is_plain(const gs_assembler *assembler, const gs_reading *readings,
-                          const int32_t *steps, int64_t count);
-// Whether a row on which such readings were just put is what the two functions below would give.
-bool gs_row_is_plain(const gs_assembler *assembler, const float *row);
-
-// Comes before anything that changes the values. Those of registers are left to gs_assemble.
-void gs_assembler_drop_codes(gs_assembler *assembler, gs_reading *readings, int64_t count);
-
-// `steps` comes from gs_grid_place. A reading that is repeated exactly counts once. The hour that
-// clocks repeat holds the use of both, and the hour that they skip holds none. A meter whose own
-// step is longer, up to a day, has its use spread evenly. See bills.h for months. False on a
-// conflict.
-bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, const int32_t *steps,
-                 int64_t count, float *row, gs_conflict *conflict);
+// A short cut for readings of one form that each have a step to themselves. If the form allows it,
+// put their values at their steps, with NaN elsewhere, and finish that row. The result is that of
+// gs_assemble. False means that the row needs gs_assemble after all.
+bool gs_form_has_short_cut(const gs_assembler *assembler, const gs_form *form);
+bool gs_finish_short_cut(gs_assembler *assembler, const gs_form *form, float *row);

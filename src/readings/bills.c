@@ -6,11 +6,11 @@
 
 enum { LEAST_BILLS = 3, LEAST_WHOLE_DAYS = 20, MOST_BILLS_A_MONTH = 5, TIMES_A_DAY = 5 };
 
-static bool are_mostly_monthly(int64_t readings, int64_t month_long_gaps) {
+bool gs_are_mostly_monthly(int64_t readings, int64_t month_long_gaps) {
     return readings >= LEAST_BILLS && 3 * month_long_gaps >= 2 * (readings - 1);
 }
 
-// Counts the readings that may open a month-long gap, from every other of its days.
+// Counts the readings that a gap of 20 days may follow. Every other day of the gap is enough to look at.
 GS_VECTORISED bool gs_may_hold_bills(const float *days, int64_t steps, int64_t observed) {
     if (steps - observed < (LEAST_BILLS - 1L) * LEAST_WHOLE_DAYS)
         return false;
@@ -25,19 +25,6 @@ GS_VECTORISED bool gs_may_hold_bills(const float *days, int64_t steps, int64_t o
     return gaps >= LEAST_BILLS - 1;
 }
 
-bool gs_is_read_monthly(const float *days, int64_t steps, int64_t observed) {
-    if (!gs_may_hold_bills(days, steps, observed))
-        return false;
-    int64_t gaps = 0;
-    for (int64_t t = 0, before = -1; t < steps; t++) {
-        if (isnan(days[t]))
-            continue;
-        gaps += before >= 0 && gs_is_about_a_month((t - before) * GS_DAY);
-        before = t;
-    }
-    return are_mostly_monthly(observed, gaps);
-}
-
 int64_t gs_list_days(const gs_columns *calendar, const float *days, gs_dated *list) {
     int64_t count = 0;
     for (int64_t t = 0; t < calendar->steps; t++)
@@ -46,7 +33,8 @@ int64_t gs_list_days(const gs_columns *calendar, const float *days, gs_dated *li
     return count;
 }
 
-// One neighbour would not show it, since the last bill may come just before the first day.
+// It has readings on the days before and after it. One of them would not be enough, since the last
+// bill may come on the eve of the first daily reading.
 static bool is_surely_daily(const gs_dated *list, int64_t count, int64_t i) {
     return i > 0 && i + 1 < count && list[i + 1].day - list[i - 1].day == 2;
 }
@@ -72,7 +60,7 @@ static int64_t mark_stretch(gs_dated *first, gs_dated *end, double most_a_day) {
     int64_t gaps = 0;
     for (const gs_dated *at = first; end - at > 1; at++)
         gaps += gs_is_about_a_month((int64_t)(at[1].day - at->day) * GS_DAY);
-    if (!are_mostly_monthly(end - first, gaps))
+    if (!gs_are_mostly_monthly(end - first, gaps))
         return 0;
     for (gs_dated *at = first; at < end; at++)
         at->is_bill = true;
@@ -122,14 +110,14 @@ static void move_to_skipped_months(gs_dated *list, int64_t count) {
     }
 }
 
-static double use_of_month(const gs_dated *first, const gs_dated *end, int64_t length) {
+static double use_of_month(const gs_dated *first, const gs_dated *end, int64_t length, gs_repairs *repairs) {
     double of_bills = 0, of_days = 0;
     int64_t days = 0;
     for (const gs_dated *at = first; at < end; at++) {
         *(at->is_bill ? &of_bills : &of_days) += (float)at->value;
         days += !at->is_bill;
     }
-    return days ? gs_whole_step(of_days, days, length) : of_bills;
+    return days ? gs_repair_step(repairs, of_days, days, length) : of_bills;
 }
 
 // A daily register closes its month only if it comes near the end.
@@ -138,20 +126,20 @@ static double register_of_month(const gs_dated *last, int64_t first_day, int64_t
     return last->is_bill || share >= GS_LEAST_COVER ? last->value : NAN;
 }
 
-void gs_sum_months(const gs_columns *grid, bool cumulative, gs_dated *list, int64_t count,
-                   double *months) {
+void gs_sum_months(const gs_columns *calendar, bool cumulative, gs_dated *list, int64_t count,
+                   gs_repairs *repairs, double *months) {
     for (int64_t i = 0; i < count; i++)
-        list[i].month = (int32_t)gs_step_at(grid, (int64_t)list[i].day * GS_DAY);
+        list[i].month = (int32_t)gs_step_at(calendar, (int64_t)list[i].day * GS_DAY);
     move_to_skipped_months(list, count);
     const gs_dated *end = list;
-    for (int64_t month = 0; month < grid->steps; month++) {
+    for (int64_t month = 0; month < calendar->steps; month++) {
         const gs_dated *first = end;
         while (end < list + count && end->month == month)
             end++;
-        const int64_t first_day = gs_step_time(grid, month) / GS_DAY;
-        const int64_t length = gs_step_time(grid, month + 1) / GS_DAY - first_day;
+        const int64_t first_day = gs_step_time(calendar, month) / GS_DAY;
+        const int64_t length = gs_step_time(calendar, month + 1) / GS_DAY - first_day;
         months[month] = first == end ? NAN
                         : cumulative ? register_of_month(end - 1, first_day, length)
-                                     : use_of_month(first, end, length);
+                                     : use_of_month(first, end, length, repairs);
     }
 }

@@ -10,6 +10,28 @@ void gs_move_to_clock(gs_moment *moment, int offset_minutes) {
     moment->offset_minutes = offset_minutes;
 }
 
+enum { HOUR = 3600, SUNDAY = 6 };
+
+static bool is_sunday_night(int64_t time, int64_t from, int64_t to) {
+    return time % GS_DAY >= from && time % GS_DAY <= to && gs_weekday(time) == SUNDAY;
+}
+
+bool gs_clocks_may_go_back(int64_t time) {
+    if (!is_sunday_night(time, HOUR, 4 * HOUR - 1))
+        return false;
+    const gs_date date = gs_time_date(time);
+    return (date.month == 10 && date.day >= 25) ||
+           ((date.month == 11 || date.month == 4) && date.day <= 7);
+}
+
+bool gs_clocks_may_go_forward(int64_t time) {
+    if (!is_sunday_night(time, 2 * HOUR, 4 * HOUR))
+        return false;
+    const gs_date date = gs_time_date(time);
+    return (date.month == 3 && (date.day >= 25 || (date.day >= 8 && date.day <= 14))) ||
+           (date.month == 10 && date.day <= 7);
+}
+
 void gs_clocks_note(gs_clocks *clocks, const gs_moment *moment) {
     // A midnight may just name a day, which is the same day on any clock.
     if (!moment->has_offset || moment->time % GS_DAY == 0)

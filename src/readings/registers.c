@@ -24,10 +24,28 @@ double gs_register_use(double before, double after, double most_use) {
     return after >= 0 && use <= fmin(most_use, dial / 10) ? use : NAN;
 }
 
-double gs_use_beside_registers(double use, double before, double after) {
+// The same, with the repairs counted. Without any, a fall is negative use.
+static double repaired_use(double before, double after, double most_use, gs_repairs *repairs) {
+    const double use = gs_register_use(before, after, most_use);
+    if (!(after < before))
+        return use;
+    if (!isnan(use) && gs_may_repair(repairs, GS_ROLLOVERS)) {
+        repairs->count[GS_ROLLOVERS]++;
+        return use;
+    }
+    if (!gs_may_repair(repairs, GS_REGISTER_JUMPS))
+        return decimal_difference(before, after);
+    repairs->count[GS_REGISTER_JUMPS]++;
+    return NAN;
+}
+
+double gs_use_beside_registers(double use, double before, double after, double multiplier,
+                               gs_repairs *repairs) {
     // One row shows nothing of the meter's usual use, so only a small one passes for a rollover.
-    const bool stands = !isnan(use) && !(after < before && use < 0);
-    return stands ? use : gs_register_use(before, after, before / 100);
+    if (isnan(use) || (after < before && use < 0))
+        return repaired_use(before, after, before / 100, repairs);
+    const double rise = after - before;
+    return multiplier == 1 || fabs(use - rise) < fabs(use - rise * multiplier) ? use : use / multiplier;
 }
 
 // How much a meter's register may rise in one step.
@@ -37,7 +55,7 @@ typedef struct {
 } limits;
 
 // The largest rise is left out, since it may be the one in doubt.
-static limits limits_of(const double *registers, int64_t count) {
+static limits limits_of(const double *registers, int64_t count, double kwh) {
     enum { TIMES_THE_MEAN = 5, TIMES_THE_NEXT = 500, LEAST_LEAP_KWH = 1000, LEAST_RISES = 5 };
     double sum = 0, largest = 0, next = 0;
     int64_t rises = 0;
@@ -51,10 +69,10 @@ static limits limits_of(const double *registers, int64_t count) {
         }
     const double mean = rises > 1 ? sum / (double)(rises - 1) : rises ? largest : INFINITY;
     return (limits){TIMES_THE_MEAN * mean,
-                    rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH) : INFINITY};
+                    rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH / kwh) : INFINITY};
 }
 
-// Of those that no error code takes part in, and at least 1.
+// Returns the largest increase between two valid readings, or 1 if that is larger.
 static double largest_sound_rise(const double *registers, int64_t count) {
     double largest = 1;
     for (int64_t t = 1; t < count; t++)
@@ -78,8 +96,9 @@ static bool fits_neighbours(const double *registers, int64_t count, int64_t firs
     return registers[first] > 0 && rise >= 0 && rise <= most_a_step * (double)(to - from);
 }
 
-// A register may rest at such a value, as at any other. A single one is left to the test for
-// misreadings.
+// A register stuck at a code such as 999999 counts as missing, unless normal use took it there: 9990,
+// 9999, 9999 is a meter that stopped, and 510, 9999, 9999 is one that failed. A single code is left
+// to the test for misreadings.
 static int64_t drop_runs_of_error_codes(double *registers, int64_t count) {
     enum { TIMES_ANY_OTHER = 10 };
     double most_a_step = 0;
@@ -100,24 +119,49 @@ static int64_t drop_runs_of_error_codes(double *registers, int64_t count) {
     return dropped;
 }
 
-int64_t gs_difference_registers(double *registers, int64_t count) {
-    const int64_t error_codes = drop_runs_of_error_codes(registers, count);
-    const limits most = limits_of(registers, count);
-    double fell_from = NAN;
+// A register that falls, and later leaps back to where it was, was misread all the while: 8396,
+// 0.005, 0.005, 8398. Returns how many readings that makes missing.
+static int64_t drop_dips(double *registers, int64_t count, double usual_rise) {
+    int64_t dropped = 0, dip = -1;
+    double before = NAN, fell_from = NAN;
+    for (int64_t t = 0; t < count; t++) {
+        const double now = registers[t];
+        if (isnan(now))
+            continue;
+        // A dip may go deeper at once. A fall after any rise is a new one.
+        if (now < before && (dip < 0 || before > registers[dip]) &&
+            isnan(gs_register_use(before, now, usual_rise))) {
+            dip = t;
+            fell_from = before;
+        } else if (dip >= 0 && now >= fell_from) {
+            const bool leaps = before <= fell_from / 100 || now - before > usual_rise;
+            const bool all_the_way = 2 * (now - before) > fell_from - registers[dip];
+            for (; leaps && all_the_way && dip < t; dip++, dropped++)
+                registers[dip] = NAN;
+            dip = -1;
+        }
+        before = now;
+    }
+    return dropped;
+}
+
+void gs_difference_registers(double *registers, int64_t count, double kwh, gs_repairs *repairs) {
+    if (gs_may_repair(repairs, GS_ERROR_CODES))
+        repairs->count[GS_ERROR_CODES] += drop_runs_of_error_codes(registers, count);
+    const limits most = limits_of(registers, count, kwh);
+    const bool drops_jumps = gs_may_repair(repairs, GS_REGISTER_JUMPS);
+    if (drops_jumps)
+        repairs->count[GS_REGISTER_JUMPS] += drop_dips(registers, count, most.usual);
     for (int64_t t = 0; t + 1 < count; t++) {
         const double before = registers[t], after = registers[t + 1];
-        const double use = gs_register_use(before, after, most.usual);
-        // A register that falls and leaps back, or leaps and falls back, was misread.
-        const bool leaps_back = after >= fell_from && (before == 0 || use > most.usual);
+        const double use = repaired_use(before, after, most.usual, repairs);
+        // A register that leaps and falls back was misread.
         const bool falls_back = t + 2 < count && use > most.usual && registers[t + 2] >= before &&
                                 registers[t + 2] < after;
-        if (after >= fell_from)
-            fell_from = NAN;
-        if (after < before && isnan(use))
-            fell_from = before;
-        registers[t] = leaps_back || falls_back || use > most.utmost ? NAN : use;
+        const bool jumps = drops_jumps && (falls_back || use > most.utmost);
+        repairs->count[GS_REGISTER_JUMPS] += jumps;
+        registers[t] = jumps ? NAN : use;
     }
-    return error_codes;
 }
 
 GS_VECTORISED bool gs_registers_look_like_use(const double *registers, int64_t count) {

@@ -1,18 +1,26 @@
 #include "src/readings/steps.h"
 
 #include "src/base/numeric.h"
+#include "src/base/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MINUTE = 60, HOUR = 3600, WEEK = 7 * GS_DAY, YEAR = 365 * GS_DAY };
+enum { MINUTE = 60, HOUR = 3600, WEEK = 7 * GS_DAY };
 
-static int ascending(const void *left, const void *right) {
-    return GS_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+// So many equal gaps in a row show a step of their own, where missing readings would hardly.
+enum { LEAST_RUN = 12, LEAST_GAPS = 6 };
+
+static void sort(int64_t *numbers, int64_t count) {
+    int64_t sorted = 1;
+    while (sorted < count && numbers[sorted - 1] <= numbers[sorted])
+        sorted++;
+    if (sorted < count)
+        qsort(numbers, (size_t)count, sizeof *numbers, gs_rising_i64);
 }
 
-int64_t gs_distinct_times(uint32_t *times, int64_t count) {
-    qsort(times, (size_t)count, sizeof *times, ascending);
+int64_t gs_distinct_times(int64_t *times, int64_t count) {
+    sort(times, count);
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++)
         if (!kept || times[i] != times[kept - 1])
@@ -20,23 +28,23 @@ int64_t gs_distinct_times(uint32_t *times, int64_t count) {
     return kept;
 }
 
-int64_t gs_times_to_gaps(uint32_t *times, int64_t count) {
+int64_t gs_times_to_gaps(int64_t *times, int64_t count) {
     const int64_t gaps = gs_max(0, gs_distinct_times(times, count) - 1);
     for (int64_t i = 0; i < gaps; i++)
         times[i] = times[i + 1] - times[i];
     return gaps;
 }
 
-static bool all_multiples(const uint32_t *gaps, int64_t count, int64_t step) {
+static bool all_multiples(const int64_t *gaps, int64_t count, int64_t step) {
     for (int64_t i = 0; i < count; i++)
         if (gaps[i] % step)
             return false;
     return true;
 }
 
-int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times) {
+int64_t gs_usual_step(int64_t *gaps, int64_t count, int64_t times) {
     static const int minutes[] = {720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2};
-    qsort(gaps, (size_t)count, sizeof *gaps, ascending);
+    sort(gaps, count);
     // Missing readings only lengthen gaps, and stray ones shorten a few. Extra bills are commoner.
     const bool bills =
         count > 3 && gs_is_about_a_month(gaps[count / 3]) && gs_is_about_a_month(gaps[count / 2]);
@@ -45,7 +53,7 @@ int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times) {
     const bool in_days = gap % GS_DAY == 0 && gap <= 30 * GS_DAY && (times > 3 || gap == WEEK);
     if ((in_days || GS_DAY % gap == 0) && all_multiples(gaps, count, gap))
         return gap;
-    if (gap >= 25 * GS_DAY)
+    if (gap >= GS_SHORTEST_MONTH)
         return GS_MONTHLY;
     if (gap > 14 * HOUR)
         return GS_DAY;
@@ -55,57 +63,78 @@ int64_t gs_usual_step(uint32_t *gaps, int64_t count, int64_t times) {
     return MINUTE;
 }
 
-int64_t gs_stray_time(uint32_t *times, int64_t *count) {
-    *count = gs_distinct_times(times, *count);
-    for (int64_t i = 1; i < *count; i++)
-        if (times[i] - times[i - 1] > 5 * YEAR)
-            return 2 * i < *count ? times[i - 1] : times[i];
-    return -1;
+// Where the run of equal gaps that starts with the `first` ends.
+static int64_t end_of_run(const int64_t *times, int64_t count, int64_t first) {
+    int64_t end = first + 1;
+    while (end + 1 < count && times[end + 1] - times[end] == times[first + 1] - times[first])
+        end++;
+    return end;
 }
 
-bool gs_grid_within_days(const gs_columns *grid) {
-    return grid->kind == GS_STEP_SECONDS && grid->step_seconds < GS_DAY;
+static bool shows_a_step(int64_t gap, int64_t run) {
+    return (run >= LEAST_RUN || (run >= 3 && gap == GS_DAY)) && GS_DAY % gap == 0;
 }
 
-static int64_t leeway(const gs_columns *grid) {
-    return gs_grid_within_days(grid) ? grid->step_seconds / 2 : 0;
+// For a meter whose times are a little early or late, and so make no runs.
+static int64_t usual_finer_step(const int64_t *times, int64_t count, int64_t step) {
+    GS_SCRATCH(scratch);
+    int64_t *gaps = gs_copy(scratch, times, count, sizeof *times), near = 0;
+    const int64_t gap_count = gs_times_to_gaps(gaps, count);
+    const int64_t own = gs_usual_step(gaps, gap_count, count);
+    for (int64_t i = 0; i < gap_count; i++)
+        near += 4 * llabs(gaps[i] - own) <= own;
+    return 2 * near > gap_count ? gs_common_divisor(step, own) : step;
 }
 
-gs_columns gs_grid_over(const uint32_t *times, int64_t count, int64_t step) {
-    const int64_t first = times[0], last = times[count - 1];
-    bool in_phase = true;
-    for (int64_t i = 0; i < count; i++)
-        in_phase &= (times[i] - first) % step == 0;
-    gs_columns grid = {.kind = GS_STEP_SECONDS, .start = first, .step_seconds = step};
-    if (step == GS_MONTHLY) {
-        const gs_date day = gs_time_date(first);
-        grid =
-            (gs_columns){GS_STEP_MONTHS, .start = gs_date_time((gs_date){day.year, day.month, 1})};
-    } else if (step >= GS_DAY || !in_phase) {
-        const int64_t unit = gs_min(step, GS_DAY);
-        grid.start = gs_floor_div(first + leeway(&grid), unit) * unit;
+int64_t gs_finest_step(const int64_t *times, int64_t count, int64_t step) {
+    int64_t unit = step, short_gaps = 0;
+    for (int64_t first = 0, end; first + 1 < count; first = end) {
+        end = end_of_run(times, count, first);
+        const int64_t gap = times[first + 1] - times[first];
+        short_gaps += 4 * gap < 3 * step ? end - first : 0;
+        unit = shows_a_step(gap, end - first) ? gs_common_divisor(unit, gap) : unit;
     }
-    grid.steps = gs_step_at(&grid, last + leeway(&grid)) + 1;
-    return grid;
+    const bool mostly_short = count > LEAST_GAPS && 2 * short_gaps > count - 1;
+    return unit == step && mostly_short ? usual_finer_step(times, count, step) : unit;
 }
 
-gs_step_finder gs_step_finder_of(const gs_columns *grid) {
-    const uint64_t seconds = (uint64_t)grid->step_seconds;
-    // The reciprocal of one second does not fit; a second later, the largest fraction does as well.
-    return seconds == 1 ? (gs_step_finder){grid->start - 1, UINT64_MAX}
-                        : (gs_step_finder){grid->start - leeway(grid), UINT64_MAX / seconds + 1};
-}
-
-void gs_grid_place(const gs_columns *grid, const gs_reading *readings, int64_t count,
-                   int32_t *steps) {
-    if (grid->kind == GS_STEP_MONTHS) {
-        for (int64_t i = 0; i < count; i++)
-            steps[i] = (int32_t)gs_step_at(grid, readings[i].time);
-        return;
+// The shortest gap, if most gaps are that long and all are multiples of it; else `least`.
+static int64_t step_throughout(const int64_t *times, int64_t count, int64_t least) {
+    int64_t step = INT64_MAX, at_step = 0;
+    for (int64_t i = 1; i < count && step > least; i++) {
+        const int64_t gap = times[i] - times[i - 1];
+        at_step = gap < step ? 1 : at_step + (gap == step);
+        step = gs_min(step, gap);
     }
-    const gs_step_finder finder = gs_step_finder_of(grid);
+    if (step <= least || GS_DAY % step || 2 * at_step < count ||
+        (count <= LEAST_GAPS && step < GS_DAY))
+        return least;
+    for (int64_t i = 1; i < count; i++)
+        if ((times[i] - times[0]) % step)
+            return least;
+    return step;
+}
+
+// A run of equal gaps shows a step. That step also holds for the gaps around the run that are
+// multiples of it, which are missing readings, up to the next run.
+bool gs_own_steps(const int64_t *times, int64_t count, int64_t least, int64_t *steps) {
+    const int64_t usual = step_throughout(times, count, least);
     for (int64_t i = 0; i < count; i++)
-        steps[i] = (int32_t)gs_find_step(finder, readings[i].time);
+        steps[i] = usual;
+    bool any_longer = usual > least;
+    for (int64_t first = 0, end, settled = 0; first + 1 < count && usual < GS_DAY; first = end) {
+        end = end_of_run(times, count, first);
+        const int64_t gap = times[first + 1] - times[first];
+        if (gap <= usual || !shows_a_step(gap, end - first))
+            continue;
+        while (first > settled && (times[first] - times[first - 1]) % gap == 0)
+            first--;
+        settled = end;
+        for (int64_t i = first; i + 1 < count && (i < end || (steps[i] < gap && (times[i + 1] - times[i]) % gap == 0)); i++)
+            steps[i] = gs_max(steps[i], gap);
+        any_longer = true;
+    }
+    return any_longer;
 }
 
 double gs_whole_step(double sum, int64_t observed, int64_t expected) {

@@ -69,14 +69,42 @@ bool gs_holds_dates(const gs_column *column) {
     return gs_holds_text(column) && 2 * column->dates > column->filled;
 }
 
-bool gs_holds_clocks(const gs_column *column) {
-    return 2 * column->clocks > column->filled &&
-           gs_is_called(column, GS_TIME_NAMES "|hour|clock|时刻");
+bool gs_may_hold_dates(const gs_column *column) {
+    return gs_holds_dates(column) || (column->filled && column->dates == column->filled);
 }
 
-bool gs_holds_hours(const gs_column *column) {
-    return column->filled && column->numbers == column->filled &&
-           gs_is_called(column, "hour|hr|小时");
+bool gs_holds_clocks(const gs_column *column) {
+    return 2 * column->clocks > column->filled;
+}
+
+bool gs_holds_wholes(const gs_column *column) {
+    return column->filled && column->wholes == column->filled;
+}
+
+#define START_WORDS "start|starts|starting|begin|beginning|from|starttime|startdate|startdatetime|intervalstart|periodstart|fromdate|von|开始|起始"
+#define END_WORDS "end|ends|ending|to|until|endtime|enddate|enddatetime|intervalend|periodend|hourending|todate|bis|结束|截止"
+
+bool gs_names_a_start(const gs_column *column) {
+    return gs_name_has_word(column->name, START_WORDS) && !gs_name_has_word(column->name, END_WORDS);
+}
+
+bool gs_names_an_end(const gs_column *column) {
+    return gs_name_has_word(column->name, END_WORDS) && !gs_name_has_word(column->name, START_WORDS);
+}
+
+bool gs_names_a_kind_of_reading(const gs_column *column) {
+    return gs_name_has_word(column->name,
+                            "status|quality|flag|flags|valid|invalid|validity|missing|error|state|type|"
+                            "readtype|kind|channel|register|direction|flow|obis|suffix|tariff|rate|fuel|"
+                            "commodity|category|unit|units|uom|状态|类型|质量");
+}
+
+bool gs_names_something_harmless(const gs_column *column) {
+    return gs_name_has_word(column->name,
+                            "note|notes|comment|comments|remark|remarks|cost|costs|price|charge|"
+                            "currency|temp|temperature|weather|duration|year|month|week|weekday|"
+                            "weekend|dayofweek|dow|day|days|hour|season|holiday|timezone|tz|"
+                            "备注|星期") && !gs_names_a_kind_of_reading(column);
 }
 
 // Months in another language are named much like the English ones, and must not be passed over.

@@ -24,5 +24,14 @@ bool gs_holds_numbers(const gs_column *column);
 bool gs_holds_text(const gs_column *column);
 bool gs_holds_distinct_texts(const gs_column *column);
 bool gs_holds_dates(const gs_column *column);
+// Dates in any spelling, also as numbers.
+bool gs_may_hold_dates(const gs_column *column);
 bool gs_holds_clocks(const gs_column *column);
-bool gs_holds_hours(const gs_column *column);
+bool gs_holds_wholes(const gs_column *column);
+
+bool gs_names_a_start(const gs_column *column);
+bool gs_names_an_end(const gs_column *column);
+// Such as "quality", "read type" or "channel".
+bool gs_names_a_kind_of_reading(const gs_column *column);
+// Notes, money, weather and parts of the date, none of which changes what a reading means.
+bool gs_names_something_harmless(const gs_column *column);

@@ -1,75 +1,108 @@
 #include "src/schema/day_columns.h"
 
-#include "src/base/columns.h"
+#include "src/base/calendar.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
+#include "src/base/random.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { HOURS = 24, MINUTE = 60, HOUR = 3600 };
 
-// A column's name, as a word and then a number or a time of day.
+// A column's name, as words around a number or a time of day.
 typedef struct {
-    int64_t place; // the number, or the time in seconds; they are sorted by it
-    int64_t column, word_size;
-    bool clock;
+    uint64_t words; // their hash
+    int64_t place;  // the number, or the time in seconds
+    int64_t column;
+    bool clock, range;
 } numbered;
 
+// Of the letters, so that the ranges 00:00-00:30 and 00:30-01:00 have the same.
+static uint64_t hash_letters(const char *at, const char *end, uint64_t hash) {
+    for (; at < end; at++)
+        if (!strncasecmp(at, "am", 2) || !strncasecmp(at, "pm", 2))
+            at++;
+        else if (isalpha((unsigned char)*at) || *at == '+' || *at & 0x80)
+            hash = gs_draw(hash, (uint64_t)*at);
+    return hash;
+}
+
 static bool read_name(const char *name, numbered *found) {
-    found->word_size = (int64_t)strcspn(name, "0123456789");
+    const char *digits = name + strcspn(name, "0123456789");
     char *rest;
-    found->place = strtoll(name + found->word_size, &rest, 10);
-    if (!name[found->word_size] || found->place > GS_DAY)
+    // A digit that belongs to the words, as in T1_00:30 or E1_48.
+    const char *last_word = strrchr(digits, '_');
+    digits = last_word && gs_is_digit(last_word[1]) && digits > name && isalpha((unsigned char)digits[-1])
+                 ? last_word + 1 : digits;
+    int64_t hour = strtoll(digits, &rest, 10), minute = 0;
+    if (!*digits || hour > GS_DAY)
         return false;
-    found->clock = *rest == ':';
-    if (found->clock)
-        found->place = found->place * HOUR + gs_clamp(strtoll(rest + 1, NULL, 10), 0, 59) * MINUTE;
+    const bool packed = rest - digits == 4 && *rest != ':';
+    found->clock = packed || *rest == ':';
+    if (found->clock) {
+        minute = packed ? hour % 100 : gs_clamp(strtoll(rest + 1, &rest, 10), 0, 59);
+        hour = packed ? hour / 100 : hour;
+        const char *half = rest + strspn(rest, ":0 ");
+        if (!strncasecmp(half, "am", 2) || !strncasecmp(half, "pm", 2))
+            hour = hour % 12 + (tolower((unsigned char)*half) == 'p' ? 12 : 0);
+    }
+    found->place = found->clock ? hour * HOUR + minute * MINUTE : hour;
+    found->range = found->clock && strpbrk(rest, "-~") && strpbrk(rest, "0123456789");
+    found->words = hash_letters(rest, rest + strlen(rest),
+                                gs_hash(name, (size_t)(digits - name), found->clock));
     return true;
 }
 
-// Keeps those with the same word as the middle one, which drops a stray "address2".
-static int64_t keep_alike(const gs_header *header, numbered *names, int64_t count) {
-    const numbered middle = names[count / 2];
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (names[i].word_size == middle.word_size && names[i].clock == middle.clock &&
-            !memcmp(header->columns[names[i].column].name, header->columns[middle.column].name,
-                    (size_t)middle.word_size))
-            names[kept++] = names[i];
-    return kept;
+static int by_place(const void *left, const void *right) {
+    return GS_ORDER(((const numbered *)left)->place, ((const numbered *)right)->place);
 }
 
-static bool cover_a_day(const numbered *names, int64_t count) {
-    if (count % HOURS || GS_DAY % count)
-        return false;
-    const int64_t unit = names->clock ? GS_DAY / count : 1;
-    for (int64_t i = 0; i < count; i++)
-        if (names[i].place != names->place + i * unit)
-            return false;
-    return names->place == 0 || names->place == unit;
+static uint64_t words_of(const void *name) {
+    return ((const numbered *)name)->words;
 }
 
-int64_t gs_find_day_columns(gs_pool *pool, const gs_header *header, int64_t **columns,
-                            int64_t *first_time) {
-    GS_SCRATCH(scratch);
-    numbered *names = GS_NEW(scratch, numbered, header->count);
-    int64_t count = 0;
-    for (int64_t i = 0; i < header->count; i++) {
-        names[count].column = i;
-        count += read_name(header->columns[i].name, &names[count]);
-    }
-    if (!count)
-        return 0;
-    count = keep_alike(header, names, count);
+// `names` are in the order of the file.
+static bool make_block(gs_pool *pool, numbered *names, int64_t count, gs_day_block *block) {
     // A 00:00 that comes last is the midnight that ends the day.
     if (names->clock && !names[count - 1].place)
         names[count - 1].place = GS_DAY;
-    qsort(names, (size_t)count, sizeof *names, gs_rising_i64);
-    if (!cover_a_day(names, count))
-        return 0;
-    *columns = GS_NEW(pool, int64_t, count);
+    qsort(names, (size_t)count, sizeof *names, by_place);
+    const bool extra_hour = !names->clock && count % HOURS && count % (HOURS + 1) == 0;
+    const int64_t parts = extra_hour ? count / (HOURS + 1) * HOURS : count;
+    if (parts % HOURS || GS_DAY % parts)
+        return false;
+    const int64_t unit = names->clock ? GS_DAY / parts : 1;
     for (int64_t i = 0; i < count; i++)
-        (*columns)[i] = names[i].column;
-    *first_time = names->clock ? names->place : 0;
-    return count;
+        if (names[i].place != names->place + i * unit)
+            return false;
+    *block = (gs_day_block){.columns = GS_NEW(pool, int64_t, count),
+                            .count = count,
+                            .parts = parts,
+                            .first_time = names->clock ? names->place : 0,
+                            .numbered = !names->clock,
+                            .ranges = names->range};
+    for (int64_t i = 0; i < count; i++)
+        block->columns[i] = names[i].column;
+    return names->place == 0 || names->place == unit;
+}
+
+int64_t gs_find_day_blocks(gs_pool *pool, const gs_header *header, const int64_t *columns,
+                           int64_t count, gs_day_block **blocks) {
+    GS_SCRATCH(scratch);
+    numbered *names = GS_NEW(scratch, numbered, count), *end = names;
+    for (int64_t i = 0; i < count; i++) {
+        end->column = columns[i];
+        end += read_name(header->columns[columns[i]].name, end);
+    }
+    gs_sort_by(names, end - names, sizeof *names, (gs_order){.key = words_of});
+    *blocks = GS_NEW(pool, gs_day_block, count / HOURS + 1);
+    int64_t found = 0;
+    for (numbered *first = names, *next; first < end; first = next) {
+        for (next = first + 1; next < end && next->words == first->words;)
+            next++;
+        found += make_block(pool, first, next - first, *blocks + found);
+    }
+    return found;
 }

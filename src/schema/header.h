@@ -10,8 +10,10 @@ enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
 typedef struct {
     const char *name;
     gs_unit unit; // from the name, or from a row of units beneath it
-    int32_t filled, numbers, dates, clocks, labels;
-    int32_t distinct; // roughly
+    const char *example; // its first cell of text; empty if it has none
+    int32_t filled, numbers, wholes, dates, clocks, ranges, labels, units;
+    int32_t time_like; // cells of digits with colons or slashes, whether or not they can be read
+    int32_t distinct;  // roughly
     bool dates_need_order, colons;
 } gs_column;
 
@@ -21,16 +23,30 @@ typedef struct {
     int64_t offset, data_offset; // of the header, and of the line after it
     int64_t count;
     gs_column *columns;
+    gs_unit unit_in_title; // one that the rows above the header name
+    bool is_nem12;         // its rows differ in width, and the columns are those of a 200 record
 } gs_header;
 
-// `sample` is the start of the file, in whole lines (see src/text/rows.h). The header is the row
-// that looks most like one, which passes over titles; `expected` lists names that it is likely to
-// hold.
-gs_status gs_header_read(gs_pool *pool, gs_cell sample, const char *expected, gs_header *header,
+// All but the first may be left out.
+typedef struct {
+    const char *expected; // names that the header is likely to hold
+    int64_t row;          // the header's line, from 1
+    const char *names;    // for the columns, joined by commas. Without `row`, there is no header
+    bool is_nem12;
+    bool spaces_separate, names_may_be_numbers;
+} gs_header_hints;
+
+// `sample` is the start of the file, in whole lines (see src/text/rows.h). Unless the hints say
+// otherwise, the header is the row that looks most like one, which passes over titles.
+gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *hints, gs_header *header,
                          gs_error *error);
 
 // The column whose name comes first in a list (see src/schema/names.h), or -1.
 int64_t gs_header_find(const gs_header *header, const char *names);
+// The same, but for the columns that are `taken`.
+int64_t gs_header_find_among(const gs_header *header, const char *names, const bool *taken);
+// Whether a column has exactly this name.
+bool gs_header_has(const gs_header *header, const char *name);
 // The column that an option names.
 gs_status gs_header_choose(const gs_header *header, const char *option, const char *name,
                            int64_t *column, gs_error *error);

@@ -1,319 +1,283 @@
 #include "src/schema/layout.h"
 
-#include "src/base/columns.h"
-#include "src/schema/column_tests.h"
-#include "src/schema/day_columns.h"
+#include "src/base/numeric.h"
+#include "src/schema/nem12.h"
+#include "src/schema/role_search.h"
 #include "src/text/date.h"
 
 #include <inttypes.h>
 
-static const struct {
-    const char *title, *names;
-} roles[GS_ROLES] = {
-    [GS_ROLE_ID] = {"meter", GS_ID_NAMES},
-    [GS_ROLE_TIME] = {"time", GS_TIME_NAMES},
-    [GS_ROLE_CLOCK] = {"time of day", ""},
-    [GS_ROLE_VALUE] = {"reading", GS_VALUE_NAMES},
-    [GS_ROLE_REGISTER] = {"register", GS_REGISTER_NAMES},
-    [GS_ROLE_PREVIOUS_REGISTER] = {"previous register", GS_PREVIOUS_REGISTER_NAMES},
-    [GS_ROLE_COUNT] = {"count", ""},
-    [GS_ROLE_LABEL] = {"label", GS_LABEL_NAMES},
-    [GS_ROLE_AREA] = {"area", GS_AREA_NAMES},
-    [GS_ROLE_GROUP] = {"group", "groupkey"},
-    [GS_ROLE_ATTACK] = {"attack", "injectedattack"},
-    [GS_ROLE_ONSET] = {"onset", "injectedonset"},
-    [GS_ROLE_STOLEN] = {"stolen kWh", "injectedkwh"},
-};
-
-typedef struct {
-    gs_pool *pool;
-    const gs_header *header;
-    const gs_input_options *options;
-    gs_layout *layout;
-    gs_error *error;
-} search;
-
-typedef struct {
-    int64_t *columns;
-    int64_t count;
-} selection;
-
-static bool has_role(const gs_layout *layout, int64_t column) {
-    for (int role = 0; role < GS_ROLES; role++)
-        if (layout->column[role] == column)
-            return true;
-    return false;
+static bool is_none(const char *option) {
+    return option && !strcmp(option, "none");
 }
 
-// The columns without a role that pass a test.
-static selection spare(const search *in, gs_column_test test) {
-    bool *taken = GS_NEW(in->pool, bool, in->header->count);
-    for (int64_t i = 0; i < in->layout->value_count; i++)
-        taken[in->layout->values[i]] = true;
-    selection found = {GS_NEW(in->pool, int64_t, in->header->count), 0};
-    for (int64_t i = 0; i < in->header->count; i++)
-        if (!taken[i] && !has_role(in->layout, i) && test(&in->header->columns[i]))
-            found.columns[found.count++] = i;
-    gs_release(taken);
-    return found;
+// A "flag" may be a status instead, such as A for actual.
+static bool is_label_by_name(const gs_column *column) {
+    return gs_has_label_name(column) &&
+           !(gs_is_called(column, "flag") && gs_holds_text(column) && column->labels < column->filled);
 }
 
-static void assign_by_name(const search *in, gs_role role) {
-    const int64_t column = gs_header_find(in->header, roles[role].names);
-    if (in->layout->column[role] < 0 && !has_role(in->layout, column))
-        in->layout->column[role] = column;
-}
-
-// Gives a role that is still open to the one spare column that passes a test. Several are refused.
-static gs_status assign_only(const search *in, gs_role role, gs_column_test test,
-                             const char *option) {
-    if (in->layout->column[role] >= 0)
-        return GS_OK;
-    const selection found = spare(in, test);
-    if (found.count > 1)
-        return GS_FAIL(in->error, "several columns could hold the %s: %s; choose one with --%s",
-                       roles[role].title,
-                       gs_header_list(in->pool, in->header, found.columns, found.count), option);
-    in->layout->column[role] = found.count ? found.columns[0] : -1;
-    return GS_OK;
-}
-
-static const char *hint_at_labels(const search *in) {
-    return in->layout->column[GS_ROLE_LABEL] < 0 ? "" : "; a file of labels goes after --labels";
-}
-
-static gs_status require(const search *in, gs_role role, const char *option) {
-    if (in->layout->column[role] >= 0)
-        return GS_OK;
-    return GS_FAIL(in->error, "no column holds the %s; name one of %s with --%s%s",
-                   roles[role].title, gs_header_list(in->pool, in->header, NULL, in->header->count),
-                   option, hint_at_labels(in));
-}
-
-static gs_status assign_chosen(const search *in, gs_role role, const char *option,
-                               const char *name) {
-    return name ? gs_header_choose(in->header, option, name, &in->layout->column[role], in->error)
-                : GS_OK;
-}
-
-static gs_status assign_label(const search *in) {
+static gs_status assign_label(const gs_role_search *in) {
     const char *chosen = in->options->label_column;
-    if (chosen && !strcmp(chosen, "none"))
+    if (is_none(chosen))
         return GS_OK;
     // With a file of labels, the option may be meant for that file.
-    if (chosen && assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK &&
-        !in->options->labels)
+    if (gs_assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK && !in->options->labels)
         return GS_FAILED;
-    GS_TRY(assign_only(in, GS_ROLE_LABEL, gs_has_label_name, "label-column"));
-    return assign_only(in, GS_ROLE_LABEL, gs_may_be_label, "label-column");
-}
-
-// A feature may be called "month" or "time", so a column of numbers must hold dates throughout.
-static gs_status assign_time(const search *in) {
-    int64_t *time = &in->layout->column[GS_ROLE_TIME];
-    GS_TRY(assign_only(in, GS_ROLE_CLOCK, gs_holds_clocks, "time-column"));
-    if (*time >= 0)
+    if (in->layout->column[GS_ROLE_LABEL] >= 0)
         return GS_OK;
-    assign_by_name(in, GS_ROLE_TIME);
-    const gs_column *named = *time < 0 ? NULL : &in->header->columns[*time];
-    if (named && named->numbers == named->filled && 2 * named->dates < named->filled)
-        *time = -1;
-    return assign_only(in, GS_ROLE_TIME, gs_holds_dates, "time-column");
+    gs_selection named = gs_spare(in, is_label_by_name);
+    named.count -= named.count == 1 && gs_is_filtered(in->layout, *named.columns) &&
+                   gs_is_called(gs_column_at(in, *named.columns), "flag");
+    GS_TRY(gs_assign_only(in, GS_ROLE_LABEL, named, "label-column"));
+    if (named.count && gs_is_called(gs_column_at(in, *named.columns), "flag"))
+        gs_watch_column(in->layout, *named.columns, GS_WATCH_FLAG);
+    return gs_assign_only(in, GS_ROLE_LABEL, gs_spare(in, gs_may_be_label), "label-column");
 }
 
-static void take_values(const search *in, gs_column_test test) {
-    const selection found = spare(in, test);
-    in->layout->values = found.columns;
-    in->layout->value_count = found.count;
+static void assign_truth(const gs_role_search *in, gs_role first) {
+    for (gs_role role = first; role <= GS_ROLE_STOLEN; role++)
+        gs_assign_by_name(in, role);
 }
 
-static gs_status refuse_meters_as_columns(const search *in) {
-    return GS_FAIL(in->error,
-                   "no column holds the meter; name one of %s with --id-column or, if each column "
-                   "is a meter, transpose the table so that each row is one",
-                   gs_header_list(in->pool, in->header, NULL, in->header->count));
-}
-
-static gs_status finish_wide(const search *in) {
-    in->layout->kind = GS_WIDE;
-    in->layout->cumulative = in->options->cumulative;
-    const gs_column *first = &in->header->columns[spare(in, gs_is_named_by_date).columns[0]];
-    const bool named_months = !gs_is_digit(*gs_date_in_name(first->name).text);
-    take_values(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates);
-    for (gs_role role = GS_ROLE_AREA; role <= GS_ROLE_STOLEN; role++)
-        assign_by_name(in, role);
-    // Meters' numbers can pass for dates, but dates never name meters.
-    if (in->layout->column[GS_ROLE_ID] < 0 && gs_holds_dates(&in->header->columns[0]) &&
-        !has_role(in->layout, 0))
-        return refuse_meters_as_columns(in);
-    GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
-    return assign_only(in, GS_ROLE_ID, gs_is_any, "id-column");
-}
-
-static gs_status assign_readings(const search *in) {
-    int64_t *value = &in->layout->column[GS_ROLE_VALUE],
-            *current = &in->layout->column[GS_ROLE_REGISTER];
-    const bool of_use = in->options->not_cumulative;
-    if (*value < 0 && !of_use)
-        assign_by_name(in, GS_ROLE_REGISTER);
-    if (*current < 0 || !in->options->cumulative)
-        GS_TRY(assign_only(in, GS_ROLE_VALUE, gs_has_value_name, "value-column"));
-    if (*current < 0) {
-        GS_TRY(assign_only(in, GS_ROLE_VALUE, gs_holds_numbers, "value-column"));
-        GS_TRY(require(in, GS_ROLE_VALUE, "value-column"));
-        if (in->options->cumulative ||
-            (!of_use && gs_is_called(&in->header->columns[*value], GS_REGISTER_NAMES))) {
-            *current = *value;
-            *value = -1;
-        }
-    }
-    if (*current >= 0)
-        assign_by_name(in, GS_ROLE_PREVIOUS_REGISTER);
-    // Beside a column of use, a register only helps if the row also has the one before it.
-    const bool in_pairs = in->layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0;
-    *current = *value >= 0 && !in_pairs ? -1 : *current;
-    in->layout->cumulative = *value < 0 && !in_pairs;
-    return GS_OK;
-}
-
-static gs_status finish_days(const search *in) {
+static gs_status finish_wide(const gs_role_search *in) {
     gs_layout *layout = in->layout;
-    layout->kind = GS_DAYS;
+    layout->kind = GS_WIDE;
     layout->cumulative = in->options->cumulative;
-    // Use belongs to the start of its step, whichever end names it.
-    layout->first_time = layout->cumulative ? layout->first_time : 0;
-    GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
-    return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : GS_OK;
+    const gs_selection dated = gs_spare(in, gs_is_named_by_date);
+    if (!dated.count)
+        return GS_FAIL(in->error, "no column is named by a date, as the wide layout needs");
+    const bool named_months = !gs_is_digit(*gs_date_in_name(gs_column_at(in, *dated.columns)->name).text);
+    gs_take_values(in, gs_spare(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates));
+    assign_truth(in, GS_ROLE_AREA);
+    GS_TRY(gs_assign_unit_and_multiplier(in));
+    if (layout->named_after_file)
+        return GS_OK;
+    // Meters' numbers can pass for dates, but dates never name meters.
+    if (layout->column[GS_ROLE_ID] < 0 && gs_holds_dates(gs_column_at(in, 0)) && !in->taken[0])
+        return GS_FAIL(in->error, "no column holds the meter; if each column is one, give --layout "
+                                  "meter-columns, and else name it with --id-column");
+    GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_is_named), "id-column"));
+    return gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_is_any), "id-column");
 }
 
-static gs_status finish_long(const search *in) {
+static gs_status finish_long(const gs_role_search *in, gs_selection chosen, bool left_over_id) {
     gs_layout *layout = in->layout;
     layout->kind = GS_LONG;
-    GS_TRY(require(in, GS_ROLE_TIME, "time-column"));
-    assign_by_name(in, GS_ROLE_AREA);
-    if (!in->options->value_column && !in->options->count_column)
-        layout->value_count =
-            gs_find_day_columns(in->pool, in->header, &layout->values, &layout->first_time);
-    if (layout->value_count)
-        return finish_days(in);
-    const gs_column *time = &in->header->columns[layout->column[GS_ROLE_TIME]];
-    if (gs_holds_text(time) && !time->colons)
-        GS_TRY(assign_only(in, GS_ROLE_CLOCK, gs_holds_hours, "time-column"));
-    GS_TRY(assign_only(in, GS_ROLE_ID, gs_holds_text, "id-column"));
-    if (spare(in, gs_has_value_name).count == 1 && spare(in, gs_is_named).count == 2)
-        assign_by_name(in, GS_ROLE_VALUE);
-    if (in->layout->column[GS_ROLE_VALUE] >= 0)
-        GS_TRY(assign_only(in, GS_ROLE_ID, gs_is_named, "id-column"));
-    return layout->column[GS_ROLE_ID] < 0 ? refuse_meters_as_columns(in) : assign_readings(in);
-}
-
-static gs_status finish_features(const search *in) {
-    in->layout->kind = GS_FEATURES;
-    for (gs_role role = GS_ROLE_GROUP; role <= GS_ROLE_STOLEN; role++)
-        assign_by_name(in, role);
-    GS_TRY(assign_only(in, GS_ROLE_ID, gs_holds_distinct_texts, "id-column"));
-    take_values(in, gs_holds_numbers);
-    if (in->layout->value_count)
-        return GS_OK;
-    return GS_FAIL(in->error, "no column holds readings or features; the columns are %s%s",
-                   gs_header_list(in->pool, in->header, NULL, in->header->count),
-                   hint_at_labels(in));
-}
-
-// A register counts energy, whatever its name says, and so does the use beside it.
-static gs_unit unit_of(const search *in, int64_t column) {
-    const gs_unit named = in->header->columns[column].unit;
-    const bool registers = in->layout->cumulative || in->layout->column[GS_ROLE_REGISTER] >= 0;
-    return named && !registers ? named : gs_units[named].energy;
-}
-
-static gs_status find_unit(const search *in) {
-    gs_layout *layout = in->layout;
-    int64_t of_long[3], count = 0;
-    for (gs_role role = GS_ROLE_VALUE; role <= GS_ROLE_PREVIOUS_REGISTER; role++)
-        if (layout->column[role] >= 0 &&
-            (role != GS_ROLE_PREVIOUS_REGISTER || layout->column[GS_ROLE_REGISTER] >= 0))
-            of_long[count++] = layout->column[role];
-    const int64_t *columns = count ? of_long : layout->values;
-    layout->unit = unit_of(in, columns[0]);
-    for (int64_t i = 1; i < (count ? count : layout->value_count); i++)
-        if (unit_of(in, columns[i]) != layout->unit)
-            return GS_FAIL(
-                in->error,
-                "the columns %s are in %s and in %s; give all readings in "
-                "one unit, and name it in each column",
-                gs_header_list(in->pool, in->header, (int64_t[]){columns[0], columns[i]}, 2),
-                gs_units[layout->unit].name, gs_units[unit_of(in, columns[i])].name);
+    if (layout->column[GS_ROLE_TIME] < 0)
+        return gs_refuse_none(in, "time", "time-column");
+    gs_assign_by_name(in, GS_ROLE_AREA);
+    if (!in->options->multiplier_column)
+        gs_assign_by_name(in, GS_ROLE_MULTIPLIER);
+    if (!in->options->count_column && in->options->layout != GS_LONG)
+        GS_TRY(gs_assign_day_columns(in, chosen));
+    if (layout->kind != GS_DAYS && in->options->layout == GS_DAYS)
+        return GS_FAIL(in->error, "no columns divide the day, as 00:00 to 23:30 or H1 to H24 do");
+    if (layout->kind != GS_DAYS) {
+        gs_take_values(in, chosen);
+        gs_assign_numbered_clock(in);
+        GS_TRY(gs_assign_readings(in, chosen));
+    }
+    GS_TRY(gs_assign_unit_and_multiplier(in));
+    if (left_over_id && !layout->named_after_file) {
+        gs_assign_left_over_id(in, gs_holds_text);
+        gs_assign_left_over_id(in, gs_holds_wholes);
+    }
+    layout->named_after_file = layout->column[GS_ROLE_ID] < 0;
     return GS_OK;
+}
+
+static gs_status finish_meter_columns(const gs_role_search *in, gs_selection chosen) {
+    gs_layout *layout = in->layout;
+    layout->kind = GS_METER_COLUMNS;
+    layout->cumulative = in->options->cumulative;
+    layout->named_after_file = false;
+    gs_take_values(in, chosen);
+    GS_TRY(gs_assign_times(in));
+    if (layout->column[GS_ROLE_TIME] < 0)
+        return gs_refuse_none(in, "time", "time-column");
+    gs_assign_numbered_clock(in);
+    gs_take_values(in, chosen.count ? chosen : gs_spare(in, gs_holds_numbers));
+    return layout->value_count ? gs_assign_unit_and_multiplier(in)
+                               : gs_refuse_none(in, "readings", "value-column");
+}
+
+static bool holds_unreadable_times(const gs_column *column) {
+    return gs_holds_text(column) && column->time_like == column->filled;
+}
+
+static gs_status finish_features(const gs_role_search *in) {
+    gs_layout *layout = in->layout;
+    layout->kind = GS_FEATURES;
+    layout->named_after_file = false;
+    assign_truth(in, GS_ROLE_GROUP);
+    const gs_selection times = gs_spare(in, holds_unreadable_times);
+    if (times.count && in->options->layout != GS_FEATURES && !in->options->id_column)
+        return GS_FAIL(in->error,
+                       "column '%s' seems to hold times, but '%s' is no date that gridsift knows; "
+                       "write it as 2014-01-31 08:30, or give --layout features",
+                       gs_column_at(in, *times.columns)->name,
+                       gs_column_at(in, *times.columns)->example);
+    if (!is_none(in->options->id_column))
+        GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_holds_distinct_texts), "id-column"));
+    gs_take_values(in, gs_spare(in, gs_holds_numbers));
+    return layout->value_count ? GS_OK : gs_refuse_none(in, "readings or features", "value-column");
 }
 
 // One name such as "Mar 12" among other columns of numbers is no calendar.
-static bool has_dates_in_header(const search *in) {
-    const selection dated = spare(in, gs_is_named_by_date);
-    if (dated.count != 1 || spare(in, gs_belongs_among_named_months).count > 1 ||
-        spare(in, gs_holds_numbers).count < 2)
+static bool has_dates_in_header(const gs_role_search *in) {
+    const gs_selection dated = gs_spare(in, gs_is_named_by_date);
+    if (dated.count != 1 || gs_spare(in, gs_belongs_among_named_months).count > 1 ||
+        gs_spare(in, gs_holds_numbers).count < 2)
         return dated.count;
     gs_moment moment = {0};
-    gs_parse_time(gs_date_in_name(in->header->columns[*dated.columns].name), GS_ANY_ORDER, &moment);
+    gs_parse_time(gs_date_in_name(gs_column_at(in, *dated.columns)->name), GS_ANY_ORDER, &moment);
     return !moment.short_month;
 }
 
-static gs_status finish(const search *in) {
+static gs_status assign_chosen_roles(const gs_role_search *in, gs_selection *values) {
     const gs_input_options *options = in->options;
-    const bool chosen_long = options->time_column || options->value_column || options->count_column;
-    if (!chosen_long && has_dates_in_header(in))
-        return finish_wide(in);
-    GS_TRY(assign_time(in));
+    GS_TRY(gs_assign_chosen(in, GS_ROLE_ID, "id-column", options->id_column));
+    GS_TRY(gs_assign_chosen_times(in));
+    GS_TRY(gs_assign_chosen(in, GS_ROLE_UNIT, "unit-column", options->unit_column));
+    GS_TRY(gs_assign_chosen(in, GS_ROLE_MULTIPLIER, "multiplier-column", options->multiplier_column));
+    GS_TRY(gs_assign_chosen(in, GS_ROLE_COUNT, "count-column", options->count_column));
+    gs_selection ignored;
+    GS_TRY(gs_select_listed(in, "ignore-columns", options->ignore_columns, &ignored));
+    for (int64_t i = 0; i < ignored.count; i++)
+        in->taken[ignored.columns[i]] = true;
+    return gs_select_listed(in, "value-column", options->value_column, values);
+}
+
+static gs_status assign_roles(const gs_role_search *in, bool left_over_id) {
+    const gs_input_options *options = in->options;
     const int64_t *column = in->layout->column;
-    const bool timed = column[GS_ROLE_TIME] >= 0 || column[GS_ROLE_CLOCK] >= 0;
-    return chosen_long || timed ? finish_long(in) : finish_features(in);
+    gs_selection chosen;
+    GS_TRY(assign_chosen_roles(in, &chosen));
+    if (options->layout == GS_METER_COLUMNS)
+        return finish_meter_columns(in, chosen);
+    for (int64_t i = 0; i < chosen.count; i++)
+        in->taken[chosen.columns[i]] = true;
+    GS_TRY(assign_label(in));
+    if (!options->id_column)
+        gs_assign_by_name(in, GS_ROLE_ID);
+    const bool chosen_long = options->time_column || options->end_column || chosen.count ||
+                             options->count_column || options->layout == GS_LONG ||
+                             options->layout == GS_DAYS;
+    if (options->layout == GS_FEATURES)
+        return finish_features(in);
+    if (options->layout == GS_WIDE || (!chosen_long && has_dates_in_header(in)))
+        return finish_wide(in);
+    GS_TRY(gs_assign_times(in));
+    return chosen_long || column[GS_ROLE_TIME] >= 0 || column[GS_ROLE_CLOCK] >= 0
+               ? finish_long(in, chosen, left_over_id)
+               : finish_features(in);
+}
+
+// The formats whose columns are always the same.
+static void assign_fixed_roles(const gs_role_search *in) {
+    gs_layout *layout = in->layout;
+    layout->kind = in->header->is_nem12 ? GS_NEM12 : GS_CER;
+    layout->named_after_file = false;
+    layout->stamps = GS_START_STAMPS;
+    gs_assign(in, GS_ROLE_ID, layout->kind == GS_NEM12 ? GS_NEM12_METER : 0);
+    if (layout->kind == GS_CER) {
+        gs_assign(in, GS_ROLE_CLOCK, 1);
+        gs_take_values(in, (gs_selection){gs_copy(in->pool, (int64_t[]){2}, 1, sizeof(int64_t)), 1});
+        layout->numbered_clock = true;
+    }
+    memset(in->taken, true, (size_t)in->header->count);
 }
 
 gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_options *options,
-                         gs_layout *layout, gs_error *error) {
-    const search in = {pool, header, options, layout, error};
-    *layout = (gs_layout){.unit = GS_KWH};
+                         bool left_over_id, gs_layout *layout, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const gs_role_search in = {scratch, header, options, layout, GS_NEW(scratch, bool, header->count), error};
+    *layout = (gs_layout){.named_after_file = is_none(options->id_column),
+                          .addends = 1,
+                          .unit = GS_KWH,
+                          .stamps = options->stamps == GS_UNSET ? GS_UNSAID_STAMPS
+                                    : options->stamps           ? GS_END_STAMPS
+                                                                : GS_START_STAMPS};
     for (int role = 0; role < GS_ROLES; role++)
         layout->column[role] = -1;
-    GS_TRY(assign_chosen(&in, GS_ROLE_ID, "id-column", options->id_column));
-    GS_TRY(assign_chosen(&in, GS_ROLE_TIME, "time-column", options->time_column));
-    GS_TRY(assign_chosen(&in, GS_ROLE_VALUE, "value-column", options->value_column));
-    GS_TRY(assign_chosen(&in, GS_ROLE_COUNT, "count-column", options->count_column));
-    GS_TRY(assign_label(&in));
-    assign_by_name(&in, GS_ROLE_ID);
-    GS_TRY(finish(&in));
-    return layout->kind == GS_FEATURES ? GS_OK : find_unit(&in);
+    GS_TRY(gs_read_filters(&in));
+    if (header->is_nem12 || options->layout == GS_CER)
+        assign_fixed_roles(&in);
+    else
+        GS_TRY(assign_roles(&in, left_over_id));
+    if (layout->kind != GS_FEATURES && layout->kind != GS_NEM12)
+        GS_TRY(gs_find_unit(&in));
+    gs_watch_unused_columns(&in);
+    // The search makes many lists, and a folder may hold many files.
+    layout->values = gs_copy(pool, layout->values, layout->value_count, sizeof(int64_t));
+    layout->unused = gs_copy(pool, layout->unused, layout->unused_count, sizeof(int64_t));
+    layout->filters = gs_copy(pool, layout->filters, layout->filter_count, sizeof(gs_row_filter));
+    layout->day.columns = layout->values;
+    return GS_OK;
 }
 
-int64_t gs_time_into_row(const gs_layout *layout, int64_t i) {
-    return layout->kind == GS_DAYS ? layout->first_time + i * GS_DAY / layout->value_count : 0;
+static void expect_names(gs_text *expected, const char *list) {
+    for (const char *end; list && *list; list = end + !!*end) {
+        end = strchrnul(list, ',');
+        gs_text_add(expected, "%s|", gs_bare_name(expected->pool, (gs_cell){list, end - list}));
+    }
 }
 
-const char *gs_layout_names(gs_pool *pool) {
-    gs_text names = {.pool = pool};
+gs_header_hints gs_layout_hints(gs_pool *pool, const gs_input_options *options) {
+    gs_text expected = {.pool = pool};
+    gs_text_add(&expected, GS_VALUE_NAMES "|");
     for (int role = 0; role < GS_ROLES; role++)
-        gs_text_add(&names, "%s|", roles[role].names);
-    return names.bytes;
+        gs_text_add(&expected, "%s|", gs_role_names[role].names);
+    expect_names(&expected, is_none(options->id_column) ? NULL : options->id_column);
+    expect_names(&expected, options->time_column);
+    expect_names(&expected, options->value_column);
+    const bool is_cer = options->layout == GS_CER;
+    return (gs_header_hints){.expected = expected.bytes,
+                             .row = options->header_row,
+                             .names = is_cer ? "meter,code,kWh" : options->columns,
+                             .is_nem12 = options->layout == GS_NEM12,
+                             .spaces_separate = is_cer,
+                             .names_may_be_numbers = options->layout == GS_METER_COLUMNS};
+}
+
+static void describe_values(gs_text *text, const gs_header *header, const gs_layout *layout) {
+    const char *kind = layout->cumulative ? "register" : "reading";
+    if (layout->kind == GS_LONG && layout->value_count)
+        gs_text_add(text, ", %s in %s%s", kind, layout->value_count > 1 ? "the sum of " : "",
+                    gs_header_list(text->pool, header, layout->values, layout->value_count));
+    else if (layout->kind != GS_FEATURES && layout->value_count)
+        gs_text_add(text, ", %" PRId64 " columns of %ss from %s", layout->value_count, kind,
+                    gs_header_list(text->pool, header, layout->values, 1));
 }
 
 const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_layout *layout) {
-    static const char *const kinds[] = {"wide layout", "long layout", "a row a meter and day",
-                                        "table of features"};
+    static const char *const kinds[] = {"wide layout",
+                                        "long layout",
+                                        "a row a meter and day",
+                                        "table of features",
+                                        "a column for each meter",
+                                        "NEM12",
+                                        "a file of the CER trial"};
     gs_text text = {.pool = pool};
     gs_text_add(&text, "%s", kinds[layout->kind]);
-    if (layout->kind == GS_WIDE || layout->kind == GS_DAYS)
-        gs_text_add(&text, ", %" PRId64 " columns of %s", layout->value_count,
-                    layout->cumulative ? "registers" : "readings");
-    for (int role = 0; role < GS_ROLES; role++)
+    if (layout->kind == GS_NEM12 || layout->kind == GS_CER)
+        return text.bytes;
+    if (layout->named_after_file)
+        gs_text_add(&text, ", one meter named after the file");
+    for (int role = 0; role < GS_ROLES; role++) {
+        if (role == GS_ROLE_REGISTER)
+            describe_values(&text, header, layout);
         if (layout->column[role] >= 0)
-            gs_text_add(&text, ", %s in %s", roles[role].title,
+            gs_text_add(&text, ", %s in %s", gs_role_names[role].title,
                         gs_header_list(pool, header, &layout->column[role], 1));
+    }
+    if (layout->stamps == GS_END_STAMPS && !layout->cumulative)
+        gs_text_add(&text, ", times mark the end");
     if (header->decimal.mark == ',')
         gs_text_add(&text, ", decimal commas");
-    gs_layout copy = *layout;
-    const selection unused = spare(&(search){pool, header, .layout = &copy}, gs_is_any);
-    if (unused.count)
+    if (layout->unused_count)
         gs_text_add(&text, "; not used: %s",
-                    gs_header_list(pool, header, unused.columns, unused.count));
+                    gs_header_list(pool, header, layout->unused, layout->unused_count));
     return text.bytes;
 }

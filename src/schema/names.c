@@ -30,8 +30,33 @@ int gs_name_among(gs_cell name, const char *names) {
     return bare.size ? gs_cell_among((gs_cell){bare.text, bare.size}, names) : -1;
 }
 
+const char *gs_bare_name(gs_pool *pool, gs_cell name) {
+    return gs_format(pool, "%s", strip(name).text);
+}
+
 bool gs_same_name(const char *left, const char *right) {
     return gs_name_among(gs_cell_of(left), strip(gs_cell_of(right)).text) == 0;
+}
+
+static bool is_letter(char c) {
+    return isalpha((unsigned char)c) || c & 0x80;
+}
+
+bool gs_name_has_word(const char *name, const char *words) {
+    for (const char *at = name, *end; *at; at = end) {
+        for (end = at + 1; is_letter(*at) && is_letter(*end) &&
+                           !(islower((unsigned char)end[-1]) && isupper((unsigned char)*end));)
+            end++;
+        if (gs_cell_among((gs_cell){at, end - at}, words) >= 0)
+            return true;
+    }
+    // Chinese has no spaces between its words.
+    for (const char *word = words, *end; *word; word = end + !!*end) {
+        end = strchrnul(word, '|');
+        if ((unsigned char)*word >= 0xe4 && memmem(name, strlen(name), word, (size_t)(end - word)))
+            return true;
+    }
+    return false;
 }
 
 gs_cell gs_date_in_name(const char *name) {
@@ -72,7 +97,31 @@ gs_unit gs_unit_in_cell(gs_cell cell) {
     for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
         if (gs_name_among(cell, gs_units[unit].name) == 0)
             return unit;
-    return gs_name_among(cell, "watt|watts") >= 0 ? GS_W : GS_NO_UNIT;
+    static const char *const spelled_out[GS_UNITS] = {
+        [GS_KWH] = "kilowatthour|kilowatthours|千瓦时", [GS_WH] = "watthour|watthours",
+        [GS_MWH] = "megawatthour|megawatthours",        [GS_KW] = "kilowatt|kilowatts",
+        [GS_W] = "watt|watts",                          [GS_MW] = "megawatt|megawatts"};
+    for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
+        if (gs_name_among(cell, spelled_out[unit]) >= 0)
+            return unit;
+    return GS_NO_UNIT;
+}
+
+gs_unit gs_unit_in_text(gs_cell cell) {
+    const char *end = cell.text + cell.size, *bracket = end;
+    while (bracket > cell.text && !opens_bracket(--bracket, end)) {
+    }
+    const gs_unit whole = gs_unit_in_cell(cell);
+    return whole || !cell.size ? whole : gs_unit_in_cell((gs_cell){bracket, end - bracket});
+}
+
+bool gs_names_other_unit(const char *name) {
+    GS_SCRATCH(scratch);
+    // In lower case, so that the capitals of kVArh do not cut it into words.
+    const char *plain = gs_feature_name(scratch, name);
+    return gs_name_has_word(plain, "varh|kvarh|mvarh|kvar|mvar|kvah|kva|m³|therm|therms|ccf|gallons|"
+                                   "litres|liters|reactive|无功") ||
+           gs_cell_matches(gs_cell_of(plain), "m3,*_m3,*(m3),*[m3]");
 }
 
 static gs_cell next_word(const char *at) {

@@ -8,7 +8,7 @@
     "meterid|meter|meterno|meternumber|meterserial|consno|consid|lclid|mpan|nmi|customerid|"             \
     "customerno|customernumber|customer|consumerid|consumerno|consumer|userid|user|accountid|"           \
     "accountno|accountnumber|account|householdid|household|clientid|deviceid|id|电表编号|电表号|" \
-    "表号|电能表编号|用户编号|用户号|户号|客户编号|用户id|编号"
+    "表号|电能表编号|用户编号|用户号|户号|客户编号|用户id|编号|meterserialnumber|mprn|mpr|esiid|cups|ean|icp|prm|servicepointid|usagepointid|meteringpoint|meteringpointid"
 #define GS_TIME_NAMES                                                                                        \
     "timestamp|datetime|tstp|datadate|readingdate|readdate|readingtime|readtime|intervalstart|"              \
     "starttime|startdate|start|date|day|time|ts|month|period|数据日期|数据时间|抄表日期|日期|" \
@@ -27,14 +27,21 @@
 #define GS_AREA_NAMES                                                                              \
     "area|areaid|areakey|transformer|transformerid|transformerarea|tgno|tgid|台区|台区编号|台区号"
 
+#define GS_MULTIPLIER_NAMES "multiplier|metermultiplier|ctmultiplier|billingmultiplier|ctratio|meterconstant|tfactor|倍率|综合倍率"
+#define GS_UNIT_NAMES "unit|units|uom|unitofmeasure|unitofmeasurement|单位"
+
 // The position of a column's name in such a list, or -1.
 int gs_name_among(gs_cell name, const char *names);
+// Whether such a list holds one of the name's words. Capitals start words too, as in ReadType.
+bool gs_name_has_word(const char *name, const char *words);
 // A name without what may surround a date in it: kwh_2014-01-31, X2014.01.31, 2014-01-31 (kWh).
 gs_cell gs_date_in_name(const char *name);
 // In lower case and with _ for a space, so that a feature has one name however it was typed.
 const char *gs_feature_name(gs_pool *pool, const char *name);
 // For qsort, of pointers to names. Numbers are in the order of their size: f2 before f10.
 int gs_feature_order(const void *left, const void *right);
+// As the lists above spell it.
+const char *gs_bare_name(gs_pool *pool, gs_cell name);
 bool gs_same_name(const char *left, const char *right);
 // Whether a name is in a list that a user typed, with commas.
 bool gs_name_is_listed(gs_cell name, const char *list);
@@ -53,3 +60,7 @@ extern const gs_unit_size gs_units[GS_UNITS];
 gs_unit gs_unit_in_name(const char *name);
 // The unit that is all of a cell, but for any brackets.
 gs_unit gs_unit_in_cell(gs_cell cell);
+// The same, or else the one in brackets that ends it, as in "Active Import (kW)".
+gs_unit gs_unit_in_text(gs_cell cell);
+// Whether a word of the name is a unit of something else, such as kVArh or m3.
+bool gs_names_other_unit(const char *name);

@@ -2,6 +2,7 @@
 
 #include "src/base/numeric.h"
 #include "src/base/random.h"
+#include "src/base/text_buffer.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -54,6 +55,59 @@ const char *gs_cell_excerpt(gs_pool *pool, gs_cell cell) {
     for (char *c = text; *c; c++)
         *c = (unsigned char)*c < ' ' ? ' ' : *c;
     return text;
+}
+
+const char *gs_shell_word(gs_pool *pool, const char *text) {
+    if (*text && !text[strcspn(text, " !\"#$&'()*;<>?[\\]^`{|}~")])
+        return text;
+    gs_text word = {.pool = pool};
+    gs_text_add(&word, "'");
+    for (; *text; text++)
+        gs_text_add(&word, *text == '\'' ? "%c\\''" : "%c", *text);
+    gs_text_add(&word, "'");
+    return word.bytes;
+}
+
+// After a mismatch, the latest * takes one more byte.
+static bool matches(gs_cell cell, gs_cell pattern) {
+    int64_t at = 0, in_pattern = 0, star = -1, after_star = 0;
+    while (at < cell.size) {
+        if (in_pattern < pattern.size && pattern.text[in_pattern] == '*') {
+            star = ++in_pattern;
+            after_star = at;
+        } else if (in_pattern < pattern.size &&
+                   !strncasecmp(pattern.text + in_pattern, cell.text + at, 1)) {
+            in_pattern++, at++;
+        } else if (star >= 0) {
+            in_pattern = star;
+            at = ++after_star;
+        } else {
+            return false;
+        }
+    }
+    while (in_pattern < pattern.size && pattern.text[in_pattern] == '*')
+        in_pattern++;
+    return in_pattern == pattern.size;
+}
+
+bool gs_cell_matches(gs_cell cell, const char *patterns) {
+    // A value may itself hold a comma.
+    if (matches(cell, gs_cell_of(patterns)))
+        return true;
+    for (const char *end;; patterns = end + 1) {
+        end = strchrnul(patterns, ',');
+        if (matches(cell, gs_cell_trim((gs_cell){patterns, end - patterns})))
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+int64_t gs_cell_whole(gs_cell cell) {
+    int64_t number = cell.size && cell.size <= 18 ? 0 : -1;
+    for (int64_t i = 0; i < cell.size && number >= 0; i++)
+        number = gs_is_digit(cell.text[i]) ? 10 * number + (cell.text[i] - '0') : -1;
+    return number;
 }
 
 int gs_cell_among(gs_cell cell, const char *words) {

@@ -30,8 +30,15 @@ char *gs_cell_copy(gs_pool *pool, gs_cell cell);
 // The start of the cell on one line, for a message.
 const char *gs_cell_excerpt(gs_pool *pool, gs_cell cell);
 
+// The text as one word of a shell's command line, in quotes if it needs them.
+const char *gs_shell_word(gs_pool *pool, const char *text);
+
 // The cell's position in "one|two|three", whatever its letter case, or -1.
 int gs_cell_among(gs_cell cell, const char *words);
+// Whether the cell matches one of "one,tw*", whatever its letter case. A * stands for any text.
+bool gs_cell_matches(gs_cell cell, const char *patterns);
+// A number of up to 18 digits and nothing else; or -1.
+int64_t gs_cell_whole(gs_cell cell);
 // Empty, NA, NULL, NaN and the like.
 bool gs_cell_is_blank(gs_cell cell);
 // Without the guards that keep a spreadsheet from taking text for a number or a formula.

@@ -102,9 +102,10 @@ static bool take_clock(cursor *text, gs_moment *moment) {
     part hour = take_digits(text);
     if (hour.digits == 4 || hour.digits == 6)
         return set_packed_clock(moment, hour) && take_offset(text, moment);
-    if (!hour.digits || !take(text, ":"))
+    const char *mark = text->at < text->end && *text->at == '.' ? "." : ":";
+    if (!hour.digits || !take(text, mark))
         return false;
-    const part minute = take_digits(text), second = take(text, ":") ? take_digits(text) : (part){0};
+    const part minute = take_digits(text), second = take(text, mark) ? take_digits(text) : (part){0};
     if (second.digits && (take(text, ".") || take(text, ",")))
         take_digits(text);
     skip_spaces(text);
@@ -115,11 +116,33 @@ static bool take_clock(cursor *text, gs_moment *moment) {
            take_offset(text, moment);
 }
 
-bool gs_is_clock(gs_cell cell) {
+bool gs_parse_clock(gs_cell cell, gs_moment *moment) {
     cursor text = {cell.text, cell.text + cell.size};
-    gs_moment moment;
-    return memchr(cell.text, ':', (size_t)cell.size) && take_clock(&text, &moment) &&
-           text.at == text.end;
+    *moment = (gs_moment){0};
+    return take_clock(&text, moment) && text.at == text.end;
+}
+
+bool gs_is_clock(gs_cell cell) {
+    return memchr(cell.text, ':', (size_t)cell.size) && gs_parse_clock(cell, &(gs_moment){0});
+}
+
+bool gs_split_range(gs_cell cell, gs_cell *from, gs_cell *until) {
+    static const char *const dashes[] = {" - ", " to ", "\u2013", "~", "-"};
+    for (int i = 0; i < GS_COUNT(dashes); i++) {
+        const int64_t size = (int64_t)strlen(dashes[i]);
+        int64_t at = cell.size - size;
+        while (at > 0 && memcmp(cell.text + at, dashes[i], (size_t)size) != 0)
+            at--;
+        if (at <= 0)
+            continue;
+        *from = gs_cell_trim((gs_cell){cell.text, at});
+        *until = gs_cell_trim((gs_cell){cell.text + at + size, cell.size - at - size});
+        if (gs_is_clock(*until))
+            return memchr(from->text, ':', (size_t)from->size) &&
+                   (gs_is_clock(*from) || gs_date_orders(*from));
+        return *dashes[i] != '-' && gs_date_orders(*from) && gs_date_orders(*until);
+    }
+    return false;
 }
 
 static void set_date(written *date, int64_t year, int64_t month, int64_t day) {
@@ -152,7 +175,7 @@ static bool take_packed(cursor *text, part packed, written *date) {
         return take_serial_day(text, value, date);
     if (packed.digits == 13 || (packed.digits == 10 && value / 1000000 < GS_FIRST_YEAR)) {
         set_seconds_since_1970(date, packed.digits == 13 ? value / 1000 : value);
-        date->moment.has_offset = true;
+        date->moment.has_offset = date->moment.has_clock = true;
         return true;
     }
     if (packed.digits % 2 || packed.digits > 14)
@@ -161,6 +184,7 @@ static bool take_packed(cursor *text, part packed, written *date) {
     const int64_t scale = llround(pow(10, clock_digits));
     const int64_t day = packed.digits == 6 ? value * 100 + 1 : value / scale;
     set_date(date, day / 10000, day / 100 % 100, day % 100);
+    date->moment.whole_month = packed.digits == 6;
     return !clock_digits || set_packed_clock(&date->moment, (part){value % scale, clock_digits});
 }
 
@@ -205,6 +229,7 @@ static bool arrange_month(written *date) {
     const bool named = !first.digits != !second.digits;
     const bool year_first = named ? first.digits : first.digits == 4;
     const part year = year_first ? first : second, month = year_first ? second : first;
+    date->moment.whole_month = true;
     date->moment.short_month = named && year.digits == 2 && !date->joined;
     set_date(date, date->moment.short_month ? full_year(year) : year.value, month.value, 1);
     // With a dot, 2014.1 is a number.

@@ -12,6 +12,7 @@ typedef struct {
     int64_t time;               // on the wall clock, as written
     int offset_minutes;         // from UTC; 0 if there is none
     bool has_clock, has_offset; // Z and Unix times have the offset 0
+    bool whole_month; // written without a day
     bool short_month;           // written like Jan-24, in which the number might also be a day
 } gs_moment;
 
@@ -25,5 +26,11 @@ unsigned gs_date_orders(gs_cell cell);
 // Whether the cell is a date that depends on an order, though perhaps only one can be right.
 bool gs_date_needs_order(gs_cell cell);
 
-// Whether the cell is a time of day and nothing else.
+// A time of day and nothing else: 8:30, 08.30 or 0830. `time` is then the seconds since midnight.
+bool gs_parse_clock(gs_cell cell, gs_moment *moment);
+// Whether the cell is such a time, and unlike a number.
 bool gs_is_clock(gs_cell cell);
+
+// Cuts a range such as 00:00-00:15, or two dates with " - " or " to " between them. The second
+// part may be only a time of day. Most ranges without spaces could also be a time with an offset.
+bool gs_split_range(gs_cell cell, gs_cell *from, gs_cell *until);

@@ -165,9 +165,10 @@ def test_columns_in_two_units_are_refused(gridsift, text, cause):
     assert cause in gridsift.refuses("info", save("m.csv", text))
 
 
-def test_files_in_two_units_are_refused(gridsift):
-    save("a.csv", "id,2014-01-01 (Wh)\na,1\n")
-    assert "a.csv in Wh" in gridsift.refuses("info", "a.csv", save("b.csv", "id,2014-01-01\nb,1\n"))
+def test_files_may_differ_in_their_units(gridsift):
+    save("a.csv", "id,2014-01-01 (Wh)\na,500\n")
+    readings, _ = ingested(gridsift, "a.csv", save("b.csv", "id,2014-01-01\nb,2\n"))
+    assert_array_equal([readings["a"], readings["b"]], [[0.5], [2]])
 
 
 @pytest.mark.parametrize("name", ["{:%b-%y}", "{:%y-%b}", "{:%B '%y}", "{:%b%Y}", "{:%d%b%Y}"])

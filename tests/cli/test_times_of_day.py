@@ -46,9 +46,11 @@ def test_registers_in_a_row_for_each_day_keep_their_times(gridsift):
 
 
 @pytest.mark.parametrize("meters", ["MT_1,MT_2", "41001,41002", "1700000001,1700000002"])
-def test_a_column_for_each_meter_is_refused(gridsift, meters):
+def test_a_column_for_each_meter(gridsift, meters):
     path = save("m.csv", f"date,{meters}\n2014-01-01,1,2\n2014-01-02,3,4\n")
-    assert "transpose" in gridsift.refuses("info", path)
+    assert "--layout meter-columns" in gridsift.refuses("info", path)
+    readings, _ = ingested(gridsift, path, "--layout", "meter-columns")
+    assert_array_equal([readings[meter] for meter in meters.split(",")], [[1, 3], [2, 4]])
 
 
 def test_the_hour_as_a_number_beside_the_date(gridsift):

@@ -3,6 +3,7 @@
 #include "src/base/columns.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
+#include "src/options/value.h"
 #include "src/schema/layout.h"
 #include "src/text/date.h"
 #include "src/text/rows.h"
@@ -139,14 +140,14 @@ const char *broken_row_property(gs_cell text, char separator) {
     return NULL;
 }
 
-const char *broken_header_property(gs_cell text) {
+static const char *broken_layout_property(gs_cell lines, const gs_input_options *options) {
     GS_SCRATCH(scratch);
     gs_header header;
     gs_layout layout;
     gs_error error;
-    const gs_cell lines = as_lines(scratch, text);
-    if (gs_header_read(scratch, lines, gs_layout_names(scratch), &header, &error) != GS_OK ||
-        gs_layout_find(scratch, &header, &(gs_input_options){0}, &layout, &error) != GS_OK)
+    const gs_header_hints hints = gs_layout_hints(scratch, options);
+    if (gs_header_read(scratch, lines, &hints, &header, &error) != GS_OK ||
+        gs_layout_find(scratch, &header, options, true, &layout, &error) != GS_OK)
         return NULL;
     int *roles = GS_NEW(scratch, int, header.count);
     for (int64_t i = 0; i < GS_ROLES + layout.value_count; i++) {
@@ -154,8 +155,34 @@ const char *broken_header_property(gs_cell text) {
         if (column >= header.count || (column >= 0 && roles[column]++))
             return "a column has at most one role";
     }
-    if (layout.kind == GS_LONG ? layout.column[GS_ROLE_ID] < 0 || layout.column[GS_ROLE_TIME] < 0
-                               : layout.value_count < 1)
+    const bool by_time =
+        layout.kind == GS_LONG || layout.kind == GS_DAYS || layout.kind == GS_METER_COLUMNS;
+    if ((by_time && layout.column[GS_ROLE_TIME] < 0) ||
+        (!layout.value_count && layout.kind != GS_NEM12 && layout.column[GS_ROLE_REGISTER] < 0))
         return "a layout has the columns that its kind needs";
     return *gs_layout_describe(scratch, &header, &layout) ? NULL : "a layout has a description";
+}
+
+const char *broken_header_property(gs_cell text) {
+    static const char *const choices[][6] = {
+        {NULL},
+        {"layout", "meter-columns"},
+        {"layout", "cer"},
+        {"columns", "date,time,kwh", "stamps", "end"},
+        {"header-row", "2", "id-column", "none"},
+        {"time-column", "a,b", "end-column", "c", "value-column", "k*"},
+        {"where", "a!=1", "ignore-columns", "b*", "cumulative", "yes"}};
+    GS_SCRATCH(scratch);
+    const gs_cell lines = as_lines(scratch, text);
+    const char *broken = NULL;
+    for (int i = 0; i < GS_COUNT(choices) && !broken; i++) {
+        gs_input_options options = {
+            .layout = GS_UNSET, .header_row = GS_UNSET, .stamps = GS_UNSET, .unit = GS_UNSET};
+        for (const gs_option *option = gs_input_option_table; option->name; option++)
+            for (int at = 0; at < GS_COUNT(choices[i]) && choices[i][at]; at += 2)
+                if (!strcmp(option->name, choices[i][at]))
+                    gs_option_parse(option, choices[i][at + 1], &options, &(gs_error){{0}});
+        broken = broken_layout_property(lines, &options);
+    }
+    return broken;
 }

@@ -1,0 +1,213 @@
+#include "src/readings/timeline.h"
+
+#include "src/base/numeric.h"
+
+enum { MINUTE = 60, HOUR = 3600, YEAR = 365 * GS_DAY, LONGEST_SILENCE = 5 * YEAR };
+
+// From the top: 32 bits of time, with the sign flipped so that it sorts, 29 of length, 2 for the
+// stamps, and 1 for a time of day.
+int64_t gs_time_mark(uint32_t time, const gs_form *form) {
+    return (int64_t)((uint64_t)(time ^ 1u << 31) << 32 | form->seconds << 3 |
+                     (unsigned)form->stamps << 1 | !!(form->flags & GS_CLOCK_WRITTEN));
+}
+
+static gs_form marked_form(int64_t mark) {
+    return (gs_form){.seconds = (uint32_t)mark >> 3,
+                     .stamps = (uint32_t)mark >> 1 & 3,
+                     .flags = mark & 1 ? GS_CLOCK_WRITTEN : 0};
+}
+
+static int64_t floor_to(int64_t time, int64_t origin, int64_t unit) {
+    return origin + gs_floor_div(time - origin, unit) * unit;
+}
+
+int64_t gs_round_time(int64_t time, const gs_form *form, bool cumulative, int64_t origin,
+                      int64_t unit) {
+    if (unit < GS_DAY)
+        return floor_to(time + unit / 2, origin, unit);
+    if (cumulative) {
+        const bool opens_day = form->flags & GS_CLOCK_WRITTEN && time % GS_DAY < HOUR;
+        return floor_to(opens_day ? time - HOUR : time, origin, unit) + unit;
+    }
+    if (form->stamps == GS_UNSAID_STAMPS)
+        return floor_to(time, origin, unit);
+    return floor_to(form->stamps == GS_END_STAMPS ? time + GS_DAY / 2 : time, 0, GS_DAY);
+}
+
+gs_step_finder gs_step_finder_of(const gs_columns *calendar, const gs_form *form) {
+    const int64_t step = calendar->step_seconds;
+    const int64_t origin = calendar->start + (form->stamps == GS_END_STAMPS ? step : 0);
+    // The reciprocal of one second does not fit; a second later, the largest fraction does as well.
+    return step == 1 ? (gs_step_finder){origin - 1, UINT64_MAX}
+                     : (gs_step_finder){origin, UINT64_MAX / (uint64_t)step + 1};
+}
+
+// Years without any reading cut the times into groups. Those outside the period are dropped. If
+// several are left, it returns a time from the edge of the smaller part.
+static int64_t drop_strays(gs_times_seen *seen, gs_timeline *timeline) {
+    for (int64_t i = 1, reach = 0; i < seen->mark_count; i++) {
+        const int64_t before = gs_marked_time(seen->marks[i - 1]);
+        const int64_t after = gs_marked_time(seen->marks[i]);
+        reach = gs_max(reach, before + marked_form(seen->marks[i - 1]).seconds);
+        if (after - reach <= LONGEST_SILENCE)
+            continue;
+        timeline->has_strays = true;
+        if (after >= seen->asked.until) {
+            seen->mark_count = i;
+        } else if (reach < seen->asked.from) {
+            seen->marks += i;
+            seen->mark_count -= i;
+            i = 0;
+        } else {
+            return 2 * i < seen->mark_count ? before : after;
+        }
+    }
+    return -1;
+}
+
+// What the marks have in common.
+typedef struct {
+    int64_t *times; // distinct
+    int64_t count;
+    bool any_length, any_stamps;
+    gs_form first, last;
+} survey;
+
+static survey survey_marks(gs_pool *pool, const gs_times_seen *seen) {
+    survey all = {.times = GS_NEW(pool, int64_t, seen->mark_count),
+                  .first = marked_form(seen->marks[0]),
+                  .last = marked_form(seen->marks[seen->mark_count - 1])};
+    for (int64_t i = 0; i < seen->mark_count; i++) {
+        all.times[i] = gs_marked_time(seen->marks[i]);
+        all.any_length |= marked_form(seen->marks[i]).seconds != 0;
+        all.any_stamps |= marked_form(seen->marks[i]).stamps != GS_UNSAID_STAMPS;
+    }
+    all.count = gs_distinct_times(all.times, seen->mark_count);
+    return all;
+}
+
+// Readings whose intervals are known can be spread over any step, so they take one that --step is
+// made of.
+static int64_t choose_step(gs_pool *pool, gs_times_seen *seen, const survey *all) {
+    if (!seen->gap_count) {
+        seen->gaps = gs_copy(pool, all->times, all->count, sizeof *all->times);
+        seen->gap_count = gs_times_to_gaps(seen->gaps, all->count);
+    }
+    int64_t step = gs_usual_step(seen->gaps, seen->gap_count, all->count);
+    if (!all->any_length && !all->any_stamps)
+        return step;
+    step = gs_is_about_a_month(step) ? GS_MONTHLY : step;
+    const int64_t asked = seen->asked.step == GS_MONTHLY ? GS_DAY : seen->asked.step;
+    if (!asked || step == seen->asked.step)
+        return step;
+    const int64_t finer = gs_common_divisor(step == GS_MONTHLY ? GS_DAY : step, asked);
+    return all->any_length || finer >= GS_DAY ? finer : step;
+}
+
+static bool all_in_phase(const survey *all, int64_t origin, int64_t step) {
+    bool in_phase = true;
+    for (int64_t i = 0; i < all->count; i++)
+        in_phase &= (all->times[i] - origin) % step == 0;
+    return in_phase;
+}
+
+// Steps of a day or more start at midnight. Shorter ones start at the first time if all others are
+// in phase with it, and else on the clock's round times. So do ends such as 00:59 and 00:59:59.
+static int64_t choose_origin(const survey *all, int64_t step) {
+    const int64_t first = all->times[0];
+    if (step == GS_MONTHLY || step >= GS_DAY)
+        return gs_round_time(first, &all->first, false, 0, GS_DAY);
+    const bool just_short = all->first.stamps == GS_END_STAMPS && step >= 5 * MINUTE &&
+                            step - first % step <= MINUTE;
+    return !just_short && all_in_phase(all, first, step) ? first : 0;
+}
+
+typedef struct {
+    int64_t from, until;
+} span;
+
+static span span_of_reading(int64_t mark, bool cumulative, int64_t origin, int64_t step) {
+    const gs_form form = marked_form(mark);
+    const int64_t time = gs_marked_time(mark), unit = step == GS_MONTHLY ? GS_DAY : step;
+    if (form.seconds)
+        return (span){time, time + form.seconds};
+    const int64_t at = gs_round_time(time, &form, cumulative, origin, unit);
+    if (cumulative || (form.stamps == GS_END_STAMPS && step == GS_MONTHLY))
+        return (span){at, at};
+    return form.stamps == GS_END_STAMPS ? (span){at - unit, at} : (span){at, at + unit};
+}
+
+static span span_of_all(const gs_times_seen *seen, const survey *all, int64_t origin,
+                        int64_t step) {
+    GS_SCRATCH(scratch);
+    span whole = {INT64_MAX, INT64_MIN};
+    for (int64_t i = 0; i < seen->mark_count; i++) {
+        const span own = span_of_reading(seen->marks[i], seen->cumulative, origin, step);
+        whole = (span){gs_min(whole.from, own.from), gs_max(whole.until, own.until)};
+    }
+    // The outermost reading reaches further if the step there is a longer one.
+    int64_t *steps = GS_NEW(scratch, int64_t, all->count);
+    if (step == GS_MONTHLY || seen->cumulative || all->any_length ||
+        !gs_own_steps(all->times, all->count, step, steps))
+        return whole;
+    whole.from -= all->first.stamps == GS_END_STAMPS ? steps[0] - step : 0;
+    whole.until += all->last.stamps == GS_END_STAMPS ? 0 : steps[all->count - 2] - step;
+    return whole;
+}
+
+// A register closes its month, so the months start after that of the first.
+static gs_columns calendar_over(span whole, bool cumulative, int64_t origin, int64_t step) {
+    gs_columns calendar = {.kind = GS_STEP_SECONDS, .start = origin, .step_seconds = step};
+    if (step == GS_MONTHLY)
+        calendar = (gs_columns){.kind = GS_STEP_MONTHS};
+    const int64_t first = cumulative ? gs_step_at(&calendar, whole.from - 1) + 1
+                                     : gs_step_at(&calendar, whole.from);
+    calendar.start = gs_step_time(&calendar, first);
+    calendar.steps = gs_step_at(&calendar, whole.until - 1) + 1;
+    return calendar;
+}
+
+static gs_status ask_for_stamps(const gs_times_seen *seen, const survey *all, int64_t step,
+                                gs_error *error) {
+    enum { LEAST_GAPS = 3, LONG_BILL = 50 * GS_DAY };
+    if (seen->cumulative || all->any_length || all->any_stamps)
+        return GS_OK;
+    if (seen->gap_count >= LEAST_GAPS && seen->gaps[seen->gap_count / 3] > LONG_BILL)
+        return GS_FAIL(error, "its readings lie months apart, so each must be spread over its own "
+                              "days; give --stamps end if a date ends its period, as on a bill, or "
+                              "else --stamps start");
+    const int64_t first = all->times[0], last = all->times[all->count - 1];
+    if (step != GS_MONTHLY && step <= HOUR && first % GS_DAY == step && last % GS_DAY == 0)
+        return GS_FAIL(error,
+                       "its times run from %s to midnight, as if each marked the end of its "
+                       "interval; if so, give --stamps end, and else --stamps start",
+                       gs_format_time(first, true).text);
+    return GS_OK;
+}
+
+gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *stray,
+                           gs_error *error) {
+    GS_SCRATCH(scratch);
+    *timeline = (gs_timeline){0};
+    seen->mark_count = gs_distinct_times(seen->marks, seen->mark_count);
+    if ((*stray = drop_strays(seen, timeline)) >= 0)
+        return GS_FAIL(error,
+                       "%s lies more than 5 years from the other dates; correct it, or choose a "
+                       "period with --from or --to",
+                       gs_format_time(*stray, false).text);
+    const survey all = survey_marks(scratch, seen);
+    const int64_t step = choose_step(scratch, seen, &all), origin = choose_origin(&all, step);
+    GS_TRY(ask_for_stamps(seen, &all, step, error));
+    timeline->calendar =
+        calendar_over(span_of_all(seen, &all, origin, step), seen->cumulative, origin, step);
+    timeline->first_time = all.times[0];
+    timeline->last_time = all.times[all.count - 1];
+    timeline->in_phase = step != GS_MONTHLY && all_in_phase(&all, origin, step);
+    if (timeline->calendar.steps > GS_MOST_STEPS)
+        return GS_FAIL(error, "the readings span %s, and the limit is %d steps; split the period",
+                       gs_columns_describe(scratch, &timeline->calendar), GS_MOST_STEPS);
+    if (timeline->calendar.steps < 1)
+        return GS_FAIL(error, "%s at one time show no use; two times are the least",
+                       seen->cumulative ? "registers" : "bills that end");
+    return GS_OK;
+}

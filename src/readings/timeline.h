@@ -1,0 +1,57 @@
+// The calendar of even steps that covers all readings.
+#pragma once
+
+#include "src/base/random.h"
+#include "src/readings/period.h"
+#include "src/readings/reading.h"
+#include "src/readings/steps.h"
+
+enum { GS_LONGEST_READING = 10 * 366 * GS_DAY };
+
+// A reading's time, with what its form says of its interval, in one number that sorts by time.
+int64_t gs_time_mark(uint32_t time, const gs_form *form);
+
+static inline int64_t gs_marked_time(int64_t mark) {
+    return (int64_t)((uint64_t)mark >> 32 ^ 1u << 31);
+}
+
+typedef struct {
+    gs_columns calendar;
+    int64_t first_time, last_time; // of the readings that count
+    bool has_strays;               // there are readings beyond those
+    bool in_phase;                 // every time is the start of a step
+} gs_timeline;
+
+typedef struct {
+    int64_t *marks; // of all readings; they are sorted here
+    int64_t mark_count;
+    int64_t *gaps; // between the readings of some meters, or their lengths; sorted here too
+    int64_t gap_count;
+    bool cumulative;
+    gs_period asked;
+} gs_times_seen;
+
+// Refuses a calendar that is too long, and asks for --stamps where the times suggest that they are
+// ends. If one time stretches the calendar beyond belief, as a mistyped year does, it is returned
+// in `stray`, which is otherwise -1.
+gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *stray,
+                           gs_error *error);
+
+// Rounds a time to a multiple of `unit` seconds from `origin`. Within days that is the nearest one.
+// In days, a start goes to the beginning of its day or week, an end to the nearest midnight, and a
+// register to the end of the day that it closes.
+int64_t gs_round_time(int64_t time, const gs_form *form, bool cumulative, int64_t origin,
+                      int64_t unit);
+
+// Finds the step of a reading that has one to itself, on a calendar of GS_STEP_SECONDS. Multiplying
+// is quicker than dividing.
+typedef struct {
+    int64_t origin;
+    uint64_t steps_a_second; // in units of 2^-64, rounded up
+} gs_step_finder;
+
+gs_step_finder gs_step_finder_of(const gs_columns *calendar, const gs_form *form);
+
+static inline int64_t gs_find_step(gs_step_finder finder, uint32_t time) {
+    return gs_below(finder.steps_a_second, time - finder.origin);
+}

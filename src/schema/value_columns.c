@@ -1,0 +1,212 @@
+// Finds the columns of readings, and what their numbers must be multiplied by.
+#include "src/schema/role_search.h"
+
+static bool may_be_energy(const gs_column *column) {
+    return !gs_names_other_unit(column->name);
+}
+
+static bool names_energy(const gs_column *column) {
+    return column->unit || gs_name_has_word(column->name, GS_VALUE_NAMES);
+}
+
+static const char *pattern_of(const gs_role_search *in, const gs_day_block *block) {
+    const char *name = gs_column_at(in, *block->columns)->name;
+    const int prefix = (int)strcspn(name, "0123456789");
+    const char *rest = name + prefix + strspn(name + prefix, "0123456789:");
+    return gs_shell_word(in->pool, gs_format(in->pool, "%.*s*%s", prefix, name, rest));
+}
+
+// Keeps the blocks whose first column passes a test, unless none does.
+static int64_t prefer_blocks(const gs_role_search *in, gs_day_block *blocks, int64_t count,
+                             gs_column_test test) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (test(gs_column_at(in, *blocks[i].columns)))
+            blocks[kept++] = blocks[i];
+    return kept ? kept : count;
+}
+
+static gs_status choose_block(const gs_role_search *in, gs_day_block *blocks, int64_t *count) {
+    *count = prefer_blocks(in, blocks, *count, gs_holds_numbers);
+    *count = prefer_blocks(in, blocks, *count, may_be_energy);
+    *count = prefer_blocks(in, blocks, *count, names_energy);
+    if (*count < 2)
+        return GS_OK;
+    const bool swapped = *blocks[0].columns > *blocks[1].columns;
+    return GS_FAIL(in->error,
+                   "several sets of columns divide the day; choose with --value-column %s or "
+                   "--value-column %s",
+                   pattern_of(in, &blocks[swapped]), pattern_of(in, &blocks[!swapped]));
+}
+
+gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen) {
+    gs_layout *layout = in->layout;
+    const gs_selection among = chosen.count ? chosen : gs_spare(in, gs_is_named);
+    gs_day_block *blocks;
+    int64_t count = gs_find_day_blocks(in->pool, in->header, among.columns, among.count, &blocks);
+    if (!chosen.count)
+        GS_TRY(choose_block(in, blocks, &count));
+    if (!count)
+        return GS_OK;
+    gs_selection values = {GS_NEW(in->pool, int64_t, among.count), 0};
+    for (const gs_day_block *block = blocks; block < blocks + count; block++) {
+        if (block->count != blocks->count || block->first_time != blocks->first_time)
+            return GS_FAIL(in->error,
+                           "--value-column names columns that divide the day in two ways");
+        memcpy(values.columns + values.count, block->columns,
+               (size_t)block->count * sizeof(int64_t));
+        values.count += block->count;
+    }
+    gs_take_values(in, values);
+    layout->kind = GS_DAYS;
+    layout->addends = count;
+    layout->day = *blocks;
+    layout->cumulative = in->options->cumulative;
+    // Use belongs to the start of its step, whichever end names it. Only a row of times from 00:00
+    // leaves open which that is.
+    const bool open = !blocks->numbered && !blocks->ranges && !blocks->first_time;
+    layout->day.first_time = layout->cumulative ? blocks->first_time : 0;
+    layout->stamps = open && in->options->stamps == 1 ? GS_END_STAMPS : GS_START_STAMPS;
+    return GS_OK;
+}
+
+static bool is_named_use(const gs_column *column) {
+    return gs_has_value_name(column) && may_be_energy(column);
+}
+
+static bool may_be_readings(const gs_column *column) {
+    return gs_holds_numbers(column) && !gs_names_something_harmless(column);
+}
+
+static gs_status refuse_several_readings(const gs_role_search *in, gs_selection candidates) {
+    const char *advice = in->layout->column[GS_ROLE_ID] < 0
+                             ? ", name several to sum them or, if each column is a meter, give "
+                               "--layout meter-columns"
+                             : ", or name several to sum them";
+    return gs_refuse_several(in, "reading", candidates, "value-column", advice);
+}
+
+static gs_status find_use(const gs_role_search *in, bool has_register, gs_selection *use) {
+    *use = gs_spare(in, is_named_use);
+    if (!use->count && !has_register) {
+        *use = gs_spare(in, gs_holds_numbers);
+        const gs_selection likely = gs_narrow(in, *use, may_be_readings);
+        *use = likely.count == 1 && gs_column_at(in, *likely.columns)->unit ? likely : *use;
+    }
+    if (use->count > 1)
+        return refuse_several_readings(in, *use);
+    return use->count || has_register ? GS_OK : gs_refuse_none(in, "reading", "value-column");
+}
+
+// Beside a column of use, a register only helps if the row also has the one before it.
+gs_status gs_assign_readings(const gs_role_search *in, gs_selection chosen) {
+    const gs_input_options *options = in->options;
+    int64_t current =
+        chosen.count || options->not_cumulative ? -1 : gs_spare_by_name(in, GS_REGISTER_NAMES);
+    current = current >= 0 && gs_holds_numbers(gs_column_at(in, current)) ? current : -1;
+    gs_selection use = chosen;
+    if (!chosen.count && (current < 0 || !options->cumulative))
+        GS_TRY(find_use(in, current >= 0, &use));
+    gs_take_values(in, use);
+    const bool are_registers =
+        current < 0 &&
+        (options->cumulative || (!options->not_cumulative &&
+                                 gs_is_called(gs_column_at(in, *use.columns), GS_REGISTER_NAMES)));
+    if (are_registers && use.count == 1) {
+        current = *use.columns;
+        use.count = 0;
+    }
+    if (current >= 0)
+        gs_assign_by_name(in, GS_ROLE_PREVIOUS_REGISTER);
+    const bool in_pairs = in->layout->column[GS_ROLE_PREVIOUS_REGISTER] >= 0;
+    in->layout->cumulative = !in_pairs && (are_registers || !use.count);
+    if (in_pairs)
+        gs_assign(in, GS_ROLE_REGISTER, current);
+    else if (!use.count)
+        use = (gs_selection){gs_copy(in->pool, &current, 1, sizeof current), 1};
+    gs_take_values(in, use);
+    in->layout->addends = use.count;
+    return GS_OK;
+}
+
+// Some rows may be gas, or reactive energy.
+static bool is_named_unit_column(const gs_column *column) {
+    return gs_is_called(column, GS_UNIT_NAMES) &&
+           (column->units || gs_names_other_unit(column->example));
+}
+
+// A lone W may be the west.
+static bool holds_units(const gs_column *column) {
+    return column->units &&
+           (2 * column->units >= column->filled || gs_names_other_unit(column->example)) &&
+           (strlen(column->example) > 1 ||
+            gs_name_has_word(column->name,
+                             "unit|units|uom|unite|unité|einheit|enhed|enhet|eenheid|unidad"));
+}
+
+gs_status gs_assign_unit_and_multiplier(const gs_role_search *in) {
+    if (!in->options->multiplier_column)
+        gs_assign_by_name(in, GS_ROLE_MULTIPLIER);
+    if (in->options->unit_column)
+        return GS_OK;
+    GS_TRY(gs_assign_only(in, GS_ROLE_UNIT, gs_spare(in, is_named_unit_column), "unit-column"));
+    // Beside a column that names its own unit, any other is that of something else.
+    const bool has_own = in->options->unit != GS_UNSET ||
+                         (in->layout->value_count && gs_column_at(in, *in->layout->values)->unit);
+    return has_own ? GS_OK
+                   : gs_assign_only(in, GS_ROLE_UNIT, gs_spare(in, holds_units), "unit-column");
+}
+
+static gs_unit unit_of(const gs_layout *layout, gs_unit written) {
+    return written && !gs_layout_has_registers(layout) ? written : gs_units[written].energy;
+}
+
+gs_unit gs_unit_of_column(const gs_layout *layout, const gs_column *column) {
+    return layout->unit_is_named ? unit_of(layout, column->unit) : layout->unit;
+}
+
+static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column) {
+    if (in->layout->column[GS_ROLE_UNIT] >= 0 || column->unit)
+        return GS_OK;
+    if (!may_be_energy(column))
+        return GS_FAIL(in->error,
+                       "column '%s' does not hold active energy; name one that does with "
+                       "--value-column, or give --unit kWh to read it as such",
+                       column->name);
+    const gs_unit title = in->header->unit_in_title;
+    if (title && unit_of(in->layout, title) != GS_KWH)
+        return GS_FAIL(in->error,
+                       "the rows above the header mention %s; give --unit %s, or else --unit kWh",
+                       gs_units[title].name, gs_units[title].name);
+    if (!title && !in->layout->cumulative && in->layout->kind == GS_LONG &&
+        gs_is_called(column, "power|activepower|demand|leistung|puissance|potencia|功率|有功功率"))
+        return GS_FAIL(in->error, "column '%s' has no unit; give --unit kW, --unit W or --unit kWh",
+                       column->name);
+    return GS_OK;
+}
+
+gs_status gs_find_unit(const gs_role_search *in) {
+    gs_layout *layout = in->layout;
+    if (in->options->unit != GS_UNSET) {
+        layout->unit = unit_of(in->layout, (gs_unit)(in->options->unit + 1));
+        return GS_OK;
+    }
+    const bool in_pairs = layout->column[GS_ROLE_REGISTER] >= 0;
+    const int64_t first = layout->value_count ? *layout->values : layout->column[GS_ROLE_REGISTER];
+    layout->unit = unit_of(in->layout, gs_column_at(in, first)->unit);
+    layout->unit_is_named = true;
+    for (int64_t i = 0; i < layout->value_count + 2 * in_pairs && layout->kind != GS_METER_COLUMNS;
+         i++) {
+        const int64_t column = i < layout->value_count
+                                   ? layout->values[i]
+                                   : layout->column[GS_ROLE_REGISTER + i - layout->value_count];
+        const gs_unit unit = unit_of(in->layout, gs_column_at(in, column)->unit);
+        if (unit != layout->unit)
+            return GS_FAIL(in->error,
+                           "the columns %s are in %s and in %s; if all are in one unit, give it "
+                           "with --unit",
+                           gs_header_list(in->pool, in->header, (int64_t[]){first, column}, 2),
+                           gs_units[layout->unit].name, gs_units[unit].name);
+    }
+    return ask_for_unit(in, gs_column_at(in, first));
+}

@@ -162,18 +162,39 @@ static int count_meaning(const column_notes *notes, gs_value_meaning meaning) {
     return count;
 }
 
-// COLUMN=A,B for the values that have a meaning, or lack it. If that is all or none, one example.
-static const char *filter_of(gs_pool *pool, const column_notes *notes, gs_value_meaning meaning,
-                             bool has_it) {
-    const int count = count_meaning(notes, meaning);
-    const bool decides = count && count < notes->count;
+// COLUMN=A,B for the values whose meanings are in a set of bits. Unless that picks some and leaves
+// some, only the user can choose, and it is COLUMN=VALUE.
+static const char *filter_of(gs_pool *pool, const column_notes *notes, unsigned meanings) {
     gs_text filter = {.pool = pool};
     gs_text_add(&filter, "%s=", notes->name);
-    for (int i = 0, listed = 0; i < notes->count; i++)
-        if (decides ? (gs_meaning_of_value(notes->values[i]) == meaning) == has_it
-                    : i == (has_it ? notes->count - 1 : 0))
+    int listed = 0;
+    for (int i = 0; i < notes->count; i++)
+        if (meanings >> gs_meaning_of_value(notes->values[i]) & 1)
             gs_text_add(&filter, "%s%s", listed++ ? "," : "", notes->values[i]);
-    return gs_shell_word(pool, filter.bytes);
+    const bool decides = listed && listed < notes->count && !notes->has_more;
+    return gs_shell_word(pool, decides ? filter.bytes : gs_format(pool, "%s=VALUE", notes->name));
+}
+
+// The likeliest remedy comes first.
+static const char *ask_about_status(gs_pool *pool, const column_notes *notes,
+                                    const gs_unused_review *review) {
+    const char *name = gs_shell_word(pool, notes->name);
+    const bool has_lost = count_meaning(notes, GS_LOST_READING),
+               has_other = count_meaning(notes, GS_OTHER_CHANNEL);
+    gs_text text = {.pool = pool};
+    gs_text_add(&text, "may be a status or a channel; give ");
+    if (has_other || !has_lost)
+        gs_text_add(&text, "--where %s to keep only such rows, ",
+                    filter_of(pool, notes, ~(1u << GS_OTHER_CHANNEL)));
+    if (has_lost || !has_other)
+        gs_text_add(&text, "--missing-where %s to mark such rows as missing, ",
+                    filter_of(pool, notes, 1u << GS_LOST_READING));
+    if (!has_lost && !has_other)
+        gs_text_add(&text, "--repeats sum to add channels, ");
+    if (!has_lost && !has_other && !review->has_ids)
+        gs_text_add(&text, "--id-column %s if it names the meter, ", name);
+    gs_text_add(&text, "or --ignore-columns %s", name);
+    return text.bytes;
 }
 
 // --repeats says what to do with channels, but not which readings are lost.
@@ -217,17 +238,8 @@ static bool holds_only_one(const column_notes *notes) {
 static const char *question_of(gs_pool *pool, const column_notes *notes,
                                const gs_unused_review *review) {
     const char *name = gs_shell_word(pool, notes->name);
-    const char *where = filter_of(pool, notes, GS_OTHER_CHANNEL, false);
-    const char *missing = filter_of(pool, notes, GS_LOST_READING, true);
     if (notes->reason == GS_WATCH_STATUS && may_be_status(notes, review->options))
-        return gs_format(
-            pool,
-            "may be a status or a channel; keep some rows with --where %s, mark some as "
-            "missing with --missing-where %s, %sor give --ignore-columns %s",
-            where, missing,
-            review->has_ids ? ""
-                            : gs_format(pool, "take it for the meter with --id-column %s, ", name),
-            name);
+        return ask_about_status(pool, notes, review);
     if (notes->reason == GS_WATCH_FACTOR && !holds_only_one(notes))
         return gs_format(
             pool, "may multiply the readings; give --multiplier-column %s or --ignore-columns %s",
@@ -245,12 +257,12 @@ static const char *question_of(gs_pool *pool, const column_notes *notes,
             "changes within a meter, so it may be no label; give --label-column %s if it "
             "marks theft, --missing-where %s if it marks lost readings, or else "
             "--label-column none",
-            name, missing);
+            name, filter_of(pool, notes, 1u << GS_LOST_READING));
     if (notes->reason == GS_WATCH_ID && may_be_no_id(notes, review))
         return gs_format(pool,
                          "may name meters or channels; give --id-column %s for meters, or else "
                          "--id-column none with --where %s or --repeats sum",
-                         name, where);
+                         name, filter_of(pool, notes, ~(1u << GS_OTHER_CHANNEL)));
     return NULL;
 }
 

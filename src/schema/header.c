@@ -21,7 +21,7 @@ typedef struct {
 } mark_votes;
 
 typedef struct {
-    uint64_t hashes[8]; // a set, of which each cell sets one bit
+    uint64_t hashes[8];  // a set, of which each cell sets one bit
     uint64_t range_ends; // another
     int32_t doubtful[2], bare;
 } column_notes;
@@ -88,7 +88,8 @@ static candidate best_row(gs_csv_row *row, gs_cell sample, const char *expected)
         rows[count++] = weigh_row(row, start, expected);
     for (int i = 0; i < gs_min(count, MOST_TITLE_ROWS + 1); i++) {
         candidate one = rows[i];
-        if (one.dates && (one.dates == rows[i + 1].dates || (i && one.dates == rows[i - 1].dates)) &&
+        if (one.dates &&
+            (one.dates == rows[i + 1].dates || (i && one.dates == rows[i - 1].dates)) &&
             one.numbers)
             continue;
         bool heads_data = one.score && one.width > 1 && !one.numbers && i + EVEN_ROWS < count &&
@@ -115,7 +116,8 @@ static const char *find_line(gs_cell sample, int64_t number) {
 static candidate first_row_of(gs_csv_row *row, gs_cell sample, int64_t width) {
     const char *at = sample.text, *end = at + sample.size, *start;
     for (int i = 0; i <= MOST_TITLE_ROWS && (at = next_row(row, at, end, &start)); i++) {
-        while (row->count > width && row->count <= row->capacity && !row->cells[row->count - 1].size)
+        while (row->count > width && row->count <= row->capacity &&
+               !row->cells[row->count - 1].size)
             row->count--;
         const candidate one = weigh_row(row, start, "");
         if (row->count == width && (one.numbers || one.dates))
@@ -137,7 +139,9 @@ static const char *find_header(gs_csv_row *row, gs_cell sample, const gs_header_
     candidate best = {0};
     char best_separator = ',';
     // A comma in a row of data may be a decimal mark, so there it comes last.
-    for (const char *separator = hints->spaces_separate ? " \t;," : hints->names ? "\t;|," : ",;\t|";
+    for (const char *separator = hints->spaces_separate ? " \t;,"
+                                 : hints->names         ? "\t;|,"
+                                                        : ",;\t|";
          *separator; separator++) {
         if (*separator != ',' && !memchr(sample.text, *separator, (size_t)sample.size))
             continue;
@@ -183,7 +187,8 @@ static void tally_times(gs_cell cell, gs_column *column, column_notes *notes) {
     if (gs_split_range(cell, &from, &until)) {
         column->ranges++;
         const bool may_be_offset = from.size + 1 + until.size == cell.size && until.text[-1] == '-';
-        notes->range_ends |= may_be_offset ? 1ull << gs_hash(until.text, (size_t)until.size, 0) % 64 : UINT64_MAX;
+        notes->range_ends |=
+            may_be_offset ? 1ull << gs_hash(until.text, (size_t)until.size, 0) % 64 : UINT64_MAX;
         cell = from;
     }
     column->dates += gs_date_orders(cell) != 0;
@@ -234,7 +239,8 @@ static gs_decimal_mark elect_mark(const mark_votes *votes, char separator) {
     return (gs_decimal_mark){".,"[separator == ';'], false};
 }
 
-static void tally_sample(gs_pool *pool, gs_header *header, gs_csv_row *row, const char *at, const char *end) {
+static void tally_sample(gs_pool *pool, gs_header *header, gs_csv_row *row, const char *at,
+                         const char *end) {
     column_notes *notes = GS_NEW(row->pool, column_notes, header->count);
     mark_votes votes = {0};
     const char *start;
@@ -274,7 +280,8 @@ static void name_columns(gs_pool *pool, gs_header *header, const gs_cell *names,
     header->columns = GS_NEW(pool, gs_column, header->count);
     for (int64_t i = 0; i < header->count; i++) {
         const char *name = gs_cell_copy(pool, names[i]);
-        header->columns[i] = (gs_column){.name = name, .unit = gs_unit_in_name(name), .example = ""};
+        header->columns[i] =
+            (gs_column){.name = name, .unit = gs_unit_in_name(name), .example = ""};
     }
 }
 
@@ -301,15 +308,20 @@ static gs_unit find_unit_in_title(gs_csv_row *row, const char *at, const char *e
     return found;
 }
 
+// Such as "1392 19503 0.14".
+static bool starts_as_cer(gs_cell text) {
+    const char *at = text.text;
+    return text.size > 11 && gs_cell_whole((gs_cell){at, 4}) >= 0 && strchr(" \t,", at[4]) &&
+           gs_cell_whole((gs_cell){at + 5, 5}) >= 0 && at[10] == at[4] && gs_is_digit(at[11]) &&
+           memchr(at, '.', (size_t)(gs_next_line(at) - at));
+}
+
 static gs_status refuse_headless(gs_cell text, const gs_header_hints *hints, gs_error *error) {
     if (hints->row > 0)
         return GS_FAIL(error, "--header-row %" PRId64 " lies beyond its end", hints->row);
     if (hints->names)
         return GS_FAIL(error, "none of its first rows has a cell for each of %s", hints->names);
-    const gs_cell line = gs_cell_trim((gs_cell){text.text, gs_next_line(text.text) - text.text});
-    if (line.size > 11 && gs_cell_whole((gs_cell){line.text, 4}) >= 0 &&
-        gs_cell_whole((gs_cell){line.text + 5, 5}) >= 0 && !gs_is_digit(line.text[4]) &&
-        line.text[10] == line.text[4])
+    if (starts_as_cer(text))
         return GS_FAIL(error, "it has no header; if it is a file of the Irish CER trial, give "
                               "--layout cer, and else name its columns with --columns");
     return GS_FAIL(error, "it has no header; name its columns, as in --columns meter,time,kwh, or "
@@ -358,7 +370,8 @@ gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *h
     const bool is_guess = !hints->names && hints->row <= 0 && !hints->names_may_be_numbers;
     header->separator = row.separator;
     header->offset = start ? start - sample.text : 0;
-    if (!start || (is_guess && gs_split_row(&row, start, end) && holds_data(&row, hints->expected)))
+    if (!start || (is_guess && starts_as_cer(text)) ||
+        (is_guess && gs_split_row(&row, start, end) && holds_data(&row, hints->expected)))
         return refuse_headless(text, hints, error);
     header->unit_in_title = find_unit_in_title(&row, text.text, start);
     GS_TRY(read_names(pool, &row, &start, end, hints, header, error));
@@ -383,7 +396,8 @@ int64_t gs_header_find_among(const gs_header *header, const char *names, const b
     int best_position = INT32_MAX;
     for (int64_t i = 0; i < header->count; i++) {
         const char *name = header->columns[i].name;
-        const int position = gs_is_digit(*name) || (taken && taken[i]) ? -1 : gs_name_among(gs_cell_of(name), names);
+        const int position =
+            gs_is_digit(*name) || (taken && taken[i]) ? -1 : gs_name_among(gs_cell_of(name), names);
         if (position >= 0 && position < best_position) {
             best = i;
             best_position = position;

@@ -13,8 +13,8 @@ static bool is_none(const char *option) {
 
 // A "flag" may be a status instead, such as A for actual.
 static bool is_label_by_name(const gs_column *column) {
-    return gs_has_label_name(column) &&
-           !(gs_is_called(column, "flag") && gs_holds_text(column) && column->labels < column->filled);
+    return gs_has_label_name(column) && !(gs_is_called(column, "flag") && gs_holds_text(column) &&
+                                          column->labels < column->filled);
 }
 
 static gs_status assign_label(const gs_role_search *in) {
@@ -22,7 +22,8 @@ static gs_status assign_label(const gs_role_search *in) {
     if (is_none(chosen))
         return GS_OK;
     // With a file of labels, the option may be meant for that file.
-    if (gs_assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK && !in->options->labels)
+    if (gs_assign_chosen(in, GS_ROLE_LABEL, "label-column", chosen) != GS_OK &&
+        !in->options->labels)
         return GS_FAILED;
     if (in->layout->column[GS_ROLE_LABEL] >= 0)
         return GS_OK;
@@ -47,8 +48,10 @@ static gs_status finish_wide(const gs_role_search *in) {
     const gs_selection dated = gs_spare(in, gs_is_named_by_date);
     if (!dated.count)
         return GS_FAIL(in->error, "no column is named by a date, as the wide layout needs");
-    const bool named_months = !gs_is_digit(*gs_date_in_name(gs_column_at(in, *dated.columns)->name).text);
-    gs_take_values(in, gs_spare(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates));
+    const bool named_months =
+        !gs_is_digit(*gs_date_in_name(gs_column_at(in, *dated.columns)->name).text);
+    gs_take_values(
+        in, gs_spare(in, named_months ? gs_belongs_among_named_months : gs_belongs_among_dates));
     assign_truth(in, GS_ROLE_AREA);
     GS_TRY(gs_assign_unit_and_multiplier(in));
     if (layout->named_after_file)
@@ -121,7 +124,13 @@ static gs_status finish_features(const gs_role_search *in) {
     if (!is_none(in->options->id_column))
         GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_holds_distinct_texts), "id-column"));
     gs_take_values(in, gs_spare(in, gs_holds_numbers));
-    return layout->value_count ? GS_OK : gs_refuse_none(in, "readings or features", "value-column");
+    return layout->value_count
+               ? GS_OK
+               : GS_FAIL(in->error, "no column holds readings or features; the columns are %s%s",
+                         gs_header_list(in->pool, in->header, NULL, in->header->count),
+                         layout->column[GS_ROLE_LABEL] < 0
+                             ? ""
+                             : "; a file of labels goes after --labels");
 }
 
 // One name such as "Mar 12" among other columns of numbers is no calendar.
@@ -140,7 +149,8 @@ static gs_status assign_chosen_roles(const gs_role_search *in, gs_selection *val
     GS_TRY(gs_assign_chosen(in, GS_ROLE_ID, "id-column", options->id_column));
     GS_TRY(gs_assign_chosen_times(in));
     GS_TRY(gs_assign_chosen(in, GS_ROLE_UNIT, "unit-column", options->unit_column));
-    GS_TRY(gs_assign_chosen(in, GS_ROLE_MULTIPLIER, "multiplier-column", options->multiplier_column));
+    GS_TRY(
+        gs_assign_chosen(in, GS_ROLE_MULTIPLIER, "multiplier-column", options->multiplier_column));
     GS_TRY(gs_assign_chosen(in, GS_ROLE_COUNT, "count-column", options->count_column));
     gs_selection ignored;
     GS_TRY(gs_select_listed(in, "ignore-columns", options->ignore_columns, &ignored));
@@ -183,7 +193,8 @@ static void assign_fixed_roles(const gs_role_search *in) {
     gs_assign(in, GS_ROLE_ID, layout->kind == GS_NEM12 ? GS_NEM12_METER : 0);
     if (layout->kind == GS_CER) {
         gs_assign(in, GS_ROLE_CLOCK, 1);
-        gs_take_values(in, (gs_selection){gs_copy(in->pool, (int64_t[]){2}, 1, sizeof(int64_t)), 1});
+        gs_take_values(in,
+                       (gs_selection){gs_copy(in->pool, (int64_t[]){2}, 1, sizeof(int64_t)), 1});
         layout->numbered_clock = true;
     }
     memset(in->taken, true, (size_t)in->header->count);
@@ -192,7 +203,8 @@ static void assign_fixed_roles(const gs_role_search *in) {
 gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_options *options,
                          bool left_over_id, gs_layout *layout, gs_error *error) {
     GS_SCRATCH(scratch);
-    const gs_role_search in = {scratch, header, options, layout, GS_NEW(scratch, bool, header->count), error};
+    const gs_role_search in = {
+        scratch, header, options, layout, GS_NEW(scratch, bool, header->count), error};
     *layout = (gs_layout){.named_after_file = is_none(options->id_column),
                           .addends = 1,
                           .unit = GS_KWH,
@@ -247,7 +259,7 @@ static void describe_values(gs_text *text, const gs_header *header, const gs_lay
         gs_text_add(text, ", %s in %s%s", kind, layout->value_count > 1 ? "the sum of " : "",
                     gs_header_list(text->pool, header, layout->values, layout->value_count));
     else if (layout->kind != GS_FEATURES && layout->value_count)
-        gs_text_add(text, ", %" PRId64 " columns of %ss from %s", layout->value_count, kind,
+        gs_text_add(text, ", %" PRId64 " column(s) of %ss from %s", layout->value_count, kind,
                     gs_header_list(text->pool, header, layout->values, 1));
 }
 

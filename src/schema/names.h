@@ -4,11 +4,13 @@
 
 #include "src/text/cell.h"
 
-#define GS_ID_NAMES                                                                                      \
-    "meterid|meter|meterno|meternumber|meterserial|consno|consid|lclid|mpan|nmi|customerid|"             \
-    "customerno|customernumber|customer|consumerid|consumerno|consumer|userid|user|accountid|"           \
-    "accountno|accountnumber|account|householdid|household|clientid|deviceid|id|电表编号|电表号|" \
-    "表号|电能表编号|用户编号|用户号|户号|客户编号|用户id|编号|meterserialnumber|mprn|mpr|esiid|cups|ean|icp|prm|servicepointid|usagepointid|meteringpoint|meteringpointid"
+#define GS_ID_NAMES                                                                                             \
+    "meterid|meter|meterno|meternumber|meterserial|consno|consid|lclid|mpan|nmi|customerid|"                    \
+    "customerno|customernumber|customer|consumerid|consumerno|consumer|userid|user|accountid|"                  \
+    "accountno|accountnumber|account|householdid|household|clientid|deviceid|id|"                               \
+    "电表编号|电表号|表号|电能表编号|用户编号|用户号|户号|客户编号|用户id|编号|" \
+    "mprn|mpr|esiid|cups|ean|icp|prm|servicepointid|usagepointid|meteringpoint|meteringpointid|"                \
+    "meterserialnumber"
 #define GS_TIME_NAMES                                                                                        \
     "timestamp|datetime|tstp|datadate|readingdate|readdate|readingtime|readtime|intervalstart|"              \
     "starttime|startdate|start|date|day|time|ts|month|period|数据日期|数据时间|抄表日期|日期|" \
@@ -27,7 +29,9 @@
 #define GS_AREA_NAMES                                                                              \
     "area|areaid|areakey|transformer|transformerid|transformerarea|tgno|tgid|台区|台区编号|台区号"
 
-#define GS_MULTIPLIER_NAMES "multiplier|metermultiplier|ctmultiplier|billingmultiplier|ctratio|meterconstant|tfactor|倍率|综合倍率"
+#define GS_MULTIPLIER_NAMES                                                                        \
+    "multiplier|metermultiplier|ctmultiplier|billingmultiplier|ctratio|meterconstant|tfactor|"     \
+    "倍率|综合倍率"
 #define GS_UNIT_NAMES "unit|units|uom|unitofmeasure|unitofmeasurement|单位"
 
 // The position of a column's name in such a list, or -1.

@@ -103,20 +103,33 @@ gs_status gs_assign_chosen(const gs_role_search *in, gs_role role, const char *o
     return GS_OK;
 }
 
+// Readings have a unit or decimals, unlike codes and counts. Otherwise the first is the likeliest.
+static const gs_column *likeliest(const gs_role_search *in, gs_selection candidates) {
+    const gs_column *best = NULL;
+    for (int64_t i = 0, best_score = -1; i < candidates.count; i++) {
+        const gs_column *column = gs_column_at(in, candidates.columns[i]);
+        const bool numbers = column->filled && column->numbers == column->filled;
+        const int score = numbers * (4 * !!column->unit + 2 * (column->wholes < column->filled) +
+                                     gs_name_has_word(column->name, GS_VALUE_NAMES));
+        if (score > best_score)
+            best = column, best_score = score;
+    }
+    return best;
+}
+
 gs_status gs_refuse_several(const gs_role_search *in, const char *title, gs_selection candidates,
                             const char *option, const char *more_advice) {
     return GS_FAIL(in->error, "several columns could hold the %s: %s; choose one, as in --%s %s%s",
                    title,
                    gs_header_list(in->pool, in->header, candidates.columns, candidates.count),
-                   option, gs_shell_word(in->pool, gs_column_at(in, *candidates.columns)->name),
-                   more_advice);
+                   option, gs_shell_word(in->pool, likeliest(in, candidates)->name), more_advice);
 }
 
 gs_status gs_refuse_none(const gs_role_search *in, const char *title, const char *option) {
-    return GS_FAIL(in->error, "no column holds the %s; name one of %s with --%s%s", title,
-                   gs_header_list(in->pool, in->header, NULL, in->header->count), option,
-                   in->layout->column[GS_ROLE_LABEL] < 0 ? ""
-                                                         : "; a file of labels goes after --labels");
+    return GS_FAIL(
+        in->error, "no column holds the %s; name one of %s with --%s%s", title,
+        gs_header_list(in->pool, in->header, NULL, in->header->count), option,
+        in->layout->column[GS_ROLE_LABEL] < 0 ? "" : "; a file of labels goes after --labels");
 }
 
 gs_status gs_assign_only(const gs_role_search *in, gs_role role, gs_selection candidates,

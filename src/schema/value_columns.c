@@ -75,7 +75,11 @@ static bool is_named_use(const gs_column *column) {
 }
 
 static bool may_be_readings(const gs_column *column) {
-    return gs_holds_numbers(column) && !gs_names_something_harmless(column);
+    return gs_holds_numbers(column) && !gs_is_called(column, GS_ID_NAMES);
+}
+
+static bool is_likely_readings(const gs_column *column) {
+    return 2 * column->numbers > column->filled && !gs_names_something_harmless(column);
 }
 
 static gs_status refuse_several_readings(const gs_role_search *in, gs_selection candidates) {
@@ -89,9 +93,10 @@ static gs_status refuse_several_readings(const gs_role_search *in, gs_selection 
 static gs_status find_use(const gs_role_search *in, bool has_register, gs_selection *use) {
     *use = gs_spare(in, is_named_use);
     if (!use->count && !has_register) {
-        *use = gs_spare(in, gs_holds_numbers);
-        const gs_selection likely = gs_narrow(in, *use, may_be_readings);
-        *use = likely.count == 1 && gs_column_at(in, *likely.columns)->unit ? likely : *use;
+        *use = gs_spare(in, may_be_readings);
+        const gs_selection likely = gs_narrow(in, *use, is_likely_readings);
+        const bool is_sure = likely.count == 1 && gs_column_at(in, *likely.columns)->unit;
+        *use = is_sure || likely.count > 1 ? likely : *use;
     }
     if (use->count > 1)
         return refuse_several_readings(in, *use);

@@ -76,9 +76,11 @@ static gs_status open_meter_arrays(gs_pool *pool, gs_dataset_file *file, gs_erro
         file->arrays[a] = gs_hdf5_open_array(pool, &file->reader, array.name);
         if ((file->by_name[a] = file->arrays[a] < 0 && array.by_name))
             file->arrays[a] = gs_hdf5_open_array(pool, &file->reader, array.by_name);
-        if (file->arrays[a] >= 0)
-            GS_TRY(check_length(file->arrays[a], file->by_name[a] ? array.by_name : array.name,
-                                file->rows, "row", error));
+        if (file->arrays[a] < 0)
+            continue;
+        const char *name = file->by_name[a] ? array.by_name : array.name;
+        GS_TRY(check_length(file->arrays[a], name, file->rows, "row", error));
+        GS_TRY(gs_check_virtual_sources(&file->reader, file->arrays[a], name, error));
     }
     return GS_OK;
 }
@@ -87,6 +89,7 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     if (file->reader.kind && strcmp(file->reader.kind, "data set") != 0 &&
         file->reader.has_checksum)
         return GS_FAIL(error, "it is a %s, and not a data set", file->reader.kind);
+    GS_TRY(gs_refuse_other_layouts(&file->reader, error));
     if ((file->readings = gs_hdf5_open_array(pool, &file->reader, "readings")) < 0)
         return GS_FAIL(error, "it has no /readings, so it is damaged or not a data set");
     if (gs_hdf5_shape(file->readings, &file->rows, &file->calendar.steps) != 2 ||
@@ -100,6 +103,8 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     file->has_extras_checksum =
         gs_hdf5_get_checksum(&file->reader, "extras_checksum", &file->extras_checksum);
     GS_TRY(read_calendar(pool, file, error));
+    GS_TRY(gs_check_virtual_sources(&file->reader, file->readings, "readings", error));
+    GS_TRY(gs_read_packing(&file->reader, file->readings, &file->calendar, &file->packing, error));
     return open_meter_arrays(pool, file, error);
 }
 
@@ -122,7 +127,7 @@ static gs_status read_ids(const gs_dataset_file *file, int64_t first, int64_t co
     GS_SCRATCH(scratch);
     const char **ids = gs_hdf5_read_texts(scratch, file->ids, first, count);
     if (!ids)
-        return unreadable("meter_id", "texts", error);
+        return unreadable("meter_id", "texts or whole numbers", error);
     for (int64_t i = 0; i < count; i++) {
         const gs_cell id = gs_cell_trim(gs_cell_of(ids[i]));
         if (!id.size || id.size >= GS_ID_BYTES)
@@ -154,6 +159,21 @@ static gs_status read_labels(hid_t array, int64_t first, int64_t count, gs_meter
     return GS_OK;
 }
 
+// A signed key keeps its bits, since converting it would make every negative one 0. Only -1 is
+// none.
+static bool read_numbers(hid_t array, const gs_meter_array *member, int64_t first, int64_t count,
+                         void *packed) {
+    GS_SCRATCH(scratch);
+    const bool signed_keys = member->by_name && class_of(array) == H5T_INTEGER &&
+                             H5Tget_sign(gs_hdf5_own(scratch, H5Dget_type(array))) != H5T_SGN_NONE;
+    if (!gs_hdf5_read_rows(array, signed_keys ? H5T_NATIVE_INT64 : member->type, first, count,
+                           packed))
+        return false;
+    for (int64_t *key = packed; signed_keys && key < (int64_t *)packed + count; key++)
+        *key = *key == -1 ? 0 : *key;
+    return true;
+}
+
 static gs_status read_member(const gs_dataset_file *file, int a, int64_t first, int64_t count,
                              gs_meter *meters, gs_error *error) {
     GS_SCRATCH(scratch);
@@ -167,7 +187,7 @@ static gs_status read_member(const gs_dataset_file *file, int a, int64_t first, 
             return unreadable(array.by_name, "texts", error);
         for (int64_t i = 0; i < count; i++)
             ((uint64_t *)packed)[i] = gs_cell_key(gs_cell_trim(gs_cell_of(names[i])));
-    } else if (!gs_hdf5_read_rows(file->arrays[a], array.type, first, count, packed)) {
+    } else if (!read_numbers(file->arrays[a], &array, first, count, packed)) {
         return unreadable(array.name, "numbers", error);
     }
     for (int64_t i = 0; i < count; i++)
@@ -201,7 +221,8 @@ static gs_status read_rows(const gs_dataset_file *file, int64_t first, int64_t c
     for (int a = 0; a < GS_METER_ARRAYS; a++)
         if (file->arrays[a] >= 0)
             GS_TRY(read_member(file, a, first, count, meters, error));
-    if (!gs_hdf5_read_rows(file->readings, H5T_NATIVE_FLOAT, first, count, values))
+    if (!gs_read_unpacked(file->readings, &file->packing, first, count, file->calendar.steps,
+                          values))
         return unreadable("readings", "numbers", error);
     const int64_t steps = file->calendar.steps;
     for (int64_t i = 0; i < count; i++)

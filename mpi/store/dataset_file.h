@@ -1,6 +1,7 @@
 // One data set in HDF5, open for reading. Not collective.
 #pragma once
 
+#include "mpi/store/dataset_foreign.h"
 #include "mpi/store/dataset_format.h"
 #include "mpi/store/hdf5_reader.h"
 #include "src/base/columns.h"
@@ -14,6 +15,7 @@ typedef struct {
     gs_columns calendar;
     int64_t rows;
     hid_t readings, ids;
+    gs_packing packing;
     hid_t arrays[GS_METER_ARRAYS]; // negative where absent
     bool by_name[GS_METER_ARRAYS];
 } gs_dataset_file;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,7 +52,9 @@ static gs_status read_marks(gs_pool *pool, gs_hdf5_reader *reader, gs_error *err
         return GS_FAIL(error, "its format version is %g, and this gridsift reads version %d%s",
                        version, GS_FORMAT_VERSION, version > GS_FORMAT_VERSION ? "; upgrade" : "");
     reader->kind = gs_hdf5_get_text(pool, reader, reader->id, "kind");
-    reader->has_checksum = gs_hdf5_get_checksum(reader, "checksum", &reader->checksum);
+    // In a user's own file, an attribute of that name is the user's.
+    reader->has_checksum = H5Aexists(reader->id, "format_version") != 0 &&
+                           gs_hdf5_get_checksum(reader, "checksum", &reader->checksum);
     return GS_OK;
 }
 
@@ -91,8 +94,19 @@ gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *fo
     return GS_OK;
 }
 
+// Only a writer that asks for the latest formats gets this version of the superblock.
+static bool may_be_too_new(const gs_hdf5_reader *reader) {
+    H5F_info2_t about;
+    return H5Fget_info2(reader->id, &about) >= 0 && about.super.version >= 3;
+}
+
 gs_status gs_hdf5_conclude(const gs_hdf5_reader *reader, gs_status status, gs_error *error) {
-    if (reader->unreadable)
+    if (reader->unreadable && may_be_too_new(reader))
+        status = GS_FAIL(error,
+                         "its '%s' is damaged, or needs a later HDF5 than gridsift's %d.%d; with "
+                         "h5py, write the file without libver=\"latest\"",
+                         reader->unreadable, H5_VERS_MAJOR, H5_VERS_MINOR);
+    else if (reader->unreadable)
         status = GS_FAIL(error, "it is damaged: its '%s' cannot be read", reader->unreadable);
     if (status != GS_OK && system_failed())
         status = GS_FAIL(error, "cannot read it: %s", strerror(errno));
@@ -191,20 +205,52 @@ static const char **read_variable_texts(gs_pool *pool, hid_t array, hid_t type, 
     return (const char **)texts;
 }
 
+// Null unless all are whole numbers that a double holds exactly.
+static const char **read_floats_as_texts(gs_pool *pool, hid_t array, hid_t type, int64_t first,
+                                         int64_t count) {
+    const double exact = H5Tget_size(type) < sizeof(double) ? 0x1p24 : 0x1p53;
+    double *numbers = GS_NEW(pool, double, count);
+    const char **texts = GS_NEW(pool, const char *, count);
+    if (!gs_hdf5_read_rows(array, H5T_NATIVE_DOUBLE, first, count, numbers))
+        return NULL;
+    for (int64_t i = 0; i < count; i++) {
+        if (!isnan(numbers[i]) && (numbers[i] != floor(numbers[i]) || fabs(numbers[i]) > exact))
+            return NULL;
+        texts[i] = isnan(numbers[i]) ? "" : gs_format(pool, "%" PRId64, (int64_t)numbers[i]);
+    }
+    return texts;
+}
+
+static const char **read_integers_as_texts(gs_pool *pool, hid_t array, hid_t type, int64_t first,
+                                           int64_t count) {
+    const bool is_signed = H5Tget_sign(type) != H5T_SGN_NONE;
+    uint64_t *numbers = GS_NEW(pool, uint64_t, count);
+    const char **texts = GS_NEW(pool, const char *, count);
+    if (!gs_hdf5_read_rows(array, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, first, count,
+                           numbers))
+        return NULL;
+    for (int64_t i = 0; i < count; i++)
+        texts[i] = is_signed ? gs_format(pool, "%" PRId64, (int64_t)numbers[i])
+                             : gs_format(pool, "%" PRIu64, numbers[i]);
+    return texts;
+}
+
 const char **gs_hdf5_read_texts(gs_pool *pool, hid_t array, int64_t first, int64_t count) {
     const hid_t type = gs_hdf5_own(pool, H5Dget_type(array));
     if (H5Tis_variable_str(type) > 0)
         return read_variable_texts(pool, array, type, first, count);
-    const bool numbers = H5Tget_class(type) == H5T_INTEGER;
-    const size_t width = numbers ? sizeof(int64_t) : H5Tget_size(type);
-    if (width > LONGEST_TEXT || (!numbers && H5Tget_class(type) != H5T_STRING))
+    if (H5Tget_class(type) == H5T_INTEGER)
+        return read_integers_as_texts(pool, array, type, first, count);
+    if (H5Tget_class(type) == H5T_FLOAT)
+        return read_floats_as_texts(pool, array, type, first, count);
+    const size_t width = H5Tget_size(type);
+    if (width > LONGEST_TEXT || H5Tget_class(type) != H5T_STRING)
         return NULL;
     char *packed = gs_alloc(pool, count, width), *ended = gs_alloc(pool, count, width + 1);
-    if (!gs_hdf5_read_rows(array, numbers ? H5T_NATIVE_INT64 : type, first, count, packed))
+    if (!gs_hdf5_read_rows(array, type, first, count, packed))
         return NULL;
     const char **texts = GS_NEW(pool, const char *, count);
     for (int64_t i = 0; i < count; i++)
-        texts[i] = numbers ? gs_format(pool, "%" PRId64, ((const int64_t *)packed)[i])
-                           : memcpy(ended + i * (width + 1), packed + i * width, width);
+        texts[i] = memcpy(ended + i * (width + 1), packed + i * width, width);
     return texts;
 }

@@ -7,7 +7,7 @@
 
 // A double tells all decimals of 15 digits apart, so scaling and rounding recovers their digits.
 static double decimal_difference(double before, double after) {
-    const double larger = fmax(fabs(before), fabs(after));
+    const double larger = fabs(before) > fabs(after) ? fabs(before) : fabs(after);
     double scale = 1e15;
     while (scale > 1 && larger * scale >= 1e15)
         scale /= 10;
@@ -45,7 +45,8 @@ double gs_use_beside_registers(double use, double before, double after, double m
     if (isnan(use) || (after < before && use < 0))
         return repaired_use(before, after, before / 100, repairs);
     const double rise = after - before;
-    return multiplier == 1 || fabs(use - rise) < fabs(use - rise * multiplier) ? use : use / multiplier;
+    return multiplier == 1 || fabs(use - rise) < fabs(use - rise * multiplier) ? use
+                                                                               : use / multiplier;
 }
 
 // How much a meter's register may rise in one step.
@@ -62,14 +63,16 @@ static limits limits_of(const double *registers, int64_t count, double kwh) {
     for (int64_t t = 1; t < count; t++)
         if (registers[t] > registers[t - 1] && registers[t - 1] > 0) {
             const double rise = registers[t] - registers[t - 1];
-            sum += fmin(rise, largest);
-            next = fmax(next, fmin(rise, largest));
-            largest = fmax(largest, rise);
+            const double lesser = rise < largest ? rise : largest;
+            sum += lesser;
+            next = lesser > next ? lesser : next;
+            largest = rise > largest ? rise : largest;
             rises++;
         }
     const double mean = rises > 1 ? sum / (double)(rises - 1) : rises ? largest : INFINITY;
-    return (limits){TIMES_THE_MEAN * mean,
-                    rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH / kwh) : INFINITY};
+    return (limits){TIMES_THE_MEAN * mean, rises > LEAST_RISES
+                                               ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH / kwh)
+                                               : INFINITY};
 }
 
 // Returns the largest increase between two valid readings, or 1 if that is larger.
@@ -96,9 +99,9 @@ static bool fits_neighbours(const double *registers, int64_t count, int64_t firs
     return registers[first] > 0 && rise >= 0 && rise <= most_a_step * (double)(to - from);
 }
 
-// A register stuck at a code such as 999999 counts as missing, unless normal use took it there: 9990,
-// 9999, 9999 is a meter that stopped, and 510, 9999, 9999 is one that failed. A single code is left
-// to the test for misreadings.
+// A register stuck at a code such as 999999 counts as missing, unless normal use took it there:
+// 9990, 9999, 9999 is a meter that stopped, and 510, 9999, 9999 is one that failed. A single code
+// is left to the test for misreadings.
 static int64_t drop_runs_of_error_codes(double *registers, int64_t count) {
     enum { TIMES_ANY_OTHER = 10 };
     double most_a_step = 0;

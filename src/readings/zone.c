@@ -136,8 +136,7 @@ static bool add_footer(gs_zone *zone, const char *at) {
     return true;
 }
 
-// A zero follows the bytes.
-static bool parse_zone(gs_pool *pool, const unsigned char *bytes, int64_t size, gs_zone *zone) {
+bool gs_zone_parse(gs_pool *pool, const unsigned char *bytes, int64_t size, gs_zone *zone) {
     table old, found;
     if (!find_table(bytes, bytes + size, 4, &old) || !find_table(old.end, bytes + size, 8, &found))
         return false;
@@ -160,7 +159,7 @@ gs_status gs_zone_read(gs_pool *pool, const char *name, gs_zone *zone, gs_error 
     const size_t size = file ? fread(bytes, 1, LARGEST_FILE, file) : 0;
     if (file)
         fclose(file);
-    if (parse_zone(pool, bytes, (int64_t)size, zone))
+    if (gs_zone_parse(pool, bytes, (int64_t)size, zone))
         return GS_OK;
     return GS_FAIL_USAGE(error, "--time-zone: %s is no zone; name one such as Europe/Berlin", path);
 }

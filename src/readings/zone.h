@@ -3,6 +3,8 @@
 
 #include "src/base/pool.h"
 
+#include <stdbool.h>
+
 typedef struct {
     int64_t instant; // in seconds since 1970 UTC
     int offset;      // from then on, in minutes east of UTC
@@ -15,6 +17,9 @@ typedef struct {
 
 // `name` is such as Europe/Berlin. The database is in $TZDIR, or else in /usr/share/zoneinfo.
 gs_status gs_zone_read(gs_pool *pool, const char *name, gs_zone *zone, gs_error *error);
+
+// The same from the bytes of a file, which a zero must follow. False if they are no zone.
+bool gs_zone_parse(gs_pool *pool, const unsigned char *bytes, int64_t size, gs_zone *zone);
 
 int gs_zone_offset(const gs_zone *zone, int64_t instant);
 

@@ -1,4 +1,4 @@
-"""One series, written in random combinations of the ways that exports differ, reads back the same."""
+"""One series, written in random combinations of the ways of exports, reads back the same."""
 
 import random
 from collections import defaultdict
@@ -45,7 +45,7 @@ class Export:
         self.unit = pick(list(KWH)[: 3 if self.registers else 6])
         self.unit_from = pick(["option", "name", "column"])
         self.multiplier = pick([1, 40])
-        # The rows of two registers cannot be told apart in an hour that is repeated without offsets.
+        # Rows of two registers cannot be told apart in a repeated hour without offsets.
         unclear = self.registers and self.clock == "local"
         self.channels = pick(["one", "columns", "other rows"] + ["rows"] * (not unclear))
 

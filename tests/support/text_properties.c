@@ -4,7 +4,11 @@
 #include "src/base/numeric.h"
 #include "src/base/random.h"
 #include "src/options/value.h"
+#include "src/readings/stamps.h"
+#include "src/readings/timeline.h"
+#include "src/schema/formats.h"
 #include "src/schema/layout.h"
+#include "src/schema/nem12.h"
 #include "src/text/date.h"
 #include "src/text/rows.h"
 
@@ -76,6 +80,24 @@ static const char *broken_date_property(gs_cell cell, unsigned order) {
     return NULL;
 }
 
+// Whatever two times a row states, its reading starts at the first and has a length within bounds.
+static const char *broken_interval_property(gs_cell cell) {
+    gs_cell from, until;
+    gs_moment start, end;
+    if (!gs_split_range(cell, &from, &until))
+        return NULL;
+    const bool end_is_clock = gs_parse_clock(until, &end);
+    if (!end_is_clock && !gs_date_orders(until))
+        return "a range ends in a time of day or a date";
+    if (gs_parse_time(from, GS_ANY_ORDER, &start) != GS_PARSED ||
+        (!end_is_clock && gs_parse_time(until, GS_ANY_ORDER, &end) != GS_PARSED))
+        return NULL;
+    gs_form form = {0};
+    const int64_t time = gs_read_interval(&(gs_time_rules){0}, start, end, end_is_clock, &form);
+    const bool sound = time == start.time && form.seconds > 0 && form.seconds <= GS_LONGEST_READING;
+    return time < 0 || sound ? NULL : "an interval starts at its start, and has a length";
+}
+
 const char *broken_cell_property(gs_cell cell) {
     GS_SCRATCH(scratch);
     cell.text = gs_copy(scratch, cell.text, cell.size, 1);
@@ -84,6 +106,11 @@ const char *broken_cell_property(gs_cell cell) {
         broken = broken_number_property(scratch, cell, (gs_decimal_mark){".,"[i % 2], i / 2});
     for (unsigned order = GS_YMD; order <= GS_DMY && !broken; order *= 2)
         broken = broken_date_property(cell, order);
+    if (gs_format_complaint(cell) && gs_cell_whole(cell) >= 0)
+        return "no number is taken for another format";
+    if (!gs_cell_matches(cell, "x,*") || !gs_cell_matches(cell, gs_cell_copy(scratch, cell)))
+        return "a cell matches * and itself";
+    broken = broken ? broken : broken_interval_property(cell);
     int8_t label;
     if (gs_parse_label(cell, &label) && (label < GS_UNKNOWN || label > GS_THIEF))
         return "a label is -1, 0 or 1";
@@ -185,4 +212,23 @@ const char *broken_header_property(gs_cell text) {
         broken = broken_layout_property(lines, &options);
     }
     return broken;
+}
+
+const char *broken_nem12_property(gs_cell text) {
+    GS_SCRATCH(scratch);
+    text = as_lines(scratch, text);
+    gs_csv_row row = gs_csv_row_create(scratch, ',', 100);
+    gs_nem12_record record = {0};
+    const char *end = text.text + text.size;
+    for (const char *at = text.text; at < end && (at = gs_split_row(&row, at, end));) {
+        if (gs_nem12_read(&row, &record))
+            continue;
+        const bool in_a_day = record.kind == GS_NEM12_DAY || record.kind == GS_NEM12_PART;
+        if (in_a_day &&
+            !(record.first >= 0 && record.first < record.end && record.end <= record.values))
+            return "a record of NEM12 names intervals of its day";
+        if (record.kind == GS_NEM12_DAY && row.count <= GS_NEM12_FIRST_VALUE + record.values)
+            return "a day of NEM12 has a cell for each interval";
+    }
+    return NULL;
 }

@@ -10,3 +10,4 @@ const char *broken_cell_property(gs_cell cell);
 const char *broken_row_property(gs_cell text, char separator);
 // Of finding the header and the roles of its columns.
 const char *broken_header_property(gs_cell text);
+const char *broken_nem12_property(gs_cell text);

@@ -179,7 +179,9 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
     GS_TRY(gs_gather_readings(job, pool, input, &self->gathered));
     self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
     const int64_t meters = gs_total(job->comm, self->count);
-    gs_times_seen seen = {.cumulative = input->files[0].layout.cumulative, .asked = input->asked};
+    gs_times_seen seen = {.forms = self->gathered.forms,
+                          .cumulative = input->files[0].layout.cumulative,
+                          .asked = input->asked};
     seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);
     if (seen.mark_count)
         GS_TRY(check_ids(job, self, &seen));

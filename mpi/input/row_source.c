@@ -138,6 +138,7 @@ static gs_status calendar_of_header(gs_pool *pool, row_source *self, gs_error *e
     const gs_meter_file *file = &input->files[0];
     gs_times_seen seen = {.marks = GS_NEW(scratch, int64_t, file->layout.value_count),
                           .mark_count = file->layout.value_count,
+                          .forms = &input->forms,
                           .cumulative = file->layout.cumulative,
                           .asked = input->asked};
     for (int64_t i = 0; i < seen.mark_count; i++)

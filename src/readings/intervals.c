@@ -8,6 +8,8 @@
 #include "src/readings/bills.h"
 #include "src/readings/clocks.h"
 
+#include <stdlib.h>
+
 enum { HOUR = 3600, WEEK = 7 * GS_DAY };
 
 static uint64_t channel_and_start(const void *interval) {
@@ -22,6 +24,37 @@ void gs_sort_intervals(gs_interval *items, int64_t count) {
         sorted++;
     if (sorted < count)
         gs_sort_by(items, count, sizeof *items, (gs_order){.key = channel_and_start});
+}
+
+void gs_sort_few_intervals(gs_interval *items, int64_t count, gs_interval_order *order,
+                           gs_assembler *assembler) {
+    if (count > 2) {
+        qsort_r(items, (size_t)count, sizeof *items, order, assembler);
+    } else if (count == 2 && order(&items[0], &items[1], assembler) > 0) {
+        const gs_interval first = items[0];
+        items[0] = items[1];
+        items[1] = first;
+    }
+}
+
+static int by_content(const void *left, const void *right, void *assembler) {
+    const gs_interval *a = left, *b = right;
+    if (a->value != b->value && !(isnan(a->value) && isnan(b->value)))
+        return isnan(a->value) || a->value > b->value ? 1 : -1;
+    return a->form == b->form
+               ? 0
+               : gs_compare_forms(gs_form_of(assembler, a), gs_form_of(assembler, b));
+}
+
+// From here on, nothing but `position` shows the order in which the readings came.
+static void sort_equal_times(gs_assembler *assembler, gs_interval_list *list) {
+    for (int64_t first = 0, end; first < list->count; first = end) {
+        for (end = first + 1;
+             end < list->count && list->items[end].start == list->items[first].start;)
+            end++;
+        if (end - first > 1)
+            gs_sort_few_intervals(list->items + first, end - first, by_content, assembler);
+    }
 }
 
 static uint64_t instant_of(const void *interval) {
@@ -182,6 +215,7 @@ static void review_stated_lengths(gs_assembler *assembler, gs_interval_list *lis
 
 void gs_place_in_time(gs_assembler *assembler, gs_interval_list *list) {
     GS_SCRATCH(scratch);
+    sort_equal_times(assembler, list);
     const survey found = survey_list(assembler, list);
     const bool cumulative = assembler->rules.cumulative;
     const bool may_be_bills =

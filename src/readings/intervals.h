@@ -26,6 +26,10 @@ static inline const gs_form *gs_form_of(const gs_assembler *assembler, const gs_
 // By channel and start. Equal ones keep their order.
 void gs_sort_intervals(gs_interval *items, int64_t count);
 
+typedef int gs_interval_order(const void *left, const void *right, void *assembler);
+void gs_sort_few_intervals(gs_interval *items, int64_t count, gs_interval_order *order,
+                           gs_assembler *assembler);
+
 // Gives each reading its start and length, and sorts them. Blank readings go.
 void gs_place_in_time(gs_assembler *assembler, gs_interval_list *list);
 // Leaves one reading for each interval, by the rule of --repeats. False on a conflict.

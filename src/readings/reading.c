@@ -4,6 +4,13 @@
 
 _Static_assert(sizeof(gs_form) == 24, "a form has no padding");
 
+// Without the reader, which depends on the number of ranks.
+int gs_compare_forms(const gs_form *a, const gs_form *b) {
+    gs_form both[] = {*a, *b};
+    both[0].reader = both[1].reader = 0;
+    return memcmp((const char *)&both[0], (const char *)&both[1], sizeof *both);
+}
+
 gs_forms gs_forms_create(gs_pool *pool) {
     return (gs_forms){.positions = gs_key_map_create(pool), .items = GS_NEW(pool, gs_form, 0)};
 }

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t form; // a position in a gs_forms
 } gs_reading;
 
-// A reading that is known to be lost. A blank adds nothing to a sum, but this makes the sum missing.
+// A reading that is known to be lost. A blank adds nothing to a sum, but this makes the sum
+// missing.
 #define GS_VOID INFINITY
 
 // Which end of its interval a time marks. Unless the file or an option says so, a reading belongs
@@ -45,6 +46,9 @@ typedef struct {
 static inline double gs_form_scale(const gs_form *form) {
     return form->multiplier * gs_units[form->unit].kwh;
 }
+
+// Any fixed order.
+int gs_compare_forms(const gs_form *a, const gs_form *b);
 
 // Holds each form once.
 typedef struct {

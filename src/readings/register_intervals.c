@@ -108,14 +108,17 @@ void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list) {
     drop_void_registers(list);
     if (!list->count)
         return;
-    const bool in_days = list->unit >= GS_DAY, has_stamps = gs_form_of(assembler, list->items)->stamps;
+    const bool in_days = list->unit >= GS_DAY,
+               has_stamps = gs_form_of(assembler, list->items)->stamps;
     const bool in_months = in_days && assembler->timeline.calendar.kind == GS_STEP_MONTHS;
     const int64_t least_bill = has_stamps ? gs_max(WEEK, list->unit + 1) : LONG_BILL;
     const bool is_spread = in_days && (has_stamps || in_months) &&
-                           2 * count_gaps(list, least_bill, INT64_MAX) > list->count - 1;
+                           2 * count_gaps(list, least_bill, INT64_MAX) > list->count - 1 &&
+                           (has_stamps || !count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH));
     // Among daily meters, monthly use goes to the day of the later register, as a bill would.
-    const bool is_bill = !is_spread && !in_months && list->unit == GS_DAY &&
-                         gs_are_mostly_monthly(list->count, count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH));
+    const bool is_bill =
+        !is_spread && !in_months && list->unit == GS_DAY &&
+        gs_are_mostly_monthly(list->count, count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH));
     if (is_spread || is_bill)
         join_all(assembler, list);
     else if (in_months)

@@ -122,48 +122,54 @@ static int64_t drop_runs_of_error_codes(double *registers, int64_t count) {
     return dropped;
 }
 
-// A register that falls, and later leaps back to where it was, was misread all the while: 8396,
-// 0.005, 0.005, 8398. Returns how many readings that makes missing.
-static int64_t drop_dips(double *registers, int64_t count, double usual_rise) {
-    int64_t dropped = 0, dip = -1;
-    double before = NAN, fell_from = NAN;
-    for (int64_t t = 0; t < count; t++) {
-        const double now = registers[t];
-        if (isnan(now))
-            continue;
-        // A dip may go deeper at once. A fall after any rise is a new one.
-        if (now < before && (dip < 0 || before > registers[dip]) &&
-            isnan(gs_register_use(before, now, usual_rise))) {
-            dip = t;
-            fell_from = before;
-        } else if (dip >= 0 && now >= fell_from) {
-            const bool leaps = before <= fell_from / 100 || now - before > usual_rise;
-            const bool all_the_way = 2 * (now - before) > fell_from - registers[dip];
-            for (; leaps && all_the_way && dip < t; dip++, dropped++)
-                registers[dip] = NAN;
-            dip = -1;
-        }
-        before = now;
+// The latest fall that no rollover explains.
+typedef struct {
+    int64_t step;
+    double from; // NaN once the register is that high again
+    double last; // the latest register since
+} fall;
+
+// A register that falls and later leaps back was misread. If it lands about where normal use would
+// have taken it, it was misread all the while, as in 8396, 0.005, 0.005, 8398, and the `uses` since
+// the fall are made missing. Returns whether step `t` is such a leap.
+static bool leaps_back(fall *fell, double *uses, int64_t t, double before, double after,
+                       double usual, gs_repairs *repairs) {
+    const double from = fell->from, last = fell->last;
+    fell->last = isnan(after) ? last : after;
+    if (!(after >= from))
+        return false;
+    fell->from = NAN;
+    const bool from_nothing = last <= from / 100;
+    const bool misread_throughout =
+        (from_nothing || (after - before > usual && 2 * (after - before) > from)) &&
+        after - from <= usual * (double)(t + 1 - fell->step) && !gs_is_error_code(after);
+    for (int64_t since = fell->step; misread_throughout && since < t; since++) {
+        repairs->count[GS_REGISTER_JUMPS] += !isnan(uses[since]);
+        uses[since] = NAN;
     }
-    return dropped;
+    return from_nothing || after - before > usual;
 }
 
 void gs_difference_registers(double *registers, int64_t count, double kwh, gs_repairs *repairs) {
     if (gs_may_repair(repairs, GS_ERROR_CODES))
         repairs->count[GS_ERROR_CODES] += drop_runs_of_error_codes(registers, count);
     const limits most = limits_of(registers, count, kwh);
-    const bool drops_jumps = gs_may_repair(repairs, GS_REGISTER_JUMPS);
-    if (drops_jumps)
-        repairs->count[GS_REGISTER_JUMPS] += drop_dips(registers, count, most.usual);
+    fall fell = {.from = NAN};
     for (int64_t t = 0; t + 1 < count; t++) {
         const double before = registers[t], after = registers[t + 1];
-        const double use = repaired_use(before, after, most.usual, repairs);
-        // A register that leaps and falls back was misread.
+        const double use = registers[t] = repaired_use(before, after, most.usual, repairs);
+        if (!gs_may_repair(repairs, GS_REGISTER_JUMPS))
+            continue;
+        // One that leaps and falls back was misread too.
         const bool falls_back = t + 2 < count && use > most.usual && registers[t + 2] >= before &&
                                 registers[t + 2] < after;
-        const bool jumps = drops_jumps && (falls_back || use > most.utmost);
-        repairs->count[GS_REGISTER_JUMPS] += jumps;
-        registers[t] = jumps ? NAN : use;
+        if (leaps_back(&fell, registers, t, before, after, most.usual, repairs) || falls_back ||
+            use > most.utmost) {
+            repairs->count[GS_REGISTER_JUMPS] += !isnan(use);
+            registers[t] = NAN;
+        }
+        if (after < before && isnan(use))
+            fell = (fall){.step = t, .from = before, .last = after};
     }
 }
 

@@ -9,8 +9,6 @@
 #include "src/base/numeric.h"
 #include "src/readings/clocks.h"
 
-#include <stdlib.h>
-
 typedef struct {
     gs_assembler *assembler;
     gs_conflict *conflict;
@@ -35,17 +33,6 @@ static bool comes_after(const gs_assembler *assembler, const gs_interval *a, con
 
 static int by_rule(const void *left, const void *right, void *assembler) {
     return comes_after(assembler, left, right) - comes_after(assembler, right, left);
-}
-
-// The result must not depend on the order in which the readings came.
-static void sort_group(gs_assembler *assembler, gs_interval *group, int64_t count) {
-    if (count > 2) {
-        qsort_r(group, (size_t)count, sizeof *group, by_rule, assembler);
-    } else if (comes_after(assembler, &group[0], &group[1])) {
-        const gs_interval first = group[0];
-        group[0] = group[1];
-        group[1] = first;
-    }
 }
 
 static bool is_shown_twice(const gs_assembler *assembler, int64_t time) {
@@ -131,7 +118,8 @@ static bool merge_offsets(settling *self, gs_interval *rows, int64_t count) {
         if (!merge_rows(self, rows + first, end - first))
             return false;
         if (++hours > 2) {
-            *self->conflict = (gs_conflict){.first = rows->position, .second = rows[first].position};
+            *self->conflict =
+                (gs_conflict){.first = rows->position, .second = rows[first].position};
             return false;
         }
         if (first)
@@ -177,7 +165,7 @@ bool gs_settle_repeats(gs_assembler *assembler, gs_interval_list *list, gs_confl
             while (++sorted < end && sorted->start == first->start) {
             }
             if (sorted - first > 1)
-                sort_group(assembler, first, sorted - first);
+                gs_sort_few_intervals(first, sorted - first, by_rule, assembler);
         }
         for (next = first + 1; next < sorted && next->seconds == first->seconds;)
             next++;

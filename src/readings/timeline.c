@@ -117,8 +117,8 @@ static int64_t choose_origin(const survey *all, int64_t step) {
     const int64_t first = all->times[0];
     if (step == GS_MONTHLY || step >= GS_DAY)
         return gs_round_time(first, &all->first, false, 0, GS_DAY);
-    const bool just_short = all->first.stamps == GS_END_STAMPS && step >= 5 * MINUTE &&
-                            step - first % step <= MINUTE;
+    const bool just_short =
+        all->first.stamps == GS_END_STAMPS && step >= 5 * MINUTE && step - first % step <= MINUTE;
     return !just_short && all_in_phase(all, first, step) ? first : 0;
 }
 
@@ -160,11 +160,19 @@ static gs_columns calendar_over(span whole, bool cumulative, int64_t origin, int
     gs_columns calendar = {.kind = GS_STEP_SECONDS, .start = origin, .step_seconds = step};
     if (step == GS_MONTHLY)
         calendar = (gs_columns){.kind = GS_STEP_MONTHS};
-    const int64_t first = cumulative ? gs_step_at(&calendar, whole.from - 1) + 1
-                                     : gs_step_at(&calendar, whole.from);
+    const int64_t first =
+        cumulative ? gs_step_at(&calendar, whole.from - 1) + 1 : gs_step_at(&calendar, whole.from);
     calendar.start = gs_step_time(&calendar, first);
     calendar.steps = gs_step_at(&calendar, whole.until - 1) + 1;
     return calendar;
+}
+
+// Hours from 01:00 to midnight at +01:00 are simply whole days of UTC.
+static bool has_offset_of(const gs_forms *forms, int64_t seconds) {
+    for (int64_t i = 0; i < forms->count; i++)
+        if (forms->items[i].offset * MINUTE == seconds)
+            return true;
+    return false;
 }
 
 static gs_status ask_for_stamps(const gs_times_seen *seen, const survey *all, int64_t step,
@@ -177,7 +185,8 @@ static gs_status ask_for_stamps(const gs_times_seen *seen, const survey *all, in
                               "days; give --stamps end if a date ends its period, as on a bill, or "
                               "else --stamps start");
     const int64_t first = all->times[0], last = all->times[all->count - 1];
-    if (step != GS_MONTHLY && step <= HOUR && first % GS_DAY == step && last % GS_DAY == 0)
+    if (step != GS_MONTHLY && step <= HOUR && first % GS_DAY == step && last % GS_DAY == 0 &&
+        !has_offset_of(seen->forms, step))
         return GS_FAIL(error,
                        "its times run from %s to midnight, as if each marked the end of its "
                        "interval; if so, give --stamps end, and else --stamps start",

@@ -27,6 +27,7 @@ typedef struct {
     int64_t mark_count;
     int64_t *gaps; // between the readings of some meters, or their lengths; sorted here too
     int64_t gap_count;
+    const gs_forms *forms;
     bool cumulative;
     gs_period asked;
 } gs_times_seen;

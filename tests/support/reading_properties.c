@@ -68,6 +68,7 @@ const char *broken_assembly_property(const uint8_t *bytes, int64_t size) {
     meter made = make_meter(scratch, bytes, gs_min(size, 3 * MOST_READINGS));
     gs_times_seen seen = {.marks = GS_NEW(scratch, int64_t, made.count),
                           .mark_count = made.count,
+                          .forms = &made.forms,
                           .cumulative = made.rules.cumulative,
                           .asked = {.from = INT64_MIN, .until = INT64_MAX}};
     gs_reading *reversed = GS_NEW(scratch, gs_reading, made.count);

@@ -46,6 +46,18 @@ static gs_status print_help(gs_call *call, const gs_command *command) {
     return GS_OK;
 }
 
+// An output named - has standard output to itself, so the results then go to standard error.
+static void print_results(const gs_command *command, gs_call *call) {
+    static const char *const outputs[] = {"output", "suspects", "json", "report", "svg"};
+    FILE *const results = stdout;
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        const char *path = gs_call_option(call, outputs[i]);
+        stdout = path && !strcmp(path, "-") ? stderr : stdout;
+    }
+    command->print(call);
+    stdout = results;
+}
+
 static gs_status run_command(const gs_command *command, int word_count, char **words,
                              gs_call *call) {
     GS_TRY(gs_parse_arguments(command, word_count, words, call));
@@ -56,7 +68,7 @@ static gs_status run_command(const gs_command *command, int word_count, char **w
         gs_catch_stop_signals();
     GS_TRY(gs_call_run(call));
     if (job->comm->rank == 0 && command->print)
-        command->print(call);
+        print_results(command, call);
     GS_TRY(gs_call_finish(call));
     if (job->comm->rank == 0 && !job->quiet)
         gs_print_times(call->result);

@@ -123,7 +123,9 @@ static gs_status refuse_repeat(const gs_source *source, const gs_meter *first,
     if (!source->locate)
         return GS_FAIL(error, "%s: meter '%s' is repeated with %s; keep one of its rows",
                        source->name, again->id, difference);
-    return GS_FAIL(error, "%s: meter '%s' is repeated with %s than at %s; keep one of its rows",
+    return GS_FAIL(error,
+                   "%s: meter '%s' is repeated with %s than at %s; in CSV, choose rows with "
+                   "--where, add them with --repeats sum, or give --repeats last",
                    source->locate(scratch, source->origin_self, again->origin), again->id,
                    difference, source->locate(scratch, source->origin_self, first->origin));
 }

@@ -274,4 +274,4 @@ def test_the_cer_trial_on_the_day_when_clocks_go_back(gridsift):
 
 def test_a_dash_is_standard_output(gridsift):
     done = gridsift.run("ingest", table("meter,date,kwh", ["m", DAYS[0], 1]), "-o", "-", ranks=2)
-    assert done.stdout.startswith("meter_id,2014-01-01\nm,1\n")
+    assert done.stdout == "meter_id,2014-01-01\nm,1\n"

@@ -103,11 +103,13 @@ static const char *advice_on_column(gs_pool *pool, const gs_meter_files *input,
                            : input->csv->files[0].header.columns[layout->column[GS_ROLE_TIME]].name;
     const char *as_time = gs_format(pool, "--time-column %s if it is the time of day, ",
                                     gs_shell_word(pool, gs_format(pool, "%s,%s", date, name)));
+    if (gs_is_clock(gs_cell_of(text)))
+        return as_time;
     const int64_t number = gs_cell_whole(gs_cell_of(text));
     return gs_format(
         pool, "--where %s to keep one kind of row, %s%s",
         gs_shell_word(pool, gs_format(pool, "%s=%s", name, text)),
-        gs_is_clock(gs_cell_of(text)) || (number >= 0 && number <= 100) ? as_time : "",
+        number >= 0 && number <= 100 ? as_time : "",
         layout->named_after_file
             ? gs_format(pool, "--id-column %s if it names the meter, ", gs_shell_word(pool, name))
             : "");

@@ -142,14 +142,16 @@ static gs_status read_clock(gs_csv *csv, int64_t column, gs_cell text, gs_moment
 }
 
 // A date with the time of day in its own column, if there is one. `until` is as for cell_of_time.
-static gs_status read_moment(gs_csv *csv, int64_t date, int64_t clock, gs_moment *moment,
-                             gs_cell *until, gs_error *error) {
+static gs_status read_moment(gs_csv *csv, int64_t date, int64_t clock, bool is_end,
+                             gs_moment *moment, gs_cell *until, gs_error *error) {
     GS_TRY(gs_csv_written_time(csv, date, cell_of_time(csv, date, until), moment, error));
     if (clock < 0)
         return GS_OK;
     const int64_t midnight = moment->time - moment->time % GS_DAY;
     GS_TRY(read_clock(csv, clock, cell_of_time(csv, clock, until), moment, error));
-    moment->time += midnight;
+    const bool at_day_end =
+        is_end && !moment->time && csv->files[csv->current].header.columns[clock].midnight_ends_day;
+    moment->time += midnight + (at_day_end ? GS_DAY : 0);
     return GS_OK;
 }
 
@@ -165,7 +167,7 @@ static gs_status read_interval(const gs_meter_files *input, gs_moment start, gs_
     const bool is_clock = date < 0 && (clock >= 0 || gs_is_clock(until));
     gs_moment end;
     if (date >= 0)
-        GS_TRY(read_moment(csv, date, clock, &end, &until, error));
+        GS_TRY(read_moment(csv, date, clock, true, &end, &until, error));
     else if (is_clock)
         GS_TRY(read_clock(csv, blamed, clock >= 0 ? csv->row.cells[clock] : until, &end, error));
     else
@@ -200,8 +202,8 @@ gs_status gs_read_row_time(const gs_meter_files *input, gs_row_time *found, gs_e
     const bool numbered = file->layout.numbered_clock && input->numbering.seconds;
     gs_moment start;
     gs_cell until = {0};
-    GS_TRY(read_moment(csv, column[GS_ROLE_TIME], numbered ? -1 : column[GS_ROLE_CLOCK], &start,
-                       &until, error));
+    GS_TRY(read_moment(csv, column[GS_ROLE_TIME], numbered ? -1 : column[GS_ROLE_CLOCK],
+                       file->layout.stamps == GS_END_STAMPS, &start, &until, error));
     if (numbered) {
         GS_TRY(read_number(csv, column[GS_ROLE_CLOCK], MOST_NUMBER, &number, error));
         return read_numbered_time(input, start.time - start.time % GS_DAY, number, found, error);

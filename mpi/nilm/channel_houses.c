@@ -112,13 +112,15 @@ static const char *channel_path(gs_pool *pool, const char *folder, int64_t numbe
     return data_file(pool, folder, gs_format(pool, "channel_%d", (int)number));
 }
 
+static void add_file(reader *self, const char *path, gs_power channel) {
+    self->files =
+        gs_reserve(self->pool, self->files, &self->capacity, self->count + 1, sizeof *self->files);
+    self->files[self->count++] = (channel_file){path, channel};
+}
+
 static void add_files(reader *self, const char *folder, gs_power channel, gs_channels numbers) {
-    for (channel.parts = numbers.count; channel.part < channel.parts; channel.part++) {
-        self->files = gs_reserve(self->pool, self->files, &self->capacity, self->count + 1,
-                                 sizeof *self->files);
-        self->files[self->count++] =
-            (channel_file){channel_path(self->pool, folder, numbers.at[channel.part]), channel};
-    }
+    for (channel.parts = numbers.count; channel.part < channel.parts; channel.part++)
+        add_file(self, channel_path(self->pool, folder, numbers.at[channel.part]), channel);
 }
 
 static gs_status add_folder(reader *self, const char *folder, uint32_t source, gs_error *error) {
@@ -127,10 +129,17 @@ static gs_status add_folder(reader *self, const char *folder, uint32_t source, g
     GS_TRY(read_labels(self, folder, labels, error));
     const char *chosen = intake->options->mains_column;
     const gs_channels mains = gs_find_channels(labels, MOST_CHANNELS, chosen ? chosen : "mains");
-    if (!mains.count)
+    // UK-DALE's mains.dat starts each line with active power, as its plugs do. Its channel of the
+    // mains is apparent power.
+    const char *active_power = data_file(self->pool, folder, "mains");
+    const bool has_active_power = !chosen && access(active_power, F_OK) == 0;
+    if (!mains.count && !has_active_power)
         return GS_FAIL(error, "%s: labels.dat names no mains; give its label with --mains-column",
                        folder);
-    add_files(self, folder, (gs_power){source, .signal = GS_MAINS}, mains);
+    if (has_active_power)
+        add_file(self, active_power, (gs_power){source, .signal = GS_MAINS, .parts = 1});
+    else
+        add_files(self, folder, (gs_power){source, .signal = GS_MAINS}, mains);
     for (int i = 0; i < mains.count; i++)
         labels[mains.at[i]] = "";
     for (int i = 0; i < MOST_CHANNELS; i++)
@@ -164,6 +173,7 @@ static gs_status read_row(void *reading, bool *more, gs_error *error) {
     double watts;
     if (!gs_is_unix_time(lines->number) || !take_number(&lines->rest, &watts))
         return refuse_line(lines, "a time in seconds since 1970 and a power", error);
+    watts = file->channel.signal == GS_APPLIANCE && gs_marks_lost_plug(watts) ? NAN : watts;
     gs_intake_add(intake, file->channel, (gs_moment){.time = (int64_t)lines->number}, watts);
     intake->quirks.unsorted += lines->number < self->last_time;
     self->last_time = lines->number;

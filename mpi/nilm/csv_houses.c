@@ -83,8 +83,10 @@ static gs_status add_cells(gs_csv *csv, const gs_house_columns *columns, const g
                            double *watts, gs_error *error) {
     for (int i = 0; i < cells->count; i++) {
         double value;
+        if (gs_cell_among(csv->row.cells[cells->at[i]], "?") >= 0)
+            continue;
         GS_TRY(gs_csv_number(csv, cells->at[i], &value, error));
-        if (!isnan(value))
+        if (!isnan(value) && !(cells == &columns->appliance && gs_marks_lost_plug(value)))
             *watts = (isnan(*watts) ? 0 : *watts) + value * columns->unit[cells->at[i]];
     }
     return GS_OK;

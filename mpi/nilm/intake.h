@@ -4,6 +4,7 @@
 #include "mpi/job/job.h"
 #include "mpi/nilm/houses.h"
 #include "src/base/text_buffer.h"
+#include "src/readings/error_codes.h"
 #include "src/readings/period.h"
 #include "src/text/date.h"
 
@@ -27,6 +28,11 @@ typedef struct {
 
 static inline bool gs_is_unix_time(double seconds) {
     return seconds >= 0 && seconds < UINT32_MAX;
+}
+
+// Plugs write -1 where they have no reading. Other negative values are noise around zero.
+static inline bool gs_marks_lost_plug(double value) {
+    return value == -1 || (value < 0 && gs_is_error_code(value));
 }
 
 // Not collective. Makes room for one more reading.

@@ -6,7 +6,7 @@
 // Names of the mains, as a list for gs_name_among (src/schema/names.h).
 #define GS_MAINS_NAMES                                                                             \
     "aggregate|mains|main|use|total|wholehouse|housetotal|totalpower|aggregatepower|mainspower|"   \
-    "aggregatew|mainsw|activepower|power|watts"
+    "aggregatew|mainsw|activepower|globalactivepower|usage|power|watts"
 
 // The most channels that are summed to one.
 enum { GS_MOST_PARTS = 32 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 static const double KILOWATT = 1000;
+#define UCI_MAINS "globalactivepower"
 
 // REFIT's files are named House_2.csv or CLEAN_House2.csv, and their columns Appliance1 onwards.
 static int refit_house(const gs_header *header, const char *path) {
@@ -64,8 +65,8 @@ static void name_appliances(const char *const *names, int64_t count, gs_house_co
                                                  "appliance9");
         const char *known = gs_refit_appliance(columns->refit_house, plug);
         if (name.size && i != columns->time && i != columns->home &&
-            gs_name_among(name, "issues|grid|gen|solar|solar2|leg1v|leg2v|" GS_HOUSE_TIME_NAMES) <
-                0)
+            gs_name_among(name, "issues|grid|gen|solar|solar2|leg1v|leg2v|voltage|"
+                                "globalreactivepower|globalintensity|" GS_HOUSE_TIME_NAMES) < 0)
             columns->appliances[i] = known ? known : names[i];
     }
     for (int i = 0; i < columns->mains.count; i++)
@@ -83,6 +84,27 @@ static gs_channels find_appliance(const char **names, int64_t count,
     return found.count ? found : gs_find_channels(names, count, wanted);
 }
 
+// Without a unit at its end: AC_kW is the appliance AC.
+static const char *name_without_unit(gs_pool *pool, const gs_column *column) {
+    const char *mark = strrchr(column->name, '_');
+    mark = mark ? mark : strrchr(column->name, ' ');
+    const bool is_unit =
+        mark && mark > column->name && gs_cell_among(gs_cell_of(mark + 1), "w|kw") >= 0;
+    return is_unit ? gs_cell_copy(pool, (gs_cell){column->name, mark - column->name})
+                   : column->name;
+}
+
+// In watts. UCI's household data has its mains in kW, and its circuits in Wh a minute.
+static double unit_of(const gs_header *header, const gs_column *column) {
+    if (gs_header_find(header, "dataid") >= 0 || column->unit == GS_KW ||
+        gs_same_name(column->name, UCI_MAINS))
+        return KILOWATT;
+    return gs_header_find(header, UCI_MAINS) >= 0 &&
+                   gs_cell_matches(gs_cell_of(column->name), "sub_metering_*")
+               ? 60
+               : 1;
+}
+
 gs_status gs_house_columns_find(gs_pool *pool, const gs_header *header, const char *path,
                                 const gs_houses_options *options, const char *appliance,
                                 gs_house_columns *columns, gs_error *error) {
@@ -91,12 +113,10 @@ gs_status gs_house_columns_find(gs_pool *pool, const gs_header *header, const ch
                                   .refit_house = refit_house(header, path),
                                   .unit = GS_NEW(pool, double, header->count),
                                   .appliances = GS_NEW(pool, const char *, header->count)};
-    const bool pecan_street = gs_header_find(header, "dataid") >= 0;
     const char **names = GS_NEW(pool, const char *, header->count);
     for (int64_t i = 0; i < header->count; i++) {
-        names[i] = header->columns[i].name;
-        const bool kilowatts = strcasestr(names[i], "(kW)") || strcasestr(names[i], "[kW]");
-        columns->unit[i] = pecan_street || kilowatts ? KILOWATT : 1;
+        names[i] = name_without_unit(pool, &header->columns[i]);
+        columns->unit[i] = unit_of(header, &header->columns[i]);
     }
     GS_TRY(find_time(header, options->text.time_column, columns, error));
     GS_TRY(find_mains(header, names, options->mains_column, columns, error));
@@ -104,6 +124,8 @@ gs_status gs_house_columns_find(gs_pool *pool, const gs_header *header, const ch
         columns->home = -1;
     name_appliances(names, header->count, columns);
     if (appliance)
-        columns->appliance = find_appliance(names, header->count, columns, appliance);
+        columns->appliance =
+            find_appliance(names, header->count, columns,
+                           name_without_unit(pool, &(gs_column){.name = appliance}));
     return GS_OK;
 }

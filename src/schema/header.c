@@ -10,6 +10,7 @@
 #include "src/text/rows.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { MOST_TITLE_ROWS = 40, MOST_SAMPLE_CELLS = 20000, LEAST_RANGE_ENDS = 8 };
 
@@ -23,6 +24,8 @@ typedef struct {
 typedef struct {
     uint64_t hashes[8];  // a set, of which each cell sets one bit
     uint64_t range_ends; // another
+    int64_t clock;       // in the row before; one more than its seconds, or 0
+    int32_t clock_leaps; // of over an hour, from one row to the next
     int32_t doubtful[2], bare;
 } column_notes;
 
@@ -239,23 +242,54 @@ static gs_decimal_mark elect_mark(const mark_votes *votes, char separator) {
     return (gs_decimal_mark){".,"[separator == ';'], false};
 }
 
+// Of the row's dates.
+static uint64_t hash_dates(const gs_header *header, const gs_csv_row *row) {
+    uint64_t hash = 0;
+    for (int64_t c = 0; c < gs_min(row->count, header->count); c++)
+        if (header->columns[c].dates > header->columns[c].numbers)
+            hash = gs_hash(row->cells[c].text, (size_t)row->cells[c].size, hash);
+    return hash;
+}
+
+static void tally_midnights(gs_header *header, const gs_csv_row *row, column_notes *notes,
+                            bool same_dates) {
+    enum { HOUR = 3600, LAST_HOUR = 23 * HOUR };
+    for (int64_t c = 0; c < gs_min(row->count, header->count); c++) {
+        gs_moment clock;
+        const int64_t now =
+            header->columns[c].clocks && gs_parse_clock(row->cells[c], &clock) ? clock.time + 1 : 0;
+        header->columns[c].midnight_ends_day |= same_dates && gs_min(now, notes[c].clock) == 1 &&
+                                                gs_max(now, notes[c].clock) > LAST_HOUR;
+        notes[c].clock_leaps += llabs(now - notes[c].clock) > HOUR;
+        notes[c].clock = now;
+    }
+}
+
 static void tally_sample(gs_pool *pool, gs_header *header, gs_csv_row *row, const char *at,
                          const char *end) {
     column_notes *notes = GS_NEW(row->pool, column_notes, header->count);
     mark_votes votes = {0};
     const char *start;
     const int64_t rows = gs_clamp(MOST_SAMPLE_CELLS / (header->count + 1), 10, GS_SAMPLE_ROWS);
-    for (int64_t i = 0; i < rows && (at = next_row(row, at, end, &start)); i++)
+    uint64_t dates = 0;
+    for (int64_t i = 0; i < rows && (at = next_row(row, at, end, &start)); i++) {
         for (int64_t c = 0; c < gs_min(row->count, header->count); c++) {
             gs_column *column = &header->columns[c];
             tally_cell(row->cells[c], column, &notes[c], &votes);
             if (column->filled > column->numbers && !*column->example)
                 column->example = gs_cell_excerpt(pool, row->cells[c]);
         }
+        const uint64_t dates_before = dates;
+        dates = hash_dates(header, row);
+        tally_midnights(header, row, notes, dates == dates_before);
+    }
     for (int64_t c = 0; c < header->count; c++) {
         add_doubtful_votes(&header->columns[c], &notes[c], &votes);
         if (__builtin_popcountll(notes[c].range_ends) < LEAST_RANGE_ENDS)
             header->columns[c].ranges = 0;
+        // Neighbours show nothing unless the rows are in order of time.
+        header->columns[c].midnight_ends_day &=
+            5 * notes[c].clock_leaps < header->columns[c].clocks;
     }
     header->decimal = elect_mark(&votes, header->separator);
 }

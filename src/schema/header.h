@@ -9,12 +9,13 @@ enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
 // The counts are of cells in the sample. One cell can be several things.
 typedef struct {
     const char *name;
-    gs_unit unit; // from the name, or from a row of units beneath it
+    gs_unit unit;        // from the name, or from a row of units beneath it
     const char *example; // its first cell of text; empty if it has none
     int32_t filled, numbers, wholes, dates, clocks, ranges, labels, units;
     int32_t time_like; // cells of digits with colons or slashes, whether or not they can be read
     int32_t distinct;  // roughly
     bool dates_need_order, colons;
+    bool midnight_ends_day; // its 00:00 stands next to a time from 23:00 on, with the same date
 } gs_column;
 
 typedef struct {
@@ -38,8 +39,8 @@ typedef struct {
 
 // `sample` is the start of the file, in whole lines (see src/text/rows.h). Unless the hints say
 // otherwise, the header is the row that looks most like one, which passes over titles.
-gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *hints, gs_header *header,
-                         gs_error *error);
+gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *hints,
+                         gs_header *header, gs_error *error);
 
 // The column whose name comes first in a list (see src/schema/names.h), or -1.
 int64_t gs_header_find(const gs_header *header, const char *names);

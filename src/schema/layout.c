@@ -78,7 +78,7 @@ static gs_status finish_long(const gs_role_search *in, gs_selection chosen, bool
         return GS_FAIL(in->error, "no columns divide the day, as 00:00 to 23:30 or H1 to H24 do");
     if (layout->kind != GS_DAYS) {
         gs_take_values(in, chosen);
-        gs_assign_numbered_clock(in);
+        gs_assign_late_clock(in);
         GS_TRY(gs_assign_readings(in, chosen));
     }
     GS_TRY(gs_assign_unit_and_multiplier(in));
@@ -99,7 +99,7 @@ static gs_status finish_meter_columns(const gs_role_search *in, gs_selection cho
     GS_TRY(gs_assign_times(in));
     if (layout->column[GS_ROLE_TIME] < 0)
         return gs_refuse_none(in, "time", "time-column");
-    gs_assign_numbered_clock(in);
+    gs_assign_late_clock(in);
     gs_take_values(in, chosen.count ? chosen : gs_spare(in, gs_holds_numbers));
     return layout->value_count ? gs_assign_unit_and_multiplier(in)
                                : gs_refuse_none(in, "readings", "value-column");
@@ -121,6 +121,12 @@ static gs_status finish_features(const gs_role_search *in) {
                        "write it as 2014-01-31 08:30, or give --layout features",
                        gs_column_at(in, *times.columns)->name,
                        gs_column_at(in, *times.columns)->example);
+    if (layout->column[GS_ROLE_LABEL] < 0 && in->options->layout != GS_FEATURES &&
+        gs_spare_by_name(in, "year") >= 0 && gs_spare_by_name(in, "month") >= 0 &&
+        gs_spare(in, gs_has_value_name).count)
+        return GS_FAIL(in->error,
+                       "its dates seem to be split over several columns; join them into one, "
+                       "as 2014-01-31 or 2014-01, or give --layout features");
     if (!is_none(in->options->id_column))
         GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_holds_distinct_texts), "id-column"));
     gs_take_values(in, gs_spare(in, gs_holds_numbers));

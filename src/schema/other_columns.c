@@ -89,7 +89,9 @@ static int reason_to_watch(const gs_role_search *in, const gs_column *column) {
           !gs_name_has_word(column->name, "generation|export|net")));
     if (column->numbers == column->filled && !holds_codes)
         return -1;
-    return dismissed ? GS_WATCH_SHOWN : GS_WATCH_STATUS;
+    const bool marks_estimates =
+        column->labels == column->filled && gs_name_has_word(column->name, "estimated|estimate");
+    return dismissed || marks_estimates ? GS_WATCH_SHOWN : GS_WATCH_STATUS;
 }
 
 void gs_watch_unused_columns(const gs_role_search *in) {

@@ -56,8 +56,9 @@ void gs_take_values(const gs_role_search *in, gs_selection columns);
 // The parts. time_columns.c:
 gs_status gs_assign_chosen_times(const gs_role_search *in);
 gs_status gs_assign_times(const gs_role_search *in);
-// The last, once it is known that a row holds one time.
-void gs_assign_numbered_clock(const gs_role_search *in);
+// Once it is known that a row holds one time: an hour's number, or a time of day without a usual
+// name.
+void gs_assign_late_clock(const gs_role_search *in);
 
 // value_columns.c. The first leaves the layout without values if no columns divide the day.
 gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen);

@@ -8,7 +8,8 @@ static gs_status assign_pair(const gs_role_search *in, gs_role role, const char 
     const char *comma = text && !gs_header_has(in->header, text) ? strrchr(text, ',') : NULL;
     if (!comma)
         return gs_assign_chosen(in, role, option, text);
-    GS_TRY(gs_assign_chosen(in, role, option, gs_cell_copy(in->pool, (gs_cell){text, comma - text})));
+    GS_TRY(
+        gs_assign_chosen(in, role, option, gs_cell_copy(in->pool, (gs_cell){text, comma - text})));
     return gs_assign_chosen(in, role + 1, option, comma + 1);
 }
 
@@ -60,7 +61,8 @@ static gs_status assign_clocks(const gs_role_search *in) {
 static int64_t time_by_name(const gs_role_search *in) {
     const int64_t found = gs_spare_by_name(in, GS_TIME_NAMES);
     const gs_column *named = found < 0 ? NULL : gs_column_at(in, found);
-    return named && named->numbers == named->filled && 2 * named->dates < named->filled ? -1 : found;
+    return named && named->numbers == named->filled && 2 * named->dates < named->filled ? -1
+                                                                                        : found;
 }
 
 // Small numbers pass for a spreadsheet's days, so "start_reading" must not count.
@@ -80,13 +82,16 @@ static gs_status assign_dates(const gs_role_search *in) {
     const bool has_end = end >= 0 || column[GS_ROLE_END] >= 0;
     if (start >= 0 && has_end &&
         (named < 0 || in->options->end_column ||
-         gs_name_has_word(gs_column_at(in, start)->name, "period|interval|bill|billing|usage|read")))
+         gs_name_has_word(gs_column_at(in, start)->name,
+                          "period|interval|bill|billing|usage|read")))
         gs_assign(in, GS_ROLE_TIME, in->layout->stamps == GS_END_STAMPS && end >= 0 ? end : start);
     // A full time says more than the bare date beside it.
     if (start < 0 && end >= 0 && named >= 0 && gs_holds_dates(gs_column_at(in, named)) &&
-        !gs_column_at(in, named)->colons && gs_column_at(in, end)->colons && column[GS_ROLE_CLOCK] < 0)
+        !gs_column_at(in, named)->colons && gs_column_at(in, end)->colons &&
+        column[GS_ROLE_CLOCK] < 0)
         gs_assign(in, GS_ROLE_TIME, end);
-    gs_assign(in, GS_ROLE_TIME, named == start && end >= 0 && in->layout->stamps == GS_END_STAMPS ? end : named);
+    gs_assign(in, GS_ROLE_TIME,
+              named == start && end >= 0 && in->layout->stamps == GS_END_STAMPS ? end : named);
     if (column[GS_ROLE_END] < 0)
         GS_TRY(gs_assign_only(in, GS_ROLE_TIME, gs_spare(in, gs_holds_dates), "time-column"));
     if (column[GS_ROLE_TIME] < 0 || end < 0 || in->taken[end] || !takes_an_end(in))
@@ -120,7 +125,8 @@ static void settle_stamps(const gs_role_search *in) {
     const bool names_last_day =
         !by_clock && !time->colons && gs_name_has_word(time->name, "day|week|month|quarter|year");
     if (!layout->stamps && !names_last_day &&
-        (gs_names_an_end(time) || (by_clock && gs_names_an_end(gs_column_at(in, column[GS_ROLE_CLOCK])))))
+        (gs_names_an_end(time) ||
+         (by_clock && gs_names_an_end(gs_column_at(in, column[GS_ROLE_CLOCK])))))
         layout->stamps = GS_END_STAMPS;
     layout->numbered_clock = by_clock && gs_holds_wholes(gs_column_at(in, column[GS_ROLE_CLOCK]));
 }
@@ -137,10 +143,24 @@ static bool numbers_parts_of_days(const gs_column *column) {
            gs_is_called(column, "hour|hr|hourending|hourbeginning|settlementperiod|halfhour|小时");
 }
 
-void gs_assign_numbered_clock(const gs_role_search *in) {
+static bool may_be_time_of_day(const gs_column *column) {
+    return (gs_holds_clocks(column) && column->distinct > 1) ||
+           (gs_holds_wholes(column) &&
+            gs_is_called(column, "period|interval|slot|hora|stunde|heure"));
+}
+
+// Whether the sample must hold several rows for one meter and day.
+static bool days_repeat(const gs_role_search *in, const gs_column *dates) {
+    const int64_t id = in->layout->column[GS_ROLE_ID];
+    return 4 * dates->distinct * (id < 0 ? 1 : gs_column_at(in, id)->distinct) <= dates->filled;
+}
+
+void gs_assign_late_clock(const gs_role_search *in) {
     const gs_column *time = gs_column_at(in, in->layout->column[GS_ROLE_TIME]);
     if (!gs_holds_text(time) || time->colons)
         return;
     gs_assign(in, GS_ROLE_CLOCK, only(gs_spare(in, numbers_parts_of_days)));
+    if (days_repeat(in, time))
+        gs_assign(in, GS_ROLE_CLOCK, only(gs_spare(in, may_be_time_of_day)));
     settle_stamps(in);
 }

@@ -145,8 +145,9 @@ static bool holds_units(const gs_column *column) {
     return column->units &&
            (2 * column->units >= column->filled || gs_names_other_unit(column->example)) &&
            (strlen(column->example) > 1 ||
-            gs_name_has_word(column->name,
-                             "unit|units|uom|unite|unité|einheit|enhed|enhet|eenheid|unidad"));
+            gs_name_has_word(
+                column->name,
+                "unit|units|uom|measure|unite|unité|einheit|enhed|enhet|eenheid|unidad"));
 }
 
 gs_status gs_assign_unit_and_multiplier(const gs_role_search *in) {

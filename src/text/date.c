@@ -103,17 +103,20 @@ static bool take_clock(cursor *text, gs_moment *moment) {
     if (hour.digits == 4 || hour.digits == 6)
         return set_packed_clock(moment, hour) && take_offset(text, moment);
     const char *mark = text->at < text->end && *text->at == '.' ? "." : ":";
-    if (!hour.digits || !take(text, mark))
+    if (!hour.digits)
         return false;
-    const part minute = take_digits(text), second = take(text, mark) ? take_digits(text) : (part){0};
+    const bool has_minutes = take(text, mark);
+    const part minute = has_minutes ? take_digits(text) : (part){0};
+    const part second = take(text, mark) ? take_digits(text) : (part){0};
     if (second.digits && (take(text, ".") || take(text, ",")))
         take_digits(text);
     skip_spaces(text);
     const bool afternoon = take(text, "PM");
-    if ((afternoon || take(text, "AM")) && hour.value <= 12)
+    const bool of_twelve = afternoon || take(text, "AM");
+    if (of_twelve && hour.value <= 12)
         hour.value = hour.value % 12 + 12 * afternoon;
-    return minute.digits == 2 && set_clock(moment, hour.value, minute.value, second.value) &&
-           take_offset(text, moment);
+    return (has_minutes ? minute.digits == 2 : of_twelve) &&
+           set_clock(moment, hour.value, minute.value, second.value) && take_offset(text, moment);
 }
 
 bool gs_parse_clock(gs_cell cell, gs_moment *moment) {
@@ -123,7 +126,9 @@ bool gs_parse_clock(gs_cell cell, gs_moment *moment) {
 }
 
 bool gs_is_clock(gs_cell cell) {
-    return memchr(cell.text, ':', (size_t)cell.size) && gs_parse_clock(cell, &(gs_moment){0});
+    const bool in_words = cell.size && (cell.text[cell.size - 1] | ' ') == 'm';
+    return (in_words || memchr(cell.text, ':', (size_t)cell.size)) &&
+           gs_parse_clock(cell, &(gs_moment){0});
 }
 
 bool gs_split_range(gs_cell cell, gs_cell *from, gs_cell *until) {

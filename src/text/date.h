@@ -12,7 +12,7 @@ typedef struct {
     int64_t time;               // on the wall clock, as written
     int offset_minutes;         // from UTC; 0 if there is none
     bool has_clock, has_offset; // Z and Unix times have the offset 0
-    bool whole_month; // written without a day
+    bool whole_month;           // written without a day
     bool short_month;           // written like Jan-24, in which the number might also be a day
 } gs_moment;
 
@@ -26,7 +26,8 @@ unsigned gs_date_orders(gs_cell cell);
 // Whether the cell is a date that depends on an order, though perhaps only one can be right.
 bool gs_date_needs_order(gs_cell cell);
 
-// A time of day and nothing else: 8:30, 08.30 or 0830. `time` is then the seconds since midnight.
+// A time of day and nothing else: 8:30, 08.30, 0830 or 8 AM. `time` is then the seconds since
+// midnight.
 bool gs_parse_clock(gs_cell cell, gs_moment *moment);
 // Whether the cell is such a time, and unlike a number.
 bool gs_is_clock(gs_cell cell);

@@ -111,6 +111,13 @@ def test_times_of_day_as_ranges_and_numbers(gridsift, spell):
     assert_array_equal(readings["m"], range(96))
 
 
+@pytest.mark.parametrize("date_of", [lambda end: end, lambda end: end - timedelta(minutes=30)])
+def test_an_end_at_midnight_may_bear_either_date(gridsift, date_of):
+    rows = [["m", f"{date_of(t):%F}", f"{t:%R}", i] for i, t in enumerate(every(30, 97)[1:])]
+    readings, calendar = ingested(gridsift, table("meter,date,End Time,kwh", *rows))
+    assert (calendar["start"], list(readings["m"])) == (b"2014-01-01T00:00:00", list(range(96)))
+
+
 @pytest.mark.parametrize("hours", [range(1, 24), [1, 2, *range(4, 25)]])
 def test_numbered_hours_of_a_short_day(gridsift, hours):
     rows = [["m", "2023-03-25", h, 1] for h in range(1, 25)]

@@ -196,3 +196,26 @@ def test_bad_files_get_their_cause(gridsift):
     with open(Path(redd(), "channel_2.dat"), "a") as channel:
         channel.write("1414022400 high\n")
     assert "channel_2.dat, line 20001" in refusal(gridsift, "house", ranks=2)
+
+
+def test_marks_of_missing_plug_readings(gridsift):
+    def with_gaps(mark):
+        kettle = [mark if 5000 <= i < 9000 else watts for i, watts in enumerate(HOUSE.kettle)]
+        return outcome(train(gridsift, write_house("house.csv", HOUSE, Kettle=kettle)))
+
+    assert with_gaps(-1) == with_gaps("?") == with_gaps("")
+
+
+@pytest.mark.parametrize("mains", ["Usage_kW", "Global_active_power"])
+def test_kilowatts_by_name(gridsift, clean, mains):
+    columns = {"Time": HOUSE.stamps(), mains: HOUSE.mains / 1000, "Kettle_kW": HOUSE.kettle / 1000}
+    assert outcome(train(gridsift, write_columns("house.csv", columns))) == outcome(clean)
+
+
+def test_the_active_power_of_uk_dale(gridsift, clean):
+    channels = [("aggregate", HOUSE.time, HOUSE.mains + 99), ("kettle", HOUSE.time, HOUSE.kettle)]
+    folder = write_channels("house_1", channels)
+    lines = (f"{t}.4 {w} {w + 99} 240.1\n" for t, w in zip(HOUSE.time, HOUSE.mains, strict=True))
+    Path(folder, "mains.dat").write_text("".join(lines))
+    assert outcome(train(gridsift, folder)) == outcome(clean)
+    assert outcome(train(gridsift, folder, "--mains-column", "aggregate")) != outcome(clean)

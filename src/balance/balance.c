@@ -4,6 +4,7 @@
 // loss better than a drifting series would by chance.
 #include "src/balance/balance.h"
 
+#include "src/balance/excess_noise.h"
 #include "src/balance/findings.h"
 #include "src/balance/second_look.h"
 #include "src/balance/tampering.h"
@@ -36,7 +37,7 @@ static void fit_noise(area_work *work) {
     float *unsure = GS_NEW(scratch, float, work->books.steps);
     for (int32_t k = 0; k < work->fit.count; k++) {
         const gs_term term = work->fit.terms[k];
-        if (term.tag >= 0 && work->all.items[term.tag].hiding > GS_HIDES_FIXED_SHARE)
+        if (term.tag >= 0 && gs_is_noisy(&work->all.items[term.tag]))
             gs_regression_accumulate(&work->fit, term.column, work->fit.coefficient[k], unsure);
     }
     gs_noise_fit(&work->noise, &work->books, work->residuals, unsure, used_up);
@@ -74,7 +75,7 @@ static void fit_technical_loss(area_work *work) {
 }
 
 static double doubt_of(const area_work *work) {
-    return hypot(work->noise.white, work->noise.drift) * sqrtf(work->all.inflation[0]);
+    return gs_noise_size(&work->noise) * sqrtf(work->all.inflation[0]);
 }
 
 // Fits the thieves and the noise in turns, until the noise stays much the same.
@@ -83,6 +84,7 @@ static void settle(area_work *work) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
         restart(work);
         gs_measure_inflation(&work->all);
+        gs_weigh_excess_noise(&work->all);
         const double doubt = doubt_of(work);
         gs_select_greedily(&work->all);
         if (doubt > 0.8 * before || round == MOST_ROUNDS - 1)

@@ -114,6 +114,8 @@ static void describe_theft(const gs_books *books, const float *use, const owner_
     const int64_t first = gs_max(0, meter->onset), end = meter->end < 0 ? books->steps : meter->end;
     const float read = fmaxf(0, sum_between(books, use, first, end));
     meter->hidden_share = gs_ratio(meter->hidden_kwh, meter->hidden_kwh + read);
+    if (meter->hidden_share > 0.97f)
+        meter->hiding = GS_HIDES_EVERYTHING;
     meter->hidden_kwh_a_day =
         gs_ratio(meter->hidden_kwh, sum_between(books, books->days, first, end));
 }
@@ -124,7 +126,7 @@ static void judge_supply(const owner_sums *others, const gs_noise *noise, gs_are
         area->metered_kwh + area->misfiled_kwh > 1.005 * area->supplied_kwh)
         area->supply = GS_SUPPLY_TOO_LOW;
     else if (gain->other > 0.5 && gain->other_coefficient > 0.3 * gain->other &&
-             hypot(noise->white, noise->drift) < 0.03)
+             gs_noise_size(noise) < 0.03)
         area->supply = GS_SUPPLY_TOO_HIGH;
     else if (others[GS_OWNER_CLOCK].other_coefficient > 0.5)
         area->supply = GS_SUPPLY_SHIFTED;
@@ -218,5 +220,6 @@ void gs_tally_area(const gs_hypotheses *all, const gs_posterior *posterior, gs_t
     for (int cause = 0; cause < GS_CAUSES; cause++)
         for (int grade = 0; grade < GS_GRADES; grade++)
             gs_tally_cause(tally, cause, grade, 0, all->passed_over[cause][grade]);
-    gs_tally_loss(tally, posterior->fixed_mean, posterior->fixed_variance);
+    gs_tally_loss(tally, posterior->fixed_mean, posterior->fixed_variance,
+                  gs_noise_size(all->fit->noise));
 }

@@ -18,6 +18,7 @@ void gs_hypothesis_set_column(gs_hypotheses *all, gs_hypothesis *draft, float *v
         memset(values + draft->end, 0, (steps - draft->end) * sizeof *values);
     draft->column = gs_regression_add_column(all->fit, values);
     draft->kwh = gs_array_dot(values, all->books->counted, steps);
+    draft->size = sqrtf(gs_array_dot(values, values, steps) / (float)steps);
 }
 
 void gs_hypotheses_add(gs_hypotheses *all, const gs_hypothesis *draft, float mean, float deviation,
@@ -101,8 +102,11 @@ static void suppose_hooks(gs_hypotheses *all, gs_level_change change, float *val
     for (int grade = 0; grade < (change.step < 0 ? 1 : 3); grade++) {
         gs_hypothesis draft =
             gs_hypothesis_draft(books->rows + GS_OWNER_HOOK, GS_CAUSE_HOOK, grade, 0);
-        if (grade)
+        if (grade) {
             *(change.size > 0 ? &draft.onset : &draft.end) = (int32_t)change.step;
+            // The date was chosen to fit. The clearer the change, the more dates it is told from.
+            draft.weight = 1 / fmaxf(3, fminf(60, change.clarity * change.clarity / 4));
+        }
         for (int64_t t = 0; t < books->steps; t++)
             values[t] = grade == 2 ? books->mean_supply : books->load[t];
         gs_hypothesis_set_column(all, &draft, values);

@@ -18,6 +18,8 @@ typedef struct {
     float mean, deviation; // of the coefficient
     float weight;          // its share of the odds of its cause and grade
     float log_odds;
+    float size;           // the column's root mean square
+    float noise_log_odds; // what the size of the area's noise says of it; see excess_noise.h
 } gs_hypothesis;
 
 // Owners that are no meters. Their numbers follow the rows'.
@@ -29,6 +31,7 @@ typedef struct {
     gs_regression *fit;
     gs_hypothesis *items;
     int64_t count, capacity;
+    float noise_ratio;  // the noise's size over what is usual
     float inflation[2]; // of the evidence on those without a date, and with one; see selection.h
     int32_t passed_over[GS_CAUSES][GS_GRADES]; // meters for which a search found nothing
 } gs_hypotheses;

@@ -26,7 +26,10 @@ void gs_set_column_to_use(gs_meter_work *work, gs_hypothesis *draft) {
 }
 
 void gs_add_with_own_size(gs_meter_work *work, const gs_hypothesis *draft, gs_own_change change) {
-    const float ratio = expf(fmaxf(0.2f, fminf(change.size, 3.5f)));
+    // What is left of the readings after so deep a fall says nothing about the use.
+    if (change.size > 2.8f)
+        return;
+    const float ratio = expf(fmaxf(0.2f, change.size));
     const float deviation = fminf(ratio * change.doubt, 0.7f * (ratio - 1));
     gs_hypotheses_add(work->all, draft, ratio - 1, deviation, 1);
 }

@@ -20,6 +20,10 @@ typedef struct {
     double white, drift;          // standard deviations, as shares of the supply
 } gs_noise;
 
+static inline double gs_noise_size(const gs_noise *noise) {
+    return hypot(noise->white, noise->drift);
+}
+
 // Starts as white noise of 2%.
 gs_noise gs_noise_create(gs_pool *pool, const gs_books *books);
 // Fits it to the residuals of a fit that used up so many degrees of freedom. `unsure` is the part

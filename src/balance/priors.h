@@ -37,9 +37,15 @@ typedef enum {
 // which grow with the square of the load and which do not follow it.
 enum { GS_LOSS_LEVEL, GS_LOSS_SQUARE, GS_LOSS_STEADY, GS_LOSS_TERMS };
 
+// The logarithm of the noise's size is tallied in so many bins.
+enum { GS_NOISE_BINS = 256 };
+
 typedef struct {
     float odds[GS_CAUSES][GS_GRADES];
     float loss_mean[GS_LOSS_TERMS], loss_deviation[GS_LOSS_TERMS];
+    // The noise of an area in which nothing is amiss, as a share of the supply, and the standard
+    // deviation of its logarithm.
+    float noise, noise_spread;
 } gs_priors;
 
 extern const gs_priors gs_usual_priors;
@@ -53,14 +59,15 @@ static inline float gs_with_line_loss(const gs_priors *priors) {
 typedef struct {
     int64_t found[GS_CAUSES][GS_GRADES], absent[GS_CAUSES][GS_GRADES];
     int64_t areas, loss_sum[GS_LOSS_TERMS], loss_squares[GS_LOSS_TERMS];
+    int64_t noises[GS_NOISE_BINS];
 } gs_tally;
 
 enum { GS_TALLY_NUMBERS = sizeof(gs_tally) / sizeof(int64_t) };
 
 // Counts one chance of a cause: how probably it was there, and how probably none was.
 void gs_tally_cause(gs_tally *tally, gs_cause cause, int grade, double found, double absent);
-// Counts one area's estimates of the terms of technical loss, with their variances.
-void gs_tally_loss(gs_tally *tally, const double *means, const double *variances);
+// Counts one area's estimates of the terms of technical loss, with their variances, and its noise.
+void gs_tally_loss(gs_tally *tally, const double *means, const double *variances, double noise);
 
 // One step of empirical Bayes. With few areas the result stays near the usual priors.
 gs_priors gs_priors_learn(const gs_tally *tally);

@@ -111,7 +111,10 @@ static int grade_of_hours(float fall) {
 
 static void add_hours(gs_meter_work *work, gs_hypothesis *draft, float fall) {
     gs_hypothesis_set_column(work->all, draft, work->values);
-    gs_hypotheses_add_broadly(work->all, draft, fmaxf(1, expf(fminf(fall, 2)) - 1));
+    // Nobody fits a timer to a bypass that saves little.
+    const float usual = fmaxf(1.6f, expf(fminf(fall, 2)) - 1);
+    gs_hypotheses_add(work->all, draft, usual, 0.45f * usual, 0.8f);
+    gs_hypotheses_add(work->all, draft, 3 * usual, 1.5f * usual, 0.2f);
 }
 
 // Sums over the steps at each hour of the day, or day of the week.
@@ -216,13 +219,11 @@ static void suppose_onset(search *s) {
 }
 
 // A meter that always reads nothing has no pattern to match. What tells it from an empty house is
-// the size of the loss, and that the loss wanders as one household's use does.
+// the size of the loss, and that the loss is as noisy as one household's use.
 static void suppose_silent(gs_meter_work *work) {
     const gs_books *books = work->all->books;
-    const float wander = (float)(work->all->fit->noise->drift * (double)books->meters);
-    gs_hypothesis draft = gs_hypothesis_draft(
-        work->view.row, GS_CAUSE_SILENT,
-        gs_grade_of(wander, (gs_grade_limits){0.04f, 0.08f, 0.14f, 0.25f}), GS_HIDES_EVERYTHING);
+    gs_hypothesis draft =
+        gs_hypothesis_draft(work->view.row, GS_CAUSE_SILENT, 0, GS_HIDES_EVERYTHING);
     for (int64_t t = 0; t < work->steps; t++)
         work->values[t] = books->load[t] / (float)books->meters;
     gs_hypothesis_set_column(work->all, &draft, work->values);

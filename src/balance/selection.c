@@ -5,6 +5,7 @@
 // probabilities given the other owners are added up, which is far steadier than counting seats.
 #include "src/balance/selection.h"
 
+#include "src/balance/excess_noise.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
 #include "src/base/vector_math.h"
@@ -25,6 +26,9 @@ typedef struct {
     // Of each hypothesis, in order of owner. `first` is each owner's first.
     int32_t *index, *column, *owner, *first;
     float *mean, *variance, *prior, *information, *score, *log_odds, *coefficient, *odds;
+    // Excess noise needs only one cause. So these priors hold while no noisy hypothesis is seated,
+    // and `prior` after that.
+    float *prior_if_alone;
     float *trust;     // in the evidence: one over the inflation
     float tail;       // a log Bayes factor beyond this grows ever more slowly
     bool weighed;     // the arrays are those of the fit as it is
@@ -75,14 +79,15 @@ static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
     const int32_t count = (int32_t)all->count, owners = (int32_t)all->books->rows + GS_OTHER_OWNERS;
     selection s = {all, all->fit, count, owners, .seats = gs_selection_room(all->books)};
     // Where the noise is not as modelled, chance matches also have heavier tails, like Student's.
-    s.tail = 4 + 20 / (all->inflation[0] - 0.98f);
+    const float excess = all->noise_ratio * all->noise_ratio - 1.5f;
+    s.tail = fminf(4 + 20 / (all->inflation[0] - 0.98f), 8 + 20 / fmaxf(0.02f, excess));
     while (s.fixed < s.fit->count && s.fit->terms[s.fixed].tag < 0)
         s.fixed++;
     int32_t **numbers[] = {&s.index, &s.column, &s.owner};
     for (int i = 0; i < GS_COUNT(numbers); i++)
         *numbers[i] = gs_alloc_unset(pool, count, sizeof(int32_t));
     float **arrays[] = {&s.mean,     &s.variance,    &s.prior, &s.information, &s.score,
-                        &s.log_odds, &s.coefficient, &s.odds,  &s.trust};
+                        &s.log_odds, &s.coefficient, &s.odds,  &s.trust,       &s.prior_if_alone};
     for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = gs_alloc_unset(pool, count, sizeof(float));
     s.first = GS_NEW(pool, int32_t, owners + 2);
@@ -98,14 +103,24 @@ static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
         s.owner[i] = item->owner;
         s.mean[i] = item->mean;
         s.variance[i] = item->deviation * item->deviation;
-        s.prior[i] = item->log_odds;
+        s.prior[i] = item->log_odds + fminf(0, item->noise_log_odds);
+        s.prior_if_alone[i] = item->log_odds + item->noise_log_odds;
         s.trust[i] = 1 / all->inflation[has_step(item)];
     }
     return s;
 }
 
-GS_VECTORISED static void find_log_odds(const selection *s, int32_t first, int32_t end) {
-    const float *means = s->mean, *variances = s->variance, *priors = s->prior;
+// The priors given the seated terms, but for the one at a position, which may be -1.
+static const float *priors_beside(const selection *s, int32_t left_out) {
+    for (int32_t position = s->fixed; position < s->fit->count; position++)
+        if (position != left_out && gs_is_noisy(&s->all->items[s->fit->terms[position].tag]))
+            return s->prior;
+    return s->prior_if_alone;
+}
+
+GS_VECTORISED static void find_log_odds(const selection *s, const float *priors, int32_t first,
+                                        int32_t end) {
+    const float *means = s->mean, *variances = s->variance;
     const float *informations = s->information, *scores = s->score, *trusts = s->trust;
     float *log_odds = s->log_odds, *coefficients = s->coefficient;
     const float tail = s->tail, per_tail = 1 / tail;
@@ -145,7 +160,7 @@ static void weigh(selection *s) {
         s->information[i] = (float)s->fit->information[s->column[i]];
         s->score[i] = (float)s->fit->score[s->column[i]];
     }
-    find_log_odds(s, 0, s->count);
+    find_log_odds(s, priors_beside(s, -1), 0, s->count);
     for (int32_t position = s->fixed; position < s->fit->count; position++) {
         const int32_t owner = owner_at(s, position);
         for (int32_t i = s->first[owner]; i < s->first[owner + 1]; i++)
@@ -246,7 +261,7 @@ static void add_probabilities(selection *s, gs_posterior *sums) {
             s->information[i] = (float)information;
             s->score[i] = (float)score;
         }
-        find_log_odds(s, s->first[owner], s->first[owner + 1]);
+        find_log_odds(s, priors_beside(s, position), s->first[owner], s->first[owner + 1]);
     }
     find_odds(s, 0, s->count, 0);
     for (int32_t owner = 0; owner < s->owners; owner++) {

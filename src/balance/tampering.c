@@ -33,8 +33,11 @@ typedef struct {
     float mean, of_roughness, least_spread, most_spread;
 } varying_share;
 
-static const varying_share mild = {0.5f, 0.68f, 0.12f, 0.22f}, marked = {0.5f, 0.85f, 0.18f, 0.36f},
-                           wild = {0.45f, 0.92f, 0.45f, 0.7f};
+enum { SLIGHT, MILD, MARKED, WILD };
+static const varying_share shares[] = {[SLIGHT] = {0.5f, 0.55f, 0.1f, 0.21f},
+                                       [MILD] = {0.5f, 0.72f, 0.14f, 0.31f},
+                                       [MARKED] = {0.5f, 0.86f, 0.18f, 0.42f},
+                                       [WILD] = {0.45f, 0.93f, 0.5f, 0.75f}};
 
 // A reading that is surprisingly high probably had a large share, and hides less. So the part of
 // the surprise that the share accounts for is taken out, which leaves an estimate of the use. A
@@ -63,16 +66,16 @@ GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis 
 static void suppose_varying_share(gs_meter_work *work) {
     gs_hypothesis draft =
         gs_hypothesis_draft(work->view.row, GS_CAUSE_VARYING, 0, GS_HIDES_VARYING_SHARE);
-    draft.weight = 0.5f;
-    set_varying_column(work, &draft, mild);
-    gs_hypotheses_add_broadly(work->all, &draft, 1);
-    set_varying_column(work, &draft, marked);
-    gs_hypotheses_add_broadly(work->all, &draft, 1);
+    draft.weight = 1.0f / WILD;
+    for (int i = 0; i < WILD; i++) {
+        set_varying_column(work, &draft, shares[i]);
+        gs_hypotheses_add_broadly(work->all, &draft, 1);
+    }
     draft.weight = 1;
     if (work->roughness < 0.33f)
         return;
     draft.cause = GS_CAUSE_WILDLY_VARYING;
-    set_varying_column(work, &draft, wild);
+    set_varying_column(work, &draft, shares[WILD]);
     gs_hypotheses_add_broadly(work->all, &draft, 1.2f);
 }
 
@@ -138,10 +141,9 @@ GS_VECTORISED static void suppose_shortfall(gs_meter_work *work, gs_hypothesis d
             work->values[t] = used[phase] / shapes[phase] * books->shape[t] - use[t];
         }
     }
-    const float later = gs_array_sum(use + onset, work->steps - onset);
     draft.cause = GS_CAUSE_SHORTFALL_FROM;
     gs_hypothesis_set_column(work->all, &draft, work->values);
-    draft.hiding = later < 0.03f * draft.kwh ? GS_HIDES_EVERYTHING : GS_HIDES_VARYING_SHARE;
+
     if (draft.kwh > 0)
         gs_hypotheses_add(work->all, &draft, 1, 0.3f, 1);
 }
@@ -171,11 +173,11 @@ static void suppose_fall(gs_meter_work *work, int64_t step) {
     if (draft.grade < 1)
         return;
     draft.cause = GS_CAUSE_VARYING_FROM, draft.hiding = GS_HIDES_VARYING_SHARE;
-    set_varying_column(work, &draft, mild);
+    set_varying_column(work, &draft, shares[MILD]);
     gs_add_with_own_size(work, &draft, change);
     if (work->roughness > 0.25f) {
         draft.cause = GS_CAUSE_WILDLY_VARYING_FROM;
-        set_varying_column(work, &draft, wild);
+        set_varying_column(work, &draft, shares[WILD]);
         gs_add_with_own_size(work, &draft, change);
     }
     suppose_shortfall(work, draft);

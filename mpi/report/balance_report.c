@@ -155,12 +155,12 @@ static void add_misfiled(gs_page *page, const contents *all) {
 static void compose(gs_page *page, const contents *all) {
     add_summary(page, &all->totals);
     add_areas(page, all);
+    for (const gs_area_card *card = all->cards; card < all->cards + all->card_count; card++)
+        gs_page_area_card(page, card, gs_list_entry(&all->areas, card->position), &all->calendar);
     if (all->bad_supplies.count)
         add_bad_supplies(page, all);
     if (all->misfiled.count)
         add_misfiled(page, all);
-    for (const gs_area_card *card = all->cards; card < all->cards + all->card_count; card++)
-        gs_page_area_card(page, card, gs_list_entry(&all->areas, card->position), &all->calendar);
 }
 
 gs_status gs_balance_report_write(gs_job *job, const char *path, const char *input,

@@ -14,9 +14,9 @@
 #include <string.h>
 
 // A sweep of the sampler costs more in a large area, which therefore gets fewer.
-enum { MOST_SWEEPS = 24, LEAST_SWEEPS = 6, METER_SWEEPS = 12000 };
+enum { MOST_SWEEPS = 14, LEAST_SWEEPS = 6, METER_SWEEPS = 12000 };
 
-enum { MOST_ROUNDS = 4 };
+enum { MOST_ROUNDS = 3 };
 
 typedef struct {
     gs_books books;
@@ -74,24 +74,33 @@ static void fit_technical_loss(area_work *work) {
     fit_noise(work);
 }
 
-static double doubt_of(const area_work *work) {
-    return gs_noise_size(&work->noise) * sqrtf(work->all.inflation[0]);
+// Returns whether the thieves have changed.
+static bool select_thieves(area_work *work) {
+    restart(work);
+    gs_weigh_excess_noise(&work->all);
+    gs_measure_inflation(&work->all);
+    if (!gs_select_greedily(&work->all))
+        return false;
+    // The thieves that are now in the fit may be what made innocent meters match.
+    const float before = work->all.inflation[0];
+    gs_measure_inflation(&work->all);
+    if (work->all.inflation[0] < 0.8f * before)
+        gs_select_greedily(&work->all);
+    return true;
 }
 
-// Fits the thieves and the noise in turns, until the noise stays much the same.
-static void settle(area_work *work) {
-    double before = INFINITY;
+// Fits the thieves and the noise in turns, as long as that lowers the noise below a share of what
+// it was. Returns whether the noise was fitted last, so that the regression is behind it.
+static bool settle(area_work *work, double share) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        restart(work);
-        gs_measure_inflation(&work->all);
-        gs_weigh_excess_noise(&work->all);
-        const double doubt = doubt_of(work);
-        gs_select_greedily(&work->all);
-        if (doubt > 0.8 * before || round == MOST_ROUNDS - 1)
-            return;
-        before = doubt;
+        if (!select_thieves(work))
+            return false;
+        const double before = gs_noise_size(&work->noise);
         fit_noise(work);
+        if (gs_noise_size(&work->noise) > share * before)
+            break;
     }
+    return true;
 }
 
 void gs_balance_area(const gs_area *area, const gs_priors *priors, gs_fit_effort effort,
@@ -114,10 +123,13 @@ void gs_balance_area(const gs_area *area, const gs_priors *priors, gs_fit_effort
     int32_t *falls = GS_NEW(scratch, int32_t, area->meters);
     gs_suppose_other_causes(&work.all, area, gs_books_find_change(&work.books, work.residuals));
     gs_suppose_tampering(&work.all, area, falls);
-    settle(&work);
-    fit_noise(&work);
-    gs_suppose_from_residuals(&work.all, area, work.residuals);
-    settle(&work);
+    bool behind = settle(&work, 0.5);
+    if (effort == GS_FIT_FULLY) {
+        gs_suppose_from_residuals(&work.all, area, work.residuals);
+        behind = settle(&work, 0.7);
+    }
+    if (behind)
+        select_thieves(&work);
     if (result->probes)
         take_probe(&work, result->probes + steps);
 

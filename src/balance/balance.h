@@ -19,7 +19,8 @@ typedef struct {
     float *metered, *technical, *hidden;
 } gs_balance;
 
-// A quick fit takes the most probable set of thieves for granted, where a full one weighs others.
+// A quick fit is enough to judge guests. It seeks fewer kinds of theft, and takes the most probable
+// set of thieves for granted.
 typedef enum { GS_FIT_QUICKLY, GS_FIT_FULLY } gs_fit_effort;
 
 // The result depends on the order of the meters, so give them in a canonical one.

@@ -252,9 +252,11 @@ gs_supply_state gs_books_check_supply(const gs_books *books) {
         return use.mean > 0 ? GS_SUPPLY_TOO_LOW : GS_SUPPLY_ABSENT;
     if (count < 14 || use.deviation < 0.03f * fabsf(use.mean))
         return GS_SUPPLY_SOUND;
-    // Among a few meters, one thief is enough to make the supply go its own way.
-    const bool astray =
-        books->meters >= 8 && !(gs_fit_line(metered, supplied, count).correlation > 0.3f);
+    const float correlation = gs_fit_line(metered, supplied, count).correlation;
+    // Among a few meters, one thief is enough to hide most of the supply, or to lead it astray.
+    const bool many = books->meters >= 8, astray = many && !(correlation > 0.3f);
+    if (correlation > 0.95f && books->mean_supply > (many ? 4 : 30) * fabsf(use.mean))
+        return GS_SUPPLY_TOO_HIGH;
     return astray || repeats > count / 2 ? GS_SUPPLY_UNRELATED : GS_SUPPLY_SOUND;
 }
 

@@ -59,6 +59,13 @@ static bool is_theft(const gs_hypothesis *hypothesis) {
     return hypothesis->cause < GS_CAUSE_MISFILED;
 }
 
+// Errors in a column draw its coefficient towards zero. So where the column is a rough guess, and
+// the meter's own fall gives a second figure, the two have equal say.
+static double size_of(const gs_hypothesis *item, double coefficient) {
+    const bool rough = item->hiding == GS_HIDES_VARYING_SHARE && item->onset > 0;
+    return rough && coefficient < item->mean ? (coefficient + item->mean) / 2 : coefficient;
+}
+
 static owner_sums *sum_by_owner(gs_pool *pool, const gs_hypotheses *all,
                                 const gs_posterior *posterior) {
     owner_sums *owners = GS_NEW(pool, owner_sums, all->books->rows + GS_OTHER_OWNERS);
@@ -73,8 +80,8 @@ static owner_sums *sum_by_owner(gs_pool *pool, const gs_hypotheses *all,
             continue;
         }
         owner->stealing += probability;
-        owner->kwh +=
-            probability * posterior->coefficient[h] * item->kwh / gs_with_line_loss(all->priors);
+        owner->kwh += probability * size_of(item, posterior->coefficient[h]) * item->kwh /
+                      gs_with_line_loss(all->priors);
         of_column = probability + (h && item[-1].column == item->column ? of_column : 0);
         if (of_column > owner->best_probability)
             owner->best_probability = of_column, owner->best = item;
@@ -164,14 +171,27 @@ static float *split_loss(gs_pool *pool, const gs_hypotheses *all, const gs_poste
     return unexplained;
 }
 
+// Adds `sign` times what the hypotheses that pass a test are expected to explain.
+static void add_expected(const gs_hypotheses *all, const gs_posterior *posterior,
+                         bool (*test)(const gs_hypothesis *), double sign, float *series) {
+    for (int64_t h = 0; h < all->count; h++)
+        if (posterior->probability[h] > 2e-3 && test(&all->items[h]))
+            gs_regression_accumulate(all->fit, all->items[h].column,
+                                     sign * posterior->probability[h] * posterior->coefficient[h],
+                                     series);
+}
+
 static void give_hidden(const gs_hypotheses *all, const gs_posterior *posterior, float *series) {
     GS_SCRATCH(scratch);
     float *hidden = GS_NEW(scratch, float, all->books->steps);
-    for (int64_t h = 0; h < all->count; h++)
-        if (is_theft(&all->items[h]) && posterior->probability[h] > 1e-4)
-            gs_regression_accumulate(all->fit, all->items[h].column,
-                                     posterior->probability[h] * posterior->coefficient[h], hidden);
+    add_expected(all, posterior, is_theft, 1, hidden);
     give_series(all->books, hidden, series);
+}
+
+// The steady load is left out, since it counts as technical loss.
+static bool has_no_date(const gs_hypothesis *hypothesis) {
+    return hypothesis->onset < 0 && hypothesis->end < 0 &&
+           hypothesis->cause != GS_CAUSE_STEADY_LOAD;
 }
 
 void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, const int32_t *falls,
@@ -181,8 +201,10 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
     const owner_sums *owners = sum_by_owner(scratch, all, posterior),
                      *others = owners + books->rows;
     gs_area_finding *area = &result->area;
-    const float *unexplained =
+    float *unexplained =
         split_loss(scratch, all, posterior, others[GS_OWNER_STEADY_LOAD].other_coefficient, result);
+    // What has always been lost follows the seasons, which is no change.
+    add_expected(all, posterior, has_no_date, -1, unexplained);
     const gs_level_change change = gs_books_find_change(books, unexplained);
     if (change.clarity > least_clarity)
         area->change = (int32_t)change.step, area->change_kwh_a_day = change.size;

@@ -8,6 +8,9 @@
 // Rows of products that are kept beyond those of the terms, since a term that left often returns.
 enum { SPARE_ROWS = 48 };
 
+// The series that multiply_panel_together takes.
+enum { TOGETHER = 3 };
+
 // Rows of the whitened columns' products with each other, made when a column first enters.
 struct gs_products {
     int32_t width, rows, next;
@@ -54,14 +57,33 @@ GS_VECTORISED static void multiply_panel(const float *panel, const double *serie
     memcpy(products, sums, sizeof sums);
 }
 
-static void multiply_all(const gs_regression *fit, const float *values, int64_t stride,
-                         double *products) {
-    double *series = fit->products->series;
+// The same for several series, which share the work of loading the panel. Half of it at a time
+// keeps all the sums in registers.
+GS_VECTORISED static void multiply_panel_together(const float *panel, const double *series,
+                                                  int64_t steps, double *const *products,
+                                                  int32_t at) {
+    enum { HALF = GS_PANEL / 2 };
+    for (int first = 0; first < GS_PANEL; first += HALF) {
+        double one[HALF] = {0}, two[HALF] = {0}, three[HALF] = {0};
+        for (int64_t t = 0; t < steps; t++) {
+            for (int i = 0; i < HALF; i++) {
+                const double value = panel[t * GS_PANEL + first + i];
+                one[i] += series[t] * value;
+                two[i] += series[steps + t] * value;
+                three[i] += series[2 * steps + t] * value;
+            }
+        }
+        memcpy(products[0] + at + first, one, sizeof one);
+        memcpy(products[1] + at + first, two, sizeof two);
+        memcpy(products[2] + at + first, three, sizeof three);
+    }
+}
+
+static void divide_by_noise(const gs_regression *fit, const float *values, int64_t stride,
+                            double *series) {
     for (int64_t t = 0; t < fit->steps; t++)
         series[t] = values[t * stride];
     gs_noise_divide(fit->noise, series);
-    for (int32_t first = 0; first < fit->products->width; first += GS_PANEL)
-        multiply_panel(fit->panels[first / GS_PANEL], series, fit->steps, products + first);
 }
 
 static bool is_in_fit(const gs_regression *fit, int32_t column) {
@@ -71,10 +93,9 @@ static bool is_in_fit(const gs_regression *fit, int32_t column) {
     return false;
 }
 
-static const double *products_of(const gs_regression *fit, int32_t column) {
+// Gives a column a row, which is not filled yet.
+static double *claim_row(const gs_regression *fit, int32_t column) {
     struct gs_products *products = fit->products;
-    if (products->row_of_column[column] >= 0)
-        return products->row[products->row_of_column[column]];
     int32_t row;
     do
         row = products->next++ % products->rows;
@@ -85,8 +106,41 @@ static const double *products_of(const gs_regression *fit, int32_t column) {
         products->row[row] = gs_alloc_unset(fit->fit_pool, products->width, sizeof(double));
     products->column_of_row[row] = column;
     products->row_of_column[column] = row;
-    multiply_all(fit, column_start(fit, column), GS_PANEL, products->row[row]);
     return products->row[row];
+}
+
+static const double *products_of(const gs_regression *fit, int32_t column) {
+    const struct gs_products *products = fit->products;
+    if (products->row_of_column[column] >= 0)
+        return products->row[products->row_of_column[column]];
+    double *row = claim_row(fit, column);
+    divide_by_noise(fit, column_start(fit, column), GS_PANEL, products->series);
+    for (int32_t first = 0; first < products->width; first += GS_PANEL)
+        multiply_panel(fit->panels[first / GS_PANEL], products->series, fit->steps, row + first);
+    return row;
+}
+
+// The information and scores with no term in the fit, and the rows of the terms that will enter.
+static void multiply_afresh(const gs_regression *fit, const float *loss, const gs_term *terms,
+                            int32_t count) {
+    GS_SCRATCH(scratch);
+    const int64_t steps = fit->steps, rows = gs_ceil_div(count + 1, TOGETHER) * TOGETHER;
+    double *series = GS_NEW(scratch, double, rows *steps);
+    double **products = GS_NEW(scratch, double *, rows);
+    for (int32_t k = 0; k < rows; k++) {
+        if (k < count)
+            divide_by_noise(fit, column_start(fit, terms[k].column), GS_PANEL, series + k * steps);
+        products[k] = k < count    ? claim_row(fit, terms[k].column)
+                      : k == count ? fit->score
+                                   : fit->products->direction;
+    }
+    divide_by_noise(fit, loss, 1, series + count * steps);
+    for (int32_t first = 0; first < fit->products->width; first += GS_PANEL) {
+        const float *panel = fit->panels[first / GS_PANEL];
+        gs_noise_measure_panel(fit->noise, panel, fit->information + first);
+        for (int64_t k = 0; k < rows; k += TOGETHER)
+            multiply_panel_together(panel, series + k * steps, steps, products + k, first);
+    }
 }
 
 static int32_t *all_unset(gs_pool *pool, int32_t count) {
@@ -114,9 +168,7 @@ void gs_regression_restart(gs_regression *fit, const float *loss, int32_t capaci
                                           .series = GS_NEW(pool, double, fit->steps),
                                           .direction = GS_NEW(pool, double, width),
                                           .weights = GS_NEW(pool, double, capacity)};
-    for (int32_t first = 0; first < width; first += GS_PANEL)
-        gs_noise_measure_panel(fit->noise, fit->panels[first / GS_PANEL], fit->information + first);
-    multiply_all(fit, loss, 1, fit->score);
+    multiply_afresh(fit, loss, old.terms, old.count);
     for (int32_t k = 0; k < old.count; k++)
         gs_regression_enter(fit, old.terms[k]);
     gs_pool_destroy(old.fit_pool);

@@ -53,10 +53,14 @@ static void choose_pull(search *s, const float *residuals) {
 }
 
 GS_VECTORISED static void weigh_steps(const search *s, const float *use) {
-    for (int64_t t = 0; t < s->work.steps; t++) {
-        s->score[t] = s->pull[t] * use[t];
-        s->sum[t] = s->weight[t] * use[t];
-        s->squares[t] = s->weight[t] * use[t] * use[t];
+    const float *pull = s->pull, *weight = s->weight;
+    float *score = s->score, *sum = s->sum, *squares = s->squares;
+    const int64_t steps = s->work.steps;
+#pragma GCC ivdep
+    for (int64_t t = 0; t < steps; t++) {
+        score[t] = pull[t] * use[t];
+        sum[t] = weight[t] * use[t];
+        squares[t] = sum[t] * use[t];
     }
 }
 

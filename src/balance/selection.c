@@ -203,10 +203,19 @@ static int32_t seat_best(selection *s) {
     return s->index[i];
 }
 
-void gs_select_greedily(const gs_hypotheses *all) {
+// The same for any order of the seats, and for any size that a column is given.
+static uint64_t seated_columns(const selection *s) {
+    uint64_t sum = 0;
+    for (int32_t position = s->fixed; position < s->fit->count; position++)
+        sum += gs_draw(0, (uint64_t)s->fit->terms[position].column);
+    return sum;
+}
+
+bool gs_select_greedily(const gs_hypotheses *all) {
     GS_SCRATCH(scratch);
     selection s = selection_create(scratch, all);
     int32_t *tags = GS_NEW(scratch, int32_t, s.seats);
+    const uint64_t before = seated_columns(&s);
     for (int round = 0, changed = 1; round < 3 && changed; round++) {
         while (seat_best(&s) >= 0)
             continue;
@@ -219,6 +228,7 @@ void gs_select_greedily(const gs_hypotheses *all) {
             changed |= seat_best(&s) != tags[k];
         }
     }
+    return seated_columns(&s) != before;
 }
 
 // A set of k hypotheses can sit in many ways, which the weight of an empty seat makes up for.

@@ -12,8 +12,8 @@ int32_t gs_selection_room(const gs_books *books);
 void gs_measure_inflation(gs_hypotheses *all);
 
 // Adds, drops and exchanges hypotheses while that makes the fit more probable. The terms that stand
-// for them have their numbers as tags.
-void gs_select_greedily(const gs_hypotheses *all);
+// for them have their numbers as tags. Returns whether the fit has other columns now.
+bool gs_select_greedily(const gs_hypotheses *all);
 
 typedef struct {
     double *probability, *coefficient; // of each hypothesis; the second given that it is true

@@ -31,13 +31,14 @@ static void suppose_fixed_share(gs_meter_work *work) {
 // within limits.
 typedef struct {
     float mean, of_roughness, least_spread, most_spread;
+    float trust; // how much of the estimate's ups and downs is real
 } varying_share;
 
 enum { SLIGHT, MILD, MARKED, WILD };
-static const varying_share shares[] = {[SLIGHT] = {0.5f, 0.55f, 0.1f, 0.21f},
-                                       [MILD] = {0.5f, 0.72f, 0.14f, 0.31f},
-                                       [MARKED] = {0.5f, 0.86f, 0.18f, 0.42f},
-                                       [WILD] = {0.45f, 0.93f, 0.5f, 0.75f}};
+static const varying_share shares[] = {[SLIGHT] = {0.5f, 0.55f, 0.1f, 0.21f, 1},
+                                       [MILD] = {0.5f, 0.72f, 0.14f, 0.31f, 0.9f},
+                                       [MARKED] = {0.5f, 0.86f, 0.18f, 0.42f, 0.8f},
+                                       [WILD] = {0.45f, 0.93f, 0.5f, 0.75f, 0.6f}};
 
 // A reading that is surprisingly high probably had a large share, and hides less. So the part of
 // the surprise that the share accounts for is taken out, which leaves an estimate of the use. A
@@ -56,10 +57,13 @@ GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis 
                                                      : surprise[t];
         values[t] = use[t] * gs_exp(-part * bounded);
     }
-    const float scale = work->view.mean * (float)work->steps / gs_array_sum(values, work->steps);
-    const float per_hidden = 1 / (1 - share.mean);
-    for (int64_t t = 0; t < work->steps; t++)
-        values[t] = (scale * values[t] - share.mean * use[t]) * per_hidden;
+    const int64_t first = gs_max(0, draft->onset), count = work->steps - first;
+    const float *shape = work->all->books->shape, read = gs_array_sum(use + first, count);
+    const float scale = read / (gs_array_sum(values + first, count) + 1e-20f);
+    const float level = (1 - share.trust) * read / gs_array_sum(shape + first, count);
+    const float per_hidden = share.trust / (1 - share.mean);
+    for (int64_t t = first; t < work->steps; t++)
+        values[t] = (scale * values[t] - share.mean * use[t]) * per_hidden + level * shape[t];
     gs_hypothesis_set_column(work->all, draft, values);
 }
 

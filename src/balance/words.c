@@ -124,7 +124,7 @@ const char *gs_area_note(gs_pool *pool, const gs_area_finding *area, gs_area_cou
                     "no one meter stands out: it may be any of several, or a hook on the line");
     if (counts.misfiled)
         gs_text_add(next_part(&note),
-                    "%" PRId64 " of its meters seem(s) to hang on another transformer",
+                    "%" PRId64 " meter(s) filed here seem to hang on another transformer",
                     counts.misfiled);
     if (counts.arrived)
         gs_text_add(next_part(&note), "it seems to feed %" PRId64 " meter(s) filed elsewhere",

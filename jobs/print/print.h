@@ -8,6 +8,8 @@ void gs_print_data_set(gs_call *call);
 void gs_print_info(gs_call *call);
 void gs_print_train(gs_call *call);
 void gs_print_score(gs_call *call);
+void gs_print_explain(gs_call *call);
+void gs_print_backtest(gs_call *call);
 void gs_print_balance(gs_call *call);
 void gs_print_evaluate(gs_call *call);
 void gs_print_compare(gs_call *call);

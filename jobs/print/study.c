@@ -1,6 +1,8 @@
-// What compare and tune print.
+// What compare, tune and backtest print.
 #include "jobs/print/print.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static double end_of(const json_t *row, const char *interval, size_t end) {
@@ -74,4 +76,30 @@ void gs_print_tune(gs_call *call) {
     }
     if (call->new_model)
         gs_print_new_model(call);
+}
+
+static void print_round(gs_pool *pool, const json_t *round, const char *remark) {
+    printf("%s  %s %12" PRId64 " %8" PRId64, gs_text_at(pool, round, "from"),
+           gs_text_at(pool, round, "to"), gs_count_at(round, "inspections"),
+           gs_count_at(round, "thieves"));
+    if (isnan(gs_number_at(round, "metrics.auc")))
+        printf(" %8s %18s  %s\n", "-", "-", remark);
+    else
+        printf(" %8.4f %18.4f  %s\n", gs_number_at(round, "metrics.auc"),
+               gs_number_at(round, "metrics.average_precision"), remark);
+}
+
+void gs_print_backtest(gs_call *call) {
+    const json_t *methods = gs_at(call->result, "methods");
+    for (size_t m = 0; m < json_array_size(methods); m++) {
+        const json_t *method = json_array_get(methods, m), *rounds = gs_at(method, "rounds");
+        printf("%s:\n%-10s  %-10s %12s %8s %8s %18s  %s\n",
+               gs_text_at(call->pool, method, "method"), "from", "to", "inspections", "thieves",
+               "AUC", "average precision", "learned from");
+        for (size_t r = 0; r < json_array_size(rounds); r++)
+            print_round(call->pool, json_array_get(rounds, r),
+                        gs_text_at(call->pool, json_array_get(rounds, r), "learned_from"));
+        print_round(call->pool, method, "(all rounds)\n");
+    }
+    printf("%s\n", gs_text_at(call->pool, call->result, "caution"));
 }

@@ -1,10 +1,12 @@
 // What train, score and evaluate print.
 #include "jobs/print/print.h"
+#include "src/base/numeric.h"
 #include "src/base/text_buffer.h"
 #include "src/page/figure.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 void gs_print_performance(const json_t *result) {
     for (const gs_metric_name *name = gs_metric_names; name < gs_metric_names + GS_METRICS;
@@ -75,18 +77,46 @@ static void end_with_recovery(double recovery) {
     printf(".\n");
 }
 
+static void print_groups(gs_pool *pool, const json_t *rows) {
+    static const char *const shares[] = {"share_of_customers", "share_of_visits",
+                                         "share_of_thieves_found"};
+    const int width = gs_widest_at(rows, "group", (int)sizeof "group" - 1);
+    printf("\n%-*s %14s %14s %14s\n", width, "group", "customers", "visits", "thieves found");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        printf("%-*s", width, gs_text_at(pool, json_array_get(rows, i), "group"));
+        for (int c = 0; c < GS_COUNT(shares); c++) {
+            const double share = gs_number_at(json_array_get(rows, i), shares[c]);
+            printf(" %14s", isnan(share) ? "" : gs_percent(share).text);
+        }
+        printf("\n");
+    }
+}
+
 static void print_list(gs_pool *pool, const json_t *list) {
     print_head(pool, gs_at(list, "first"));
+    if (gs_at(list, "groups"))
+        print_groups(pool, gs_at(list, "groups"));
     printf("\n%s\n", gs_text_at(pool, list, "caution"));
     if (!isnan(gs_number_at(list, "visits"))) {
         printf("The plan has %" PRId64 " visits", gs_count_at(list, "visits"));
+        if (gs_count_at(list, "random_visits"))
+            printf(", %" PRId64 " of them drawn by lot", gs_count_at(list, "random_visits"));
         end_with_recovery(gs_number_at(list, "planned_recovery"));
     }
-    if (gs_count_at(list, "suspects")) {
+    if (gs_count_at(list, "suspects") && !isnan(gs_number_at(list, "expected_thieves"))) {
         printf("Of the first %" PRId64 " suspects, expect %.0f to be thieves",
                gs_count_at(list, "suspects"), gs_number_at(list, "expected_thieves"));
         end_with_recovery(gs_number_at(list, "expected_recovery"));
     }
+}
+
+static const char *measured_on(gs_pool *pool, const json_t *result) {
+    const char *teacher = gs_text_at(pool, result, "learned_from");
+    if (!strcmp(teacher, gs_learned_from_name(GS_FROM_PRACTICE)))
+        return "meters with injected theft";
+    if (!strcmp(teacher, gs_learned_from_name(GS_FROM_THIEVES)))
+        return "thieves and uninspected meters";
+    return strcmp(teacher, gs_learned_from_name(GS_FROM_INSPECTIONS)) ? "meters" : "inspections";
 }
 
 void gs_print_train(gs_call *call) {
@@ -97,10 +127,11 @@ void gs_print_train(gs_call *call) {
     if (!gs_at(result, "metrics"))
         printf("%s: no meters were held out, so there are no figures\n", method->name);
     else if (gs_at(result, "folds"))
-        printf("%s on held-out meters, mean and deviation of %" PRId64 " folds:\n", method->name,
-               method->folds);
+        printf("%s on held-out %s in one list, with the deviation of %" PRId64 " folds:\n",
+               method->name, measured_on(call->pool, result), method->folds);
     else
-        printf("%s on the held-out %g%% of the meters:\n", method->name, 100 * method->holdout);
+        printf("%s on the held-out %g%% of the %s:\n", method->name, 100 * method->holdout,
+               measured_on(call->pool, result));
     if (gs_at(result, "metrics"))
         gs_print_performance(result);
     gs_print_new_model(call);

@@ -120,5 +120,7 @@ gs_status gs_call_run(gs_call *call) {
     call->job->quiet = call->options.common.quiet;
     call->job->cancellable &= !call->options.long_run.checkpoint;
     GS_TRY(gs_check_outputs(call));
-    return call->operation->run(call);
+    GS_TRY(call->operation->run(call));
+    gs_mark_outputs(call);
+    return GS_OK;
 }

@@ -129,6 +129,7 @@ static gs_status compare(gs_call *call) {
     gs_job *job = call->job;
     gs_pool *pool = call->pool;
     const compare_options *own = call->own;
+    GS_TRY(gs_training_resume_as_begun(job, &call->options));
     gs_contest contest;
     GS_TRY(plan_contest(call, &contest));
     gs_source readings;

@@ -15,7 +15,7 @@ static gs_status evaluate(gs_call *call) {
     gs_job *job = call->job;
     const evaluate_options *own = call->own;
     gs_scoring *scoring;
-    GS_TRY(gs_call_open_scoring(call, &scoring));
+    GS_TRY(gs_call_open_scoring(call, GS_EVERY_LABEL, &scoring));
     gs_inspection inspection;
     const gs_visit_plan plan = gs_plain_plan(own->top);
     GS_TRY(gs_call_score(call, scoring, &plan, &inspection));
@@ -29,10 +29,19 @@ static gs_status evaluate(gs_call *call) {
     gs_put_flag(call->result, "evaluated_on_training_meters", chosen.trained_on);
     const gs_performance performance = gs_measure_evaluated(call->pool, job->comm, &chosen);
     gs_put_text(call->result, "basis", chosen.basis);
-    gs_put_performance(call->result, &performance.metrics, 1);
+    gs_put_performance(call->result, &performance.metrics, NULL, 0);
     gs_put_attacks(call, chosen.scored, chosen.row, chosen.count, inspection.scores.data.meters);
     if (!own->report)
         return GS_OK;
+    // The list is of meters as of today, and not of past inspections.
+    if (gs_is_as_of(scoring->model->recipe)) {
+        call->job->quiet = true;
+        GS_TRY(gs_source_rewind(job, &scoring->readings));
+        GS_TRY(gs_scoring_open(job, call->pool, scoring->model, &scoring->readings, GS_EVERY_METER,
+                               &scoring));
+        GS_TRY(gs_inspection_score(job, call->pool, scoring, NULL, &plan, &inspection));
+        call->job->quiet = call->options.common.quiet;
+    }
     GS_TRY(gs_inspection_rank(job, call->pool, true, &inspection));
     return gs_report_write(job, own->report, "Evaluation report", &inspection, &performance);
 }

@@ -62,7 +62,7 @@ static gs_status export(gs_call *call) {
         return gs_export_xgboost(job, path, model, number);
     }
     gs_scoring *scoring;
-    GS_TRY(gs_call_open_scoring(call, &scoring));
+    GS_TRY(gs_call_open_scoring(call, GS_EVERY_METER | GS_EVERY_LABEL, &scoring));
     GS_TRY(choose_fold(call, scoring->model, &number));
     gs_result_table table;
     GS_TRY((own->format == FEATURES ? gs_export_features : gs_export_contributions)(

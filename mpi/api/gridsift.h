@@ -108,6 +108,15 @@ gridsift_status gridsift_score(gridsift_session *session, const gridsift_model *
 gridsift_status gridsift_evaluate(gridsift_session *session, const gridsift_model *model,
                                   const gridsift_input *input, gridsift_options options,
                                   gridsift_result **result);
+gridsift_status gridsift_explain(gridsift_session *session, const gridsift_model *model,
+                                 const gridsift_input *input, gridsift_options options,
+                                 gridsift_result **result);
+// Its result has the table "rounds".
+gridsift_status gridsift_backtest(gridsift_session *session, const gridsift_input *input,
+                                  gridsift_options options, gridsift_result **result);
+gridsift_status gridsift_anonymise(gridsift_session *session, const gridsift_model *model,
+                                   gridsift_options options, gridsift_model **anonymous,
+                                   gridsift_result **result);
 // Its result has the tables "losses" and "suspects".
 gridsift_status gridsift_balance(gridsift_session *session, const gridsift_input *input,
                                  gridsift_options options, gridsift_result **result);

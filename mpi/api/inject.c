@@ -1,10 +1,11 @@
 #include "mpi/api/data_output.h"
 #include "mpi/data/dataset.h"
 #include "mpi/model/sizing.h"
+#include "mpi/simulate/field_tables.h"
 #include "mpi/simulate/injection.h"
 
 typedef struct {
-    const char *output;
+    const char *output, *field_tables[GS_FIELD_TABLES];
     gs_injection injection;
 } inject_options;
 
@@ -22,12 +23,13 @@ static const gs_option option_table[] = {
     {"most-factor", GS_REAL, AT(most_factor), "F", "0.8", 0, 1, "the highest factor drawn"},
     {"span", GS_CHOICE, AT(span), "zero|keep", "zero",
      .help = "whether attack 3 zeroes its span, or reports only its span"},
+    GS_FIELD_TABLE_OPTIONS(offsetof(inject_options, field_tables)),
     {0},
 };
 
 static gs_status inject(gs_call *call) {
-    const inject_options *own = call->own;
-    const gs_injection *injection = &own->injection;
+    inject_options *own = call->own;
+    gs_injection *injection = &own->injection;
     gs_job *job = call->job;
     if (injection->least_factor > injection->most_factor)
         return GS_FAIL_USAGE(&job->error, "--least-factor %g is above --most-factor %g",
@@ -38,9 +40,13 @@ static gs_status inject(gs_call *call) {
     GS_TRY(gs_size_holding(job, call->pool, &input));
     GS_TRY(gs_dataset_collect(job, call->pool, &input, &data));
     const gs_source honest = gs_dataset_source(call->pool, &data, input.name);
+    gs_fieldwork *fieldwork = gs_fieldwork_for(call->pool, own->field_tables, &honest.calendar,
+                                               (uint64_t)call->options.common.seed);
+    injection->fieldwork = fieldwork;
     GS_TRY(gs_injection_open(call->pool, injection, (uint64_t)call->options.common.seed, &honest,
                              &tampered, &job->error));
-    return gs_call_add_data_set(call, &tampered, NULL, own->output);
+    GS_TRY(gs_call_add_data_set(call, &tampered, NULL, own->output));
+    return gs_field_tables_write(job, fieldwork, &tampered, own->field_tables);
 }
 
 const gs_operation gs_inject_operation = {

@@ -267,6 +267,8 @@ READS(info)
 LEARNS(train)
 APPLIES(score, true)
 APPLIES(evaluate, true)
+APPLIES(explain, true)
+READS(backtest)
 READS(balance)
 READS(compare)
 LEARNS(tune)
@@ -275,6 +277,13 @@ LEARNS(nilm_train)
 APPLIES(nilm_apply, true)
 APPLIES(nilm_evaluate, true)
 READS(nilm_compare)
+
+gridsift_status gridsift_anonymise(gridsift_session *session, const gridsift_model *model,
+                                   gridsift_options options, gridsift_model **anonymous,
+                                   gridsift_result **result) {
+    return run(session, (request){&gs_anonymise_operation, .model = model, .needs_model = true,
+                                  .options = options, .new_model = anonymous, .result = result});
+}
 
 static gs_status load_model(gs_call *call) {
     gs_file_identity file;

@@ -12,7 +12,7 @@
 
 // Both put the model's checksum in the result.
 gs_status gs_call_open_model(gs_call *call, gs_model **model);
-gs_status gs_call_open_scoring(gs_call *call, gs_scoring **scoring);
+gs_status gs_call_open_scoring(gs_call *call, unsigned kinds, gs_scoring **scoring);
 
 // Scores the meters, and tells of the input and of any drift.
 gs_status gs_call_score(gs_call *call, gs_scoring *scoring, const gs_visit_plan *plan,

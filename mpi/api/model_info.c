@@ -37,7 +37,9 @@ static void recall_side_tables(const gs_model *model, gs_options *options) {
     options->grid =
         (gs_grid_options){.supply = gs_state_find(model->recipe, "needs_supply") ? "" : NULL,
                           .alarms = gs_state_find(model->recipe, "needs_alarms") ? "" : NULL,
-                          .categories = categories ? "" : NULL};
+                          .categories = categories ? "" : NULL,
+                          .customers = gs_state_find(model->recipe, "customers") ? "" : NULL,
+                          .events = gs_state_find(model->recipe, "needs_events") ? "" : NULL};
 }
 
 static gs_status describe_theft_model(gs_call *call, const char *path, const gs_state *state,
@@ -49,6 +51,8 @@ static gs_status describe_theft_model(gs_call *call, const char *path, const gs_
     gs_columns calendar;
     GS_TRY(gs_error_within(error, gs_columns_load(call->pool, saved, &calendar, error), path));
     gs_put_number(call->result, "threshold", model->threshold);
+    gs_put_trust(call->result, &model->trust);
+    gs_put_flag(call->result, "lists_its_meters", model->known);
     gs_put_text(call->result, "period", gs_columns_describe(call->pool, &calendar));
     gs_put_count(call->result, "steps", calendar.steps);
     recall_side_tables(model, &model->setup.options);

@@ -26,6 +26,9 @@ typedef struct {
     ROW(gs_info_operation)                                                                         \
     ROW(gs_train_operation)                                                                        \
     ROW(gs_score_operation)                                                                        \
+    ROW(gs_explain_operation)                                                                      \
+    ROW(gs_backtest_operation)                                                                     \
+    ROW(gs_anonymise_operation)                                                                    \
     ROW(gs_balance_operation)                                                                      \
     ROW(gs_evaluate_operation)                                                                     \
     ROW(gs_compare_operation)                                                                      \

@@ -1,5 +1,6 @@
 #include "mpi/api/outputs.h"
 
+#include "mpi/files/earlier_output.h"
 #include "mpi/files/output_file.h"
 #include "mpi/store/dataset_writer.h"
 #include "mpi/store/file_identity.h"
@@ -60,8 +61,13 @@ static gs_status refuse_table_in_folder(const gs_call *call, const char *path, g
     return GS_OK;
 }
 
-// Null unless the file is plainly of another kind than the one to be written.
-static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind) {
+static const char *maker_of(gs_pool *pool, const gs_call *call, const gs_option *option) {
+    return gs_format(pool, "%s --%s", call->operation->name, option->name);
+}
+
+// Null unless the file is of another kind than the one to be written.
+static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind,
+                                    const char *maker) {
     struct stat old;
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size || gs_is_stream(path))
         return NULL;
@@ -69,10 +75,12 @@ static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_k
     gs_error unreadable;
     if (gs_identify_file(pool, path, &file, &unreadable) != GS_OK)
         return "file that cannot be read";
+    if (!file.is_hdf5 && kind != GS_WRITES_TABLE && matches("*.@(csv|tsv)?(.gz)", path))
+        return KIND_NAMES[GS_WRITES_TABLE];
     if (!file.is_hdf5)
-        return kind != GS_WRITES_TABLE && matches("*.@(csv|tsv)?(.gz)", path)
-                   ? KIND_NAMES[GS_WRITES_TABLE]
-                   : NULL;
+        return gs_is_earlier_output(path, maker)
+                   ? NULL
+                   : gs_format(pool, "file that %s did not write", maker);
     const char *found = file.kind;
     if (kind == GS_WRITES_TABLE || kind == GS_WRITES_DOCUMENT)
         return found ? found : "file in HDF5";
@@ -80,18 +88,19 @@ static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_k
 }
 
 // Such a name is a slip, as in `train -o export.csv other.csv`.
-static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_kind kind) {
+static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_kind kind,
+                                   const char *maker) {
     gs_error *error = &call->job->error;
     if (matches("*.xls?(x)", path))
         return GS_FAIL_USAGE(error, "%s: gridsift writes no Excel workbooks%s", path,
                              kind == GS_WRITES_TABLE ? "; name it .csv, which Excel opens" : "");
     // Resuming gives its own reasons for refusing a file.
     const char *other =
-        kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind);
+        kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind, maker);
     if (other)
         return GS_FAIL_USAGE(
             error,
-            "%s: it is a %.20s, and would be replaced by a %s; name another file, or delete it",
+            "%s: it is a %.60s, and would be replaced by a %s; name another file, or delete it",
             path, other, KIND_NAMES[kind]);
     return refuse_table_in_folder(call, path, error);
 }
@@ -132,8 +141,26 @@ gs_status gs_check_outputs(gs_call *call) {
         const gs_output_kind kind = as_csv ? GS_WRITES_TABLE : option->writes;
         GS_TRY(gs_job_agree(job, refuse_shared_output(offered, outputs, i, &job->error)));
         GS_TRY(gs_output_check(job, outputs[i], inputs, input_count));
-        GS_TRY(
-            gs_job_agree(job, job->comm->rank ? GS_OK : refuse_wrong_name(call, outputs[i], kind)));
+        GS_TRY(gs_job_agree(
+            job, job->comm->rank
+                     ? GS_OK
+                     : refuse_wrong_name(call, outputs[i], kind, maker_of(scratch, call, option))));
     }
     return GS_OK;
+}
+
+void gs_mark_outputs(gs_call *call) {
+    GS_SCRATCH(scratch);
+    int count;
+    const gs_offered_option *offered = gs_offered_options(scratch, call->operation, call, &count);
+    for (int i = 0; i < count && call->job->comm->rank == 0; i++) {
+        const gs_option *option = offered[i].option;
+        const char *path = option->kind == GS_OUTPUT_PATH
+                               ? gs_option_text(scratch, option, offered[i].values)
+                               : NULL;
+        if (path && !gs_is_stream(path) &&
+            (option->writes == GS_WRITES_TABLE ||
+             (option->writes == GS_WRITES_DATA_SET && gs_is_csv_name(path))))
+            gs_mark_as_output(path, maker_of(scratch, call, option));
+    }
 }

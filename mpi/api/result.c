@@ -113,15 +113,15 @@ void gs_put_metrics(json_t *object, const char *key, const double *values) {
     put_values(gs_put_object(object, key), values);
 }
 
-void gs_put_performance(json_t *object, const gs_metrics *parts, int count) {
-    const gs_metrics mean = gs_metrics_mean(parts, count);
-    gs_put_metrics(object, "metrics", mean.value);
+void gs_put_performance(json_t *object, const gs_metrics *overall, const gs_metrics *parts,
+                        int count) {
+    gs_put_metrics(object, "metrics", overall->value);
     json_t *confusion = gs_put_object(object, "confusion");
-    gs_put_count(confusion, "true_positives", mean.confusion[1][1]);
-    gs_put_count(confusion, "false_negatives", mean.confusion[1][0]);
-    gs_put_count(confusion, "false_positives", mean.confusion[0][1]);
-    gs_put_count(confusion, "true_negatives", mean.confusion[0][0]);
-    if (count == 1)
+    gs_put_count(confusion, "true_positives", overall->confusion[1][1]);
+    gs_put_count(confusion, "false_negatives", overall->confusion[1][0]);
+    gs_put_count(confusion, "false_positives", overall->confusion[0][1]);
+    gs_put_count(confusion, "true_negatives", overall->confusion[0][0]);
+    if (count < 2)
         return;
     json_t *folds = gs_put_array(object, "folds");
     for (int k = 0; k < count; k++)
@@ -157,4 +157,12 @@ void gs_put_attacks(gs_call *call, const gs_scored *scored, const int64_t *row, 
         if (!isnan(auc))
             gs_put_number(by_attack, gs_format(call->pool, "%d", attack), auc);
     }
+}
+
+void gs_put_trust(json_t *object, const gs_trust *trust) {
+    gs_put_text(object, "learned_from", gs_learned_from_name(trust->learned_from));
+    gs_put_text(object, "probabilities", gs_basis_name(trust->basis));
+    gs_put_number(object, "theft_rate", trust->theft_rate);
+    gs_put_flag(object, "inspected_differ_from_population", trust->selected);
+    gs_put_flag(object, "like_chance", trust->is_chance);
 }

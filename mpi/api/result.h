@@ -4,6 +4,7 @@
 #include "mpi/api/operation.h"
 #include "mpi/data/census.h"
 #include "mpi/model/sizing.h"
+#include "mpi/model/trust.h"
 #include "mpi/stats/metrics.h"
 
 // JSON has no NaN, so a figure that is not defined becomes null.
@@ -34,9 +35,11 @@ void gs_put_size_estimate(json_t *object, const gs_size_estimate *estimate,
 
 // `values` has one for each gs_metric.
 void gs_put_metrics(json_t *object, const char *key, const double *values);
-// Sets `metrics` to the mean of `count` parts, such as folds, and `confusion`. Several parts also
-// give `folds` and `deviations`.
-void gs_put_performance(json_t *object, const gs_metrics *parts, int count);
+// Sets `metrics` and `confusion`. Several parts, such as folds, also give `folds` and `deviations`.
+void gs_put_performance(json_t *object, const gs_metrics *overall, const gs_metrics *parts,
+                        int count);
+// What a model learned from, and what its probabilities rest on.
+void gs_put_trust(json_t *object, const gs_trust *trust);
 // Collective. Sets `auc_by_attack`, each against all honest meters, if theft was injected. `row`
 // gives each scored meter's place in `meters`.
 void gs_put_attacks(gs_call *call, const gs_scored *scored, const int64_t *row, int64_t count,

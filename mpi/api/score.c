@@ -4,7 +4,7 @@
 #include "mpi/report/report.h"
 
 typedef struct {
-    const char *output, *report;
+    const char *output, *report, *group_by;
     gs_visit_plan plan;
     bool dry_run;
 } score_options;
@@ -23,6 +23,14 @@ static const gs_option own_options[] = {
      "plan only as many visits as this pays for, and explain them all"},
     {"skip-known", GS_FLAG, AT(plan.skip_known),
      .help = "leave meters that are labelled as thieves out of the suspects"},
+    {"revisit-after", GS_INT, AT(plan.revisit_days), "DAYS", NULL, 0, 36500,
+     "plan no meter that was inspected within so many days (default 180)"},
+    {"explore", GS_REAL, AT(plan.explore), "SHARE", NULL, 0, 0.99,
+     "draw this share of the visits by lot, to learn how many steal"},
+    GS_THEFT_RATE_OPTION(AT(plan.theft_rate)),
+    {"group-by", GS_TEXT, AT(group_by), "COLUMN",
+     .help =
+         "give each group's share of customers, visits and thieves found; a column of --customers"},
     GS_DRY_RUN_OPTION(AT(dry_run)),
     {0},
 };
@@ -38,13 +46,14 @@ static gs_status check_plan(const gs_visit_plan *plan, const gs_source *readings
     return GS_OK;
 }
 
-// A list of known thieves alone, or of honest meters alone, measures nothing.
+// A list of known thieves alone, or of honest meters alone, measures nothing. Nor do past
+// inspections measure a list of who steals now.
 static gs_status write_report(gs_call *call, const char *path, const gs_inspection *inspection) {
     gs_comm *comm = call->job->comm;
     const gs_census *census = &inspection->scores.census;
     const gs_evaluated chosen = gs_choose_evaluated(call->pool, comm, &inspection->scores);
-    const bool measured =
-        chosen.total && census->thieves && census->thieves < census->meters - census->unlabelled;
+    const bool measured = !gs_is_as_of(inspection->scoring->model->recipe) && chosen.total &&
+                          census->thieves && census->thieves < census->meters - census->unlabelled;
     const gs_performance performance =
         measured ? gs_measure_evaluated(call->pool, comm, &chosen) : (gs_performance){0};
     return gs_report_write(call->job, path, "Inspection list", inspection,
@@ -56,7 +65,10 @@ static gs_status score(gs_call *call) {
     const score_options *own = call->own;
     gs_scoring *scoring;
     gs_size_estimate estimate;
-    GS_TRY(gs_call_open_scoring(call, &scoring));
+    if (!call->options.grid.customers && (own->group_by || call->options.grid.carry))
+        return GS_FAIL_USAGE(&job->error, "--%s names columns of --customers; give that table too",
+                             own->group_by ? "group-by" : "carry");
+    GS_TRY(gs_call_open_scoring(call, GS_EVERY_METER, &scoring));
     GS_TRY(check_plan(&own->plan, &scoring->readings, &job->error));
     GS_TRY(gs_size_scoring(job, call->pool, &scoring->readings, own->dry_run ? &estimate : NULL));
     if (own->dry_run) {
@@ -72,6 +84,10 @@ static gs_status score(gs_call *call) {
                              "inspections with --labels",
                              scoring->readings.name);
     GS_TRY(gs_inspection_rank(job, call->pool, own->report, inspection));
+    if (own->group_by)
+        GS_TRY(gs_count_groups(job, call->pool, &call->options, own->group_by,
+                               &inspection->suspects, inspection->prospect.leads,
+                               &inspection->groups));
     GS_TRY(gs_call_add_list(call, inspection, own->output));
     return own->report ? write_report(call, own->report, inspection) : GS_OK;
 }

@@ -1,4 +1,5 @@
 #include "mpi/api/data_output.h"
+#include "mpi/simulate/field_tables.h"
 #include "mpi/simulate/simulation.h"
 #include "src/base/numeric.h"
 
@@ -7,7 +8,7 @@
 typedef struct {
     int64_t meters, days, steps_a_day, first_year, area_size;
     double thieves;
-    const char *output, *tables[GS_SIMULATED_TABLES];
+    const char *output, *tables[GS_SIMULATED_TABLES], *field_tables[GS_FIELD_TABLES];
 } simulate_options;
 
 #define AT(member) offsetof(simulate_options, member)
@@ -29,8 +30,9 @@ static const gs_option option_table[] = {
      .help = "also write the log of alarms"},
     {"categories", GS_OUTPUT_PATH, AT(tables[GS_CATEGORY_TABLE]), "FILE",
      .help = "also write each meter's customer category"},
-    {"labels", GS_OUTPUT_PATH, AT(tables[GS_INSPECTION_TABLE]), "FILE",
-     .help = "also write the labels, each with a date"},
+    {"labels", GS_OUTPUT_PATH, AT(tables[GS_LABEL_TABLE]), "FILE",
+     .help = "also write every meter's label, with the day on which a theft began"},
+    GS_FIELD_TABLE_OPTIONS(AT(field_tables)),
     {0},
 };
 
@@ -58,6 +60,10 @@ static gs_status simulate(gs_call *call) {
     const gs_comm *comm = call->job->comm;
     gs_province province;
     GS_TRY(plan_province(call, &province));
+    const gs_columns period = gs_province_calendar(&province);
+    gs_fieldwork *fieldwork =
+        gs_fieldwork_for(call->pool, own->field_tables, &period, province.seed);
+    province.fieldwork = fieldwork;
     const gs_source source = gs_simulation_source(call->pool, comm, &province);
     const gs_outline outline = {.rows = gs_even_start(own->meters, comm->size, comm->rank + 1) -
                                         gs_even_start(own->meters, comm->size, comm->rank),
@@ -69,7 +75,7 @@ static gs_status simulate(gs_call *call) {
     for (int table = 0; table < GS_SIMULATED_TABLES; table++)
         if (own->tables[table])
             GS_TRY(gs_simulation_write_table(call->job, &province, table, own->tables[table]));
-    return GS_OK;
+    return gs_field_tables_write(call->job, fieldwork, &source, own->field_tables);
 }
 
 const gs_operation gs_simulate_operation = {

@@ -22,24 +22,30 @@ static const gs_option own_options[] = {
 
 static void put_fit(gs_call *call, const gs_fit *fit) {
     const gs_trial *trial = &fit->trial;
+    gs_warn(call->job, gs_trust_warning(call->pool, &fit->trust));
+gs_put_trust(call->result, &fit->trust);
     json_t *gaps = gs_put_object(call->result, "gap_check");
     gs_put_number(gaps, "auc", fit->gaps.auc);
     gs_put_flag(gaps, "leaks", fit->gaps.leaks);
     if (!trial->tested)
         return;
-    gs_put_performance(call->result, trial->metrics, trial->models);
+    gs_put_performance(call->result, &trial->overall, trial->metrics, trial->models);
     gs_put_attacks(call, trial->scored, trial->row, trial->first[trial->models],
                    fit->split.set->data.meters);
 }
 
 static gs_status write_report(gs_call *call, const char *path, const gs_inspection *inspection,
                               const gs_trial *trial) {
-    const gs_performance performance = {
-        trial->models > 1 ? "On held-out meters; the measures are the mean of the folds"
-                          : "On the held-out meters",
-        trial->mean,
-        gs_ranking_curve_of(call->pool, call->job->comm, trial->scored,
-                            trial->first[trial->models])};
+    static const char *const BASES[] = {
+        [GS_FROM_LABELS] = "On held-out meters",
+        [GS_FROM_INSPECTIONS] = "On held-out inspections, which need not be like other meters",
+        [GS_FROM_THIEVES] = "On held-out thieves, against meters that were never inspected",
+        [GS_FROM_PRACTICE] =
+            "On injected theft in held-out meters; real theft may be harder to find"};
+    const gs_performance performance = {BASES[inspection->trust.learned_from], trial->overall,
+                                        gs_ranking_curve_of(call->pool, call->job->comm,
+                                                            trial->scored,
+                                                            trial->first[trial->models])};
     return gs_report_write(call->job, path, "Training report", inspection,
                            trial->tested ? &performance : NULL);
 }
@@ -56,8 +62,9 @@ static gs_status list_suspects(gs_call *call, const gs_fit *fit) {
     gs_inspection *inspection = GS_NEW(pool, gs_inspection, 1);
     GS_TRY(gs_model_open(job, pool, &call->options, own->output ? own->output : "the new model",
                          fit->model, &model));
-    GS_TRY(gs_scoring_open(job, pool, model, set->readings, &scoring));
-    GS_TRY(gs_inspection_score(job, pool, scoring, &set->data, &plan, inspection));
+    GS_TRY(gs_scoring_open(job, pool, model, set->readings, GS_EVERY_METER, &scoring));
+    GS_TRY(gs_inspection_score(job, pool, scoring, gs_is_as_of(set->recipe) ? NULL : &set->data,
+                               &plan, inspection));
     GS_TRY(gs_inspection_rank(job, pool, own->report, inspection));
     if (own->suspects)
         GS_TRY(gs_call_add_list(call, inspection, own->suspects));
@@ -84,6 +91,7 @@ static gs_status train(gs_call *call) {
     gs_job *job = call->job;
     gs_pool *pool = call->pool;
     const train_options *own = call->own;
+    GS_TRY(gs_training_resume_as_begun(job, &call->options));
     gs_setup setup;
     GS_TRY(gs_setup_resolve(pool, &call->options, call->options.method.name, NULL, &call->typed,
                             NULL, &setup, &job->error));

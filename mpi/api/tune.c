@@ -60,7 +60,7 @@ static void put_tuning(json_t *result, const gs_tuning_plan *plan, const gs_tuni
     json_object_set(result, "best", json_array_get(all, (size_t)tuning->best));
     gs_put_number(result, "holdout", candidates->holdout);
     if (tuning->test.tested)
-        gs_put_performance(result, tuning->test.metrics, 1);
+        gs_put_performance(result, tuning->test.metrics, NULL, 0);
 }
 
 static gs_status plan_candidates(gs_call *call, gs_candidates *candidates) {
@@ -78,6 +78,7 @@ static gs_status tune(gs_call *call) {
     gs_job *job = call->job;
     gs_pool *pool = call->pool;
     const tune_options *own = call->own;
+    GS_TRY(gs_training_resume_as_begun(job, &call->options));
     gs_candidates candidates;
     GS_TRY(plan_candidates(call, &candidates));
     gs_source readings;

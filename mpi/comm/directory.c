@@ -75,6 +75,56 @@ void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const ui
     gs_route_answer(&route, answers, directory->record_size, records);
 }
 
+static int64_t count_records(const gs_directory *directory, const char *first) {
+    const char *end = record_at(directory, directory->count), *next = first;
+    while (next && next < end && key_of(next) == key_of(first))
+        next += directory->record_size;
+    return next ? (next - first) / (int64_t)directory->record_size : 0;
+}
+
+// The answers come back by owner, and each owner's in the order of the questions.
+static void *put_in_order(gs_pool *pool, gs_comm *comm, const char *answers, size_t size, const uint64_t *keys, const int64_t *counts, int64_t count) {
+    GS_SCRATCH(scratch);
+    int64_t *next = GS_NEW(scratch, int64_t, comm->size + 1);
+    for (int64_t i = 0; i < count; i++)
+        next[gs_owner(comm, keys[i]) + 1] += counts[i];
+    for (int rank = 0; rank < comm->size; rank++)
+        next[rank + 1] += next[rank];
+    char *records = gs_alloc(pool, next[comm->size], size), *to = records;
+    for (int64_t i = 0; i < count; to += counts[i++] * size) {
+        int64_t *from = &next[gs_owner(comm, keys[i])];
+        memcpy(to, answers + *from * size, counts[i] * size);
+        *from += counts[i];
+    }
+    return records;
+}
+
+void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory, const uint64_t *keys, int64_t count, int64_t *counts) {
+    GS_SCRATCH(scratch);
+    const size_t size = directory->record_size;
+    const gs_route route = gs_route_by_hash(scratch, comm, keys, sizeof *keys, count);
+    const uint64_t *asked = gs_route_deliver(scratch, &route, keys, sizeof *keys);
+    const char **firsts = GS_NEW(scratch, const char *, route.received);
+    int64_t *found = GS_NEW(scratch, int64_t, route.received), total = 0;
+    for (int64_t i = 0; i < route.received; i++) {
+        firsts[i] = gs_directory_find(directory, asked[i]);
+        total += found[i] = count_records(directory, firsts[i]);
+    }
+    gs_route_answer(&route, found, sizeof *found, counts);
+    char *answers = gs_alloc(scratch, total, size);
+    int *askers = GS_NEW(scratch, int, total), asker = 0;
+    for (int64_t i = 0, at = 0; i < route.received; i++) {
+        while (i >= route.receive_starts[asker] + route.receive_counts[asker])
+            asker++;
+        for (int64_t k = 0; k < found[i]; k++, at++) {
+            memcpy(answers + at * size, firsts[i] + k * size, size);
+            askers[at] = asker;
+        }
+    }
+    const gs_route back = gs_route_plan(scratch, comm, askers, total);
+    return put_in_order(pool, comm, gs_route_deliver(scratch, &back, answers, size), size, keys, counts, count);
+}
+
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,
                           int64_t count) {
     int *owners = GS_NEW(pool, int, count);
@@ -86,6 +136,6 @@ gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, siz
 uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count) {
     uint64_t *keys = GS_NEW(pool, uint64_t, count);
     for (int64_t i = 0; i < count; i++)
-        keys[i] = meters[i].key;
+        keys[i] = gs_subject_of(&meters[i]);
     return keys;
 }

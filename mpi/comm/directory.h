@@ -24,9 +24,12 @@ void *gs_directory_find(const gs_directory *directory, uint64_t key);
 void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const uint64_t *keys,
                           int64_t count, void *records);
 
+// Collective. All the records of each key, one key after another. `counts[count]` gets how many.
+void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory, const uint64_t *keys, int64_t count, int64_t *counts);
+
 // Collective. The route that takes any such records to the owners of their keys.
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,
                           int64_t count);
 
-// Not collective.
+// Not collective. Of the meters that the rows stand for.
 uint64_t *gs_keys_of(gs_pool *pool, const gs_meter *meters, int64_t count);

@@ -3,6 +3,8 @@
 #include "mpi/csv/csv_cells.h"
 #include "src/base/random.h"
 
+#include <stdlib.h>
+
 typedef struct {
     gs_csv *csv;
     const gs_field *fields;
@@ -46,8 +48,7 @@ static gs_status find_columns(const side_table *table, int64_t file, gs_error *e
     }
     for (int i = 0; i < table->field_count; i++) {
         const gs_field *field = &table->fields[i];
-        if (columns[i] >= 0 || field->optional ||
-            (columns[i] = only_spare_column(table, header, columns)) >= 0)
+        if (columns[i] >= 0 || field->optional || (field->kind != GS_FIELD_ANY && (columns[i] = only_spare_column(table, header, columns)) >= 0))
             continue;
         return GS_FAIL(error, "%s: no column holds the %s; the columns are %s; %s",
                        gs_csv_locate_header(table->csv, file), field->title,
@@ -73,7 +74,12 @@ static gs_status read_field(gs_csv *csv, const gs_field *field, int64_t column,
     case GS_FIELD_TEXT:
         value->key = gs_cell_key(value->text);
         return GS_OK;
-    case GS_FIELD_NUMBER:
+    case GS_FIELD_ANY:
+value->key = gs_cell_key(value->text);
+if (gs_parse_number(value->text, csv->files[csv->current].header.decimal, &value->number) != GS_PARSED)
+value->number = NAN;
+return GS_OK;
+case GS_FIELD_NUMBER:
         if (gs_units[csv->files[csv->current].header.columns[column].unit].energy != GS_KWH)
             return gs_csv_refuse(csv, column, "is not in kWh; convert the column", error);
         return gs_csv_number(csv, column, &value->number, error);
@@ -120,23 +126,45 @@ static gs_status prepare(gs_job *job, const side_table *table) {
     return gs_csv_settle_dates(job, csv, dates);
 }
 
-gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const char *path,
-                             const gs_field *fields, int field_count, gs_row_visitor visit,
-                             void *self) {
-    GS_SCRATCH(scratch);
-    GS_TIMED(job, GS_PHASE_READ);
+static gs_status open_table(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *fields, int field_count, side_table *table) {
     gs_listed_file *files;
     int64_t file_count;
-    GS_TRY(gs_list_files(job, scratch, &path, 1, NULL, &files, &file_count));
-    gs_text expected = {.pool = scratch};
+    GS_TRY(gs_list_files(job, pool, &path, 1, NULL, &files, &file_count));
+    gs_text expected = {.pool = pool};
     for (int i = 0; i < field_count; i++)
         gs_text_add(&expected, "%s|", fields[i].names);
-    side_table table = {.fields = fields,
+    *table = (side_table){.fields = fields,
                         .field_count = field_count,
-                        .columns = GS_NEW(scratch, int64_t, file_count * field_count)};
-    GS_TRY(gs_csv_open(job, scratch, options, files, file_count, expected.bytes, &table.csv));
-    GS_TRY(prepare(job, &table));
+                        .columns = GS_NEW(pool, int64_t, file_count * field_count)};
+    GS_TRY(gs_csv_open(job, pool, options, files, file_count, expected.bytes, &table->csv));
+return prepare(job, table);
+}
+
+gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const char *path, const gs_field *fields, int field_count, gs_row_visitor visit, void *self) {
+GS_SCRATCH(scratch);
+GS_TIMED(job, GS_PHASE_READ);
+side_table table;
+GS_TRY(open_table(job, scratch, options, path, fields, field_count, &table));
     GS_TRY(gs_job_agree(job, visit_rows(&table, visit, self, &job->error)));
     gs_csv_note_utc(job, table.csv, path);
+    return GS_OK;
+}
+
+static int by_name(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *id, const char ***names, int64_t *count) {
+    GS_SCRATCH(scratch);
+    side_table table;
+    GS_TRY(open_table(job, scratch, options, path, id, 1, &table));
+    GS_TRY(gs_job_agree(job, find_columns(&table, 0, &job->error)));
+    const gs_header *header = &table.csv->files[0].header;
+    *names = GS_NEW(pool, const char *, header->count);
+    *count = 0;
+    for (int64_t i = 0; i < header->count; i++)
+        if (i != table.columns[0] && *header->columns[i].name)
+            (*names)[(*count)++] = gs_format(pool, "%s", header->columns[i].name);
+    qsort(*names, (size_t)*count, sizeof **names, by_name);
     return GS_OK;
 }

@@ -11,7 +11,8 @@ typedef enum {
     GS_FIELD_TEXT,   // `text` and `key` (gs_cell_key: as a gs_meter's area; 0 if blank)
     GS_FIELD_NUMBER, // `number`; NaN if blank
     GS_FIELD_TIME,   // `time`, on the wall clock; at most one field of a table
-    GS_FIELD_LABEL,  // `label`
+    GS_FIELD_LABEL, // `label`
+GS_FIELD_ANY, // `text`, `key`, and `number` if it is one; found only by its `chosen` name
 } gs_field_kind;
 
 typedef struct {
@@ -39,3 +40,6 @@ typedef gs_status (*gs_row_visitor)(void *self, const gs_field_value *values, gs
 gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const char *path,
                              const gs_field *fields, int field_count, gs_row_visitor visit,
                              void *self);
+
+// Collective. The names of the table's columns other than that of the field `id`, in order of name.
+gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *id, const char ***names, int64_t *count);

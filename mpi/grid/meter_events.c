@@ -4,6 +4,7 @@
 #include "mpi/csv/side_table.h"
 #include "mpi/input/labels.h"
 #include "src/base/numeric.h"
+#include "mpi/grid/record_book.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     gs_event_log *log;
     const gs_days *days;
     const char *wanted; // the types that count; null for all
+int64_t counts[2]; // of the rows, and of those within the period
 } alarm_reader;
 
 static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark) {
@@ -27,7 +29,10 @@ static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark
 
 static gs_status add_alarm(void *self, const gs_field_value *values, gs_error *error) {
     (void)error;
-    const alarm_reader *reader = self;
+    alarm_reader *reader = self;
+const int64_t step = gs_step_at(&reader->days->period, values[DATE].time);
+reader->counts[0]++;
+reader->counts[1] += step >= 0 && step < reader->days->period.steps;
     if (!reader->wanted ||
         (values[TYPE].present && gs_name_is_listed(values[TYPE].text, reader->wanted)))
         add_event(reader->log, values[ID].key, gs_day_at(reader->days, values[DATE].time), 1);
@@ -39,14 +44,15 @@ gs_status gs_alarms_read(gs_job *job, gs_pool *pool, const gs_options *options, 
     alarm_reader reader = {log, days, options->clean.alarm_types};
     const gs_field fields[] = {
         [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->input.id_column},
-        [DATE] = {"date", GS_FIELD_TIME, GS_TIME_NAMES "|alarmtime|eventtime|告警时间|报警时间"},
+        [DATE] = {"date", GS_FIELD_TIME, GS_EVENT_TIME_NAMES},
         [TYPE] = {"type of alarm", GS_FIELD_TEXT,
-                  "type|alarmtype|alarm|event|eventtype|告警类型|报警类型", !reader.wanted}};
+                  GS_EVENT_TYPE_NAMES, !reader.wanted}};
     *log = (gs_event_log){{pool, sizeof(event)}, days->count, true};
     GS_TRY(gs_side_table_read(job, &options->input, options->grid.alarms, fields, GS_COUNT(fields),
                               add_alarm, &reader));
-    gs_directory_settle(job->comm, &log->events);
-    gs_say(job, "%s: %" PRId64 " alarms count in this period", options->grid.alarms,
+    GS_TRY(gs_check_table_period(job, options, options->grid.alarms, &days->period, reader.counts));
+gs_directory_settle(job->comm, &log->events);
+gs_say(job, "%s: %" PRId64 " alarms count in this period", options->grid.alarms,
            gs_total(job->comm, log->events.count));
     return GS_OK;
 }
@@ -63,13 +69,13 @@ gs_status gs_inspections_read(gs_job *job, gs_pool *pool, const gs_options *opti
                               const gs_days *days, gs_event_log *log) {
     GS_SCRATCH(scratch);
     gs_directory labels;
-    GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
+    GS_TRY(gs_labels_read(job, scratch, options, &labels));
     *log = (gs_event_log){{pool, sizeof(event)}, days->count, false};
     const gs_label_row *rows = labels.records;
     for (int64_t i = 0; i < labels.count; i++)
         if (rows[i].label != GS_UNKNOWN)
             add_event(log, rows[i].key, day_from(days, rows[i].time),
-                      rows[i].label == GS_THIEF ? GS_FOUND_STEALING : GS_FOUND_HONEST);
+                      rows[i].label == GS_THIEF ? GS_MARKED_THIEF : GS_MARKED_HONEST);
     gs_directory_settle(job->comm, &log->events);
     if (!gs_any(job->comm, log->events.count > 0))
         return GS_FAIL(&job->error,
@@ -83,7 +89,7 @@ gs_status gs_labels_are_dated(gs_job *job, const gs_options *options, bool *date
     GS_SCRATCH(scratch);
     gs_directory labels = {0};
     if (options->input.labels)
-        GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
+        GS_TRY(gs_labels_read(job, scratch, options, &labels));
     const gs_label_row *rows = labels.records;
     bool undated = !options->input.labels;
     for (int64_t i = 0; i < labels.count; i++)

@@ -20,7 +20,7 @@ typedef struct {
     bool counted; // a day's mark is the number of its events, rather than their highest mark
 } gs_event_log;
 
-enum { GS_FOUND_HONEST = 1, GS_FOUND_STEALING };
+enum { GS_MARKED_HONEST = 1, GS_MARKED_THIEF };
 
 gs_status gs_alarms_read(gs_job *job, gs_pool *pool, const gs_options *options, const gs_days *days,
                          gs_event_log *log);

@@ -2,10 +2,17 @@
 
 #include "mpi/csv/side_table.h"
 #include "src/base/numeric.h"
+#include "src/readings/period.h"
 
 #include <inttypes.h>
 
-enum { ID, LABEL, DATE };
+enum { ID, LABEL, DATE, REASON };
+
+typedef struct {
+    gs_directory *labels;
+    bool ignore_dates;
+    int64_t until;
+} label_reader;
 
 typedef struct {
     gs_directory labels;
@@ -16,7 +23,14 @@ typedef struct {
 
 static gs_status add_row(void *self, const gs_field_value *values, gs_error *error) {
     (void)error;
-    gs_label_row *row = gs_directory_add(self, values[ID].key);
+    const label_reader *reader = self;
+    const bool inspected = values[DATE].present && !reader->ignore_dates &&
+                           gs_cell_among(values[REASON].text, "onset") < 0;
+    if (inspected && values[DATE].time >= reader->until)
+        return GS_OK;
+    gs_label_row *row = gs_directory_add(reader->labels, values[ID].key);
+    row->inspected = inspected;
+    row->drawn_by_lot = gs_cell_among(values[REASON].text, "random") >= 0;
     row->time = values[DATE].time;
     row->dated = values[DATE].present;
     row->label = values[LABEL].label;
@@ -36,23 +50,32 @@ static gs_status summarise(const char *path, gs_directory *labels, gs_error *err
                                row->id, row->dated ? " on one date" : "");
             ever = (int8_t)gs_max(ever, row->label);
         }
-        for (int64_t i = first; i < end; i++)
-            rows[i].ever = ever;
+        const gs_label_row *last = NULL;
+        for (const gs_label_row *row = rows + first; row < rows + end; row++)
+            if (row->inspected && row->label != GS_UNKNOWN && (!last || row->time > last->time))
+                last = row;
+        rows[first].ever = ever;
+        rows[first].last_day = last ? (int32_t)gs_floor_div(last->time, GS_DAY) : 0;
+        rows[first].last_outcome = last ? last->label : GS_UNKNOWN;
     }
     return GS_OK;
 }
 
-gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                         gs_directory *labels) {
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *all, gs_directory *labels) {
+    const gs_input_options *options = &all->input;
+    gs_period period;
+    GS_TRY(gs_period_parse(options, &period, &job->error));
+    label_reader reader = {labels, all->grid.label_dates == GS_IGNORE_DATES, period.until};
     const gs_field fields[] = {
         [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->id_column},
         [LABEL] = {"label", GS_FIELD_LABEL, GS_LABEL_NAMES "|target|class",
                    .chosen = options->label_column},
         [DATE] = {"date", GS_FIELD_TIME, GS_TIME_NAMES "|inspectiondate|inspected|检查日期", true,
-                  options->time_column}};
+                  options->time_column},
+        [REASON] = {"reason", GS_FIELD_TEXT, "reason|visitreason", true}};
     *labels = (gs_directory){.pool = pool, .record_size = sizeof(gs_label_row)};
     GS_TRY(gs_side_table_read(job, options, options->labels, fields, GS_COUNT(fields), add_row,
-                              labels));
+                              &reader));
     gs_directory_settle(job->comm, labels);
     return gs_job_agree(job, summarise(options->labels, labels, &job->error));
 }
@@ -68,7 +91,7 @@ static int64_t count_meters(const gs_directory *labels) {
 static gs_status report(gs_job *job, join *self) {
     int64_t counts[] = {self->meters, self->matched, count_meters(&self->labels)};
     gs_sum_i64(job->comm, counts, GS_COUNT(counts));
-    if (counts[0] && !counts[1])
+    if (counts[0] && counts[2] && !counts[1])
         return GS_FAIL(&job->error,
                        "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
                        "any leading zeros",
@@ -89,6 +112,8 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     gs_directory_look_up(job->comm, &labelling->labels, keys, block->count, rows);
     for (int64_t i = 0; i < block->count; i++) {
         block->meters[i].label = rows[i].key ? rows[i].ever : GS_UNKNOWN;
+        block->meters[i].day = rows[i].last_day;
+        block->meters[i].last_outcome = rows[i].last_outcome;
         labelling->matched += rows[i].key != 0;
     }
     labelling->meters += block->count;
@@ -98,7 +123,7 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
 gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source) {
     join *self = GS_NEW(pool, join, 1);
     *self = (join){.path = options->input.labels, .input = source->name};
-    GS_TRY(gs_labels_read(job, pool, &options->input, &self->labels));
+    GS_TRY(gs_labels_read(job, pool, options, &self->labels));
     *source = gs_source_filter(pool, source, label_block, self);
     return GS_OK;
 }

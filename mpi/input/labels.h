@@ -10,13 +10,19 @@ typedef struct {
     uint64_t key; // the meter's
     int64_t time; // 0 unless dated
     int8_t label; // of this row
-    int8_t ever;  // of the meter: a thief if any of its rows says so
+    // The meter's first row also sums up the others.
+    int8_t ever;         // a thief if any of its rows says so
+    int8_t last_outcome; // of the meter's latest inspection, whose day follows; 0 if it has none
+    int32_t last_day;
     bool dated;
+    bool inspected; // on that date, as opposed to a date that only says when the label holds
+    bool drawn_by_lot;
     char id[GS_ID_BYTES];
 } gs_label_row;
 
-// Collective. Every row of --labels, as a settled directory of gs_label_row.
-gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
+// Collective. The rows of --labels, but for inspections after --to, as a settled directory of
+// gs_label_row.
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *options,
                          gs_directory *labels);
 
 // Collective. Replaces the source's labels by those of --labels. A meter without one is unknown.

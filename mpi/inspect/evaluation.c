@@ -25,8 +25,9 @@ static gs_evaluated select_labelled(gs_pool *pool, gs_comm *comm, const gs_score
             (verdict->scored_by == GS_SEEN_BY_ALL) != trained_on)
             continue;
         chosen.row[chosen.count] = i;
-        chosen.scored[chosen.count++] = (gs_scored){verdict->probability, meter->key, meter->group,
-                                                    meter->label == GS_THIEF, verdict->flagged};
+        chosen.scored[chosen.count++] =
+            (gs_scored){verdict->probability, meter->key, meter->group, meter->label == GS_THIEF,
+                        .flagged = verdict->flagged};
     }
     chosen.total = gs_total(comm, chosen.count);
     return chosen;

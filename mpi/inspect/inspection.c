@@ -24,20 +24,41 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *p
     GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
     gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
     const int64_t top = plan->tariff == GS_UNSET ? longest_top(plan) : 0;
-    gs_shortlist *list =
-        prepared ? NULL : gs_shortlist_begin(pool, scoring, &verdicts, top, plan->skip_known);
-    GS_TRY(gs_scores_gather(job, pool, &verdicts, &readings->calendar, &inspection->scores));
+    gs_shortlist *list = prepared ? NULL
+                                  : gs_shortlist_begin(pool, scoring, &verdicts, top,
+                                                       gs_eligibility_of(plan, scoring));
+    GS_TRY(gs_scores_gather(job, pool, scoring, &verdicts, &inspection->scores));
     inspection->shortlist =
         list ? gs_shortlist_finish(list, inspection->scores.data.total) : readings;
     inspection->drift = gs_drift_watch_finish(job->comm, drift);
     return GS_OK;
 }
 
+// The order and the flags stay.
+static void shift_to_theft_rate(gs_comm *comm, gs_inspection *inspection) {
+    GS_SCRATCH(scratch);
+    gs_scores *scores = &inspection->scores;
+    double *probabilities = GS_NEW(scratch, double, scores->data.count);
+    int64_t count = 0;
+    for (int64_t i = 0; i < scores->data.count; i++)
+        if (!isnan(scores->verdicts[i].probability))
+            probabilities[count++] = scores->verdicts[i].probability;
+    const double rate = inspection->trust.theft_rate = inspection->plan.theft_rate;
+    const double shift =
+        gs_shift_to_total(comm, probabilities, count, rate * (double)gs_total(comm, count));
+    for (int64_t i = 0; i < scores->data.count; i++)
+        scores->verdicts[i].probability = gs_shifted(scores->verdicts[i].probability, shift);
+    if (inspection->trust.basis != GS_ASSUMED)
+        inspection->trust.basis = GS_BY_THEFT_RATE;
+}
+
 gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
                               const gs_dataset *prepared, const gs_visit_plan *plan,
                               gs_inspection *inspection) {
-    *inspection = (gs_inspection){scoring, *plan};
+    *inspection = (gs_inspection){scoring, *plan, .trust = scoring->model->trust};
     GS_TRY(score_and_watch(job, pool, prepared, inspection));
+    if (plan->theft_rate != GS_UNSET)
+        shift_to_theft_rate(job->comm, inspection);
     int64_t too_sparse = 0, seen = 0;
     for (int64_t i = 0; i < inspection->scores.data.count; i++) {
         const gs_verdict *verdict = &inspection->scores.verdicts[i];
@@ -60,17 +81,18 @@ gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_populatio
     GS_TIMED(job, GS_PHASE_SCORE);
     gs_scoring *scoring = inspection->scoring;
     const gs_visit_plan *plan = &inspection->plan;
-    const gs_source *readings = inspection->shortlist;
+    const gs_source *readings = plan->named.count ? &scoring->readings : inspection->shortlist;
     const gs_appraisal *appraisals = NULL;
     if (plan->tariff != GS_UNSET) {
         GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &appraisals));
         readings = &scoring->readings;
     }
     gs_suspects *suspects = &inspection->suspects;
-    *suspects = gs_suspects_rank(pool, job->comm, &inspection->scores, plan, appraisals);
-    const int64_t top = suspects_to_explain(plan, suspects);
+    *suspects = gs_suspects_rank(pool, job->comm, scoring, &inspection->scores, plan, appraisals);
+    const int64_t top = plan->named.count ? 0 : suspects_to_explain(plan, suspects);
     if (top > 0 || describe_population)
-        GS_TRY(gs_leads_build(job, pool, scoring, readings, suspects, top, &inspection->own));
+        GS_TRY(gs_leads_build(job, pool, scoring, readings, suspects, top, &plan->named,
+                              &inspection->own));
     inspection->prospect = gs_leads_prospect(job->comm, &inspection->own);
     return GS_OK;
 }

@@ -5,6 +5,7 @@
 #include "mpi/model/explainer.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
+#include "src/base/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,11 @@
 // What the owner of a meter's readings needs to know of its place in the list.
 typedef struct {
     uint64_t key;
-    int64_t position;
+    int64_t position, place;
     double probability, recovery;
+    gs_background background;
     int scored_by;
+    bool flagged;
 } pick;
 
 typedef struct {
@@ -24,19 +27,74 @@ typedef struct {
     int64_t *row;   // of each lead in it
     int *scored_by;
     double usual_share;
+    const char **area_loss; // for each lead
 } casework;
 
-static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspects, int64_t top) {
-    const int64_t count = gs_clamp(top - suspects->first, 0, suspects->count);
-    pick *own = GS_NEW(pool, pick, count);
-    for (int64_t i = 0; i < count; i++) {
+static bool is_named(const gs_list *named, const char *id) {
+    for (int i = 0; i < named->count; i++)
+        if (!strcmp(named->items[i], id))
+            return true;
+    return false;
+}
+
+// In order of key. `top` becomes their number.
+static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspects,
+                         const gs_list *named, int64_t *top) {
+    const int64_t head = gs_clamp(*top - suspects->first, 0, suspects->count);
+    pick *own = GS_NEW(pool, pick, head + named->count);
+    int64_t count = 0;
+    for (int64_t i = 0; i < (named->count ? suspects->count : head); i++) {
         const gs_suspect *suspect = gs_suspect_at(suspects, i);
-        own[i] = (pick){suspect->key, suspects->first + i, suspect->probability, suspect->recovery,
-                        suspect->scored_by};
+        if (i < head || is_named(named, suspect->id))
+            own[count++] = (pick){suspect->key,         suspects->first + i, 0,
+                                  suspect->probability, suspect->recovery,   suspect->background,
+                                  suspect->scored_by,   suspect->flagged};
     }
-    pick *picks = gs_gather_all(pool, comm, own, count, sizeof *own, &top);
-    qsort(picks, (size_t)top, sizeof *picks, gs_rising_u64);
+    pick *picks = gs_gather_all(pool, comm, own, count, sizeof *own, top);
+    for (int64_t i = 0; i < *top; i++)
+        picks[i].place = i;
+    qsort(picks, (size_t)*top, sizeof *picks, gs_rising_u64);
     return picks;
+}
+
+static gs_status refuse_unknown_meters(gs_job *job, const gs_scoring *scoring, const gs_list *named,
+                                       const pick *picks, int64_t count) {
+    for (int i = 0; i < named->count; i++)
+        if (!bsearch(&(pick){gs_hash_text(named->items[i])}, picks, (size_t)count, sizeof *picks,
+                     gs_rising_u64))
+            return GS_FAIL(&job->error,
+                           "%s: it has no meter '%s'; IDs must match letter for letter, with any "
+                           "leading zeros",
+                           scoring->readings.name, named->items[i]);
+    return GS_OK;
+}
+
+static const char **word_area_losses(gs_pool *pool, gs_comm *comm,
+                                     const gs_balance_evidence *balance, const gs_leads *own) {
+    const char **sentences = GS_NEW(pool, const char *, own->count);
+    if (!balance)
+        return sentences;
+    uint64_t *keys = GS_NEW(pool, uint64_t, own->count);
+    gs_balance_record *records = GS_NEW(pool, gs_balance_record, own->count);
+    for (int64_t i = 0; i < own->count; i++)
+        keys[i] = gs_hash_text(own->leads[i].id);
+    gs_balance_evidence_look_up(comm, balance, keys, NULL, own->count, records);
+    for (int64_t i = 0; i < own->count; i++)
+        sentences[i] = gs_balance_reason(pool, balance, &records[i]);
+    return sentences;
+}
+
+static void keep_largest_factors(const float *values, const double *contributions, int64_t count,
+                                 gs_factor *factors) {
+    for (int64_t f = 0; f < count; f++) {
+        gs_factor next = {(int32_t)f, values[f], (float)contributions[f]};
+        for (int i = 0; i < GS_MOST_FACTORS; i++)
+            if (fabsf(next.contribution) > fabsf(factors[i].contribution)) {
+                const gs_factor displaced = factors[i];
+                factors[i] = next;
+                next = displaced;
+            }
+    }
 }
 
 static void examine_picks(casework *work, const gs_dataset *histories, const pick *picks,
@@ -52,10 +110,11 @@ static void examine_picks(casework *work, const gs_dataset *histories, const pic
             continue;
         const float *use = histories->values + row * histories->width;
         gs_lead *lead = &own->leads[own->count];
-        *lead = (gs_lead){found->position, found->probability, found->recovery,
-                          gs_examine(&examiner, use), .known_thief = meter->label == GS_THIEF};
+        *lead = (gs_lead){found->position,          found->place,      found->probability,
+                          found->recovery,          found->background, gs_examine(&examiner, use),
+                          .flagged = found->flagged};
         if (lead->evidence.onset < 0)
-            lead->evidence.unbilled_kwh = work->usual_share * lead->evidence.billed_kwh;
+            gs_assume_usual_theft(&lead->evidence, work->usual_share);
         memcpy(lead->id, meter->id, sizeof lead->id);
         memcpy(own->histories + own->count * histories->width, use, histories->width * sizeof *use);
         work->row[own->count] = row;
@@ -99,11 +158,14 @@ static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_erro
     double *contributions = GS_NEW(pool, double, width * work->own->count);
     for (int k = 0; k < model->count; k++)
         GS_TRY(add_one_model(work, k, contributions, error));
-    const gs_reason_context context = {&work->own->population, &model->columns,
-                                       &work->scoring->judged};
     for (int64_t i = 0; i < work->own->count; i++) {
         gs_lead *lead = &work->own->leads[i];
         const float *values = work->table.values + work->row[i] * work->table.width;
+        if (lead->background.standing == GS_TOO_SPARSE)
+            continue;
+        const gs_reason_context context = {&work->own->population, &model->columns,
+                                           &work->scoring->judged, work->area_loss[i]};
+        keep_largest_factors(values, contributions + i * width, width - 1, lead->factors);
         lead->reasons =
             gs_reasons_from_model(&context, &lead->evidence, values, contributions + i * width);
         lead->from_model = lead->reasons.sentence[0][0] != 0;
@@ -123,10 +185,12 @@ static gs_status give_reasons(const casework *work, gs_error *error) {
 }
 
 gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
-                         const gs_suspects *suspects, int64_t top, gs_leads *own) {
+                         const gs_suspects *suspects, int64_t top, const gs_list *named,
+                         gs_leads *own) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
-    const pick *picks = share_picks(scratch, job->comm, suspects, top);
+    const pick *picks = share_picks(scratch, job->comm, suspects, named, &top);
+    GS_TRY(refuse_unknown_meters(job, scoring, named, picks, top));
     uint64_t *keys = GS_NEW(scratch, uint64_t, top);
     for (int64_t i = 0; i < top; i++)
         keys[i] = picks[i].key;
@@ -145,6 +209,7 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
     examine_picks(&work, &recalled.histories, picks, top);
     if (gs_total(job->comm, own->count) != top)
         return gs_refuse_changed_input(job, scoring);
+    work.area_loss = word_area_losses(scratch, job->comm, scoring->prepared.balance, own);
     return gs_job_agree(job, give_reasons(&work, &job->error));
 }
 
@@ -155,7 +220,7 @@ gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_
     char *parcels = gs_alloc(scratch, gs_min(own->count, most), size);
     int64_t count = 0;
     for (int64_t i = 0; i < own->count; i++)
-        if (own->leads[i].position < most) {
+        if (own->leads[i].place < most) {
             char *parcel = memcpy(parcels + count++ * size, &own->leads[i], sizeof(gs_lead));
             memcpy(parcel + sizeof(gs_lead), own->histories + i * steps, size - sizeof(gs_lead));
         }
@@ -165,8 +230,8 @@ gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_
     for (int64_t i = 0; i < count; i++, parcel += size) {
         gs_lead lead;
         memcpy(&lead, parcel, sizeof lead);
-        head.leads[lead.position] = lead;
-        memcpy(head.histories + lead.position * steps, parcel + sizeof lead, size - sizeof lead);
+        head.leads[lead.place] = lead;
+        memcpy(head.histories + lead.place * steps, parcel + sizeof lead, size - sizeof lead);
     }
     return head;
 }

@@ -19,8 +19,10 @@ typedef struct {
     double recovery; // NaN without a tariff
 } gs_prospect;
 
-// Of the first `top` suspects, all of which are candidates. `readings` are as for gs_rescan.
+// Of the first `top` suspects, and of the `named` meters, which must all be listed. `readings` are
+// as for gs_rescan.
 gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
-                         const gs_suspects *suspects, int64_t top, gs_leads *own);
+                         const gs_suspects *suspects, int64_t top, const gs_list *named,
+                         gs_leads *own);
 gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_t most);
 gs_prospect gs_leads_prospect(gs_comm *comm, const gs_leads *own);

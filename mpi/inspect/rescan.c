@@ -2,13 +2,21 @@
 
 #include "mpi/comm/exchange.h"
 #include "mpi/inspect/stash.h"
+#include "src/base/numeric.h"
 #include "src/evidence/evidence.h"
-#include "src/evidence/history.h"
+#include "src/features/history.h"
+#include "src/features/repair.h"
 
 #include <string.h>
 
+// Makes the one series of a meter that onsets, kWh and charts see.
 typedef struct {
-    const gs_columns *readings;
+    const gs_scoring *scoring;
+    float *repaired, *scratch;
+} historian;
+
+typedef struct {
+    historian historian;
     const uint64_t *keys;
     int64_t key_count;
     int64_t meters;
@@ -16,7 +24,7 @@ typedef struct {
 } sieve;
 
 typedef struct {
-    const gs_columns *readings;
+    historian historian;
     gs_examiner examiner;
     float *use;
     gs_pool *pool;
@@ -24,18 +32,45 @@ typedef struct {
     int64_t capacity;
 } appraiser;
 
+static historian historian_for(gs_pool *pool, const gs_scoring *scoring) {
+    const int64_t steps = scoring->readings.calendar.steps;
+    return (historian){scoring, GS_NEW(pool, float, steps), GS_NEW(pool, float, steps)};
+}
+
+static const gs_records *records_of_block(gs_pool *pool, gs_comm *comm, const gs_scoring *scoring,
+                                          const gs_block *block) {
+    if (!gs_is_as_of(scoring->model->recipe))
+        return GS_NEW(pool, gs_records, block->count);
+    return gs_records_of(pool, comm, &scoring->prepared.book,
+                         gs_keys_of(pool, block->meters, block->count), block->count);
+}
+
+static void make_history(const historian *with, const float *readings, gs_records records,
+                         const gs_columns *history, float *use) {
+    const gs_columns *period = &with->scoring->readings.calendar;
+    memcpy(with->repaired, readings, (size_t)period->steps * sizeof *readings);
+    if (period->kind != GS_NAMED_COLUMNS) {
+        gs_repair_readings(period, with->repaired, period->steps, with->scratch);
+        for (int64_t t = gs_min(gs_history_start(records, period), period->steps); t-- > 0;)
+            with->repaired[t] = NAN;
+    }
+    gs_history_of(period, with->repaired, history, use);
+}
+
 static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
-    (void)job;
+    GS_SCRATCH(scratch);
     sieve *wanted = self;
-    const int64_t steps = wanted->readings->steps;
+    const gs_scoring *scoring = wanted->historian.scoring;
+    const int64_t steps = scoring->readings.calendar.steps;
+    const gs_records *records = records_of_block(scratch, job->comm, scoring, block);
     int64_t kept = 0;
     for (int64_t i = 0; i < block->count; i++) {
         const gs_meter *meter = &block->meters[i];
         if (!gs_is_sampled(meter, wanted->meters) &&
             !gs_is_among(meter, wanted->keys, wanted->key_count))
             continue;
-        gs_history_of(wanted->readings, block->values + i * steps, &wanted->histories.data.calendar,
-                      gs_stash_add(&wanted->histories, meter));
+        make_history(&wanted->historian, block->values + i * steps, records[i],
+                     &wanted->histories.data.calendar, gs_stash_add(&wanted->histories, meter));
         memmove(block->values + kept * steps, block->values + i * steps, steps * sizeof(float));
         block->meters[kept++] = *meter;
     }
@@ -72,7 +107,7 @@ gs_status gs_rescan(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
                     gs_rescanned *recalled) {
     GS_SCRATCH(scratch);
     const gs_columns history = gs_history_calendar(&scoring->judged);
-    sieve wanted = {&scoring->readings.calendar, keys, key_count, meters,
+    sieve wanted = {historian_for(scratch, scoring), keys, key_count, meters,
                     gs_stash_create(scratch, &history)};
     const gs_source sifted = gs_source_filter(scratch, readings, keep_wanted, &wanted);
     scoring->feed = &sifted;
@@ -92,14 +127,18 @@ gs_status gs_rescan(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_so
 
 static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_SCORE);
+    GS_SCRATCH(scratch);
     appraiser *with = self;
+    const gs_scoring *scoring = with->historian.scoring;
+    const gs_records *records = records_of_block(scratch, job->comm, scoring, block);
     with->found =
         gs_reserve(with->pool, with->found, &with->capacity, block->count, sizeof *with->found);
     for (int64_t i = 0; i < block->count; i++) {
-        gs_history_of(with->readings, block->values + i * with->readings->steps,
-                      with->examiner.calendar, with->use);
+        make_history(&with->historian, block->values + i * scoring->readings.calendar.steps,
+                     records[i], with->examiner.calendar, with->use);
         const gs_evidence evidence = gs_examine(&with->examiner, with->use);
-        with->found[i] = (gs_appraisal){(float)evidence.billed_kwh, (float)evidence.unbilled_kwh};
+        with->found[i] = (gs_appraisal){(float)evidence.billed_kwh, (float)evidence.unbilled_kwh,
+                                        (float)evidence.room_kwh};
     }
     block->values = (float *)with->found;
     return GS_OK;
@@ -111,7 +150,8 @@ gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_
     gs_rescanned sample;
     GS_TRY(
         gs_rescan(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
-    appraiser with = {&scoring->readings.calendar, gs_examiner_create(scratch, &sample.population),
+    appraiser with = {historian_for(scratch, scoring),
+                      gs_examiner_create(scratch, &sample.population),
                       GS_NEW(scratch, float, sample.histories.width), scratch};
     gs_source figures = gs_source_filter(scratch, &scoring->readings, appraise_block, &with);
     figures.width = sizeof(gs_appraisal) / sizeof(float);

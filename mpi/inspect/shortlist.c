@@ -2,7 +2,7 @@
 
 #include "mpi/comm/exchange.h"
 #include "mpi/inspect/stash.h"
-#include "src/evidence/summary.h"
+#include "src/features/selection.h"
 
 #include <string.h>
 
@@ -14,7 +14,8 @@ struct gs_shortlist {
     gs_stash block; // the latest readings as they came, since cleaning changes them in place
     gs_stash kept;
     int64_t top, rows_seen;
-    bool skip_known, gave_up;
+    gs_eligibility rule;
+    bool gave_up;
     // This rank's highest probabilities. At least `top` of them reach the bar.
     float *best, bar;
     int64_t best_count;
@@ -38,7 +39,8 @@ static gs_status copy_block(gs_job *job, void *self, gs_block *block) {
 }
 
 static bool may_reach_top(gs_shortlist *list, const gs_meter *meter, float probability) {
-    if (!list->top || !(probability >= list->bar) || (list->skip_known && meter->label == GS_THIEF))
+    if (!list->top || !(probability >= list->bar) ||
+        gs_standing_of(list->rule, meter, probability) != GS_CANDIDATE)
         return false;
     list->best[list->best_count++] = probability;
     if (list->best_count == 2 * list->top + 1) {
@@ -77,7 +79,7 @@ static gs_status keep_likely(gs_job *job, void *self, gs_block *block) {
 }
 
 gs_shortlist *gs_shortlist_begin(gs_pool *pool, gs_scoring *scoring, gs_source *verdicts,
-                                 int64_t top, bool skip_known) {
+                                 int64_t top, gs_eligibility rule) {
     gs_shortlist *list = GS_NEW(pool, gs_shortlist, 1);
     const gs_columns *calendar = &scoring->readings.calendar;
     *list = (gs_shortlist){scoring,
@@ -85,7 +87,7 @@ gs_shortlist *gs_shortlist_begin(gs_pool *pool, gs_scoring *scoring, gs_source *
                            gs_stash_create(gs_pool_create(pool), calendar),
                            gs_stash_create(gs_pool_create(pool), calendar),
                            top,
-                           .skip_known = skip_known,
+                           .rule = rule,
                            .best = GS_NEW(pool, float, 2 * top + 1)};
     scoring->feed = &list->feed;
     *verdicts = gs_source_filter(pool, verdicts, keep_likely, list);

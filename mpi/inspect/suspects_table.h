@@ -5,4 +5,5 @@
 #include "src/base/result_table.h"
 
 // Collective. The inspection has had both its steps, and must outlive the table.
-gs_result_table gs_suspects_table(gs_pool *pool, gs_comm *comm, const gs_inspection *inspection);
+gs_status gs_suspects_table(gs_job *job, gs_pool *pool, const gs_inspection *inspection,
+                            gs_result_table *table);

@@ -22,7 +22,15 @@ static gs_status pause_learner(gs_job *job, const gs_learner *learner) {
         return gs_job_cancel(job);
     if (learner && learner->save)
         learner->save(job, learner->self);
-    GS_TRY(job->checkpointer.write(job, job->checkpointer.self));
+    const gs_status saved = job->checkpointer.write(job, job->checkpointer.self);
+    if (due != SAVE)
+        GS_TRY(saved);
+    // The work so far is still in memory, and the model may have room elsewhere.
+    if (saved != GS_OK) {
+        GS_SCRATCH(scratch);
+        gs_warn(job, gs_format(scratch, "%s. Training goes on without this checkpoint.",
+                               job->error.message));
+    }
     job->checkpointer.last_written = gs_now();
     if (due == SAVE)
         return GS_OK;

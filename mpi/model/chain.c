@@ -26,10 +26,14 @@ static gs_status pass_through(gs_job *job, gs_pool *pool, const gs_stage *stage,
     GS_TRY(gs_job_agree(job, stage->open(pool, model, from->columns, mapper, &job->error)));
     const gs_rows all = gs_all_rows(pool, from);
     gs_table *to = gs_copy(pool, map_rows(pool, mapper, &all).table, 1, sizeof *to);
+    if (stage->map_training_rows)
+        stage->map_training_rows(job, training, (float *)to->values);
     to->group = from->group;
     to->target = from->target;
-    training->train.table = training->validation.table = training->unlabelled.table = to;
-    training->upstream = model;
+    training->train.table = training->validation.table = training->unlabelled.table =
+        training->practice.table = to;
+    if (!stage->map_training_rows)
+        training->upstream = model;
     return GS_OK;
 }
 

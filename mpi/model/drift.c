@@ -4,14 +4,14 @@
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
 #include "src/base/text_buffer.h"
-#include "src/evidence/summary.h"
+#include "src/features/selection.h"
 #include "src/page/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { EDGES = 10, RECORDED_METERS = 20000, ROWS_AT_ONCE = 64, STRIP = 16 };
+enum { EDGES = 10, RECORDED_METERS = 20000, FEWEST_METERS = 100, ROWS_AT_ONCE = 64, STRIP = 16 };
 static const char GROUP[] = "distribution";
 
 // A feature has shifted when its population stability index passes the customary 0.25, and what
@@ -68,12 +68,15 @@ static void sum_tally(gs_comm *comm, tally *counts) {
 
 void gs_drift_record(gs_comm *comm, const gs_split *split, gs_state *model) {
     // Rows from the days of inspections always differ from those of one latest day.
-    if (gs_state_find(split->set->recipe, "dated"))
+    const gs_training_set *set = split->set;
+    if (gs_state_find(set->recipe, "dated") ||
+        (gs_is_as_of(set->recipe) && gs_total(comm, set->unlabelled.count) < FEWEST_METERS))
         return;
     GS_SCRATCH(scratch);
     const double share = fmin(1, RECORDED_METERS / (double)gs_total(comm, split->rows.count));
-    gs_rows rows, rest;
-    gs_strata_cut(scratch, &split->rows, &split->strata, share, &rows, &rest);
+    gs_rows rows = set->unlabelled, rest;
+    if (!gs_is_as_of(set->recipe))
+        gs_strata_cut(scratch, &split->rows, &split->strata, share, &rows, &rest);
     const gs_bins bins = gs_agree_bins(scratch, comm, &rows, EDGES, 0);
     gs_state *group = gs_state_group(model, GROUP);
     float *edges = gs_state_put(group, "edges", GS_F32, EDGES, bins.features, NULL)->data;

@@ -2,6 +2,7 @@
 
 #include "mpi/model/drift.h"
 #include "mpi/model/model.h"
+#include "mpi/store/file_identity.h"
 
 gs_status gs_fit_model(gs_job *job, gs_pool *pool, const gs_setup *setup,
                        const gs_training_set *set, gs_state *model, gs_fit *fit) {
@@ -14,9 +15,22 @@ gs_status gs_fit_model(gs_job *job, gs_pool *pool, const gs_setup *setup,
     if (!fit->trial.calibrated)
         gs_say(job, "no validation meters: probabilities are the classifier's own, and the "
                     "threshold is 0.5");
-    fit->checksum = gs_model_complete(setup, &fit->split, &fit->trial, model);
+    GS_TRY(gs_trust_settle(job, setup, &fit->split, &fit->trial, model, &fit->trust));
+    
+    fit->checksum = gs_model_complete(job->comm, setup, &fit->split, &fit->trial, model);
     gs_drift_record(job->comm, &fit->split, model);
     gs_gap_finding_save(&fit->gaps, model);
+    return GS_OK;
+}
+
+gs_status gs_training_resume_as_begun(gs_job *job, gs_options *options) {
+    GS_SCRATCH(scratch);
+    gs_file_identity file = {0};
+    const char *path = options->long_run.checkpoint;
+    GS_TRY(gs_job_agree(job, path && job->comm->rank == 0
+                                 ? gs_identify_file(scratch, path, &file, &job->error)
+                                 : GS_OK));
+    options->method.dealt_folds = gs_any(job->comm, file.version == 1);
     return GS_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "mpi/model/gap_check.h"
 
 #include "mpi/comm/exchange.h"
+#include "mpi/model/probe.h"
 #include "mpi/stats/ranking.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
@@ -10,8 +11,7 @@
 #include <stdlib.h>
 
 enum { PARTS = 12, MISSING = PARTS, GAPS, LEADING, TRAILING, FEATURES };
-enum { MOST_OF_A_CLASS = 6000, FEWEST_OF_A_CLASS = 5, TESTED_ONE_IN = 3 };
-static const double LEAKING_AUC = 0.6, STANDARD_ERRORS = 3;
+enum { MOST_OF_A_CLASS = 6000 };
 static const char GROUP[] = "gap_check";
 
 // Counts of steps: missing in each part of the period, and so on. A meter without gaps has none.
@@ -86,17 +86,14 @@ static void move_to_owners(gs_pool *pool, gs_comm *comm, gs_gap_watch *watch) {
     qsort(owned, (size_t)watch->count, sizeof *owned, gs_rising_u64);
 }
 
-// The gaps of a bounded sample of the split's meters, for training or for the test.
-static gs_rows gap_rows(gs_pool *pool, const gs_gap_watch *watch, const gs_split *split,
-                        bool tested) {
+// The gaps of a bounded sample of the split's meters.
+static gs_table gap_table(gs_pool *pool, const gs_gap_watch *watch, const gs_split *split) {
     static const gs_columns columns = {GS_STEP_SECONDS, FEATURES, 0, GS_DAY};
     const gs_table *all = split->rows.table;
     int64_t *chosen = GS_NEW(pool, int64_t, split->rows.count), count = 0;
-    for (int64_t i = 0; i < split->rows.count; i++) {
-        const int64_t position = split->strata.position[i];
-        if (position < MOST_OF_A_CLASS && (position % TESTED_ONE_IN == 0) == tested)
+    for (int64_t i = 0; i < split->rows.count; i++)
+        if (split->strata.position[i] < MOST_OF_A_CLASS)
             chosen[count++] = split->rows.index[i];
-    }
     float *values = GS_NEW(pool, float, FEATURES *count), *target = GS_NEW(pool, float, count);
     uint64_t *key = GS_NEW(pool, uint64_t, count);
     for (int64_t i = 0; i < count; i++) {
@@ -107,57 +104,21 @@ static gs_rows gap_rows(gs_pool *pool, const gs_gap_watch *watch, const gs_split
         for (int f = 0; record && f < FEATURES; f++)
             values[i * FEATURES + f] = record->features[f];
     }
-    const gs_table table = {count, FEATURES, values, &columns, key, key, target};
-    return gs_all_rows(pool, gs_copy(pool, &table, 1, sizeof table));
-}
-
-// Of the AUC of scores that mean nothing. Infinite where a class is too small to learn or test.
-static double chance_error(gs_comm *comm, const gs_rows *rows) {
-    int64_t classes[2] = {0};
-    for (int64_t i = 0; i < rows->count; i++)
-        classes[gs_is_thief(rows, i)]++;
-    gs_sum_i64(comm, classes, 2);
-    if (gs_min(classes[0], classes[1]) < FEWEST_OF_A_CLASS)
-        return INFINITY;
-    return sqrt((1 / (double)classes[0] + 1 / (double)classes[1]) / 12);
-}
-
-static gs_status train_and_test(gs_job *job, const gs_rows *train, const gs_rows *test,
-                                double *auc) {
-    GS_SCRATCH(scratch);
-    gs_options options = gs_default_options();
-    options.tree.trees = 30;
-    options.tree.leaves = 8;
-    options.tree.learning_rate = 0.2;
-    const gs_rows none = gs_rows_slice(train, 0, 0);
-    const gs_training training = {gs_stage_options_of(&options), .train = *train,
-                                  .validation = none, .unlabelled = none};
-    gs_state *model = gs_state_create(scratch);
-    gs_mapper mapper;
-    GS_TRY(gs_gbdt_stage.fit(job, &training, model));
-    GS_TRY(gs_gbdt_stage.open(scratch, model, train->table->columns, &mapper, &job->error));
-    float *scores = GS_NEW(scratch, float, test->count);
-    mapper.apply(mapper.self, test, scores);
-    *auc = gs_auc(job->comm, scores, test->table->target, test->count);
-    return GS_OK;
+    return (gs_table){count, FEATURES, values, &columns, key, key, target};
 }
 
 gs_status gs_gap_check(gs_job *job, const gs_split *split, gs_gap_finding *finding) {
     gs_gap_watch *watch = split->set->gaps;
     GS_SCRATCH(scratch);
     *finding = (gs_gap_finding){NAN, false};
-    if (!gs_any(job->comm, watch->count > 0))
+    // What a meter read after its inspection is no part of its example, so it cannot leak.
+    if (gs_is_as_of(split->set->recipe) || !gs_any(job->comm, watch->count > 0))
         return GS_OK;
     move_to_owners(watch->pool, job->comm, watch);
-    const gs_rows train = gap_rows(scratch, watch, split, false);
-    const gs_rows test = gap_rows(scratch, watch, split, true);
-    const double error = chance_error(job->comm, &test);
-    if (isinf(error + chance_error(job->comm, &train)))
-        return GS_OK;
-    gs_job silent = gs_job_begin(job->comm);
-    if (train_and_test(&silent, &train, &test, &finding->auc) != GS_OK)
-        return GS_FAIL(&job->error, "the check on gaps failed: %s", silent.error.message);
-    finding->leaks = finding->auc >= fmax(LEAKING_AUC, 0.5 + STANDARD_ERRORS * error);
+    const gs_table table = gap_table(scratch, watch, split);
+    gs_probe probe;
+    GS_TRY(gs_probe_run(job, &table, &probe));
+    *finding = (gs_gap_finding){probe.auc, probe.separates || probe.finds_group};
     return GS_OK;
 }
 
@@ -183,8 +144,8 @@ const char *gs_gap_warning(gs_pool *pool, const gs_gap_finding *finding) {
     if (!finding->leaks)
         return NULL;
     return gs_format(pool,
-                     "In the training data, the pattern of gaps alone predicts the label (AUC "
+                     "In the training data, the pattern of gaps alone predicts the label%s (AUC "
                      "%.2f). If the gaps come from how thieves were caught or exported, the label "
                      "has leaked, and the model will do worse in the field than its figures say.",
-                     finding->auc);
+                     finding->auc < 0.6 ? " of a small group of meters" : "", finding->auc);
 }

@@ -6,32 +6,6 @@
 
 enum { GROUPS_A_BUCKET = 4 };
 
-void gs_known_meters_save(const gs_split *split, gs_state *group) {
-    GS_SCRATCH(scratch);
-    const gs_table *table = split->rows.table;
-    uint8_t *model_of_row = GS_NEW(scratch, uint8_t, table->count);
-    memset(model_of_row, GS_SEEN_BY_ALL, (size_t)table->count);
-    for (int k = 0; k < split->models; k++) {
-        GS_SCRATCH(selections);
-        gs_rows test, rest;
-        gs_split_test_rows(selections, split, k, &test, &rest);
-        for (int64_t i = 0; i < test.count; i++)
-            model_of_row[test.index[i]] = (uint8_t)k;
-    }
-    uint64_t *hashes = GS_NEW(scratch, uint64_t, split->rows.count);
-    uint8_t *models = GS_NEW(scratch, uint8_t, split->rows.count);
-    int64_t count = 0;
-    for (int64_t i = 0; i < split->rows.count; i++) {
-        const int64_t row = split->rows.index[i];
-        if (count == 0 || hashes[count - 1] != table->group[row]) {
-            hashes[count] = table->group[row];
-            models[count++] = model_of_row[row];
-        }
-    }
-    gs_state_put(group, "hash", GS_U64, count, 1, hashes)->sharded = true;
-    gs_state_put(group, "unseen_by", GS_U8, count, 1, models)->sharded = true;
-}
-
 static gs_status find_arrays(const gs_state *group, int models, const gs_state **hashes,
                              const gs_state **unseen_by, gs_error *error) {
     GS_TRY(gs_state_get(group, "hash", GS_U64, GS_ANY, 1, hashes, error));
@@ -80,5 +54,5 @@ int gs_known_meters_find(const gs_known_meters *known, uint64_t group) {
     int64_t at = start[0];
     for (int64_t i = start[0]; i < start[1]; i++)
         at += known->group[i] < group;
-    return at < start[1] && known->group[at] == group ? known->model[at] : GS_NEW_METER;
+    return at < start[1] && known->group[at] == group ? known->model[at] : GS_UNKNOWN_METER;
 }

@@ -1,11 +1,9 @@
-// The meters that a model was trained on, by the hash of their ID (or of their household's).
-// Users score the very population that they trained on, where the thieves they seek are labelled
-// honest. So each known meter is scored by the one model that did not see it.
+// Models of format version 1 list the meters that they were trained on, by the hash of their ID,
+// each with the fold that did not see it. This reads that list, so that they score as they did.
 #pragma once
 
-#include "mpi/model/split.h"
-
-enum { GS_SEEN_BY_ALL = 254, GS_NEW_METER = 255 };
+#include "mpi/job/job.h"
+#include "mpi/model/fold_rule.h"
 
 // This rank's part: the groups that it owns, in order.
 typedef struct {
@@ -16,8 +14,6 @@ typedef struct {
     int64_t ranks, buckets, *bucket_start;
 } gs_known_meters;
 
-// Not collective. Writes this rank's part of two sharded arrays.
-void gs_known_meters_save(const gs_split *split, gs_state *group);
 // Collective.
 gs_status gs_known_meters_load(gs_job *job, gs_pool *pool, const gs_state *group, int models,
                                gs_known_meters *known);

@@ -58,8 +58,8 @@ static void add_stage(gs_method *method, const char *slot, const gs_stage *stage
     method->stages[method->stage_count++] = stage;
 }
 
-gs_status gs_method_find(const char *name, const gs_options *options, gs_method *method,
-                         gs_error *error) {
+gs_status gs_method_find(const char *name, const gs_options *options, bool customers,
+                         gs_method *method, gs_error *error) {
     GS_SCRATCH(scratch);
     if (!find_parts(name, method))
         return GS_FAIL_USAGE(error, "'%s' is not a method; name %s", name,
@@ -67,6 +67,8 @@ gs_status gs_method_find(const char *name, const gs_options *options, gs_method 
     const gs_stage *learned = method->features.stage;
     const unsigned traits = (learned ? learned->traits : 0) | method->classifier->traits;
     method->stops_early = traits & GS_STOPS_EARLY;
+    if (customers && !gs_keeps_steps(method->features.extraction))
+        add_stage(method, "categories", &gs_categories_stage);
     if (options->network.scaling != GS_UNSET && !(traits & GS_SCALES))
         add_stage(method, "scaling", &gs_scale_stage);
     if (learned)

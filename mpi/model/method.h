@@ -4,7 +4,7 @@
 #include "mpi/prepare/prepare.h"
 #include "mpi/train/stage.h"
 
-enum { GS_MOST_STAGES = 3 };
+enum { GS_MOST_STAGES = 4 };
 
 typedef struct {
     const char *name;
@@ -26,7 +26,7 @@ const char *gs_method_names(gs_pool *pool);
 
 // Words all that --method takes.
 const char *gs_method_choices(gs_pool *pool);
-// `name` is FEATURES+CLASSIFIER.
-gs_status gs_method_find(const char *name, const gs_options *options, gs_method *method,
-                         gs_error *error);
+// `name` is FEATURES+CLASSIFIER. `customers` says whether it has a table of them.
+gs_status gs_method_find(const char *name, const gs_options *options, bool customers,
+                         gs_method *method, gs_error *error);
 const char *gs_method_name(gs_pool *pool, const gs_method *method);

@@ -66,7 +66,8 @@ gs_status gs_setup_resolve(gs_pool *pool, const gs_options *base, const char *na
     for (int64_t i = 0; i < all.count; i++)
         GS_TRY(set_option(options, all.items[i].name, all.items[i].value, error));
     options->method.name = name;
-    GS_TRY(gs_method_find(preset ? preset->method : name, options, &setup->method, error));
+    GS_TRY(gs_method_find(preset ? preset->method : name, options, options->grid.customers,
+                          &setup->method, error));
     // Without trees, --learning-rate can only mean the network's.
     if (gs_stage_reads(setup->method.classifier, "network-rate"))
         options->network.rate = gs_real_or(options->network.rate, options->tree.learning_rate);
@@ -126,4 +127,14 @@ void gs_warn_of_unused_options(const gs_job *job, const gs_setup *const *setups,
                                                    : setups[s]->options.method.name);
             gs_settings_add(&seen, option, NULL);
         }
+}
+
+gs_status gs_setup_of_entry(gs_pool *pool, const gs_options *base, const char *entry,
+                            const char *beneath, const gs_settings *typed, gs_setup *setup,
+                            gs_error *error) {
+    char *settings = gs_format(pool, "%s", entry);
+    const char *name = strsep(&settings, ":");
+    for (char *colon; settings && (colon = strchr(settings, ':'));)
+        *colon = ' ';
+    return gs_setup_resolve(pool, base, name, beneath, typed, settings, setup, error);
 }

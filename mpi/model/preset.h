@@ -29,6 +29,11 @@ gs_status gs_setup_resolve(gs_pool *pool, const gs_options *base, const char *na
                            const char *beneath, const gs_settings *typed, const char *above,
                            gs_setup *setup, gs_error *error);
 
+// The same for an entry of --methods: METHOD[:option=value...].
+gs_status gs_setup_of_entry(gs_pool *pool, const gs_options *base, const char *entry,
+                            const char *beneath, const gs_settings *typed, gs_setup *setup,
+                            gs_error *error);
+
 // Whether a model option has any say in what the setup learns.
 bool gs_setup_uses(const gs_setup *setup, const char *option);
 // Warns of each option that the user gave and that none of the setups uses.

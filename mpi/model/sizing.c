@@ -94,9 +94,11 @@ static gs_status open_plain_rows(gs_job *job, gs_pool *pool, const gs_setup *set
     gs_options *plain = gs_copy(pool, &setup->options, 1, sizeof *plain);
     gs_options_reset(plain, GS_GRID_OPTIONS | GS_INPUT_OPTIONS);
     plain->clean.max_step_missing = 1;
-    gs_state *recipe = gs_state_create(pool);
-    GS_TRY(gs_prepare_fit(job, plain, extraction, readings, recipe));
-    return gs_prepare_open(job, pool, plain, extraction, recipe, readings, rows);
+    gs_prepared *prepared = GS_NEW(pool, gs_prepared, 1);
+    GS_TRY(gs_prepare_training(job, pool, plain, extraction, GS_NO_PRACTICE, readings,
+                               gs_state_create(pool), prepared));
+    *rows = prepared->rows;
+    return GS_OK;
 }
 
 gs_status gs_size_training(gs_job *job, gs_pool *pool, const gs_setup *setup,

@@ -15,6 +15,9 @@ gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
         set, *rows,
         gs_strata_shuffle(pool, job->comm, rows, gs_stream(options->common.seed, "split", 0)),
         folded ? (int)options->method.folds : 1, folded ? 0 : options->method.holdout};
+    split->dealt = options->method.dealt_folds;
+    split->rule = gs_fold_rule_choose(job->comm, rows, split->strata.thief, options->common.seed,
+                                      split->models, split->holdout);
     const int64_t rarest = gs_strata_rarest(&split->strata);
     const int needed = folded ? split->models : split->holdout > 0 ? 2 : 1;
     if (rarest >= needed)
@@ -26,9 +29,23 @@ gs_status gs_split_plan(gs_job *job, gs_pool *pool, const gs_options *options,
                    rarest ? "use fewer --folds, or --holdout 0" : "see --min-readings");
 }
 
+void gs_split_rows(gs_pool *pool, const gs_split *split, const gs_rows *rows, int number,
+                   gs_rows *test, gs_rows *rest) {
+    int64_t *index[] = {GS_NEW(pool, int64_t, rows->count), GS_NEW(pool, int64_t, rows->count)},
+            counts[2] = {0};
+    for (int64_t i = 0; i < rows->count; i++) {
+        const bool tested = gs_fold_of(&split->rule, gs_row_group(rows, i)) == number;
+        index[tested][counts[tested]++] = rows->index[i];
+    }
+    *test = (gs_rows){rows->table, index[1], counts[1]};
+    *rest = (gs_rows){rows->table, index[0], counts[0]};
+}
+
 void gs_split_test_rows(gs_pool *pool, const gs_split *split, int number, gs_rows *test,
                         gs_rows *rest) {
-    if (split->models > 1)
+    if (!split->dealt)
+        gs_split_rows(pool, split, &split->rows, number, test, rest);
+    else if (split->models > 1)
         gs_strata_fold(pool, &split->rows, &split->strata, number, split->models, test, rest);
     else
         gs_strata_cut(pool, &split->rows, &split->strata, split->holdout, test, rest);
@@ -40,13 +57,6 @@ gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *set, const gs_
         if (!set->data.meters[rows->index[i]].left_out)
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
-}
-
-static void count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2]) {
-    counts[0] = counts[1] = 0;
-    for (int64_t i = 0; i < rows->count; i++)
-        counts[gs_is_thief(rows, i)]++;
-    gs_sum_i64(comm, counts, 2);
 }
 
 // Every thief appears the whole part of `repeats` times, and by its keyed draw once more.
@@ -78,6 +88,8 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
     gs_rows rest, unused;
     gs_split_test_rows(pool, split, number, &fold->test, &rest);
     fold->train = gs_without_left_out(scratch, split->set, &rest);
+    gs_split_rows(scratch, split, &split->set->practice, number, &unused, &rest);
+    fold->practice = gs_without_left_out(pool, split->set, &rest);
     if (method->train_share < 1) {
         const gs_strata strata =
             gs_strata_shuffle(scratch, job->comm, &fold->train, gs_stream(seed, "train share", 0));
@@ -88,7 +100,7 @@ gs_status gs_split_fold(gs_job *job, gs_pool *pool, const gs_setup *setup, const
     take_validation(job, pool, validates ? method->validation : 0,
                     gs_stream(seed, "validation", number), fold);
     int64_t classes[2];
-    count_classes(job->comm, &fold->train, classes);
+    gs_count_classes(job->comm, &fold->train, classes);
     if (!classes[0] || !classes[1])
         return GS_FAIL(&job->error,
                        "%s: only one class is left to train on: the split and the cleaning leave "

@@ -5,6 +5,13 @@
 #include "mpi/data/dataset.h"
 #include "mpi/model/preset.h"
 
+typedef enum {
+    GS_FROM_LABELS,
+    GS_FROM_INSPECTIONS,
+    GS_FROM_THIEVES,  // with meters that were never inspected standing in for the honest
+    GS_FROM_PRACTICE, // from injected theft alone
+} gs_learned_from;
+
 typedef struct gs_gap_watch gs_gap_watch;
 
 typedef struct {
@@ -14,11 +21,15 @@ typedef struct {
     gs_state *recipe; // how the rows were prepared
     gs_dataset data;
     gs_table table;
-    gs_rows labelled, unlabelled; // of the meters with enough readings
-    double seconds;               // that it took to read and prepare
+    gs_learned_from learned_from;
+    // Of the rows with enough readings. The first are whatever is learned from. The last two are
+    // empty unless the rows are as of a day.
+    gs_rows labelled, unlabelled, controls, practice;
+    double seconds; // that it took to read and prepare
 } gs_training_set;
 
-// Collective. Refuses input that lacks either class. `readings` must outlive the set.
+// Collective. Where the labels lack a class, it turns to injected theft. `readings` must outlive
+// the set.
 gs_status gs_training_set_load(gs_job *job, gs_pool *pool, const gs_setup *setup,
                                const gs_source *readings, gs_training_set **loaded);
 

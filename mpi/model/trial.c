@@ -15,8 +15,8 @@ typedef struct {
     gs_calibration *calibrations;
 } trial_work;
 
-static gs_status score_rows(gs_job *job, const gs_chain *chain, const gs_rows *rows,
-                            gs_scored *scored) {
+static gs_status score_rows(gs_job *job, const gs_training_set *set, const gs_chain *chain,
+                            const gs_rows *rows, gs_scored *scored) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
     float *log_odds = GS_NEW(scratch, float, rows->count);
@@ -24,7 +24,7 @@ static gs_status score_rows(gs_job *job, const gs_chain *chain, const gs_rows *r
     bool finite = true;
     for (int64_t i = 0; i < rows->count; i++) {
         scored[i] = (gs_scored){log_odds[i], gs_row_key(rows, i), gs_row_group(rows, i),
-                                gs_is_thief(rows, i), false};
+                                gs_is_thief(rows, i), set->data.meters[rows->index[i]].cause};
         finite &= isfinite(log_odds[i]) != 0;
     }
     if (gs_any(job->comm, !finite))
@@ -57,11 +57,11 @@ static gs_status calibrate_alone(gs_job *job, trial_work *work, const gs_chain *
                                  const gs_fold *fold) {
     GS_SCRATCH(scratch);
     gs_scored *scored = GS_NEW(scratch, gs_scored, fold->validation.count);
-    GS_TRY(score_rows(job, chain, &fold->validation, scored));
+    GS_TRY(score_rows(job, work->split->set, chain, &fold->validation, scored));
     work->trial->calibrated = gs_any(job->comm, fold->validation.count > 0);
     work->calibrations[0] = work->trial->calibrated
                                 ? gs_calibration_fit(job->comm, scored, fold->validation.count)
-                                : (gs_calibration){1, -log(fold->thief_repeats), 0.5};
+                                : gs_calibration_as_is(1 / fold->thief_repeats);
     return GS_OK;
 }
 
@@ -77,7 +77,9 @@ static gs_status train_model(gs_job *job, trial_work *work, int number) {
         .train = fold.train,
         .validation =
             gs_rows_slice(&fold.stopping, 0, setup->method.stops_early ? fold.stopping.count : 0),
-        .unlabelled = set->unlabelled};
+        .unlabelled = set->unlabelled,
+        .practice = fold.practice,
+        .practice_only = set->learned_from == GS_FROM_PRACTICE};
     GS_TRY(fit_chain(job, work, &training, number));
     const gs_state *model = gs_state_item(work->folds, number);
     gs_chain chain;
@@ -87,7 +89,7 @@ static gs_status train_model(gs_job *job, trial_work *work, int number) {
     const int64_t first = trial->first[number];
     trial->first[number + 1] = first + fold.test.count;
     memcpy(trial->row + first, fold.test.index, (size_t)fold.test.count * sizeof *trial->row);
-    GS_TRY(score_rows(job, &chain, &fold.test, trial->scored + first));
+    GS_TRY(score_rows(job, set, &chain, &fold.test, trial->scored + first));
     return trial->models == 1 ? calibrate_alone(job, work, &chain, &fold) : GS_OK;
 }
 
@@ -103,15 +105,30 @@ static void calibrate_on_other_folds(gs_comm *comm, trial_work *work, int number
     work->calibrations[number] = gs_calibration_fit(comm, others, count);
 }
 
+static void calibrate_scores(trial_work *work, int number) {
+    gs_trial *trial = work->trial;
+    for (int64_t i = trial->first[number]; i < trial->first[number + 1]; i++)
+        trial->scored[i].score = gs_calibrate(&work->calibrations[number], trial->scored[i].score,
+                                              trial->scored[i].cause);
+}
+
+// Scores that mean nothing reach this AUC about once in forty trials.
+static bool is_like_chance(gs_comm *comm, const gs_trial *trial) {
+    GS_SCRATCH(scratch);
+    const gs_roc_curve roc =
+        gs_roc_build(scratch, comm, trial->scored, trial->first[trial->models]);
+    return gs_roc_auc(comm, &roc) < 0.5 + 2 * gs_chance_error(roc.thieves, roc.honest);
+}
+
 static void finish_model(gs_comm *comm, trial_work *work, int number) {
     gs_trial *trial = work->trial;
-    const gs_calibration *calibration = &work->calibrations[number];
+    gs_calibration *calibration = &work->calibrations[number];
+    if (trial->is_chance)
+        calibration->threshold = GS_FLAGS_NO_ONE;
     gs_scored *scored = trial->scored + trial->first[number];
     const int64_t count = trial->first[number + 1] - trial->first[number];
-    for (int64_t i = 0; i < count; i++) {
-        scored[i].score = gs_calibrate(calibration, scored[i].score);
+    for (int64_t i = 0; i < count; i++)
         scored[i].flagged = scored[i].score >= calibration->threshold;
-    }
     trial->metrics[number] = gs_measure(comm, scored, count);
     gs_state *model = gs_state_item(work->folds, number);
     gs_chain_seal(model);
@@ -177,7 +194,11 @@ gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const 
     for (int k = 0; models > 1 && k < models; k++)
         calibrate_on_other_folds(job->comm, &work, k);
     for (int k = 0; k < models; k++)
+        calibrate_scores(&work, k);
+    trial->is_chance = is_like_chance(job->comm, trial);
+    for (int k = 0; k < models; k++)
         finish_model(job->comm, &work, k);
-    trial->mean = gs_metrics_mean(trial->metrics, models);
+    trial->overall =
+        models > 1 ? gs_measure(job->comm, trial->scored, trial->first[models]) : trial->metrics[0];
     return GS_OK;
 }

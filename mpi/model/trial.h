@@ -7,9 +7,11 @@
 
 typedef struct {
     int models;
-    bool tested;     // false with --holdout 0
-    bool calibrated; // false if no meter was left to calibrate on
-    gs_metrics mean, *metrics;
+    bool tested;         // false with --holdout 0
+    bool calibrated;     // false if no meter was left to calibrate on
+    bool is_chance;      // it cannot be told from chance, so it flags no one
+    gs_metrics overall;  // of all test meters in one list, as users get it
+    gs_metrics *metrics; // of each model
     // This rank's test meters with their probabilities: those of model k start at first[k].
     gs_scored *scored;
     int64_t *row; // of each in the set

@@ -89,6 +89,10 @@ static gs_status check_period(gs_job *job, const gs_columns *learned, const gs_s
     return GS_OK;
 }
 
+gs_status gs_check_step(gs_job *job, const gs_columns *learned, const gs_source *source) {
+    return check_period(job, learned, source, 1);
+}
+
 // `steps` steps from step `first`. Where the source ends, the nearest cycle within it stands in.
 static gs_source take_steps(gs_pool *pool, const gs_source *source, int64_t first, int64_t steps,
                             int64_t cycle) {

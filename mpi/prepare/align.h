@@ -8,6 +8,8 @@
 gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_columns *wanted,
                          const gs_source *source, gs_source *aligned);
 
+// Refuses readings with another step than `learned` has.
+gs_status gs_check_step(gs_job *job, const gs_columns *learned, const gs_source *source);
 // For features that suit any period: the latest readings, and no more steps than `learned` has.
 gs_status gs_align_length(gs_job *job, gs_pool *pool, const gs_columns *learned,
                           const gs_source *source, gs_source *aligned);

@@ -3,159 +3,31 @@
 #include "mpi/grid/meter_tables.h"
 #include "mpi/input/resample.h"
 #include "mpi/prepare/align.h"
-#include "mpi/prepare/feature_rows.h"
+#include "mpi/prepare/balance_columns.h"
+#include "mpi/prepare/customer_columns.h"
+#include "mpi/prepare/example_rows.h"
+#include "mpi/prepare/period_rows.h"
 #include "mpi/prepare/used_steps.h"
-#include "src/base/table.h"
-#include "src/features/statistics.h"
+#include "src/base/numeric.h"
+#include "src/features/extractor.h"
+#include "src/features/history.h"
+#include "src/readings/steps.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+// Types of event give features if they are this common, and there are not too many of them.
+enum { FEWEST_EVENTS = 5, MOST_LEARNED_TYPES = 12 };
+
+// What fitting a recipe and opening one share.
 typedef struct {
     gs_pool *pool;
-    gs_cleaner cleaner;
-    int64_t width, capacity;
-    float *rows; // where gap bits make the rows wider than the readings
-} cleaning;
-
-static bool keeps_steps(gs_extraction extraction) {
-    return extraction == GS_RAW || extraction == GS_RAW_AND_GAPS;
-}
-
-static bool suits_any_length(gs_extraction extraction) {
-    return extraction == GS_PROFILE || extraction == GS_INDICATORS;
-}
-
-static gs_feature_plan plan_features(gs_pool *pool, const gs_options *options,
-                                     gs_extraction extraction, const gs_state *recipe,
-                                     const gs_columns *learned, const gs_columns *period) {
-    gs_feature_plan plan = {.supply = gs_state_find(recipe, "needs_supply"),
-                            .alarms = gs_state_find(recipe, "needs_alarms"),
-                            .dated = gs_state_find(recipe, "dated")};
-    plan.indicators = extraction == GS_INDICATORS || plan.supply || plan.alarms;
-    if (extraction == GS_PROFILE)
-        plan.extractor = gs_profile_extractor(pool, period, learned->steps);
-    if (extraction == GS_STATS)
-        plan.extractor = gs_statistics_extractor(pool, period, options->clean.statistics);
-    return plan;
-}
-
-static gs_status note_side_tables(gs_job *job, const gs_options *options, gs_extraction extraction,
-                                  gs_state *recipe) {
-    const gs_grid_options *grid = &options->grid;
-    if (grid->supply)
-        gs_state_put_int(recipe, "needs_supply", 1);
-    if (grid->alarms)
-        gs_state_put_int(recipe, "needs_alarms", 1);
-    if (!grid->supply && (extraction == GS_INDICATORS || grid->areas))
-        gs_say(job, "there is no line-loss indicator without --supply");
-    if (extraction != GS_INDICATORS)
-        return GS_OK;
-    if (!grid->alarms)
-        gs_say(job, "there is no alarm indicator without --alarms");
-    bool dated;
-    GS_TRY(gs_labels_are_dated(job, options, &dated));
-    if (dated)
-        gs_state_put_int(recipe, "dated", 1);
-    return GS_OK;
-}
-
-gs_status gs_prepare_fit(gs_job *job, const gs_options *options, gs_extraction extraction,
-                         const gs_source *readings, gs_state *recipe) {
-    GS_TIMED(job, GS_PHASE_FEATURES);
-    GS_SCRATCH(scratch);
-    const gs_columns *period = &readings->calendar;
-    gs_columns_save(period, gs_state_group(recipe, "calendar"));
-    if (period->kind == GS_NAMED_COLUMNS)
-        return GS_OK;
-    GS_TRY(gs_used_steps_fit(job, options, readings, recipe));
-    if (suits_any_length(extraction))
-        GS_TRY(note_side_tables(job, options, extraction, recipe));
-    else if (options->grid.supply || options->grid.alarms)
-        gs_say(job, "only 'profile' and 'indicators' use --supply and --alarms");
-    if (keeps_steps(extraction))
-        return GS_OK;
-    const gs_feature_plan plan =
-        plan_features(scratch, options, extraction, recipe, period, period);
-    const gs_columns columns = gs_feature_columns(scratch, &plan);
-    gs_columns_save(&columns, gs_state_group(recipe, "columns"));
-    return GS_OK;
-}
-
-static gs_status clean_block(gs_job *job, void *self, gs_block *block) {
-    GS_TIMED(job, GS_PHASE_FEATURES);
-    cleaning *with = self;
-    const int64_t steps = with->cleaner.steps;
-    const bool widened = with->width > steps;
-    if (widened)
-        with->rows = gs_reserve(with->pool, with->rows, &with->capacity, block->count,
-                                (size_t)with->width * sizeof(float));
-    for (int64_t i = 0; i < block->count; i++) {
-        float *readings = block->values + i * steps;
-        gs_judge_readings(&with->cleaner, readings, &block->meters[i]);
-        if (widened) {
-            readings = memcpy(with->rows + i * with->width, readings, steps * sizeof(float));
-            gs_note_gaps(readings, steps, readings + steps);
-        }
-        gs_clean_readings(&with->cleaner, readings);
-    }
-    block->values = widened ? with->rows : block->values;
-    return GS_OK;
-}
-
-static gs_source clean_source(gs_pool *pool, const gs_clean_options *options,
-                              gs_extraction extraction, gs_used_steps used,
-                              const gs_source *readings) {
-    const int64_t steps = readings->calendar.steps;
-    cleaning *with = GS_NEW(pool, cleaning, 1);
-    *with = (cleaning){pool, gs_cleaner_create(pool, options, &readings->calendar, used),
-                       steps + (extraction == GS_RAW_AND_GAPS ? gs_gap_words(steps) : 0)};
-    gs_source cleaned = gs_source_filter(pool, readings, clean_block, with);
-    cleaned.width = with->width;
-    return cleaned;
-}
-
-// The columns of a table have no order in time, so there is nothing to fill or repair.
-static gs_status open_table(gs_job *job, gs_pool *pool, const gs_options *options,
-                            gs_extraction extraction, const gs_columns *columns,
-                            const gs_source *table, gs_source *rows) {
-    const gs_clean_options untouched = {.max_missing = options->clean.max_missing,
-                                        .min_readings = 1};
-    gs_source aligned;
-    GS_TRY(gs_align_names(job, pool, columns, table, &aligned));
-    *rows = clean_source(pool, &untouched, extraction, (gs_used_steps){columns->steps}, &aligned);
-    return GS_OK;
-}
-
-static gs_status require_table(gs_job *job, bool needed, const char *path, const char *option) {
-    if (needed && !path)
-        return GS_FAIL(&job->error,
-                       "the model was trained with %s; give %s FILE for this period too", option,
-                       option);
-    return GS_OK;
-}
-
-static gs_status open_readings(gs_job *job, gs_pool *pool, const gs_options *options,
-                               gs_extraction extraction, const gs_state *recipe,
-                               const gs_columns *learned, const gs_source *readings,
-                               gs_source *rows) {
-    const bool any_length = suits_any_length(extraction);
-    gs_source aligned;
-    GS_TRY((any_length ? gs_align_length : gs_align_steps)(job, pool, learned, readings, &aligned));
-    const gs_feature_plan plan =
-        plan_features(pool, options, extraction, recipe, learned, &aligned.calendar);
-    GS_TRY(require_table(job, plan.supply, options->grid.supply, "--supply"));
-    GS_TRY(require_table(job, plan.alarms, options->grid.alarms, "--alarms"));
-    if (options->grid.areas)
-        GS_TRY(gs_areas_join(job, pool, options, &aligned));
-    gs_used_steps used;
-    GS_TRY(gs_used_steps_open(job, pool, options, recipe, learned, !any_length, &aligned, &used));
-    const gs_source cleaned = clean_source(pool, &options->clean, extraction, used, &aligned);
-    if (!keeps_steps(extraction))
-        return gs_feature_rows_open(job, pool, options, &plan, used, &aligned, &cleaned, rows);
-    *rows = cleaned;
-    rows->calendar = *learned;
-    return GS_OK;
-}
+    const gs_options *options;
+    gs_extraction extraction;
+    gs_columns learned;
+    gs_source readings;
+    gs_prepared *prepared;
+} preparation;
 
 gs_status gs_prepare_step(gs_job *job, gs_pool *pool, const gs_state *recipe, gs_source *readings) {
     gs_columns learned;
@@ -169,26 +41,263 @@ gs_status gs_prepare_step(gs_job *job, gs_pool *pool, const gs_state *recipe, gs
     return GS_OK;
 }
 
-gs_status gs_prepare_open(gs_job *job, gs_pool *pool, const gs_options *options,
-                          gs_extraction extraction, const gs_state *recipe,
-                          const gs_source *readings, gs_source *rows) {
-    GS_TIMED(job, GS_PHASE_FEATURES);
-    gs_columns learned;
-    GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "calendar"), &learned, &job->error));
-    gs_source source = *readings;
+static gs_status require_table(gs_job *job, bool needed, const char *path, const char *option) {
+    if (needed && !path)
+        return GS_FAIL(&job->error,
+                       "the model was trained with %s; give %s FILE for this period too", option,
+                       option);
+    return GS_OK;
+}
+
+static gs_status require_tables(gs_job *job, const gs_grid_options *given, const gs_state *recipe) {
+    GS_TRY(require_table(job, gs_state_find(recipe, "needs_supply"), given->supply, "--supply"));
+    GS_TRY(require_table(job, gs_state_find(recipe, "needs_alarms"), given->alarms, "--alarms"));
+    return require_table(job, gs_state_find(recipe, "needs_events"), given->events, "--events");
+}
+
+static gs_status join_meter_tables(gs_job *job, preparation *work) {
+    const gs_options *options = work->options;
     if (options->grid.categories)
-        GS_TRY(gs_categories_join(job, pool, options, &source));
-    if (learned.kind == GS_NAMED_COLUMNS)
-        return open_table(job, pool, options, extraction, &learned, &source, rows);
-    if (keeps_steps(extraction))
-        return open_readings(job, pool, options, extraction, recipe, &learned, &source, rows);
+        GS_TRY(gs_categories_join(job, work->pool, options, &work->readings));
+    const bool has_areas = options->grid.areas && work->readings.calendar.kind != GS_NAMED_COLUMNS;
+    return has_areas ? gs_areas_join(job, work->pool, options, &work->readings) : GS_OK;
+}
+
+static gs_status survey(gs_job *job, preparation *work, bool training) {
+    gs_prepared *prepared = work->prepared;
+    GS_TRY(gs_population_survey(job, work->pool, &work->readings, &prepared->book, training,
+                                &prepared->population));
+    const gs_grid_options *grid = &work->options->grid;
+    const char *path = grid->events ? grid->events : grid->alarms;
+    if (prepared->book.events && !prepared->population.with_events)
+        return GS_FAIL(&job->error,
+                       "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
+                       "any leading zeros",
+                       path, work->readings.name);
+    if (prepared->book.events)
+        gs_say(job, "%s: events for %" PRId64 " meters", path, prepared->population.with_events);
+    return GS_OK;
+}
+
+// Too few meters show no season. Then that of the training period stands in, year by year.
+static gs_status borrow_season(const gs_state *recipe, const gs_columns *learned,
+                               gs_population_pass *population, gs_error *error) {
+    const gs_columns days = gs_history_calendar(learned);
+    const gs_state *season;
+    GS_TRY(gs_state_get_finite(recipe, "season", GS_F32, days.steps, 1, &season, error));
+    const int64_t year = gs_max(1, gs_steps_in(&days, 364 * GS_DAY));
+    for (int64_t t = 0; t < population->history.steps; t++) {
+        int64_t step = gs_step_at(&days, gs_step_time(&population->history, t));
+        step -= step < 0             ? gs_floor_div(step, year) * year
+                : step >= days.steps ? gs_ceil_div(step - days.steps + 1, year) * year
+                                     : 0;
+        population->log_season[t] =
+            ((const float *)season->data)[gs_clamp(step, 0, days.steps - 1)];
+    }
+    population->has_season = true;
+    return GS_OK;
+}
+
+static gs_status open_examples(gs_job *job, const preparation *work, const gs_state *recipe,
+                               unsigned kinds) {
+    gs_pool *pool = work->pool;
+    gs_prepared *prepared = work->prepared;
+    gs_example_plan plan = {.extraction = work->extraction,
+                            .options = &work->options->clean,
+                            .learned = work->learned,
+                            .book = &prepared->book,
+                            .population = &prepared->population};
+    GS_TRY(gs_used_steps_open(job, pool, work->options, recipe, &work->learned, false,
+                              &work->readings, &plan.used));
+    const gs_state *types = gs_state_find(recipe, "event_types");
+    if (types)
+        GS_TRY(gs_state_get_texts(pool, recipe, "event_types", plan.event_type_count = types->rows,
+                                  &plan.event_types, &job->error));
+    const gs_source examples =
+        gs_examples_open(job, pool, &work->readings, &prepared->book, &prepared->population, kinds,
+                         (uint64_t)work->options->common.seed);
+    prepared->rows = gs_example_rows_open(pool, &plan, &examples);
+    if (!gs_state_find(recipe, "columns"))
+        return GS_OK;
     gs_columns columns;
     GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "columns"), &columns, &job->error));
     if (columns.kind != GS_NAMED_COLUMNS)
         return GS_FAIL(&job->error, "the part 'columns' holds no names");
-    if (source.calendar.kind == GS_NAMED_COLUMNS)
-        return open_table(job, pool, options, extraction, &columns, &source, rows);
-    gs_source features;
-    GS_TRY(open_readings(job, pool, options, extraction, recipe, &learned, &source, &features));
-    return gs_align_names(job, pool, &columns, &features, rows);
+    const gs_source all = prepared->rows;
+    return gs_align_names(job, pool, &columns, &all, &prepared->rows);
+}
+
+static gs_status join_further_columns(gs_job *job, const preparation *work, const gs_state *recipe,
+                                      unsigned kinds) {
+    gs_prepared *prepared = work->prepared;
+    const bool customers = gs_state_find(recipe, "customers"),
+               balance = gs_state_find(recipe, "balance");
+    if ((customers || balance) && prepared->rows.calendar.kind != GS_NAMED_COLUMNS)
+        return GS_FAIL(&job->error, "the recipe joins tables to rows that are not features");
+    GS_TRY(require_table(job, customers, work->options->grid.customers, "--customers"));
+    if (customers)
+        GS_TRY(gs_customer_columns_join(job, work->pool, work->options, recipe, &prepared->rows));
+    if (!balance)
+        return GS_OK;
+    if (work->readings.calendar.kind == GS_NAMED_COLUMNS)
+        return GS_FAIL(&job->error,
+                       "%s: the model balances --supply against readings, so it cannot judge a "
+                       "table of features",
+                       work->readings.name);
+    prepared->balance = GS_NEW(work->pool, gs_balance_evidence, 1);
+    return gs_balance_columns_join(job, work->pool, work->options, &work->readings,
+                                   gs_is_as_of(recipe) && kinds & GS_EVERY_LABEL ? &prepared->book
+                                                                                 : NULL,
+                                   prepared->balance, &prepared->rows);
+}
+
+gs_status gs_prepare_open(gs_job *job, gs_pool *pool, const gs_options *options,
+                          gs_extraction extraction, const gs_state *recipe,
+                          const gs_source *readings, unsigned kinds, gs_prepared *prepared) {
+    GS_TIMED(job, GS_PHASE_FEATURES);
+    *prepared = (gs_prepared){0};
+    preparation work = {pool, options, extraction, .readings = *readings, .prepared = prepared};
+    GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "calendar"), &work.learned, &job->error));
+    if (readings->calendar.kind != GS_NAMED_COLUMNS)
+        GS_TRY(require_tables(job, &options->grid, recipe));
+    GS_TRY(join_meter_tables(job, &work));
+    if (!gs_is_as_of(recipe)) {
+        if (options->grid.events)
+            gs_warn(job, "--events has no effect, since the model learned on whole periods; train "
+                         "with --events too.");
+        GS_TRY(gs_period_rows_open(job, pool, options, extraction, recipe, &work.learned,
+                                   &work.readings, &prepared->rows));
+        return join_further_columns(job, &work, recipe, kinds);
+    }
+    if (work.learned.kind == GS_NAMED_COLUMNS || extraction == GS_INDICATORS)
+        return GS_FAIL(&job->error, "the part 'as_of' does not go with the rest of the recipe");
+    GS_TRY(gs_check_step(job, &work.learned, readings));
+    GS_TRY(gs_record_book_read(job, pool, options, &readings->calendar, &prepared->book));
+    GS_TRY(survey(job, &work, false));
+    if (!prepared->population.has_season && gs_state_find(recipe, "season"))
+        GS_TRY(borrow_season(recipe, &work.learned, &prepared->population, &job->error));
+    GS_TRY(open_examples(job, &work, recipe, kinds));
+    return join_further_columns(job, &work, recipe, kinds);
+}
+
+static void save_event_types(const gs_options *options, const gs_record_book *book,
+                             gs_state *recipe) {
+    GS_SCRATCH(scratch);
+    const char *names[GS_OTHER_EVENT + MOST_LEARNED_TYPES];
+    int64_t count = 0;
+    for (char *rest = options->grid.events ? gs_format(scratch, GS_EVENT_TYPES) : NULL; rest;)
+        names[count++] = strsep(&rest, "|");
+    for (int64_t t = 0; t < gs_min(book->types.count, MOST_LEARNED_TYPES); t++)
+        if (book->types.items[t].counts[0] >= FEWEST_EVENTS)
+            names[count++] = book->types.items[t].name;
+    if (count)
+        gs_state_put_texts(recipe, "event_types", names, count);
+    if (options->grid.events)
+        gs_state_put_int(recipe, "needs_events", 1);
+    if (options->grid.alarms)
+        gs_state_put_int(recipe, "needs_alarms", 1);
+}
+
+static gs_status check_inspection_dates(gs_job *job, const preparation *work) {
+    const gs_record_book *book = &work->prepared->book;
+    const gs_record *records = book->records.records;
+    const char *path = work->options->input.labels,
+               *period = gs_columns_describe(work->pool, &work->learned);
+    int64_t usable = 0;
+    for (int64_t i = 0; i < book->records.count; i++)
+        usable += records[i].kind < GS_MOVE_IN &&
+                  gs_inspection_is_usable(&work->learned, records[i].time);
+    usable = gs_total(job->comm, usable);
+    if (book->inspections && !usable)
+        return GS_FAIL(
+            &job->error,
+            "%s: none of its inspections follows a reading of the %s; give the inspections of that "
+            "period or, if its dates are not those of inspections, --label-dates ignore",
+            path, period);
+    if (book->inspections)
+        gs_say(job, "%s: %" PRId64 " inspections, each learned from the readings before its date",
+               path, usable);
+    if (usable < book->inspections)
+        gs_say(job,
+               "%s: %" PRId64 " more lie before the %s or long after, and are not learned from",
+               path, book->inspections - usable, period);
+    return GS_OK;
+}
+
+static gs_status fit_examples(gs_job *job, preparation *work, gs_practice practice,
+                              gs_state *recipe) {
+    gs_prepared *prepared = work->prepared;
+    const gs_population_pass *population = &prepared->population;
+    gs_state_put_int(recipe, "as_of", 1);
+    GS_TRY(check_inspection_dates(job, work));
+    GS_TRY(survey(job, work, true));
+    if (population->has_season)
+        gs_state_put(recipe, "season", GS_F32, population->history.steps, 1,
+                     population->log_season);
+    if (work->extraction == GS_PROFILE)
+        save_event_types(work->options, &prepared->book, recipe);
+    GS_TRY(open_examples(job, work, recipe,
+                         GS_EVERY_LABEL | GS_BACKGROUND | (practice ? GS_PRACTICE : 0)));
+    if (!gs_keeps_steps(work->extraction))
+        gs_columns_save(&prepared->rows.calendar, gs_state_group(recipe, "columns"));
+    return GS_OK;
+}
+
+static gs_status choose_as_of(gs_job *job, preparation *work, gs_practice practice, bool *as_of) {
+    const gs_options *options = work->options;
+    *as_of = false;
+    if (work->learned.kind == GS_NAMED_COLUMNS || work->extraction == GS_INDICATORS ||
+        options->method.dealt_folds)
+        return GS_OK;
+    gs_record_book *book = &work->prepared->book;
+    GS_TRY(gs_record_book_read(job, work->pool, options, NULL, book));
+    *as_of = book->inspections || options->grid.events || practice == GS_PRACTICE_ALWAYS;
+    if (!*as_of || !(options->grid.events || options->grid.alarms))
+        return GS_OK;
+    gs_release(book->records.records);
+    return gs_record_book_read(job, work->pool, options, &work->learned, book);
+}
+
+static void warn_of_unused_tables(const gs_job *job, const preparation *work, bool as_of) {
+    const gs_grid_options *grid = &work->options->grid;
+    if ((grid->supply || grid->alarms) && work->extraction != GS_PROFILE &&
+        work->extraction != GS_INDICATORS)
+        gs_say(job, "only 'profile' and 'indicators' use --supply and --alarms");
+    if (grid->customers && gs_keeps_steps(work->extraction))
+        gs_warn_of_unused_option(job, "customers", "features that are single readings");
+    if (grid->events && !as_of)
+        gs_warn_of_unused_option(job, "events", "the indicators, or a table of features");
+}
+
+gs_status gs_prepare_training(gs_job *job, gs_pool *pool, const gs_options *options,
+                              gs_extraction extraction, gs_practice practice,
+                              const gs_source *readings, gs_state *recipe, gs_prepared *prepared) {
+    GS_TIMED(job, GS_PHASE_FEATURES);
+    *prepared = (gs_prepared){0};
+    preparation work = {pool, options, extraction, readings->calendar, *readings, prepared};
+    const bool has_dates = work.learned.kind != GS_NAMED_COLUMNS,
+               is_current = !options->method.dealt_folds;
+    bool as_of;
+    GS_TRY(choose_as_of(job, &work, practice, &as_of));
+    warn_of_unused_tables(job, &work, as_of);
+    GS_TRY(join_meter_tables(job, &work));
+    gs_columns_save(&work.learned, gs_state_group(recipe, "calendar"));
+    if (has_dates)
+        GS_TRY(gs_used_steps_fit(job, options, readings, recipe));
+    if (has_dates && is_current)
+        gs_state_put_int(recipe, "repairs", 1);
+    if (has_dates && !as_of)
+        GS_TRY(gs_period_rows_fit(job, options, extraction, &work.learned, recipe));
+    GS_TRY(as_of ? fit_examples(job, &work, practice, recipe)
+                 : gs_period_rows_open(job, pool, options, extraction, recipe, &work.learned,
+                                       &work.readings, &prepared->rows));
+    if (options->grid.customers && !gs_keeps_steps(extraction))
+        GS_TRY(gs_customer_columns_fit(
+            job, options, as_of && extraction == GS_PROFILE ? &prepared->population : NULL,
+            recipe));
+    if (options->grid.supply && extraction == GS_PROFILE && has_dates && is_current) {
+        gs_state_put_int(recipe, "balance", 1);
+        gs_state_put_int(recipe, "needs_supply", 1);
+    }
+    return join_further_columns(job, &work, recipe, GS_EVERY_LABEL);
 }

@@ -2,7 +2,7 @@
 
 #include "mpi/model/explainer.h"
 #include "src/evidence/reasons.h"
-#include "src/evidence/summary.h"
+#include "src/features/selection.h"
 
 enum { MOST_BARS = 15 };
 

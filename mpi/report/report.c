@@ -2,10 +2,11 @@
 
 #include "mpi/files/text_file.h"
 #include "mpi/model/gap_check.h"
+#include "mpi/model/level_check.h"
 #include "mpi/report/model_page.h"
 #include "src/base/numeric.h"
-#include "src/evidence/history.h"
 #include "src/evidence/lead_page.h"
+#include "src/features/history.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,11 +28,13 @@ static void add_summary(gs_page *page, const gs_inspection *inspection) {
     gs_page_begin_row(page);
     gs_page_tile(page, gs_amount((double)inspection->scores.census.meters).text, "meters scored");
     gs_page_tile(page, gs_amount((double)prospect->leads).text, "suspects on the list");
-    gs_page_tile(page, gs_amount(round(prospect->thieves)).text, "thieves expected among them");
-    if (inspection->own.population.calendar.kind != GS_NAMED_COLUMNS)
+    const bool promises = gs_trust_promises(&inspection->trust);
+    if (promises)
+        gs_page_tile(page, gs_amount(round(prospect->thieves)).text, "thieves expected among them");
+    if (promises && inspection->own.population.calendar.kind != GS_NAMED_COLUMNS)
         gs_page_tile(page, gs_amount(round(prospect->unbilled_kwh)).text,
                      "unbilled kWh expected among them");
-    if (inspection->plan.tariff != GS_UNSET)
+    if (promises && inspection->plan.tariff != GS_UNSET)
         gs_page_tile(page, gs_amount(round(prospect->recovery)).text,
                      "expected recovery, less the cost of the visits");
     gs_page_end_row(page);
@@ -40,9 +43,12 @@ static void add_summary(gs_page *page, const gs_inspection *inspection) {
 static void add_warnings(gs_page *page, const gs_inspection *inspection) {
     const gs_model *model = inspection->scoring->model;
     const gs_gap_finding gaps = gs_gap_finding_of(model->state);
-    const char *warnings[] = {
-        GS_CAUTION, gs_drift_warning(page->pool, &inspection->drift, &model->columns),
-        gs_gap_warning(page->pool, &gaps), gs_training_meters_warning(page->pool, inspection)};
+    const char *warnings[] = {GS_CAUTION,
+                              gs_trust_warning(page->pool, &inspection->trust),
+                              gs_level_warning(page->pool, inspection->scores.level_factor),
+                              gs_drift_warning(page->pool, &inspection->drift, &model->columns),
+                              gs_gap_warning(page->pool, &gaps),
+                              gs_training_meters_warning(page->pool, inspection)};
     for (int i = 0; i < GS_COUNT(warnings); i++)
         if (warnings[i])
             gs_page_warning(page, warnings[i]);
@@ -95,18 +101,40 @@ static void add_list(gs_page *page, const gs_inspection *inspection, const gs_le
         gs_page_text(page, "Ranked by the chance of theft.");
     if (inspection->suspects.visits != GS_UNSET)
         gs_page_text(page, "The plan has %s visits.",
-                     gs_amount((double)inspection->suspects.visits).text);
+                     gs_amount((double)inspection->suspects.all_visits).text);
+    if (inspection->suspects.drawn)
+        gs_page_text(page, "Of those, %s were drawn by lot. The list marks them as random.",
+                     gs_amount((double)inspection->suspects.drawn).text);
     if (head->count < inspection->prospect.leads)
         gs_page_text(page, "This page shows the first %d suspects.", MOST_CARDS);
     if (!head->count)
         return;
-    add_expected_yield(page, head, plan->tariff != GS_UNSET);
+    if (gs_trust_promises(&inspection->trust))
+        add_expected_yield(page, head, plan->tariff != GS_UNSET);
     gs_page_lead_table(page, head->leads, head->count, &head->population.calendar);
     gs_page_text(page, "The onset and the unbilled kWh are estimates, given where use shows a "
                        "lasting fall. Theft that began before the readings did shows no fall.");
     if (inspection->suspects.usual_share > 0)
         gs_page_text(page, "A meter with no fall is taken to owe the usual share of what it was "
                            "billed, as judged from the meters that show one.");
+}
+
+static void add_groups(gs_page *page, const gs_named_counts *groups) {
+    gs_page_section(page, "Who bears the visits");
+    gs_page_text(
+        page, "Each group's share of all. A group with far more of the visits than of the thieves "
+              "found deserves a second look. Thieves are found where crews went before.");
+    gs_page_begin_table(
+        page, GS_CELLS("Group", "Customers", "Visits", "Inspected before", "Thieves found"));
+    for (int64_t g = 0; g < groups->count; g++) {
+        const char *cells[GS_COUNTS_A_NAME + 2] = {groups->items[g].name};
+        for (int c = 0; c < GS_COUNTS_A_NAME; c++) {
+            const double share = gs_group_share(groups, g, c);
+            cells[c + 1] = isnan(share) ? "" : gs_format(page->pool, "%s", gs_percent(share).text);
+        }
+        gs_page_table_row(page, cells);
+    }
+    gs_page_end_table(page);
 }
 
 static void add_population_charts(gs_page *page, const gs_population *population) {
@@ -157,28 +185,57 @@ static void add_data_quality(gs_page *page, const gs_inspection *inspection) {
         add_population_charts(page, population);
 }
 
-static void add_cards(gs_page *page, const gs_leads *head) {
+static void add_factors(gs_page *page, const gs_lead *lead, const gs_population *population,
+                        const gs_columns *features) {
+    if (lead->factors[0].contribution == 0)
+        return;
+    gs_page_begin_table(page, GS_CELLS("What moved its score most", "This meter", "Typical meter",
+                                       "Change in log-odds"));
+    for (const gs_factor *factor = lead->factors;
+         factor < lead->factors + GS_MOST_FACTORS && factor->contribution != 0; factor++) {
+        const float typical = population->typical[factor->column];
+        gs_page_table_row(page,
+                          GS_CELLS(gs_feature_title(page->pool, features->names[factor->column]),
+                                   isnan(factor->value) ? "none" : gs_amount(factor->value).text,
+                                   isnan(typical) ? "none" : gs_amount(typical).text,
+                                   gs_format(page->pool, "%+.2f", factor->contribution)));
+    }
+    gs_page_end_table(page);
+}
+
+// With `features`, each card is followed by its factors.
+static void add_cards(gs_page *page, const gs_leads *head, const gs_columns *features) {
     if (!head->count)
         return;
-    gs_page_section(page, "Each suspect");
+    gs_page_section(page, features ? "Each meter" : "Each suspect");
     gs_page_text(page, "The main reasons come first. Where there is a square, it compares the "
                        "pattern of each week with that of every other: blue for alike, orange for "
                        "opposite, grey for a week that is flat or missing. Red marks the onset.");
-    for (int64_t i = 0; i < head->count; i++)
+    for (int64_t i = 0; i < head->count; i++) {
         gs_page_lead_card(page, &head->leads[i],
                           head->histories + i * head->population.calendar.steps, &head->population);
+        if (features)
+            add_factors(page, &head->leads[i], &head->population, features);
+    }
 }
 
 static void compose(gs_page *page, const gs_inspection *inspection, const gs_leads *head,
                     const gs_performance *performance) {
+    if (inspection->plan.named.count) {
+        add_warnings(page, inspection);
+        add_cards(page, head, &inspection->scoring->model->columns);
+        return;
+    }
     add_summary(page, inspection);
     add_warnings(page, inspection);
     add_list(page, inspection, head);
+    if (inspection->groups.count)
+        add_groups(page, &inspection->groups);
     if (performance)
         gs_page_performance(page, performance);
     gs_page_model(page, inspection->scoring->model);
     add_data_quality(page, inspection);
-    add_cards(page, head);
+    add_cards(page, head, NULL);
 }
 
 static const char *describe_run(gs_pool *pool, const gs_scoring *scoring) {

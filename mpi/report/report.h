@@ -1,4 +1,4 @@
-// The report of train, evaluate and score.
+// The report of train, evaluate, score and explain.
 #pragma once
 
 #include "mpi/inspect/inspection.h"

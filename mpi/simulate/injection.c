@@ -53,13 +53,19 @@ static void tamper(const injector *with, double resolution, float *readings, int
 
 static gs_status inject_meters(gs_job *job, void *self, gs_block *block) {
     (void)job;
+    GS_SCRATCH(scratch);
     const injector *with = self;
     const int64_t steps = with->period.steps;
+    float *true_use = GS_NEW(scratch, float, steps);
     for (int64_t i = 0; i < block->count; i++) {
         float *readings = block->values + i * steps;
         gs_meter *meter = &block->meters[i];
         meter->label = meter->label == GS_THIEF ? GS_THIEF : GS_HONEST;
-        tamper(with, gs_snap_to_resolution(readings, steps), readings, steps, meter);
+        const double resolution = gs_snap_to_resolution(readings, steps);
+        memcpy(true_use, readings, (size_t)steps * sizeof *true_use);
+        tamper(with, resolution, readings, steps, meter);
+        if (with->plan.fieldwork)
+            gs_do_fieldwork(with->plan.fieldwork, meter, readings, true_use);
     }
     return GS_OK;
 }
@@ -116,11 +122,14 @@ gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64
                        *period,
                        gs_attack_cycle(period),
                        gs_ceil_div(midnight - period->start, step)};
-    with->plan.by = (int)gs_int_or(injection->by, step < GS_DAY ? GS_BY_DAY : GS_BY_METER);
+    with->plan.by = (int)gs_int_or(
+        injection->by, step < GS_DAY && !injection->fieldwork ? GS_BY_DAY : GS_BY_METER);
     const bool by_day = with->plan.by == GS_BY_DAY;
     *tampered = gs_source_filter(pool, honest, by_day ? inject_days : inject_meters, with);
     if (!by_day)
         return GS_OK;
+    if (injection->fieldwork)
+        return GS_FAIL_USAGE(error, "--inspections, --events and --customers need --by meter");
     if (step >= GS_DAY || GS_DAY % step || with->first_midnight + with->cycle > period->steps)
         return GS_FAIL(error,
                        "%s: it holds %s, and --by day needs whole days of several readings each; "

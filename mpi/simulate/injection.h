@@ -3,6 +3,7 @@
 
 #include "mpi/data/source.h"
 #include "src/options/option.h"
+#include "src/simulate/fieldwork.h"
 
 enum { GS_BY_DAY, GS_BY_METER };
 enum { GS_ZERO_SPAN, GS_KEEP_SPAN };
@@ -11,6 +12,7 @@ typedef struct {
     gs_sizes attacks;
     double share, least_factor, most_factor;
     int by, span;
+    const gs_fieldwork *fieldwork; // may be null
 } gs_injection;
 
 // Not collective, but the same on every rank. By meter, the source has the same rows, some of them

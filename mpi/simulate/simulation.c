@@ -5,6 +5,8 @@
 #include "src/base/random.h"
 
 typedef struct {
+    const gs_province *province;
+    float *true_use;
     gs_simulator *simulator;
     int64_t steps, first, next, end;
     gs_meter *meters;
@@ -19,13 +21,21 @@ typedef struct {
     gs_text text;
 } table_writer;
 
+static gs_meter make_meter(const gs_province *province, const gs_simulator *simulator,
+                           int64_t number, float *readings, float *true_use) {
+    gs_meter meter = gs_simulate_meter(simulator, number, readings, true_use);
+    if (province->fieldwork)
+        gs_do_fieldwork(province->fieldwork, &meter, readings, true_use);
+    return meter;
+}
+
 static gs_status next_block(gs_job *job, void *self, gs_block *block) {
     (void)job;
     share *own = self;
     const int64_t count = gs_min(own->end - own->next, gs_block_rows(own->steps));
     for (int64_t i = 0; i < count; i++)
-        own->meters[i] =
-            gs_simulate_meter(own->simulator, own->next++, own->values + i * own->steps, NULL);
+        own->meters[i] = make_meter(own->province, own->simulator, own->next++,
+                                    own->values + i * own->steps, own->true_use);
     *block = (gs_block){count, own->meters, own->values, own->next == own->end};
     return GS_OK;
 }
@@ -42,7 +52,9 @@ gs_source gs_simulation_source(gs_pool *pool, const gs_comm *comm, const gs_prov
     const int64_t first = gs_even_start(province->meters, comm->size, comm->rank);
     const int64_t rows = gs_block_rows(calendar.steps);
     share *own = GS_NEW(pool, share, 1);
-    *own = (share){.simulator = gs_simulator_create(pool, province),
+    *own = (share){.province = gs_copy(pool, province, 1, sizeof *province),
+                   .true_use = province->fieldwork ? GS_NEW(pool, float, calendar.steps) : NULL,
+                   .simulator = gs_simulator_create(pool, province),
                    .steps = calendar.steps,
                    .first = first,
                    .next = first,
@@ -61,8 +73,8 @@ static gs_time_text day_text(const table_writer *out, int64_t day) {
     return gs_format_time(out->province->start + day * GS_DAY, false);
 }
 
-// A thief is inspected on the day that it began, and an honest meter on any such day.
-static int64_t inspection_day(const gs_province *province, const gs_meter *meter) {
+// A thief's label has the day on which it began, and an honest meter's any such day.
+static int64_t label_day(const gs_province *province, const gs_meter *meter) {
     const double when = gs_uniform(gs_draw(gs_stream(province->seed, "inspection", 0), meter->key));
     return meter->attack ? meter->onset / province->steps_a_day
                          : (int64_t)((0.2 + 0.65 * when) * (double)province->days);
@@ -70,15 +82,16 @@ static int64_t inspection_day(const gs_province *province, const gs_meter *meter
 
 static void add_meter(table_writer *out, gs_simulated_table table, int64_t number) {
     const gs_province *province = out->province;
-    const gs_meter meter = gs_simulate_meter(out->simulator, number, out->readings, out->true_use);
+    const gs_meter meter =
+        make_meter(province, out->simulator, number, out->readings, out->true_use);
     if (table == GS_AREA_TABLE)
         gs_text_add(&out->text, "%s,%s\n", meter.id,
                     gs_simulated_area_name(number / province->area_size).text);
     if (table == GS_CATEGORY_TABLE)
         gs_text_add(&out->text, "%s,%s\n", meter.id, gs_simulated_category(out->simulator, number));
-    if (table == GS_INSPECTION_TABLE)
-        gs_text_add(&out->text, "%s,%s,%d\n", meter.id,
-                    day_text(out, inspection_day(province, &meter)).text, meter.label);
+    if (table == GS_LABEL_TABLE)
+        gs_text_add(&out->text, "%s,%s,%d,onset\n", meter.id,
+                    day_text(out, label_day(province, &meter)).text, meter.label);
     for (int64_t day = 0; table == GS_ALARM_TABLE && day < province->days; day++)
         if (gs_simulated_alarm(out->simulator, &meter, day))
             gs_text_add(&out->text, "%s,%s\n", meter.id, day_text(out, day).text);
@@ -104,7 +117,7 @@ gs_status gs_simulation_write_table(gs_job *job, const gs_province *province,
                                     gs_simulated_table table, const char *path) {
     static const char *const headers[] = {"meter_id,area", "area,date,supplied_kwh",
                                           "meter_id,date", "meter_id,category",
-                                          "meter_id,date,label"};
+                                          "meter_id,date,label,reason"};
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
     const int64_t steps = gs_province_calendar(province).steps;

@@ -12,7 +12,7 @@ typedef enum {
     GS_SUPPLY_TABLE,
     GS_ALARM_TABLE,
     GS_CATEGORY_TABLE,
-    GS_INSPECTION_TABLE, // labels with dates
+    GS_LABEL_TABLE, // labels with dates
     GS_SIMULATED_TABLES
 } gs_simulated_table;
 

@@ -1,5 +1,7 @@
 #include "mpi/stats/calibration.h"
 
+#include "src/features/innocence.h"
+
 #include <math.h>
 
 enum { MOST_ITERATIONS = 50, MOST_HALVINGS = 30 };
@@ -21,8 +23,63 @@ typedef struct {
     double term[TERMS];
 } point;
 
-double gs_calibrate(const gs_calibration *calibration, double log_odds) {
-    return 1 / (1 + exp(-(calibration->slope * log_odds + calibration->intercept)));
+double gs_calibrate(const gs_calibration *calibration, double log_odds, gs_innocent_cause cause) {
+    return (1 - calibration->relief[cause]) /
+           (1 + exp(-(calibration->slope * log_odds + calibration->intercept)));
+}
+
+gs_calibration gs_calibration_as_is(double odds_factor) {
+    gs_calibration plain = {1, log(odds_factor), 0.5};
+    for (int cause = 0; cause < GS_INNOCENT_CAUSES; cause++)
+        plain.relief[cause] = 1 - gs_usual_discount(cause);
+    return plain;
+}
+
+double gs_shifted(double probability, double log_odds) {
+    const double odds = probability * exp(log_odds);
+    return odds / (odds + 1 - probability);
+}
+
+// Newton's method on the logarithm of the sum, which is nearly straight, with steps kept short.
+double gs_shift_to_total(gs_comm *comm, const double *probabilities, int64_t count, double total) {
+    double shift = 0;
+    for (int i = 0; i < MOST_ITERATIONS; i++) {
+        gs_exact sums[2] = {0};
+        for (int64_t m = 0; m < count; m++) {
+            const double p = gs_shifted(probabilities[m], shift);
+            gs_exact_add(&sums[0], p);
+            gs_exact_add(&sums[1], p * (1 - p));
+        }
+        gs_sum_exact(comm, sums, 2);
+        const double sum = gs_exact_value(&sums[0]),
+                     step = log(total / sum) * sum / gs_exact_value(&sums[1]);
+        if (!(fabs(step) > 1e-6))
+            break;
+        shift += fmax(-2, fmin(step, 2));
+    }
+    return fmax(-30, fmin(shift, 30));
+}
+
+// A cause keeps its usual discount unless the labels show that such meters steal as often as their
+// scores say. The usual discount counts as this many expected thieves.
+static void fit_reliefs(gs_comm *comm, const gs_scored *meters, int64_t count,
+                        gs_calibration *calibration) {
+    const double prior_thieves = 4;
+    gs_exact expected[GS_INNOCENT_CAUSES] = {0};
+    int64_t found[GS_INNOCENT_CAUSES] = {0};
+    for (const gs_scored *meter = meters; meter < meters + count; meter++)
+        if (meter->cause) {
+            gs_exact_add(&expected[meter->cause],
+                         gs_calibrate(calibration, meter->score, GS_NO_CAUSE));
+            found[meter->cause] += meter->thief;
+        }
+    gs_sum_exact(comm, expected, GS_INNOCENT_CAUSES);
+    gs_sum_i64(comm, found, GS_INNOCENT_CAUSES);
+    for (int cause = 1; cause < GS_INNOCENT_CAUSES; cause++) {
+        const double kept = ((double)found[cause] + prior_thieves * gs_usual_discount(cause)) /
+                            (gs_exact_value(&expected[cause]) + prior_thieves);
+        calibration->relief[cause] = fmax(0, 1 - kept);
+    }
 }
 
 // The log-loss, with its first and second derivatives.
@@ -87,7 +144,8 @@ gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_
     for (int i = 0; i < MOST_ITERATIONS; i++)
         if (!improve(&fit, &best))
             break;
-    best.at.threshold = gs_calibrate(&best.at, gs_roc_cut(comm, &roc));
+    fit_reliefs(comm, meters, count, &best.at);
+    best.at.threshold = gs_calibrate(&best.at, gs_roc_cut(comm, &roc), GS_NO_CAUSE);
     return best.at;
 }
 
@@ -95,9 +153,20 @@ void gs_calibration_save(const gs_calibration *calibration, gs_state *group) {
     gs_state_put_real(group, "slope", calibration->slope);
     gs_state_put_real(group, "intercept", calibration->intercept);
     gs_state_put_real(group, "threshold", calibration->threshold);
+    for (int cause = 1; cause < GS_INNOCENT_CAUSES; cause++)
+        gs_state_put_real(gs_state_group(group, "relief"), gs_cause_name(cause),
+                          calibration->relief[cause]);
 }
 
 gs_status gs_calibration_load(const gs_state *group, gs_calibration *calibration, gs_error *error) {
+    *calibration = (gs_calibration){0};
+    const gs_state *reliefs = gs_state_find(group, "relief");
+    for (int cause = 1; cause < GS_INNOCENT_CAUSES; cause++) {
+        double *relief = &calibration->relief[cause];
+        if (gs_state_find(reliefs, gs_cause_name(cause)))
+            GS_TRY(gs_state_get_real(reliefs, gs_cause_name(cause), relief, error));
+        *relief = fmax(0, fmin(*relief, 1));
+    }
     GS_TRY(gs_state_get_real(group, "slope", &calibration->slope, error));
     GS_TRY(gs_state_get_real(group, "intercept", &calibration->intercept, error));
     return gs_state_get_real(group, "threshold", &calibration->threshold, error);

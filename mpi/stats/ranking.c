@@ -139,3 +139,7 @@ double gs_auc(gs_comm *comm, const float *scores, const float *targets, int64_t 
     const gs_roc_curve curve = gs_roc_build(scratch, comm, meters, count);
     return gs_roc_auc(comm, &curve);
 }
+
+double gs_chance_error(int64_t thieves, int64_t honest) {
+    return sqrt((1 / (double)thieves + 1 / (double)honest) / 12);
+}

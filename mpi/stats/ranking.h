@@ -14,7 +14,8 @@ typedef struct {
     uint64_t key; // breaks ties, the lower first, where a figure needs a strict order
     uint64_t group;
     bool thief;
-    bool flagged; // the score reached the threshold
+    uint8_t cause; // a gs_innocent_cause
+    bool flagged;  // the score reached the threshold
 } gs_scored;
 
 // One distinct score, and the meters that score as much or more.
@@ -48,3 +49,6 @@ gs_roc_point *gs_roc_sample(gs_pool *pool, gs_comm *comm, const gs_roc_curve *cu
 
 // For learners: a target above 0.5 is a thief.
 double gs_auc(gs_comm *comm, const float *scores, const float *targets, int64_t count);
+
+// Not collective. The standard error of the AUC of scores that mean nothing.
+double gs_chance_error(int64_t thieves, int64_t honest);

@@ -85,3 +85,10 @@ void gs_strata_fold(gs_pool *pool, const gs_rows *rows, const gs_strata *strata,
     *taken = rows_where(pool, rows, marked, true);
     *rest = rows_where(pool, rows, marked, false);
 }
+
+void gs_count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2]) {
+    counts[0] = counts[1] = 0;
+    for (int64_t i = 0; i < rows->count; i++)
+        counts[gs_is_thief(rows, i)]++;
+    gs_sum_i64(comm, counts, 2);
+}

@@ -26,3 +26,6 @@ void gs_strata_cut(gs_pool *pool, const gs_rows *rows, const gs_strata *strata, 
 // Not collective. Parts the rows into fold `fold` of `folds`, and the rest.
 void gs_strata_fold(gs_pool *pool, const gs_rows *rows, const gs_strata *strata, int fold,
                     int folds, gs_rows *taken, gs_rows *rest);
+
+// Collective. Of the rows: the honest, and the thieves.
+void gs_count_classes(gs_comm *comm, const gs_rows *rows, int64_t counts[2]);

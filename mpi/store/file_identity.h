@@ -10,6 +10,7 @@ typedef struct {
     bool is_hdf5;
     const char *kind;  // "model", "checkpoint" or "data set"; null for any other file
     uint64_t checksum; // the one that users see; 0 if the file has none
+    int version;       // of the format
 } gs_file_identity;
 
 // Not collective. It fails only if the disk does: an absent or damaged file just has no kind.

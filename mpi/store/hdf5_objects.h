@@ -5,7 +5,8 @@
 
 #include <hdf5.h>
 
-enum { GS_FORMAT_VERSION = 1 };
+// Data sets have not changed since the first version, so they keep its number.
+enum { GS_FIRST_FORMAT_VERSION = 1, GS_FORMAT_VERSION = 2 };
 
 // Closes any identifier when the pool goes, and returns it. Accepts failures.
 hid_t gs_hdf5_own(gs_pool *pool, hid_t id);

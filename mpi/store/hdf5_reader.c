@@ -46,11 +46,13 @@ static bool has_signature(const char *path) {
 }
 
 static gs_status read_marks(gs_pool *pool, gs_hdf5_reader *reader, gs_error *error) {
-    double version;
+    double version = GS_FIRST_FORMAT_VERSION;
     if (gs_hdf5_get_real(reader, reader->id, "format_version", &version) &&
-        version != GS_FORMAT_VERSION)
-        return GS_FAIL(error, "its format version is %g, and this gridsift reads version %d%s",
+        version != GS_FIRST_FORMAT_VERSION && version != GS_FORMAT_VERSION)
+        return GS_FAIL(error,
+                       "its format version is %g, and this gridsift reads versions up to %d%s",
                        version, GS_FORMAT_VERSION, version > GS_FORMAT_VERSION ? "; upgrade" : "");
+    reader->version = (int)version;
     reader->kind = gs_hdf5_get_text(pool, reader, reader->id, "kind");
     // In a user's own file, an attribute of that name is the user's.
     reader->has_checksum = H5Aexists(reader->id, "format_version") != 0 &&
@@ -87,6 +89,7 @@ gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *fo
     if (!found->is_hdf5 || open_file(scratch, &reader, error) != GS_OK)
         return system_failed() ? gs_hdf5_conclude(&reader, GS_FAILED, error) : GS_OK;
     found->checksum = reader.checksum;
+    found->version = reader.version;
     if (reader.kind)
         found->kind = gs_format(pool, "%s", reader.kind);
     else if (H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0)

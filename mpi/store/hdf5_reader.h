@@ -8,6 +8,7 @@ typedef struct {
     const char *path;
     hid_t id;
     const char *kind; // null in a file that gridsift did not write
+    int version;
     bool has_checksum;
     uint64_t checksum;
     const char *unreadable; // a part that looked absent only because reading it failed

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { METADATA_BYTES = 64 << 10, MOST_BYTES_A_WRITE = 1 << 30 };
@@ -73,6 +74,9 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     gs_hdf5_writer *file = *writer = GS_NEW(pool, gs_hdf5_writer, 1);
     file->comm = job->comm;
     GS_TRY(gs_output_begin(job, pool, path, &file->output));
+    // A checkpoint may hold figures of single meters.
+    if (!strcmp(kind, "checkpoint") && file->output->claim >= 0)
+        fchmod(file->output->claim, S_IRUSR | S_IWUSR);
     GS_TRY(reserve_space(job, file->output, bytes));
     const char *short_path;
     GS_TRY(shorten(job, pool, file->output, &short_path));
@@ -93,7 +97,8 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     if (shared)
         H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE);
     gs_hdf5_set_text(file, file->id, "kind", kind);
-    gs_hdf5_set_int(file, file->id, "format_version", GS_FORMAT_VERSION);
+    gs_hdf5_set_int(file, file->id, "format_version",
+                    strcmp(kind, "data set") ? GS_FORMAT_VERSION : GS_FIRST_FORMAT_VERSION);
     // Creating the file emptied it, and with that gave up the first reservation.
     return reserve_space(job, file->output, bytes);
 }

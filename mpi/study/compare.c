@@ -39,14 +39,10 @@ static gs_setup *add_row(planner *plan, const char *table, const char *label) {
     return &contest->rows[contest->count++].setup;
 }
 
-// `entry` is METHOD[:option=value...].
 static gs_status plan_row(planner *plan, const char *table, const char *entry, gs_error *error) {
-    char *settings = gs_format(plan->pool, "%s:%s", entry, plan->split);
-    const char *name = strsep(&settings, ":");
-    for (char *colon; (colon = strchr(settings, ':'));)
-        *colon = ' ';
-    return gs_setup_resolve(plan->pool, &plan->contest->options, name, plan->protocol, plan->typed,
-                            settings, add_row(plan, table, entry), error);
+    return gs_setup_of_entry(plan->pool, &plan->contest->options,
+                             gs_format(plan->pool, "%s:%s", entry, plan->split), plan->protocol,
+                             plan->typed, add_row(plan, table, entry), error);
 }
 
 static gs_status plan_table(planner *plan, const gs_table_plan *table, gs_error *error) {

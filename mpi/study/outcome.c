@@ -40,10 +40,11 @@ static gs_status run_trial(gs_job *job, gs_comparison *comparison, const gs_setu
     gs_state *saved = gs_state_group(gs_state_group(comparison->state, "outcomes"), name);
     gs_state_put_real(saved, "seconds", seconds);
     gs_state_put_int(saved, "peak_bytes", gs_largest(job->comm, gs_peak_memory()));
-    gs_state_put(saved, "metrics", GS_F64, GS_METRICS, 1, trial.mean.value);
+    gs_state_put(saved, "metrics", GS_F64, GS_METRICS, 1, trial.overall.value);
     save_curve(job->comm, &trial, saved);
     gs_bootstrap(
-        job->comm, trial.scored, trial.first, trial.models, setup->options.common.seed,
+        job->comm, trial.scored, (int64_t[]){0, trial.first[trial.models]}, 1,
+        setup->options.common.seed,
         gs_state_put(saved, "redraws", GS_F64, comparison->redraw_count, GS_REDRAWN_METRICS, NULL)
             ->data,
         comparison->redraw_count);

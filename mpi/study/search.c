@@ -67,7 +67,7 @@ static gs_status try_candidate(const team *us, const gs_candidate *candidate, do
     gs_trial trial;
     GS_TRY(gs_trial_run(job, scratch, &candidate->setup, &inner, folds, &shared, &trial));
     for (int m = 0; m < GS_METRICS; m++) {
-        finding->metrics[m] = trial.mean.value[m];
+        finding->metrics[m] = trial.overall.value[m];
         finding->spreads[m] = gs_metrics_spread(trial.metrics, trial.models, m);
     }
     finding->seconds = gs_now() - start + shared.seconds_saved;

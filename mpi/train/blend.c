@@ -1,4 +1,7 @@
 // The classifier `blend`: a weighted sum of the log-odds of boosted trees and of extra trees.
+// Given practice rows, a booster learns from their injected theft, and real labels decide its
+// weight. So they do for the log-odds of the areas' balance, which one hand-made tree passes on.
+// With practice rows or categories, an additive model joins in the same way.
 // Its model holds items 0, 1, ..., each with a text `stage`, a real `weight` and a group `model`.
 
 #include "mpi/stats/ranking.h"
@@ -7,6 +10,8 @@
 #include "src/base/numeric.h"
 #include "src/base/random.h"
 #include "src/forest/vote.h"
+#include "mpi/train/additive.h"
+#include "src/features/records.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,9 +29,16 @@ static const double FOREST_BAG = 0.8, EVEN_WEIGHT = 0.5;
 // In AUC times thieves, for a weight that lies 1 from even: few thieves cannot move it far.
 static const double WEIGHT_PENALTY = 5;
 
+enum { PRACTICE_TREES = 250, PRACTICE_LEAVES = 31, PRACTICE_LEAF_ROWS = 40 };
+static const double PRACTICE_RATE = 0.08;
+// Before any label: inspections are few, and were not drawn by lot.
+static const double USUAL_PRACTICE_WEIGHT = 0.8, USUAL_BALANCE_WEIGHT = 0.7;
+static const char BALANCE_COLUMN[] = "balance_log_odds";
+
 // What the parts say of training rows that they did not see.
 typedef struct {
     int64_t count;
+    int64_t *index; // in the table
     float *boosted, *forest, *target;
 } unseen_scores;
 
@@ -104,6 +116,7 @@ static gs_status score_unseen(blending *blend, const gs_state *booster, const gs
         if (isnan(votes[i]))
             continue; // every tree saw it
         gs_to_log_odds(&votes[i], 1);
+        unseen->index[unseen->count] = rows->index[i];
         unseen->forest[unseen->count] = votes[i];
         unseen->boosted[unseen->count] = boosted[i];
         unseen->target[unseen->count++] = gs_row_target(rows, i);
@@ -168,26 +181,121 @@ static double booster_share(const blending *blend, int number) {
     return number == blend->boosters ? 0.5 : 0.5 / (blend->boosters - 1);
 }
 
-static double choose_forest_weight(gs_comm *comm, const unseen_scores *unseen) {
+// The weight of `added` at which the unseen rows rank best, and which then goes into `scores`.
+static double mix_in(gs_comm *comm, const unseen_scores *unseen, const float *added, double usual,
+                     float *scores) {
     GS_SCRATCH(scratch);
-    float *blended = GS_NEW(scratch, float, unseen->count);
+    float *mixed = GS_NEW(scratch, float, unseen->count);
     int64_t thieves = 0;
     for (int64_t i = 0; i < unseen->count; i++)
         thieves += unseen->target[i] > 0.5f;
     thieves = gs_total(comm, thieves);
-    double chosen = EVEN_WEIGHT, best = -INFINITY;
+    double chosen = usual, best = -INFINITY;
     for (int step = 0; thieves && step < WEIGHT_STEPS; step++) {
         const double weight = (double)step / WEIGHT_STEPS;
         for (int64_t i = 0; i < unseen->count; i++)
-            blended[i] = (float)(weight * unseen->forest[i] + (1 - weight) * unseen->boosted[i]);
-        const double merit = gs_auc(comm, blended, unseen->target, unseen->count) -
-                             WEIGHT_PENALTY * pow(weight - EVEN_WEIGHT, 2) / (double)thieves;
+            mixed[i] = (float)(weight * added[i] + (1 - weight) * scores[i]);
+        const double merit = gs_auc(comm, mixed, unseen->target, unseen->count) -
+                             WEIGHT_PENALTY * pow(weight - usual, 2) / (double)thieves;
         if (merit > best) {
             best = merit;
             chosen = weight;
         }
     }
+    for (int64_t i = 0; i < unseen->count; i++)
+        scores[i] = (float)(chosen * added[i] + (1 - chosen) * scores[i]);
     return chosen;
+}
+
+static gs_status fit_practice(gs_job *job, const gs_training *training, gs_state *part) {
+    gs_training practice = *training;
+    practice.train = training->practice_only ? training->train : training->practice;
+    practice.validation.count = 0;
+    gs_tree_options *tree = &practice.options.tree;
+    tree->trees = gs_int_or(tree->trees, PRACTICE_TREES);
+    tree->leaves = gs_int_or(tree->leaves, PRACTICE_LEAVES);
+    tree->min_leaf = gs_int_or(tree->min_leaf, PRACTICE_LEAF_ROWS);
+    tree->learning_rate = gs_real_or(tree->learning_rate, PRACTICE_RATE);
+    tree->feature_sample = gs_real_or(tree->feature_sample, 0.4);
+    tree->bins = gs_int_or(tree->bins, 63);
+    return fit_part(job, &gs_gbdt_stage, &practice, part);
+}
+
+// One tree that gives a column's own value, in steps of a quarter, less that of a usual meter.
+static void add_passing_tree(const gs_columns *columns, int64_t column, gs_state *part) {
+    enum { RANGES = 64, USUAL = 16 };
+    const float lowest = -8, width = 0.25f;
+    float upper[RANGES], values[RANGES], covers[RANGES];
+    for (int r = 0; r < RANGES; r++) {
+        upper[r] = lowest + width * (float)(r + 1);
+        values[r] = width * (float)(r - USUAL);
+        covers[r] = 1;
+    }
+    gs_state_remove(part, "model");
+    gs_state *model = gs_state_group(part, "model");
+    gs_trees_set_base(gs_state_group(model, "trees"), 0);
+    gs_add_step_tree(model, columns, column, upper, values, covers, RANGES, USUAL);
+    gs_state_put_text(part, "stage", gs_gbdt_stage.name);
+}
+
+static void give_weight(double *weights, int number, double weight) {
+    weights[number] = weight;
+    for (int p = 0; p < number; p++)
+        weights[p] *= 1 - weight;
+}
+
+// Each half of the meters is scored by a model of the other, to find the weight of a model of all.
+static gs_status add_additive_part(gs_job *job, const gs_training *training, blending *blend, int number, double *weights) {
+    GS_SCRATCH(scratch);
+    const gs_table *table = training->train.table;
+    const uint64_t stream = gs_stream(training->seed, "additive", 0);
+    unseen_scores *unseen = &blend->unseen;
+    float *added = GS_NEW(scratch, float, unseen->count), *scores = GS_NEW(scratch, float, unseen->count);
+    int64_t *index = GS_NEW(scratch, int64_t, training->train.count);
+    for (uint64_t half = 0; half < 2; half++) {
+        gs_rows rows = {table, index, 0};
+        for (int64_t i = 0; i < training->train.count; i++)
+            if ((gs_draw(stream, gs_row_group(&training->train, i)) & 1) != half)
+                index[rows.count++] = training->train.index[i];
+        gs_state *model = gs_state_create(scratch);
+        gs_fit_additive(job->comm, &rows, stream, model);
+        gs_mapper mapper;
+        GS_TRY(gs_gbdt_stage.open(scratch, model, table->columns, &mapper, &job->error));
+        mapper.apply(mapper.self, &(gs_rows){table, unseen->index, unseen->count}, scores);
+        for (int64_t i = 0; i < unseen->count; i++)
+            if ((gs_draw(stream, table->group[unseen->index[i]]) & 1) == half)
+                added[i] = scores[i];
+    }
+    gs_state *part = gs_state_item(blend->model, number);
+    gs_fit_additive(job->comm, &training->train, stream, gs_state_group(part, "model"));
+    gs_state_put_text(part, "stage", gs_gbdt_stage.name);
+    give_weight(weights, number, mix_in(job->comm, unseen, added, EVEN_WEIGHT, unseen->boosted));
+    return GS_OK;
+}
+
+// Weighs the latest part against all before it, which so far have the weights in `weights`.
+static gs_status weigh_part(gs_job *job, const gs_table *table, blending *blend, int number,
+                            double usual, double *weights) {
+    GS_SCRATCH(scratch);
+    unseen_scores *unseen = &blend->unseen;
+    gs_mapper mapper;
+    GS_TRY(gs_gbdt_stage.open(scratch, gs_state_find(gs_state_item(blend->model, number), "model"),
+                              table->columns, &mapper, &job->error));
+    float *added = GS_NEW(scratch, float, unseen->count);
+    mapper.apply(mapper.self, &(gs_rows){table, unseen->index, unseen->count}, added);
+    give_weight(weights, number, mix_in(job->comm, unseen, added, usual, unseen->boosted));
+return GS_OK;
+}
+
+static gs_status fit_real_parts(gs_job *job, gs_pool *pool, const gs_training *training,
+                                blending *blend, double *weights) {
+    GS_TRY(fit_forest(job, pool, training, blend));
+    GS_TRY(fit_boosters(job, training, blend));
+    weights[0] =
+        mix_in(job->comm, &blend->unseen, blend->unseen.forest, EVEN_WEIGHT, blend->unseen.boosted);
+    for (int p = 1; p <= blend->boosters; p++)
+        weights[p] = (1 - weights[0]) * booster_share(blend, p);
+    return GS_OK;
 }
 
 // Each part's gains count as shares of its own total, since the two kinds measure them differently.
@@ -214,19 +322,42 @@ static gs_status summarise_parts(int64_t inputs, gs_state *model, gs_error *erro
     return GS_OK;
 }
 
+static bool has_categories(const gs_columns *columns) {
+    bool found = false;
+    for (int64_t c = 0; c < columns->steps; c++)
+        found |= gs_is_category(columns, c);
+    return found;
+}
+
 static gs_status fit_blend(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
+    const gs_table *table = training->train.table;
     const int64_t rows = training->train.count;
     blending blend = {.model = model,
-                      .unseen = {0, GS_NEW(scratch, float, rows), GS_NEW(scratch, float, rows),
-                                 GS_NEW(scratch, float, rows)}};
-    GS_TRY(fit_forest(job, scratch, training, &blend));
-    GS_TRY(fit_boosters(job, training, &blend));
-    const double forest_weight = choose_forest_weight(job->comm, &blend.unseen);
-    for (int p = 0; p <= blend.boosters; p++)
-        gs_state_put_real(gs_state_item(model, p), "weight",
-                          p ? (1 - forest_weight) * booster_share(&blend, p) : forest_weight);
-    return summarise_parts(training->train.table->columns->steps, model, &job->error);
+                      .unseen = {0, GS_NEW(scratch, int64_t, rows), GS_NEW(scratch, float, rows),
+                                 GS_NEW(scratch, float, rows), GS_NEW(scratch, float, rows)}};
+    double weights[GS_MOST_TREE_PARTS];
+    int count = 0;
+    if (!training->practice_only) {
+        GS_TRY(fit_real_parts(job, scratch, training, &blend, weights));
+        count = blend.boosters + 1;
+    }
+    int64_t practised[2]; gs_count_classes(job->comm, &training->practice, practised);
+if (count && table->columns->kind == GS_NAMED_COLUMNS && (practised[1] || has_categories(table->columns)))
+GS_TRY(add_additive_part(job, training, &blend, count++, weights));
+    if (training->practice_only || (practised[0] && practised[1])) {
+        GS_TRY(fit_practice(job, training, gs_state_item(model, count)));
+        GS_TRY(weigh_part(job, table, &blend, count, count ? USUAL_PRACTICE_WEIGHT : 1, weights));
+        count++;
+    }
+    for (int64_t c = 0; table->columns->kind == GS_NAMED_COLUMNS && c < table->columns->steps; c++)
+        if (!strcmp(table->columns->names[c], BALANCE_COLUMN)) {
+            add_passing_tree(table->columns, c, gs_state_item(model, count));
+            GS_TRY(weigh_part(job, table, &blend, count++, USUAL_BALANCE_WEIGHT, weights));
+        }
+    for (int p = 0; p < count; p++)
+        gs_state_put_real(gs_state_item(model, p), "weight", weights[p]);
+    return summarise_parts(table->columns->steps, model, &job->error);
 }
 
 static void apply_blend(void *self, const gs_rows *rows, float *out) {
@@ -269,6 +400,7 @@ static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PAR
 
 const gs_stage gs_blend_stage = {
     .name = "blend",
+    .traits = GS_PRACTISES,
     .options = GS_BOOSTING_OPTION_NAMES " gradient-floor " GS_FOREST_OPTION_NAMES " validation",
     .fit = fit_blend,
     .open = open_blend,

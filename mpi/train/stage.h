@@ -29,14 +29,17 @@ static inline gs_stage_options gs_stage_options_of(const gs_options *options) {
                               .may_validate = options->method.validation > 0};
 }
 
-// The three selections share one table. Any of them may be empty on a rank.
+// The selections share one table. Any of them may be empty on a rank.
 typedef struct {
     gs_stage_options options;
     uint64_t seed; // differs from fold to fold; use it in place of the option
     gs_task task;
     gs_rows train;
-    gs_rows validation;       // for early stopping, which is off if no rank has any
-    gs_rows unlabelled;       // for stages that need no labels
+    gs_rows validation; // for early stopping, which is off if no rank has any
+    gs_rows unlabelled; // for stages that need no labels
+    // Meters with and without injected theft. If there are no real labels, `train` holds these too.
+    gs_rows practice;
+    bool practice_only;
     const gs_state *upstream; // the model of the stage that made the table; may be null
 } gs_training;
 
@@ -63,6 +66,7 @@ enum {
     GS_STOPS_EARLY = 1 << 0, // wants validation meters
     GS_SCALES = 1 << 1,      // applies --scaling itself
     GS_READS_GAPS = 1 << 2,  // wants gap bits after the readings (src/base/table.h)
+    GS_PRACTISES = 1 << 3,   // also learns from the practice rows
 };
 
 // Only `name`, `fit` and `open` are required.
@@ -86,6 +90,9 @@ typedef struct {
     // Not collective. Lists the trees of a classifier that is a weighted sum of trees, and returns
     // their number. They give it reasons, contributions and an export. The model has been opened.
     int (*trees)(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PARTS]);
+    // Collective. For a stage whose output would show a training row its own label: overwrites
+    // those rows in `out`, which holds the output for the whole table.
+    void (*map_training_rows)(gs_job *job, const gs_training *training, float *out);
 } gs_stage;
 
 // Options that whole kinds of stage share.
@@ -109,4 +116,4 @@ static inline gs_columns gs_score_column(void) {
 #define GS_DECLARE_STAGE(stage) extern const gs_stage stage;
 GS_LEARNED_FEATURES(GS_DECLARE_STAGE)
 GS_CLASSIFIERS(GS_DECLARE_STAGE)
-extern const gs_stage gs_scale_stage;
+extern const gs_stage gs_scale_stage, gs_categories_stage;

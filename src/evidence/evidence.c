@@ -1,7 +1,7 @@
 #include "src/evidence/evidence.h"
 
 #include "src/base/numeric.h"
-#include "src/evidence/history.h"
+#include "src/features/history.h"
 
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
@@ -11,6 +11,9 @@ static const double LEAST_FALL = 0.2, LEAST_STRENGTH = 0.05;
 // An empty home keeps at most this much of its use, and of its unevenness.
 static const double STANDBY_USE = 0.3, STANDBY_UNEVENNESS = 0.4;
 
+// Habits move a household's log use by about this much, and a range spans so many errors each way.
+static const double HABIT_DRIFT = 0.15, RANGE_ERRORS = 1.64;
+
 gs_examiner gs_examiner_create(gs_pool *pool, const gs_population *population) {
     const gs_columns *calendar = &population->calendar;
     if (calendar->kind == GS_NAMED_COLUMNS)
@@ -18,23 +21,62 @@ gs_examiner gs_examiner_create(gs_pool *pool, const gs_population *population) {
     const int64_t week = gs_steps_in(calendar, GS_WEEK), steps = calendar->steps;
     const int64_t margin = gs_max(2, gs_min(week, steps / 8));
     return (gs_examiner){calendar, gs_change_finder_create(pool, steps, population->season, margin),
-                         gs_max(3, gs_min(2 * week, steps / 4))};
+                         gs_max(3, gs_min(2 * week, steps / 4)), population->season};
+}
+
+// The meter's mean use a step, month by month.
+typedef struct {
+    double highest;
+    double log_error; // of its level before some step, as a guide to its level after
+} monthly_use;
+
+static monthly_use use_by_month(const gs_examiner *examiner, const float *use, int64_t onset) {
+    const int64_t steps = examiner->calendar->steps;
+    const int64_t month =
+        gs_clamp(gs_steps_in(examiner->calendar, GS_MONTH), 1, gs_max(1, steps / 4));
+    monthly_use found = {0};
+    double months = 0, sum = 0, squares = 0;
+    for (int64_t t = 0; t + month <= steps; t += gs_max(1, month / 2)) {
+        if (3 * gs_count_observed(use + t, month) < month)
+            continue;
+        const double level = gs_mean_of_observed(use + t, month);
+        found.highest = fmax(found.highest, level);
+        const double relative = log(gs_level_against(examiner->season + t, use + t, month));
+        if (t + month <= onset && isfinite(relative))
+            months++, sum += relative, squares += relative * relative;
+    }
+    const double variance =
+        months > 2 ? fmax(0, squares / months - pow(sum / months, 2)) : HABIT_DRIFT;
+    found.log_error = sqrt(HABIT_DRIFT * HABIT_DRIFT + 2 * variance / fmax(months, 2));
+    return found;
 }
 
 static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence *evidence) {
     const gs_change fall = gs_find_changes(examiner->finder, use).fall;
+    const int64_t steps = examiner->calendar->steps, later = steps - fall.onset;
+    const monthly_use months = use_by_month(examiner, use, fall.onset);
+    evidence->room_kwh =
+        fmax(0, months.highest * (double)gs_count_observed(use, steps) - evidence->billed_kwh);
     if (fall.onset < 0 || fall.strength < LEAST_STRENGTH)
         return;
-    const int64_t later = examiner->calendar->steps - fall.onset;
-    const double read = gs_mean_of_observed(use + fall.onset, later);
-    const double expected =
-        fmax(read, 0) + fall.shortfall / (double)gs_count_observed(use + fall.onset, later);
+    const double read = fmax(0, gs_mean_of_observed(use + fall.onset, later));
+    const double count = (double)gs_count_observed(use + fall.onset, later);
+    const double expected = fmin(read + fall.shortfall / count, months.highest);
     if (!(expected > 0 && isfinite(expected) && read <= (1 - LEAST_FALL) * expected))
         return;
+    const double spread = exp(RANGE_ERRORS * months.log_error);
     evidence->onset = fall.onset;
     evidence->read = read;
     evidence->expected = expected;
-    evidence->unbilled_kwh = fall.shortfall;
+    evidence->unbilled_kwh = (expected - read) * count;
+    evidence->least_kwh = fmax(0, expected / spread - read) * count;
+    evidence->most_kwh = (fmin(expected * spread, months.highest) - read) * count;
+}
+
+void gs_assume_usual_theft(gs_evidence *evidence, double share) {
+    evidence->unbilled_kwh = fmin(share * evidence->billed_kwh, evidence->room_kwh);
+    evidence->least_kwh = 0;
+    evidence->most_kwh = fmin(2 * evidence->unbilled_kwh, evidence->room_kwh);
 }
 
 // The mean change between neighbouring readings, against the mean reading.
@@ -89,7 +131,10 @@ gs_evidence gs_examine(const gs_examiner *examiner, const float *use) {
     evidence.early = gs_mean_of_observed(use, steps / 4);
     evidence.late = gs_mean_of_observed(use + steps - steps / 4, steps / 4);
     evidence.zero_share = observed ? (double)zeros / (double)observed : 0;
-    evidence.missing_share = (double)(steps - observed) / (double)steps;
+    int64_t first = 0;
+    while (first < steps - 1 && isnan(use[first]))
+        first++;
+    evidence.missing_share = 1 - (double)observed / (double)(steps - first);
     if (steps * gs_step_seconds(examiner->calendar) < GS_FEWEST_DAYS * GS_DAY)
         return evidence;
     find_fall(examiner, use, &evidence);

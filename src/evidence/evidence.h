@@ -14,10 +14,12 @@ typedef enum {
 } gs_condition;
 
 typedef struct {
-    int64_t onset;         // the first step of a lasting fall; -1 if there is none
-    double read, expected; // mean use a step from the onset on
-    double unbilled_kwh;   // their difference, over the steps that were read; 0 without a fall
-    double billed_kwh;     // over the whole period
+    int64_t onset;              // the first step of a lasting fall; -1 if there is none
+    double read, expected;      // mean use a step from the onset on
+    double unbilled_kwh;        // their difference, over the steps that were read; 0 without a fall
+    double least_kwh, most_kwh; // the range of `unbilled_kwh`
+    double billed_kwh;          // over the whole period
+    double room_kwh; // what it would have used beyond that, at the rate of its highest month
     double mean, zero_share, missing_share;
     double early, late; // mean use a step in the first and the last quarter of the period
     gs_condition condition;
@@ -28,8 +30,11 @@ typedef struct {
     const gs_columns *calendar;
     gs_change_finder *finder; // null for a table of features, which shows nothing
     int64_t lasting;          // steps that a condition must hold for
+    const float *season;
 } gs_examiner;
 
 // The population must outlive the examiner.
 gs_examiner gs_examiner_create(gs_pool *pool, const gs_population *population);
 gs_evidence gs_examine(const gs_examiner *examiner, const float *use);
+// For a meter that shows no fall: takes it to owe a share of its bill, as far as there is room.
+void gs_assume_usual_theft(gs_evidence *evidence, double share);

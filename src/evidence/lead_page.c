@@ -1,8 +1,8 @@
 #include "src/evidence/lead_page.h"
 
 #include "src/base/numeric.h"
-#include "src/evidence/history.h"
-#include "src/evidence/summary.h"
+#include "src/features/history.h"
+#include "src/features/selection.h"
 #include "src/page/escape.h"
 
 #include <inttypes.h>
@@ -136,9 +136,14 @@ void gs_page_lead_card(gs_page *page, const gs_lead *lead, const float *use,
                 lead->position + 1, lead->position + 1, gs_escaped(scratch, lead->id),
                 gs_percent(lead->probability).text);
     if (lead->evidence.onset >= 0)
-        gs_text_add(html, " &middot; about <b>%s kWh</b> unbilled since <b>%s</b>",
+        gs_text_add(html, " &middot; about <b>%s kWh</b> (%s to %s) unbilled since <b>%s</b>",
                     gs_amount(lead->evidence.unbilled_kwh).text,
-                    gs_lead_onset(scratch, lead, history));
+                    gs_amount(lead->evidence.least_kwh).text,
+                    gs_amount(lead->evidence.most_kwh).text, gs_lead_onset(scratch, lead, history));
+    if (lead->background.inspection_day)
+        gs_text_add(html, " &middot; last inspected on %s: %s",
+                    gs_last_inspection_date(scratch, &lead->background),
+                    gs_last_outcome(&lead->background));
     gs_text_add(html, " &middot; <small>a lead, not proof</small>");
     add_notes(scratch, html, lead, history);
     gs_text_add(html, "<ol>");

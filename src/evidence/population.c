@@ -1,11 +1,12 @@
 #include "src/evidence/population.h"
 
-#include "src/evidence/summary.h"
 #include "src/features/arrays.h"
+#include "src/features/selection.h"
 
 #include <math.h>
 
 enum { FEWEST_FOR_A_SEASON = 10, POLISHING_ROUNDS = 2 };
+static const double UNUSUAL = 0.1;
 
 double gs_level_against(const float *season, const float *use, int64_t end) {
     double used = 0, usual = 0;
@@ -50,6 +51,8 @@ static void describe_use(const gs_sampled_rows *histories, gs_population *popula
     }
     for (int round = 0; round < POLISHING_ROUNDS; round++)
         refit_season(histories, population->season);
+    population->low_level =
+        gs_exact_quantile(gs_copy(scratch, means, count, sizeof *means), count, UNUSUAL);
     population->level = gs_exact_quantile(means, count, 0.5);
     population->has_season = gs_mean_of_observed(population->season, steps) > 0;
 }
@@ -58,15 +61,23 @@ gs_population gs_population_describe(gs_pool *pool, const gs_sampled_rows *histo
                                      const gs_sampled_rows *features) {
     GS_SCRATCH(scratch);
     const int64_t steps = histories->columns.steps, width = features->columns.steps;
-    gs_population population = {histories->columns, histories->count, GS_NEW(pool, float, steps),
-                                GS_NEW(pool, float, steps), .typical = GS_NEW(pool, float, width)};
+    gs_population population = {histories->columns,
+                                histories->count,
+                                GS_NEW(pool, float, steps),
+                                GS_NEW(pool, float, steps),
+                                .typical = GS_NEW(pool, float, width),
+                                .low = GS_NEW(pool, float, width),
+                                .high = GS_NEW(pool, float, width)};
     if (histories->columns.kind != GS_NAMED_COLUMNS)
         describe_use(histories, &population);
     float *column = GS_NEW(scratch, float, features->count);
-    for (int64_t f = 0; f < width; f++) {
-        for (int64_t i = 0; i < features->count; i++)
-            column[i] = features->values[i * width + f];
-        population.typical[f] = gs_exact_quantile(column, features->count, 0.5);
-    }
+    float *const quantiles[] = {population.low, population.typical, population.high};
+    const double shares[] = {UNUSUAL, 0.5, 1 - UNUSUAL};
+    for (int64_t f = 0; f < width; f++)
+        for (int q = 0; q < 3; q++) {
+            for (int64_t i = 0; i < features->count; i++)
+                column[i] = features->values[i * width + f];
+            quantiles[q][f] = gs_exact_quantile(column, features->count, shares[q]);
+        }
     return population;
 }

@@ -16,8 +16,10 @@ typedef struct {
     float *season;  // use at each step against a meter's own level; NaN where too few were read
     float *missing; // the share of meters without a reading at each step
     bool has_season;
-    double level;   // the median meter's mean use a step
-    float *typical; // the median of each feature
+    double level;      // the median meter's mean use a step
+    double low_level;  // which a tenth of the meters lie below
+    float *typical;    // the median of each feature
+    float *low, *high; // a tenth of the meters lie beyond each
 } gs_population;
 
 gs_population gs_population_describe(gs_pool *pool, const gs_sampled_rows *histories,

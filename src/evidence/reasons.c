@@ -1,8 +1,10 @@
 #include "src/evidence/reasons.h"
 
-#include "src/evidence/history.h"
 #include "src/evidence/topics.h"
+#include "src/features/arrays.h"
+#include "src/features/history.h"
 #include "src/features/profile.h"
+#include "src/features/records.h"
 #include "src/page/figure.h"
 
 #include <math.h>
@@ -37,7 +39,13 @@ static const char *word_course(gs_pool *pool, const gs_population *population,
                          gs_amount(evidence->read).text, gs_per_step(pool, calendar),
                          gs_amount(evidence->expected).text);
     const double early = evidence->early, late = evidence->late;
-    if (!(fabs(late - early) > NOTABLE_CHANGE * fabs(fmax(early, late))))
+    const int64_t quarter = calendar->steps / 4;
+    const double others =
+        population->has_season
+            ? gs_mean_of_observed(population->season + calendar->steps - quarter, quarter) /
+                  gs_mean_of_observed(population->season, quarter)
+            : 1;
+    if (!(early > 0 && late < (1 - NOTABLE_CHANGE) * fmin(others, 1) * early))
         return NULL;
     return gs_format(pool,
                      "use went from %s kWh %s in the period's first quarter to %s in its last",
@@ -53,12 +61,22 @@ static gs_figure word_value(const char *unit, double value) {
     return figure;
 }
 
-// Null if the meter has no such figure, or does not differ in it from the typical meter.
+static bool stands_out(const gs_population *population, int64_t column, gs_side side,
+                       double value) {
+    const double typical = population->typical[column];
+    if (fabs(value - typical) <= NOTABLE_CHANGE * fmax(fabs(value), fabs(typical)))
+        return false;
+    return (side != GS_ABOVE && value < population->low[column]) ||
+           (side != GS_BELOW && value > population->high[column]);
+}
+
+// Null if it would read much like the typical meter's figure.
 static const char *quote(gs_pool *pool, const gs_reason_context *context, const char *sentence,
                          const char *unit, double value, double typical) {
     const gs_figure own = unit ? word_value(unit, value) : gs_amount(value);
     const gs_figure usual = unit ? word_value(unit, typical) : gs_amount(typical);
-    if (!sentence || isnan(value) || !strcmp(own.text, usual.text))
+    const bool slight = unit && !strcmp(unit, "share") && fabs(value - typical) < NOTABLE_SHARE;
+if (!sentence || isnan(value) || slight || !strcmp(own.text, usual.text))
         return NULL;
     const char *slot = strrchr(sentence, '{');
     const bool energy = unit && !strcmp(unit, "kWh");
@@ -68,23 +86,43 @@ static const char *quote(gs_pool *pool, const gs_reason_context *context, const 
                      isnan(typical) ? "" : gs_format(pool, " (typical meter: %s)", usual.text));
 }
 
+// Of events, only the count of a type that has no innocent meaning is quoted. Else null.
+static const char *word_event(gs_pool *pool, const char *name) {
+    const char *suffix = strrchr(name, '_'), *type = name + strlen(GS_EVENT_PREFIX);
+    if (strncmp(name, GS_EVENT_PREFIX, strlen(GS_EVENT_PREFIX)) != 0 || suffix < type ||
+        strcmp(suffix, "_count") != 0)
+        return NULL;
+    type = gs_format(pool, "%.*s", (int)(suffix - type), type);
+    return gs_event_has_meaning(type)
+               ? NULL
+               : gs_format(pool, "events of the type %s in the latest year: {}", type);
+}
+
 // A feature without a topic, such as a column of the user's own table, is a topic by itself.
 static void weigh_feature(gs_pool *pool, const gs_reason_context *context, int64_t column,
                           float value, double contribution, candidate *candidates) {
     const char *name = context->features->names[column];
+    const bool is_own_table = context->readings->kind == GS_NAMED_COLUMNS;
     int member;
-    const gs_feature *feature =
-        context->readings->kind == GS_NAMED_COLUMNS ? NULL : gs_profile_feature(name, &member);
-    const gs_topic_entry *entry = feature ? gs_topic_of(feature->name) : NULL;
+    const gs_feature *feature = is_own_table ? NULL : gs_profile_feature(name, &member);
+    const gs_topic_entry *entry = is_own_table ? NULL : gs_topic_of(feature ? feature->name : name);
+    const char *event = is_own_table ? NULL : word_event(pool, name);
+    if (event)
+        entry = gs_copy(pool, &(gs_topic_entry){GS_TOPIC_ALARMS, name, event, GS_ABOVE}, 1,
+                        sizeof *entry);
     candidate *topic = &candidates[entry ? entry->topic : GS_TOPICS + column];
     topic->weight += contribution;
-    if (contribution <= topic->quoted_weight)
+    if (contribution <= topic->quoted_weight ||
+        !stands_out(context->population, column, entry ? entry->side : GS_EITHER_SIDE, value))
         return;
     const char *wording =
         entry ? entry->sentence
               : gs_format(pool, "%s is {}", feature ? gs_feature_title(pool, name) : name);
-    const char *sentence = quote(pool, context, wording, feature ? feature->unit : NULL, value,
-                                 context->population->typical[column]);
+    const char *unit = feature                                   ? feature->unit
+                       : entry && entry->topic == GS_TOPIC_PEERS ? "ratio"
+                                                                 : NULL;
+    const char *sentence =
+        quote(pool, context, wording, unit, value, context->population->typical[column]);
     if (sentence)
         *topic = (candidate){topic->weight, sentence, contribution};
 }
@@ -97,6 +135,8 @@ gs_reasons gs_reasons_from_model(const gs_reason_context *context, const gs_evid
     for (int64_t f = 0; f < context->features->steps; f++)
         weigh_feature(scratch, context, f, values[f], contributions[f], candidates);
     candidates[GS_TOPIC_COURSE].sentence = word_course(scratch, context->population, evidence);
+    if (context->area_loss)
+        candidates[GS_TOPIC_LINE_LOSS].sentence = context->area_loss;
     gs_reasons reasons = {0};
     for (int i = 0; i < GS_REASONS; i++) {
         candidate none = {0}, *best = &none;
@@ -116,10 +156,11 @@ gs_reasons gs_reasons_from_readings(const gs_population *population, const gs_ev
     if (evidence->zero_share >= NOTABLE_SHARE)
         add_reason(&reasons, gs_format(scratch, "use is zero %s of the time",
                                        gs_percent(evidence->zero_share).text));
-    if (evidence->missing_share >= NOTABLE_SHARE)
+    if (evidence->missing_share >=
+        NOTABLE_SHARE + gs_mean_of_observed(population->missing, population->calendar.steps))
         add_reason(&reasons, gs_format(scratch, "readings are missing for %s of the period",
                                        gs_percent(evidence->missing_share).text));
-    if (!isnan(evidence->mean + population->level))
+    if (evidence->mean < fmin(population->low_level, (1 - NOTABLE_CHANGE) * population->level))
         add_reason(&reasons, gs_format(scratch, "average use is %s kWh %s (typical meter: %s)",
                                        gs_amount(evidence->mean).text,
                                        gs_per_step(scratch, &population->calendar),

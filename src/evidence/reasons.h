@@ -10,15 +10,16 @@ typedef struct {
     char sentence[GS_REASONS][GS_SENTENCE_BYTES];
 } gs_reasons;
 
-// What all suspects' reasons share.
 typedef struct {
     const gs_population *population;
     const gs_columns *features; // named
     const gs_columns *readings;
+    const char *area_loss; // what the balance of this meter's area says against it; may be null
 } gs_reason_context;
 
 // From each feature's value and its contribution to the meter's score. Nothing is said of a feature
-// that lowered the score, so there may be no reason at all.
+// that lowered the score, or in which the meter is like most others, so there may be no reason at
+// all.
 gs_reasons gs_reasons_from_model(const gs_reason_context *context, const gs_evidence *evidence,
                                  const float *values, const double *contributions);
 // What stands out in the readings themselves.

@@ -19,8 +19,14 @@ typedef enum {
     GS_TOPIC_DAY,
     GS_TOPIC_LINE_LOSS,
     GS_TOPIC_ALARMS,
+    GS_TOPIC_PEERS,
+    GS_TOPIC_RECORD,
+    GS_TOPIC_UNSPOKEN, // nothing of it is said to a crew
     GS_TOPICS
 } gs_topic;
+
+// The side of the other meters on which a value speaks for theft.
+typedef enum { GS_EITHER_SIDE, GS_BELOW, GS_ABOVE } gs_side;
 
 typedef struct {
     gs_topic topic;
@@ -28,6 +34,7 @@ typedef struct {
     // What a crew is told, with {} for the value. Null for features that are too technical to
     // quote, which only add weight to their topic.
     const char *sentence;
+    gs_side side;
 } gs_topic_entry;
 
 // Null for a feature that has no topic.

@@ -25,17 +25,6 @@ struct gs_change_finder {
     float *use, *season, *residual, *centred_season, *season_factor;
 };
 
-// The regression of log use on the season alone, to which a step is then added.
-typedef struct {
-    int64_t count;
-    float sensitivity, season_squares, residual_squares;
-} seasonal_fit;
-
-typedef struct {
-    int64_t before; // how many readings precede the change; 0 if there is none
-    float gain, sensitivity;
-} candidate;
-
 gs_change_finder *gs_change_finder_create(gs_pool *pool, int64_t steps, const float *season,
                                           int64_t margin) {
     gs_change_finder *finder = GS_NEW(pool, gs_change_finder, 1);
@@ -67,54 +56,58 @@ static int64_t load_readings(const gs_change_finder *finder, const float *readin
     return count;
 }
 
-GS_VECTORISED static seasonal_fit remove_season(const gs_change_finder *finder, int64_t count) {
-    float *residual = finder->residual, *season = finder->centred_season;
-    // The offset keeps a few days of zero from outweighing a lasting fall.
-    const float offset = 0.1f * gs_array_sum(finder->use, count) / (float)count + 1e-9f;
-    for (int64_t i = 0; i < count; i++)
-        residual[i] = gs_log(finder->use[i] + offset) - finder->season[i];
-    const float mean = gs_array_sum(residual, count) / (float)count;
-    const float mean_season = gs_array_sum(finder->season, count) / (float)count;
-    for (int64_t i = 0; i < count; i++) {
-        residual[i] -= mean;
-        season[i] = finder->season[i] - mean_season;
+// Tries every onset, with the formula at the top of this file.
+static void try_onsets(const float *residual, const float *season, int64_t count, int64_t margin,
+                       float season_squares, gs_steps_found *found) {
+    const float share = 1 / (float)count, weight = 1 / season_squares;
+    float residuals = 0, seasons = 0;
+    found->fall = found->rise = (gs_step_fit){.gain = 1e-8f * (float)count};
+    for (int64_t before = 1; before <= count - margin; before++) {
+        residuals += residual[before - 1];
+        seasons += season[before - 1];
+        const float norm = (float)(before * (count - before)) * share - seasons * seasons * weight;
+        gs_step_fit *best = residuals > 0 ? &found->fall : &found->rise;
+        if (residuals * residuals > best->gain * norm && before >= margin && norm > 0)
+            *best = (gs_step_fit){before, residuals * residuals / norm,
+                                  found->sensitivity - residuals / norm * seasons * weight};
     }
-    const float squares = gs_array_dot(season, season, count) + finder->prior;
+}
+
+GS_VECTORISED gs_steps_found gs_fit_steps(float *residual, const float *season, int64_t count,
+                                          int64_t margin, float penalty) {
+    const float mean = gs_array_sum(residual, count) / (float)count;
+    for (int64_t i = 0; i < count; i++)
+        residual[i] -= mean;
+    const float squares = gs_array_dot(season, season, count) + penalty;
     const float excess = gs_array_dot(season, residual, count) / squares;
     for (int64_t i = 0; i < count; i++)
         residual[i] -= excess * season[i];
-    return (seasonal_fit){.count = count,
-                          .sensitivity = 1 + excess,
-                          .season_squares = squares,
-                          .residual_squares = gs_array_dot(residual, residual, count) +
-                                              finder->prior * excess * excess};
+    gs_steps_found found = {.sensitivity = 1 + excess,
+                            .residual_squares = gs_array_dot(residual, residual, count) +
+                                                penalty * excess * excess};
+    try_onsets(residual, season, count, margin, squares, &found);
+    return found;
 }
 
-// Tries every onset, with the formula at the top of this file.
-static void best_changes(const gs_change_finder *finder, const seasonal_fit *fit, candidate *fall,
-                         candidate *rise) {
-    const float share = 1 / (float)fit->count, weight = 1 / fit->season_squares;
-    float residuals = 0, seasons = 0;
-    *fall = *rise = (candidate){.gain = 1e-8f * (float)fit->count};
-    for (int64_t before = 1; before <= fit->count - finder->margin; before++) {
-        residuals += finder->residual[before - 1];
-        seasons += finder->centred_season[before - 1];
-        const float norm =
-            (float)(before * (fit->count - before)) * share - seasons * seasons * weight;
-        candidate *best = residuals > 0 ? fall : rise;
-        if (residuals * residuals > best->gain * norm && before >= finder->margin && norm > 0)
-            *best = (candidate){before, residuals * residuals / norm,
-                                fit->sensitivity - residuals / norm * seasons * weight};
+GS_VECTORISED static gs_steps_found fit_readings(const gs_change_finder *finder, int64_t count) {
+    float *residual = finder->residual, *season = finder->centred_season;
+    // The offset keeps a few days of zero from outweighing a lasting fall.
+    const float offset = 0.1f * gs_array_sum(finder->use, count) / (float)count + 1e-9f;
+    const float mean_season = gs_array_sum(finder->season, count) / (float)count;
+    for (int64_t i = 0; i < count; i++) {
+        residual[i] = gs_log(finder->use[i] + offset) - finder->season[i];
+        season[i] = finder->season[i] - mean_season;
     }
+    return gs_fit_steps(residual, season, count, finder->margin, finder->prior);
 }
 
-GS_VECTORISED static gs_change describe_change(const gs_change_finder *finder,
-                                               const seasonal_fit *fit, candidate at) {
+GS_VECTORISED static gs_change describe_change(const gs_change_finder *finder, int64_t count,
+                                               float residual_squares, gs_step_fit at) {
     if (!at.before)
         return (gs_change){.onset = -1, .before = NAN, .after = NAN};
-    for (int64_t i = 0; i < fit->count; i++)
+    for (int64_t i = 0; i < count; i++)
         finder->season_factor[i] = gs_exp(at.sensitivity * finder->season[i]);
-    const int64_t later = fit->count - at.before;
+    const int64_t later = count - at.before;
     const float before =
         gs_array_sum(finder->use, at.before) / gs_array_sum(finder->season_factor, at.before);
     const float later_use = gs_array_sum(finder->use + at.before, later);
@@ -122,18 +115,14 @@ GS_VECTORISED static gs_change describe_change(const gs_change_finder *finder,
     return (gs_change){.onset = finder->step[at.before],
                        .before = before,
                        .after = later_use / later_seasons,
-                       .strength =
-                           at.gain < fit->residual_squares ? at.gain / fit->residual_squares : 1,
+                       .strength = at.gain < residual_squares ? at.gain / residual_squares : 1,
                        .shortfall = before * later_seasons - later_use};
 }
 
 gs_changes gs_find_changes(const gs_change_finder *finder, const float *readings) {
     const int64_t count = load_readings(finder, readings);
-    seasonal_fit fit = {0};
-    candidate fall = {0}, rise = {0};
-    if (count >= 2 * finder->margin) {
-        fit = remove_season(finder, count);
-        best_changes(finder, &fit, &fall, &rise);
-    }
-    return (gs_changes){describe_change(finder, &fit, fall), describe_change(finder, &fit, rise)};
+    const gs_steps_found found =
+        count >= 2 * finder->margin ? fit_readings(finder, count) : (gs_steps_found){0};
+    return (gs_changes){describe_change(finder, count, found.residual_squares, found.fall),
+                        describe_change(finder, count, found.residual_squares, found.rise)};
 }

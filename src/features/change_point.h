@@ -7,6 +7,22 @@
 #include "src/base/pool.h"
 
 typedef struct {
+    int64_t before;          // how many readings precede the step; 0 if there is none
+    float gain, sensitivity; // the fall in the sum of squares, and the sensitivity with this step
+} gs_step_fit;
+
+typedef struct {
+    gs_step_fit fall, rise;
+    float sensitivity, residual_squares; // without a step
+} gs_steps_found;
+
+// The fit itself, on readings without gaps. `residual` comes as log use less the log season, and is
+// left as the residual of the fit without a step. `season` has a mean of 0. `penalty` pulls the
+// sensitivity towards 1.
+gs_steps_found gs_fit_steps(float *residual, const float *season, int64_t count, int64_t margin,
+                            float penalty);
+
+typedef struct {
     int64_t onset;       // the first step at the new level; -1 if there is no such change
     float before, after; // mean use per step, in an average season
     float strength;      // the share of the non-seasonal variation that the change explains

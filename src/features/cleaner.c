@@ -30,8 +30,10 @@ static void gather_used(const gs_cleaner *cleaner, const float *readings) {
 }
 
 void gs_judge_readings(const gs_cleaner *cleaner, const float *readings, gs_meter *meter) {
-    const int64_t used = cleaner->used.count;
-    if (used < cleaner->steps) {
+    int64_t used = cleaner->used.count;
+while (meter->as_of && used > 1 && cleaner->used.step[used - 1] >= meter->as_of)
+used--;
+if (cleaner->used.count < cleaner->steps) {
         gather_used(cleaner, readings);
         readings = cleaner->series;
     }

@@ -22,7 +22,7 @@ gs_cleaner gs_cleaner_create(gs_pool *pool, const gs_clean_options *options,
                              const gs_columns *period, gs_used_steps used);
 
 // Sets `too_sparse` if the meter has too few readings to be scored, and `left_out` if more than
-// --max-missing of them are missing. Ignored steps do not count.
+// --max-missing of them are missing. Ignored steps do not count, nor those from its `as_of` on.
 void gs_judge_readings(const gs_cleaner *cleaner, const float *readings, gs_meter *meter);
 // Cleans in place. Ignored steps become missing, and the others are cleaned as if they were
 // adjacent.

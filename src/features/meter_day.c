@@ -2,6 +2,7 @@
 
 #include "src/base/columns.h"
 #include "src/base/random.h"
+#include "src/base/numeric.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,8 @@ gs_status gs_meter_on_day(const gs_meter *meter, int64_t time, gs_meter *day, gs
     if (snprintf(day->id, sizeof day->id, "%s@%s", meter->id, date.text) >= GS_ID_BYTES)
         return GS_FAIL(error, "meter '%s': with '@%s' added its ID passes %d bytes; shorten it",
                        meter->id, date.text, GS_ID_BYTES - 1);
-    day->key = gs_hash_text(day->id);
+    day->subject = gs_subject_of(meter);
+day->day = (int32_t)gs_floor_div(time, GS_DAY);
+day->key = gs_hash_text(day->id);
     return GS_OK;
 }

@@ -106,8 +106,7 @@ gs_extractor gs_profile_extractor(gs_pool *pool, const gs_columns *period, int64
     int64_t useful_count = 0;
     for (const gs_feature *feature = gs_profile_features; feature->name; feature++)
         for (int i = 0; i < feature->count; i++) {
-            names[feature->first + i] =
-                feature->count > 1 ? gs_format(pool, "%s_%d", feature->name, i + 1) : feature->name;
+            names[feature->first + i] = gs_feature_column(pool, feature, i);
             const bool before_start = feature->need == GS_FEW_WEEKS && i >= period->steps;
             if (gs_period_meets(period, feature->need) && !before_start)
                 useful[useful_count++] = names[feature->first + i];

@@ -22,15 +22,17 @@ typedef struct {
     const char *name; // a family of several features has the columns name_1, name_2 and so on
     int first, count; // among the extractor's columns
     gs_feature_need need;
-    const char *unit; // "kWh" per step, "share", "ratio", "hour", or "" for a plain number
+    const char *unit; // "kWh" per step, "share", "ratio", "hour", "days", or "" for a plain number
     const char *meaning;
 } gs_feature;
 
 // A null name ends it.
 extern const gs_feature gs_profile_features[];
 
-// Looks up a column of `profile` or of the indicators, and returns null if there is none. `member`
-// gets the column's number within its family, from 1.
+// The name of one member of a family, which counts from 0.
+const char *gs_feature_column(gs_pool *pool, const gs_feature *feature, int member);
+// Looks up a column of `profile`, of the changes or of the indicators, and returns null if there is
+// none. `member` gets the column's number within its family, from 1.
 const gs_feature *gs_profile_feature(const char *column, int *member);
 
 // `learned_steps` is the length of the period that the model was trained on. It decides whether the

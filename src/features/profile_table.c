@@ -1,4 +1,5 @@
 // Saved models refer to features by name: a feature may be added, but never renamed or redefined.
+#include "src/features/changes.h"
 #include "src/features/indicators.h"
 #include "src/features/profile_internal.h"
 
@@ -153,5 +154,10 @@ static const gs_feature *find(const gs_feature *table, const char *column, int *
 
 const gs_feature *gs_profile_feature(const char *column, int *member) {
     const gs_feature *feature = find(gs_profile_features, column, member);
+    feature = feature ? feature : find(gs_change_feature_table, column, member);
     return feature ? feature : find(gs_indicator_features, column, member);
+}
+
+const char *gs_feature_column(gs_pool *pool, const gs_feature *feature, int member) {
+    return feature->count > 1 ? gs_format(pool, "%s_%d", feature->name, member + 1) : feature->name;
 }

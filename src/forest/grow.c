@@ -18,7 +18,7 @@ struct gs_forest_grower {
     // A split moves a node's samples to the same places in the other array.
     sample *samples[2];
     int32_t *features; // shuffled as they are drawn
-    gs_tally (*histogram)[GS_CUT_LANES];
+    gs_class_tally (*histogram)[GS_CUT_LANES];
     gs_node *nodes;
     int32_t node_count, depth;
 };
@@ -27,7 +27,7 @@ struct gs_forest_grower {
 typedef struct {
     int32_t node, depth;
     int64_t first;
-    gs_tally total;
+    gs_class_tally total;
 } branch;
 
 gs_forest_grower *gs_forest_grower_create(gs_pool *pool, const gs_forest_table *table,
@@ -81,10 +81,10 @@ static int64_t draw_windows(gs_forest_grower *grower, gs_bag bag) {
     return count;
 }
 
-static gs_tally draw_samples(gs_forest_grower *grower, const gs_bags *bags, int64_t tree) {
+static gs_class_tally draw_samples(gs_forest_grower *grower, const gs_bags *bags, int64_t tree) {
     const int64_t count = (grower->plan->windows.positions > 1 ? draw_windows : draw_rows)(
         grower, gs_bag_of(bags, tree));
-    gs_tally total = 0;
+    gs_class_tally total = 0;
     for (int64_t i = 0; i < count; i++)
         total += gs_tally_of(1, grower->samples[0][i].level);
     return total;
@@ -92,14 +92,14 @@ static gs_tally draw_samples(gs_forest_grower *grower, const gs_bags *bags, int6
 
 GS_INLINE void count_in_lanes(const gs_forest_grower *grower, const sample *samples, int64_t count,
                               const int32_t *features, int lanes) {
-    gs_tally(*histogram)[GS_CUT_LANES] = grower->histogram;
+    gs_class_tally(*histogram)[GS_CUT_LANES] = grower->histogram;
     const bool one_line = grower->plan->windows.length <= CACHE_LINE;
     const uint8_t *column[GS_CUT_LANES] = {grower->table->values};
     for (int lane = 0; lane < lanes; lane++)
         column[lane] = grower->table->values + features[lane];
     for (int64_t i = 0; i < count; i++) {
         const uint32_t offset = samples[i].offset, ahead = samples[i + LOOK_AHEAD].offset;
-        const gs_tally one = gs_tally_of(1, samples[i].level);
+        const gs_class_tally one = gs_tally_of(1, samples[i].level);
         __builtin_prefetch(column[0] + ahead);
         for (int lane = 1; !one_line && lane < lanes; lane++)
             __builtin_prefetch(column[lane] + ahead);
@@ -134,8 +134,8 @@ static void draw_features(gs_forest_grower *grower, int64_t first, int count) {
 }
 
 // Tries the plan's count of features, and as many again while none of them can split the node.
-static gs_lane_cut choose_split(gs_forest_grower *grower, const sample *samples, gs_tally total,
-                                int32_t *feature) {
+static gs_lane_cut choose_split(gs_forest_grower *grower, const sample *samples,
+                                gs_class_tally total, int32_t *feature) {
     const int64_t features = grower->plan->windows.length, tried = grower->plan->tried_features;
     gs_lane_cut best = {.gain = -1};
     for (int64_t seen = 0; seen < features && (seen < tried || best.gain < 0);) {
@@ -168,7 +168,7 @@ static void partition(const uint8_t *column, const gs_lane_cut *cut, const sampl
     }
 }
 
-static bool is_pure(const sample *samples, gs_tally total) {
+static bool is_pure(const sample *samples, gs_class_tally total) {
     const int64_t count = gs_tally_count(total);
     int64_t same = gs_tally_sum(total) == count * samples[0].level;
     while (same && same < count && samples[same].level == samples[0].level)
@@ -176,7 +176,7 @@ static bool is_pure(const sample *samples, gs_tally total) {
     return same == count;
 }
 
-static gs_node new_leaf(const gs_forest_grower *grower, gs_tally total) {
+static gs_node new_leaf(const gs_forest_grower *grower, gs_class_tally total) {
     const gs_forest_table *table = grower->table;
     const double sum = (double)gs_tally_sum(total);
     const double weight = sum + (gs_tally_count(total) - sum) * table->honest_weight;
@@ -189,7 +189,7 @@ static gs_node new_leaf(const gs_forest_grower *grower, gs_tally total) {
 // A node's budget of leaves is divided between its children in proportion to this: the child's size
 // times the largest standard deviation that its mean allows. For labels it is sqrt(thieves * honest
 // meters).
-static double leaf_demand(const gs_forest_grower *grower, gs_tally side) {
+static double leaf_demand(const gs_forest_grower *grower, gs_class_tally side) {
     const double sum = (double)gs_tally_sum(side);
     return sqrt(sum * ((double)gs_tally_count(side) * grower->table->top_level - sum)) + 1e-3;
 }
@@ -234,7 +234,7 @@ gs_tree gs_grow_forest_tree(gs_forest_grower *grower, int64_t number) {
         grower->features[f] = f;
     grower->node_count = 1;
     grower->depth = 0;
-    const gs_tally total = draw_samples(grower, &plan->bags, number);
+    const gs_class_tally total = draw_samples(grower, &plan->bags, number);
     if (total)
         grow(grower, (branch){.total = total}, plan->most_leaves);
     else // the bag is empty, so the tree predicts the mean of all rows

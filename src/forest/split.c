@@ -13,13 +13,13 @@ static const gs_lane_cut NO_CUT = {.gain = -1};
 // A node's totals, as the gains need them. Sums are shifted right to fit 31 bits, since 32-bit
 // integers convert to floats in vectors.
 typedef struct {
-    gs_tally total;
+    gs_class_tally total;
     int shift;
     int32_t least_left, most_left;
     float honest_weight, weight, mean, thieves, honest, scale;
 } node_terms;
 
-GS_INLINE float shifted_sum(const node_terms *node, gs_tally tally) {
+GS_INLINE float shifted_sum(const node_terms *node, gs_class_tally tally) {
     return (float)(int32_t)(tally >> node->shift);
 }
 
@@ -27,7 +27,7 @@ GS_INLINE float weight_of(const node_terms *node, float count, float sum) {
     return count * node->honest_weight + sum * (1 - node->honest_weight);
 }
 
-static node_terms describe_node(const gs_cut_rules *rules, gs_tally total) {
+static node_terms describe_node(const gs_cut_rules *rules, gs_class_tally total) {
     node_terms node = {.total = total,
                        .shift = GS_COUNT_BITS,
                        .least_left = rules->min_leaf,
@@ -45,7 +45,7 @@ static node_terms describe_node(const gs_cut_rules *rules, gs_tally total) {
 }
 
 // The fall in squared error for each unit of the node's weight, or the squared Hellinger distance.
-GS_INLINE float gain_of(const node_terms *node, gs_criterion criterion, gs_tally left) {
+GS_INLINE float gain_of(const node_terms *node, gs_criterion criterion, gs_class_tally left) {
     const int32_t count = gs_tally_count(left);
     const float sum = shifted_sum(node, left);
     float gain;
@@ -60,8 +60,8 @@ GS_INLINE float gain_of(const node_terms *node, gs_criterion criterion, gs_tally
     return (count >= node->least_left) & (count <= node->most_left) ? gain : -1;
 }
 
-double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total) {
-    const gs_tally sides[] = {left, total - left, total};
+double gs_cut_gain(const gs_cut_rules *rules, gs_class_tally left, gs_class_tally total) {
+    const gs_class_tally sides[] = {left, total - left, total};
     double sum[3], honest[3], weight[3], gain = 0;
     for (int i = 0; i < 3; i++) {
         sum[i] = (double)gs_tally_sum(sides[i]);
@@ -76,8 +76,9 @@ double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total) {
 }
 
 // Turns the bins into running totals of the values that are present.
-GS_VECTORISED static void accumulate(gs_lane_histogram histogram, gs_tally *restrict missing) {
-    gs_tally running[GS_CUT_LANES] = {0};
+GS_VECTORISED static void accumulate(gs_lane_histogram histogram,
+                                     gs_class_tally *restrict missing) {
+    gs_class_tally running[GS_CUT_LANES] = {0};
     memcpy(missing, histogram[GS_MISSING_BIN], sizeof running);
     memset(histogram[GS_MISSING_BIN], 0, sizeof running);
     for (int bin = 1; bin < GS_BIN_SLOTS; bin++)
@@ -85,8 +86,9 @@ GS_VECTORISED static void accumulate(gs_lane_histogram histogram, gs_tally *rest
             histogram[bin][lane] = running[lane] += histogram[bin][lane];
 }
 
-GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tally *running,
-                          const gs_tally *added, float *restrict best, int32_t *restrict best_at) {
+GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_class_tally *running,
+                          const gs_class_tally *added, float *restrict best,
+                          int32_t *restrict best_at) {
     for (int32_t at = 0; at < GS_BIN_SLOTS * GS_CUT_LANES; at += SWEEP)
 #pragma GCC unroll 1
         for (int i = 0; i < SWEEP; i++) {
@@ -98,9 +100,9 @@ GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_tall
 
 // Scores every cut, two bins at a time. `missing` goes left unless it is null.
 GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion criterion,
-                                          const gs_tally *running, int lanes,
-                                          const gs_tally *missing) {
-    gs_tally added[SWEEP];
+                                          const gs_class_tally *running, int lanes,
+                                          const gs_class_tally *missing) {
+    gs_class_tally added[SWEEP];
     float best[SWEEP];
     int32_t best_at[SWEEP] = {0};
     for (int i = 0; i < SWEEP; i++) {
@@ -141,10 +143,11 @@ static void centre(gs_lane_cut *cut, gs_lane_histogram running) {
 }
 
 static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
-                                gs_lane_histogram running, int lanes, const gs_tally *missing) {
-    const gs_tally *flat = (const gs_tally *)running;
+                                gs_lane_histogram running, int lanes,
+                                const gs_class_tally *missing) {
+    const gs_class_tally *flat = (const gs_class_tally *)running;
     gs_lane_cut cut = best_cut(node, criterion, flat, lanes, NULL);
-    gs_tally any_missing = 0;
+    gs_class_tally any_missing = 0;
     for (int lane = 0; lane < lanes; lane++)
         any_missing |= missing[lane];
     const gs_lane_cut other =
@@ -159,9 +162,9 @@ static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
 // Cuts beside a random sample, among those that leave `min_leaf` on each side. If there is no such
 // cut, it separates the missing values from the rest.
 GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
-                                 gs_lane_histogram running, int lane, gs_tally missing,
+                                 gs_lane_histogram running, int lane, gs_class_tally missing,
                                  uint64_t bits) {
-    const gs_tally added = bits & 1 ? missing : 0;
+    const gs_class_tally added = bits & 1 ? missing : 0;
     const int32_t present = gs_tally_count(node->total - missing), extra = gs_tally_count(added);
     const int64_t least = gs_max(node->least_left - extra, 1);
     const int64_t most = gs_min(node->most_left - extra, present - 1);
@@ -169,7 +172,7 @@ GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
     bin -= gs_tally_count(running[bin][lane]) > most;
     const bool found = least <= most && gs_tally_count(running[bin][lane]) >= least;
     bin = found ? bin : LAST_BIN;
-    const gs_tally left = running[bin][lane] + (found ? added : 0);
+    const gs_class_tally left = running[bin][lane] + (found ? added : 0);
     return (gs_lane_cut){.gain = gain_of(node, criterion, left),
                          .lane = lane,
                          .bin = bin,
@@ -178,9 +181,9 @@ GS_INLINE gs_lane_cut random_cut(const node_terms *node, gs_criterion criterion,
 }
 
 gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
-                        gs_tally total, gs_rng *rng) {
+                        gs_class_tally total, gs_rng *rng) {
     const node_terms node = describe_node(rules, total);
-    gs_tally missing[GS_CUT_LANES];
+    gs_class_tally missing[GS_CUT_LANES];
     accumulate(histogram, missing);
     gs_lane_cut cut = NO_CUT;
     if (!rules->random_cuts)

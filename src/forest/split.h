@@ -13,24 +13,24 @@ typedef enum { GS_SQUARED_ERROR, GS_HELLINGER } gs_criterion;
 
 // A count of samples in the low bits and the sum of their targets' levels in the high bits, so that
 // one addition updates both.
-typedef uint64_t gs_tally;
+typedef uint64_t gs_class_tally;
 enum { GS_COUNT_BITS = 24, GS_MOST_SAMPLES = (1 << GS_COUNT_BITS) - 1 };
 
-static inline gs_tally gs_tally_of(uint64_t count, uint64_t sum) {
+static inline gs_class_tally gs_tally_of(uint64_t count, uint64_t sum) {
     return sum << GS_COUNT_BITS | count;
 }
 
-static inline int32_t gs_tally_count(gs_tally tally) {
+static inline int32_t gs_tally_count(gs_class_tally tally) {
     return (int32_t)(tally & GS_MOST_SAMPLES);
 }
 
-static inline int64_t gs_tally_sum(gs_tally tally) {
+static inline int64_t gs_tally_sum(gs_class_tally tally) {
     return (int64_t)(tally >> GS_COUNT_BITS);
 }
 
 // Features lie side by side, so that one vector addition advances all their running totals.
 enum { GS_CUT_LANES = 8 };
-typedef gs_tally gs_lane_histogram[GS_BIN_SLOTS][GS_CUT_LANES];
+typedef gs_class_tally gs_lane_histogram[GS_BIN_SLOTS][GS_CUT_LANES];
 
 typedef struct {
     gs_criterion criterion;
@@ -44,12 +44,12 @@ typedef struct {
     int lane;
     int bin; // the last that goes left
     bool missing_left;
-    gs_tally left;
+    gs_class_tally left;
 } gs_lane_cut;
 
 // The plain reference for the gain of splitting `left` off a node's `total`.
-double gs_cut_gain(const gs_cut_rules *rules, gs_tally left, gs_tally total);
+double gs_cut_gain(const gs_cut_rules *rules, gs_class_tally left, gs_class_tally total);
 
 // The best cut in the first `lanes` lanes, each of which adds up to `total`. Empties the histogram.
 gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
-                        gs_tally total, gs_rng *rng);
+                        gs_class_tally total, gs_rng *rng);

@@ -1,11 +1,15 @@
-// Options that name the grid's side tables.
+// Options that name the tables that go with the readings.
 #pragma once
 
 #include "src/options/option.h"
 
+enum { GS_DATES_OF_INSPECTIONS, GS_IGNORE_DATES };
+
 typedef struct {
     const char *areas, *supply, *alarms, *categories, *holidays;
-    gs_list supply_options;
+    const char *customers, *carry, *category_columns, *events;
+int label_dates;
+gs_list supply_options;
 } gs_grid_options;
 
 extern const gs_option gs_grid_option_table[];

@@ -16,5 +16,6 @@ const gs_option gs_method_option_table[] = {
      "use only this share of the training meters"},
     {"oversample", GS_REAL, AT(oversample), "RATIO", "0", 0, 1,
      "repeat training thieves until there are this many per honest meter"},
-    {0},
+    GS_THEFT_RATE_OPTION(AT(theft_rate)),
+{0},
 };

@@ -11,7 +11,7 @@ const gs_option_group gs_option_groups[] = {
     GROUP("Every command", common),
 
     GROUP("Input", input),
-    GROUP("Grid tables", grid),
+    GROUP("Further tables", grid),
     GROUP("Method and split", method),
     GROUP("Cleaning", clean),
     GROUP("Trees", tree),

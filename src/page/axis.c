@@ -58,6 +58,13 @@ static void add_tick(gs_ticks *ticks, double value, gs_figure label) {
     ticks->label[ticks->count++] = label;
 }
 
+// With as many decimals as it takes, so that ticks of 1.5% and 2% do not read the same.
+static gs_figure share_label(double share) {
+    gs_figure label;
+    snprintf(label.text, sizeof label.text, "%.6g%%", 100 * share);
+    return label;
+}
+
 static gs_ticks number_ticks(const gs_axis *axis, int wanted) {
     const double base = log_base(axis), slack = 1e-9;
     const double from = to_linear(axis, axis->least), to = to_linear(axis, axis->most);
@@ -68,7 +75,7 @@ static gs_ticks number_ticks(const gs_axis *axis, int wanted) {
         const double value = base ? pow(base, at) : at;
         if (at <= to + slack * step)
             add_tick(&ticks, value,
-                     axis->kind == GS_AXIS_SHARE ? gs_percent(value) : gs_amount(value));
+                     axis->kind == GS_AXIS_SHARE ? share_label(value) : gs_amount(value));
     }
     return ticks;
 }

@@ -4,6 +4,7 @@
 
 #include "src/base/columns.h"
 #include "src/base/meter.h"
+#include "src/simulate/fieldwork.h"
 
 typedef struct {
     int64_t meters, days, steps_a_day;
@@ -11,6 +12,7 @@ typedef struct {
     int64_t area_size; // meters; an area is a run of consecutive numbers
     double thief_share;
     uint64_t seed;
+    const gs_fieldwork *fieldwork; // may be null
 } gs_province;
 
 // Daily readings from 2014, in areas of 50 meters, with 8.5% thieves.

@@ -1,7 +1,7 @@
 #include "src/forest/split.h"
 #include "tests/support/check.h"
 
-static gs_tally meters(uint64_t thieves, uint64_t honest) {
+static gs_class_tally meters(uint64_t thieves, uint64_t honest) {
     return gs_tally_of(thieves + honest, thieves);
 }
 
@@ -30,11 +30,11 @@ TEST(gini_changes_with_the_class_ratio) {
     assert_true(cut_three_bins(GS_SQUARED_ERROR, 10).gain < cut.gain / 10);
 }
 
-static gs_tally fill_at_random(gs_lane_histogram histogram, uint64_t top_level, gs_rng *rng) {
+static gs_class_tally fill_at_random(gs_lane_histogram histogram, uint64_t top_level, gs_rng *rng) {
     const int64_t bins = 2 + gs_below(gs_next(rng), GS_BIN_SLOTS - 1);
-    gs_tally total = 0;
+    gs_class_tally total = 0;
     for (int i = 0; i < 300; i++) {
-        const gs_tally one = gs_tally_of(1, gs_below(gs_next(rng), (int64_t)top_level + 1));
+        const gs_class_tally one = gs_tally_of(1, gs_below(gs_next(rng), (int64_t)top_level + 1));
         total += one;
         for (int lane = 0; lane < GS_CUT_LANES; lane++)
             histogram[gs_below(gs_next(rng), bins)][lane] += one;
@@ -42,24 +42,25 @@ static gs_tally fill_at_random(gs_lane_histogram histogram, uint64_t top_level, 
     return total;
 }
 
-static gs_tally left_of(gs_lane_histogram histogram, int lane, int last_bin, bool missing_left) {
-    gs_tally left = 0;
+static gs_class_tally left_of(gs_lane_histogram histogram, int lane, int last_bin,
+                              bool missing_left) {
+    gs_class_tally left = 0;
     for (int bin = !missing_left; bin <= last_bin; bin++)
         left += histogram[bin][lane];
     return left;
 }
 
-static bool is_legal(const gs_cut_rules *rules, gs_tally left, gs_tally total) {
+static bool is_legal(const gs_cut_rules *rules, gs_class_tally left, gs_class_tally total) {
     return gs_tally_count(left) >= rules->min_leaf &&
            gs_tally_count(total - left) >= rules->min_leaf;
 }
 
 static double best_plain_gain(const gs_cut_rules *rules, gs_lane_histogram histogram, int lanes,
-                              gs_tally total) {
+                              gs_class_tally total) {
     double best = -1;
     for (int lane = 0; lane < lanes; lane++)
         for (int cut = 2; cut < 2 * GS_BIN_SLOTS; cut++) {
-            const gs_tally left = left_of(histogram, lane, cut / 2, cut % 2);
+            const gs_class_tally left = left_of(histogram, lane, cut / 2, cut % 2);
             if (is_legal(rules, left, total))
                 best = fmax(best, gs_cut_gain(rules, left, total));
         }
@@ -73,7 +74,7 @@ TEST(cuts_are_legal_and_searched_ones_match_the_plain_reference) {
                                     1 + trial % 40, trial % 3 == 1 ? 2.5f : 1};
         const int lanes = 1 + trial / 6 % GS_CUT_LANES;
         gs_lane_histogram histogram = {{0}}, kept;
-        const gs_tally total = fill_at_random(histogram, trial % 3 == 2 ? 100000 : 1, &rng);
+        const gs_class_tally total = fill_at_random(histogram, trial % 3 == 2 ? 100000 : 1, &rng);
         memcpy(kept, histogram, sizeof kept);
         const gs_lane_cut cut = gs_find_cut(&rules, histogram, lanes, total, &rng);
         assert_in_range(cut.lane, 0, lanes - 1);

@@ -1,11 +1,11 @@
 // Figures, axes, histories and the wording of reasons.
 #include "src/base/numeric.h"
 #include "src/base/random.h"
-#include "src/evidence/history.h"
 #include "src/evidence/reasons.h"
-#include "src/evidence/summary.h"
 #include "src/evidence/topics.h"
+#include "src/features/history.h"
 #include "src/features/indicators.h"
+#include "src/features/selection.h"
 #include "src/page/chart.h"
 #include "tests/support/check.h"
 

@@ -1,4 +1,4 @@
-#include "src/evidence/history.h"
+#include "src/features/history.h"
 
 #include "src/base/numeric.h"
 #include "src/features/arrays.h"

@@ -1,4 +1,4 @@
-#include "src/evidence/summary.h"
+#include "src/features/selection.h"
 
 #include <math.h>
 

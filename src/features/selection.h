@@ -1,4 +1,4 @@
-// Summaries of a few values.
+// Order statistics by selection, without a full sort.
 #pragma once
 
 #include <stdint.h>

@@ -1,0 +1,176 @@
+#include "src/features/innocence.h"
+
+#include "src/base/numeric.h"
+#include "src/features/arrays.h"
+#include "src/features/extractor.h"
+
+static const struct {
+    const char *name;
+    double discount;
+    const char *before_date, *after_date;
+} CAUSES[GS_INNOCENT_CAUSES] = {
+    [GS_NO_CAUSE] = {"none", 1},
+    [GS_SOLAR] = {"solar", 0.02, "solar panels since about ", " explain a fall in use"},
+    [GS_NEW_TENANT] = {"new_tenant", 0.03, "use began again on ",
+                       " after the place stood empty: may be a new tenant"},
+    [GS_PAST_ABSENCE] = {"past_absence", 0.05, "use was back to normal from ",
+                         ": may have been a long absence"},
+    [GS_STANDING_EMPTY] = {"standing_empty", 0.15, "low and even use since ", ": may be vacant"},
+    [GS_MOVED_OUT] = {"moved_out", 0.02, "the tenant moved out on ", ""},
+    [GS_FOUND_HONEST] = {"found_honest", 0.1, "no theft was found on ",
+                         ", and use has not fallen since"},
+};
+
+// An empty home uses at most this share of the meter's mean, for at least this many days.
+static const float EMPTY_USE = 0.25f;
+enum { FEWEST_EMPTY_DAYS = 21 };
+// Its use changes from step to step by at most this share of what is usual for the meter.
+static const float EMPTY_ROUGHNESS = 0.45f;
+// Use below this share of an earlier level has fallen again, and an old cause does not explain it.
+static const float FRESH_FALL = 0.62f;
+
+typedef struct {
+    const gs_columns *history;
+    const float *use, *log_season;
+    int64_t first, end, month;
+} series;
+
+// Mean use between two steps, in a usual season. NaN without readings.
+static float level_between(const series *meter, int64_t first, int64_t end) {
+    float used = 0, usual = 0;
+    for (int64_t t = gs_max(first, meter->first); t < gs_min(end, meter->end); t++)
+        if (!isnan(meter->use[t])) {
+            used += meter->use[t];
+            usual += meter->log_season ? expf(meter->log_season[t]) : 1;
+        }
+    return gs_ratio(used, usual);
+}
+
+static bool has_fallen_since(const series *meter, int64_t first, int64_t end) {
+    const float now = level_between(meter, gs_max(meter->end - meter->month, first), meter->end);
+    // Without the season, only a deeper fall can be told from a summer.
+    return now < (meter->log_season ? FRESH_FALL : 0.45f) * level_between(meter, first, end);
+}
+
+// The mean change between neighbouring readings, against the mean reading.
+static float roughness_between(const series *meter, int64_t first, int64_t end) {
+    float moves = 0, level = 0;
+    for (int64_t t = first + 1; t < end; t++)
+        if (!isnan(meter->use[t] + meter->use[t - 1])) {
+            moves += fabsf(meter->use[t] - meter->use[t - 1]);
+            level += (meter->use[t] + meter->use[t - 1]) / 2;
+        }
+    return gs_ratio(moves, level);
+}
+
+// Panels export on some days and not on others. A meter that was turned round always runs
+// backwards.
+static gs_explanation find_export(const series *meter) {
+    int64_t exporting = 0, importing = 0, first = -1;
+    for (int64_t t = meter->first; t < meter->end; t++) {
+        first = first < 0 && meter->use[t] < 0 ? t : first;
+        exporting += meter->use[t] < 0;
+        importing += first >= 0 && meter->use[t] > 0;
+    }
+    const bool lasting = exporting >= gs_max(2, meter->month / 8);
+    return (gs_explanation){
+        lasting && (importing || exporting < 5 * meter->month) ? GS_SOLAR : GS_NO_CAUSE, first};
+}
+
+// The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
+static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
+    const float limit = EMPTY_USE * (float)gs_mean_of_observed(meter->use + meter->first,
+                                                               meter->end - meter->first);
+    const int64_t shortest = gs_max(2, gs_steps_in(meter->history, FEWEST_EMPTY_DAYS * GS_DAY));
+    for (*end = meter->end; *end > meter->first; *end = *first - 1) {
+        int64_t low = 0;
+        for (*first = *end; *first > meter->first && !(meter->use[*first - 1] > limit); --*first)
+            low += !isnan(meter->use[*first - 1]);
+        if (low >= shortest && *first > meter->first)
+            return;
+    }
+    *first = *end = meter->first;
+}
+
+static gs_explanation find_vacancy(const series *meter) {
+    int64_t first, end;
+    find_empty_run(meter, &first, &end);
+    if (first == end)
+        return (gs_explanation){GS_NO_CAUSE};
+    // A meter that reads nothing at all has no roughness.
+    const float roughness = roughness_between(meter, first, end);
+    const float usual =
+        roughness_between(meter, gs_max(meter->first, first - 3 * meter->month), first);
+    const bool has_ended = gs_count_observed(meter->use + end, meter->end - end) > 0;
+    if (!has_ended)
+        return (gs_explanation){
+            roughness > 0 && roughness < EMPTY_ROUGHNESS * usual ? GS_STANDING_EMPTY : GS_NO_CAUSE,
+            first};
+    if (roughness > usual || has_fallen_since(meter, end, end + 2 * meter->month))
+        return (gs_explanation){GS_NO_CAUSE};
+    const float kept = level_between(meter, end, end + 2 * meter->month) /
+                       level_between(meter, first - 2 * meter->month, first);
+    return (gs_explanation){kept > 0.75f && kept < 1.33f ? GS_PAST_ABSENCE : GS_NEW_TENANT, end};
+}
+
+static gs_explanation find_in_records(const series *meter, gs_records records) {
+    const gs_record *out = gs_last_record(records, GS_MOVE_OUT),
+                    *in = gs_last_record(records, GS_MOVE_IN);
+    const gs_record *solar = gs_last_record(records, GS_SOLAR_PANELS),
+                    *visit = gs_last_inspection(records);
+    if (out && (!in || in->time < out->time)) {
+        const int64_t step = gs_step_at(meter->history, out->time);
+        // After a year, or once use is back and has fallen again, the records have missed a tenant.
+        if (meter->end - step < 12 * meter->month &&
+            !has_fallen_since(meter, gs_min(step + meter->month, meter->end),
+                              meter->end - meter->month))
+            return (gs_explanation){GS_MOVED_OUT, step};
+    }
+    if (solar) {
+        const int64_t step = gs_step_at(meter->history, solar->time),
+                      year = gs_steps_in(meter->history, GS_YEAR);
+        const int64_t then = meter->end - year;
+        if (then - meter->month < step || !has_fallen_since(meter, then - meter->month, then))
+            return (gs_explanation){GS_SOLAR, step};
+    }
+    if (visit && visit->kind == GS_CLEAN_INSPECTION) {
+        const int64_t step = gs_step_at(meter->history, visit->time);
+        if (step > meter->first &&
+            !has_fallen_since(meter, step - meter->month, step + meter->month / 2))
+            return (gs_explanation){GS_FOUND_HONEST, step};
+    }
+    return (gs_explanation){GS_NO_CAUSE};
+}
+
+gs_explanation gs_find_explanation(const gs_columns *history, const float *use,
+                                   const float *log_season, int64_t first, int64_t end,
+                                   gs_records records) {
+    if (gs_step_seconds(history) < GS_DAY || end <= first)
+        return (gs_explanation){GS_NO_CAUSE};
+    const series meter = {history, use, log_season,
+                          first,   end, gs_max(1, gs_steps_in(history, GS_MONTH))};
+    gs_explanation found = find_in_records(&meter, records);
+    if (!found.cause)
+        found = find_export(&meter);
+    return found.cause ? found : find_vacancy(&meter);
+}
+
+void gs_note_explanation(gs_meter *meter, const gs_columns *history, gs_explanation found) {
+    meter->cause = found.cause;
+    meter->cause_day =
+        found.cause ? (int32_t)gs_floor_div(gs_step_time(history, found.step), GS_DAY) : 0;
+}
+
+double gs_usual_discount(gs_innocent_cause cause) {
+    return CAUSES[cause].discount;
+}
+
+const char *gs_cause_name(gs_innocent_cause cause) {
+    return CAUSES[cause].name;
+}
+
+const char *gs_explanation_note(gs_pool *pool, gs_innocent_cause cause, const char *date) {
+    return cause ? gs_format(pool, "%s%s%s", CAUSES[cause].before_date, date,
+                             CAUSES[cause].after_date)
+                 : NULL;
+}

@@ -1,0 +1,44 @@
+#include "src/features/records.h"
+
+#include "src/base/numeric.h"
+#include "src/text/cell.h"
+
+#include <string.h>
+
+gs_records gs_records_before(gs_records records, int64_t time) {
+    while (records.count && records.items[records.count - 1].time >= time)
+        records.count--;
+    return records;
+}
+
+static const gs_record *last_of(gs_records records, unsigned kinds) {
+    for (int64_t i = records.count - 1; i >= 0; i--)
+        if (kinds >> records.items[i].kind & 1)
+            return &records.items[i];
+    return NULL;
+}
+
+const gs_record *gs_last_record(gs_records records, gs_record_kind kind) {
+    return last_of(records, 1u << kind);
+}
+
+const gs_record *gs_last_inspection(gs_records records) {
+    return last_of(records, 1u << GS_CLEAN_INSPECTION | 1u << GS_THEFT_INSPECTION);
+}
+
+int64_t gs_history_start(gs_records records, const gs_columns *period) {
+    const gs_record *last =
+        last_of(records, 1u << GS_THEFT_INSPECTION | 1u << GS_MOVE_IN | 1u << GS_METER_SWAP);
+    if (!last)
+        return 0;
+    const int64_t day_end = (gs_floor_div(last->time, GS_DAY) + 1) * GS_DAY;
+    return gs_clamp(gs_step_at(period, day_end - 1) + 1, 0, period->steps);
+}
+
+bool gs_event_has_meaning(const char *type) {
+return gs_cell_among(gs_cell_of(type), GS_EVENT_TYPES) >= 0;
+}
+
+bool gs_is_category(const gs_columns *columns, int64_t column) {
+    return columns->kind == GS_NAMED_COLUMNS && !strncmp(columns->names[column], GS_CATEGORY_PREFIX, strlen(GS_CATEGORY_PREFIX));
+}

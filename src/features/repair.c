@@ -1,0 +1,118 @@
+#include "src/features/repair.h"
+
+#include "src/base/numeric.h"
+#include "src/base/simd.h"
+#include "src/features/arrays.h"
+#include "src/features/extractor.h"
+
+// A glitch exceeds this many times the meter's 95th percentile, in either direction. Within a day
+// an honest peak stands out further.
+static const float GLITCH = 8, GLITCH_WITHIN_A_DAY = 100;
+// A bill of several steps holds at least this share of what so many steps usually use.
+static const float LEAST_BILL = 0.35f;
+enum { FEWEST_READINGS = 5, MOST_SPREAD_MONTHS = 12, FEWEST_EMPTY_DAYS = 6, FEWEST_BILLS = 3 };
+
+static bool is_empty(float reading) {
+    return isnan(reading) || reading == 0;
+}
+
+typedef struct {
+    float largest, sum;
+    int32_t used, after_empty; // counts of readings above zero
+} extent;
+
+GS_VECTORISED static extent measure(const float *readings, int64_t steps, float *sizes) {
+    extent all = {0};
+    for (int64_t t = 0; t < steps; t++) {
+        sizes[t] = isnan(readings[t]) ? 0 : fabsf(readings[t]);
+        all.used += readings[t] > 0;
+    }
+    for (int64_t t = 1; t < steps; t++)
+        all.after_empty += (readings[t] > 0) & (sizes[t - 1] == 0);
+    float least;
+    gs_array_range(sizes, steps, &least, &all.largest);
+    all.sum = gs_array_sum(sizes, steps);
+    return all;
+}
+
+// Of the readings above zero. With `plain`, only of those that follow another such reading.
+static void sort_used(const float *readings, int64_t steps, bool plain, float *scratch,
+                      gs_sorted_sample *sorted) {
+    int64_t count = 0;
+    for (int64_t t = 0; t < steps; t++) {
+        scratch[count] = readings[t];
+        count += readings[t] > 0 && (!plain || (t && !is_empty(readings[t - 1])));
+    }
+    gs_sort_sample(scratch, count, sorted);
+}
+
+static void drop_glitches(float *readings, int64_t steps, float factor, float *scratch) {
+    gs_sorted_sample sorted;
+    sort_used(readings, steps, false, scratch, &sorted);
+    if (sorted.count < FEWEST_READINGS)
+        return;
+    // Even in a short series, the yardstick lies below the two highest readings.
+    const int high = (int)gs_min(sorted.count * 95 / 100, sorted.count - 3);
+    const float limit = factor * sorted.values[high];
+    for (int64_t t = 0; t < steps; t++)
+        readings[t] = fabsf(readings[t]) > limit ? NAN : readings[t];
+}
+
+static int64_t empty_steps_before(const float *readings, int64_t step) {
+    int64_t first = step;
+    while (first > 0 && is_empty(readings[first - 1]))
+        first--;
+    return step - first;
+}
+
+// Spread over weeks, a bill would pass for a meter that is stuck. So it becomes a gap.
+static void drop_bills_among_days(float *readings, int64_t steps, float usual) {
+    for (int64_t t = steps - 1; t >= 0; t--) {
+        if (!(readings[t] > 3 * usual))
+            continue;
+        const int64_t empty = empty_steps_before(readings, t);
+        const bool is_first = empty == t && t + 1 < steps && is_empty(readings[t + 1]);
+        const bool is_bill = is_first ? readings[t] > FEWEST_EMPTY_DAYS * usual
+                                      : empty >= FEWEST_EMPTY_DAYS &&
+                                            readings[t] > LEAST_BILL * usual * (float)(empty + 1);
+        for (int64_t step = t - empty; is_bill && step <= t; step++)
+            readings[step] = NAN;
+    }
+}
+
+// Bills of two months or more come at even distances. `usual` is NaN if the meter has no others.
+static void spread_bills_over_months(float *readings, int64_t steps, float usual) {
+    for (int64_t last = steps - 1; last > 0; last--) {
+        const int64_t cycle = readings[last] > 0 ? empty_steps_before(readings, last) + 1 : 1;
+        if (cycle < 2 || cycle > MOST_SPREAD_MONTHS)
+            continue;
+        int64_t first = last, bills = 1;
+        float sum = readings[last];
+        for (; first >= cycle && readings[first - cycle] > 0 &&
+               empty_steps_before(readings, first - cycle) >= gs_min(cycle - 1, first - cycle);
+             bills++)
+            sum += readings[first -= cycle];
+        // Single months with gaps between them are no larger than any other month.
+        if (bills < FEWEST_BILLS || sum / (float)bills < sqrtf((float)cycle) * 0.85f * usual)
+            continue;
+        for (int64_t t = gs_max(0, first - cycle + 1); t <= last; t++)
+            readings[t] = readings[t + (last - t) % cycle] / (float)cycle;
+        last = first - cycle + 1;
+    }
+}
+
+void gs_repair_readings(const gs_columns *period, float *readings, int64_t steps, float *scratch) {
+    const int64_t step = gs_step_seconds(period);
+    const bool months = step > GS_WEEK;
+    const extent all = measure(readings, steps, scratch);
+    // Most meters have no reading that is large enough to be a glitch, or a bill among days.
+    const bool has_peak = all.largest * (float)all.used > 3 * all.sum;
+    if (all.after_empty && (months || (has_peak && step >= GS_DAY))) {
+        gs_sorted_sample plain;
+        sort_used(readings, steps, true, scratch, &plain);
+        const float usual = gs_quantile(&plain, 0.5f);
+        (months ? spread_bills_over_months : drop_bills_among_days)(readings, steps, usual);
+    }
+    if (has_peak)
+        drop_glitches(readings, steps, step < GS_DAY ? GLITCH_WITHIN_A_DAY : GLITCH, scratch);
+}

@@ -76,6 +76,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
     addresses book = {.pool = scratch,
                       .ranks = GS_NEW(scratch, int, 0),
                       .positions = GS_NEW(scratch, uint32_t, 0),
+                      .forms = GS_NEW(scratch, uint32_t, 0),
                       .all_forms = GS_NEW(pool, gs_forms, 1)};
     *book.all_forms = gs_forms_create(pool);
     const gs_reading_rules rules = gs_reading_rules_of(input);

@@ -89,9 +89,9 @@ static gs_status start_day(gs_batch *batch, gs_error *error) {
     gs_nem12_reader *reader = batch->nem12;
     const gs_cell *cells = csv->row.cells;
     const int64_t count = reader->record.values;
-    const int64_t good =
-        gs_parse_numbers(cells + GS_NEM12_FIRST_VALUE, 1, count, (gs_decimal_mark){'.', true},
-                         csv->row.simd, reader->values);
+    const int64_t good = gs_parse_numbers(cells + GS_NEM12_FIRST_VALUE, 1, count,
+                                          (gs_decimal_mark){'.', csv->row.separator == ','},
+                                          csv->row.simd, reader->values);
     gs_moment day;
     const bool dated =
         gs_parse_time(cells[GS_NEM12_DATE], GS_YMD, &day) == GS_PARSED && !day.has_clock;

@@ -166,12 +166,14 @@ gs_status gs_batch_add_row(gs_batch *batch, gs_error *error) {
     const gs_meter_files *input = batch->known.input;
     bool found;
     GS_TRY(gs_csv_next(input->csv, &found, error));
-    const gs_meter_file *file = found ? gs_current_file(input) : NULL;
-    if (file && file->layout.kind == GS_NEM12)
+    if ((batch->last = !found)) {
+        gs_batch_finish_nem12_day(batch);
+        return GS_OK;
+    }
+    const gs_meter_file *file = gs_current_file(input);
+    if (file->layout.kind == GS_NEM12)
         return gs_batch_add_nem12_row(batch, error);
     gs_batch_finish_nem12_day(batch);
-    if ((batch->last = !found))
-        return GS_OK;
     batch->origin = gs_csv_origin(input->csv);
     gs_known_kind kind;
     GS_TRY(gs_known_row_kind(&batch->known, &kind, error));

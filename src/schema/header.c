@@ -393,7 +393,9 @@ gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *h
     *header = (gs_header){.separator = ',', .decimal = {'.', true}};
     if (!gs_cell_trim(sample).size)
         return GS_FAIL(error, "it is empty");
-    if ((header->is_nem12 = hints->is_nem12 || (!hints->names && gs_starts_as_nem12(text)))) {
+    const char nem12_separator = hints->names ? 0 : gs_nem12_separator(text);
+    if ((header->is_nem12 = hints->is_nem12 || nem12_separator)) {
+        header->separator = nem12_separator ? nem12_separator : ',';
         name_columns_by_list(pool, header, GS_NEM12_COLUMNS);
         return GS_OK;
     }

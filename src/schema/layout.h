@@ -71,23 +71,22 @@ enum { GS_MOST_WATCHED = 16 };
 
 typedef struct {
     gs_layout_kind kind;
+    gs_unit unit; // unless a row or a meter's column has its own
+    gs_stamps stamps;
+    bool named_after_file; // all rows are one meter's
+    bool cumulative;     // the readings are registers, to be differenced from one time to the next
+    bool unit_is_named;  // and not given by --unit
+    bool numbered_clock; // it holds an hour's number, or that of a shorter part of the day
     int64_t column[GS_ROLES]; // -1 where no column has the role
-    bool named_after_file;    // all rows are one meter's
 
     // The columns of readings or features: `addends` equal blocks, which are summed.
     int64_t *values;
     int64_t value_count, addends;
     gs_day_block day; // the first block of GS_DAYS
-    bool cumulative;  // the readings are registers, to be differenced from one time to the next
-    gs_unit unit;     // unless a row or a meter's column has its own
-    bool unit_is_named;
-    gs_stamps stamps;
-    bool numbered_clock; // it holds an hour's number, or that of a shorter part of the day
 
+    int filter_count, watched_count;
     gs_row_filter *filters;
-    int filter_count;
     gs_watched_column watched[GS_MOST_WATCHED];
-    int watched_count;
     int64_t *unused; // all columns without a role
     int64_t unused_count;
 } gs_layout;

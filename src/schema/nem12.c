@@ -2,20 +2,30 @@
 
 #include <ctype.h>
 
-static bool starts_with(gs_cell text, const char *start) {
-    return text.size >= (int64_t)strlen(start) && !memcmp(text.text, start, strlen(start));
+// The first cell of the next row that is not empty, as a number; or -1.
+static int64_t next_kind(gs_csv_row *row, const char **at, const char *end) {
+    while (*at && *at < end && gs_ends_line(**at))
+        ++*at;
+    if (!*at || *at == end || !(*at = gs_split_row(row, *at, end)) || row->count < 2)
+        return -1;
+    return gs_cell_whole(row->cells[0]);
 }
 
-bool gs_starts_as_nem12(gs_cell text) {
-    const gs_cell all = gs_cell_trim(text);
-    if (starts_with(all, "100,NEM12"))
-        return true;
-    if (!starts_with(all, "200,"))
-        return false;
-    const char *second = gs_next_line(all.text);
-    const gs_cell rest = gs_cell_trim((gs_cell){second, text.text + text.size - second});
-    return starts_with(rest, "300,") && rest.size > 12 &&
-           gs_cell_whole((gs_cell){rest.text + 4, 8}) >= 0;
+char gs_nem12_separator(gs_cell text) {
+    enum { FIRST_CELLS = 2, DATE_DIGITS = 8 };
+    GS_SCRATCH(scratch);
+    if (!text.size || !strchr("12\" \r\n", *text.text))
+        return 0;
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        gs_csv_row row = gs_csv_row_create(scratch, *separator, FIRST_CELLS);
+        const char *at = text.text, *end = at + text.size;
+        const int64_t first = next_kind(&row, &at, end);
+        if ((first == 100 && gs_cell_among(row.cells[1], "NEM12") >= 0) ||
+            (first == 200 && next_kind(&row, &at, end) == 300 &&
+             row.cells[GS_NEM12_DATE].size == DATE_DIGITS))
+            return *separator;
+    }
+    return 0;
 }
 
 // A suffix is a letter for the quantity, where E is energy taken from the grid, and a digit or
@@ -44,7 +54,8 @@ static const char *read_day(const gs_csv_row *row, gs_nem12_record *record) {
     const int64_t quality = GS_NEM12_FIRST_VALUE + record->values;
     if (row->count <= quality || quality >= row->capacity || !row->cells[quality].size ||
         !isalpha((unsigned char)*row->cells[quality].text))
-        return "the 300 record does not hold a day of its 200 record's intervals, and then a quality";
+        return "the 300 record does not hold a day of its 200 record's intervals, and then a "
+               "quality";
     record->kind = GS_NEM12_DAY;
     record->first = 0;
     record->end = record->values;

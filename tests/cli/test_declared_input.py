@@ -249,6 +249,8 @@ def test_nem12_without_its_first_and_last_records(gridsift):
     assert_array_equal(ingested(gridsift, path, "--where", "suffix=B1")[0]["N1"], [7] * 48)
     actual, _ = ingested(gridsift, path, "--missing-where", "quality=S*", "--step", "1h", ranks=2)
     assert_array_equal(actual["N1"], [nan, nan] + [8] * 22)
+    saved = save("saved.csv", path.read_text().replace(",", ";").replace("200;", '"200";'))
+    assert gridsift("info", saved)["checksum"] == gridsift("info", path)["checksum"]
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,11 @@ static gs_status balance(gs_call *call) {
     GS_TRY(gs_balance_areas(job, &set, &priors));
     const gs_balance_lists *lists = gs_balance_lists_make(call->pool, job->comm, &set, &own->plan);
     const gs_balance_totals totals = gs_balance_totals_of(job->comm, lists);
+    if (totals.verdicts[GS_AREA_NO_SUPPLY] == totals.areas)
+        return GS_FAIL(&job->error,
+                       "%s: no area has both a supply and readings at any one step; check for "
+                       "empty columns, and the dates",
+                       call->options.grid.supply);
     put_totals(call, &totals, &set.calendar);
     put_heads(call, lists);
     GS_TRY(gs_call_add_table(call, gs_losses_table(lists), own->output));

@@ -31,6 +31,9 @@ static gs_status add_attribute(void *self, const gs_field_value *values, gs_erro
 static gs_status check_matches(gs_job *job, const attribute_table *table) {
     int64_t counts[] = {table->meters, table->matched, table->kept};
     gs_sum_i64(job->comm, counts, GS_COUNT(counts));
+    if (!gs_total(job->comm, table->rows.count))
+        return GS_FAIL(&job->error, "%s: no row gives a meter's %s", table->path,
+                       table->wanted ? "category" : "area");
     if (counts[0] && !counts[1])
         return GS_FAIL(&job->error,
                        "%s: none of its IDs occurs in %s; IDs must match letter for letter",

@@ -104,9 +104,10 @@ static void compare_at_fall(const gs_books *books, const float *use, const float
     const int64_t first = gs_max(0, at - reach), end = gs_min(books->steps, at + reach);
     const float days_before = sum_between(books, books->days, first, at);
     const float days_after = sum_between(books, books->days, at, end);
-    const float level =
-        gs_ratio(sum_between(books, use, first, at), sum_between(books, books->shape, first, at));
-    const float expected = level * sum_between(books, books->shape, at, end);
+    // The supply gives the season, since a theft does not change it.
+    const float level = gs_ratio(sum_between(books, use, first, at),
+                                 sum_between(books, books->supplied, first, at));
+    const float expected = level * sum_between(books, books->supplied, at, end);
     meter->fall_kwh_a_day = gs_ratio(expected - sum_between(books, use, at, end), days_after);
     meter->loss_rise_kwh_a_day = gs_ratio(sum_between(books, unexplained, at, end), days_after) -
                                  gs_ratio(sum_between(books, unexplained, first, at), days_before);

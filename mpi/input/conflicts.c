@@ -74,8 +74,13 @@ static const char *locate(gs_job *job, const gs_gathering *gathering, search *wa
                                        : gs_csv_locate(csv->pool, csv, (uint64_t)wanted->origin);
 }
 
-const char *gs_locate_time(gs_job *job, const gs_gathering *gathering, uint32_t time) {
-    return locate(job, gathering, &(search){.reading.time = time, .other_row = -1});
+const char *gs_locate_time(gs_job *job, const void *gathering, uint32_t time) {
+    // The rows are read a second time, and must not be counted twice.
+    gs_repairs *repairs = ((const gs_gathering *)gathering)->batch->known.input->repairs;
+    const gs_repairs counted = *repairs;
+    const char *place = locate(job, gathering, &(search){.reading.time = time, .other_row = -1});
+    *repairs = counted;
+    return place;
 }
 
 // The first unused column in which the rows differ, preferring one of words; or -1.

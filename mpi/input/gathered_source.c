@@ -6,6 +6,7 @@
 enum { COUNTS = UINT16_MAX + 1 };
 
 typedef struct {
+    gs_comm *comm;
     gs_meter_files *input;
     gs_gathering gathered;
     const gs_meter *meters;
@@ -101,6 +102,19 @@ static int64_t usual_count(gs_comm *comm, gathered_source *self) {
     return usual - 1;
 }
 
+// Collective.
+static const int64_t *count_by_day(gs_pool *pool, void *source) {
+    gathered_source *self = source;
+    int64_t *by_day = GS_NEW(pool, int64_t, GS_DAYS_OF_TIMES);
+    for (int64_t m = 0, count; m < self->count; m++) {
+        const gs_reading *readings = gs_buckets_readings(self->gathered.buckets, m, &count);
+        for (int64_t i = 0; i < count; i++)
+            by_day[readings[i].time / GS_DAY]++;
+    }
+    gs_sum_i64(self->comm, by_day, GS_DAYS_OF_TIMES);
+    return by_day;
+}
+
 static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *self,
                                   gs_times_seen *seen) {
     GS_SCRATCH(scratch);
@@ -115,6 +129,7 @@ static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *s
             stray < 0 ? input->name : gs_locate_time(job, &self->gathered, (uint32_t)stray);
         return GS_FAIL(&job->error, "%s: %s", place, refusal.message);
     }
+    gs_say_strays(job, &timeline, gs_locate_time, &self->gathered);
     if (input->csv->options->count_column)
         rules.full_count = usual_count(job->comm, self);
     input->assembler =
@@ -175,13 +190,15 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
                                   gs_source *source) {
     GS_SCRATCH(scratch);
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
+    self->comm = job->comm;
     self->input = input;
     GS_TRY(gs_gather_readings(job, pool, input, &self->gathered));
     self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
     const int64_t meters = gs_total(job->comm, self->count);
-    gs_times_seen seen = {.forms = self->gathered.forms,
-                          .cumulative = input->files[0].layout.cumulative,
-                          .asked = input->asked};
+    gs_times_seen seen = gs_times_seen_in(input, self->gathered.forms);
+    seen.meters = meters;
+    seen.count_by_day = count_by_day;
+    seen.counted = self;
     seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);
     if (seen.mark_count)
         GS_TRY(check_ids(job, self, &seen));

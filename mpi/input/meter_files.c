@@ -89,6 +89,30 @@ gs_reading_rules gs_reading_rules_of(const gs_meter_files *input) {
                               .zone = input->csv->zone};
 }
 
+gs_times_seen gs_times_seen_in(const gs_meter_files *input, const gs_forms *forms) {
+    return (gs_times_seen){.forms = forms,
+                           .cumulative = input->files[0].layout.cumulative,
+                           .drops_lone_dates = gs_may_repair(input->repairs, GS_STRAY_DATES),
+                           .asked = input->asked};
+}
+
+void gs_say_strays(gs_job *job, const gs_timeline *timeline,
+                   const char *(*locate)(gs_job *job, const void *self, uint32_t time),
+                   const void *self) {
+    for (int late = 0; late < 2; late++) {
+        const int64_t stray = late ? timeline->latest_stray : timeline->earliest_stray;
+        if (stray < 0)
+            continue;
+        const char *place = locate(job, self, (uint32_t)stray);
+        gs_say(job,
+               "%s: %s is not used, since the other dates %s on %s; correct it, or give %s %s to "
+               "keep it",
+               place, gs_format_time(stray, false).text, late ? "end" : "start",
+               gs_format_time(late ? timeline->last_time : timeline->first_time, false).text,
+               late ? "--to" : "--from", gs_format_time(stray, false).text);
+    }
+}
+
 static gs_status read_header_times(gs_meter_files *input, gs_error *error) {
     for (int64_t f = 0; f < input->csv->file_count; f++) {
         gs_meter_file *file = &input->files[f];

@@ -54,6 +54,12 @@ static inline const gs_meter_file *gs_current_file(const gs_meter_files *input) 
 
 gs_time_rules gs_time_rules_of(const gs_meter_files *input, int64_t file);
 gs_reading_rules gs_reading_rules_of(const gs_meter_files *input);
+// Without any times yet.
+gs_times_seen gs_times_seen_in(const gs_meter_files *input, const gs_forms *forms);
+// Names the timeline's strays. `locate` gives the place of a time, and may be collective.
+void gs_say_strays(gs_job *job, const gs_timeline *timeline,
+                   const char *(*locate)(gs_job *job, const void *self, uint32_t time),
+                   const void *self);
 
 // The meter of the current row. Its ID is empty if the rows are unnamed.
 gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *error);

@@ -132,25 +132,34 @@ static gs_status review_after_first_pass(gs_job *job, void *self, gs_block *bloc
                                   &(bool){false});
 }
 
-static gs_status calendar_of_header(gs_pool *pool, row_source *self, gs_error *error) {
+// Not collective.
+static const char *locate_column(gs_job *job, const void *files, uint32_t time) {
+    (void)job;
+    const gs_meter_files *input = files;
+    const gs_meter_file *file = &input->files[0];
+    int64_t i = 0;
+    while (file->times[i].time != time)
+        i++;
+    return gs_format(input->csv->pool, "%s, column %" PRId64, gs_csv_locate_header(input->csv, 0),
+                     file->layout.values[i] + 1);
+}
+
+static gs_status calendar_of_header(gs_job *job, gs_pool *pool, row_source *self) {
     GS_SCRATCH(scratch);
     gs_meter_files *input = self->input;
     const gs_meter_file *file = &input->files[0];
-    gs_times_seen seen = {.marks = GS_NEW(scratch, int64_t, file->layout.value_count),
-                          .mark_count = file->layout.value_count,
-                          .forms = &input->forms,
-                          .cumulative = file->layout.cumulative,
-                          .asked = input->asked};
+    gs_times_seen seen = gs_times_seen_in(input, &input->forms);
+    seen.mark_count = file->layout.value_count;
+    seen.marks = GS_NEW(scratch, int64_t, seen.mark_count);
     for (int64_t i = 0; i < seen.mark_count; i++)
         seen.marks[i] = gs_time_mark(file->times[i].time, &input->forms.items[file->times[i].form]);
     gs_timeline timeline;
     int64_t stray;
-    const gs_status status = gs_timeline_find(&seen, &timeline, &stray, error);
-    for (int64_t i = 0; i < file->layout.value_count; i++)
-        if (file->times[i].time == stray)
-            return gs_error_within(
-                error, status, gs_format(scratch, "column %" PRId64, file->layout.values[i] + 1));
-    GS_TRY(status);
+    if (gs_timeline_find(&seen, &timeline, &stray, &job->error) != GS_OK)
+        return gs_error_within(&job->error, GS_FAILED,
+                               stray < 0 ? gs_csv_locate_header(input->csv, 0)
+                                         : locate_column(job, input, (uint32_t)stray));
+    gs_say_strays(job, &timeline, locate_column, input);
     input->assembler = gs_assembler_create(pool, &timeline, gs_reading_rules_of(input),
                                            &input->forms, input->repairs);
     self->calendar = timeline.calendar;
@@ -165,7 +174,8 @@ static gs_status calendar_of_features(gs_pool *pool, row_source *self, gs_error 
     self->calendar = (gs_columns){GS_NAMED_COLUMNS, count, .names = sorted};
     for (int64_t i = 1; i < count; i++)
         if (!strcmp(sorted[i - 1], sorted[i]))
-            return GS_FAIL(error, "two columns are named '%s'; rename one", sorted[i]);
+            return GS_FAIL(error, "%s: two columns are named '%s'; rename one",
+                           gs_csv_locate_header(self->input->csv, 0), sorted[i]);
     return GS_OK;
 }
 
@@ -177,9 +187,8 @@ gs_status gs_row_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input, 
                          .readings = GS_NEW(pool, gs_reading, layout->value_count),
                          .values = GS_NEW(pool, double, layout->value_count + 1) + 1};
     self->values[-1] = NAN;
-    if ((layout->kind == GS_WIDE ? calendar_of_header : calendar_of_features)(pool, self,
-                                                                              &job->error) != GS_OK)
-        return gs_error_within(&job->error, GS_FAILED, gs_csv_locate_header(input->csv, 0));
+    GS_TRY(layout->kind == GS_WIDE ? calendar_of_header(job, pool, self)
+                                   : calendar_of_features(pool, self, &job->error));
     self->column_at = GS_NEW(pool, int32_t, self->calendar.steps);
     gs_source rows = gs_meter_files_source(pool, input, &self->calendar, &self->buffer);
     rows.expected_rows = llround((double)input->csv->bytes * input->csv->rows_a_byte);

@@ -58,7 +58,7 @@ static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readi
     gs_interval *end = assembler->intervals;
     for (const gs_reading *at = readings; at < readings + count; at++) {
         if (at->time < timeline->first_time || at->time > timeline->last_time) {
-            assembler->repairs->count[GS_STRAY_READINGS]++;
+            assembler->repairs->count[GS_STRAY_DATES] += !isnan(at->value);
             continue;
         }
         const gs_form *form = &assembler->forms->items[at->form];

@@ -49,7 +49,10 @@ gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs
     gs_moment from = {gs_date_time((gs_date){1, 1, 1})}, to = {gs_date_time((gs_date){9999, 1, 1})};
     GS_TRY(parse_bound(options, "from", options->from, &from, error));
     GS_TRY(parse_bound(options, "to", options->to, &to, error));
-    *period = (gs_period){from.time, to.time + (to.has_clock ? 1 : GS_DAY)};
+    *period = (gs_period){.from = from.time,
+                          .until = to.time + (to.has_clock ? 1 : GS_DAY),
+                          .has_from = options->from,
+                          .has_until = options->to};
     const int64_t step = period->step = options->step ? gs_parse_step(options->step, 0) : 0;
     if (options->step && (!step || (GS_DAY % step && step % GS_DAY)))
         return GS_FAIL_USAGE(error,

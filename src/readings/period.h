@@ -8,6 +8,7 @@
 typedef struct {
     int64_t from, until; // far in the past or the future where no option sets them
     int64_t step;        // in seconds, or GS_MONTHLY; 0 without --step
+    bool has_from, has_until;
 } gs_period;
 
 gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error);

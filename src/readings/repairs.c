@@ -11,6 +11,7 @@ const gs_repair_title gs_repair_titles[GS_REPAIR_KINDS] = {
     [GS_ROLLOVERS] = {"rollovers", "time(s) a register rolled over, and the use is counted"},
     [GS_REGISTER_JUMPS] = {"register_jumps",
                            "step(s) are missing, since a register was replaced or misread"},
+    [GS_STRAY_DATES] = {"stray_dates", "reading(s) lie far from the other dates, and are not used"},
     [GS_PARTIAL_STEPS] = {"partial_steps", "step(s) lack up to a tenth, and are scaled up"},
     [GS_EXACT_REPEATS] = {"exact_repeats", "reading(s) repeat another exactly, and count once"},
     [GS_REPEATED_HOURS] = {"repeated_hours",
@@ -23,8 +24,6 @@ const gs_repair_title gs_repair_titles[GS_REPAIR_KINDS] = {
     [GS_MARKED_MISSING] = {"marked_missing", "reading(s) are marked as missing"},
     [GS_IMPOSSIBLE_TIMES] = {"impossible_times",
                              "reading(s) lie beyond the end of their day, and are not used"},
-    [GS_STRAY_READINGS] = {"stray_readings",
-                           "reading(s) lie years outside --from and --to, and are not used"},
 };
 
 gs_status gs_repairs_parse(const char *allowed, gs_repairs *repairs, gs_error *error) {
@@ -43,7 +42,7 @@ gs_status gs_repairs_parse(const char *allowed, gs_repairs *repairs, gs_error *e
         return GS_OK;
     return GS_FAIL_USAGE(error,
                          "--repairs takes all, none, or some of error-codes, rollovers, "
-                         "register-jumps and partial-steps, not '%s'",
+                         "register-jumps, stray-dates and partial-steps, not '%s'",
                          allowed);
 }
 

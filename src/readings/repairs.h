@@ -11,6 +11,7 @@ typedef enum {
     GS_ERROR_CODES,
     GS_ROLLOVERS,
     GS_REGISTER_JUMPS,
+    GS_STRAY_DATES,
     GS_PARTIAL_STEPS,
     // These follow from the readings' intervals, or from other options.
     GS_EXACT_REPEATS,
@@ -22,7 +23,6 @@ typedef enum {
     GS_ROWS_LEFT_OUT,
     GS_MARKED_MISSING,
     GS_IMPOSSIBLE_TIMES,
-    GS_STRAY_READINGS,
     GS_REPAIR_KINDS
 } gs_repair;
 

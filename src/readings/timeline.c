@@ -1,8 +1,9 @@
 #include "src/readings/timeline.h"
 
 #include "src/base/numeric.h"
+#include "src/readings/strays.h"
 
-enum { MINUTE = 60, HOUR = 3600, YEAR = 365 * GS_DAY, LONGEST_SILENCE = 5 * YEAR };
+enum { MINUTE = 60, HOUR = 3600 };
 
 // From the top: 32 bits of time, with the sign flipped so that it sorts, 29 of length, 2 for the
 // stamps, and 1 for a time of day.
@@ -12,7 +13,7 @@ int64_t gs_time_mark(uint32_t time, const gs_form *form) {
 }
 
 static gs_form marked_form(int64_t mark) {
-    return (gs_form){.seconds = (uint32_t)mark >> 3,
+    return (gs_form){.seconds = gs_marked_seconds(mark),
                      .stamps = (uint32_t)mark >> 1 & 3,
                      .flags = mark & 1 ? GS_CLOCK_WRITTEN : 0};
 }
@@ -40,29 +41,6 @@ gs_step_finder gs_step_finder_of(const gs_columns *calendar, const gs_form *form
     // The reciprocal of one second does not fit; a second later, the largest fraction does as well.
     return step == 1 ? (gs_step_finder){origin - 1, UINT64_MAX}
                      : (gs_step_finder){origin, UINT64_MAX / (uint64_t)step + 1};
-}
-
-// Years without any reading cut the times into groups. Those outside the period are dropped. If
-// several are left, it returns a time from the edge of the smaller part.
-static int64_t drop_strays(gs_times_seen *seen, gs_timeline *timeline) {
-    for (int64_t i = 1, reach = 0; i < seen->mark_count; i++) {
-        const int64_t before = gs_marked_time(seen->marks[i - 1]);
-        const int64_t after = gs_marked_time(seen->marks[i]);
-        reach = gs_max(reach, before + marked_form(seen->marks[i - 1]).seconds);
-        if (after - reach <= LONGEST_SILENCE)
-            continue;
-        timeline->has_strays = true;
-        if (after >= seen->asked.until) {
-            seen->mark_count = i;
-        } else if (reach < seen->asked.from) {
-            seen->marks += i;
-            seen->mark_count -= i;
-            i = 0;
-        } else {
-            return 2 * i < seen->mark_count ? before : after;
-        }
-    }
-    return -1;
 }
 
 // What the marks have in common.
@@ -199,7 +177,7 @@ gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *
     GS_SCRATCH(scratch);
     *timeline = (gs_timeline){0};
     seen->mark_count = gs_distinct_times(seen->marks, seen->mark_count);
-    if ((*stray = drop_strays(seen, timeline)) >= 0)
+    if ((*stray = gs_drop_strays(seen, timeline)) >= 0)
         return GS_FAIL(error,
                        "%s lies more than 5 years from the other dates; correct it, or choose a "
                        "period with --from or --to",

@@ -6,7 +6,7 @@
 #include "src/readings/reading.h"
 #include "src/readings/steps.h"
 
-enum { GS_LONGEST_READING = 10 * 366 * GS_DAY };
+enum { GS_LONGEST_READING = 10 * 366 * GS_DAY, GS_DAYS_OF_TIMES = UINT32_MAX / GS_DAY + 1 };
 
 // A reading's time, with what its form says of its interval, in one number that sorts by time.
 int64_t gs_time_mark(uint32_t time, const gs_form *form);
@@ -15,11 +15,16 @@ static inline int64_t gs_marked_time(int64_t mark) {
     return (int64_t)((uint64_t)mark >> 32 ^ 1u << 31);
 }
 
+static inline uint32_t gs_marked_seconds(int64_t mark) {
+    return (uint32_t)mark >> 3;
+}
+
 typedef struct {
     gs_columns calendar;
-    int64_t first_time, last_time; // of the readings that count
-    bool has_strays;               // there are readings beyond those
-    bool in_phase;                 // every time is the start of a step
+    int64_t first_time, last_time;        // of the readings that count
+    bool has_strays;                      // there are readings beyond those
+    int64_t earliest_stray, latest_stray; // the outermost ones that no option left out, or -1
+    bool in_phase;                        // every time is the start of a step
 } gs_timeline;
 
 typedef struct {
@@ -28,13 +33,18 @@ typedef struct {
     int64_t *gaps; // between the readings of some meters, or their lengths; sorted here too
     int64_t gap_count;
     const gs_forms *forms;
-    bool cumulative;
+    bool cumulative, drops_lone_dates;
     gs_period asked;
+    // `meters` is 0 where the readings cannot be counted yet. Counting takes a pass over them all,
+    // so it is done only on demand. The result has an entry for each of GS_DAYS_OF_TIMES.
+    int64_t meters;
+    const int64_t *(*count_by_day)(gs_pool *pool, void *counted);
+    void *counted;
 } gs_times_seen;
 
 // Refuses a calendar that is too long, and asks for --stamps where the times suggest that they are
-// ends. If one time stretches the calendar beyond belief, as a mistyped year does, it is returned
-// in `stray`, which is otherwise -1.
+// ends. It also refuses years of silence, and then sets `stray` to the result of gs_drop_strays,
+// which is otherwise -1.
 gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *stray,
                            gs_error *error);
 

@@ -102,3 +102,21 @@ def test_meters_with_longer_steps_keep_their_use(gridsift, registers):
     options = ["--step", "1d", *["--cumulative"] * registers]
     readings, _ = ingested(gridsift, save("m.csv", [HEADER, *rows]), *options)
     assert_allclose([readings[meter] for meter in ("1", "2", "48")], [[48] * 3] * 3)
+
+
+def test_a_model_remembers_its_zone(gridsift):
+    times = [MIDNIGHT + timedelta(hours=i - 9) for i in range(24 * 20)]
+    rows = [
+        [m, f"{t:%FT%TZ}", 1 + (m * t.hour + t.day) % 7, int(m % 4 == 0)]
+        for m in range(60)
+        for t in times
+    ]
+    path = save("utc.csv", [[*HEADER, "label"], *rows])
+    zone = ["--time-zone", "Asia/Tokyo"]
+    gridsift("train", path, *zone, "--step", "1d", "--trees", 5, "--folds", 2, "-o", "model.h5")
+
+    def read_as(*options):
+        return gridsift("score", "model.h5", path, *options, "-o", "list.csv")["stderr"]
+
+    assert "from 2014-01-01" in read_as()
+    assert "from 2013-12-31" in read_as("--time-zone", "UTC")

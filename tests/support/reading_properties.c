@@ -70,6 +70,7 @@ const char *broken_assembly_property(const uint8_t *bytes, int64_t size) {
                           .mark_count = made.count,
                           .forms = &made.forms,
                           .cumulative = made.rules.cumulative,
+                          .drops_lone_dates = true,
                           .asked = {.from = INT64_MIN, .until = INT64_MAX}};
     gs_reading *reversed = GS_NEW(scratch, gs_reading, made.count);
     for (int64_t i = 0; i < made.count; i++) {

@@ -4,7 +4,7 @@
 
 #include "mpi/input/gathering.h"
 
-// "PATH, line N" of the first row that has a reading at this time.
+// "PATH, line N" of the first row that has a reading at this time. `gathering` is a gs_gathering.
 const char *gs_locate_time(gs_job *job, const void *gathering, uint32_t time);
 
 // Two readings of a meter that claim the same time.

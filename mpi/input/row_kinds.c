@@ -1,5 +1,7 @@
 #include "mpi/input/row_kinds.h"
 
+#include "src/schema/column_tests.h"
+
 int gs_kind_columns(const gs_layout *layout, int64_t *columns) {
     int count = 0;
     for (; count < layout->filter_count; count++)
@@ -61,6 +63,22 @@ static gs_status read_optional(gs_csv *csv, int64_t column, double *value, gs_er
     return column < 0 ? GS_OK : gs_csv_number(csv, column, value, error);
 }
 
+static gs_status read_multiplier(gs_csv *csv, int64_t column, double *multiplier, gs_error *error) {
+    double written;
+    GS_TRY(read_optional(csv, column, &written, error));
+    *multiplier = 1;
+    if (isnan(written))
+        return GS_OK;
+    const gs_column *about = &csv->files[csv->current].header.columns[column];
+    *multiplier = gs_is_called(about, GS_EXPONENT_NAME) ? pow(10, written) : written;
+    if (*multiplier > 0 && isfinite(*multiplier))
+        return GS_OK;
+    return gs_csv_refuse(csv, column,
+                         "is no multiplier, which is above zero; correct it, or give "
+                         "--multiplier-column none",
+                         error);
+}
+
 gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_error *error) {
     gs_csv *csv = input->csv;
     const gs_meter_file *file = gs_current_file(input);
@@ -69,14 +87,8 @@ gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_er
     if (kind->verdict != GS_ROW_KEPT)
         return GS_OK;
     GS_TRY(read_unit(csv, &file->layout, &kind->terms, error));
-    double multiplier, count;
-    GS_TRY(read_optional(csv, column[GS_ROLE_MULTIPLIER], &multiplier, error));
-    if (multiplier <= 0)
-        return gs_csv_refuse(csv, column[GS_ROLE_MULTIPLIER],
-                             "is no multiplier, which is above zero; correct it, or give "
-                             "--multiplier-column none",
-                             error);
-    kind->terms.multiplier = isnan(multiplier) ? 1 : multiplier;
+    double count;
+    GS_TRY(read_multiplier(csv, column[GS_ROLE_MULTIPLIER], &kind->terms.multiplier, error));
     GS_TRY(read_optional(csv, column[GS_ROLE_COUNT], &count, error));
     if (!isnan(count) && !(count >= 0 && count < UINT16_MAX && count == (uint16_t)count))
         return gs_csv_refuse(csv, column[GS_ROLE_COUNT], "is not a count of readings", error);

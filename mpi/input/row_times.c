@@ -1,6 +1,7 @@
 #include "mpi/input/row_times.h"
 
 #include "src/base/numeric.h"
+#include "src/schema/column_tests.h"
 
 enum { HOUR = 3600, HOURS = 24, CER_PARTS = 48, CER_DAY = 100, CER_DAY_BEFORE_FIRST = 14244 };
 
@@ -188,6 +189,16 @@ static gs_status read_interval(const gs_meter_files *input, gs_moment start, gs_
                                             error);
 }
 
+// The date of a row for a whole day is no instant, and so cannot move to another clock.
+static bool times_are_named_utc(const gs_meter_files *input) {
+    const gs_layout *layout = &gs_current_file(input)->layout;
+    const gs_column *columns = input->csv->files[input->csv->current].header.columns;
+    bool named = false;
+    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_CLOCK; role++)
+        named |= layout->column[role] >= 0 && gs_names_utc(&columns[layout->column[role]]);
+    return named && layout->kind != GS_DAYS;
+}
+
 gs_status gs_read_row_time(const gs_meter_files *input, gs_row_time *found, gs_error *error) {
     enum { MOST_CODE = 999999, MOST_NUMBER = 300 };
     gs_csv *csv = input->csv;
@@ -208,6 +219,7 @@ gs_status gs_read_row_time(const gs_meter_files *input, gs_row_time *found, gs_e
         GS_TRY(read_number(csv, column[GS_ROLE_CLOCK], MOST_NUMBER, &number, error));
         return read_numbered_time(input, start.time - start.time % GS_DAY, number, found, error);
     }
+    start.has_offset |= start.has_clock && times_are_named_utc(input);
     found->written = start;
     GS_TRY(gs_csv_move_to_clock(csv, column[GS_ROLE_TIME], &found->written, error));
     if (file->layout.kind == GS_DAYS) {

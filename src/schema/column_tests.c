@@ -81,22 +81,39 @@ bool gs_holds_wholes(const gs_column *column) {
     return column->filled && column->wholes == column->filled;
 }
 
-#define START_WORDS "start|starts|starting|begin|beginning|from|starttime|startdate|startdatetime|intervalstart|periodstart|fromdate|von|开始|起始"
-#define END_WORDS "end|ends|ending|to|until|endtime|enddate|enddatetime|intervalend|periodend|hourending|todate|bis|结束|截止"
+#define START_WORDS                                                                                \
+    "start|starts|starting|begin|beginning|from|starttime|startdate|startdatetime|intervalstart|"  \
+    "periodstart|fromdate|von|van|fra|desde|开始|起始"
+#define END_WORDS                                                                                  \
+    "end|ends|ending|to|until|endtime|enddate|enddatetime|intervalend|periodend|hourending|"       \
+    "todate|bis|tot|til|hasta|结束|截止"
 
 bool gs_names_a_start(const gs_column *column) {
-    return gs_name_has_word(column->name, START_WORDS) && !gs_name_has_word(column->name, END_WORDS);
+    return gs_name_has_word(column->name, START_WORDS) &&
+           !gs_name_has_word(column->name, END_WORDS);
 }
 
 bool gs_names_an_end(const gs_column *column) {
-    return gs_name_has_word(column->name, END_WORDS) && !gs_name_has_word(column->name, START_WORDS);
+    return gs_name_has_word(column->name, END_WORDS) &&
+           !gs_name_has_word(column->name, START_WORDS);
+}
+
+// "Time (UTC+1)" is on a local clock.
+bool gs_names_utc(const gs_column *column) {
+    return gs_name_has_word(column->name, "utc") && !strpbrk(column->name, "0123456789+") &&
+           !gs_name_has_word(column->name, "local|offset");
+}
+
+bool gs_names_no_consumption(const gs_column *column) {
+    return gs_name_has_word(column->name, "gas|export|exported|generation|generated|production|"
+                                          "cost|price|voltage|temperature|反向");
 }
 
 bool gs_names_a_kind_of_reading(const gs_column *column) {
-    return gs_name_has_word(column->name,
-                            "status|quality|flag|flags|valid|invalid|validity|missing|error|state|type|"
-                            "readtype|kind|channel|register|direction|flow|obis|suffix|tariff|rate|fuel|"
-                            "commodity|category|unit|units|uom|状态|类型|质量");
+    return gs_name_has_word(
+        column->name, "status|quality|flag|flags|valid|invalid|validity|missing|error|state|type|"
+                      "readtype|kind|channel|register|direction|flow|obis|suffix|tariff|rate|fuel|"
+                      "commodity|category|unit|units|uom|状态|类型|质量");
 }
 
 bool gs_names_something_harmless(const gs_column *column) {
@@ -104,7 +121,8 @@ bool gs_names_something_harmless(const gs_column *column) {
                             "note|notes|comment|comments|remark|remarks|cost|costs|price|charge|"
                             "currency|temp|temperature|weather|duration|year|month|week|weekday|"
                             "weekend|dayofweek|dow|day|days|hour|season|holiday|timezone|tz|"
-                            "备注|星期") && !gs_names_a_kind_of_reading(column);
+                            "voltage|humidity|frequency|备注|星期") &&
+           !gs_names_a_kind_of_reading(column);
 }
 
 // Months in another language are named much like the English ones, and must not be passed over.

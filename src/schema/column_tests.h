@@ -31,6 +31,9 @@ bool gs_holds_wholes(const gs_column *column);
 
 bool gs_names_a_start(const gs_column *column);
 bool gs_names_an_end(const gs_column *column);
+bool gs_names_utc(const gs_column *column);
+// Such as "gas_kwh", "Export" or "cost".
+bool gs_names_no_consumption(const gs_column *column);
 // Such as "quality", "read type" or "channel".
 bool gs_names_a_kind_of_reading(const gs_column *column);
 // Notes, money, weather and parts of the date, none of which changes what a reading means.

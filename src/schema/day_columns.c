@@ -29,24 +29,34 @@ static uint64_t hash_letters(const char *at, const char *end, uint64_t hash) {
     return hash;
 }
 
+// 'a' or 'p' if am or pm follows the digits of a time, and else 0.
+static int half_of_day(const char *rest) {
+    rest += strspn(rest, ":0 ");
+    const bool named = !strncasecmp(rest, "am", 2) || !strncasecmp(rest, "pm", 2);
+    return named && !isalpha((unsigned char)rest[2]) ? tolower((unsigned char)*rest) : 0;
+}
+
 static bool read_name(const char *name, numbered *found) {
     const char *digits = name + strcspn(name, "0123456789");
     char *rest;
     // A digit that belongs to the words, as in T1_00:30 or E1_48.
     const char *last_word = strrchr(digits, '_');
-    digits = last_word && gs_is_digit(last_word[1]) && digits > name && isalpha((unsigned char)digits[-1])
-                 ? last_word + 1 : digits;
+    digits = last_word && gs_is_digit(last_word[1]) && digits > name &&
+                     isalpha((unsigned char)digits[-1])
+                 ? last_word + 1
+                 : digits;
     int64_t hour = strtoll(digits, &rest, 10), minute = 0;
     if (!*digits || hour > GS_DAY)
         return false;
     const bool packed = rest - digits == 4 && *rest != ':';
-    found->clock = packed || *rest == ':';
+    found->clock = packed || *rest == ':' || half_of_day(rest);
     if (found->clock) {
-        minute = packed ? hour % 100 : gs_clamp(strtoll(rest + 1, &rest, 10), 0, 59);
+        if (*rest == ':')
+            minute = gs_clamp(strtoll(rest + 1, &rest, 10), 0, 59);
+        minute = packed ? hour % 100 : minute;
         hour = packed ? hour / 100 : hour;
-        const char *half = rest + strspn(rest, ":0 ");
-        if (!strncasecmp(half, "am", 2) || !strncasecmp(half, "pm", 2))
-            hour = hour % 12 + (tolower((unsigned char)*half) == 'p' ? 12 : 0);
+        if (half_of_day(rest))
+            hour = hour % 12 + (half_of_day(rest) == 'p' ? 12 : 0);
     }
     found->place = found->clock ? hour * HOUR + minute * MINUTE : hour;
     found->range = found->clock && strpbrk(rest, "-~") && strpbrk(rest, "0123456789");

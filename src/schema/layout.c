@@ -60,6 +60,11 @@ static gs_status finish_wide(const gs_role_search *in) {
     if (layout->column[GS_ROLE_ID] < 0 && gs_holds_dates(gs_column_at(in, 0)) && !in->taken[0])
         return GS_FAIL(in->error, "no column holds the meter; if each column is one, give --layout "
                                   "meter-columns, and else name it with --id-column");
+    const gs_column *first = gs_column_at(in, 0);
+    if (layout->column[GS_ROLE_ID] < 0 && first->colons && gs_holds_clocks(first) && !in->taken[0])
+        return GS_FAIL(in->error,
+                       "its rows seem to be times of day, and its columns days; transpose it, so "
+                       "that a row is a day, or name the column of meters with --id-column");
     GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_is_named), "id-column"));
     return gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_is_any), "id-column");
 }

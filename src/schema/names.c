@@ -97,10 +97,13 @@ gs_unit gs_unit_in_cell(gs_cell cell) {
     for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
         if (gs_name_among(cell, gs_units[unit].name) == 0)
             return unit;
-    static const char *const spelled_out[GS_UNITS] = {
-        [GS_KWH] = "kilowatthour|kilowatthours|千瓦时", [GS_WH] = "watthour|watthours",
-        [GS_MWH] = "megawatthour|megawatthours",        [GS_KW] = "kilowatt|kilowatts",
-        [GS_W] = "watt|watts",                          [GS_MW] = "megawatt|megawatts"};
+    static const char *const spelled_out[GS_UNITS] = {[GS_KWH] =
+                                                          "kilowatthour|kilowatthours|千瓦时",
+                                                      [GS_WH] = "watthour|watthours",
+                                                      [GS_MWH] = "megawatthour|megawatthours",
+                                                      [GS_KW] = "kilowatt|kilowatts",
+                                                      [GS_W] = "watt|watts",
+                                                      [GS_MW] = "megawatt|megawatts"};
     for (gs_unit unit = GS_KWH; unit < GS_UNITS; unit++)
         if (gs_name_among(cell, spelled_out[unit]) >= 0)
             return unit;
@@ -119,9 +122,12 @@ bool gs_names_other_unit(const char *name) {
     GS_SCRATCH(scratch);
     // In lower case, so that the capitals of kVArh do not cut it into words.
     const char *plain = gs_feature_name(scratch, name);
-    return gs_name_has_word(plain, "varh|kvarh|mvarh|kvar|mvar|kvah|kva|m³|therm|therms|ccf|gallons|"
-                                   "litres|liters|reactive|无功") ||
-           gs_cell_matches(gs_cell_of(plain), "m3,*_m3,*(m3),*[m3]");
+    return gs_name_has_word(plain,
+                            "varh|kvarh|mvarh|kvar|mvar|kvah|kva|m³|therm|therms|ccf|gallons|"
+                            "litres|liters|gwh|mj|gj|btu|mmbtu|volts|amps|reactive|无功") ||
+           gs_cell_matches(gs_cell_of(plain),
+                           "m3,*_m3,*(m3),*[m3],*(v),*[v],current*(a),current*[a],"
+                           "*varh,*kvar,*kvah,reactive*");
 }
 
 static gs_cell next_word(const char *at) {
@@ -142,10 +148,24 @@ static bool is_stray_letter(const char *name, gs_cell word) {
     return word.size == 1 && (!set_apart || next_word(rest).size || strpbrk(rest, "0123456789"));
 }
 
+// Only its capital W sets a unit apart from the word before it, as in energyWh and PowerKW.
+static gs_unit unit_ending(gs_cell word) {
+    const char *end = word.text + word.size;
+    const char *start = memrchr(word.text, 'W', (size_t)word.size);
+    if (!start || start == word.text || end - start > 2)
+        return GS_NO_UNIT;
+    const bool has_prefix =
+        strchr("kKM", start[-1]) &&
+        !gs_cell_matches((gs_cell){word.text, start - word.text}, "*peak,*week");
+    start -= has_prefix;
+    const bool set_apart = has_prefix || islower((unsigned char)start[-1]);
+    return set_apart ? gs_unit_in_cell((gs_cell){start, end - start}) : GS_NO_UNIT;
+}
+
 gs_unit gs_unit_in_name(const char *name) {
     for (gs_cell word = next_word(name), next; word.size; word = next) {
         next = next_word(word.text + word.size);
-        const gs_unit unit = gs_unit_in_cell(word);
+        const gs_unit unit = gs_unit_in_cell(word) ? gs_unit_in_cell(word) : unit_ending(word);
         // As in kW·h.
         if (unit && gs_cell_among(next, "h|hr|hour|hours") >= 0)
             return gs_units[unit].energy;

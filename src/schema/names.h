@@ -19,19 +19,23 @@
     "kwh|energy|energykwh|energywh|wh|consumption|consumptionkwh|usage|usagekwh|use|kwhhh|value|"  \
     "reading|"                                                                                     \
     "load|用电量|日用电量|月用电量|电量|日电量|总电量|有功电量|正向有功电量|正向有功总电量"
-#define GS_REGISTER_NAMES                                                                                 \
-    "kwhreading|register|registerkwh|cumulative|cumulativekwh|currentreading|示数|本次示数|表码|" \
+#define GS_REGISTER_NAMES                                                                          \
+    "kwhreading|register|registerkwh|cumulative|cumulativekwh|currentreading|presentreading|"      \
+    "endreading|closingreading|示数|本次示数|表码|"                                        \
     "止码"
-#define GS_PREVIOUS_REGISTER_NAMES "kwhreading1|previousregister|previousreading|上次示数|起码"
+#define GS_PREVIOUS_REGISTER_NAMES                                                                 \
+    "kwhreading1|previousregister|previousreading|startreading|openingreading|上次示数|起码"
 #define GS_LABEL_NAMES                                                                             \
     "label|flag|theft|istheft|theftflag|theftlabel|thief|isthief|fraud|isfraud|是否窃漏电|"   \
     "是否窃电|窃电|窃电标志|窃电标签|标签"
 #define GS_AREA_NAMES                                                                              \
     "area|areaid|areakey|transformer|transformerid|transformerarea|tgno|tgid|台区|台区编号|台区号"
 
+// Green Button writes 3 for a multiplier of 1,000.
+#define GS_EXPONENT_NAME "poweroftenmultiplier"
 #define GS_MULTIPLIER_NAMES                                                                        \
     "multiplier|metermultiplier|ctmultiplier|billingmultiplier|ctratio|meterconstant|tfactor|"     \
-    "倍率|综合倍率"
+    "倍率|综合倍率|" GS_EXPONENT_NAME
 #define GS_UNIT_NAMES "unit|units|uom|unitofmeasure|unitofmeasurement|单位"
 
 // The position of a column's name in such a list, or -1.

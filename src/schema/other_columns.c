@@ -49,6 +49,12 @@ static bool holds_times(const gs_column *column) {
     return gs_holds_dates(column) || gs_holds_clocks(column);
 }
 
+// Such as a day's total beside its hours.
+static bool holds_amounts(const gs_column *column) {
+    return column->numbers && (column->unit || gs_names_other_unit(column->name) ||
+                               gs_name_has_word(column->name, "total|sum|count|" GS_VALUE_NAMES));
+}
+
 void gs_assign_left_over_id(const gs_role_search *in, gs_column_test kind) {
     const gs_selection spare = gs_spare(in, kind);
     int64_t count = 0, found = -1;
@@ -58,7 +64,7 @@ void gs_assign_left_over_id(const gs_role_search *in, gs_column_test kind) {
         const bool is_known_word =
             strlen(column->example) > 1 && gs_meaning_of_value(column->example);
         if (!gs_is_filtered(in->layout, spare.columns[i]) && !holds_times(column) &&
-            !is_known_word && !column->units && !may_be_factor(column) &&
+            !is_known_word && !column->units && !holds_amounts(column) && !may_be_factor(column) &&
             !gs_names_a_kind_of_reading(column) && !gs_names_something_harmless(column))
             count++, found = spare.columns[i];
     }

@@ -1,5 +1,7 @@
 #include "src/schema/role_search.h"
 
+#include "src/schema/value_words.h"
+
 const gs_role_name gs_role_names[GS_ROLES] = {
     [GS_ROLE_ID] = {"meter", GS_ID_NAMES},
     [GS_ROLE_TIME] = {"time", GS_TIME_NAMES},
@@ -103,14 +105,19 @@ gs_status gs_assign_chosen(const gs_role_search *in, gs_role role, const char *o
     return GS_OK;
 }
 
-// Readings have a unit or decimals, unlike codes and counts. Otherwise the first is the likeliest.
+// Readings have a unit or decimals, unlike codes and counts, and are named after no other channel.
+// Their times vary more than the dates of a contract. Otherwise the first is the likeliest.
 static const gs_column *likeliest(const gs_role_search *in, gs_selection candidates) {
     const gs_column *best = NULL;
     for (int64_t i = 0, best_score = -1; i < candidates.count; i++) {
         const gs_column *column = gs_column_at(in, candidates.columns[i]);
-        const bool numbers = column->filled && column->numbers == column->filled;
-        const int score = numbers * (4 * !!column->unit + 2 * (column->wholes < column->filled) +
-                                     gs_name_has_word(column->name, GS_VALUE_NAMES));
+        const bool numbers = column->filled && column->numbers == column->filled &&
+                             !gs_names_no_consumption(column) &&
+                             gs_meaning_of_value(column->name) != GS_OTHER_CHANNEL;
+        const int as_readings =
+            numbers * (4 * !!column->unit + 2 * (column->wholes < column->filled) +
+                       gs_name_has_word(column->name, GS_VALUE_NAMES));
+        const int score = gs_holds_dates(column) ? column->distinct : as_readings;
         if (score > best_score)
             best = column, best_score = score;
     }

@@ -100,6 +100,12 @@ static gs_status find_use(const gs_role_search *in, bool has_register, gs_select
     }
     if (use->count > 1)
         return refuse_several_readings(in, *use);
+    const gs_column *only = use->count ? gs_column_at(in, *use->columns) : NULL;
+    if (only && gs_names_no_consumption(only))
+        return GS_FAIL(in->error,
+                       "column '%s' does not seem to hold the use of electricity; if it does, give "
+                       "--value-column %s",
+                       only->name, gs_shell_word(in->pool, only->name));
     return use->count || has_register ? GS_OK : gs_refuse_none(in, "reading", "value-column");
 }
 
@@ -171,6 +177,14 @@ gs_unit gs_unit_of_column(const gs_layout *layout, const gs_column *column) {
     return layout->unit_is_named ? unit_of(layout, column->unit) : layout->unit;
 }
 
+// "Power" also means electricity, as in "power usage".
+static bool names_power(const gs_column *column) {
+    return gs_name_has_word(column->name,
+                            "power|activepower|demand|leistung|puissance|potencia|功率") &&
+           !gs_name_has_word(column->name,
+                             "energy|consumption|consumed|usage|use|used|supply|supplied");
+}
+
 static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column) {
     if (in->layout->column[GS_ROLE_UNIT] >= 0 || column->unit)
         return GS_OK;
@@ -184,8 +198,7 @@ static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column)
         return GS_FAIL(in->error,
                        "the rows above the header mention %s; give --unit %s, or else --unit kWh",
                        gs_units[title].name, gs_units[title].name);
-    if (!title && !in->layout->cumulative && in->layout->kind == GS_LONG &&
-        gs_is_called(column, "power|activepower|demand|leistung|puissance|potencia|功率|有功功率"))
+    if (!title && !in->layout->cumulative && in->layout->kind == GS_LONG && names_power(column))
         return GS_FAIL(in->error, "column '%s' has no unit; give --unit kW, --unit W or --unit kWh",
                        column->name);
     return GS_OK;

@@ -57,6 +57,41 @@ def test_harmless_columns_raise_no_question(gridsift, column, values):
     assert_array_equal(ingested(gridsift, path)[0]["m"], [1, 2, 3])
 
 
+@pytest.mark.parametrize("name", ["gas_kwh", "Export (kWh)", "cost", "energy (MJ)", "current (A)"])
+def test_a_lone_column_of_something_else_raises_a_question(gridsift, name):
+    path = table(f"meter,date,{name}", ["m", DAYS[0], 2])
+    assert ingested(gridsift, path, *first_advice(gridsift.refuses("info", path)))[0]["m"] == [2]
+
+
+def test_the_advice_names_use_and_not_export(gridsift):
+    path = table("meter,date,kWh Received,kWh Delivered", ["m", DAYS[0], 0.5, 2])
+    assert ingested(gridsift, path, *first_advice(gridsift.refuses("info", path)))[0]["m"] == [2]
+
+
+def test_the_advice_names_the_dates_that_vary(gridsift):
+    path = table("meter,signed,read,kwh", *(["m", DAYS[0], day, 1] for day in DAYS))
+    assert first_advice(gridsift.refuses("info", path)) == ["--time-column", "read"]
+
+
+@pytest.mark.parametrize(
+    ("name", "kwh"),
+    [("energyWh", 2), ("PeakWh", 2), ("ActivePowerKW", 1000), ("UsekWh", 2000), ("FLOW", 2000)],
+)
+def test_a_unit_that_is_joined_to_a_name(gridsift, name, kwh):
+    path = table(f"meter,time,{name}", *(["m", t, 2000] for t in every(30, 4)))
+    assert_allclose(ingested(gridsift, path)[0]["m"], kwh)
+
+
+def test_a_power_of_ten_as_the_multiplier(gridsift):
+    path = table("meter,date,Wh,powerOfTenMultiplier", *days_with([3, 0, -1]))
+    assert_allclose(ingested(gridsift, path)[0]["m"], [1, 0.002, 0.0003], rtol=1e-6)
+
+
+def test_start_and_end_readings_are_registers(gridsift):
+    path = table("meter,date,Start Reading,End Reading", *days_with([5, 8, 4]))
+    assert_array_equal(ingested(gridsift, path)[0]["m"], [4, 6, 1])
+
+
 def test_a_change_on_the_last_rank_is_seen_and_shown(gridsift):
     rows = [[m, day, 1, "Målt"] for m in range(30) for day in DAYS] + [[0, "2014-03-01", 0, "?"]]
     path = table("meter,date,kwh,kvalitet", *rows)
@@ -77,6 +112,8 @@ def test_a_left_over_column_is_the_id_only_if_it_must_be(gridsift):
     turns = table("x,date,kwh", *([f"s{i % 2}", day, 1] for i, day in enumerate(DAYS)))
     assert "--ignore-columns x" in gridsift.refuses("info", turns)
     assert set(ingested(gridsift, turns, "--value-column", "kwh")[0]) == {"m"}
+    totals = table("Total,date,kwh", *([7, day, 1] for day in DAYS))
+    assert set(ingested(gridsift, totals, "--value-column", "kwh")[0]) == {"m"}
     words = table("x,date,kwh", *([way, day, 1] for way in ("Afname", "Injectie") for day in DAYS))
     assert "meters or channels" in gridsift.refuses("info", words)
     numbers = table("id,date,kwh", *([i, day, 1] for i, day in enumerate(DAYS)))

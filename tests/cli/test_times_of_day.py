@@ -24,6 +24,7 @@ def clock(half_hours):
         lambda i: f"{clock(i)}-{clock(i + 1)}",
         lambda i: f"hh_{i}",
         lambda i: i + 1,
+        lambda i: f"{MIDNIGHT + (i + 1) * HALF_HOUR:%-I:%M %p} kWh".replace(":00", ""),
     ],
 )
 def test_a_row_for_each_meter_and_day(gridsift, name):
@@ -72,9 +73,12 @@ def test_a_time_zone_gives_local_days_from_utc(gridsift):
     save("local.csv", [HEADER, *(["m", at_offset(t, 2 if t < change else 1), 1] for t in times)])
     save("utc.csv", [HEADER, *(["m", f"{t:%FT%TZ}", 1] for t in times)])
     save("unix.csv", [HEADER, *(["m", int(t.timestamp()), 1] for t in times)])
+    named = [["m", f"{t:%F %R}", 1] for t in times]
+    save("named.csv", [["meter", "Time (UTC)", "kwh"], *named])
     assert "its times are in UTC" in gridsift("info", "utc.csv")["stderr"]
     local = gridsift("info", "local.csv")["checksum"]
-    assert gridsift("info", "unix.csv", "--time-zone", "Europe/Berlin")["checksum"] == local
+    for path in ("unix.csv", "named.csv"):
+        assert gridsift("info", path, "--time-zone", "Europe/Berlin")["checksum"] == local
     days, _ = ingested(gridsift, "utc.csv", "--time-zone", "Europe/Berlin", "--step", "1d")
     assert_array_equal(days["m"], [24, 25, 24])
     assert "Europe/Bern is no zone" in gridsift.refuses(

@@ -38,7 +38,8 @@ static void add_figure(figures *row, const char *name, int decimals, double valu
     row->values[row->count++] = value;
 }
 
-static void add_interval(gs_pool *pool, figures *row, const char *name, gs_interval interval) {
+static void add_interval(gs_pool *pool, figures *row, const char *name,
+                         gs_confidence_interval interval) {
     add_figure(row, gs_format(pool, "%s_low", name), 6, interval.low);
     add_figure(row, gs_format(pool, "%s_high", name), 6, interval.high);
 }
@@ -76,7 +77,7 @@ static gs_result_table methods_table(gs_call *call, const gs_contest *contest) {
                              contest->rows, fill_row};
 }
 
-static void put_interval(json_t *object, const char *key, gs_interval interval) {
+static void put_interval(json_t *object, const char *key, gs_confidence_interval interval) {
     json_object_set_new(
         object, key,
         json_pack("[oo]", gs_json_number(interval.low), gs_json_number(interval.high)));

@@ -101,8 +101,10 @@ static gs_status tune(gs_call *call) {
     gs_tuning tuning;
     GS_TRY(gs_tune(job, pool, &plan, &sets, checkpoint->work, &tuning));
     put_tuning(call->result, &plan, &tuning);
-    if (plan.refit)
+    if (plan.refit) {
         GS_TRY(gs_call_add_model(call, tuning.fit.model, tuning.fit.checksum, own->output));
+        gs_warn(job, gs_trust_warning(pool, &tuning.fit.trust));
+    }
     gs_checkpoint_end(job, checkpoint);
     return GS_OK;
 }

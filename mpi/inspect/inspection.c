@@ -35,7 +35,7 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *p
 }
 
 // The order and the flags stay.
-static void shift_to_theft_rate(gs_comm *comm, gs_inspection *inspection) {
+static void correct_to_theft_rate(gs_comm *comm, gs_inspection *inspection) {
     GS_SCRATCH(scratch);
     gs_scores *scores = &inspection->scores;
     double *probabilities = GS_NEW(scratch, double, scores->data.count);
@@ -44,10 +44,10 @@ static void shift_to_theft_rate(gs_comm *comm, gs_inspection *inspection) {
         if (!isnan(scores->verdicts[i].probability))
             probabilities[count++] = scores->verdicts[i].probability;
     const double rate = inspection->trust.theft_rate = inspection->plan.theft_rate;
-    const double shift =
-        gs_shift_to_total(comm, probabilities, count, rate * (double)gs_total(comm, count));
+    const gs_correction correction =
+        gs_correction_to_rate(comm, probabilities, count, inspection->trust.steepness, rate);
     for (int64_t i = 0; i < scores->data.count; i++)
-        scores->verdicts[i].probability = gs_shifted(scores->verdicts[i].probability, shift);
+        scores->verdicts[i].probability = gs_corrected(scores->verdicts[i].probability, correction);
     if (inspection->trust.basis != GS_ASSUMED)
         inspection->trust.basis = GS_BY_THEFT_RATE;
 }
@@ -58,7 +58,7 @@ gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
     *inspection = (gs_inspection){scoring, *plan, .trust = scoring->model->trust};
     GS_TRY(score_and_watch(job, pool, prepared, inspection));
     if (plan->theft_rate != GS_UNSET)
-        shift_to_theft_rate(job->comm, inspection);
+        correct_to_theft_rate(job->comm, inspection);
     int64_t too_sparse = 0, seen = 0;
     for (int64_t i = 0; i < inspection->scores.data.count; i++) {
         const gs_verdict *verdict = &inspection->scores.verdicts[i];

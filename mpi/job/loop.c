@@ -23,7 +23,7 @@ static gs_status pause_learner(gs_job *job, const gs_learner *learner) {
     if (learner && learner->save)
         learner->save(job, learner->self);
     const gs_status saved = job->checkpointer.write(job, job->checkpointer.self);
-    if (due != SAVE)
+    if (due != SAVE || saved == GS_STOPPED)
         GS_TRY(saved);
     // The work so far is still in memory, and the model may have room elsewhere.
     if (saved != GS_OK) {

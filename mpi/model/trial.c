@@ -23,8 +23,9 @@ static gs_status score_rows(gs_job *job, const gs_training_set *set, const gs_ch
     gs_chain_score(chain, rows, log_odds);
     bool finite = true;
     for (int64_t i = 0; i < rows->count; i++) {
-        scored[i] = (gs_scored){log_odds[i], gs_row_key(rows, i), gs_row_group(rows, i),
-                                gs_is_thief(rows, i), set->data.meters[rows->index[i]].cause};
+        scored[i] =
+            (gs_scored){log_odds[i], gs_row_key(rows, i), gs_row_group(rows, i),
+                        gs_is_thief(rows, i), .cause = set->data.meters[rows->index[i]].cause};
         finite &= isfinite(log_odds[i]) != 0;
     }
     if (gs_any(job->comm, !finite))

@@ -14,6 +14,8 @@ static const double ASSUMED_THEFT_RATE = 0.03;
 static const double NEARLY_ALL = 0.9;
 // Random visits must have found this many thieves, or be this many, to give a rate.
 enum { FEWEST_RANDOM_THIEVES = 5, ENOUGH_RANDOM_VISITS = 300, MOST_COMPARED = 6000 };
+enum { STEEPNESS_STEPS = 8 };
+static const double MOST_STEEPNESS = 3, UNSEEN_THIEVES = 0.2;
 static const char GROUP[] = "trust";
 
 static const char *const TEACHERS[] = {[GS_FROM_LABELS] = "labels",
@@ -87,9 +89,34 @@ static gs_status score_population(gs_job *job, const gs_setup *setup, const gs_s
     return GS_OK;
 }
 
+// Tips lead crews to thieves whose readings show nothing, and falls in use to honest meters that
+// look like thieves, so a calibration on inspections is too flat. The steepness at which the
+// thieves who were found are likeliest, among all meters, errs the other way, since crews find the
+// obvious thieves first. This gives the geometric mean of the two.
+static double choose_steepness(gs_comm *comm, const gs_trial *trial, const double *population,
+                               int64_t count, double rate) {
+    double chosen = 1, best = -INFINITY;
+    for (int step = 0; step <= STEEPNESS_STEPS; step++) {
+        const double steepness = pow(MOST_STEEPNESS, (double)step / STEEPNESS_STEPS);
+        const gs_correction correction =
+            gs_correction_to_rate(comm, population, count, steepness, rate);
+        gs_exact likelihood = {0};
+        // A share of the thieves shows in no reading, and says nothing of the steepness.
+        for (int64_t i = 0; i < trial->first[trial->models]; i++)
+            if (trial->scored[i].thief)
+                gs_exact_add(&likelihood, log(gs_corrected(trial->scored[i].score, correction) +
+                                              UNSEEN_THIEVES * rate));
+        gs_sum_exact(comm, &likelihood, 1);
+        if (gs_exact_value(&likelihood) > best)
+            best = gs_exact_value(&likelihood), chosen = steepness;
+    }
+    return sqrt(chosen);
+}
+
 // Without any unlabelled meter, the labelled ones are the population.
-static gs_status shift_to_rate(gs_job *job, const gs_setup *setup, const gs_split *split,
-                               const gs_state *folds, double rate, double *shift) {
+static gs_status correct_to_rate(gs_job *job, const gs_setup *setup, const gs_split *split,
+                                 const gs_trial *trial, const gs_state *folds, double rate,
+                                 gs_correction *correction) {
     GS_SCRATCH(scratch);
     const gs_training_set *set = split->set;
     const bool others = gs_total(job->comm, set->unlabelled.count) >=
@@ -97,14 +124,18 @@ static gs_status shift_to_rate(gs_job *job, const gs_setup *setup, const gs_spli
     const gs_rows *rows = others ? &set->unlabelled : &set->labelled;
     double *probabilities = GS_NEW(scratch, double, rows->count);
     GS_TRY(gs_job_agree(job, score_population(job, setup, split, folds, rows, probabilities)));
-    *shift = gs_shift_to_total(job->comm, probabilities, rows->count,
-                               rate * (double)gs_total(job->comm, rows->count));
+    const double steepness =
+        others && set->learned_from == GS_FROM_INSPECTIONS
+            ? choose_steepness(job->comm, trial, probabilities, rows->count, rate)
+            : 1;
+    *correction = gs_correction_to_rate(job->comm, probabilities, rows->count, steepness, rate);
     return GS_OK;
 }
 
 // False if the visits that were drawn by lot are too few to tell.
-static bool shift_to_random_visits(gs_comm *comm, const gs_training_set *set, const gs_trial *trial,
-                                   double *rate, double *shift) {
+static bool correct_by_random_visits(gs_comm *comm, const gs_training_set *set,
+                                     const gs_trial *trial, double *rate,
+                                     gs_correction *correction) {
     GS_SCRATCH(scratch);
     double *probabilities = GS_NEW(scratch, double, trial->first[trial->models]);
     int64_t count = 0, thieves = 0;
@@ -118,20 +149,22 @@ static bool shift_to_random_visits(gs_comm *comm, const gs_training_set *set, co
     if (thieves < FEWEST_RANDOM_THIEVES && visits < ENOUGH_RANDOM_VISITS)
         return false;
     *rate = ((double)thieves + 0.5) / ((double)visits + 1);
-    *shift = gs_shift_to_total(comm, probabilities, count, *rate * (double)visits);
+    *correction = gs_correction_to_rate(comm, probabilities, count, 1, *rate);
     return true;
 }
 
 // Real labels chose whom to flag, and that stays. Without them, theft must be more likely than not.
-static void shift_calibrations(gs_state *folds, int models, double shift, bool assumed) {
+static void correct_calibrations(gs_state *folds, int models, gs_correction correction,
+                                 bool assumed) {
     for (int k = 0; k < models; k++) {
         gs_state *saved = gs_state_group(gs_state_item(folds, k), "calibration");
         gs_calibration calibration;
         gs_error just_saved;
         gs_calibration_load(saved, &calibration, &just_saved);
-        calibration.intercept += shift;
+        calibration.slope *= correction.steepness;
+        calibration.intercept = calibration.intercept * correction.steepness + correction.shift;
         if (calibration.threshold != GS_FLAGS_NO_ONE)
-            calibration.threshold = assumed ? 0.5 : gs_shifted(calibration.threshold, shift);
+            calibration.threshold = assumed ? 0.5 : gs_corrected(calibration.threshold, correction);
         gs_calibration_save(&calibration, saved);
     }
 }
@@ -141,6 +174,7 @@ static void save_trust(const gs_trust *trust, gs_state *group) {
     gs_state_put_text(group, "probabilities", BASES[trust->basis]);
     gs_state_put_int(group, "like_chance", trust->is_chance);
     gs_state_put_int(group, "selected", trust->selected);
+    gs_state_put_real(group, "steepness", trust->steepness);
     if (!isnan(trust->selection_auc))
         gs_state_put_real(group, "selection_auc", trust->selection_auc);
     if (!isnan(trust->theft_rate))
@@ -157,20 +191,28 @@ gs_status gs_trust_settle(gs_job *job, const gs_setup *setup, const gs_split *sp
     gs_probe probe = {.auc = NAN};
     if (partial && !assumed)
         GS_TRY(probe_selection(job, set, &probe));
-    *trust = (gs_trust){set->learned_from, GS_AS_LABELLED, trial->is_chance,
-                        probe.separates,   probe.auc,      gs_real_or(given, NAN)};
+    *trust = (gs_trust){set->learned_from,
+                        GS_AS_LABELLED,
+                        trial->is_chance,
+                        probe.separates,
+                        probe.auc,
+                        gs_real_or(given, NAN),
+                        1};
     gs_state *folds = gs_state_group(model, "folds");
-    double shift = 0;
+    gs_correction correction = {1, 0};
     if (assumed || given != GS_UNSET) {
         trust->basis = assumed ? GS_ASSUMED : GS_BY_THEFT_RATE;
-        GS_TRY(
-            shift_to_rate(job, setup, split, folds, gs_real_or(given, ASSUMED_THEFT_RATE), &shift));
-    } else if (shift_to_random_visits(job->comm, set, trial, &trust->theft_rate, &shift)) {
+        GS_TRY(correct_to_rate(job, setup, split, trial, folds,
+                               gs_real_or(given, ASSUMED_THEFT_RATE), &correction));
+    } else if (correct_by_random_visits(job->comm, set, trial, &trust->theft_rate, &correction)) {
         trust->basis = GS_BY_RANDOM_VISITS;
     } else if (probe.separates || (partial && set->learned_from == GS_FROM_INSPECTIONS)) {
         trust->basis = GS_UNCORRECTED;
+        gs_correction for_later;
+        GS_TRY(correct_to_rate(job, setup, split, trial, folds, ASSUMED_THEFT_RATE, &for_later));
+        trust->steepness = for_later.steepness;
     }
-    shift_calibrations(folds, split->models, shift, assumed);
+    correct_calibrations(folds, split->models, correction, assumed);
     save_trust(trust, gs_state_group(model, GROUP));
     return GS_OK;
 }
@@ -204,7 +246,8 @@ gs_trust gs_trust_of(const gs_state *model) {
                       .is_chance = is_set(group, "like_chance"),
                       .selected = is_set(group, "selected"),
                       .selection_auc = real_or_nan(group, "selection_auc"),
-                      .theft_rate = real_or_nan(group, "theft_rate")};
+                      .theft_rate = real_or_nan(group, "theft_rate"),
+                      .steepness = fmin(fmax(real_or_nan(group, "steepness"), 1), MOST_STEEPNESS)};
 }
 
 bool gs_trust_promises(const gs_trust *trust) {

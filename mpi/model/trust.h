@@ -22,6 +22,7 @@ typedef struct {
     bool selected;        // the labelled meters were found to differ from the others
     double selection_auc; // of telling the two apart; NaN if that was not tried
     double theft_rate;    // among all meters; NaN if unknown
+    double steepness;     // of a correction to a theft rate that is given only when scoring
 } gs_trust;
 
 // Collective. Judges a finished trial, and corrects the calibrations in the model's folds.

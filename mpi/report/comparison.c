@@ -4,7 +4,7 @@
 #include "mpi/report/performance.h"
 #include "src/evidence/lead.h"
 
-static const char *with_interval(gs_pool *pool, double value, gs_interval interval) {
+static const char *with_interval(gs_pool *pool, double value, gs_confidence_interval interval) {
     return gs_format(pool, "%.3f (%.3f to %.3f)", value, interval.low, interval.high);
 }
 

@@ -98,8 +98,8 @@ void gs_bootstrap(gs_comm *comm, const gs_scored *meters, const int64_t *first, 
     }
 }
 
-gs_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *rival, int64_t count,
-                                  gs_metric metric) {
+gs_confidence_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *rival,
+                                             int64_t count, gs_metric metric) {
     GS_SCRATCH(scratch);
     double *values = GS_NEW(scratch, double, count);
     int64_t defined = 0;
@@ -108,8 +108,8 @@ gs_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *riv
         defined += !isnan(values[defined]);
     }
     if (!defined)
-        return (gs_interval){NAN, NAN};
+        return (gs_confidence_interval){NAN, NAN};
     qsort(values, (size_t)defined, sizeof *values, gs_rising_f64);
     const int64_t tail = defined / 40;
-    return (gs_interval){values[tail], values[defined - 1 - tail]};
+    return (gs_confidence_interval){values[tail], values[defined - 1 - tail]};
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     double low, high;
-} gs_interval;
+} gs_confidence_interval;
 
 // Collective. Fills `redraws[redraw_count]` with the figures' mean over the parts, such as folds.
 // Part k is meters[first[k]] up to meters[first[k + 1]].
@@ -25,5 +25,5 @@ void gs_bootstrap(gs_comm *comm, const gs_scored *meters, const int64_t *first, 
                   uint64_t seed, gs_redraw *redraws, int64_t redraw_count);
 
 // Not collective. The middle 95% of a figure, less that of `rival` in the same redraw if not null.
-gs_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *rival, int64_t count,
-                                  gs_metric metric);
+gs_confidence_interval gs_bootstrap_interval(const gs_redraw *redraws, const gs_redraw *rival,
+                                             int64_t count, gs_metric metric);

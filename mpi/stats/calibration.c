@@ -35,18 +35,24 @@ gs_calibration gs_calibration_as_is(double odds_factor) {
     return plain;
 }
 
-double gs_shifted(double probability, double log_odds) {
-    const double odds = probability * exp(log_odds);
-    return odds / (odds + 1 - probability);
+double gs_corrected(double probability, gs_correction correction) {
+    const double odds = pow(probability, correction.steepness) * exp(correction.shift);
+    return odds / (odds + pow(1 - probability, correction.steepness));
 }
 
 // Newton's method on the logarithm of the sum, which is nearly straight, with steps kept short.
-double gs_shift_to_total(gs_comm *comm, const double *probabilities, int64_t count, double total) {
-    double shift = 0;
+gs_correction gs_correction_to_rate(gs_comm *comm, const double *probabilities, int64_t count,
+                                    double steepness, double rate) {
+    GS_SCRATCH(scratch);
+    const double total = rate * (double)gs_total(comm, count);
+    double *odds = GS_NEW(scratch, double, count), shift = 0;
+    for (int64_t m = 0; m < count; m++)
+        odds[m] = fmin(pow(probabilities[m] / (1 - probabilities[m]), steepness), 1e30);
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         gs_exact sums[2] = {0};
+        const double factor = exp(shift);
         for (int64_t m = 0; m < count; m++) {
-            const double p = gs_shifted(probabilities[m], shift);
+            const double p = factor * odds[m] / (1 + factor * odds[m]);
             gs_exact_add(&sums[0], p);
             gs_exact_add(&sums[1], p * (1 - p));
         }
@@ -57,7 +63,7 @@ double gs_shift_to_total(gs_comm *comm, const double *probabilities, int64_t cou
             break;
         shift += fmax(-2, fmin(step, 2));
     }
-    return fmax(-30, fmin(shift, 30));
+    return (gs_correction){steepness, fmax(-30, fmin(shift, 30))};
 }
 
 // A cause keeps its usual discount unless the labels show that such meters steal as often as their

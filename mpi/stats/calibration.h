@@ -23,9 +23,16 @@ gs_calibration gs_calibration_fit(gs_comm *comm, const gs_scored *meters, int64_
 gs_calibration gs_calibration_as_is(double odds_factor);
 double gs_calibrate(const gs_calibration *calibration, double log_odds, gs_innocent_cause cause);
 
-double gs_shifted(double probability, double log_odds);
-// Collective. The change in log-odds after which the probabilities add up to `total`.
-double gs_shift_to_total(gs_comm *comm, const double *probabilities, int64_t count, double total);
+// From probabilities among the inspected to those among all meters: the log-odds are multiplied by
+// `steepness`, and then moved by `shift`.
+typedef struct {
+    double steepness, shift;
+} gs_correction;
+
+double gs_corrected(double probability, gs_correction correction);
+// Collective. The correction of this steepness after which the probabilities have the mean `rate`.
+gs_correction gs_correction_to_rate(gs_comm *comm, const double *probabilities, int64_t count,
+                                    double steepness, double rate);
 
 void gs_calibration_save(const gs_calibration *calibration, gs_state *group);
 gs_status gs_calibration_load(const gs_state *group, gs_calibration *calibration, gs_error *error);

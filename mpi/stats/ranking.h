@@ -14,8 +14,8 @@ typedef struct {
     uint64_t key; // breaks ties, the lower first, where a figure needs a strict order
     uint64_t group;
     bool thief;
-    uint8_t cause; // a gs_innocent_cause
     bool flagged;  // the score reached the threshold
+    uint8_t cause; // a gs_innocent_cause
 } gs_scored;
 
 // One distinct score, and the meters that score as much or more.

@@ -116,6 +116,6 @@ gs_status gs_contest_run(gs_job *job, gs_pool *pool, gs_comparison *comparison,
     return GS_OK;
 }
 
-gs_interval gs_contender_interval(const gs_contender *row, gs_metric metric) {
+gs_confidence_interval gs_contender_interval(const gs_contender *row, gs_metric metric) {
     return gs_bootstrap_interval(row->outcome.redraws, NULL, row->outcome.redraw_count, metric);
 }

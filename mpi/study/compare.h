@@ -10,7 +10,7 @@ typedef struct {
     gs_outcome outcome;
     // Its AUC less the best one's in its table.
     double shortfall;
-    gs_interval shortfall_interval;
+    gs_confidence_interval shortfall_interval;
 } gs_contender;
 
 // The rows of all tables, one table after another. Each ends in the baseline that needs no model.
@@ -31,4 +31,4 @@ gs_status gs_contest_run(gs_job *job, gs_pool *pool, gs_comparison *comparison,
 // Not collective. The number of rows, from `first` on, that are in its table.
 int gs_contest_table_rows(const gs_contest *contest, int first);
 // Not collective. The middle 95% of a figure.
-gs_interval gs_contender_interval(const gs_contender *row, gs_metric metric);
+gs_confidence_interval gs_contender_interval(const gs_contender *row, gs_metric metric);

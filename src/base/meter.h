@@ -17,6 +17,7 @@ typedef enum {
     GS_STANDING_EMPTY,
     GS_MOVED_OUT,
     GS_FOUND_HONEST,
+    GS_SUMMER_FALL,
     GS_INNOCENT_CAUSES
 } gs_innocent_cause;
 

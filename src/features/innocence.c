@@ -19,6 +19,8 @@ static const struct {
     [GS_MOVED_OUT] = {"moved_out", 0.02, "the tenant moved out on ", ""},
     [GS_FOUND_HONEST] = {"found_honest", 0.1, "no theft was found on ",
                          ", and use has not fallen since"},
+    [GS_SUMMER_FALL] = {"summer_fall", 0.15, "use fell in the summer from ",
+                        ", but far less in the winter: may be solar panels"},
 };
 
 // An empty home uses at most this share of the meter's mean, for at least this many days.
@@ -63,18 +65,95 @@ static float roughness_between(const series *meter, int64_t first, int64_t end) 
     return gs_ratio(moves, level);
 }
 
+// The four months around a solstice, as steps.
+typedef struct {
+    int64_t first, end;
+} season_span;
+
+// The latest that began at least six weeks before `end`. It is June's if `june` is 1.
+static season_span solstice_span(const series *meter, int64_t end, int june) {
+    const int64_t year = (int64_t)(365.25 * GS_DAY), half_span = 60 * GS_DAY;
+    const int64_t origin = -10 * GS_DAY + june * year / 2 - half_span;
+    const int64_t latest = gs_step_time(meter->history, end) - 6 * GS_WEEK;
+    const int64_t start = origin + gs_floor_div(latest - origin, year) * year;
+    return (season_span){
+        gs_clamp(gs_step_at(meter->history, start), meter->first, end),
+        gs_clamp(gs_step_at(meter->history, start + 2 * half_span), meter->first, end)};
+}
+
+// NaN with less than a month of readings.
+static float mean_in(const series *meter, season_span span) {
+    const int64_t first = gs_max(span.first, meter->first),
+                  count = gs_min(span.end, meter->end) - first;
+    return count < meter->month || gs_count_observed(meter->use + first, count) < meter->month
+               ? NAN
+               : (float)gs_mean_of_observed(meter->use + first, count);
+}
+
+// Mean use at this time of the three years before.
+static float usual_in(const series *meter, season_span span) {
+    const int64_t year = gs_steps_in(meter->history, GS_YEAR);
+    float sum = 0, years = 0;
+    for (int64_t back = year; year && back <= 3 * year; back += year) {
+        const float mean = mean_in(meter, (season_span){span.first - back, span.end - back});
+        if (!isnan(mean))
+            sum += mean, years++;
+    }
+    return gs_ratio(sum, years);
+}
+
+// A meter that counts only import shows panels as a summer that fell far deeper than the winter
+// after it. The hemisphere is not known, so the summer is the half in which the home used less:
+// a fall in the half in which it used more is as likely a bypass for the heating or the cooling.
+static gs_explanation find_summer_fall(const series *meter) {
+    for (int june = 0; june < 2; june++) {
+        const season_span winter = solstice_span(meter, meter->end, !june),
+                          summer = solstice_span(meter, winter.first, june);
+        const float usual_winter = usual_in(meter, winter),
+                    winter_kept = mean_in(meter, winter) / usual_winter;
+        if (!(winter_kept > 0.4f && usual_in(meter, summer) < usual_winter))
+            continue;
+        // The panels may have gone up at any time of that summer.
+        for (int64_t t = summer.first; t <= summer.end - meter->month; t += meter->month) {
+            const season_span part = {t, t + 2 * meter->month};
+            if (mean_in(meter, part) < 0.4f * fminf(winter_kept, 1) * usual_in(meter, part))
+                return (gs_explanation){GS_SUMMER_FALL, t};
+        }
+    }
+    return (gs_explanation){GS_NO_CAUSE};
+}
+
+// Panels give next to nothing on a dull day, so they leave the highest readings of a winter nearly
+// as they were. Where they export even then, nothing can be told.
+static bool hides_another_fall(const series *meter, int64_t first_export) {
+    const season_span spans[] = {solstice_span(meter, meter->end, 0),
+                                 solstice_span(meter, meter->end, 1)};
+    const season_span winter = spans[mean_in(meter, spans[1]) > mean_in(meter, spans[0])];
+    const float earlier = mean_in(
+        meter, (season_span){meter->first, gs_min(meter->first + 6 * meter->month, first_export)});
+    int64_t high = 0, exporting = 0, observed = 0;
+    for (int64_t t = winter.first; t < winter.end; t++) {
+        high += meter->use[t] > 0.75f * earlier;
+        exporting += meter->use[t] < 0;
+        observed += !isnan(meter->use[t]);
+    }
+    return earlier > 0 && 10 * high < observed && 4 * exporting < observed;
+}
+
 // Panels export on some days and not on others. A meter that was turned round always runs
 // backwards.
-static gs_explanation find_export(const series *meter) {
+static gs_explanation find_solar(const series *meter) {
     int64_t exporting = 0, importing = 0, first = -1;
     for (int64_t t = meter->first; t < meter->end; t++) {
         first = first < 0 && meter->use[t] < 0 ? t : first;
         exporting += meter->use[t] < 0;
         importing += first >= 0 && meter->use[t] > 0;
     }
-    const bool lasting = exporting >= gs_max(2, meter->month / 8);
-    return (gs_explanation){
-        lasting && (importing || exporting < 5 * meter->month) ? GS_SOLAR : GS_NO_CAUSE, first};
+    if (exporting < gs_max(2, meter->month / 8))
+        return find_summer_fall(meter);
+    const bool explains =
+        (importing || exporting < 5 * meter->month) && !hides_another_fall(meter, first);
+    return (gs_explanation){explains ? GS_SOLAR : GS_NO_CAUSE, first};
 }
 
 // The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
@@ -151,7 +230,7 @@ gs_explanation gs_find_explanation(const gs_columns *history, const float *use,
                           first,   end, gs_max(1, gs_steps_in(history, GS_MONTH))};
     gs_explanation found = find_in_records(&meter, records);
     if (!found.cause)
-        found = find_export(&meter);
+        found = find_solar(&meter);
     return found.cause ? found : find_vacancy(&meter);
 }
 

@@ -65,8 +65,20 @@ static int64_t empty_steps_before(const float *readings, int64_t step) {
     return step - first;
 }
 
-// Spread over weeks, a bill would pass for a meter that is stuck. So it becomes a gap.
-static void drop_bills_among_days(float *readings, int64_t steps, float usual) {
+// Spread evenly, a bill would pass for a meter that is stuck. So it follows the pattern of the next
+// whole weeks or, where those were hardly read, becomes a gap.
+static void spread_bill(float *readings, int64_t steps, int64_t first, int64_t count, float bill) {
+    const int64_t later = first + 7 * gs_ceil_div(count, 7),
+                  known = gs_clamp(steps - later, 0, count);
+    const bool has_pattern = known && 2 * gs_count_observed(readings + later, known) >= count;
+    const double usual = has_pattern ? gs_mean_of_observed(readings + later, known) : 0;
+    for (int64_t i = 0; i < count; i++)
+        readings[first + i] = usual > 0 && i < known
+                                  ? (float)(readings[later + i] / usual * bill / (double)count)
+                                  : NAN;
+}
+
+static void spread_bills_among_days(float *readings, int64_t steps, float usual) {
     for (int64_t t = steps - 1; t >= 0; t--) {
         if (!(readings[t] > 3 * usual))
             continue;
@@ -75,8 +87,9 @@ static void drop_bills_among_days(float *readings, int64_t steps, float usual) {
         const bool is_bill = is_first ? readings[t] > FEWEST_EMPTY_DAYS * usual
                                       : empty >= FEWEST_EMPTY_DAYS &&
                                             readings[t] > LEAST_BILL * usual * (float)(empty + 1);
-        for (int64_t step = t - empty; is_bill && step <= t; step++)
-            readings[step] = NAN;
+        // Nothing says how long a meter's first bill was.
+        if (is_bill)
+            spread_bill(readings, steps, t - empty, empty + 1, empty == t ? NAN : readings[t]);
     }
 }
 
@@ -111,7 +124,7 @@ void gs_repair_readings(const gs_columns *period, float *readings, int64_t steps
         gs_sorted_sample plain;
         sort_used(readings, steps, true, scratch, &plain);
         const float usual = gs_quantile(&plain, 0.5f);
-        (months ? spread_bills_over_months : drop_bills_among_days)(readings, steps, usual);
+        (months ? spread_bills_over_months : spread_bills_among_days)(readings, steps, usual);
     }
     if (has_peak)
         drop_glitches(readings, steps, step < GS_DAY ? GLITCH_WITHIN_A_DAY : GLITCH, scratch);

@@ -19,10 +19,6 @@ typedef struct {
 // missing.
 #define GS_VOID INFINITY
 
-// Which end of its interval a time marks. Unless the file or an option says so, a reading belongs
-// to the step that holds its time.
-typedef enum { GS_UNSAID_STAMPS, GS_START_STAMPS, GS_END_STAMPS } gs_stamps;
-
 enum {
     GS_OFFSET_WRITTEN = 1, // and not looked up in --time-zone
     GS_CLOCK_WRITTEN = 2,  // of a register: it has a time of day

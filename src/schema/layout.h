@@ -6,8 +6,8 @@
 #pragma once
 
 #include "src/options/input.h"
-#include "src/readings/reading.h"
 #include "src/schema/day_columns.h"
+#include "src/schema/names.h"
 
 // In the order of --layout.
 typedef enum {

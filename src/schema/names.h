@@ -54,6 +54,10 @@ bool gs_same_name(const char *left, const char *right);
 // Whether a name is in a list that a user typed, with commas.
 bool gs_name_is_listed(gs_cell name, const char *list);
 
+// Which end of its interval a time marks. Unless the file or an option says so, a reading belongs
+// to the step that holds its time.
+typedef enum { GS_UNSAID_STAMPS, GS_START_STAMPS, GS_END_STAMPS } gs_stamps;
+
 typedef enum { GS_NO_UNIT, GS_KWH, GS_WH, GS_MWH, GS_KW, GS_W, GS_MW, GS_UNITS } gs_unit;
 
 typedef struct {

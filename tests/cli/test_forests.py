@@ -39,7 +39,8 @@ def test_constant_readings_give_a_model_that_ranks_nobody(gridsift, classifier):
 @pytest.mark.parametrize("classifier", ["rf", "hddf"])
 def test_trees_may_be_roots_alone(gridsift, meters, classifier):
     words = ["--method", f"profile+{classifier}", "--min-leaf", 1000, "--trees", 4]
-    assert gridsift("train", meters, "-o", "model.h5", *words)["metrics"]["auc"] == 0.5
+    trained = gridsift("train", meters, "-o", "model.h5", *words)
+    assert {fold["auc"] for fold in trained["folds"]} == {0.5} and trained["like_chance"]
 
 
 def test_fewer_thieves_than_folds_get_a_message(gridsift):

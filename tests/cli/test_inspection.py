@@ -137,7 +137,10 @@ def test_a_suspect_without_a_fall_counts_as_a_usual_theft(gridsift, model):
     usual = np.exp(np.average(np.log(shares), weights=[float(row["probability"]) for row in falls]))
     (steady,) = (row for row in rows if row[METER] == "n1")
     assert not steady["onset"] and "usual theft" in steady["note"]
-    assert float(steady["unbilled_kwh"]) == pytest.approx(usual * billed["n1"], rel=0.001)
+    # It could not plausibly have used more all along than in its first and highest month.
+    room = homes.readings[1, :30].mean() * homes.readings.shape[1] - billed["n1"]
+    assert room < usual * billed["n1"]
+    assert float(steady["unbilled_kwh"]) == pytest.approx(room, rel=0.2)
     assert float(steady["expected_recovery"]) > 0
 
 
@@ -204,9 +207,9 @@ def test_score_says_when_the_data_have_drifted(gridsift, model):
         _, alike = score(gridsift, model, homes)
         assert not alike["drift"]["drifted"] and "Warning" not in alike["stdout"]
     homes = new_homes()
-    homes.readings *= 1000
-    _, in_watt_hours = score(gridsift, model, homes, "--quiet")
-    assert in_watt_hours["drift"]["drifted"] and "differ much" in in_watt_hours["stdout"]
+    homes.readings[:, ::2] *= 0.2
+    _, uneven = score(gridsift, model, homes, "--quiet")
+    assert uneven["drift"]["drifted"] and "differ much" in uneven["stdout"]
 
 
 def test_train_says_when_gaps_predict_the_label(gridsift):

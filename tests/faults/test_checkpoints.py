@@ -108,6 +108,7 @@ def test_damaged_files_are_refused(gridsift, town, intact, damage, cause):
         damage(shutil.copy(intact / name, name))
         message = gridsift.refuses(*words, ranks=2)
         assert name in message and cause in message
+        Path(name).unlink()
 
 
 def test_ranks_that_find_different_files_refuse_them(gridsift, intact, town):

@@ -59,9 +59,9 @@ def test_older_and_damaged_outputs_are_replaced(gridsift):
 
 
 def test_text_named_gz_is_gzipped(gridsift):
-    gridsift(*SCORE.split(), "-o", "export.csv")
+    gridsift(*SCORE.split(), "-o", "plain.csv")
     gridsift(*SCORE.split(), "-o", "list.csv.gz", "--report", "report.html.gz", ranks=2)
-    assert gzip.decompress(Path("list.csv.gz").read_bytes()) == Path("export.csv").read_bytes()
+    assert gzip.decompress(Path("list.csv.gz").read_bytes()) == Path("plain.csv").read_bytes()
     assert b"</html>" in gzip.decompress(Path("report.html.gz").read_bytes())
 
 

@@ -104,12 +104,13 @@ static uint64_t redraw(gs_job *job, void *argument) {
     gs_bootstrap(job->comm, meters, bounds, 1, 1, redraws, REDRAWS);
     const gs_metrics metrics = gs_measure(job->comm, meters, bounds[1]);
     for (int m = 0; m < GS_REDRAWN_METRICS; m++) {
-        const gs_interval interval = gs_bootstrap_interval(redraws, NULL, REDRAWS, m);
+        const gs_confidence_interval interval = gs_bootstrap_interval(redraws, NULL, REDRAWS, m);
         assert_true(interval.low < metrics.value[m] && metrics.value[m] < interval.high);
     }
     // Accuracy is a plain proportion, whose interval is known.
     const double accuracy = metrics.value[GS_ACCURACY];
-    const gs_interval interval = gs_bootstrap_interval(redraws, NULL, REDRAWS, GS_ACCURACY);
+    const gs_confidence_interval interval =
+        gs_bootstrap_interval(redraws, NULL, REDRAWS, GS_ACCURACY);
     assert_near((interval.high - interval.low) / sqrt(accuracy * (1 - accuracy) / METERS), 3.92,
                 0.8);
     return gs_hash(redraws, sizeof redraws, 0);

@@ -90,18 +90,20 @@ TEST(every_feature_has_a_topic) {
 TEST(topics_are_ranked_by_their_sum_and_quote_their_strongest_feature) {
     const char *const names[] = {"zero_share", "trailing_zeros", "mean",          "missing_share",
                                  "peak_ratio", "skew",           "negative_share"};
-    const float values[] = {0.5f, 0.25f, 30, 0.2f, 9, 4, 0};
+    const float values[] = {0.5f, 0.25f, 1, 0.2f, 9, 4, 0};
     const double contributions[] = {0.2, 0.3, 0.4, -1, 0.6, -0.7, 2};
     const gs_columns days = {GS_STEP_SECONDS, 30, 0, GS_DAY};
     const gs_columns features = gs_named_columns(names, GS_COUNT(names));
-    const gs_population population = {days, .typical = (float[]){0, 0, 6, 0, 2, 0, 0}};
+    const gs_population population = {days, .typical = (float[]){0, 0, 6, 0, 2, 0, 0},
+                                      .low = (float[]){0, 0, 2, 0, 1, -1, 0},
+                                      .high = (float[]){0, 0, 15, 0, 3, 1, 0}};
     const gs_evidence evidence = {.onset = -1};
     const gs_reasons reasons = gs_reasons_from_model(
         &(gs_reason_context){&population, &features, &days}, &evidence, values, contributions);
     assert_string_equal(reasons.sentence[0],
                         "the last 25% of the readings show no use (typical meter: 0%)");
     assert_string_equal(reasons.sentence[1],
-                        "average use, spikes apart, is 30 kWh a day (typical meter: 6)");
+                        "average use, spikes apart, is 1 kWh a day (typical meter: 6)");
     assert_string_equal(reasons.sentence[2], "");
 }
 

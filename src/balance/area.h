@@ -36,6 +36,7 @@ typedef enum {
 // What the balance says of one meter. Amounts are those that hold if it does steal.
 typedef struct {
     float log_odds;          // that it steals
+    float lasting_log_odds;  // that it still does at the end of the period
     float misfiled_log_odds; // that it hangs on another transformer; of a guest, on this one
     float read_kwh, hidden_kwh;
     float hidden_share, hidden_kwh_a_day; // while the theft lasts
@@ -50,6 +51,7 @@ typedef struct {
 // That of a meter of which nothing can be said.
 static inline gs_meter_finding gs_no_finding(void) {
     return (gs_meter_finding){.log_odds = NAN,
+                              .lasting_log_odds = NAN,
                               .misfiled_log_odds = NAN,
                               .read_kwh = NAN,
                               .hidden_kwh = NAN,

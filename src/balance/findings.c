@@ -49,15 +49,12 @@ void gs_find_totals(const gs_books *books, gs_balance *result) {
 
 // One owner's hypotheses together.
 typedef struct {
-    double stealing, kwh; // the second is weighted by probability
+    double stealing, kwh;  // the second is weighted by probability
+    double lasting, ended; // the two parts of `stealing`
     double other, other_coefficient;
     double best_probability;
     const gs_hypothesis *best; // of those in which it steals
 } owner_sums;
-
-static bool is_theft(const gs_hypothesis *hypothesis) {
-    return hypothesis->cause < GS_CAUSE_MISFILED;
-}
 
 // Errors in a column draw its coefficient towards zero. So where the column is a rough guess, and
 // the meter's own fall gives a second figure, the two have equal say.
@@ -74,12 +71,13 @@ static owner_sums *sum_by_owner(gs_pool *pool, const gs_hypotheses *all,
         const gs_hypothesis *item = &all->items[h];
         const double probability = posterior->probability[h];
         owner_sums *owner = &owners[item->owner];
-        if (!is_theft(item)) {
+        if (!gs_is_theft(item)) {
             owner->other += probability;
             owner->other_coefficient += probability * posterior->coefficient[h];
             continue;
         }
         owner->stealing += probability;
+        *(item->end < 0 ? &owner->lasting : &owner->ended) += probability;
         owner->kwh += probability * size_of(item, posterior->coefficient[h]) * item->kwh /
                       gs_with_line_loss(all->priors);
         of_column = probability + (h && item[-1].column == item->column ? of_column : 0);
@@ -185,7 +183,7 @@ static void add_expected(const gs_hypotheses *all, const gs_posterior *posterior
 static void give_hidden(const gs_hypotheses *all, const gs_posterior *posterior, float *series) {
     GS_SCRATCH(scratch);
     float *hidden = GS_NEW(scratch, float, all->books->steps);
-    add_expected(all, posterior, is_theft, 1, hidden);
+    add_expected(all, posterior, gs_is_theft, 1, hidden);
     give_series(all->books, hidden, series);
 }
 
@@ -215,6 +213,8 @@ void gs_find_causes(const gs_hypotheses *all, const gs_posterior *posterior, con
         const owner_sums *sums = &owners[row];
         gs_meter_finding *meter = &result->meters[row];
         meter->log_odds = log_odds_of(sums->stealing, posterior->none[row] + sums->other);
+        meter->lasting_log_odds =
+            log_odds_of(sums->lasting, posterior->none[row] + sums->other + sums->ended);
         meter->misfiled_log_odds = log_odds_of(sums->other, posterior->none[row] + sums->stealing);
         if (row >= books->meters)
             continue;

@@ -22,6 +22,10 @@ typedef struct {
     float noise_log_odds; // what the size of the area's noise says of it; see excess_noise.h
 } gs_hypothesis;
 
+static inline bool gs_is_theft(const gs_hypothesis *hypothesis) {
+    return hypothesis->cause < GS_CAUSE_MISFILED;
+}
+
 // Owners that are no meters. Their numbers follow the rows'.
 enum { GS_OWNER_HOOK, GS_OWNER_STEADY_LOAD, GS_OWNER_GAIN, GS_OWNER_CLOCK, GS_OTHER_OWNERS };
 

@@ -114,6 +114,27 @@ GS_VECTORISED int64_t gs_meter_view_sharpest_fall(const gs_meter_view *view, int
     return -1;
 }
 
+gs_low_spell gs_meter_view_low_spell(const gs_meter_view *view) {
+    const int64_t steps = view->books->steps, margin = gs_max(2, view->reach / 3);
+    const float *fall = view->fall, *running = view->running;
+    gs_low_spell spell = {0};
+    float largest = 0;
+    for (int64_t first = margin, end = first + view->reach; end < steps - margin; end++) {
+        first = fall[end - view->reach] > fall[first] ? end - view->reach : first;
+        if (fall[first] - fall[end] > largest)
+            largest = fall[first] - fall[end], spell.first = first, spell.end = end;
+    }
+    if (!spell.end)
+        return spell;
+    const float length = (float)(spell.end - spell.first);
+    const float depth = (running[spell.first] - running[spell.end]) * (float)steps /
+                        (length * ((float)steps - length));
+    const float least = fminf(1.2f * depth, fminf(fall[spell.first], -fall[spell.end]));
+    spell.change = (gs_own_change){(depth + largest / 2) / 2, 0.05f + 0.5f * view->usual_change,
+                                   least / view->usual_change};
+    return spell;
+}
+
 // The mean of the values `lag` steps before and after, or the one of them that there is.
 GS_INLINE void take_neighbours(const float *values, int64_t steps, int64_t lag, float *means) {
     memset(means, 0, steps * sizeof *means);

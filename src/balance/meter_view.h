@@ -34,6 +34,14 @@ gs_own_change gs_meter_view_change(const gs_meter_view *view, int64_t step, floa
 // The step of the most sudden lasting fall that is not close to `avoided`; -1 if there is none.
 int64_t gs_meter_view_sharpest_fall(const gs_meter_view *view, int64_t avoided);
 
+typedef struct {
+    int64_t first, end;
+    gs_own_change change; // all zero if there is no spell
+} gs_low_spell;
+
+// The stretch between the fall and the later rise that are together the largest.
+gs_low_spell gs_meter_view_low_spell(const gs_meter_view *view);
+
 // Fills `surprise` with how far each step's `relative` lies from what the steps around it suggest,
 // and returns the typical size of that.
 float gs_meter_view_surprise(const gs_meter_view *view, float *surprise);

@@ -18,6 +18,9 @@ typedef enum {
     GS_CAUSE_AMOUNT_FROM,
     GS_CAUSE_SHARE_FROM_LOSS, // from a date that the loss suggests
     GS_CAUSE_SHARE_UNTIL,
+    GS_CAUSE_SHARE_BETWEEN,
+    GS_CAUSE_VARYING_UNTIL, // with an onset or without
+    GS_CAUSE_MADE_UP,
     GS_CAUSE_CAP,
     GS_CAUSE_ZEROS,
     GS_CAUSE_DIPS,

@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+// With fewer meters, an area does not show what is usual in it.
+enum { FEWEST_PEERS = 8 };
+
 // A meter that shows a share k of the use hides (1 - k) / k times its reading. One that is filed
 // under the wrong transformer adds its reading to a sum where it does not belong.
 static void suppose_fixed_share(gs_meter_work *work) {
@@ -57,7 +60,8 @@ GS_VECTORISED static void set_varying_column(gs_meter_work *work, gs_hypothesis 
                                                      : surprise[t];
         values[t] = use[t] * gs_exp(-part * bounded);
     }
-    const int64_t first = gs_max(0, draft->onset), count = work->steps - first;
+    const int64_t first = gs_max(0, draft->onset);
+    const int64_t count = (draft->end < 0 ? work->steps : draft->end) - first;
     const float *shape = work->all->books->shape, read = gs_array_sum(use + first, count);
     const float scale = read / (gs_array_sum(values + first, count) + 1e-20f);
     const float level = (1 - share.trust) * read / gs_array_sum(shape + first, count);
@@ -83,8 +87,18 @@ static void suppose_varying_share(gs_meter_work *work) {
     gs_hypotheses_add_broadly(work->all, &draft, 1.2f);
 }
 
+// The mean square of the change over so many steps.
+static float mean_move(const gs_meter_work *work, int64_t lag) {
+    const float *values = work->view.relative;
+    const int64_t count = work->steps - lag;
+    return (gs_array_dot(values, values, count) + gs_array_dot(values + lag, values + lag, count) -
+            2 * gs_array_dot(values, values + lag, count)) /
+           (float)count;
+}
+
 // A household has quiet spells and a few large surprises. A share that varies leaves no spell
-// quiet, and makes the surprises more alike in size. This measure grows with both.
+// quiet, makes the surprises more alike in size, and makes use change as much in one step as in
+// several. This measure grows with all three.
 GS_VECTORISED static float restlessness_of(const gs_meter_work *work) {
     enum { SPELL = 14 };
     const int64_t spells = gs_min(work->steps / SPELL, GS_SAMPLE_SIZE);
@@ -104,7 +118,8 @@ GS_VECTORISED static float restlessness_of(const gs_meter_work *work) {
     const float sum = gs_array_sum(squares, work->steps) + 1e-6f;
     const float kurtosis =
         gs_array_dot(squares, squares, work->steps) * (float)work->steps / (sum * sum);
-    return sqrtf(quiet * 3 / fmaxf(kurtosis, 2));
+    const float whiteness = (mean_move(work, 1) + 1e-6f) / (mean_move(work, 3) + 1e-6f);
+    return sqrtf(quiet * 3 / fmaxf(kurtosis, 2)) * whiteness;
 }
 
 // How restless a household is depends on the step and the country, so it is compared with its area.
@@ -112,8 +127,8 @@ static void grade_varying_shares(gs_hypotheses *all, const float *restlessness, 
     const int64_t count = gs_copy_observed(restlessness, all->books->meters, room);
     gs_sorted_sample sample;
     gs_sort_sample(room, count, &sample);
-    const float usual =
-        count < 8 ? (all->books->days[0] < 1 ? 0.2f : 0.11f) : gs_quantile(&sample, 0.5f);
+    const float usual = count < FEWEST_PEERS ? (all->books->days[0] < 1 ? 0.2f : 0.11f)
+                                             : gs_quantile(&sample, 0.5f);
     for (gs_hypothesis *item = all->items; item < all->items + all->count; item++) {
         if (item->cause != GS_CAUSE_VARYING && item->cause != GS_CAUSE_WILDLY_VARYING)
             continue;
@@ -121,6 +136,35 @@ static void grade_varying_shares(gs_hypotheses *all, const float *restlessness, 
         gs_hypothesis_set_grade(all, item,
                                 gs_grade_of(restlessness[item->owner] / (scale + 1e-3f),
                                             (gs_grade_limits){1.1f, 1.35f, 1.6f, 1.9f}));
+    }
+}
+
+// Levels of use have heavy tails, so this is Student's distribution with 6 degrees of freedom.
+static float level_density(float deviations) {
+    const float base = 1 + deviations * deviations / 6;
+    return 1 / (base * base * base * sqrtf(base));
+}
+
+// Theft takes a meter below its neighbours. So a hypothesis gains if the use that it implies is
+// more usual in the area than the reading is. `levels` are logarithms of the kWh read.
+static void weigh_levels(gs_hypotheses *all, const float *levels, float *room) {
+    const float most_gain = 3, least_spread = 0.4f;
+    const int64_t count = gs_copy_observed(levels, all->books->meters, room);
+    if (count < FEWEST_PEERS)
+        return;
+    gs_sorted_sample sample;
+    gs_sort_sample(room, count, &sample);
+    const float usual = gs_quantile(&sample, 0.5f);
+    const float spread =
+        fmaxf(least_spread, (gs_quantile(&sample, 0.85f) - gs_quantile(&sample, 0.15f)) / 2);
+    for (gs_hypothesis *item = all->items; item < all->items + all->count; item++) {
+        if (!gs_is_theft(item) || !(item->kwh > 0))
+            continue;
+        const float read = levels[item->owner];
+        const float used = gs_log(gs_exp(read) + item->mean * item->kwh);
+        item->weight *= fminf(most_gain, level_density((used - usual) / spread) /
+                                             level_density((read - usual) / spread));
+        gs_hypothesis_set_grade(all, item, item->grade);
     }
 }
 
@@ -188,16 +232,43 @@ static void suppose_fall(gs_meter_work *work, int64_t step) {
     suppose_steady_amount(work, draft, change);
 }
 
-// A theft that was ended, as by a new meter.
-static void suppose_rise(gs_meter_work *work, int64_t step) {
-    const gs_own_change change = gs_meter_view_change(&work->view, step, -1);
-    gs_hypothesis draft = gs_hypothesis_draft(work->view.row, GS_CAUSE_SHARE_UNTIL,
-                                              gs_grade_of_change(change), GS_HIDES_FIXED_SHARE);
-    draft.end = (int32_t)step;
+// A theft that was ended, as by a new meter. `onset` is -1 if it began before the readings.
+static void suppose_ended(gs_meter_work *work, int64_t onset, int64_t end, gs_own_change change) {
+    gs_hypothesis draft = gs_hypothesis_draft(
+        work->view.row, onset < 0 ? GS_CAUSE_SHARE_UNTIL : GS_CAUSE_SHARE_BETWEEN,
+        gs_grade_of_change(change), GS_HIDES_FIXED_SHARE);
+    draft.onset = (int32_t)onset, draft.end = (int32_t)end;
     if (draft.grade < 1)
         return;
     gs_set_column_to_use(work, &draft);
     gs_add_with_own_size(work, &draft, change);
+    if (draft.grade < 2)
+        return;
+    draft.cause = GS_CAUSE_VARYING_UNTIL, draft.hiding = GS_HIDES_VARYING_SHARE;
+    set_varying_column(work, &draft, shares[MILD]);
+    gs_add_with_own_size(work, &draft, change);
+}
+
+// Readings that are made up do not follow each other as real use does. The loss then holds a
+// household's whole use less the readings. A wrong record also takes them off, but adds nothing.
+static void suppose_made_up(gs_meter_work *work) {
+    const float *use = work->view.use, *shape = work->all->books->shape;
+    const float memory = gs_fit_line(use, use + 1, work->steps - 1).correlation;
+    // The supply gives the season, since the shape holds some of these readings.
+    const float season = gs_fit_line(work->all->books->supplied, use, work->steps).correlation;
+    // In standard errors of a correlation.
+    const float pattern = fmaxf(memory, season) * sqrtf((float)work->steps);
+    if (!(pattern < 3.5f))
+        return;
+    gs_hypothesis draft =
+        gs_hypothesis_draft(work->view.row, GS_CAUSE_MADE_UP, pattern < 2, GS_HIDES_VARYING_SHARE);
+    static const float multiples[] = {1.5f, 2.2f, 3.5f};
+    for (int i = 0; i < GS_COUNT(multiples); i++) {
+        for (int64_t t = 0; t < work->steps; t++)
+            work->values[t] = multiples[i] * work->view.mean * shape[t] - use[t];
+        gs_hypothesis_set_column(work->all, &draft, work->values);
+        gs_hypotheses_add(work->all, &draft, 1, 0.15f, 1.0f / GS_COUNT(multiples));
+    }
 }
 
 typedef struct {
@@ -309,17 +380,19 @@ void gs_suppose_tampering(gs_hypotheses *all, const gs_area *area, int32_t *fall
     const gs_books *books = all->books;
     // Among a few meters the shape holds much of each one's own fall, and the supply does not.
     const gs_change_finder *finder = gs_change_finder_create(
-        scratch, work.steps, books->meters < 8 ? books->supplied : books->shape,
+        scratch, work.steps, books->meters < FEWEST_PEERS ? books->supplied : books->shape,
         gs_max(2, work.view.reach / 4));
-    float *restlessness = GS_NEW(scratch, float, 2 * books->meters);
+    float *restlessness = GS_NEW(scratch, float, books->meters);
+    float *levels = GS_NEW(scratch, float, books->meters);
     for (int64_t row = 0; row < books->meters; row++) {
         falls[row] = -1;
-        restlessness[row] = NAN;
+        restlessness[row] = levels[row] = NAN;
         if (!gs_count_observed(area->readings[row], work.steps) ||
             !gs_meter_view_take(&work.view, row))
             continue;
         work.roughness = gs_meter_view_surprise(&work.view, work.surprise);
         restlessness[row] = restlessness_of(&work);
+        levels[row] = gs_log(work.view.mean * (float)books->counted_steps);
         suppose_fixed_share(&work);
         suppose_varying_share(&work);
         const gs_changes changes = gs_find_changes(finder, work.view.use);
@@ -330,10 +403,16 @@ void gs_suppose_tampering(gs_hypotheses *all, const gs_area *area, int32_t *fall
         if (sharpest > 0 && gs_meter_view_change(&work.view, sharpest, 1).clarity > 1.4f)
             suppose_fall(&work, sharpest);
         if (changes.rise.onset > 0)
-            suppose_rise(&work, changes.rise.onset);
+            suppose_ended(&work, -1, changes.rise.onset,
+                          gs_meter_view_change(&work.view, changes.rise.onset, -1));
+        const gs_low_spell spell = gs_meter_view_low_spell(&work.view);
+        suppose_ended(&work, spell.first, spell.end, spell.change);
+        suppose_made_up(&work);
         suppose_cap(&work, area->readings[row]);
         suppose_zeros(&work);
         suppose_dips(&work);
     }
-    grade_varying_shares(all, restlessness, restlessness + books->meters);
+    float *room = GS_NEW(scratch, float, books->meters);
+    grade_varying_shares(all, restlessness, room);
+    weigh_levels(all, levels, room);
 }

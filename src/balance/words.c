@@ -27,11 +27,18 @@ static gs_figure rough(double kwh) {
     return gs_amount(round(kwh * unit) / unit);
 }
 
+// Empty for a step beyond the data.
+static const char *word_date(gs_pool *pool, const gs_columns *calendar, const char *preposition,
+                             int64_t step) {
+    return step > 0 ? gs_format(pool, " %s %s", preposition, gs_date_of_step(pool, calendar, step))
+                    : "";
+}
+
 const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
                            const gs_meter_finding *meter) {
     if (!gs_is_suspect(meter))
         return NULL;
-    if (meter->onset > 0 && meter->fall_kwh_a_day > 0 &&
+    if (meter->onset > 0 && meter->end < 0 && meter->fall_kwh_a_day > 0 &&
         meter->loss_rise_kwh_a_day > 0.3f * meter->fall_kwh_a_day)
         return gs_format(
             pool, "its transformer lost %s kWh a day more from %s, when this meter fell by %s",
@@ -43,14 +50,10 @@ const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_ABOVE_CAP] = "at the times when this meter is at its highest",
         [GS_HIDES_PART_TIME] = "at the times when this meter reads low",
         [GS_HIDES_EVERYTHING] = "while this meter reads nothing"};
-    const bool ended = meter->end >= 0;
-    const char *when =
-        !ended && meter->onset <= 0
-            ? ""
-            : gs_format(pool, " %s %s", ended ? "until" : "from",
-                        gs_date_of_step(pool, calendar, ended ? meter->end : meter->onset));
-    return gs_format(pool, "its transformer lost %s kWh a day%s, %s",
-                     rough(meter->hidden_kwh_a_day).text, when, links[meter->hiding]);
+    return gs_format(pool, "its transformer lost %s kWh a day%s%s, %s",
+                     rough(meter->hidden_kwh_a_day).text,
+                     word_date(pool, calendar, "from", meter->onset),
+                     word_date(pool, calendar, "until", meter->end), links[meter->hiding]);
 }
 
 const char *gs_hiding_reason(gs_pool *pool, const gs_columns *calendar,

@@ -1,6 +1,7 @@
 """Thieves, hooks, wrong records and faulty supply meters, from the balance of made-up areas."""
 
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,27 @@ def test_a_reason_gives_the_date_and_both_amounts(gridsift):
     for area, row in losses.items():
         assert float(row["technical_kwh"]) == pytest.approx(grid.technical[area].sum(), rel=0.1)
     assert [row["finding"] for row in losses.values()] == ["suspects", "balanced", "balanced"]
+
+
+def test_a_theft_that_was_ended_has_both_dates(gridsift):
+    _, grid = made_up_grid(4, 20)
+    grid.read[0, 100:250] *= 0.4
+    grid.read[20, :250] *= 0.4
+    _, suspects = balance(gridsift, grid)
+    assert flagged(suspects) == {0, 20}
+    for meter, days in (0, [100, 250]), (20, [250]):
+        dates = np.array(re.findall(r"2013-..-..", suspects[meter]["reason_1"]), "datetime64[D]")
+        assert (dates - np.datetime64(grid.start)).astype(int) == pytest.approx(days, abs=3)
+        assert float(suspects[meter]["unbilled_kwh"]) == pytest.approx(grid.stolen(meter), rel=0.1)
+
+
+def test_made_up_readings_are_theft_and_no_wrong_record(gridsift):
+    rng, grid = made_up_grid(8, 15)
+    for area in range(4):
+        grid.tamper(rng, 15 * area, areas.made_up_readings)
+    _, suspects = balance(gridsift, grid)
+    assert flagged(suspects) == set(grid.onsets)
+    assert max(float(row["misfiled_probability"]) for row in suspects.values()) < 0.5
 
 
 def test_an_empty_house_is_told_from_a_meter_that_stopped(gridsift):

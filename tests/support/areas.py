@@ -44,6 +44,16 @@ def nothing(_, use, __):
     return np.zeros_like(use)
 
 
+def made_up_readings(rng, use, _):
+    return use.mean() * rng.uniform(0.2, 0.8, use.size)
+
+
+def share_for_a_while(rng, use, a_day):
+    """Until the meter is mended, in the last third of the period."""
+    mended = np.arange(use.size) >= use.size * rng.uniform(0.7, 0.95)
+    return np.where(mended, use, either_share(rng, use, a_day))
+
+
 def either_share(rng, use, a_day):
     return (varying_share if rng.random() < 0.3 else fixed_share)(rng, use, a_day)
 

@@ -114,6 +114,18 @@ def test_an_appliance_is_trained(cluster, plain, submit, tmp_path):
     assert result(tmp_path / "kettle.json")["checksum"] == expected["checksum"]
 
 
+def test_areas_are_balanced(cluster, plain, submit, tmp_path):
+    words = ["areas.h5", "--areas", "areas.csv", "--supply", f"supply {AWKWARD}.csv"]
+    plain("simulate", "--meters", 600, "--days", 70, "-o", *words)
+    (job,) = submit("balance", tmp_path, *words)
+    plain("balance", *words, "-o", "losses.csv", "--suspects", "suspects.csv")
+    assert cluster.finish(job) == ["COMPLETED"], logs(tmp_path)
+    assert result(tmp_path / "balance.json")["ranks"] == 2
+    for name in "losses.csv", "suspects.csv":
+        assert (tmp_path / name).read_text() == (plain.folder / name).read_text()
+    assert "Energy balance" in (tmp_path / "balance.html").read_text()
+
+
 def test_sweeps_tabulate_each_node_count(cluster, plain, submit):
     folder = plain.folder / f"sweeps {AWKWARD}"
     jobs = [

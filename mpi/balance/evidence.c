@@ -12,7 +12,8 @@
 enum { MOST_CUTOFFS = 64, LEAST_CUTOFFS = 6, METER_CUTOFFS = 20000 };
 
 const gs_balance_feature gs_balance_features[GS_BALANCE_FEATURES] = {
-    {"balance_log_odds", "", "log-odds that it explains its transformer's loss"},
+    {"balance_log_odds", "", "log-odds that it explains its transformer's present loss"},
+    {"balance_ever_log_odds", "", "log-odds that it explains that loss at any time"},
     {"balance_hidden_share", "share", "use that it would hide, by its transformer's loss"},
     {"balance_hidden_kwh", "kWh", "energy a day that it is expected to hide"},
     {"balance_days", "", "days for which it would have hidden energy"},
@@ -51,7 +52,8 @@ static void find_features(const gs_columns *calendar, const gs_area_finding *are
     const int64_t end = meter->end < 0 ? calendar->steps : meter->end;
     const int64_t seconds =
         gs_step_time(calendar, end) - gs_step_time(calendar, gs_max(0, meter->onset));
-    features[GS_BALANCE_LOG_ODDS] = meter->log_odds;
+    features[GS_BALANCE_LOG_ODDS] = meter->lasting_log_odds;
+    features[GS_BALANCE_EVER_LOG_ODDS] = meter->log_odds;
     features[GS_BALANCE_HIDDEN_SHARE] = meter->hidden_share;
     features[GS_BALANCE_HIDDEN_KWH_A_DAY] =
         (float)gs_probability_of(meter->log_odds) * meter->hidden_kwh_a_day;
@@ -207,4 +209,28 @@ void gs_balance_evidence_look_up(gs_comm *comm, const gs_balance_evidence *evide
 const char *gs_balance_reason(gs_pool *pool, const gs_balance_evidence *evidence,
                               const gs_balance_record *record) {
     return gs_loss_reason(pool, &evidence->calendar, &record->finding);
+}
+
+static bool still_steals(const gs_balance_record *record) {
+    return record->finding.lasting_log_odds > 0 && record->finding.hidden_kwh > 0;
+}
+
+float gs_balance_unbilled_kwh(const gs_balance_record *record, float otherwise) {
+    return still_steals(record) ? record->finding.hidden_kwh : otherwise;
+}
+
+void gs_balance_size_theft(const gs_balance_evidence *evidence, const gs_balance_record *record,
+                           const gs_columns *history, gs_evidence *theft) {
+    // About nine in ten of the fixed and varying shares in made-up areas lie within this factor.
+    const double spread = 1.5;
+    if (!still_steals(record))
+        return;
+    const int32_t onset = record->finding.onset;
+    const int64_t step =
+        onset > 0 ? gs_step_at(history, gs_step_time(&evidence->calendar, onset)) : -1;
+    theft->onset = step > 0 && step < history->steps ? step : -1;
+    theft->unbilled_kwh = record->finding.hidden_kwh;
+    theft->least_kwh = theft->unbilled_kwh / spread;
+    theft->most_kwh = theft->unbilled_kwh * spread;
+    theft->from_balance = true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mpi/balance/area_set.h"
+#include "src/evidence/evidence.h"
 
 // The cut-off that stands for the end of the data.
 #define GS_AT_THE_END INT64_MAX
@@ -14,6 +15,7 @@ typedef struct {
 
 enum {
     GS_BALANCE_LOG_ODDS,
+    GS_BALANCE_EVER_LOG_ODDS,
     GS_BALANCE_HIDDEN_SHARE,
     GS_BALANCE_HIDDEN_KWH_A_DAY,
     GS_BALANCE_DAYS_OF_THEFT,
@@ -67,3 +69,9 @@ void gs_balance_evidence_look_up(gs_comm *comm, const gs_balance_evidence *evide
 // the meter should get a note in place of an accusation: see src/balance/words.h.
 const char *gs_balance_reason(gs_pool *pool, const gs_balance_evidence *evidence,
                               const gs_balance_record *record);
+
+// Not collective. A transformer measures what a meter's own fall only suggests. So if the balance
+// finds it more probable than not that the meter still steals, these two take its figures.
+float gs_balance_unbilled_kwh(const gs_balance_record *record, float otherwise);
+void gs_balance_size_theft(const gs_balance_evidence *evidence, const gs_balance_record *record,
+                           const gs_columns *history, gs_evidence *theft);

@@ -69,19 +69,18 @@ static gs_status refuse_unknown_meters(gs_job *job, const gs_scoring *scoring, c
     return GS_OK;
 }
 
-static const char **word_area_losses(gs_pool *pool, gs_comm *comm,
-                                     const gs_balance_evidence *balance, const gs_leads *own) {
-    const char **sentences = GS_NEW(pool, const char *, own->count);
+// Null without a balance.
+static const gs_balance_record *look_up_balances(gs_pool *pool, gs_comm *comm,
+                                                 const gs_balance_evidence *balance,
+                                                 const gs_leads *own) {
     if (!balance)
-        return sentences;
+        return NULL;
     uint64_t *keys = GS_NEW(pool, uint64_t, own->count);
     gs_balance_record *records = GS_NEW(pool, gs_balance_record, own->count);
     for (int64_t i = 0; i < own->count; i++)
         keys[i] = gs_hash_text(own->leads[i].id);
     gs_balance_evidence_look_up(comm, balance, keys, NULL, own->count, records);
-    for (int64_t i = 0; i < own->count; i++)
-        sentences[i] = gs_balance_reason(pool, balance, &records[i]);
-    return sentences;
+    return records;
 }
 
 static void keep_largest_factors(const float *values, const double *contributions, int64_t count,
@@ -209,8 +208,17 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
     examine_picks(&work, &recalled.histories, picks, top);
     if (gs_total(job->comm, own->count) != top)
         return gs_refuse_changed_input(job, scoring);
-    work.area_loss = word_area_losses(scratch, job->comm, scoring->prepared.balance, own);
-    return gs_job_agree(job, give_reasons(&work, &job->error));
+    const gs_balance_evidence *balance = scoring->prepared.balance;
+    const gs_balance_record *balances = look_up_balances(scratch, job->comm, balance, own);
+    work.area_loss = GS_NEW(scratch, const char *, own->count);
+    for (int64_t i = 0; balance && i < own->count; i++)
+        work.area_loss[i] = gs_balance_reason(scratch, balance, &balances[i]);
+    GS_TRY(gs_job_agree(job, give_reasons(&work, &job->error)));
+    // This comes last, since the reasons quote the meter's own fall.
+    for (int64_t i = 0; balance && i < own->count; i++)
+        gs_balance_size_theft(balance, &balances[i], &own->population.calendar,
+                              &own->leads[i].evidence);
+    return GS_OK;
 }
 
 gs_leads gs_leads_head(gs_pool *pool, gs_comm *comm, const gs_leads *own, int64_t most) {

@@ -133,12 +133,19 @@ static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     const gs_records *records = records_of_block(scratch, job->comm, scoring, block);
     with->found =
         gs_reserve(with->pool, with->found, &with->capacity, block->count, sizeof *with->found);
+    gs_balance_record *balances = GS_NEW(scratch, gs_balance_record, block->count);
+    if (scoring->prepared.balance)
+        gs_balance_evidence_look_up(job->comm, scoring->prepared.balance,
+                                    gs_keys_of(scratch, block->meters, block->count), NULL,
+                                    block->count, balances);
     for (int64_t i = 0; i < block->count; i++) {
         make_history(&with->historian, block->values + i * scoring->readings.calendar.steps,
                      records[i], with->examiner.calendar, with->use);
         const gs_evidence evidence = gs_examine(&with->examiner, with->use);
-        with->found[i] = (gs_appraisal){(float)evidence.billed_kwh, (float)evidence.unbilled_kwh,
-                                        (float)evidence.room_kwh};
+        with->found[i] =
+            (gs_appraisal){(float)evidence.billed_kwh,
+                           gs_balance_unbilled_kwh(&balances[i], (float)evidence.unbilled_kwh),
+                           (float)evidence.room_kwh};
     }
     block->values = (float *)with->found;
     return GS_OK;

@@ -18,6 +18,7 @@ typedef struct {
     double read, expected;      // mean use a step from the onset on
     double unbilled_kwh;        // their difference, over the steps that were read; 0 without a fall
     double least_kwh, most_kwh; // the range of `unbilled_kwh`
+    bool from_balance;          // the onset and those kWh are what its transformer shows
     double billed_kwh;          // over the whole period
     double room_kwh; // what it would have used beyond that, at the rate of its highest month
     double mean, zero_share, missing_share;

@@ -39,7 +39,7 @@ int gs_lead_notes(gs_pool *pool, const gs_lead *lead, const gs_columns *history,
     const char *condition = gs_condition_note(pool, history, &lead->evidence);
     if (condition && lead->background.cause != GS_STANDING_EMPTY)
         notes[count++] = condition;
-    if (lead->evidence.onset < 0 && lead->evidence.unbilled_kwh > 0)
+    if (lead->evidence.onset < 0 && lead->evidence.unbilled_kwh > 0 && !lead->evidence.from_balance)
         notes[count++] = "no fall shows, so the kWh assume a usual theft";
     if (!lead->from_model)
         notes[count++] = lead->reasons.sentence[0][0]

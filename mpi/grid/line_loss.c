@@ -67,8 +67,8 @@ static gs_status read_supply(gs_job *job, const gs_options *options, const gs_so
     gs_status status = GS_OK;
     for (int64_t i = 0; i < books->supply.count; i++) {
         const area_supply *area = item_at(books->supply.records, size, i);
-        const area_supply *before = i ? item_at(books->supply.records, size, i - 1) : NULL;
-        if (!before || before->key != area->key)
+        const area_supply *before = item_at(books->supply.records, size, gs_max(0, i - 1));
+        if (!i || before->key != area->key)
             gs_directory_add(&books->areas, area->key);
         else if (memcmp(before, area, size) != 0)
             status = GS_FAIL(&job->error,

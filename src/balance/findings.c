@@ -9,6 +9,9 @@ static const float days_compared = 56;
 // A change in the loss is reported from so many standard errors on. It is the best of many dates.
 static const float least_clarity = 5;
 
+// A theft that seems to have ended has, with about this probability, only lessened or paused.
+static const double only_lessened = 0.2;
+
 static const double most_log_odds = 40;
 
 static double counted_sum(const gs_books *books, const float *values) {
@@ -77,7 +80,9 @@ static owner_sums *sum_by_owner(gs_pool *pool, const gs_hypotheses *all,
             continue;
         }
         owner->stealing += probability;
-        *(item->end < 0 ? &owner->lasting : &owner->ended) += probability;
+        const double goes_on = item->end < 0 ? 1 : only_lessened;
+        owner->lasting += goes_on * probability;
+        owner->ended += (1 - goes_on) * probability;
         owner->kwh += probability * size_of(item, posterior->coefficient[h]) * item->kwh /
                       gs_with_line_loss(all->priors);
         of_column = probability + (h && item[-1].column == item->column ? of_column : 0);

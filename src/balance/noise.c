@@ -141,7 +141,7 @@ static void fit_sizes(gs_noise *noise, const gs_books *books, const float *resid
         const double prior = prior_steps * prior_variance / (1 + drift_sizes[i % SIZES]);
         const double variance = (squares[i] + prior) / free_steps;
         const double deviance = ((double)books->counted_steps + prior_steps) * log(variance) +
-                                logs[i] + prior_steps * log1p(drift_sizes[i % SIZES]);
+                                logs[i] + prior_steps * log1p((double)drift_sizes[i % SIZES]);
         if (deviance < least)
             least = deviance, best = i, noise->white = sqrt(variance);
     }

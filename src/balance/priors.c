@@ -82,7 +82,8 @@ static void learn_noise(const gs_tally *tally, gs_priors *priors) {
     const double low = log_noise_quantile(tally, 0.1), middle = log_noise_quantile(tally, 0.4);
     const double spread = middle - low + 0.05;
     const double share = (double)tally->areas / ((double)tally->areas + prior_areas);
-    priors->noise = (float)exp(share * (middle + 0.25 * spread) + (1 - share) * log(priors->noise));
+    priors->noise =
+        (float)exp(share * (middle + 0.25 * spread) + (1 - share) * log((double)priors->noise));
     priors->noise_spread += (float)(share * (spread - priors->noise_spread));
 }
 

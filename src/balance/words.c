@@ -67,7 +67,7 @@ const char *gs_hiding_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_PART_TIME] = "by a bypass that is used part of the time",
         [GS_HIDES_EVERYTHING] = "by not counting at all"};
     return gs_format(pool, "it seems to hide %s of its use, %s%s",
-                     gs_percent(round(meter->hidden_share * 100) / 100).text, ways[meter->hiding],
+                     gs_percent(round(meter->hidden_share * 100.0) / 100).text, ways[meter->hiding],
                      meter->onset > 0 ? ""
                                       : gs_format(pool, ", since %s or earlier",
                                                   gs_date_of_step(pool, calendar, 0)));

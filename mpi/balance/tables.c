@@ -58,24 +58,9 @@ gs_result_table gs_losses_table(const gs_balance_lists *lists) {
                              lists->areas.count, lists,        fill_area};
 }
 
-// The first twelve are those of `score`.
-static const gs_result_column SUSPECT_COLUMNS[] = {{"rank", 0},
-                                                   {"meter_id", GS_TEXT_CELLS},
-                                                   {"probability", GS_NINE_DIGITS},
-                                                   {"flagged", 0},
-                                                   {"visit", 0},
-                                                   {"expected_recovery", 2},
-                                                   {"onset", GS_TEXT_CELLS},
-                                                   {"unbilled_kwh", 2},
-                                                   {"reason_1", GS_TEXT_CELLS},
-                                                   {"reason_2", GS_TEXT_CELLS},
-                                                   {"reason_3", GS_TEXT_CELLS},
-                                                   {"note", GS_TEXT_CELLS},
-                                                   {"area", GS_TEXT_CELLS},
-                                                   {"likely_area", GS_TEXT_CELLS},
-                                                   {"hidden_share", 3},
-                                                   {"pattern", GS_TEXT_CELLS},
-                                                   {"misfiled_probability", 3}};
+static const gs_result_column SUSPECT_COLUMNS[] = {
+    GS_FIRST_SUSPECT_COLUMNS, {"area", GS_TEXT_CELLS},    {"likely_area", GS_TEXT_CELLS},
+    {"hidden_share", 3},      {"pattern", GS_TEXT_CELLS}, {"misfiled_probability", 3}};
 
 static const char *const PATTERNS[GS_HIDINGS] = {NULL,  "fixed_share", "varying_share",
                                                  "cap", "part_time",   "reads_nothing"};

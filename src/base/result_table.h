@@ -32,3 +32,11 @@ typedef struct {
 } gs_result_table;
 
 void gs_result_row(const gs_result_table *table, int64_t row, gs_pool *pool, gs_result_cell *cells);
+
+// Every list of suspects starts with these, so that one reader serves for all.
+#define GS_FIRST_SUSPECT_COLUMNS                                                                   \
+    {"rank", 0}, {"meter_id", GS_TEXT_CELLS}, {"probability", GS_NINE_DIGITS}, {"flagged", 0},     \
+        {"visit", 0}, {"expected_recovery", 2}, {"onset", GS_TEXT_CELLS}, {"unbilled_kwh", 2},     \
+        {"reason_1", GS_TEXT_CELLS}, {"reason_2", GS_TEXT_CELLS}, {"reason_3", GS_TEXT_CELLS}, {   \
+        "note", GS_TEXT_CELLS                                                                      \
+    }

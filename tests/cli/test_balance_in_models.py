@@ -11,7 +11,7 @@ from support.areas import Grid, made_up_use, write_table
 from support.tables import METER, read_rows
 
 AREAS, SIZE, DAYS = 50, 16, 240
-# None of the first three may be accused. The one that is filed wrongly also halves its use.
+# The first three do not steal at the end. The one that is filed wrongly also halves its use.
 MISFILED, MOVED_OUT, MENDED, FALLING, ALWAYS = range(0, 5 * SIZE, SIZE)
 CHANGE, MENDED_ON = 120, 150
 QUICK = ["--trees", 40, "--folds", 3]
@@ -79,7 +79,9 @@ def test_the_list_is_as_good_as_the_balance_alone(gridsift, case, model):
     assert precision(grid, suspects) > max(0.85, precision(grid, alone) - 0.05)
     assert all(row["area"] == f"T{grid.filed_under[i]}" for i, row in suspects.items())
 
-    assert [suspects[i]["flagged"] for i in (MISFILED, MOVED_OUT, MENDED)] == ["0"] * 3
+    assert suspects[MISFILED]["flagged"] == suspects[MOVED_OUT]["flagged"] == "0"
+    # An undated label does not say whether the theft goes on.
+    assert suspects[MENDED]["flagged"] == "0" or model.stem == "undated"
     assert suspects[MISFILED]["likely_area"] == "T0"
     assert "wrong transformer" in suspects[MISFILED]["note"]
 

@@ -23,6 +23,8 @@ OTHER_THEFTS = [
     areas.bypass_on_a_timer,
     areas.nothing,
     areas.random_share,
+    areas.made_up_readings,
+    areas.share_for_a_while,
 ]
 COLUMNS = {
     "Average precision": "average_precision",

@@ -27,6 +27,7 @@ def test_areas_of_thirty_households(gridsift, real_data):
         (london, 50, areas.cap, 0.88),
         (london, 50, areas.bypass_on_a_timer, 0.88),
         (london, 50, areas.nothing, 0.8),
+        (london, 50, areas.made_up_readings, 0.8),
         (swiss, 50, areas.bypass_on_some_days, 0.85),
     ],
 )

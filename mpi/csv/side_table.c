@@ -48,7 +48,9 @@ static gs_status find_columns(const side_table *table, int64_t file, gs_error *e
     }
     for (int i = 0; i < table->field_count; i++) {
         const gs_field *field = &table->fields[i];
-        if (columns[i] >= 0 || field->optional || (field->kind != GS_FIELD_ANY && (columns[i] = only_spare_column(table, header, columns)) >= 0))
+        if (columns[i] >= 0 || field->optional ||
+            (field->kind != GS_FIELD_ANY &&
+             (columns[i] = only_spare_column(table, header, columns)) >= 0))
             continue;
         return GS_FAIL(error, "%s: no column holds the %s; the columns are %s; %s",
                        gs_csv_locate_header(table->csv, file), field->title,
@@ -75,11 +77,12 @@ static gs_status read_field(gs_csv *csv, const gs_field *field, int64_t column,
         value->key = gs_cell_key(value->text);
         return GS_OK;
     case GS_FIELD_ANY:
-value->key = gs_cell_key(value->text);
-if (gs_parse_number(value->text, csv->files[csv->current].header.decimal, &value->number) != GS_PARSED)
-value->number = NAN;
-return GS_OK;
-case GS_FIELD_NUMBER:
+        value->key = gs_cell_key(value->text);
+        if (gs_parse_number(value->text, csv->files[csv->current].header.decimal, &value->number) !=
+            GS_PARSED)
+            value->number = NAN;
+        return GS_OK;
+    case GS_FIELD_NUMBER:
         if (gs_units[csv->files[csv->current].header.columns[column].unit].energy != GS_KWH)
             return gs_csv_refuse(csv, column, "is not in kWh; convert the column", error);
         return gs_csv_number(csv, column, &value->number, error);
@@ -126,7 +129,9 @@ static gs_status prepare(gs_job *job, const side_table *table) {
     return gs_csv_settle_dates(job, csv, dates);
 }
 
-static gs_status open_table(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *fields, int field_count, side_table *table) {
+static gs_status open_table(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                            const char *path, const gs_field *fields, int field_count,
+                            side_table *table) {
     gs_listed_file *files;
     int64_t file_count;
     GS_TRY(gs_list_files(job, pool, &path, 1, NULL, &files, &file_count));
@@ -134,17 +139,19 @@ static gs_status open_table(gs_job *job, gs_pool *pool, const gs_input_options *
     for (int i = 0; i < field_count; i++)
         gs_text_add(&expected, "%s|", fields[i].names);
     *table = (side_table){.fields = fields,
-                        .field_count = field_count,
-                        .columns = GS_NEW(pool, int64_t, file_count * field_count)};
+                          .field_count = field_count,
+                          .columns = GS_NEW(pool, int64_t, file_count * field_count)};
     GS_TRY(gs_csv_open(job, pool, options, files, file_count, expected.bytes, &table->csv));
-return prepare(job, table);
+    return prepare(job, table);
 }
 
-gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const char *path, const gs_field *fields, int field_count, gs_row_visitor visit, void *self) {
-GS_SCRATCH(scratch);
-GS_TIMED(job, GS_PHASE_READ);
-side_table table;
-GS_TRY(open_table(job, scratch, options, path, fields, field_count, &table));
+gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const char *path,
+                             const gs_field *fields, int field_count, gs_row_visitor visit,
+                             void *self) {
+    GS_SCRATCH(scratch);
+    GS_TIMED(job, GS_PHASE_READ);
+    side_table table;
+    GS_TRY(open_table(job, scratch, options, path, fields, field_count, &table));
     GS_TRY(gs_job_agree(job, visit_rows(&table, visit, self, &job->error)));
     gs_csv_note_utc(job, table.csv, path);
     return GS_OK;
@@ -154,7 +161,9 @@ static int by_name(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *id, const char ***names, int64_t *count) {
+gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                                const char *path, const gs_field *id, const char ***names,
+                                int64_t *count) {
     GS_SCRATCH(scratch);
     side_table table;
     GS_TRY(open_table(job, scratch, options, path, id, 1, &table));

@@ -11,10 +11,12 @@ typedef enum {
     GS_FIELD_TEXT,   // `text` and `key` (gs_cell_key: as a gs_meter's area; 0 if blank)
     GS_FIELD_NUMBER, // `number`; NaN if blank
     GS_FIELD_TIME,   // `time`, on the wall clock; at most one field of a table
-    GS_FIELD_LABEL, // `label`
-GS_FIELD_ANY, // `text`, `key`, and `number` if it is one; found only by its `chosen` name
+    GS_FIELD_LABEL,  // `label`
+    GS_FIELD_ANY,    // `text`, `key`, and `number` if it is one; found only by its `chosen` name
 } gs_field_kind;
 
+// The members are in the order in which a table of fields reads best, whatever padding that costs.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 typedef struct {
     const char *title; // for messages, such as "meter ID"
     gs_field_kind kind;
@@ -42,4 +44,6 @@ gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const
                              void *self);
 
 // Collective. The names of the table's columns other than that of the field `id`, in order of name.
-gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options, const char *path, const gs_field *id, const char ***names, int64_t *count);
+gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                                const char *path, const gs_field *id, const char ***names,
+                                int64_t *count);

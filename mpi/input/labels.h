@@ -22,8 +22,7 @@ typedef struct {
 
 // Collective. The rows of --labels, but for inspections after --to, as a settled directory of
 // gs_label_row.
-gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *options,
-                         gs_directory *labels);
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *all, gs_directory *labels);
 
 // Collective. Replaces the source's labels by those of --labels. A meter without one is unknown.
 gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source);

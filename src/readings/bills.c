@@ -10,7 +10,8 @@ bool gs_are_mostly_monthly(int64_t readings, int64_t month_long_gaps) {
     return readings >= LEAST_BILLS && 3 * month_long_gaps >= 2 * (readings - 1);
 }
 
-// Counts the readings that a gap of 20 days may follow. Every other day of the gap is enough to look at.
+// Counts the readings that a gap of 20 days may follow. Every other day of the gap is enough to
+// look at.
 GS_VECTORISED bool gs_may_hold_bills(const float *days, int64_t steps, int64_t observed) {
     if (steps - observed < (LEAST_BILLS - 1L) * LEAST_WHOLE_DAYS)
         return false;
@@ -110,7 +111,8 @@ static void move_to_skipped_months(gs_dated *list, int64_t count) {
     }
 }
 
-static double use_of_month(const gs_dated *first, const gs_dated *end, int64_t length, gs_repairs *repairs) {
+static double use_of_month(const gs_dated *first, const gs_dated *end, int64_t length,
+                           gs_repairs *repairs) {
     double of_bills = 0, of_days = 0;
     int64_t days = 0;
     for (const gs_dated *at = first; at < end; at++) {

@@ -15,7 +15,8 @@ typedef struct {
 
 bool gs_are_mostly_monthly(int64_t readings, int64_t month_long_gaps);
 
-// A quick test of a row of daily steps, with `observed` readings. If it fails, gs_mark_bills would find none.
+// A quick test of a row of daily steps, with `observed` readings. If it fails, gs_mark_bills would
+// find none.
 bool gs_may_hold_bills(const float *days, int64_t steps, int64_t observed);
 
 // The readings of such a row, none marked. Returns their number.
@@ -30,8 +31,8 @@ int64_t gs_mark_bills(gs_dated *list, int64_t count);
 // For a calendar of months, on which all are bills unless the meter is read daily at some time.
 void gs_mark_among_bills(gs_dated *list, int64_t count, bool cumulative);
 
-// Fills `months[calendar->steps]`. Of two whole bills in one month, one takes a neighbouring month that
-// the meter skipped. Other bills of a month are summed, and of registers the last one stands. A
-// month with daily readings follows the rule of gs_whole_step, without its bills.
+// Fills `months[calendar->steps]`. Of two whole bills in one month, one takes a neighbouring month
+// that the meter skipped. Other bills of a month are summed, and of registers the last one stands.
+// A month with daily readings follows the rule of gs_whole_step, without its bills.
 void gs_sum_months(const gs_columns *calendar, bool cumulative, gs_dated *list, int64_t count,
                    gs_repairs *repairs, double *months);

@@ -73,11 +73,11 @@ gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact) {
 static uint64_t add_new_meter(gs_reading_buckets *buckets, const gs_meter *meter) {
     const int64_t position = buckets->count++;
     gs_key_map_add(&buckets->positions, meter->key, (uint64_t)position);
-    buckets->meters =
-        gs_reserve(buckets->pool, buckets->meters, &buckets->meter_capacity, buckets->count, sizeof *meter);
+    buckets->meters = gs_reserve(buckets->pool, buckets->meters, &buckets->meter_capacity,
+                                 buckets->count, sizeof *meter);
     buckets->meters[position] = *meter;
     buckets->all = gs_reserve(buckets->pool, buckets->all, &buckets->bucket_capacity,
-                                position / BUCKET_METERS + 1, sizeof(bucket));
+                              position / BUCKET_METERS + 1, sizeof(bucket));
     if (position % BUCKET_METERS == 0)
         buckets->all[position / BUCKET_METERS] = (bucket){0};
     return (uint64_t)position;
@@ -162,13 +162,14 @@ GS_INLINE void count_items(const chunk_list *of, size_t size, int64_t *counts) {
 }
 
 // The latest chunk comes first, so each meter's readings are filled in from their end.
-GS_INLINE void deal_items(const chunk_list *of, size_t size, uint32_t usual_form, gs_reading **firsts) {
+GS_INLINE void deal_items(const chunk_list *of, size_t size, uint32_t usual_form,
+                          gs_reading **firsts) {
     for (const chunk *in = latest_chunk(of); in; in = in->earlier)
         for (const char *end = end_of_items(of, in); end > in->items; end -= size) {
             const brief_item *brief = (const brief_item *)(end - size);
             *--firsts[(uint8_t)end[-1]] = size == sizeof *brief
-                                                 ? (gs_reading){brief->value, brief->time, usual_form}
-                                                 : ((const full_item *)(end - size))->reading;
+                                              ? (gs_reading){brief->value, brief->time, usual_form}
+                                              : ((const full_item *)(end - size))->reading;
         }
 }
 
@@ -183,7 +184,7 @@ static void sort_bucket(gs_reading_buckets *buckets, const bucket *from) {
     for (int meter = 0; meter < BUCKET_METERS; meter++)
         buckets->starts[meter + 1] = buckets->starts[meter] + counts[meter];
     buckets->sorted = gs_reserve(buckets->pool, buckets->sorted, &buckets->sorted_capacity,
-                               buckets->starts[BUCKET_METERS], sizeof(gs_reading));
+                                 buckets->starts[BUCKET_METERS], sizeof(gs_reading));
     gs_reading *firsts[BUCKET_METERS];
     for (int meter = 0; meter < BUCKET_METERS; meter++)
         firsts[meter] = buckets->sorted + buckets->starts[meter + 1];
@@ -191,7 +192,8 @@ static void sort_bucket(gs_reading_buckets *buckets, const bucket *from) {
     deal_items(&from->brief, sizeof(brief_item), gs_buckets_usual_form(buckets), firsts);
 }
 
-const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position, int64_t *count) {
+const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position,
+                                      int64_t *count) {
     if (buckets->sorted_bucket != position / BUCKET_METERS)
         sort_bucket(buckets, &buckets->all[buckets->sorted_bucket = position / BUCKET_METERS]);
     const int64_t *start = &buckets->starts[position % BUCKET_METERS];
@@ -200,7 +202,8 @@ const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t posit
 }
 
 // False if two readings share a step.
-static bool lay_out_bucket(gs_reading_buckets *buckets, const chunk_list *of, gs_step_finder finder, int64_t steps) {
+static bool lay_out_bucket(gs_reading_buckets *buckets, const chunk_list *of, gs_step_finder finder,
+                           int64_t steps) {
     const int64_t cells = gs_min(BUCKET_METERS, buckets->count) * steps;
     buckets->rows = buckets->rows ? buckets->rows : GS_NEW(buckets->pool, uint32_t, cells);
     // All bits set make a NaN, and no reading is that one.

@@ -18,7 +18,8 @@ void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positi
 // By position.
 const gs_meter *gs_buckets_meters(const gs_reading_buckets *buckets, int64_t *count);
 // A meter's readings, until the next call. Neighbouring positions are the quickest.
-const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position, int64_t *count);
+const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position,
+                                      int64_t *count);
 
 // The form of the first reading. Those of any other take 17 bytes.
 uint32_t gs_buckets_usual_form(const gs_reading_buckets *buckets);

@@ -130,7 +130,9 @@ bool gs_own_steps(const int64_t *times, int64_t count, int64_t least, int64_t *s
         while (first > settled && (times[first] - times[first - 1]) % gap == 0)
             first--;
         settled = end;
-        for (int64_t i = first; i + 1 < count && (i < end || (steps[i] < gap && (times[i + 1] - times[i]) % gap == 0)); i++)
+        for (int64_t i = first;
+             i + 1 < count && (i < end || (steps[i] < gap && (times[i + 1] - times[i]) % gap == 0));
+             i++)
             steps[i] = gs_max(steps[i], gap);
         any_longer = true;
     }

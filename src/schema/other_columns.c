@@ -85,7 +85,9 @@ static int reason_to_watch(const gs_role_search *in, const gs_column *column) {
     if (column->distinct > FEW_VALUES || holds_times(column) || !*column->name)
         return -1;
     if (may_be_factor(column))
-        return dismissed ? GS_WATCH_SHOWN : GS_WATCH_FACTOR;
+        return dismissed || in->options->multiplier_column ? GS_WATCH_SHOWN : GS_WATCH_FACTOR;
+    if (in->options->unit_column && gs_is_called(column, GS_UNIT_NAMES))
+        return GS_WATCH_SHOWN;
     if (gs_names_something_harmless(column))
         return -1;
     const bool holds_codes =

@@ -3,17 +3,19 @@
 #include "src/schema/names.h"
 
 gs_value_meaning gs_meaning_of_value(const char *value) {
-    if (gs_name_has_word(value, "missing|invalid|error|failed|void|bad|cancelled|rejected|缺失|无效"))
+    if (gs_name_has_word(value,
+                         "missing|invalid|error|failed|void|bad|cancelled|rejected|缺失|无效"))
         return GS_LOST_READING;
     if (gs_names_other_unit(value) ||
         gs_name_has_word(value, "gas|gaz|water|heat|steam|export|exported|generation|generated|"
-                                "production|injection|surplus|feedin|received|反向"))
+                                "production|injection|surplus|feedin|received|returned|反向"))
         return GS_OTHER_CHANNEL;
     const gs_cell cell = gs_cell_of(value);
     const bool sound =
         gs_cell_is_blank(cell) ||
-        gs_name_among(cell, "a|e|actual|estimated|estimate|est|measured|metered|real|valid|validated|"
-                            "ok|good|substituted|substitute|final|corrected|interpolated|"
-                            "peak|onpeak|offpeak|midpeak|shoulder|day|night|正常|峰|平|谷|尖") >= 0;
+        gs_name_among(cell,
+                      "a|e|actual|estimated|estimate|est|measured|metered|real|valid|validated|"
+                      "ok|good|substituted|substitute|final|corrected|interpolated|"
+                      "peak|onpeak|offpeak|midpeak|shoulder|day|night|正常|峰|平|谷|尖") >= 0;
     return sound ? GS_SOUND_READING : GS_UNKNOWN_WORDS;
 }

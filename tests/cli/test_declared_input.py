@@ -82,6 +82,13 @@ def test_a_unit_that_is_joined_to_a_name(gridsift, name, kwh):
     assert_allclose(ingested(gridsift, path)[0]["m"], kwh)
 
 
+def test_none_dismisses_units_and_multipliers(gridsift):
+    rows = [["m", DAYS[0], 1, 0, "u"], ["m", DAYS[1], 2, 40, "Wh"]]
+    path = table("meter,date,value,multiplier,unit", *rows)
+    readings, _ = ingested(gridsift, path, "--unit-column", "none", "--multiplier-column", "none")
+    assert_array_equal(readings["m"], [1, 2])
+
+
 def test_a_power_of_ten_as_the_multiplier(gridsift):
     path = table("meter,date,Wh,powerOfTenMultiplier", *days_with([3, 0, -1]))
     assert_allclose(ingested(gridsift, path)[0]["m"], [1, 0.002, 0.0003], rtol=1e-6)

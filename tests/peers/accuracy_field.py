@@ -137,7 +137,12 @@ def quirks(folder: Path) -> None:
     for title, data in [("labels", tampered), ("no labels", folder / "unlabelled.csv")]:
         gridsift("train", data, "-o", model)
         rows += [[title, *quirk_row(model, meters, thief, name)] for name in QUIRKS]
-    header = ["Honest meters planned, untouched", "with it", "Thieves planned, untouched", "with it"]
+    header = [
+        "Honest meters planned, untouched",
+        "with it",
+        "Thieves planned, untouched",
+        "with it",
+    ]
     print_table(["Trained with", "Quirk", *header], rows)
 
 

@@ -45,6 +45,7 @@ include(cmake/library.cmake)
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(gridsift_jobs OBJECT ${job_sources})
 target_link_libraries(gridsift_jobs PUBLIC gridsift_cluster PkgConfig::POPT)
+target_compile_definitions(gridsift_jobs PRIVATE GS_MPIRUN="${MPIEXEC_EXECUTABLE}")
 
 add_executable(gridsift)
 target_link_libraries(gridsift PRIVATE gridsift_jobs)

@@ -17,6 +17,12 @@ find_package(BZip2 REQUIRED)
 pkg_check_modules(UNPACKERS REQUIRED IMPORTED_TARGET libzstd>=1.4 liblzma libzip>=1.0)
 set(text_libraries ZLIB::ZLIB BZip2::BZip2 PkgConfig::UNPACKERS Iconv::Iconv)
 find_package(MPI REQUIRED COMPONENTS C)
+# Only some builds of Open MPI 4 can run under `srun --mpi=pmi2`.
+cmake_path(REPLACE_FILENAME MPIEXEC_EXECUTABLE ompi_info OUTPUT_VARIABLE ompi_info)
+execute_process(COMMAND ${ompi_info} --parsable OUTPUT_VARIABLE components ERROR_QUIET)
+if(components MATCHES "mca:pmix:(s2|cray):")
+  add_compile_definitions(GS_OPEN_MPI_HAS_PMI2)
+endif()
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)

@@ -24,8 +24,10 @@ typedef struct {
 // mpirun gives its ranks a pipe for standard error, and may hold back a line until it ends. So the
 // bar goes straight to the terminal that mpirun itself has. Returns -1 if there is none.
 static int open_terminal(void) {
+    if (isatty(STDERR_FILENO))
+        return dup(STDERR_FILENO);
     if (!getenv("OMPI_COMM_WORLD_SIZE"))
-        return isatty(STDERR_FILENO) ? dup(STDERR_FILENO) : -1;
+        return -1;
     char launcher_stream[64];
     snprintf(launcher_stream, sizeof launcher_stream, "/proc/%d/fd/2", (int)getppid());
     struct stat kind;

@@ -7,6 +7,4 @@
 void gs_launch_prepare(int argc, char **argv);
 
 // Not collective. Refuses to be one of several copies that each take themselves for the whole job.
-gs_status gs_launch_check(gs_error *error);
-// Which of the processes that a launcher started speaks, as long as MPI has not started.
-bool gs_launch_is_first_copy(void);
+gs_status gs_launch_check(const gs_comm *world, gs_error *error);

@@ -1,9 +1,13 @@
 #include "jobs/cli/arguments.h"
 #include "jobs/cli/console.h"
+#include "jobs/cli/cores.h"
 #include "jobs/cli/launch.h"
 #include "jobs/cli/manual.h"
+#include "jobs/cli/supervisor.h"
+#include "jobs/cli/tether.h"
 #include "jobs/print/print.h"
 #include "mpi/comm/abort.h"
+#include "mpi/comm/launcher.h"
 #include "src/base/numeric.h"
 
 #include <stdlib.h>
@@ -30,7 +34,7 @@ static bool describe_program(const char *word) {
     for (int i = 0; i < GS_COUNT(requests); i++)
         if (!strcmp(requests[i].word, word))
             requests[i].write(&text);
-    if (text.size && gs_launch_is_first_copy())
+    if (text.size && gs_find_launcher().place == 0)
         fputs(text.bytes, stdout);
     return text.size;
 }
@@ -58,14 +62,10 @@ static void print_results(const gs_command *command, gs_call *call) {
     stdout = results;
 }
 
-static gs_status run_command(const gs_command *command, int word_count, char **words,
-                             gs_call *call) {
-    GS_TRY(gs_parse_arguments(command, word_count, words, call));
-    if (call->options.common.help)
+static gs_status run_command(const gs_command *command, gs_call *call) {
+    if (!command || call->options.common.help)
         return print_help(call, command);
     gs_job *job = call->job;
-    if (call->options.long_run.checkpoint)
-        gs_catch_stop_signals();
     GS_TRY(gs_call_run(call));
     if (job->comm->rank == 0 && command->print)
         print_results(command, call);
@@ -77,7 +77,8 @@ static gs_status run_command(const gs_command *command, int word_count, char **w
                             : GS_OK);
 }
 
-static gs_status dispatch(int argc, char **argv, gs_call *call) {
+// Leaves the command null if the words ask for the list of commands.
+static gs_status read_command(int argc, char **argv, gs_call *call, const gs_command **command) {
     if (argc < 2)
         return GS_FAIL_USAGE(&call->job->error, "name a command; gridsift --help lists them");
     const int words = argc > 2 && !strcmp(argv[1], "nilm") ? 2 : 1;
@@ -85,33 +86,76 @@ static gs_status dispatch(int argc, char **argv, gs_call *call) {
                *name = words == 1 ? last : gs_format(call->pool, "nilm %s", last);
     for (int i = 0; i < gs_command_count; i++)
         if (!strcmp(gs_commands[i].operation->name, name))
-            return run_command(&gs_commands[i], argc - words, argv + words, call);
+            return gs_parse_arguments(*command = &gs_commands[i], argc - words, argv + words, call);
     if (!strcmp(last, "--help"))
-        return print_help(call, NULL);
+        return GS_OK;
     return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
                          name);
+}
+
+// Without a launcher, hands work that is large enough to ranks of its own. `exit_status` is theirs,
+// and stays as it is if this process has to do the work.
+static gs_status delegate(const gs_command *command, gs_call *call, gs_relaunch *relaunch,
+                          int *exit_status) {
+    gs_job *job = call->job;
+    job->quiet = call->options.common.quiet;
+    if (call->options.long_run.checkpoint)
+        gs_catch_stop_signals();
+    if (job->comm->size > 1 || gs_find_launcher().kind != GS_ALONE)
+        return GS_OK;
+    GS_TRY(gs_choose_ranks(command, call, &relaunch->ranks));
+    if (relaunch->ranks > 1 && (*exit_status = gs_supervise(job, relaunch)) == GS_NOT_STARTED)
+        gs_say(job, "using one core, since %d ranks could not be started: %s", relaunch->ranks,
+               job->error.message);
+    return GS_OK;
+}
+
+static int run_program(int argc, char **argv, gs_call *call, gs_relaunch *relaunch) {
+    const gs_comm *world = call->job->comm;
+    const gs_command *command = NULL;
+    int delegated = GS_NOT_STARTED;
+    gs_status status = gs_launch_check(world, &call->job->error);
+    const bool speaks = status == GS_OK ? world->rank == 0 : gs_find_launcher().place == 0;
+    if (status == GS_OK)
+        status = read_command(argc, argv, call, &command);
+    if (status == GS_OK && command && !call->options.common.help)
+        status = delegate(command, call, relaunch, &delegated);
+    if (delegated != GS_NOT_STARTED)
+        return delegated;
+    if (status == GS_OK)
+        status = run_command(command, call);
+    if (status != GS_OK && speaks)
+        gs_console_complain(NULL, call->job->error.message);
+    return (int)status;
+}
+
+// MPI_Abort would add a message of its own.
+static void abort_under_supervisor(void *unused, const char *message) {
+    gs_console_complain(unused, message);
+    gs_tether_report(GS_FAILED);
+    _Exit(GS_FAILED);
 }
 
 int main(int argc, char **argv) {
     if (argc == 2 && describe_program(argv[1]))
         return GS_OK;
-    gs_error refusal;
-    if (gs_launch_check(&refusal) != GS_OK) {
-        if (gs_launch_is_first_copy())
-            gs_console_complain(NULL, refusal.message);
-        return GS_FAILED;
-    }
     gs_launch_prepare(argc, argv);
+    gs_pool *pool = gs_pool_create(NULL);
+    gs_relaunch relaunch = {.words = argv, .environment = gs_environment_for_mpirun(pool)};
     gs_comm world = gs_comm_start(&argc, &argv);
-    gs_abort_prepare(&world, gs_console_complain, NULL);
+    const bool supervised = gs_has_supervisor();
+    if (supervised)
+        gs_tether_attach(world.size);
+    gs_abort_prepare(&world, supervised ? abort_under_supervisor : gs_console_complain, NULL);
     json_set_alloc_funcs(gs_malloc, free);
     gs_job job = gs_job_begin(&world);
     job.listener = gs_console_listener();
-    gs_call call = {.job = &job, .pool = gs_pool_create(NULL)};
-    const gs_status status = dispatch(argc, argv, &call);
-    if (status != GS_OK && world.rank == 0)
-        gs_console_complain(NULL, job.error.message);
-    gs_pool_destroy(call.pool);
+    const int status = run_program(argc, argv, &(gs_call){.job = &job, .pool = pool}, &relaunch);
+    gs_pool_destroy(pool);
     gs_comm_finish();
-    return (int)status;
+    if (!supervised)
+        return status;
+    // At any other status, mpirun would kill the ranks that have not yet ended.
+    gs_tether_report((gs_status)status);
+    return GS_OK;
 }

@@ -5,6 +5,7 @@
 #include "mpi/store/dataset_writer.h"
 #include "mpi/store/file_identity.h"
 #include "mpi/store/hdf5_reader.h"
+#include "mpi/store/hdf5_writer.h"
 #include "mpi/store/state_file.h"
 #include "src/options/value.h"
 
@@ -145,6 +146,8 @@ gs_status gs_check_outputs(gs_call *call) {
             job, job->comm->rank
                      ? GS_OK
                      : refuse_wrong_name(call, outputs[i], kind, maker_of(scratch, call, option))));
+        if (kind != GS_WRITES_TABLE && kind != GS_WRITES_DOCUMENT)
+            GS_TRY(gs_hdf5_try_writing(job, outputs[i]));
     }
     return GS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "mpi/comm/abort.h"
 #include "mpi/comm/calls.h"
+#include "mpi/comm/launcher.h"
 #include "src/base/numeric.h"
 
 #include <inttypes.h>
@@ -23,39 +24,10 @@ static gs_comm describe(MPI_Comm handle) {
     return comm;
 }
 
-bool gs_has_launcher(void) {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK");
-}
-
-// The user's own environment wins, and all is put back, since it would mislead a later mpirun.
-static void start_alone(int *argc, char ***argv) {
-    // There is no network to probe and no helper daemon to start: 40 ms, not 400. Lone runs would
-    // also share one session folder, and remove it under each other.
-    static const char *const settings[][2] = {{"OMPI_MCA_pml", "ob1"},
-                                              {"OMPI_MCA_btl", "self"},
-                                              {"OMPI_MCA_ess_singleton_isolated", "1"},
-                                              {"OMPI_MCA_orte_create_session_dirs", "0"}};
-    GS_SCRATCH(scratch);
-    bool added[GS_COUNT(settings)];
-    for (int i = 0; i < GS_COUNT(settings); i++)
-        added[i] = !getenv(settings[i][0]) && !setenv(settings[i][0], settings[i][1], false);
-    // Open MPI would otherwise look for srun's process manager, even for a step of one task.
-    const char *step = getenv("SLURM_STEP_ID");
-    step = step ? gs_format(scratch, "%s", step) : NULL;
-    unsetenv("SLURM_STEP_ID");
-    MPI_Init(argc, argv);
-    for (int i = 0; i < GS_COUNT(settings); i++)
-        if (added[i])
-            unsetenv(settings[i][0]);
-    if (step)
-        setenv("SLURM_STEP_ID", step, true);
-}
-
 gs_comm gs_comm_start(int *argc, char ***argv) {
-    if (gs_has_launcher())
-        MPI_Init(argc, argv);
-    else
-        start_alone(argc, argv);
+    GS_SCRATCH(scratch);
+    gs_prepare_mpi_environment(scratch);
+    MPI_Init(argc, argv);
     return describe(MPI_COMM_WORLD);
 }
 

@@ -14,8 +14,6 @@ typedef struct {
     double seconds; // spent inside collectives, waiting included
 } gs_comm;
 
-// Not collective. Whether mpirun or srun started this process.
-bool gs_has_launcher(void);
 // Starts MPI and returns all ranks.
 gs_comm gs_comm_start(int *argc, char ***argv);
 void gs_comm_finish(void);

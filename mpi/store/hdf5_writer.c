@@ -39,10 +39,6 @@ static gs_status reserve_space(gs_job *job, const gs_output_file *output, int64_
                                    : GS_OK);
 }
 
-static void close_descriptor(void *descriptor) {
-    close(*(int *)descriptor);
-}
-
 // MPI-IO takes a colon in a path for a driver's name, and Open MPI overruns a buffer on paths of
 // 245 bytes. So it gets a short name for the folder.
 static gs_status shorten(gs_job *job, gs_pool *pool, const gs_output_file *output,
@@ -50,7 +46,7 @@ static gs_status shorten(gs_job *job, gs_pool *pool, const gs_output_file *outpu
     const char *path = output->temporary;
     const int folder = open(dirname(gs_format(pool, "%s", path)), O_PATH | O_DIRECTORY);
     const gs_status status = folder < 0 ? gs_cannot_write(output->path, &job->error) : GS_OK;
-    gs_pool_defer(pool, close_descriptor, gs_copy(pool, &folder, 1, sizeof folder));
+    gs_pool_own_descriptor(pool, folder);
     *short_path = gs_format(pool, "/proc/self/fd/%d%s", folder, strrchr(path, '/'));
     return gs_job_agree(job, status);
 }
@@ -101,6 +97,12 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
                     strcmp(kind, "data set") ? GS_FORMAT_VERSION : GS_FIRST_FORMAT_VERSION);
     // Creating the file emptied it, and with that gave up the first reservation.
     return reserve_space(job, file->output, bytes);
+}
+
+gs_status gs_hdf5_try_writing(gs_job *job, const char *path) {
+    GS_SCRATCH(scratch);
+    gs_hdf5_writer *writer;
+    return job->comm->size > 1 ? gs_hdf5_create(job, scratch, path, "trial", 0, &writer) : GS_OK;
 }
 
 hid_t gs_hdf5_add_group(gs_pool *pool, const gs_hdf5_writer *writer, hid_t parent,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -180,4 +181,14 @@ void gs_pool_defer(gs_pool *pool, void (*release)(void *), void *resource) {
     deferred *task = GS_NEW(pool, deferred, 1);
     *task = (deferred){release, resource};
     header_of(task)->finish = run_deferred;
+}
+
+static void close_descriptor(void *descriptor) {
+    close(*(int *)descriptor);
+}
+
+int gs_pool_own_descriptor(gs_pool *pool, int descriptor) {
+    if (descriptor >= 0)
+        gs_pool_defer(pool, close_descriptor, gs_copy(pool, &descriptor, 1, sizeof descriptor));
+    return descriptor;
 }

@@ -16,6 +16,8 @@ gs_pool *gs_pool_create(gs_pool *parent);
 void gs_pool_destroy(gs_pool *pool);
 // Calls `release(resource)` when the pool goes: for files and library handles.
 void gs_pool_defer(gs_pool *pool, void (*release)(void *), void *resource);
+// Closes the descriptor when the pool goes, unless it is -1. Returns it.
+int gs_pool_own_descriptor(gs_pool *pool, int descriptor);
 
 // Declares a pool that is destroyed when the enclosing block is left.
 #define GS_SCRATCH(name)                                                                           \

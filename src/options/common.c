@@ -8,6 +8,8 @@ const gs_option gs_common_option_table[] = {
      .writes = GS_WRITES_DOCUMENT},
     {"settings", GS_PATH, AT(settings), "FILE",
      .help = "options as lines of NAME = VALUE; the command line wins"},
+    {"ranks", GS_INT, AT(ranks), "N", NULL, 1, 1024,
+     "without mpirun or srun: how many cores to use (default: all that the work can keep busy)"},
     {"quiet", GS_FLAG, AT(quiet), .help = "print no progress or notes"},
     {"help", GS_FLAG, AT(help), .help = "show this help"},
     {0},

@@ -4,7 +4,7 @@
 #include "src/options/option.h"
 
 typedef struct {
-    int64_t seed;
+    int64_t seed, ranks;
     const char *json, *settings;
     bool quiet, help;
 } gs_common_options;

@@ -27,7 +27,7 @@ def gridsift(*words: object, ranks: int = 1) -> dict[str, Any]:
         command = [*launcher, PROGRAM, *words, "--quiet", "--json", result]
         subprocess.run(
             [str(word) for word in command],
-            env={**os.environ, **as_root},
+            env={**os.environ, **as_root, "GRIDSIFT_RANKS": "1"},
             stdout=subprocess.DEVNULL,
             check=True,
         )

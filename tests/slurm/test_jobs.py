@@ -158,6 +158,33 @@ def test_one_task_needs_no_flag(cluster, plain):
     assert plain("train", INPUT, "-o", "plain.h5", *QUICK)["checksum"] in done.stdout, done.stderr
 
 
+def test_a_lone_command_takes_the_cores_of_its_node_only(cluster, plain):
+    train = shlex.join(plain.command("train", INPUT, "-o", "own.h5", *QUICK, "--json", "own.json"))
+    batch = ["--partition=meters", "-N2", "--parsable", "-o", "own.log"]
+    job = cluster.ask("sbatch", *batch, "--wrap", f"{train} --ranks 3", cwd=plain.folder).strip()
+    assert cluster.finish(job) == ["COMPLETED"]
+    own, expected = result(plain.folder / "own.json"), plain("train", INPUT, "-o", "a.h5", *QUICK)
+    assert (own["ranks"], own["checksum"]) == (3, expected["checksum"])
+
+
+@pytest.mark.parametrize(("plugin", "tasks"), [("pmix", 2), ("none", 1)])
+def test_commands_typed_into_a_shell_under_srun(cluster, plain, tmp_path, plugin, tasks):
+    info = shlex.join(plain.command("info", plain.folder / INPUT))
+    (tmp_path / "typed").write_text(
+        f"{info} --json first.json\n{info} --json second.json --ranks 2\n"
+        f"srun --overlap -n2 --mpi=none sh -c '\"$@\"; true' - {info} 2> copies.log\n"
+        f"srun --overlap -n2 --mpi=pmix {info} --json step.json\n"
+    )
+    typist = "test ! -t 0 || exec bash --norc -i typed"
+    allocate = ["salloc", "--partition=meters", "-N1", "-n2"]
+    shell = ["srun", f"--mpi={plugin}", f"-n{tasks}", "--pty", "sh", "-c", typist]
+    terminal = ["script", "-qec", shlex.join([*allocate, *shell]), "/dev/null"]
+    said = cluster.ask(*terminal, cwd=tmp_path)
+    ranks = [result(tmp_path / f"{name}.json")["ranks"] for name in ("first", "second", "step")]
+    assert ranks == [1, 2, 2], said
+    assert (tmp_path / "copies.log").read_text().count("2 separate copies") == 1
+
+
 def test_a_job_beyond_its_grant_is_refused(cluster, submit, tmp_path):
     province = hollow_data_set(1_000_000, tmp_path / "province.h5")
     (job,) = submit("--mem=1000", "train", tmp_path, province, "--method=raw+gbdt")

@@ -1,0 +1,59 @@
+#include "jobs/cli/cores.h"
+
+#include "mpi/comm/environment.h"
+#include "mpi/job/control_group.h"
+#include "src/options/value.h"
+
+#include <fts.h>
+#include <math.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Slurm does not always bind a job to the cores that it grants.
+static double usable_cores(void) {
+    cpu_set_t allowed;
+    const double bound = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                             ? CPU_COUNT(&allowed)
+                             : (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const double granted = (double)gs_environment_number("SLURM_CPUS_ON_NODE");
+    return fmin(fmin(bound, granted > 0 ? granted : INFINITY), gs_group_cpu_limit().limit);
+}
+
+// Stops counting at `enough`, since a folder may hold a million files.
+static double bytes_under(gs_pool *pool, const char *path, double enough) {
+    char *roots[] = {gs_format(pool, "%s", path), NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL, NULL);
+    if (!walk)
+        return 0;
+    double bytes = 0;
+    for (const FTSENT *entry; bytes < enough && (entry = fts_read(walk));)
+        bytes += entry->fts_info == FTS_F ? (double)entry->fts_statp->st_size : 0;
+    fts_close(walk);
+    return bytes;
+}
+
+// Each rank adds about the same time for its start and its messages, and divides the work further.
+// The sum of the two is least when the ranks grow with the root of the work.
+static int ranks_for_work(const gs_command *command, gs_call *call) {
+    if (!command->megabytes_for_two)
+        return 1;
+    const double cores = usable_cores(), unit = command->megabytes_for_two * 1e6 / 4;
+    double bytes = command->made_up_bytes ? command->made_up_bytes(call) : 0;
+    for (int i = 0; i < call->input.path_count; i++)
+        bytes += bytes_under(call->pool, call->input.paths[i], cores * cores * unit);
+    return (int)fmax(1, fmin(cores, sqrt(bytes / unit)));
+}
+
+gs_status gs_choose_ranks(const gs_command *command, gs_call *call, int *ranks) {
+    gs_common_options chosen = call->options.common;
+    gs_error *error = &call->job->error;
+    const char *site_default = getenv("GRIDSIFT_RANKS");
+    if (chosen.ranks == GS_UNSET && site_default && *site_default) {
+        const gs_option *option = gs_option_find(gs_common_option_table, "ranks");
+        GS_TRY(gs_error_within(error, gs_option_parse(option, site_default, &chosen, error),
+                               "GRIDSIFT_RANKS"));
+    }
+    *ranks = chosen.ranks == GS_UNSET ? ranks_for_work(command, call) : (int)chosen.ranks;
+    return GS_OK;
+}

@@ -1,0 +1,18 @@
+// Who started this process, as far as its environment tells. Nothing here is collective.
+#pragma once
+
+#include "src/base/pool.h"
+
+typedef enum { GS_ALONE, GS_BY_MPIRUN, GS_BY_SRUN } gs_launcher_kind;
+
+// The processes that a launcher started together. A command that is typed into a shell under srun
+// inherits that shell's variables, but is alone. So is the only task of a step.
+typedef struct {
+    gs_launcher_kind kind;
+    int64_t processes, place;
+} gs_launcher;
+
+gs_launcher gs_find_launcher(void);
+
+// Sets the environment that MPI should start in. All is put back when the pool goes.
+void gs_prepare_mpi_environment(gs_pool *pool);

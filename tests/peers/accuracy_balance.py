@@ -50,7 +50,8 @@ def regression_precision(grid: areas.Grid) -> float:
         spread = series[:, :-1].std(axis=0) + 1e-9
         design = np.vstack([series[:, :-1], np.diag(spread)])
         shares = nnls(design, np.append(series[:, -1], 0 * spread), maxiter=100_000)[0]
-        suspicion[grid.filed_under == area] = shares * np.sqrt(spread)
+        # A share that all meters have alike cannot be told from technical loss.
+        suspicion[grid.filed_under == area] = (shares - np.median(shares)) * np.sqrt(spread)
     return average_precision_score(np.isin(np.arange(len(read)), list(grid.onsets)), suspicion)
 
 

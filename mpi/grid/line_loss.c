@@ -29,7 +29,7 @@ typedef struct {
 } meter_use;
 
 typedef struct {
-    const gs_days *days; // ignored ones too, since a longer step of the supply includes them
+    gs_days days;
     gs_columns calendar; // of the supply
     gs_directory supply, areas;
     void *counted; // a search tree of the meters' keys, since a file may repeat a meter
@@ -54,12 +54,25 @@ static gs_status add_supply(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
+// A step of the supply that is longer than a day includes the days that are ignored.
+static gs_days days_to_meter(gs_pool *pool, const gs_days *used, const gs_columns *supply) {
+    const gs_columns *period = &used->period;
+    if (gs_step_seconds(supply) <= gs_max(GS_DAY, gs_step_seconds(period)))
+        return *used;
+    const gs_used_steps all = {period->steps, GS_NEW(pool, int64_t, period->steps)};
+    for (int64_t t = 0; t < all.count; t++)
+        all.step[t] = t;
+    return gs_days_plan(pool, period, all);
+}
+
 static gs_status read_supply(gs_job *job, const gs_options *options, const gs_source *readings,
                              balance *books) {
     GS_SCRATCH(scratch);
     gs_source source;
     GS_TRY(gs_supply_open(job, scratch, options, readings, GS_DAY, &source));
     books->calendar = source.calendar;
+    books->days = days_to_meter(books->areas.pool, &books->days, &source.calendar);
+    books->areas.record_size = record_size(sizeof(area_use), books->days.count, sizeof(int64_t));
     const size_t size = record_size(sizeof(area_supply), source.calendar.steps, sizeof(float));
     books->supply = (gs_directory){books->areas.pool, size};
     GS_TRY(gs_source_scan(job, &source, add_supply, books));
@@ -98,7 +111,7 @@ static void add_meter(balance *books, const meter_use *meter) {
     tsearch(gs_copy(books->areas.pool, &meter->key, 1, sizeof meter->key), &books->counted,
             gs_rising_u64);
     area->meters++;
-    for (int64_t day = 0; day < books->days->count; day++)
+    for (int64_t day = 0; day < books->days.count; day++)
         if (fabsf(meter->use[day]) < 1e8f) // no meter passes this, and the sums cannot overflow
             area->units[day] += (int64_t)(meter->use[day] / unit_kwh + 0.5);
 }
@@ -107,7 +120,7 @@ static gs_status add_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_FEATURES);
     GS_SCRATCH(scratch);
     balance *books = self;
-    const size_t size = record_size(sizeof(meter_use), books->days->count, sizeof(float));
+    const size_t size = record_size(sizeof(meter_use), books->days.count, sizeof(float));
     void *sent = gs_alloc(scratch, block->count, size);
     int64_t count = 0;
     for (int64_t i = 0; i < block->count; i++) {
@@ -116,7 +129,7 @@ static gs_status add_block(gs_job *job, void *self, gs_block *block) {
         meter_use *meter = item_at(sent, size, count++);
         meter->area = block->meters[i].area;
         meter->key = block->meters[i].key;
-        estimate_use(books->days, block->values + i * books->days->period.steps, meter->use);
+        estimate_use(&books->days, block->values + i * books->days.period.steps, meter->use);
     }
     const gs_route route = gs_route_by_hash(scratch, job->comm, sent, size, count);
     void *arrived = gs_route_deliver(scratch, &route, sent, size);
@@ -134,8 +147,8 @@ static bool close_area(const balance *books, const area_use *area, const gs_days
         ((const area_supply *)gs_directory_find(&books->supply, area->key))->kwh;
     const int64_t steps = books->calendar.steps;
     double *metered = GS_NEW(scratch, double, steps), lost = 0;
-    for (int64_t day = 0; day < books->days->count; day++) {
-        const int64_t step = gs_step_at(&books->calendar, books->days->start[day]);
+    for (int64_t day = 0; day < books->days.count; day++) {
+        const int64_t step = gs_step_at(&books->calendar, books->days.start[day]);
         if (step >= 0 && step < steps)
             metered[step] += (double)area->units[day] * unit_kwh;
     }
@@ -154,13 +167,6 @@ static bool close_area(const balance *books, const area_use *area, const gs_days
     return lost < 0;
 }
 
-static gs_days every_day(gs_pool *pool, const gs_columns *period) {
-    const gs_used_steps all = {period->steps, GS_NEW(pool, int64_t, period->steps)};
-    for (int64_t t = 0; t < all.count; t++)
-        all.step[t] = t;
-    return gs_days_plan(pool, period, all);
-}
-
 static void leave_to_pool(void *key) {
     (void)key;
 }
@@ -169,9 +175,7 @@ gs_status gs_line_loss_measure(gs_job *job, gs_pool *pool, const gs_options *opt
                                const gs_days *days, const gs_source *readings,
                                gs_directory *losses) {
     GS_SCRATCH(scratch);
-    const gs_days all = every_day(scratch, &days->period);
-    balance books = {&all,
-                     .areas = {scratch, record_size(sizeof(area_use), all.count, sizeof(int64_t))}};
+    balance books = {*days, .areas = {scratch}};
     GS_TRY(read_supply(job, options, readings, &books));
     const gs_status status = gs_source_scan(job, readings, add_block, &books);
     tdestroy(books.counted, leave_to_pool);

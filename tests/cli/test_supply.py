@@ -91,18 +91,33 @@ def test_units_steps_and_gaps(gridsift, write, days):
     assert (float(row["days"]), row["finding"], row["change_date"]) == (days, "balanced", "")
 
 
-@pytest.mark.parametrize("write", [quarters_in_kw, months, hours_without_a_night])
-def test_the_line_loss_indicator_has_the_same_rate(gridsift, write):
-    write_readings(labelled=True)
-    write()
+def indicators_of_a(gridsift):
     rows = read_rows("readings.csv")
     copies = [row | {"meter_id": f"{row['meter_id']}{i}"} for i in range(20) for row in rows]
     write_table("readings.csv", rows[0].keys(), [row.values() for row in rows + copies])
     gridsift("train", *FILES, "--method", "xgb-indicators", "--trees", 2, "-o", "model.h5")
     gridsift("export", "model.h5", *FILES, "--format", "features", "-o", "features.csv")
     (row,) = (row for row in read_rows("features.csv") if row["meter_id"] == "a")
+    return row
+
+
+@pytest.mark.parametrize("write", [quarters_in_kw, months, hours_without_a_night])
+def test_the_line_loss_indicator_has_the_same_rate(gridsift, write):
+    write_readings(labelled=True)
+    write()
+    row = indicators_of_a(gridsift)
     assert float(row["loss_rate"]) == pytest.approx(0.05, abs=1e-5)
     assert float(row["line_loss_share"]) == 0
+
+
+def test_ignored_days_do_not_fill_a_gap_in_the_indicator(gridsift):
+    write_readings(labelled=True)
+    quarters_in_kw()
+    rows = read_rows("readings.csv")
+    # The Monday would be filled halfway up to the Sunday's use.
+    rows[3] |= {"2014-01-12": 500, "2014-01-13": ""}
+    write_table("readings.csv", rows[0].keys(), [row.values() for row in rows])
+    assert float(indicators_of_a(gridsift)["loss_rate"]) == pytest.approx(0.05, abs=1e-5)
 
 
 BERLIN = ["--time-zone", "Europe/Berlin"]

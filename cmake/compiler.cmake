@@ -1,9 +1,26 @@
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
-  message(WARNING "gridsift's loops get AVX2 and AVX-512 only from GCC 12 or later, so this build "
-                  "will be slower. Set CC to such a compiler, and delete the build folder.")
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  message(WARNING "Only GCC compiles gridsift's plain loops for each kind of CPU. Add "
+                  "-march=x86-64-v3 to CFLAGS for AVX2, or they will be slower.")
+elseif(CMAKE_C_COMPILER_VERSION VERSION_LESS 9)
+  message(FATAL_ERROR "GCC ${CMAKE_C_COMPILER_VERSION} lacks intrinsics that gridsift needs. Set CC "
+                      "to GCC 11 or later, and delete the build folder.")
+endif()
+# Intel's compiler takes liberties with floats unless it is told not to.
+if(CMAKE_C_COMPILER_ID STREQUAL "IntelLLVM")
+  string(PREPEND CMAKE_C_FLAGS "-fp-model=precise ")
+endif()
+if(NOT CMAKE_CROSSCOMPILING AND NOT GRIDSIFT_SIMGRID)
+  set(CMAKE_TRY_COMPILE_CONFIGURATION ${CMAKE_BUILD_TYPE})
+  try_run(inexact compiled ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_LIST_DIR}/exact_floats.c)
+  if(compiled AND NOT inexact EQUAL 0)
+    message(FATAL_ERROR "With these options gridsift would compute wrongly: a missing reading is a "
+                        "NaN, and sums depend on their order. Take -ffast-math, -Ofast, "
+                        "-ffp-model=fast and their parts out of CFLAGS and LDFLAGS, and delete the "
+                        "build folder.")
+  endif()
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

@@ -1,5 +1,15 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)
+# Fedora, RHEL and many modules ship no openblas.pc. Another BLAS's cblas.h must not be taken.
+if(NOT OPENBLAS_FOUND)
+  find_library(OPENBLAS_LIBRARY openblas HINTS ENV OPENBLAS_ROOT PATH_SUFFIXES lib REQUIRED)
+  find_path(OPENBLAS_INCLUDE_DIR openblas_config.h HINTS ENV OPENBLAS_ROOT
+            PATH_SUFFIXES include openblas include/openblas REQUIRED)
+  add_library(PkgConfig::OPENBLAS INTERFACE IMPORTED)
+  target_link_libraries(PkgConfig::OPENBLAS INTERFACE ${OPENBLAS_LIBRARY})
+  target_include_directories(PkgConfig::OPENBLAS INTERFACE ${OPENBLAS_INCLUDE_DIR})
+endif()
+
 # XXH3 gave other hashes before 0.8, and files hold them.
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
@@ -12,6 +22,12 @@ endif()
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 find_package(ZLIB REQUIRED)
+# The header of GNU's libiconv, as in conda and Spack, hides the C library's and renames its calls.
+find_file(iconv_header iconv.h REQUIRED NO_CACHE)
+file(STRINGS ${iconv_header} separate_iconv REGEX "define _LIBICONV_VERSION")
+if(separate_iconv)
+  set(Iconv_IS_BUILT_IN OFF)
+endif()
 find_package(Iconv REQUIRED)
 find_package(BZip2 REQUIRED)
 pkg_check_modules(UNPACKERS REQUIRED IMPORTED_TARGET libzstd>=1.4 liblzma libzip>=1.0)
@@ -32,7 +48,11 @@ endif()
 
 # ScaLAPACK's own CMake package is broken on Debian. Without NAMES_PER_DIR, a conda build would
 # take Debian's library.
-find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack NAMES_PER_DIR REQUIRED)
+set(debian_scalapack scalapack-openmpi)
+if(MPI_C_LIBRARIES MATCHES "libmpich")
+  set(debian_scalapack scalapack-mpich)
+endif()
+find_library(SCALAPACK_LIBRARY NAMES ${debian_scalapack} scalapack NAMES_PER_DIR REQUIRED)
 
 include(${CMAKE_CURRENT_LIST_DIR}/stack_checks.cmake)
 require_parallel_hdf5("${HDF5_INCLUDE_DIRS}")

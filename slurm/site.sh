@@ -17,7 +17,7 @@ most_requeues=50
 
 # The program's full path. Empty: the one built or installed with these scripts, or else on PATH.
 gridsift=${GRIDSIFT:-}
-mpi_plugin=pmix # one that `srun --mpi=list` shows
+mpi_plugin=pmix # pmix for Open MPI, pmi2 for MPICH; `srun --mpi=list` must show it
 
 # Runs at the start of every job.
 load_modules() {

@@ -13,6 +13,8 @@ Results and logs go to FOLDER. OPTION is any option of gridsift's.
   train    FOLDER INPUT... [OPTION...]                  requeues itself until it is done
   score    FOLDER MODEL INPUT... [OPTION...]
   balance  FOLDER INPUT... --areas FILE --supply FILE [OPTION...]
+  backtest FOLDER INPUT... --labels FILE --start DATE [OPTION...]
+  explain  FOLDER MODEL INPUT... --meter ID[,ID...] [OPTION...]
   methods  FOLDER METHOD,METHOD... INPUT... [OPTION...] an array that trains each method
   nilm     FOLDER APPLIANCE HOUSE... [OPTION...]        gridsift nilm train
   strong   FOLDER NODES,NODES... METERS DAYS [OPTION...]  times the same meters on each node count
@@ -120,7 +122,7 @@ shift 2
 case $work in
 pipeline | methods) plan=("submit_$work") ;;
 strong | weak) plan=(submit_sweep) ;;
-ingest | train | score | balance | nilm) plan=(submit "$work") ;;
+ingest | train | score | balance | backtest | explain | nilm) plan=(submit "$work") ;;
 *) refuse "'$work' is no kind of work${user_options[*]:+, and options for sbatch need an equals sign}" ;;
 esac
 mkdir -p "$folder"

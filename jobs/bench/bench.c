@@ -26,7 +26,8 @@ typedef struct {
 
 static const gs_option own_options[] = {
     {"stages", GS_TEXT, AT(stages), "NAME,...",
-     "read,read-csv,features,boosting,autoencoder,cnn,cascade,write", .help = "what to time"},
+     "read,read-csv,features,boosting,autoencoder,cnn,cascade,write,backtest,explain,balance",
+     .help = "what to time"},
     {"size", GS_REAL, AT(size), "FACTOR", "1", 1e-3, 1e4,
      "multiplies the meters; 1 is under a second's work for one rank"},
     {"repeats", GS_INT, AT(repeats), "N", "2", 1, 100, "runs of each, of which the fastest counts"},

@@ -1,5 +1,6 @@
 #include "jobs/bench/workloads.h"
 
+#include "jobs/bench/whole_commands.h"
 #include "mpi/input/input.h"
 #include "mpi/model/fit.h"
 #include "mpi/simulate/simulation.h"
@@ -11,16 +12,6 @@
 
 // A network's batch grows with the meters, so that weak scaling keeps the steps and a rank's rows.
 enum { STEPS_AN_EPOCH = 16 };
-
-struct gs_bench_work {
-    gs_pool *pool;
-    gs_setup setup;
-    gs_source readings;
-    char *path;
-    gs_training_set *set;
-    gs_state *model;
-    uint64_t checksum;
-};
 
 static gs_status write_readings(gs_job *job, gs_bench_work *work) {
     gs_census census;
@@ -105,6 +96,11 @@ const gs_workload gs_workloads[] = {
     {"cnn", 8192, 1034, "cnn+softmax", "epochs=1", NULL, load_set, fit_first_stage},
     {"cascade", 30000, 90, "profile+hddf", "trees=32 layers=2", NULL, load_set, fit_first_stage},
     {"write", 20000, 90, "profile+extra-trees", "trees=32", "model.h5", train_model, write_model},
+    {"backtest", 2000, 730, "profile+gbdt", "trees=20 validation=0", NULL, gs_bench_write_utility,
+     gs_bench_backtest},
+    {"explain", 30000, 730, "profile+gbdt", "trees=20 validation=0", NULL,
+     gs_bench_write_utility_and_model, gs_bench_explain},
+    {"balance", 10000, 365, "raw+level", "", NULL, gs_bench_write_utility, gs_bench_balance},
     {0},
 };
 
@@ -127,10 +123,17 @@ static void remove_file(void *path) {
     unlink(path);
 }
 
+const char *gs_bench_file(const gs_job *job, gs_bench_work *work, const char *name) {
+    char *path = gs_format(work->pool, "%s/%s", work->order->folder, name);
+    if (job->comm->rank == 0)
+        gs_pool_defer(work->pool, remove_file, path);
+    return path;
+}
+
 gs_status gs_time_workload(gs_job *job, const gs_workload *workload, const gs_work_order *order,
                            gs_timing *timing) {
     GS_SCRATCH(scratch);
-    gs_bench_work work = {.pool = scratch};
+    gs_bench_work work = {.pool = scratch, .workload = workload, .order = order};
     GS_TRY(gs_setup_resolve(scratch, order->options, workload->method, workload->settings, NULL,
                             NULL, &work.setup, &job->error));
     work.setup.options.network.batch = order->meters / STEPS_AN_EPOCH;
@@ -138,9 +141,7 @@ gs_status gs_time_workload(gs_job *job, const gs_workload *workload, const gs_wo
         gs_default_province(order->meters, workload->days, order->options->common.seed);
     work.readings = gs_simulation_source(scratch, job->comm, &province);
     if (workload->file)
-        work.path = gs_format(scratch, "%s/%s", order->folder, workload->file);
-    if (work.path && job->comm->rank == 0)
-        gs_pool_defer(scratch, remove_file, work.path);
+        work.path = gs_bench_file(job, &work, workload->file);
     GS_TRY(workload->prepare(job, &work));
     for (int64_t repeat = 0; repeat < order->repeats; repeat++) {
         gs_timing run;

@@ -2,8 +2,7 @@
 // work for each meter.
 #pragma once
 
-#include "mpi/job/job.h"
-#include "src/options/options.h"
+#include "mpi/model/fit.h"
 
 typedef struct {
     double seconds;       // of the slowest rank
@@ -29,6 +28,21 @@ typedef struct {
     gs_status (*prepare)(gs_job *job, gs_bench_work *work); // not timed
     gs_status (*run)(gs_job *job, gs_bench_work *work);
 } gs_workload;
+
+struct gs_bench_work {
+    gs_pool *pool;
+    const gs_workload *workload;
+    const gs_work_order *order;
+    gs_setup setup;
+    gs_source readings;
+    const char *path;
+    gs_training_set *set;
+    gs_state *model;
+    uint64_t checksum;
+};
+
+// Not collective. The path of a file in the order's folder, which goes with the work.
+const char *gs_bench_file(const gs_job *job, gs_bench_work *work, const char *name);
 
 extern const gs_workload gs_workloads[];
 

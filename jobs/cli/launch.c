@@ -33,6 +33,8 @@ void gs_launch_prepare(int argc, char **argv) {
     // ROMIO writes large arrays several times as fast as Open MPI's own I/O, and reports failures.
     // That one stays as the second choice, since many builds have no ROMIO.
     setenv("OMPI_MCA_io_ompio_priority", "1", false);
+    // HDF5 1.12.0 can be told in no other way.
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", false);
     // Each line shows at once, and in its order among the notes.
     setvbuf(stdout, NULL, _IOLBF, 0);
     // A file past the size limit then fails to write, and gets a message.

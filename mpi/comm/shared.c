@@ -1,6 +1,6 @@
-// The first rank of each node allocates an MPI shared-memory window for the whole table. Every rank
-// writes its own items there, and the nodes' first ranks then exchange the rest. If the table is
-// small, or a window would not fit, each rank gathers a private copy.
+// Each node has one copy of the table in shared memory. Every rank writes its own items there, and
+// the nodes' first ranks then exchange the rest. If the table is small, or shared memory has no
+// room, each rank gathers a private copy.
 #include "mpi/comm/shared.h"
 
 #include "mpi/comm/calls.h"
@@ -8,42 +8,11 @@
 #include "mpi/comm/node.h"
 
 #include <string.h>
-#include <sys/statvfs.h>
 
 // A rank's items within the whole table.
 typedef struct {
     int first, count;
 } span;
-
-// Containers often allow 64 MB, and Open MPI aborts or hangs on a window that does not fit.
-static bool window_fits(int64_t bytes) {
-    struct statvfs space;
-    return statvfs("/dev/shm", &space) == 0 &&
-           (double)space.f_bavail * (double)space.f_frsize > 1.25 * (double)bytes;
-}
-
-static void free_window(void *window) {
-    MPI_Win_free(window);
-}
-
-static char *open_window(gs_pool *pool, const gs_comm *node, int64_t bytes, MPI_Win *window) {
-    char *table;
-    MPI_Aint size;
-    int unit;
-    MPI_Win_allocate_shared(node->rank == 0 ? bytes : 0, 1, MPI_INFO_NULL, node->handle, &table,
-                            window);
-    gs_pool_defer(pool, free_window, window);
-    MPI_Win_shared_query(*window, 0, &size, &unit, &table);
-    MPI_Win_fence(0, *window);
-    return table;
-}
-
-// A fence orders a rank's own loads and stores, but need not wait for the other ranks.
-static void publish_stores(gs_comm *node, MPI_Win window) {
-    MPI_Win_fence(0, window);
-    gs_barrier(node);
-    MPI_Win_fence(0, window);
-}
 
 // Each rank has written its own span of its table, and receives the others.
 static void gather_spans(gs_comm *comm, span own, char *table, size_t item_size) {
@@ -69,16 +38,14 @@ static void gather_between_nodes(gs_comm *comm, gs_comm *node, span own, char *t
         gather_spans(leaders, spans[round], table, item_size);
 }
 
-static void *share_in_window(gs_pool *pool, gs_comm *comm, gs_comm *node, void *items, span own,
-                             size_t item_size, int64_t bytes) {
+static void *fill_shared_table(gs_comm *comm, gs_comm *node, void *items, span own,
+                               size_t item_size, char *table) {
     GS_COMMUNICATING(comm);
-    MPI_Win *window = GS_NEW(pool, MPI_Win, 1);
-    char *table = open_window(pool, node, bytes, window);
     memcpy(table + own.first * item_size, items, own.count * item_size);
     gs_release(items);
-    publish_stores(node, *window);
+    gs_node_publish(node);
     gather_between_nodes(comm, node, own, table, item_size);
-    publish_stores(node, *window);
+    gs_node_publish(node);
     return table;
 }
 
@@ -90,8 +57,9 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     const int64_t bytes = gs_mpi_count(*total) * (int64_t)item_size;
     gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? gs_comm_of_node(pool, comm) : NULL;
     const span own = {(int)gs_total_before(comm, count), (int)count};
-    if (node && gs_any(comm, node->size > 1) && !gs_any(comm, !window_fits(bytes)))
-        return share_in_window(pool, comm, node, items, own, item_size, bytes);
+    char *shared = node && gs_any(comm, node->size > 1) ? gs_node_memory(pool, node, bytes) : NULL;
+    if (node && !gs_any(comm, !shared))
+        return fill_shared_table(comm, node, items, own, item_size, shared);
     // Unlike a new block, a grown one is not cleared first.
     char *table = gs_resize(pool, items, *total, item_size);
     memmove(table + own.first * item_size, table, own.count * item_size);

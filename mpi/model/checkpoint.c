@@ -1,6 +1,7 @@
 #include "mpi/model/checkpoint.h"
 
 #include "mpi/store/state_file.h"
+#include "src/base/simd.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -47,6 +48,18 @@ static gs_status resume(gs_job *job, gs_pool *pool, const gs_state *identity,
     return gs_error_within(&job->error, status, checkpoint->path);
 }
 
+// Each kind of CPU rounds matrix products in its own way. That is no reason to lose the work.
+static void note_kind_of_cpu(const gs_job *job, gs_checkpoint *checkpoint) {
+    GS_SCRATCH(scratch);
+    const char *now = gs_simd_name(gs_simd_level()), *then = text_or_unset(checkpoint->root, "cpu");
+    if (gs_state_find(checkpoint->root, "cpu") && strcmp(then, now) != 0)
+        gs_warn(job, gs_format(scratch,
+                               "%s was written with %s, and this run uses %s. Trees come out the "
+                               "same, but a network will differ slightly from an unbroken run's.",
+                               checkpoint->path, then, now));
+    gs_state_put_text(checkpoint->root, "cpu", now);
+}
+
 // After any other failure, starting afresh would overwrite the work so far.
 static bool is_absent(const char *path) {
     return access(path, F_OK) != 0 && errno == ENOENT;
@@ -59,6 +72,7 @@ gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_opti
     *checkpoint = (gs_checkpoint){.path = path, .root = gs_state_create(pool)};
     if (path && gs_any(job->comm, job->comm->rank == 0 && !is_absent(path)))
         GS_TRY(resume(job, pool, identity, checkpoint));
+    note_kind_of_cpu(job, checkpoint);
     gs_state_copy(checkpoint->root, "identity", identity);
     checkpoint->work = gs_state_group(checkpoint->root, "work");
     if (path)

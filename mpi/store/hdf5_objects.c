@@ -53,3 +53,11 @@ void gs_hdf5_select_rows(gs_pool *pool, hid_t array, int64_t first, int64_t coun
         H5Sselect_none(*memory_space);
     }
 }
+
+void gs_hdf5_take_no_locks(hid_t access) {
+#if H5_VERSION_GE(1, 12, 0) && !H5_VERSION_GE(1, 12, 1)
+    (void)access; // this one version lacks the call, and heeds only HDF5_USE_FILE_LOCKING
+#else
+    H5Pset_file_locking(access, false, true);
+#endif
+}

@@ -10,6 +10,8 @@ enum { GS_FIRST_FORMAT_VERSION = 1, GS_FORMAT_VERSION = 2 };
 
 // Closes any identifier when the pool goes, and returns it. Accepts failures.
 hid_t gs_hdf5_own(gs_pool *pool, hid_t id);
+// For a list of file access properties. Many parallel file systems have no locks.
+void gs_hdf5_take_no_locks(hid_t access);
 // Native, since a conversion would silently turn collective I/O off. For the types of numbers.
 hid_t gs_hdf5_type(gs_type type);
 // Fixed-length UTF-8 text, padded with zeros.

@@ -67,7 +67,7 @@ static gs_status open_file(gs_pool *pool, gs_hdf5_reader *reader, gs_error *erro
         return GS_FAIL(error, "it is not an HDF5 file, or its start is damaged");
     // Files are replaced and never changed in place, and parallel file systems often lack locks.
     const hid_t access_list = gs_hdf5_own(pool, H5Pcreate(H5P_FILE_ACCESS));
-    H5Pset_file_locking(access_list, false, true);
+    gs_hdf5_take_no_locks(access_list);
     reader->id = gs_hdf5_own(pool, H5Fopen(reader->path, H5F_ACC_RDONLY, access_list));
     if (reader->id < 0)
         return GS_FAIL(error, "it is truncated or damaged");

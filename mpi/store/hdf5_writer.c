@@ -83,7 +83,7 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     const bool shared = job->comm->size > 1;
     if (shared)
         H5Pset_fapl_mpio(access, job->comm->handle, MPI_INFO_NULL);
-    H5Pset_file_locking(access, false, true);
+    gs_hdf5_take_no_locks(access);
     // The layout of HDF5 1.8 has checksums on its metadata, and every current reader knows it.
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     file->id = or_abort(file, H5Fcreate(short_path, H5F_ACC_TRUNC,
@@ -171,7 +171,7 @@ void gs_hdf5_set_checksum(const gs_hdf5_writer *writer, const char *name, uint64
 static void trim_file(const gs_hdf5_writer *writer) {
     GS_SCRATCH(scratch);
     const hid_t access = gs_hdf5_own(scratch, H5Pcreate(H5P_FILE_ACCESS));
-    H5Pset_file_locking(access, false, true);
+    gs_hdf5_take_no_locks(access);
     const char *path = writer->output->temporary;
     const hid_t file =
         gs_hdf5_own(scratch, or_abort(writer, H5Fopen(path, H5F_ACC_RDONLY, access)));

@@ -24,3 +24,7 @@ gs_simd gs_simd_level(void) {
         return GS_SIMD_AVX2;
     return supported;
 }
+
+const char *gs_simd_name(gs_simd level) {
+    return level == GS_SIMD_AVX512 ? "AVX-512" : level == GS_SIMD_AVX2 ? "AVX2" : "plain code";
+}

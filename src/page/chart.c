@@ -10,9 +10,10 @@
 // In pixels. LETTER is a little over the mean width of a letter.
 enum { LETTER = 7, TEXT_ROW = 18, LEGEND_KEY = 26 };
 
-// These stay distinct under the common kinds of colour blindness.
+// The first eight stay distinct under the common kinds of colour blindness.
 static const char *const COLOURS[] = {"#1565a8", "#d9660b", "#0b8a6a", "#a8489a",
-                                      "#56b4e9", "#b8960c", "#333333", "#8c3b2a"};
+                                      "#56b4e9", "#b8960c", "#333333", "#8c3b2a",
+                                      "#e58fb5", "#5b3fa0", "#8fbf5a"};
 
 typedef struct {
     gs_text *svg;

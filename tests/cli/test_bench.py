@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 STAGES = ["read", "read-csv", "features", "boosting", "autoencoder", "cnn", "cascade", "write"]
+STAGES += ["backtest", "explain", "balance"]
 TINY = ["bench", "--size", 0.001, "--repeats", 1]
 
 

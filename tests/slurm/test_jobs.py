@@ -126,6 +126,20 @@ def test_areas_are_balanced(cluster, plain, submit, tmp_path):
     assert "Energy balance" in (tmp_path / "balance.html").read_text()
 
 
+def test_a_backtest_and_an_explanation_are_those_of_one_rank(cluster, plain, submit, tmp_path):
+    plain("simulate", "--meters", 600, "--days", 730, "-o", "years.h5", "--inspections", "seen.csv")
+    plain("train", INPUT, "-o", "plain.h5", *QUICK)
+    backtest = ["years.h5", "--labels", "seen.csv", "--start", "2015-07-01", "--every", "1y"]
+    backtest += ["--method", "profile+gbdt", "--trees", 3]
+    explain = ["plain.h5", INPUT, "--meter", "M000000001"]
+    jobs = [*submit("backtest", tmp_path, *backtest), *submit("explain", tmp_path, *explain)]
+    assert [cluster.finish(job) for job in jobs] == [["COMPLETED"]] * 2, logs(tmp_path)
+    assert result(tmp_path / "backtest.json")["methods"] == plain("backtest", *backtest)["methods"]
+    explained = result(tmp_path / "explained.json")
+    assert explained["explained"] == plain("explain", *explain)["explained"]
+    assert "M000000001" in (tmp_path / "explained.html").read_text()
+
+
 def test_sweeps_tabulate_each_node_count(cluster, plain, submit):
     folder = plain.folder / f"sweeps {AWKWARD}"
     jobs = [

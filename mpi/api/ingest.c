@@ -1,6 +1,5 @@
 #include "mpi/api/data_output.h"
-#include "mpi/data/dataset.h"
-#include "mpi/model/sizing.h"
+#include "mpi/data/sorted_source.h"
 
 typedef struct {
     const char *output;
@@ -13,12 +12,12 @@ static gs_status ingest(gs_call *call) {
     const ingest_options *own = call->own;
     gs_source input;
     GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, &call->input, &input));
-    GS_TRY(gs_size_holding(call->job, call->pool, &input));
-    // Collecting the meters finds repeats, and gives the file one order whatever the input's.
-    gs_dataset data;
-    GS_TRY(gs_dataset_collect(call->job, call->pool, &input, &data));
-    const gs_source sorted = gs_dataset_source(call->pool, &data, input.name);
-    return gs_call_add_data_set(call, &sorted, NULL, own->output);
+    // Sorting the meters finds repeats, and gives the file one order whatever the input's.
+    gs_source sorted;
+    gs_outline outline = {0};
+    GS_TRY(gs_source_sort(call->job, call->pool, &input, call->options.input.scratch,
+                          gs_outline_block, &outline, &sorted));
+    return gs_call_add_data_set(call, &sorted, &outline, own->output);
 }
 
 const gs_operation gs_ingest_operation = {

@@ -22,6 +22,7 @@ static gs_options options_for_supply(const gs_options *of_readings) {
     options.input.decimal = of_readings->input.decimal;
     options.input.encoding = of_readings->input.encoding;
     options.input.time_zone = of_readings->input.time_zone;
+    options.input.scratch = of_readings->input.scratch;
     options.input.label_column = "none";
     return options;
 }

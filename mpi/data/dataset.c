@@ -1,10 +1,10 @@
 #include "mpi/data/dataset.h"
 
 #include "mpi/comm/exchange.h"
+#include "mpi/data/repeated_meters.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,27 +116,12 @@ static void sort_in_place(gs_dataset *data) {
     }
 }
 
-static gs_status refuse_repeat(const gs_source *source, const gs_meter *first,
-                               const gs_meter *again, gs_error *error) {
-    GS_SCRATCH(scratch);
-    const char *difference = first->content == again->content ? "another label" : "other readings";
-    if (!source->locate)
-        return GS_FAIL(error, "%s: meter '%s' is repeated with %s; keep one of its rows",
-                       source->name, again->id, difference);
-    return GS_FAIL(error,
-                   "%s: meter '%s' is repeated with %s than at %s; in CSV, choose rows with "
-                   "--where, add them with --repeats sum, or give --repeats last",
-                   source->locate(scratch, source->origin_self, again->origin), again->id,
-                   difference, source->locate(scratch, source->origin_self, first->origin));
-}
-
 static gs_status drop_repeats(const gs_source *source, gs_dataset *data, gs_error *error) {
     int64_t kept = 0;
     for (int64_t i = 0; i < data->count; i++) {
         const gs_meter *meter = &data->meters[i], *previous = kept ? &data->meters[kept - 1] : NULL;
         if (previous && !strcmp(previous->id, meter->id)) {
-            if (previous->content != meter->content || previous->label != meter->label)
-                return refuse_repeat(source, previous, meter, error);
+            GS_TRY(gs_check_repeat(source, previous, meter, error));
         } else if (kept++ != i) {
             move_row(data, kept - 1, i);
         }
@@ -159,11 +144,7 @@ gs_status gs_dataset_gather(gs_job *job, gs_pool *pool, const gs_source *owned, 
     GS_TRY(gs_job_agree(job, drop_repeats(owned, data, &job->error)));
     data->first = gs_total_before(job->comm, data->count);
     data->total = gs_total(job->comm, data->count);
-    const int64_t repeats = gs_total(job->comm, all.count) - data->total;
-    if (repeats)
-        gs_say(job, "%s: %" PRId64 " row(s) repeat a meter exactly, and count once", owned->name,
-               repeats);
-    return data->total ? GS_OK : GS_FAIL(&job->error, "%s: it holds no meters", owned->name);
+    return gs_report_repeats(job, owned, gs_total(job->comm, all.count), data->total);
 }
 
 gs_status gs_dataset_collect(gs_job *job, gs_pool *pool, const gs_source *source,

@@ -26,6 +26,14 @@ int64_t gs_block_rows(int64_t width) {
     return gs_max(1, GS_BLOCK_BYTES / (width * (int64_t)sizeof(float) + (int64_t)sizeof(gs_meter)));
 }
 
+gs_block gs_block_buffer(gs_pool *pool, const gs_source *source) {
+    const int64_t rows = gs_block_rows(source->width), values = rows * source->width;
+    return (gs_block){.count = rows,
+                      .meters = GS_NEW(pool, gs_meter, rows),
+                      .values = GS_NEW(pool, float, values),
+                      .ends = source->has_ends ? GS_NEW(pool, gs_register_ends, rows) : NULL};
+}
+
 static gs_status next_filtered(gs_job *job, void *self, gs_block *block) {
     const filtered *source = self;
     GS_TRY(gs_source_next(job, &source->inner, block));

@@ -5,6 +5,7 @@
 #include "mpi/job/job.h"
 #include "src/base/columns.h"
 #include "src/base/meter.h"
+#include "src/base/register_ends.h"
 
 // A good size for a block's values: memory stays bounded, and collectives stay rare.
 enum { GS_BLOCK_BYTES = 4 << 20 };
@@ -13,8 +14,9 @@ enum { GS_BLOCK_BYTES = 4 << 20 };
 typedef struct {
     int64_t count; // may be 0 on a rank that has finished, or has no share
     gs_meter *meters;
-    float *values; // [count][width]
-    bool last;     // no rank has more after this block
+    float *values;          // [count][width]
+    bool last;              // no rank has more after this block
+    gs_register_ends *ends; // for each meter, if the source has them
 } gs_block;
 
 // Lives in the pool that it was opened with.
@@ -25,6 +27,7 @@ typedef struct {
     // Over all ranks, and the same on each, so that a job can be sized before it reads.
     int64_t expected_rows; // 0 if unknown
     bool rows_are_guessed;
+    bool has_ends; // its readings come from registers. Only input, as it is opened, keeps this true
     void *self;
     // Called on all ranks together, so it may use collectives. It sets `last` once this rank has no
     // more, and gives empty blocks from then on. It may fail on one rank after its last collective.
@@ -41,6 +44,12 @@ gs_status gs_source_rewind(gs_job *job, const gs_source *source);
 
 // Not collective. How many rows of this width make a block.
 int64_t gs_block_rows(int64_t width);
+// Not collective. Room for a block of this source. Its count is the capacity.
+gs_block gs_block_buffer(gs_pool *pool, const gs_source *source);
+
+static inline gs_block gs_empty_block(const gs_block *buffer) {
+    return (gs_block){.meters = buffer->meters, .values = buffer->values, .ends = buffer->ends};
+}
 
 // Gets each block of `inner` and may change it, or point it at buffers of its own.
 typedef gs_status (*gs_block_filter)(gs_job *job, void *self, gs_block *block);

@@ -115,6 +115,12 @@ static const int64_t *count_by_day(gs_pool *pool, void *source) {
     return by_day;
 }
 
+// Collective. Whatever was concluded from readings that could not be read back is void.
+static gs_status check_scratch(gs_job *job, const gathered_source *self) {
+    return gs_job_agree(
+        job, gs_spill_file_status(&gs_buckets_piles(self->gathered.buckets)->file, &job->error));
+}
+
 static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *self,
                                   gs_times_seen *seen) {
     GS_SCRATCH(scratch);
@@ -124,7 +130,9 @@ static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *s
     gs_timeline timeline;
     int64_t stray;
     gs_error refusal;
-    if (gs_timeline_find(seen, &timeline, &stray, &refusal) != GS_OK) {
+    const gs_status status = gs_timeline_find(seen, &timeline, &stray, &refusal);
+    GS_TRY(check_scratch(job, self));
+    if (status != GS_OK) {
         const char *place =
             stray < 0 ? input->name : gs_locate_time(job, &self->gathered, (uint32_t)stray);
         return GS_FAIL(&job->error, "%s: %s", place, refusal.message);
@@ -168,14 +176,15 @@ static bool serve_meter(gathered_source *self, gs_meter *meter, float *row, gs_c
 
 static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
     gathered_source *source = self;
-    *block = (gs_block){gs_min(source->buffer.count, source->count - source->served),
-                        source->buffer.meters, source->buffer.values};
+    *block = gs_empty_block(&source->buffer);
+    block->count = gs_min(source->buffer.count, source->count - source->served);
     const int64_t steps = source->input->assembler.timeline.calendar.steps;
     gs_clash clash = {0};
     bool served = true;
     for (int64_t i = 0; i < block->count && served; i++)
         served = serve_meter(source, &block->meters[i], block->values + i * steps, &clash);
     block->last = source->served == source->count;
+    GS_TRY(check_scratch(job, source));
     const int finder = (int)gs_largest(job->comm, served ? -1 : job->comm->rank);
     return finder < 0 ? GS_OK : gs_refuse_clash(job, &source->gathered, finder, &clash);
 }

@@ -1,6 +1,7 @@
 #include "mpi/input/gathering.h"
 
 #include "mpi/comm/directory.h"
+#include "mpi/job/spill.h"
 #include "src/base/numeric.h"
 
 // Where the meter with each of a reader's numbers is kept. Asking once for each meter spares
@@ -81,11 +82,14 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
     *book.all_forms = gs_forms_create(pool);
     const gs_reading_rules rules = gs_reading_rules_of(input);
     *to = (gs_gathering){
-        .buckets = gs_buckets_create(pool, rules.cumulative || rules.repeats == GS_LAST_REPEAT),
+        .buckets = gs_buckets_create(pool, rules.cumulative || rules.repeats == GS_LAST_REPEAT,
+                                     gs_choose_spill(job->comm, input->csv->options->scratch)),
         .forms = book.all_forms,
         .batch = gs_batch_create(pool, input)};
+    gs_piles *piles = gs_buckets_piles(to->buckets);
     for (bool more = true; more;) {
-        const gs_status status = gs_batch_read(to->batch, &job->error);
+        gs_status status = gs_spill_file_status(&piles->file, &job->error);
+        status = status == GS_OK ? gs_batch_read(to->batch, &job->error) : status;
         int64_t any[] = {status != GS_OK, !to->batch->last, to->batch->known.new_count,
                          input->forms.count > book.form_count};
         gs_max_i64(job->comm, any, GS_COUNT(any));
@@ -98,7 +102,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
             share_forms(job->comm, &input->forms, &book);
         send_readings(job->comm, to, &book);
     }
-    return GS_OK;
+    return gs_finish_piles(job, piles, input->name);
 }
 
 // Times on several clocks have no local day in common, so they are read again as UTC.

@@ -6,6 +6,7 @@
 #include "mpi/input/resample.h"
 #include "mpi/input/review.h"
 #include "mpi/input/unnamed_rows.h"
+#include "mpi/job/spill.h"
 #include "mpi/store/file_identity.h"
 #include "src/readings/period.h"
 
@@ -137,6 +138,8 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
         return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, not both");
     if (input->cumulative || input->not_cumulative)
         self.review.registers = GS_TAKE_REGISTERS;
+    if (input->scratch)
+        GS_TRY(gs_check_scratch_folder(job, input->scratch));
     if (given->arrays)
         GS_TRY(gs_array_source_open(job, pool, input, given->arrays, source));
     else

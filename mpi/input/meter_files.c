@@ -291,11 +291,11 @@ gs_status gs_review_unused_cells(gs_job *job, const gs_meter_files *input, int64
 
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
                                 const gs_columns *calendar, gs_block *buffer) {
-    const int64_t rows = gs_block_rows(calendar->steps), values = rows * calendar->steps;
-    *buffer = (gs_block){rows, GS_NEW(pool, gs_meter, rows), GS_NEW(pool, float, values)};
-    return (gs_source){.calendar = *calendar,
-                       .width = calendar->steps,
-                       .name = input->name,
-                       .locate = gs_csv_locate,
-                       .origin_self = input->csv};
+    const gs_source source = {.calendar = *calendar,
+                              .width = calendar->steps,
+                              .name = input->name,
+                              .locate = gs_csv_locate,
+                              .origin_self = input->csv};
+    *buffer = gs_block_buffer(pool, &source);
+    return source;
 }

@@ -98,7 +98,7 @@ static gs_status read_row(row_source *self, const gs_row_kind *kind, gs_meter *m
 
 static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
     row_source *source = self;
-    *block = (gs_block){0, source->buffer.meters, source->buffer.values};
+    *block = gs_empty_block(&source->buffer);
     for (bool found; block->count < source->buffer.count;) {
         GS_TRY(gs_csv_next(source->input->csv, &found, &job->error));
         if ((block->last = !found))

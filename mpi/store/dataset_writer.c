@@ -18,7 +18,7 @@ typedef struct {
     gs_census *census;
 } writing;
 
-static gs_status outline_block(gs_job *job, void *self, gs_block *block) {
+gs_status gs_outline_block(gs_job *job, void *self, gs_block *block) {
     (void)job;
     gs_outline *outline = self;
     outline->rows += block->count;
@@ -147,7 +147,7 @@ gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *sourc
     GS_TIMED(job, GS_PHASE_WRITE);
     gs_outline own = outline ? *outline : (gs_outline){0};
     if (!outline)
-        GS_TRY(gs_source_scan(job, source, outline_block, &own));
+        GS_TRY(gs_source_scan(job, source, gs_outline_block, &own));
     const gs_outline agreed = agree_on_outline(job->comm, &own);
     *census = (gs_census){0};
     if (gs_is_csv_name(path))

@@ -11,6 +11,9 @@ typedef struct {
     bool labels, groups, areas, injected_theft;
 } gs_outline;
 
+// Adds the block's meters to `self`, a gs_outline that started zeroed.
+gs_status gs_outline_block(gs_job *job, void *self, gs_block *block);
+
 // Not collective. Whether it ends in .csv or .csv.gz.
 bool gs_is_csv_name(const char *path);
 

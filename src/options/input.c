@@ -58,5 +58,7 @@ const gs_option gs_input_option_table[] = {
      .help = "sum the readings to this step, such as 30min, 1h, 1d, 7d or 1mo"},
     {"from", GS_TEXT, AT(from), "DATE", .help = "the first day to use"},
     {"to", GS_TEXT, AT(to), "DATE", .help = "the last day to use"},
+    {"scratch", GS_TEXT, AT(scratch), "FOLDER",
+     .help = "where readings go that outgrow memory (default: $TMPDIR, or else /var/tmp)"},
     {0},
 };

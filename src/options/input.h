@@ -23,6 +23,7 @@ typedef struct {
     const char *encoding, *time_zone;
     bool cumulative, not_cumulative;
     const char *step, *from, *to;
+    const char *scratch;
 } gs_input_options;
 
 extern const gs_option gs_input_option_table[];

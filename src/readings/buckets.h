@@ -2,18 +2,23 @@
 #pragma once
 
 #include "src/base/meter.h"
+#include "src/base/piles.h"
 #include "src/readings/timeline.h"
 
 typedef struct gs_reading_buckets gs_reading_buckets;
 
 // Unless they are `exact`, the buckets round values to floats, but for those that may be error
 // codes, and do not keep the order of a meter's readings.
-gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact);
+gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact, gs_spill spill);
 // Returns the meter's position, which counts up from 0. A meter that comes again is a thief if it
 // ever was one, whatever the order.
 uint32_t gs_buckets_add_meter(gs_reading_buckets *buckets, const gs_meter *meter);
 void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positions,
                              const gs_reading *readings, int64_t count);
+
+// They must be finished before any reading is asked for. Once their file has failed, meters seem to
+// have no readings.
+gs_piles *gs_buckets_piles(gs_reading_buckets *buckets);
 
 // By position.
 const gs_meter *gs_buckets_meters(const gs_reading_buckets *buckets, int64_t *count);

@@ -31,6 +31,7 @@ COMMANDS = {
     "simulate": "simulate --meters 60 --days 30 -o output.h5 --supply output.csv",
     "ingest": "ingest town.csv --labels labels.csv -o output.h5",
     "ingest long": "ingest long.csv -o output.csv.gz",
+    "ingest spilled": "ingest long.csv --scratch . -o output.h5",
     "ingest folder": "ingest exports -o output.csv",
     "inject": "inject own.h5 -o output.h5",
     "info": "info own.h5 --json output.json",
@@ -54,7 +55,7 @@ COMMANDS = {
     "nilm evaluate": "nilm evaluate nilm-xgb.h5 house.csv --json output.json",
     "nilm compare": f"nilm compare house.csv {KETTLE} --methods svr,rf --json output.json",
 }
-SAMPLE = [("ingest", 1), ("resume", 0), ("score", 1), ("nilm apply", 0)]
+SAMPLE = [("ingest", 1), ("ingest spilled", 1), ("resume", 0), ("score", 1), ("nilm apply", 0)]
 CASES = [(name, rank) for name in COMMANDS for rank in (0, 1)] if SWEEP else SAMPLE
 
 
@@ -151,7 +152,9 @@ def some(places, count):
 
 
 @pytest.mark.parametrize(("name", "rank"), CASES)
-def test_a_failure_on_one_rank(probed, inputs, capsys, name, rank):
+def test_a_failure_on_one_rank(probed, inputs, capsys, monkeypatch, name, rank):
+    if "--scratch" in COMMANDS[name]:
+        monkeypatch.setenv("GRIDSIFT_SPILL_MB", "0")
     with Repeating(probed, ranks=2) as repeating:
         trial = Trial(repeating, inputs, name, rank)
         made = Counter(name for name, _ in trial.calls)

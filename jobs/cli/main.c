@@ -139,6 +139,7 @@ static void abort_under_supervisor(void *unused, const char *message) {
 int main(int argc, char **argv) {
     if (argc == 2 && describe_program(argv[1]))
         return GS_OK;
+    gs_abort_prepare(NULL, gs_console_complain, NULL);
     gs_launch_prepare(argc, argv);
     gs_pool *pool = gs_pool_create(NULL);
     gs_relaunch relaunch = {.words = argv, .environment = gs_environment_for_mpirun(pool)};
@@ -152,6 +153,7 @@ int main(int argc, char **argv) {
     job.listener = gs_console_listener();
     const int status = run_program(argc, argv, &(gs_call){.job = &job, .pool = pool}, &relaunch);
     gs_pool_destroy(pool);
+    gs_comm_release(&world);
     gs_comm_finish();
     if (!supervised)
         return status;

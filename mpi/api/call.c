@@ -90,6 +90,10 @@ gs_status gs_call_finish(gs_call *call) {
     json_object_set_new(call->result, "options", options_in_force(call));
     gs_put_count(call->result, "peak_rank_bytes",
                  gs_largest(job->comm, gs_max(gs_peak_memory(), call->earlier_peak_bytes)));
+    int64_t traffic[] = {job->comm->bytes_sent, job->comm->collectives};
+    gs_max_i64(job->comm, traffic, GS_COUNT(traffic));
+    gs_put_count(call->result, "bytes_sent", traffic[0]);
+    gs_put_count(call->result, "collectives", traffic[1]);
     put_times(job, call->result);
     if (!call->options.common.json)
         return GS_OK;

@@ -25,5 +25,12 @@ static inline void gs_stopwatch_stop(const gs_stopwatch *stopwatch) {
     MPI_Type_contiguous(gs_mpi_count((int64_t)(bytes)), MPI_BYTE, &(name));                        \
     MPI_Type_commit(&(name))
 
+// These add to the counts of the ranks, and of those that they were split from.
+void gs_count_bytes(gs_comm *comm, int64_t bytes);
+void gs_count_collective(gs_comm *comm, int64_t bytes);
+
+// In place, and within each node first if the ranks' topology is known.
+void gs_reduce_all(gs_comm *comm, void *values, int64_t count, MPI_Datatype type, MPI_Op op);
+
 // Ends the job if the count does not fit an int.
 int gs_mpi_count(int64_t count);

@@ -8,20 +8,35 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-typedef struct {
+typedef struct gs_topology gs_topology;
+typedef struct gs_board gs_board;
+
+typedef struct gs_comm {
     MPI_Comm handle;
     int rank, size;
     double seconds; // spent inside collectives, waiting included
+    // What this rank gave MPI for other ranks, here and in all parts split off. An algorithm of
+    // MPI's may send more.
+    int64_t bytes_sent, collectives;
+    // The rest is private to this folder.
+    struct gs_comm *whole; // from which it was split; may be null
+    gs_pool *pool;         // for what is made at first use, as the next two are
+    const gs_topology *topology;
+    gs_board *board;
 } gs_comm;
 
 // Starts MPI and returns all ranks.
 gs_comm gs_comm_start(int *argc, char ***argv);
+// Frees what was made for those ranks along the way.
+void gs_comm_release(gs_comm *world);
 void gs_comm_finish(void);
 // For the library: a private copy of the host's communicator or, for null, of this process alone,
 // for which it starts MPI if need be. Null if there is no such communicator, or MPI has ended.
 gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle);
 // The ranks that gave the same `color`, in their order. It goes with the pool, on all of them.
 gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color);
+// The same, in the order of their keys.
+gs_comm *gs_comm_split_in_order(gs_pool *pool, gs_comm *comm, int color, int key);
 
 // Not collective.
 double gs_now(void);

@@ -31,3 +31,8 @@ void gs_route_send(const gs_route *route, const void *items, size_t item_size, v
 void *gs_route_deliver(gs_pool *pool, const gs_route *route, const void *items, size_t item_size);
 // Takes one answer for each arrival, and fills `results[route->sent]` in the items' order.
 void gs_route_answer(const gs_route *route, const void *answers, size_t answer_size, void *results);
+
+// Delivers each item to the rank in_turn[turn_of_item[i]] (topology.h), in no set order. Items go
+// within their node first and then across, so that a rank sends to few ranks, not to all.
+void *gs_deliver_by_node(gs_pool *pool, gs_comm *comm, const int *turn_of_item, const void *items,
+                         int64_t count, size_t item_size, int64_t *received);

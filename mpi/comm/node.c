@@ -1,5 +1,8 @@
 #include "mpi/comm/node.h"
 
+#include "mpi/comm/calls.h"
+#include "src/base/numeric.h"
+
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -38,7 +41,9 @@ void *gs_node_memory(gs_pool *pool, gs_comm *node, int64_t bytes) {
     gs_barrier(node);
     if (made >= 0)
         unlink(name);
-    const bool has_room = node->rank || (made >= 0 && posix_fallocate(made, 0, bytes) == 0);
+    // Each rank asks for its share, which puts those pages near its core.
+    const int64_t start = gs_even_start(bytes, node->size, node->rank);
+    const bool has_room = posix_fallocate(file, start, gs_ceil_div(bytes, node->size)) == 0;
     const mapping mapped = {mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0),
                             (size_t)bytes};
     const bool failed = gs_any(node, !has_room || mapped.start == MAP_FAILED);
@@ -48,6 +53,7 @@ void *gs_node_memory(gs_pool *pool, gs_comm *node, int64_t bytes) {
 }
 
 void gs_node_publish(gs_comm *node) {
+    GS_COMMUNICATING(node->whole);
     atomic_thread_fence(memory_order_seq_cst);
     gs_barrier(node);
     atomic_thread_fence(memory_order_seq_cst);

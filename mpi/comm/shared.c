@@ -22,6 +22,7 @@ static void gather_spans(gs_comm *comm, span own, char *table, size_t item_size)
     gs_gather_each(comm, &own.count, sizeof(int), counts);
     GS_COMMUNICATING(comm);
     GS_ITEM_TYPE(item, item_size);
+    gs_count_collective(comm, own.count * (int64_t)item_size);
     MPI_Allgatherv(MPI_IN_PLACE, 0, item, table, counts, firsts, item, comm->handle);
 }
 

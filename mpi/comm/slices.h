@@ -3,7 +3,8 @@
 //
 // Very short slices would cost more in messages than they save in work. So the ranks form equal
 // teams of neighbours, and each team divides the whole array among its members. A slice is summed
-// within each team first, and then across the ranks that have that slice in their teams.
+// within each team first, and then across the ranks that have that slice in their teams. Teams
+// stay within nodes where they can, so that the array crosses each node's link only as one sum.
 #pragma once
 
 #include "mpi/comm/comm.h"

@@ -1,6 +1,7 @@
 #include "mpi/train/binning.h"
 
 #include "mpi/comm/exchange.h"
+#include "mpi/comm/topology.h"
 #include "src/base/numeric.h"
 
 #include <string.h>
@@ -31,12 +32,13 @@ static void bin_some_features(gs_comm *comm, const gs_rows *sample, int64_t firs
         for (int rank = 0; rank < owners; rank++)
             owner[i * owners + rank] = rank;
     }
-    const gs_route route = gs_route_plan(scratch, comm, owner, pieces);
-    float *arrived = gs_route_deliver(scratch, &route, values, width * sizeof(float));
+    int64_t count;
+    const float *arrived =
+        gs_deliver_by_node(scratch, comm, owner, values, pieces, width * sizeof(float), &count);
 
-    const int64_t own = first + comm->rank * width;
+    const int64_t own = first + gs_topology_of(comm)->own_turn * width;
     for (int64_t f = own; f < gs_min(own + width, end); f++)
-        bins[f] = gs_choose_bins(arrived + (f - own), route.received, width, most_bins);
+        bins[f] = gs_choose_bins(arrived + (f - own), count, width, most_bins);
 }
 
 gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int most_bins,

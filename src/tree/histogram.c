@@ -48,11 +48,10 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
     return plan;
 }
 
-gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_rows *rows,
-                               int64_t first_panel, int64_t panels) {
+gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, int64_t first_panel, int64_t panels) {
     return (gs_histogram_plan){.panels = panels,
                                .lines = plan->lines,
-                               .rows = rows,
+                               .rows = plan->rows,
                                .byte_panels = panels,
                                .byte = plan->byte + first_panel * GS_LANES};
 }
@@ -115,13 +114,20 @@ static void unbundle(const gs_histogram_plan *plan, gs_pair total, gs_panel_line
     }
 }
 
+void gs_sum_head(const gs_entry *entries, int64_t count, gs_panel_line head) {
+    gs_pair pair = 0, rows = 0;
+    for (int64_t i = 0; i < count; i++) {
+        pair += entries[i].pair;
+        rows += entries[i].weight;
+    }
+    head[GS_HEAD_PAIR] += pair;
+    head[GS_HEAD_ROWS] += rows;
+}
+
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                         gs_panel_line *panels, int64_t stride) {
     gs_panel_line head = {0};
-    for (int64_t i = 0; i < count; i++) {
-        head[GS_HEAD_PAIR] += entries[i].pair;
-        head[GS_HEAD_ROWS] += entries[i].weight;
-    }
+    gs_sum_head(entries, count, head);
     if (plan->rows->bundled) {
         build_panels(plan, entries, count, plan->of_bundles, BUNDLE_LINES, BUNDLE_LINES);
         unbundle(plan, head[GS_HEAD_PAIR], panels, stride);

@@ -23,7 +23,7 @@ typedef struct {
     int64_t features, panels;
     int64_t lines;          // in a panel
     const int32_t *feature; // [panels][GS_LANES]; the last feature fills the spare lanes
-    // The rest is private to the builder.
+    // The rest is private to this folder.
     const gs_bins *bins;
     const gs_bundled_rows *rows;
     int64_t byte_panels;
@@ -38,10 +38,11 @@ gs_histogram_plan gs_plan_histograms(gs_pool *pool, const gs_bins *bins,
                                      const gs_bundled_rows *rows, const int32_t *features,
                                      int64_t count);
 
-// For building only some of the plan's panels, from other rows. Neither table may be bundled.
-gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, const gs_bundled_rows *rows,
-                               int64_t first_panel, int64_t panels);
+// For building only some of the plan's panels. Its rows may not be bundled.
+gs_histogram_plan gs_plan_part(const gs_histogram_plan *plan, int64_t first_panel, int64_t panels);
 
+// Adds the entries to a panel's header.
+void gs_sum_head(const gs_entry *entries, int64_t count, gs_panel_line head);
 // Writes panel p at panels + p * stride.
 void gs_build_histogram(const gs_histogram_plan *plan, const gs_entry *entries, int64_t count,
                         gs_panel_line *panels, int64_t stride);

@@ -59,6 +59,7 @@ def test_the_json_object_has_the_documented_keys(reference, town):
     assert {"read", "features", "fit", "communication", "write", "total"} <= {*reference["seconds"]}
     assert (reference["options"]["trees"], reference["options"]["folds"]) == (20, 5)
     assert reference["peak_rank_bytes"] > 0
+    assert (reference["bytes_sent"], reference["collectives"]) == (0, 0)
     fold_aucs = [fold["auc"] for fold in reference["folds"]]
     assert min(fold_aucs) < reference["metrics"]["auc"] < max(fold_aucs)
 

@@ -5,6 +5,9 @@
 #include "tests/support/ranks.h"
 #include "tests/support/synthetic.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct scenario scenario;
@@ -132,6 +135,21 @@ TEST(every_kind_of_boosting_learns_the_same_on_any_ranks) {
         each->check = check_learned;
         same_on_any_ranks(run, each);
     }
+}
+
+TEST(nodes_and_a_lack_of_shared_memory_change_nothing) {
+    scenario fit = {NULL, SETTINGS("trees", "2", "leaves", "40", "feature-sample", "1"), 9000};
+    const uint64_t alone = on_ranks(1, run, &fit);
+    assert_int_equal(on_nodes(7, 3, run, &fit), alone);
+    assert_int_equal(on_nodes(6, 2, run, &fit), alone);
+    assert_int_equal(on_nodes(2, 1, run, &fit), alone);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
+    const uint64_t without_room = on_ranks(3, run, &fit);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(without_room, alone);
 }
 
 static void check_full_to_depth_3(const fitted *fit) {
@@ -294,6 +312,7 @@ TEST(impossible_requests_are_refused_on_all_ranks) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_boosting_learns_the_same_on_any_ranks),
+        cmocka_unit_test(nodes_and_a_lack_of_shared_memory_change_nothing),
         cmocka_unit_test(trees_grow_by_level_or_by_gain_within_their_limits),
         cmocka_unit_test(empty_ranks_and_ranks_of_one_class_change_nothing),
         cmocka_unit_test(ranks_whose_validation_losses_disagree_stop_together),

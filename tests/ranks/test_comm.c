@@ -71,11 +71,31 @@ TEST(one_ranks_failure_reaches_all) {
     same_on_any_ranks(fail_on_last_rank, NULL);
 }
 
+static uint64_t count_traffic(gs_job *job, void *argument) {
+    (void)argument;
+    GS_SCRATCH(scratch);
+    gs_comm *all = job->comm, *pair = gs_comm_split(scratch, all, all->rank / 2);
+    const gs_comm before = *all;
+    int64_t values[10] = {0};
+    gs_sum_i64(pair, values, 10);
+    gs_broadcast(all, values, 3, 1);
+    gs_pass(all, values, 5, 0, 2);
+    // The third rank is a pair of one, which sends nothing.
+    assert_int_equal(all->bytes_sent - before.bytes_sent, ((int[]){85, 83, 0})[all->rank]);
+    assert_int_equal(all->collectives - before.collectives, all->rank < 2 ? 2 : 1);
+    return 0;
+}
+
+TEST(traffic_counts_for_the_whole_that_ranks_were_split_from) {
+    on_ranks(3, count_traffic, NULL);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_sums_lose_nothing_on_any_ranks),
         cmocka_unit_test(a_route_reaches_owners_and_answers_in_order),
         cmocka_unit_test(passed_bytes_reach_one_rank),
+        cmocka_unit_test(traffic_counts_for_the_whole_that_ranks_were_split_from),
         cmocka_unit_test(one_ranks_failure_reaches_all),
     };
     return RUN_RANK_TESTS(argc, argv, tests);

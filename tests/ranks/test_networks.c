@@ -94,6 +94,7 @@ static void check_resuming(trial which, int64_t steps) {
 TEST(several_teams_of_ranks_agree_with_one_rank) {
     trial three_slices = trial_of(&gs_mlp_stage, 300, 40);
     assert_int_equal(on_ranks(6, fit, &three_slices), on_ranks(1, fit, &three_slices));
+    assert_int_equal(on_nodes(6, 4, fit, &three_slices), on_ranks(1, fit, &three_slices));
 }
 
 TEST(a_resumed_run_ends_as_an_unbroken_one) {

@@ -2,6 +2,7 @@
 // At each word "fit" it trains with the options so far, and prints a line of JSON.
 // "map N" first gives the heap N megabytes a rank, so that no page faults are timed.
 #include "src/base/numeric.h"
+#include "tests/simgrid/link_load.h"
 #include "tests/support/synthetic.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 
 static const gs_stage *const LEARNERS[] = {
     &gs_gbdt_stage, &gs_xgb_stage, &gs_adaboost_stage, &gs_rf_stage,  &gs_extra_trees_stage,
-    &gs_hddf_stage, &gs_ae_stage,  &gs_cnn_stage,      &gs_mlp_stage,
+    &gs_hddf_stage, &gs_ae_stage,  &gs_cnn_stage,      &gs_mlp_stage, &gs_blend_stage,
 };
 
 enum { LEARNER = 1, ROWS, COLUMNS, FIRST_OPTION };
@@ -30,14 +31,20 @@ static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_tra
     GS_SCRATCH(pool);
     gs_state *model = gs_state_create(pool);
     gs_barrier(job->comm);
-    const double start = gs_now(), waited = job->comm->seconds;
+    const gs_comm before = *job->comm;
+    const double start = gs_now(), waited = before.seconds;
     GS_TRY(stage->fit(job, training, model));
     double seconds = gs_now() - start, communication = job->comm->seconds - waited;
+    int64_t traffic[] = {job->comm->bytes_sent - before.bytes_sent,
+                         job->comm->collectives - before.collectives};
+    gs_max_i64(job->comm, traffic, GS_COUNT(traffic));
     gs_max_f64(job->comm, &seconds, 1);
     gs_min_f64(job->comm, &communication, 1);
     if (job->comm->rank == 0)
-        printf("{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"communication\": %g}\n",
-               gs_state_hash(model), seconds, communication);
+        printf("{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"communication\": %g, "
+               "\"bytes_sent\": %" PRId64 ", \"collectives\": %" PRId64 ", \"link_bytes\": %.0f}\n",
+               gs_state_hash(model), seconds, communication, traffic[0], traffic[1],
+               busiest_link_bytes(false));
     return GS_OK;
 }
 
@@ -58,7 +65,7 @@ static gs_status run(gs_job *job, int count, char **words) {
     gs_options options = gs_default_options();
     const gs_table *table = synthetic_table(pool, job->comm, strtoll(words[ROWS], NULL, 10),
                                             strtoll(words[COLUMNS], NULL, 10), 0, 1);
-    const gs_training training = synthetic_training(pool, table, &options, 0);
+    gs_training training = synthetic_training(pool, table, &options, 0);
     for (char **word = words + FIRST_OPTION; *word; word++)
         if (!strcmp(*word, "fit"))
             GS_TRY(fit_and_report(job, stage, &training));
@@ -67,6 +74,7 @@ static gs_status run(gs_job *job, int count, char **words) {
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
             GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value, &job->error));
+            training.options = gs_stage_options_of(&options);
         }
     return GS_OK;
 }
@@ -74,9 +82,12 @@ static gs_status run(gs_job *job, int count, char **words) {
 int main(int argc, char **argv) {
     gs_comm comm = gs_comm_start(&argc, &argv);
     gs_job job = gs_job_begin(&comm);
+    if (comm.rank == 0)
+        busiest_link_bytes(true);
     const gs_status status = run(&job, argc, argv);
     if (status != GS_OK && comm.rank == 0)
         fprintf(stderr, "fit_synthetic: %s\n", job.error.message);
+    gs_comm_release(&comm);
     gs_comm_finish();
     return (int)status;
 }

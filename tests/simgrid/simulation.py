@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
+RANKS_A_NODE = 32
 DRIVER = Path("tests/simgrid/fit_synthetic")
 
 # Computing is timed on this machine, one for one. Messages share links by max-min fairness (CM02),
@@ -17,6 +18,10 @@ SETTINGS = [
     "--cfg=network/crosstraffic:0",
     "--cfg=smpi/coll-selector:ompi",
     "--cfg=smpi/alltoallv:pair",
+    "--cfg=plugin:link_load",
+    # Reading the clock would let other ranks run, and evict this one's data from the caches.
+    "--cfg=smpi/wtime:0",
+    "--cfg=smpi/privatization:no",
     "--log=root.thres:error",
 ]
 
@@ -42,8 +47,11 @@ def fit(launch: list[object], learner: str, rows: int, columns: int, words: str)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def simulated(driver: Path, ranks: int) -> list[object]:
+def simulated(driver: Path, ranks: int, ranks_a_node: int = RANKS_A_NODE) -> list[object]:
     """The words that launch the driver."""
+    hosts = driver.with_name(f"hosts-{ranks}-{ranks_a_node}")
+    hosts.write_text("".join(f"node{rank // ranks_a_node}\n" for rank in range(ranks)))
     # SimGrid's own choice for large gathers aborts on a single rank.
     settings = [*SETTINGS, "--cfg=smpi/allgatherv:ring"] if ranks == 1 else SETTINGS
-    return ["smpirun", "-np", ranks, "-platform", HERE / "cluster.xml", *settings, driver]
+    cluster = ["-platform", HERE / "cluster.xml", "-hostfile", hosts]
+    return ["smpirun", "-np", ranks, *cluster, *settings, driver]

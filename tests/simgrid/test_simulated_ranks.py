@@ -18,6 +18,7 @@ LEARNERS = {
     "xgb": "trees 10 goss-top 0.2",
     "adaboost": "trees 10",
     "rf": "trees 20",
+    "mlp": "epochs 1 batch 2048",
 }
 
 
@@ -32,4 +33,18 @@ def test_checksum_on_16_simulated_ranks(driver, learner):
         return fit(launch, learner, rows, 30, f"{LEARNERS[learner]} fit")[0]["checksum"]
 
     alone = [BUILD / DRIVER]
-    assert checksum(simulated(driver, 16)) == checksum(alone) != checksum(alone, rows=11999)
+    assert (
+        checksum(simulated(driver, 16, ranks_a_node=8))
+        == checksum(alone)
+        != checksum(alone, rows=11999)
+    )
+
+
+def test_a_node_sends_no_more_for_having_more_ranks(driver):
+    def bytes_a_tree(ranks_a_node):
+        launch = simulated(driver, 2 * ranks_a_node, ranks_a_node)
+        words = "leaves 31 feature-sample 1 trees 1 fit fit trees 3 fit"
+        first, second, third = (one["link_bytes"] for one in fit(launch, "gbdt", 40000, 16, words))
+        return ((third - second) - (second - first)) / 2
+
+    assert 100_000 < bytes_a_tree(16) < 1.2 * bytes_a_tree(1)

@@ -40,6 +40,14 @@ uint64_t on_ranks(int ranks, rank_work work, void *argument) {
     return first;
 }
 
+uint64_t on_nodes(int ranks, int ranks_a_node, rank_work work, void *argument) {
+    GS_SCRATCH(scratch);
+    setenv("GRIDSIFT_RANKS_A_NODE", gs_format(scratch, "%d", ranks_a_node), true);
+    const uint64_t result = on_ranks(ranks, work, argument);
+    unsetenv("GRIDSIFT_RANKS_A_NODE");
+    return result;
+}
+
 uint64_t same_on_any_ranks(rank_work work, void *argument) {
     const uint64_t alone = on_ranks(1, work, argument);
     for (int ranks = 2; ranks <= 7; ranks += ranks < 3 ? 1 : 2)

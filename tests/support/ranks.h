@@ -17,6 +17,8 @@ typedef uint64_t (*rank_work)(gs_job *job, void *argument);
 // Runs the work on the first `ranks` ranks, while the others sleep. Checks that they all return the
 // same value, and returns it on every rank.
 uint64_t on_ranks(int ranks, rank_work work, void *argument);
+// The same, on nodes of so many ranks.
+uint64_t on_nodes(int ranks, int ranks_a_node, rank_work work, void *argument);
 // Checks that 1, 2, 3, 5 and 7 ranks give one value, and returns it.
 uint64_t same_on_any_ranks(rank_work work, void *argument);
 

@@ -6,6 +6,11 @@
 enum { MOST_EXPANDED = GS_MOST_REDUCED_NODES / 2, NONE = -1 };
 enum { BATCH_BYTES = 4 << 20, KEPT_BYTES = 192 << 20 };
 
+// Up to this many entries in an average leaf, for each line of a panel, it pays to count them.
+enum { FEW_ENTRIES_A_LINE = 6 };
+// The `all_entries` of a candidate that was not counted.
+#define MANY_ENTRIES INT64_MAX
+
 // A histogram to build. A sibling's histogram is its parent's less the one built.
 typedef struct {
     int32_t candidate, sibling;
@@ -35,7 +40,7 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
     const int64_t kept =
         gs_min(2 * limits.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
     const gs_histogram_reducer reducer =
-        gs_histogram_reducer_create(pool, comm, rows, panels, lines, 2 * expanded);
+        gs_histogram_reducer_create(pool, comm, panels, lines, 2 * expanded);
     return (gs_grower){
         .reducer = reducer,
         .columns = columns,
@@ -45,7 +50,8 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
         .most_expanded = expanded,
         .most_kept = kept,
         // Building from so few rows is faster than fetching a histogram to subtract from.
-        .least_kept_entries = gs_min(lines, reducer.small_node),
+        .least_kept_entries = gs_any(comm, rows->bundled) ? 0 : lines,
+        .number_of_kept = GS_NEW(pool, int, kept),
         .kept = gs_alloc(pool, kept * reducer.own_panels, panel_bytes)};
 }
 
@@ -54,9 +60,10 @@ static gs_entry *entries_of(const gs_grower *grower, const gs_candidate_node *ca
 }
 
 static gs_panel_line *kept_panel(const gs_grower *grower, const gs_candidate_node *candidate,
-                                 int64_t own_panel) {
+                                 int64_t p) {
+    const gs_histogram_reducer *reducer = &grower->reducer;
     return grower->kept +
-           (candidate->histogram * grower->reducer.own_panels + own_panel) * grower->reducer.lines;
+           (candidate->histogram * reducer->own_panels + gs_own_panel(reducer, p)) * reducer->lines;
 }
 
 static bool is_worth_keeping(const gs_grower *grower, const gs_candidate_node *candidate) {
@@ -108,43 +115,56 @@ static void expand_candidates(tree_work *work, const int32_t *to_expand, int64_t
     for (int64_t i = 0; i < count; i++) {
         const gs_candidate_node *parent = &candidates[to_expand[i]];
         gs_candidate_node *child = &candidates[parent->children];
-        child[0].all_entries = work->counts_entries ? lefts[i] : GS_MANY_ENTRIES;
-        child[1].all_entries =
-            work->counts_entries ? parent->all_entries - lefts[i] : GS_MANY_ENTRIES;
+        child[0].all_entries = work->counts_entries ? lefts[i] : MANY_ENTRIES;
+        child[1].all_entries = work->counts_entries ? parent->all_entries - lefts[i] : MANY_ENTRIES;
         plan_builds(work, parent);
     }
 }
 
-static void search_panel(void *self, int number, int64_t own_panel, gs_panel_line *panel) {
+static void search_panel(void *self, int number, int64_t p, gs_panel_line *panel) {
     tree_work *work = self;
     const gs_grower *grower = work->grower;
     const gs_candidate_node *candidates = work->growth.candidates;
     const build built = work->builds[number];
-    const int64_t p = grower->reducer.first_panel + own_panel;
     gs_panel_line *running = candidates[built.candidate].histogram == NONE
                                  ? panel
-                                 : kept_panel(grower, &candidates[built.candidate], own_panel);
+                                 : kept_panel(grower, &candidates[built.candidate], p);
     gs_accumulate_panel(panel, grower->reducer.lines, running);
     gs_node_split *best = work->best[number];
     gs_search_panel(work->plan, p, running, &grower->rules, work->growth.scale, &best[0]);
     if (built.sibling == NONE)
         return;
-    gs_panel_line *rest = kept_panel(grower, &candidates[built.sibling], own_panel);
+    gs_panel_line *rest = kept_panel(grower, &candidates[built.sibling], p);
     gs_subtract_panel(rest, running, grower->reducer.lines);
     gs_search_panel(work->plan, p, rest, &grower->rules, work->growth.scale, &best[1]);
+}
+
+// Also notes where the histograms that are kept will lie afterwards.
+static gs_histogram_build describe_build(const tree_work *work, int number) {
+    const gs_grower *grower = work->grower;
+    const build wanted = work->builds[number];
+    const gs_candidate_node *candidate = &work->growth.candidates[wanted.candidate];
+    gs_histogram_build described = {entries_of(grower, candidate), candidate->entries};
+    if (candidate->histogram != NONE)
+        grower->number_of_kept[candidate->histogram] = number;
+    if (wanted.sibling != NONE) {
+        const gs_candidate_node *sibling = &work->growth.candidates[wanted.sibling];
+        described.parent = kept_panel(grower, sibling, 0);
+        described.parent_number = grower->number_of_kept[sibling->histogram];
+        grower->number_of_kept[sibling->histogram] = number;
+    }
+    return described;
 }
 
 static void find_splits(tree_work *work) {
     gs_candidate_node *candidates = work->growth.candidates;
     const gs_histogram_reducer *reducer = &work->grower->reducer;
-    gs_node_rows nodes[GS_MOST_REDUCED_NODES];
+    gs_histogram_build builds[GS_MOST_REDUCED_NODES];
     for (int b = 0; b < work->build_count; b++) {
-        const gs_candidate_node *candidate = &candidates[work->builds[b].candidate];
-        nodes[b] = (gs_node_rows){entries_of(work->grower, candidate), candidate->entries,
-                                  candidate->all_entries};
+        builds[b] = describe_build(work, b);
         work->best[b][0] = work->best[b][1] = (gs_node_split){0};
     }
-    gs_reduce_histograms(reducer, work->plan, nodes, work->build_count,
+    gs_reduce_histograms(reducer, work->plan, builds, work->build_count,
                          (gs_panel_visitor){work, search_panel});
     gs_keep_largest(reducer->comm, work->best, 2 * work->build_count, sizeof(gs_node_split));
     for (int b = 0; b < work->build_count; b++) {
@@ -161,8 +181,9 @@ gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogra
     tree_work work = {.grower = grower,
                       .plan = plan,
                       .growth = gs_growth_begin(pool, grower->limits, scale),
-                      .counts_entries =
-                          all_entries / grower->limits.leaves <= grower->reducer.small_node};
+                      .counts_entries = grower->reducer.comm->size == 1 ||
+                                        all_entries / grower->limits.leaves <=
+                                            FEW_ENTRIES_A_LINE * grower->reducer.lines};
     work.growth.candidates[0].entries = entries;
     work.growth.candidates[0].all_entries = all_entries;
     add_build(&work, 0, NONE);

@@ -17,6 +17,7 @@ typedef struct {
     gs_entry *entries[2]; // a node's entries are in entries[depth % 2]
     int64_t most_expanded, most_kept, least_kept_entries;
     gs_panel_line *kept; // [most_kept][own_panels][lines]: leaves' histograms, to subtract from
+    int *number_of_kept; // that each had among the builds of its step, which tells its owners
 } gs_grower;
 
 // Collective. For trees that each see `features` features.

@@ -39,17 +39,23 @@ add_layer(gridsift_cluster ${cluster_folders})
 target_link_libraries(gridsift_cluster PUBLIC gridsift_learners HDF5::HDF5 ${SCALAPACK_LIBRARY}
                       ${text_libraries} PkgConfig::JANSSON)
 target_compile_definitions(gridsift_cluster PUBLIC GS_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE mpi/api/local_mpirun.c jobs/cli/launch.c
+             PROPERTY COMPILE_DEFINITIONS GS_MPIRUN="${MPIEXEC_EXECUTABLE}")
+set_source_files_properties(mpi/files/duckdb.c mpi/files/workbook_writer.c
+                            PROPERTIES COMPILE_DEFINITIONS "${table_definitions}")
 include(cmake/library.cmake)
 
 # The commands. The tests link them a second time, with probes.
 file(GLOB_RECURSE job_sources CONFIGURE_DEPENDS jobs/*.c)
 add_library(gridsift_jobs OBJECT ${job_sources})
 target_link_libraries(gridsift_jobs PUBLIC gridsift_cluster PkgConfig::POPT)
-target_compile_definitions(gridsift_jobs PRIVATE GS_MPIRUN="${MPIEXEC_EXECUTABLE}")
 
 add_executable(gridsift)
 target_link_libraries(gridsift PRIVATE gridsift_jobs)
 include(cmake/install.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -32,6 +32,18 @@ find_package(Iconv REQUIRED)
 find_package(BZip2 REQUIRED)
 pkg_check_modules(UNPACKERS REQUIRED IMPORTED_TARGET libzstd>=1.4 liblzma libzip>=1.0)
 set(text_libraries ZLIB::ZLIB BZip2::BZip2 PkgConfig::UNPACKERS Iconv::Iconv)
+
+# Both are optional. DuckDB is loaded at run time, so it can also be installed later.
+find_library(GRIDSIFT_DUCKDB duckdb HINTS ${PROJECT_SOURCE_DIR}/.duckdb/lib
+             DOC "DuckDB's library, for Parquet")
+set(table_definitions GS_DUCKDB_LIBRARY="$<$<BOOL:${GRIDSIFT_DUCKDB}>:${GRIDSIFT_DUCKDB}>")
+list(APPEND text_libraries ${CMAKE_DL_LIBS})
+pkg_check_modules(XLSXWRITER IMPORTED_TARGET xlsxwriter)
+if(XLSXWRITER_FOUND)
+  list(APPEND text_libraries PkgConfig::XLSXWRITER)
+  list(APPEND table_definitions GS_HAVE_XLSXWRITER)
+endif()
+
 find_package(MPI REQUIRED COMPONENTS C)
 # Only some builds of Open MPI 4 can run under `srun --mpi=pmi2`.
 cmake_path(REPLACE_FILENAME MPIEXEC_EXECUTABLE ompi_info OUTPUT_VARIABLE ompi_info)

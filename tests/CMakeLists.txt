@@ -2,6 +2,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(GRIDSIFT_TEST_PYTHON python3 CACHE STRING "A Python with pytest, NumPy, h5py and scikit-learn")
 
+find_program(GRIDSIFT_PACKAGE_PYTHON python3 PATHS ${PROJECT_SOURCE_DIR}/.python/bin NO_DEFAULT_PATH
+             DOC "For tests/python: a Python with the packages that packaging/stack.sh lists")
+
 set(test_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
@@ -74,7 +77,11 @@ add_subdirectory(simgrid)
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(source IN LISTS python_tests)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${source})
-  add_timed_test(${name} ${GRIDSIFT_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider
+  set(python ${GRIDSIFT_TEST_PYTHON})
+  if(name MATCHES "^python/" AND GRIDSIFT_PACKAGE_PYTHON)
+    set(python ${GRIDSIFT_PACKAGE_PYTHON})
+  endif()
+  add_timed_test(${name} ${python} -m pytest -q -rs -p no:cacheprovider
                  ${CMAKE_CURRENT_SOURCE_DIR}/${source})
 endforeach()
 

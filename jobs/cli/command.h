@@ -10,9 +10,6 @@ typedef struct {
     bool takes_model;                    // as its first argument
     bool needs_output;
     void (*print)(gs_call *call); // may be null
-    // Without a launcher: the input that repays starting a second rank, or 0 if none does.
-    double megabytes_for_two;
-    double (*made_up_bytes)(gs_call *call); // for a command without input; may be null
 } gs_command;
 
 extern const gs_command gs_commands[];

@@ -2,31 +2,13 @@
 #include "jobs/cli/command.h"
 #include "jobs/print/print.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-static double simulated_bytes(gs_call *call) {
-    return sizeof(float) * strtod(gs_call_option(call, "meters"), NULL) *
-           strtod(gs_call_option(call, "days"), NULL) *
-           strtod(gs_call_option(call, "steps-a-day"), NULL);
-}
-
-// The benchmark is there to try every core.
-static double bench_bytes(gs_call *call) {
-    (void)call;
-    return INFINITY;
-}
-
 const gs_command gs_commands[] = {
     {.operation = &gs_simulate_operation,
-     .megabytes_for_two = 64,
-     .made_up_bytes = simulated_bytes,
      .arguments = "",
      .summary = "Make up a province of meters, for demonstrations and scaling runs.",
      .needs_output = true,
      .print = gs_print_data_set},
     {.operation = &gs_ingest_operation,
-     .megabytes_for_two = 256,
      .arguments = "INPUT...",
      .summary = "Check exported readings, and save them as one data set.",
      .least_arguments = 1,
@@ -34,7 +16,6 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_data_set},
     {.operation = &gs_inject_operation,
-     .megabytes_for_two = 128,
      .arguments = "INPUT...",
      .summary = "Tamper with honest readings, and save them with the truth.",
      .least_arguments = 1,
@@ -42,14 +23,12 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_data_set},
     {.operation = &gs_info_operation,
-     .megabytes_for_two = 512,
      .arguments = "FILE...",
      .summary = "Describe a model, or a data set and its quality.",
      .least_arguments = 1,
      .most_arguments = GS_ANY,
      .print = gs_print_info},
     {.operation = &gs_train_operation,
-     .megabytes_for_two = 4,
      .arguments = "INPUT... -o MODEL",
      .summary = "Train a theft detector, and measure it on meters that it did not see.",
      .least_arguments = 1,
@@ -57,7 +36,6 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_train},
     {.operation = &gs_score_operation,
-     .megabytes_for_two = 64,
      .arguments = "MODEL INPUT... -o SUSPECTS.csv",
      .summary = "List the meters, most suspect first, with reasons for those at the top.",
      .least_arguments = 2,
@@ -66,7 +44,6 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_score},
     {.operation = &gs_explain_operation,
-     .megabytes_for_two = 64,
      .arguments = "MODEL INPUT... --meter ID[,ID...]",
      .summary = "Give the full account of some meters, whatever their rank.",
      .least_arguments = 2,
@@ -74,14 +51,12 @@ const gs_command gs_commands[] = {
      .takes_model = true,
      .print = gs_print_explain},
     {.operation = &gs_backtest_operation,
-     .megabytes_for_two = 2,
      .arguments = "INPUT... --labels FILE --start DATE",
      .summary = "Train at a series of past dates, and measure on the inspections that followed.",
      .least_arguments = 1,
      .most_arguments = GS_ANY,
      .print = gs_print_backtest},
     {.operation = &gs_evaluate_operation,
-     .megabytes_for_two = 64,
      .arguments = "MODEL INPUT...",
      .summary = "Measure a model on labelled meters.",
      .least_arguments = 2,
@@ -89,7 +64,6 @@ const gs_command gs_commands[] = {
      .takes_model = true,
      .print = gs_print_evaluate},
     {.operation = &gs_balance_operation,
-     .megabytes_for_two = 16,
      .arguments = "INPUT... --areas FILE --supply FILE -o LOSSES.csv",
      .summary = "Find losses and thieves from each transformer's energy balance, with no labels.",
      .least_arguments = 1,
@@ -97,21 +71,18 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_balance},
     {.operation = &gs_compare_operation,
-     .megabytes_for_two = 1,
      .arguments = "INPUT... --methods A,B,C",
      .summary = "Run several methods on the same splits, and say which differences are real.",
      .least_arguments = 1,
      .most_arguments = GS_ANY,
      .print = gs_print_compare},
     {.operation = &gs_tune_operation,
-     .megabytes_for_two = 1,
      .arguments = "INPUT... --grid OPTION=A,B,C",
      .summary = "Choose options by cross-validation, and test the choice on held-out meters.",
      .least_arguments = 1,
      .most_arguments = GS_ANY,
      .print = gs_print_tune},
     {.operation = &gs_export_operation,
-     .megabytes_for_two = 32,
      .arguments = "MODEL [INPUT...] --format FORMAT -o FILE",
      .summary = "Write a boosted model for XGBoost, or meters' features or contributions as CSV.",
      .least_arguments = 1,
@@ -127,12 +98,9 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_new_model},
     {.operation = &gs_bench_operation,
-     .megabytes_for_two = 1,
-     .made_up_bytes = bench_bytes,
      .arguments = "",
      .summary = "Measure how each stage scales over the ranks that it is given."},
     {.operation = &gs_nilm_train_operation,
-     .megabytes_for_two = 0.25,
      .arguments = "HOUSE... --appliance NAME -o MODEL",
      .summary = "Learn to estimate one appliance's power from a house's mains.",
      .least_arguments = 1,
@@ -140,7 +108,6 @@ const gs_command gs_commands[] = {
      .needs_output = true,
      .print = gs_print_nilm_train},
     {.operation = &gs_nilm_apply_operation,
-     .megabytes_for_two = 1,
      .arguments = "MODEL HOUSE -o POWER.csv",
      .summary = "Estimate an appliance's power from a house's mains.",
      .least_arguments = 2,
@@ -148,7 +115,6 @@ const gs_command gs_commands[] = {
      .takes_model = true,
      .needs_output = true},
     {.operation = &gs_nilm_evaluate_operation,
-     .megabytes_for_two = 1,
      .arguments = "MODEL HOUSE...",
      .summary = "Measure an appliance's model on houses where that appliance has a meter.",
      .least_arguments = 2,
@@ -156,7 +122,6 @@ const gs_command gs_commands[] = {
      .takes_model = true,
      .print = gs_print_nilm_evaluate},
     {.operation = &gs_nilm_compare_operation,
-     .megabytes_for_two = 0.25,
      .arguments = "HOUSE... --appliances A,B --methods A,B,C",
      .summary = "Train and test several methods on several appliances, with the same split.",
      .least_arguments = 1,

@@ -1,17 +1,19 @@
 #include "jobs/cli/arguments.h"
 #include "jobs/cli/console.h"
-#include "jobs/cli/cores.h"
 #include "jobs/cli/launch.h"
 #include "jobs/cli/manual.h"
 #include "jobs/cli/supervisor.h"
 #include "jobs/cli/tether.h"
 #include "jobs/print/print.h"
+#include "mpi/api/cores.h"
 #include "mpi/comm/abort.h"
 #include "mpi/comm/launcher.h"
+#include "mpi/files/duckdb.h"
 #include "src/base/numeric.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void add_version(gs_text *text) {
     gs_text_add(text, "gridsift %s\n", GS_VERSION);
@@ -95,15 +97,14 @@ static gs_status read_command(int argc, char **argv, gs_call *call, const gs_com
 
 // Without a launcher, hands work that is large enough to ranks of its own. `exit_status` is theirs,
 // and stays as it is if this process has to do the work.
-static gs_status delegate(const gs_command *command, gs_call *call, gs_relaunch *relaunch,
-                          int *exit_status) {
+static gs_status delegate(gs_call *call, gs_relaunch *relaunch, int *exit_status) {
     gs_job *job = call->job;
     job->quiet = call->options.common.quiet;
     if (call->options.long_run.checkpoint)
         gs_catch_stop_signals();
     if (job->comm->size > 1 || gs_find_launcher().kind != GS_ALONE)
         return GS_OK;
-    GS_TRY(gs_choose_ranks(command, call, &relaunch->ranks));
+    GS_TRY(gs_choose_ranks(call, 0, &relaunch->ranks));
     if (relaunch->ranks > 1 && (*exit_status = gs_supervise(job, relaunch)) == GS_NOT_STARTED)
         gs_say(job, "using one core, since %d ranks could not be started: %s", relaunch->ranks,
                job->error.message);
@@ -119,7 +120,7 @@ static int run_program(int argc, char **argv, gs_call *call, gs_relaunch *relaun
     if (status == GS_OK)
         status = read_command(argc, argv, call, &command);
     if (status == GS_OK && command && !call->options.common.help)
-        status = delegate(command, call, relaunch, &delegated);
+        status = delegate(call, relaunch, &delegated);
     if (delegated != GS_NOT_STARTED)
         return delegated;
     if (status == GS_OK)
@@ -142,7 +143,10 @@ int main(int argc, char **argv) {
     gs_abort_prepare(NULL, gs_console_complain, NULL);
     gs_launch_prepare(argc, argv);
     gs_pool *pool = gs_pool_create(NULL);
-    gs_relaunch relaunch = {.words = argv, .environment = gs_environment_for_mpirun(pool)};
+    gs_relaunch relaunch = {.words = argv,
+                            .is_this_program = true,
+                            .environment = gs_environment_for_mpirun(pool, environ)};
+    gs_duckdb_prepare();
     gs_comm world = gs_comm_start(&argc, &argv);
     const bool supervised = gs_has_supervisor();
     if (supervised)

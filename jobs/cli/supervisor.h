@@ -2,7 +2,7 @@
 // takes the user's signals, and ends with their exit status.
 #pragma once
 
-#include "jobs/cli/local_mpirun.h"
+#include "mpi/api/local_mpirun.h"
 #include "mpi/job/job.h"
 
 enum { GS_NOT_STARTED = -1 };

@@ -81,10 +81,18 @@ static gs_status read_settings(gs_job *job, const char *path, gs_settings *setti
     return GS_OK;
 }
 
+#define ADDRESS(operation) &(operation),
+static const gs_operation *const operations[] = {GS_OPERATIONS(ADDRESS)};
+
+const gs_operation *gs_operation_named(const char *name) {
+    for (int i = 0; i < GS_COUNT(operations); i++)
+        if (!strcmp(operations[i]->name, name))
+            return operations[i];
+    return NULL;
+}
+
 // Says whether any operation has the option, and whether it names a file that one of them reads.
 static bool is_known(const char *name, bool *is_input) {
-#define ADDRESS(operation) &(operation),
-    static const gs_operation *const operations[] = {GS_OPERATIONS(ADDRESS)};
     bool known = *is_input = false;
     for (int i = 0; i < GS_COUNT(operations); i++) {
         const gs_option *option = find_offered(operations[i], NULL, name).option;

@@ -41,8 +41,14 @@ gridsift_session *gridsift_open(void);
 // Collective. A session on a copy of the communicator whose MPI_Comm_c2f is given, which lets this
 // header do without mpi.h. Null unless MPI is running and the communicator is not MPI_COMM_NULL.
 gridsift_session *gridsift_open_on(int fortran_communicator);
+// Collective. A session of all the processes that mpirun or srun started, for a host that has no
+// MPI of its own. Otherwise like gridsift_open.
+gridsift_session *gridsift_open_world(void);
 // Collective.
 void gridsift_close(gridsift_session *session);
+// This process's place in the session, from 0, and the number of its processes.
+int gridsift_rank(const gridsift_session *session);
+int gridsift_ranks(const gridsift_session *session);
 // The message of the last call that failed. It lasts until the next call on the session.
 const char *gridsift_error(const gridsift_session *session);
 
@@ -80,11 +86,22 @@ gridsift_input *gridsift_input_files(const char *const *paths, int count);
 gridsift_input *gridsift_input_readings(int64_t meters, int64_t steps, const char *const *ids,
                                         const float *kwh, const int8_t *labels, const char *start,
                                         const char *step);
-// The same for a ready table of named features.
+// The same for a ready table of named features. Without `ids`, rows are named after their content.
 gridsift_input *gridsift_input_features(int64_t meters, int64_t features, const char *const *ids,
                                         const float *values, const int8_t *labels,
                                         const char *const *names);
+// How much each of those rows counts in training, from 0 up. The array must outlive the input.
+void gridsift_input_set_weights(gridsift_input *input, const float *weights);
 void gridsift_input_destroy(gridsift_input *input);
+
+// Takes over a table from Arrow's C stream interface, without copying it. The session's calls then
+// read it wherever `name` stands for a path, as input or in an option such as `labels`. Each rank
+// gives the whole table or, if `is_share` is not 0, its own rows.
+struct ArrowArrayStream;
+gridsift_status gridsift_add_table(gridsift_session *session, const char *name,
+                                   struct ArrowArrayStream *stream, int is_share);
+// Releases all that were added, as closing the session does.
+void gridsift_drop_tables(gridsift_session *session);
 
 // Operations. Each is the command of that name, with its options. Options such as `output` and
 // `report` write files just as they do there, but only simulate, ingest and inject need one.
@@ -111,6 +128,13 @@ gridsift_status gridsift_evaluate(gridsift_session *session, const gridsift_mode
 gridsift_status gridsift_explain(gridsift_session *session, const gridsift_model *model,
                                  const gridsift_input *input, gridsift_options options,
                                  gridsift_result **result);
+// For gridsift_input_features: the table "probabilities", with this rank's rows in their order.
+gridsift_status gridsift_predict(gridsift_session *session, const gridsift_model *model,
+                                 const gridsift_input *input, gridsift_options options,
+                                 gridsift_result **result);
+// Its result's object "importances" has each feature's share of what the trees' splits gained.
+gridsift_status gridsift_importances(gridsift_session *session, const gridsift_model *model,
+                                     gridsift_options options, gridsift_result **result);
 // Its result has the table "rounds".
 gridsift_status gridsift_backtest(gridsift_session *session, const gridsift_input *input,
                                   gridsift_options options, gridsift_result **result);
@@ -144,7 +168,21 @@ gridsift_status gridsift_nilm_evaluate(gridsift_session *session, const gridsift
 gridsift_status gridsift_nilm_compare(gridsift_session *session, const gridsift_input *input,
                                       gridsift_options options, gridsift_result **result);
 
-// Models. Each rank uses its own with the session that made it.
+// For a host that no launcher started, and that wants to use all cores as the command line does.
+
+// How many ranks an operation such as "train" should get: the option `ranks`, or else as many as
+// the process may use and the input keeps busy. `bytes` is the size of the input that is in no
+// file.
+gridsift_status gridsift_choose_ranks(gridsift_session *session, const char *operation,
+                                      const gridsift_input *input, double bytes,
+                                      gridsift_options options, int *ranks);
+// Starts mpirun, which runs `words` as so many ranks on this machine; they call
+// gridsift_open_world. Both lists end in a null pointer, and the environment is as it was before
+// MPI started. All that they print goes to the descriptor `log`. The caller waits for the process.
+gridsift_status gridsift_start_ranks(gridsift_session *session, int ranks, char **words,
+                                     char **environment, int log, int *process);
+
+// Models. Each rank has its own whole copy, which serves in any session.
 
 gridsift_status gridsift_model_load(gridsift_session *session, const char *path,
                                     gridsift_model **model);
@@ -162,6 +200,8 @@ const char *gridsift_result_json(const gridsift_result *result);
 double gridsift_result_number(const gridsift_result *result, const char *path);
 // Null if it has no table of that name.
 const gridsift_table *gridsift_result_table(const gridsift_result *result, const char *name);
+// Tables count from 0. Null past the last.
+const char *gridsift_result_table_name(const gridsift_result *result, int table);
 void gridsift_result_destroy(gridsift_result *result);
 
 // A table has the columns of the command's CSV file. Each rank holds a run of its rows, and the
@@ -172,6 +212,8 @@ int64_t gridsift_table_columns(const gridsift_table *table);
 const char *gridsift_table_column_name(const gridsift_table *table, int64_t column);
 // A column of numbers, with NaN in empty cells. Null if there is none of that name.
 const double *gridsift_table_numbers(const gridsift_table *table, const char *name);
+// Whether a column of numbers holds counts, ranks or flags.
+int gridsift_table_is_whole(const gridsift_table *table, const char *name);
 // A column of UTF-8 texts, with "" in empty cells. Null if there is none of that name.
 const char *const *gridsift_table_texts(const gridsift_table *table, const char *name);
 

@@ -1,15 +1,24 @@
 // The functions of gridsift.h that make handles and run operations.
+#include "mpi/api/cores.h"
 #include "mpi/api/library_result.h"
+#include "mpi/api/local_mpirun.h"
+#include "mpi/api/predict.h"
 #include "mpi/comm/abort.h"
+#include "mpi/comm/launcher.h"
+#include "mpi/files/duckdb.h"
+#include "mpi/files/typed_table.h"
 #include "mpi/store/file_identity.h"
 
 #include <locale.h>
+#include <string.h>
 
 struct gridsift_session {
     gs_pool *pool;
     gs_comm *comm;
     gridsift_callbacks callbacks;
     gs_error error;
+    gs_pool *table_pool;
+    const gs_typed_table *tables;
     // Numbers are read and written with a point, whatever the host's locale. Only the calling
     // thread changes, and it has its own locale back in every callback.
     locale_t plain, of_host;
@@ -35,11 +44,12 @@ static void free_locale(void *locale) {
     freelocale(locale);
 }
 
-static gridsift_session *open_session(const int *fortran_communicator) {
+static gridsift_session *open_session(const int *fortran_communicator, bool world) {
+    gs_duckdb_prepare();
     gs_pool *pool = gs_pool_create(NULL);
     gridsift_session *session = GS_NEW(pool, gridsift_session, 1);
     *session = (gridsift_session){.pool = pool,
-                                  .comm = gs_comm_of_host(pool, fortran_communicator),
+                                  .comm = gs_comm_of_host(pool, fortran_communicator, world),
                                   .plain = newlocale(LC_ALL_MASK, "C", NULL)};
     gs_pool_defer(pool, free_locale, session->plain);
     if (session->comm)
@@ -49,15 +59,27 @@ static gridsift_session *open_session(const int *fortran_communicator) {
 }
 
 gridsift_session *gridsift_open(void) {
-    return open_session(NULL);
+    return open_session(NULL, false);
+}
+
+gridsift_session *gridsift_open_world(void) {
+    return open_session(NULL, true);
 }
 
 gridsift_session *gridsift_open_on(int fortran_communicator) {
-    return open_session(&fortran_communicator);
+    return open_session(&fortran_communicator, false);
 }
 
 void gridsift_close(gridsift_session *session) {
     gs_pool_destroy(session ? session->pool : NULL);
+}
+
+int gridsift_rank(const gridsift_session *session) {
+    return session->comm->rank;
+}
+
+int gridsift_ranks(const gridsift_session *session) {
+    return session->comm->size;
 }
 
 const char *gridsift_error(const gridsift_session *session) {
@@ -149,6 +171,37 @@ gridsift_input *gridsift_input_features(int64_t meters, int64_t features, const 
                                          .names = names});
 }
 
+void gridsift_input_set_weights(gridsift_input *input, const float *weights) {
+    if (input->input.arrays)
+        ((gs_meter_arrays *)input->input.arrays)->weights = weights;
+}
+
+gridsift_status gridsift_add_table(gridsift_session *session, const char *name,
+                                   struct ArrowArrayStream *stream, int is_share) {
+    if (!session->table_pool)
+        session->table_pool = gs_pool_create(session->pool);
+    gs_typed_table *table;
+    const gs_status own =
+        gs_memory_table_open(session->table_pool, name, stream, &table, &session->error);
+    const gs_status status = gs_agree(session->comm, own, &session->error);
+    if (status != GS_OK)
+        return (gridsift_status)status;
+    if (!is_share && gs_any(session->comm, table->rows != gs_largest(session->comm, table->rows)))
+        return (gridsift_status)GS_FAIL_USAGE(
+            &session->error, "%s: the ranks have different tables; give each the whole of it",
+            name);
+    table->is_share = is_share && session->comm->size > 1;
+    table->earlier = session->tables;
+    session->tables = table;
+    return GRIDSIFT_OK;
+}
+
+void gridsift_drop_tables(gridsift_session *session) {
+    gs_pool_destroy(session->table_pool);
+    session->table_pool = NULL;
+    session->tables = NULL;
+}
+
 void gridsift_input_destroy(gridsift_input *input) {
     gs_pool_destroy(input ? input->pool : NULL);
 }
@@ -162,13 +215,15 @@ typedef struct {
     gridsift_options options;
     gridsift_model **new_model;
     gridsift_result **result;
+    int *ranks; // if it is only asked how many to use
+    double bytes;
 } request;
 
 static gs_status check_request(const request *asked, const gs_input *input, gs_error *error) {
     const char *name = asked->operation->name;
     if (asked->needs_model && !asked->model)
         return GS_FAIL_USAGE(error, "%s needs a model", name);
-    if (asked->operation->groups & GS_HOUSES_OPTIONS && !input->path_count)
+    if (asked->operation->groups & GS_HOUSES_OPTIONS && input->arrays)
         return GS_FAIL_USAGE(error, "%s needs the files of a house", name);
     if (asked->needs_input && !input->path_count && !input->arrays)
         return GS_FAIL_USAGE(error, "%s needs input", name);
@@ -193,6 +248,10 @@ static gs_status run_call(const request *asked, gs_call *call) {
     }
     GS_TRY(gs_job_agree(call->job, check_request(asked, &call->input, &call->job->error)));
     GS_TRY(gs_call_set_options(call, &given));
+    if (asked->ranks)
+        return gs_find_launcher().kind == GS_ALONE
+                   ? gs_choose_ranks(call, asked->bytes, asked->ranks)
+                   : GS_OK;
     GS_TRY(gs_call_run(call));
     GS_TRY(gs_call_finish(call));
     if (asked->new_model && call->new_model)
@@ -214,6 +273,7 @@ static gridsift_status run(gridsift_session *session, request asked) {
     session->comm->seconds = 0;
     gs_job job = gs_job_begin(session->comm);
     job.listener = (gs_listener){session, pass_log, pass_progress, ask_to_stop};
+    job.tables = session->tables;
     job.cancellable = gs_any(job.comm, session->callbacks.cancelled);
     gs_call call = {.operation = asked.operation,
                     .job = &job,
@@ -268,6 +328,7 @@ LEARNS(train)
 APPLIES(score, true)
 APPLIES(evaluate, true)
 APPLIES(explain, true)
+APPLIES(predict, true)
 READS(backtest)
 READS(balance)
 READS(compare)
@@ -283,6 +344,30 @@ gridsift_status gridsift_anonymise(gridsift_session *session, const gridsift_mod
                                    gridsift_result **result) {
     return run(session, (request){&gs_anonymise_operation, .model = model, .needs_model = true,
                                   .options = options, .new_model = anonymous, .result = result});
+}
+
+gridsift_status gridsift_importances(gridsift_session *session, const gridsift_model *model,
+                                     gridsift_options options, gridsift_result **result) {
+    return run(session, (request){&gs_importances_operation, .model = model, .needs_model = true,
+                                  .options = options, .result = result});
+}
+
+gridsift_status gridsift_choose_ranks(gridsift_session *session, const char *operation,
+                                      const gridsift_input *input, double bytes,
+                                      gridsift_options options, int *ranks) {
+    const gs_operation *named = gs_operation_named(operation);
+    *ranks = 1;
+    named = !strcmp(operation, gs_predict_operation.name) ? &gs_predict_operation : named;
+    return named ? run(session,
+                       (request){named, input, .options = options, .ranks = ranks, .bytes = bytes})
+                 : GRIDSIFT_OK;
+}
+
+gridsift_status gridsift_start_ranks(gridsift_session *session, int ranks, char **words,
+                                     char **environment, int log, int *process) {
+    GS_SCRATCH(scratch);
+    const gs_relaunch launch = {words, gs_environment_for_mpirun(scratch, environment), ranks};
+    return (gridsift_status)gs_start_mpirun(&launch, NULL, log, process, &session->error);
 }
 
 static gs_status load_model(gs_call *call) {

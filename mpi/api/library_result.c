@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     double *numbers;
     const char **texts;
+    bool is_whole;
 } kept_column;
 
 struct gridsift_table {
@@ -52,6 +53,7 @@ static gridsift_table keep_table(text_store *store, const gs_result_table *table
     kept_column *columns = GS_NEW(pool, kept_column, table->column_count);
     for (int64_t c = 0; c < table->column_count; c++) {
         columns[c].name = keep_text(store, table->columns[c].name);
+        columns[c].is_whole = !table->columns[c].decimals;
         if (table->columns[c].decimals == GS_TEXT_CELLS)
             columns[c].texts = GS_NEW(pool, const char *, table->rows);
         else
@@ -99,6 +101,10 @@ const gridsift_table *gridsift_result_table(const gridsift_result *result, const
     return NULL;
 }
 
+const char *gridsift_result_table_name(const gridsift_result *result, int table) {
+    return table >= 0 && table < result->table_count ? result->tables[table].name : NULL;
+}
+
 void gridsift_result_destroy(gridsift_result *result) {
     if (!result)
         return;
@@ -127,6 +133,10 @@ static kept_column find_column(const gridsift_table *table, const char *name) {
 
 const double *gridsift_table_numbers(const gridsift_table *table, const char *name) {
     return find_column(table, name).numbers;
+}
+
+int gridsift_table_is_whole(const gridsift_table *table, const char *name) {
+    return find_column(table, name).is_whole;
 }
 
 const char *const *gridsift_table_texts(const gridsift_table *table, const char *name) {

@@ -42,6 +42,9 @@ typedef struct {
 #define GS_DECLARE_OPERATION(operation) extern const gs_operation operation;
 GS_OPERATIONS(GS_DECLARE_OPERATION)
 
+// As the command line spells it. Null if there is none.
+const gs_operation *gs_operation_named(const char *name);
+
 enum { GS_MOST_RESULT_TABLES = 4 };
 
 struct gs_call {

@@ -2,6 +2,7 @@
 
 #include "mpi/files/earlier_output.h"
 #include "mpi/files/output_file.h"
+#include "mpi/files/table_formats.h"
 #include "mpi/store/dataset_writer.h"
 #include "mpi/store/file_identity.h"
 #include "mpi/store/hdf5_reader.h"
@@ -51,7 +52,7 @@ static gs_status refuse_shared_output(const gs_offered_option *offered, const ch
 static gs_status refuse_table_in_folder(const gs_call *call, const char *path, gs_error *error) {
     const char *file = full_name(call->pool, path);
     char folder[PATH_MAX];
-    if (!matches("*.@(csv|tsv|txt|dat)?(.gz)", file))
+    if (!matches("*.@(csv|tsv|txt|dat|parquet|pq)?(.gz)", file))
         return GS_OK;
     for (int i = 0; i < call->input.path_count; i++)
         if (realpath(call->input.paths[i], folder) && !strncmp(file, folder, strlen(folder)) &&
@@ -92,9 +93,15 @@ static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_k
 static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_kind kind,
                                    const char *maker) {
     gs_error *error = &call->job->error;
-    if (matches("*.xls?(x)", path))
-        return GS_FAIL_USAGE(error, "%s: gridsift writes no Excel workbooks%s", path,
-                             kind == GS_WRITES_TABLE ? "; name it .csv, which Excel opens" : "");
+    const gs_table_format *format = gs_table_format_of(path);
+    if (matches("*.xls", path))
+        return GS_FAIL_USAGE(error, "%s: gridsift writes no Excel workbooks of that old kind%s",
+                             path, kind == GS_WRITES_TABLE ? "; name it .xlsx" : "");
+    if (format && kind != GS_WRITES_TABLE)
+        return GS_FAIL_USAGE(error, "%s: only a table can be written as %s, not a %s", path,
+                             format->name, KIND_NAMES[kind]);
+    if (format)
+        GS_TRY(gs_error_within(error, format->check(error), path));
     // Resuming gives its own reasons for refusing a file.
     const char *other =
         kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind, maker);

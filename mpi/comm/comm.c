@@ -89,16 +89,21 @@ gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color) {
     return gs_comm_split_in_order(pool, comm, color, 0);
 }
 
-gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle) {
+gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle, bool world) {
     int started;
     MPI_Initialized(&started);
     if (is_finished() || (!started && fortran_handle))
         return NULL;
     if (!started) {
+        GS_SCRATCH(scratch);
+        if (gs_find_launcher().kind == GS_ALONE)
+            gs_remove_later_variables(scratch);
         gs_comm_start(NULL, NULL);
         atexit(gs_comm_finish);
     }
-    MPI_Comm given = fortran_handle ? MPI_Comm_f2c(*fortran_handle) : MPI_COMM_SELF;
+    MPI_Comm given = fortran_handle ? MPI_Comm_f2c(*fortran_handle)
+                     : world        ? MPI_COMM_WORLD
+                                    : MPI_COMM_SELF;
     if (given == MPI_COMM_NULL)
         return NULL;
     gs_comm *own = split_handle(pool, given, 0, 0);

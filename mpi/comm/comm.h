@@ -30,9 +30,10 @@ gs_comm gs_comm_start(int *argc, char ***argv);
 // Frees what was made for those ranks along the way.
 void gs_comm_release(gs_comm *world);
 void gs_comm_finish(void);
-// For the library: a private copy of the host's communicator or, for null, of this process alone,
-// for which it starts MPI if need be. Null if there is no such communicator, or MPI has ended.
-gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle);
+// For the library: a private copy of the host's communicator or, for null, of the whole world or
+// this process alone, for which it starts MPI if need be. Null if there is no such communicator, or
+// MPI has ended.
+gs_comm *gs_comm_of_host(gs_pool *pool, const int *fortran_handle, bool world);
 // The ranks that gave the same `color`, in their order. It goes with the pool, on all of them.
 gs_comm *gs_comm_split(gs_pool *pool, gs_comm *comm, int color);
 // The same, in the order of their keys.

@@ -2,6 +2,7 @@
 
 #include "mpi/comm/environment.h"
 #include "src/base/numeric.h"
+#include "src/base/text_buffer.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -65,6 +66,24 @@ static void remove_variable(void *name) {
 
 static void restore_variable(void *name) {
     setenv(name, (char *)name + strlen(name) + 1, true);
+}
+
+static void keep_only_variables(void *names) {
+    GS_SCRATCH(scratch);
+    for (int i = 0; environ[i];) {
+        char *name = gs_format(scratch, "=%.*s=", (int)strcspn(environ[i], "="), environ[i]);
+        const bool is_old = strstr(names, name);
+        name[strlen(name) - 1] = 0;
+        i += is_old || unsetenv(name + 1) != 0;
+    }
+}
+
+void gs_remove_later_variables(gs_pool *pool) {
+    gs_text names = {.pool = pool};
+    gs_text_add(&names, "=");
+    for (char **variable = environ; *variable; variable++)
+        gs_text_add(&names, "%.*s=", (int)strcspn(*variable, "="), *variable);
+    gs_pool_defer(pool, keep_only_variables, gs_format(pool, "%s", names.bytes));
 }
 
 // The pattern is matched against NAME=VALUE.

@@ -14,5 +14,9 @@ typedef struct {
 
 gs_launcher gs_find_launcher(void);
 
+// Variables that appear from now on are removed when the pool goes. Those that a lone MPI adds as
+// it starts would keep a host's other programs, such as mpirun, from working.
+void gs_remove_later_variables(gs_pool *pool);
+
 // Sets the environment that MPI should start in. All is put back when the pool goes.
 void gs_prepare_mpi_environment(gs_pool *pool);

@@ -7,23 +7,39 @@
 // Spreadsheets pad rows with empty cells.
 enum { MOST_EMPTY_COLUMNS = 1 << 14, RUN_CELLS = 16 * GS_RUN_ROWS };
 
+static bool is_typed(const gs_csv_file *file) {
+    return file->table || gs_is_parquet(file->path);
+}
+
 const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin) {
     const gs_csv *reader = csv;
-    return gs_text_place(pool, reader->files[origin >> GS_OFFSET_BITS].path,
-                         reader->options->encoding,
-                         (int64_t)(origin & ((1ull << GS_OFFSET_BITS) - 1)));
+    const gs_csv_file *file = &reader->files[origin >> GS_OFFSET_BITS];
+    const int64_t offset = (int64_t)(origin & ((1ull << GS_OFFSET_BITS) - 1));
+    return is_typed(file) ? gs_format(pool, "%s, row %" PRId64, file->path, offset + 1)
+                          : gs_text_place(pool, file->path, reader->options->encoding, offset);
 }
 
 const char *gs_csv_locate_header(gs_csv *csv, int64_t file) {
+    if (is_typed(&csv->files[file]))
+        return csv->files[file].path;
     return gs_csv_locate(csv->pool, csv,
                          (uint64_t)file << GS_OFFSET_BITS |
                              (uint64_t)csv->files[file].header.offset);
+}
+
+void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column) {
+    gs_csv_file *of = &csv->files[file];
+    if (!of->table || column < 0)
+        return;
+    of->used = of->used ? of->used : GS_NEW(csv->pool, bool, of->header.count);
+    of->used[column] = true;
 }
 
 void gs_csv_restart(gs_csv *csv, int64_t file) {
     gs_pool_destroy(csv->open);
     csv->open = NULL;
     csv->stream = NULL;
+    csv->typed = NULL;
     csv->current = gs_max(file, csv->first_own);
 }
 
@@ -57,11 +73,31 @@ static gs_status skip_to_first_row(gs_csv *csv, const gs_csv_file *file, gs_erro
     return GS_OK;
 }
 
+static gs_status open_typed(gs_csv *csv, const gs_csv_file *file, gs_error *error) {
+    csv->used = file->begin;
+    csv->row.count = file->header.count;
+    return gs_typed_rows_open(csv->open, file->table, file->header.count, file->used,
+                              file->header.decimal.mark, file->begin, file->end, &csv->typed,
+                              error);
+}
+
+static gs_status take_typed_row(gs_csv *csv, const gs_csv_file *file, bool *found,
+                                gs_error *error) {
+    if (!(*found = csv->used < file->end))
+        return GS_OK;
+    GS_TRY(gs_typed_rows_reach(csv->typed, csv->used, error));
+    csv->row.cells = (gs_cell *)gs_typed_rows_from(csv->typed, csv->used).cells;
+    csv->offset = file->rows_before + csv->used++;
+    return GS_OK;
+}
+
 static gs_status open_current(gs_csv *csv, gs_error *error) {
     const gs_csv_file *file = &csv->files[csv->current];
     csv->open = gs_pool_create(csv->pool);
     csv->row = gs_csv_row_create(csv->open, file->header.separator,
                                  file->header.count + MOST_EMPTY_COLUMNS);
+    if (file->table)
+        return open_typed(csv, file, error);
     csv->ahead = gs_csv_row_create(csv->open, file->header.separator, RUN_CELLS);
     GS_TRY(gs_text_stream_open(csv->open, file->path, csv->options->encoding, &csv->stream, error));
     return file->begin < file->end ? skip_to_first_row(csv, file, error) : GS_OK;
@@ -140,9 +176,9 @@ static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *err
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
     while (csv->current < csv->end_own) {
         const gs_csv_file *file = &csv->files[csv->current];
-        if (!csv->stream)
+        if (!csv->open)
             GS_TRY(open_current(csv, error));
-        GS_TRY(split_next(csv, file, found, error));
+        GS_TRY((file->table ? take_typed_row : split_next)(csv, file, found, error));
         if (!*found)
             gs_csv_restart(csv, csv->current + 1);
         else if (!is_filler(&csv->row, &file->header))
@@ -155,6 +191,11 @@ gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
 void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
     const gs_text_stream *stream = csv->stream;
     const gs_csv_file *file = &csv->files[csv->current];
+    if (file->table) {
+        *run =
+            (gs_csv_run){gs_typed_rows_from(csv->typed, csv->used), file->rows_before + csv->used};
+        return;
+    }
     const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
     while (at < end && gs_ends_line(*at))
         at++;
@@ -169,7 +210,7 @@ void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
 }
 
 void gs_csv_skip_to(gs_csv *csv, int64_t offset) {
-    csv->used = offset - csv->stream->offset;
+    csv->used = offset - (csv->typed ? csv->files[csv->current].rows_before : csv->stream->offset);
 }
 
 gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,

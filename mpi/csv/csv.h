@@ -3,8 +3,11 @@
 // Laid end to end, the files are cut into even ranges of bytes, and a rank reads the rows that
 // start in its range. A file that is compressed or converted cannot be cut, and goes to one rank.
 // So does one in NEM12, whose rows depend on those before them.
+//
+// A Parquet file, or a table in memory, is read through here too. Its offsets count rows.
 #pragma once
 
+#include "mpi/csv/typed_rows.h"
 #include "mpi/files/file_list.h"
 #include "mpi/files/text_stream.h"
 #include "src/options/input.h"
@@ -21,6 +24,10 @@ typedef struct {
     unsigned date_orders; // that the file's dates may have
     int64_t begin, end;   // this rank's rows start at these offsets, or between them
     bool begins_in_quote; // so the first lines end a row of the rank before
+
+    const gs_typed_table *table; // null for text; known as the header is, or if it is in memory
+    int64_t rows_before;         // on other ranks, in a table of which each has its own share
+    bool *used;                  // see gs_csv_use_column; null if all are
 } gs_csv_file;
 
 typedef struct {
@@ -48,9 +55,10 @@ typedef struct {
 
     gs_pool *open; // holds the current file's stream
     gs_text_stream *stream;
-    gs_csv_row ahead; // holds a run's cells
+    gs_typed_rows *typed; // in its place
+    gs_csv_row ahead;     // holds a run's cells
     int64_t last_run;
-    int64_t used; // of the stream's lines
+    int64_t used; // of the stream's lines, or of the table's rows
 } gs_csv;
 
 // Collective. `expected` lists names that the header is likely to hold.
@@ -64,6 +72,9 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
                              const gs_header_hints *hints, gs_csv **csv);
 
 // The rest is not collective.
+
+// Once a file has such columns, its others may come as empty cells. A column of -1 is passed over.
+void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
 
 // Passes over blank rows, totals and repeats of the header. `found` is false after the last row.
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
@@ -100,7 +111,7 @@ static inline uint64_t gs_csv_origin(const gs_csv *csv) {
     return (uint64_t)csv->current << GS_OFFSET_BITS | (uint64_t)csv->offset;
 }
 
-// "PATH, line N", on any rank. It reads the file, so it is for messages only.
+// "PATH, line N" or "PATH, row N", on any rank. It reads the file, so it is for messages only.
 const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin);
 // The same for a file's header.
 const char *gs_csv_locate_header(gs_csv *csv, int64_t file);

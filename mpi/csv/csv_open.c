@@ -3,6 +3,7 @@
 
 #include "mpi/comm/exchange.h"
 #include "src/base/numeric.h"
+#include "src/base/random.h"
 #include "src/readings/period.h"
 
 enum { QUOTE_REACH = GS_LONGEST_ROW * 5 / 4 };
@@ -19,6 +20,42 @@ static int64_t count_lines(const gs_text_stream *stream) {
     return count;
 }
 
+static gs_status read_sample(gs_csv *csv, gs_csv_file *file, gs_cell sample,
+                             const gs_header_hints *hints, gs_error *error) {
+    const gs_status status = gs_header_read(csv->pool, sample, hints, &file->header, error);
+    if (status != GS_OK)
+        return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    if (csv->options->decimal != GS_UNSET)
+        file->header.decimal = (gs_decimal_mark){".,"[csv->options->decimal], true};
+    return GS_OK;
+}
+
+static gs_status read_typed_sample(gs_csv *csv, gs_csv_file *file, gs_text *sample,
+                                   gs_header_hints hints, gs_error *error) {
+    const int64_t size = sample->size;
+    gs_text_append(sample, (char[GS_TEXT_PADDING]){0}, GS_TEXT_PADDING);
+    hints.row = 1;
+    hints.spaces_separate = false;
+    GS_TRY(read_sample(csv, file, (gs_cell){sample->bytes, size}, &hints, error));
+    if (file->header.is_nem12 || file->header.count > file->table->schema->n_children)
+        return GS_FAIL(error, "%s: it has fewer or other columns than the options say", file->path);
+    return GS_OK;
+}
+
+static gs_status read_typed_header(gs_csv *csv, gs_csv_file *file, const gs_listed_file *listed,
+                                   const gs_header_hints *hints, gs_error *error) {
+    GS_SCRATCH(scratch);
+    if (!file->table)
+        GS_TRY(gs_parquet_open(csv->pool, file->path, listed->below ? listed->below : "",
+                               &file->table, error));
+    if (file == csv->files)
+        csv->rows_a_byte = (double)file->table->rows / (double)gs_max(1, listed->size);
+    gs_text sample = {.pool = scratch};
+    gs_add_typed_header(file->table, &sample);
+    GS_TRY(gs_add_typed_sample(file->table, &sample, error));
+    return read_typed_sample(csv, file, &sample, *hints, error);
+}
+
 static gs_status read_header(gs_csv *csv, gs_csv_file *file, const gs_header_hints *hints,
                              bool *splittable, gs_error *error) {
     enum { ENOUGH_LINES = 44, ENOUGH_BYTES = 4 << 20 };
@@ -31,19 +68,23 @@ static gs_status read_header(gs_csv *csv, gs_csv_file *file, const gs_header_hin
     if (file == csv->files)
         csv->rows_a_byte =
             (double)count_lines(stream) / (double)gs_max(1, gs_byte_stream_progress(stream->file));
-    const gs_cell sample = {stream->bytes, stream->size};
-    const gs_status status = gs_header_read(csv->pool, sample, hints, &file->header, error);
-    if (status != GS_OK)
-        return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    GS_TRY(read_sample(csv, file, (gs_cell){stream->bytes, stream->size}, hints, error));
     *splittable = stream->splittable && !file->header.is_nem12;
-    if (csv->options->decimal != GS_UNSET)
-        file->header.decimal = (gs_decimal_mark){".,"[csv->options->decimal], true};
     return GS_OK;
+}
+
+static int64_t row_at(const gs_typed_table *table, int64_t offset, int64_t size) {
+    return llround((double)gs_clamp(offset, 0, size) / (double)size * (double)table->rows);
 }
 
 // `begin` and `end` are the rank's range, counted from the start of this file.
 static void take_range(gs_csv_file *file, int64_t size, bool splittable, int64_t begin,
                        int64_t end) {
+    if (file->table) {
+        file->begin = row_at(file->table, begin, size);
+        file->end = row_at(file->table, end, size);
+        return;
+    }
     const bool holds_middle = begin <= size / 2 && size / 2 < end;
     file->begin = splittable ? gs_max(begin, file->header.data_offset) : file->header.data_offset;
     file->end = splittable ? (end < size ? end : INT64_MAX) : (holds_middle ? INT64_MAX : 0);
@@ -60,7 +101,9 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
         const int64_t size = gs_max(files[f].size, 1);
         const bool own = gs_max(begin, start) < gs_min(end, start + size);
         bool splittable = false;
-        if (own || f == 0)
+        if ((own || f == 0) && (files[f].table || gs_is_parquet(files[f].path)))
+            GS_TRY(read_typed_header(csv, &csv->files[f], &files[f], hints, error));
+        else if (own || f == 0)
             GS_TRY(read_header(csv, &csv->files[f], hints, &splittable, error));
         if (own) {
             take_range(&csv->files[f], size, splittable, begin - start, end - start);
@@ -70,6 +113,32 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
         start += size;
     }
     return GS_OK;
+}
+
+// Every rank keeps its own rows. The first that has any shows what the columns mean.
+static gs_status keep_own_rows(gs_job *job, gs_csv *csv, const gs_header_hints *hints) {
+    GS_SCRATCH(scratch);
+    gs_comm *comm = job->comm;
+    gs_csv_file *file = csv->files;
+    gs_text sample = {.pool = scratch};
+    gs_add_typed_header(file->table, &sample);
+    const int64_t names = (int64_t)gs_hash(sample.bytes, (size_t)sample.size, 0);
+    if (gs_any(comm, names != gs_largest(comm, names)))
+        return GS_FAIL(&job->error, "%s: the ranks' columns differ; give each the same names",
+                       file->path);
+    file->end = file->table->rows;
+    file->rows_before = gs_total_before(comm, file->end);
+    csv->bytes = gs_total(comm, file->end);
+    csv->rows_a_byte = 1;
+    csv->end_own = 1;
+    const bool shows = csv->bytes ? file->end && !file->rows_before : !comm->rank;
+    GS_TRY(gs_job_agree(job, gs_add_typed_sample(file->table, &sample, &job->error)));
+    gs_text shown = {.pool = scratch};
+    int64_t size;
+    const char *bytes =
+        gs_gather_all(scratch, comm, sample.bytes, shows ? sample.size : 0, 1, &size);
+    gs_text_append(&shown, bytes, size);
+    return gs_job_agree(job, read_typed_sample(csv, file, &shown, *hints, &job->error));
 }
 
 // Follows both states from the first line at `begin` to the end of the rank's range.
@@ -110,7 +179,7 @@ static gs_status effect_of_range(const gs_csv_file *file, quote_effect *effect, 
 static gs_status find_open_quotes(gs_job *job, gs_csv *csv) {
     GS_SCRATCH(scratch);
     const gs_csv_file *last = csv->end_own ? &csv->files[csv->end_own - 1] : NULL;
-    const bool ends_file = last && last->end == INT64_MAX;
+    const bool ends_file = last && (last->table || last->end == INT64_MAX);
     quote_effect own = {{false, !ends_file && csv->end_own - csv->first_own < 2}};
     const bool cuts_file = last && !ends_file && last->begin < last->end;
     GS_TRY(gs_job_agree(job, cuts_file ? effect_of_range(last, &own, &job->error) : GS_OK));
@@ -141,13 +210,20 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
                        .file_count = file_count,
                        .seen.cut_file = file_count};
     for (int64_t f = 0; f < file_count; f++)
-        reader->files[f] =
-            (gs_csv_file){.path = files[f].path, .date_orders = gs_allowed_date_orders(options)};
+        reader->files[f] = (gs_csv_file){.path = files[f].path,
+                                         .table = files[f].table,
+                                         .date_orders = gs_allowed_date_orders(options)};
     if (options->time_zone) {
         gs_zone *zone = GS_NEW(pool, gs_zone, 1);
         GS_TRY(gs_job_agree(job, gs_zone_read(pool, options->time_zone, zone, &job->error)));
         reader->zone = zone;
     }
+    for (int64_t f = 0; f < file_count; f++)
+        if (files[f].table && files[f].table->is_share)
+            return file_count == 1
+                       ? keep_own_rows(job, reader, hints)
+                       : GS_FAIL_USAGE(&job->error, "%s: each rank's own rows must be in one table",
+                                       files[f].path);
     GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, hints, &job->error)));
     gs_csv_restart(reader, 0);
     return find_open_quotes(job, reader);

@@ -100,6 +100,9 @@ static gs_status visit_rows(const side_table *table, gs_row_visitor visit, void 
                             gs_error *error) {
     gs_csv *csv = table->csv;
     gs_field_value *values = GS_NEW(csv->pool, gs_field_value, table->field_count);
+    for (int64_t i = csv->first_own * table->field_count; i < csv->end_own * table->field_count;
+         i++)
+        gs_csv_use_column(csv, i / table->field_count, table->columns[i]);
     for (bool found;;) {
         GS_TRY(gs_csv_next(csv, &found, error));
         if (!found)

@@ -15,7 +15,8 @@
 
 // Names of tables. A later kind counts only where there is none of the earlier ones, since beside
 // CSV files a .txt file is more likely a note, and an archive a copy.
-static const char *const TABLE_NAMES[] = {"*.[ct]sv" COMPRESSED, "*.txt" COMPRESSED, "*.zip"};
+static const char *const TABLE_NAMES[] = {"*.[ct]sv" COMPRESSED, "*.@(parquet|pq)",
+                                          "*.txt" COMPRESSED, "*.zip"};
 
 static bool matches(const char *pattern, const char *name) {
     return !fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH);
@@ -81,8 +82,13 @@ static gs_status add_matches(gs_text *list, const char *folder, const char *patt
     gs_status status = walk ? GS_OK : GS_FAIL(error, "%s: %s", folder, strerror(errno));
     for (FTSENT *entry; status == GS_OK && (entry = fts_read(walk));) {
         const bool wanted = matches(pattern, entry->fts_name);
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+        if (entry->fts_level > 0 && matches("@(.*|_temporary)", entry->fts_name))
             fts_set(walk, entry, FTS_SKIP);
+        else if (!strcmp(entry->fts_name, "_delta_log"))
+            status = GS_FAIL(error,
+                             "%s: a Delta table also keeps files that no longer count; export it "
+                             "as plain Parquet",
+                             folder);
         else if (entry->fts_errno || (wanted && entry->fts_info == FTS_SLNONE))
             status = GS_FAIL(error, "%s: cannot read it: %s", entry->fts_path,
                              strerror(entry->fts_errno ? entry->fts_errno : ENOENT));
@@ -106,7 +112,23 @@ static gs_status add_path(gs_text *list, const char *path, const struct stat *ot
     const int64_t had = list->size;
     for (int kind = 0; kind < GS_COUNT(TABLE_NAMES) && list->size == had; kind++)
         GS_TRY(add_matches(list, path, TABLE_NAMES[kind], other, error));
-    return list->size > had ? GS_OK : GS_FAIL(error, "%s: the folder holds no CSV file", path);
+    return list->size > had
+               ? GS_OK
+               : GS_FAIL(error, "%s: the folder holds no CSV file, nor any in Parquet", path);
+}
+
+// What its cells would take as numbers. It only serves to share the work evenly.
+static int64_t size_of_table(const gs_typed_table *table) {
+    return table->rows * table->schema->n_children * (int64_t)sizeof(double);
+}
+
+static const char *part_below(const char *path, const char *const *named, int count) {
+    for (int i = 0; i < count; i++) {
+        const size_t size = strlen(named[i]);
+        if (size && !strncmp(path, named[i], size) && (path[size] == '/' || path[size - 1] == '/'))
+            return path + size;
+    }
+    return "";
 }
 
 gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
@@ -117,8 +139,13 @@ gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, in
     struct stat other_facts = {0};
     if (other && job->comm->rank == 0)
         stat(other, &other_facts);
-    for (int i = 0; i < path_count && job->comm->rank == 0 && status == GS_OK; i++)
-        status = add_path(&list, paths[i], &other_facts, &job->error);
+    for (int i = 0; i < path_count && job->comm->rank == 0 && status == GS_OK; i++) {
+        const gs_typed_table *table = gs_memory_table_find(job->tables, paths[i]);
+        if (table)
+            add_file(&list, paths[i], size_of_table(table));
+        else
+            status = add_path(&list, paths[i], &other_facts, &job->error);
+    }
     GS_TRY(gs_job_agree(job, status));
     int64_t size, capacity = 0;
     const char *at = gs_gather_all(pool, job->comm, list.bytes, list.size, 1, &size);
@@ -129,6 +156,8 @@ gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, in
         gs_listed_file *file = &(*files)[(*count)++];
         memcpy(&file->size, at, sizeof file->size);
         file->path = at += sizeof file->size;
+        file->table = gs_memory_table_find(job->tables, file->path);
+        file->below = part_below(file->path, paths, path_count);
     }
     if (*count > GS_MOST_FILES)
         return GS_FAIL(&job->error, "%s: the limit is %d files", paths[0], GS_MOST_FILES);

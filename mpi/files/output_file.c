@@ -52,6 +52,10 @@ static bool lock_mark(int descriptor, int command, short kind) {
     return fcntl(descriptor, command, &mark) == 0;
 }
 
+void gs_output_unlock(const gs_output_file *file) {
+    lock_mark(file->claim, F_OFD_SETLK, F_UNLCK);
+}
+
 // Removes what killed writers left. A file system without locks cannot tell them from the living,
 // so there it removes nothing.
 static void clear_abandoned(const char *folder, const char *prefix) {
@@ -177,12 +181,12 @@ gs_status gs_output_check(gs_job *job, const char *path, const char *const *inpu
                           int input_count) {
     if (gs_output_is_stream(job, path))
         return GS_OK;
-    if (!fnmatch("*.@(parquet|pq|feather|arrow|xml|zip|zst|xz|bz2|7z|tar)", path,
-                 FNM_EXTMATCH | FNM_CASEFOLD))
-        return GS_FAIL_USAGE(&job->error,
-                             "%s: gridsift writes no %s files; tables are .csv or .csv.gz, and "
-                             "data sets and models .h5",
-                             path, strrchr(path, '.'));
+    if (!fnmatch("*.@(feather|arrow|xml|zip|zst|xz|bz2|7z|tar)", path, FNM_EXTMATCH | FNM_CASEFOLD))
+        return GS_FAIL_USAGE(
+            &job->error,
+            "%s: gridsift writes no %s files; tables are .csv, .csv.gz, .parquet or .xlsx, and "
+            "data sets and models .h5",
+            path, strrchr(path, '.'));
     GS_SCRATCH(scratch);
     GS_TRY(gs_job_agree(job, refuse_input(path, inputs, input_count, &job->error)));
     gs_output_file *file;

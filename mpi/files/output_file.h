@@ -13,6 +13,8 @@ typedef struct {
 // Collective. If the pool goes first, so does the temporary file, and the old output stays.
 // Also removes the temporary files that killed runs left for this output.
 gs_status gs_output_begin(gs_job *job, gs_pool *pool, const char *path, gs_output_file **file);
+// On rank 0, for a library that locks the whole file as it writes. That then marks it as in use.
+void gs_output_unlock(const gs_output_file *file);
 // Collective, after every rank has closed the temporary file: syncs it, then renames it.
 gs_status gs_output_commit(gs_job *job, gs_output_file *file);
 

@@ -1,5 +1,6 @@
 #include "mpi/files/result_csv.h"
 
+#include "mpi/files/table_formats.h"
 #include "mpi/files/text_rows.h"
 #include "src/text/number.h"
 
@@ -48,10 +49,15 @@ static void add_row(const void *self, int64_t row, gs_text *text) {
 gs_status gs_write_table(gs_job *job, const char *path, const gs_result_table *table) {
     GS_SCRATCH(scratch);
     gs_text header = {.pool = scratch};
+    char *kinds = GS_NEW(scratch, char, table->column_count + 1);
     for (int64_t c = 0; c < table->column_count; c++) {
+        const int decimals = table->columns[c].decimals;
+        kinds[c] = decimals == GS_TEXT_CELLS ? GS_TEXT_COLUMN
+                   : decimals                ? GS_REAL_COLUMN
+                                             : GS_WHOLE_COLUMN;
         gs_text_add_cell(&header, table->columns[c].name);
         gs_text_add(&header, c + 1 < table->column_count ? "," : "\n");
     }
     const csv_writer writer = {table, GS_NEW(scratch, gs_result_cell, table->column_count)};
-    return gs_write_rows(job, path, header.bytes, table->rows, add_row, &writer);
+    return gs_write_rows(job, path, header.bytes, kinds, table->rows, add_row, &writer);
 }

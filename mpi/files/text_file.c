@@ -1,6 +1,7 @@
 #include "mpi/files/text_file.h"
 
 #include "mpi/files/output_file.h"
+#include "mpi/files/table_formats.h"
 #include "src/base/numeric.h"
 
 #include <fcntl.h>
@@ -14,6 +15,11 @@ struct gs_text_file {
     gs_output_file *output; // null for a stream, which only rank 0 has open
     int descriptor;
     int64_t end; // of all that is claimed
+
+    // If the text is only a draft of the table.
+    const gs_table_format *format;
+    gs_output_file *converted;
+    const char *kinds;
 };
 
 static bool write_all(int descriptor, const char *bytes, int64_t size) {
@@ -31,16 +37,22 @@ static void close_if_open(void *resource) {
 
 gs_status gs_text_file_begin(gs_job *job, gs_pool *pool, const char *path, gs_text_file **file) {
     gs_text_file *text = *file = GS_NEW(pool, gs_text_file, 1);
-    *text = (gs_text_file){.path = path, .descriptor = -1};
+    *text = (gs_text_file){.path = path, .descriptor = -1, .kinds = "t"};
     if (!gs_output_is_stream(job, path))
         GS_TRY(gs_output_begin(job, pool, path, &text->output));
     else if (job->comm->rank)
         return gs_job_agree(job, GS_OK);
+    if (text->output && (text->format = gs_table_format_of(path)))
+        GS_TRY(gs_output_begin(job, pool, path, &text->converted));
     text->descriptor = text->output                  ? open(text->output->temporary, O_WRONLY)
                        : gs_is_standard_output(path) ? dup(STDOUT_FILENO)
                                                      : open(path, O_WRONLY);
     gs_pool_defer(pool, close_if_open, text);
     return gs_job_agree(job, text->descriptor < 0 ? gs_cannot_write(path, &job->error) : GS_OK);
+}
+
+void gs_text_file_set_kinds(gs_text_file *file, const char *kinds) {
+    file->kinds = kinds;
 }
 
 void gs_text_file_claim(gs_job *job, gs_text_file *file, int64_t size) {
@@ -122,6 +134,14 @@ gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text) {
     return gs_text_file_put(job, file, text);
 }
 
+static gs_status convert_draft(const gs_text_file *file, gs_error *error) {
+    if (file->format->locks_its_file)
+        gs_output_unlock(file->converted);
+    const gs_status status = file->format->convert(file->output->temporary, file->kinds,
+                                                   file->converted->temporary, error);
+    return gs_error_within(error, gs_error_within(error, status, "cannot write it"), file->path);
+}
+
 gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
     GS_TIMED(job, GS_PHASE_WRITE);
     if (!file->output)
@@ -129,7 +149,9 @@ gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
     const bool closed = close(file->descriptor) == 0;
     file->descriptor = -1;
     GS_TRY(gs_job_agree(job, closed ? GS_OK : gs_cannot_write(file->path, &job->error)));
-    return gs_output_commit(job, file->output);
+    if (file->format)
+        GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : convert_draft(file, &job->error)));
+    return gs_output_commit(job, file->format ? file->converted : file->output);
 }
 
 gs_status gs_write_text(gs_job *job, const char *path, gs_text *text) {

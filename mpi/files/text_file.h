@@ -11,6 +11,9 @@ bool gs_is_gzip_name(const char *path);
 
 // The path may also be a stream, such as - for standard output.
 gs_status gs_text_file_begin(gs_job *job, gs_pool *pool, const char *path, gs_text_file **file);
+// For a table that is named as Parquet or a workbook (table_formats.h). Not collective. Without it,
+// the first column is text. The kinds must outlive the file.
+void gs_text_file_set_kinds(gs_text_file *file, const char *kinds);
 // Adds every rank's text, in rank order, and empties it.
 gs_status gs_text_file_append(gs_job *job, gs_text_file *file, gs_text *text);
 // For shares too large to hold as text: claims room for `size` bytes a rank, in rank order, to be

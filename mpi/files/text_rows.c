@@ -26,8 +26,8 @@ static int64_t size_of_rest(row_cursor rows) {
     return size;
 }
 
-gs_status gs_write_rows(gs_job *job, const char *path, const char *header, int64_t count,
-                        gs_row_writer add_row, const void *self) {
+gs_status gs_write_rows(gs_job *job, const char *path, const char *header, const char *kinds,
+                        int64_t count, gs_row_writer add_row, const void *self) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
     // There a rank's place is known only once all its text is.
@@ -40,6 +40,7 @@ gs_status gs_write_rows(gs_job *job, const char *path, const char *header, int64
         return gs_write_text(job, path, &text);
     gs_text_file *file;
     GS_TRY(gs_text_file_begin(job, scratch, path, &file));
+    gs_text_file_set_kinds(file, kinds);
     gs_text_file_claim(job, file, text.size + size_of_rest(rows));
     while (gs_any(job->comm, text.size > 0)) {
         GS_TRY(gs_text_file_put(job, file, &text));

@@ -7,5 +7,6 @@
 typedef void (*gs_row_writer)(const void *self, int64_t row, gs_text *text);
 
 // Collective. The header, then all ranks' rows in rank order. The path may be a stream.
-gs_status gs_write_rows(gs_job *job, const char *path, const char *header, int64_t count,
-                        gs_row_writer add_row, const void *self);
+// `kinds` are as for gs_text_file_set_kinds.
+gs_status gs_write_rows(gs_job *job, const char *path, const char *header, const char *kinds,
+                        int64_t count, gs_row_writer add_row, const void *self);

@@ -1,5 +1,6 @@
 #include "mpi/input/array_source.h"
 
+#include "mpi/input/unnamed_rows.h"
 #include "src/base/numeric.h"
 #include "src/readings/period.h"
 #include "src/readings/steps.h"
@@ -19,8 +20,8 @@ typedef struct {
 
 typedef struct {
     const gs_meter_arrays *arrays;
-    feature *features; // in order of name, as those of files are; null for readings
-    int64_t served;
+    feature *features;         // in order of name, as those of files are; null for readings
+    int64_t first_row, served; // the first among those of all ranks
     gs_meter *meters;
     float *values;
 } array_reader;
@@ -28,18 +29,24 @@ typedef struct {
 static gs_status read_meter(const array_reader *reader, int64_t row, gs_meter *meter, float *values,
                             gs_error *error) {
     const gs_meter_arrays *arrays = reader->arrays;
-    const char *id = arrays->ids[row];
+    const char *id = arrays->ids ? arrays->ids[row] : "(no ID)";
     if (!id || !*id || strlen(id) >= GS_ID_BYTES)
         return GS_FAIL(error, "%s: the ID of row %" PRId64 " must have 1 to %d bytes", NAME, row,
                        GS_ID_BYTES - 1);
     *meter = gs_meter_named(id);
-    meter->origin = (uint64_t)row;
+    meter->origin = (uint64_t)(reader->first_row + row);
     meter->label = arrays->labels ? arrays->labels[row] : GS_UNKNOWN;
     if (meter->label < GS_UNKNOWN || meter->label > GS_THIEF)
         return GS_FAIL(error,
                        "%s: meter '%s' has the label %d; give 1 for a thief, 0 for an honest meter "
                        "and -1 for unknown",
                        NAME, id, meter->label);
+    meter->weight = arrays->weights ? arrays->weights[row] : 0;
+    if (!(meter->weight >= 0 && meter->weight < INFINITY))
+        return GS_FAIL(error, "%s: the weight of row %" PRId64 " must be a number from 0 up", NAME,
+                       row);
+    if (arrays->weights && meter->weight == 0)
+        meter->label = GS_UNKNOWN;
     const float *given = arrays->values + row * arrays->columns;
     bool infinite = false;
     for (int64_t j = 0; j < arrays->columns; j++) {
@@ -113,7 +120,7 @@ static gs_status describe_columns(gs_pool *pool, const gs_input_options *options
         return GS_FAIL(error,
                        "they need 1 to %d columns, and a count of meters that is not negative",
                        GS_MOST_STEPS);
-    if (arrays->meters && (!arrays->ids || !arrays->values))
+    if (arrays->meters && (!(arrays->ids || arrays->names) || !arrays->values))
         return GS_FAIL(error, "they need both IDs and values");
     if (options->cumulative)
         return GS_FAIL(error, "they must hold use, not registers; drop --cumulative");
@@ -133,6 +140,7 @@ gs_status gs_array_source_open(gs_job *job, gs_pool *pool, const gs_input_option
                                const gs_meter_arrays *arrays, gs_source *source) {
     array_reader *reader = GS_NEW(pool, array_reader, 1);
     reader->arrays = arrays;
+    reader->first_row = gs_total_before(job->comm, arrays->meters);
     gs_columns columns = {0};
     const gs_status status = describe_columns(pool, options, reader, &columns, &job->error);
     GS_TRY(gs_job_agree(job, gs_error_within(&job->error, status, NAME)));
@@ -150,5 +158,6 @@ gs_status gs_array_source_open(gs_job *job, gs_pool *pool, const gs_input_option
                           .self = reader,
                           .next = next_rows,
                           .rewind = rewind_rows};
-    return GS_OK;
+    const bool unnamed = gs_any(job->comm, arrays->meters && !arrays->ids);
+    return unnamed && !arrays->stay_in_order ? gs_name_rows(job, pool, source) : GS_OK;
 }

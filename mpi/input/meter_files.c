@@ -39,6 +39,17 @@ static int64_t *find_stretches(gs_pool *pool, const gs_layout *layout) {
     return lengths;
 }
 
+static void use_columns(gs_csv *csv, int64_t file, const gs_layout *layout) {
+    for (int role = 0; role < GS_ROLES; role++)
+        gs_csv_use_column(csv, file, layout->column[role]);
+    for (int64_t i = 0; i < layout->value_count; i++)
+        gs_csv_use_column(csv, file, layout->values[i]);
+    for (int i = 0; i < layout->filter_count; i++)
+        gs_csv_use_column(csv, file, layout->filters[i].column);
+    for (int i = 0; i < layout->watched_count; i++)
+        gs_csv_use_column(csv, file, layout->watched[i].column);
+}
+
 static gs_status find_layouts(gs_meter_files *input, int rank, bool left_over_id, gs_error *error) {
     gs_csv *csv = input->csv;
     for (int64_t f = 0; f < csv->file_count; f++) {
@@ -50,6 +61,7 @@ static gs_status find_layouts(gs_meter_files *input, int rank, bool left_over_id
         if (status != GS_OK)
             return gs_error_within(error, status, gs_csv_locate_header(csv, f));
         GS_TRY(check_like_first(input, f, error));
+        use_columns(csv, f, &file->layout);
         if (file->layout.kind == GS_FEATURES)
             name_features(csv->pool, &csv->files[f].header, file);
         file->stretches = find_stretches(csv->pool, &file->layout);
@@ -225,7 +237,7 @@ static gs_status id_of_file(const gs_csv *csv, gs_cell *id, gs_error *error) {
     *id = gs_cell_of(slash ? slash + 1 : path);
     for (const char *dot; (dot = memrchr(id->text, '.', (size_t)id->size)) && dot > id->text &&
                           gs_cell_among((gs_cell){dot + 1, id->text + id->size - dot - 1},
-                                        "csv|tsv|txt|dat|gz|zst|xz|bz2") >= 0;)
+                                        "csv|tsv|txt|dat|gz|zst|xz|bz2|parquet|pq") >= 0;)
         id->size = dot - id->text;
     if (id->size < GS_ID_BYTES)
         return GS_OK;

@@ -50,6 +50,7 @@ struct gs_job {
     bool quiet;       // gives no notes and no progress
     bool cancellable; // stops at once when asked to; a job with a checkpoint saves that first
     const char *part; // such as "fold 2/5", shown with progress; may be null
+    const struct gs_typed_table *tables; // in a program's memory; their names count as paths
     gs_checkpointer checkpointer;
     gs_phase phase;
     double started, phase_started, seconds[GS_PHASES];

@@ -53,3 +53,30 @@ double *gs_explain(gs_pool *pool, const gs_explainer *explainer, const gs_rows *
     }
     return sums;
 }
+
+const gs_state *gs_find_pairs(const gs_state *stage, const char *name, int64_t rows) {
+    const gs_state *pairs;
+    gs_error absent;
+    return gs_state_get(stage, name, GS_F64, rows, 2, &pairs, &absent) || !pairs->rows ? NULL
+                                                                                       : pairs;
+}
+
+// Learned features differ from fold to fold, so then the first model stands for all.
+double *gs_gain_shares(gs_pool *pool, const gs_model *model) {
+    const int64_t inputs = gs_classifier_inputs(model, 0)->steps;
+    double *gains = GS_NEW(pool, double, inputs), total = 0;
+    for (int k = 0; k < (model->setup.method.features.stage ? 1 : model->count); k++) {
+        const gs_state *importance =
+            gs_find_pairs(gs_model_slot(model, k, "classifier"), "importance", inputs);
+        if (!importance)
+            return NULL;
+        for (int64_t f = 0; f < inputs; f++) {
+            const double gain = ((const double *)importance->data)[2 * f + 1];
+            gains[f] += gain;
+            total += gain;
+        }
+    }
+    for (int64_t f = 0; f < inputs && total > 0; f++)
+        gains[f] /= total;
+    return gains;
+}

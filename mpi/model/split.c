@@ -1,5 +1,6 @@
 #include "mpi/model/split.h"
 
+#include "mpi/model/row_weights.h"
 #include "src/base/random.h"
 
 #include <inttypes.h>
@@ -59,17 +60,12 @@ gs_rows gs_without_left_out(gs_pool *pool, const gs_training_set *set, const gs_
     return (gs_rows){rows->table, index, count};
 }
 
-// Every thief appears the whole part of `repeats` times, and by its keyed draw once more.
 static gs_rows repeat_thieves(gs_pool *pool, const gs_rows *rows, double repeats, uint64_t stream) {
-    int64_t *index = NULL, capacity = 0, count = 0;
-    for (int64_t i = 0; i < rows->count; i++) {
-        const double draw = gs_uniform(gs_draw(stream, gs_row_key(rows, i)));
-        int64_t copies = gs_is_thief(rows, i) ? (int64_t)(repeats + draw) : 1;
-        index = gs_reserve(pool, index, &capacity, count + copies, sizeof *index);
-        while (copies--)
-            index[count++] = rows->index[i];
-    }
-    return (gs_rows){rows->table, index ? index : rows->index, count};
+    GS_SCRATCH(scratch);
+    double *of_row = GS_NEW(scratch, double, rows->count);
+    for (int64_t i = 0; i < rows->count; i++)
+        of_row[i] = gs_is_thief(rows, i) ? repeats : 1;
+    return gs_repeat_rows(pool, rows, of_row, stream);
 }
 
 static void take_validation(gs_job *job, gs_pool *pool, double share, uint64_t stream,

@@ -1,6 +1,7 @@
 #include "mpi/model/training_set.h"
 
 #include "mpi/model/gap_check.h"
+#include "mpi/model/row_weights.h"
 #include "mpi/stats/strata.h"
 #include "src/base/random.h"
 
@@ -72,6 +73,8 @@ static gs_status load(gs_job *job, gs_pool *pool, const gs_setup *setup, gs_prac
     GS_TRY(gs_dataset_collect(job, pool, &prepared->rows, &set->data));
     set->table = gs_dataset_table(pool, &set->data);
     set->labelled = select_rows(pool, set, REAL_ROWS, true);
+    set->labelled = gs_repeat_by_weight(pool, job->comm, &set->data, &set->labelled,
+                                        setup->options.common.seed);
     set->unlabelled = select_rows(pool, set, 1 << GS_METER_ROW, false);
     set->controls = select_rows(pool, set, 1 << GS_CONTROL_ROW, false);
     set->practice = select_rows(pool, set, 1 << GS_PRACTICE_ROW, true);

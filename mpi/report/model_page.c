@@ -6,41 +6,17 @@
 
 enum { MOST_BARS = 15 };
 
-// One of a stage's optional arrays of pairs; null if it is absent or empty.
-static const gs_state *find_pairs(const gs_state *stage, const char *name, int64_t rows) {
-    const gs_state *pairs;
-    gs_error absent;
-    return gs_state_get(stage, name, GS_F64, rows, 2, &pairs, &absent) || !pairs->rows ? NULL
-                                                                                       : pairs;
-}
-
-// Learned features differ from fold to fold, so then the first model stands for all.
-static double *sum_gains(gs_pool *pool, const gs_model *model, const gs_columns *inputs,
-                         double *total) {
-    double *gains = GS_NEW(pool, double, inputs->steps);
-    for (int k = 0; k < (model->setup.method.features.stage ? 1 : model->count); k++) {
-        const gs_state *importance =
-            find_pairs(gs_model_slot(model, k, "classifier"), "importance", inputs->steps);
-        for (int64_t f = 0; importance && f < inputs->steps; f++) {
-            const double gain = ((const double *)importance->data)[2 * f + 1];
-            gains[f] += gain;
-            *total += gain;
-        }
-    }
-    return gains;
-}
-
 static void add_importance(gs_page *page, const gs_model *model) {
     const gs_columns *inputs = gs_classifier_inputs(model, 0);
-    double total = 0, *gains = sum_gains(page->pool, model, inputs, &total), shares[MOST_BARS];
+    double *gains = gs_gain_shares(page->pool, model), shares[MOST_BARS];
     const char *names[MOST_BARS];
     int count = 0;
-    for (double gain; count < MOST_BARS; count++) {
+    for (double gain; gains && count < MOST_BARS; count++) {
         const int64_t f = gs_take_largest(gains, inputs->steps, &gain);
         if (!(gain > 0))
             break;
         names[count] = gs_feature_title(page->pool, gs_column_name(page->pool, inputs, f));
-        shares[count] = gain / total;
+        shares[count] = gain;
     }
     if (!count) {
         gs_page_text(page, "This model gives no feature importance.");
@@ -67,7 +43,7 @@ static void add_learning_chart(gs_page *page, const gs_model *model, int stage) 
     int count = 0;
     for (int k = 0; k < model->count; k++) {
         const gs_state *curve =
-            find_pairs(gs_model_slot(model, k, method->slots[stage]), "curve", GS_ANY);
+            gs_find_pairs(gs_model_slot(model, k, method->slots[stage]), "curve", GS_ANY);
         for (int validation = 0; curve && validation < 2; validation++)
             lines[count++] = loss_line(scratch, curve, validation);
     }

@@ -26,6 +26,16 @@ static void add_header(writing *out) {
     gs_text_append(&out->text, "\n", 1);
 }
 
+static const char *kinds_of_columns(gs_pool *pool, const writing *out) {
+    const gs_outline *outline = out->outline;
+    gs_text kinds = {.pool = pool};
+    gs_text_add(&kinds, "t%s%s%s%s", outline->labels ? "w" : "", outline->groups ? "t" : "",
+                outline->areas ? "t" : "", outline->injected_theft ? "wwr" : "");
+    for (int64_t t = 0; t < out->calendar->steps; t++)
+        gs_text_append(&kinds, "r", 1);
+    return kinds.bytes;
+}
+
 static void add_row(writing *out, const gs_meter *meter, const float *values) {
     gs_text *text = &out->text;
     gs_text_add_cell(text, meter->id);
@@ -61,6 +71,7 @@ gs_status gs_dataset_write_csv(gs_job *job, const char *path, const gs_source *s
     writing out = {
         .calendar = &source->calendar, .outline = outline, .text.pool = scratch, .census = census};
     GS_TRY(gs_text_file_begin(job, scratch, path, &out.file));
+    gs_text_file_set_kinds(out.file, kinds_of_columns(scratch, &out));
     if (job->comm->rank == 0)
         add_header(&out);
     GS_TRY(gs_source_scan(job, source, write_block, &out));

@@ -1,6 +1,7 @@
 #include "mpi/store/dataset_writer.h"
 
 #include "mpi/files/output_file.h"
+#include "mpi/files/table_formats.h"
 #include "mpi/store/dataset_csv.h"
 #include "mpi/store/dataset_format.h"
 #include "mpi/store/hdf5_writer.h"
@@ -138,7 +139,7 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
 }
 
 bool gs_is_csv_name(const char *path) {
-    return gs_is_standard_output(path) ||
+    return gs_is_standard_output(path) || gs_table_format_of(path) ||
            fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     int32_t observed; // readings that were not missing
     int32_t onset;    // the first step of injected theft
     float stolen_kwh; // by injected theft
+    float weight;     // in training; 0 if none was given
     int8_t label;
     int8_t attack;        // 1 to 6 for injected theft, else 0
     bool too_sparse;      // too few readings to judge: neither trained on nor a suspect

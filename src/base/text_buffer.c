@@ -32,17 +32,28 @@ void gs_text_add(gs_text *text, const char *format, ...) {
     }
 }
 
+static void add_doubling(gs_text *text, char quote, const char *bytes, int64_t size) {
+    const char *end = bytes + size;
+    for (const char *at; (at = memchr(bytes, quote, (size_t)(end - bytes))); bytes = at + 1) {
+        gs_text_append(text, bytes, at + 1 - bytes);
+        gs_text_append(text, &quote, 1);
+    }
+    gs_text_append(text, bytes, end - bytes);
+}
+
+void gs_text_add_quoted(gs_text *text, char quote, const char *bytes, int64_t size) {
+    gs_text_append(text, &quote, 1);
+    add_doubling(text, quote, bytes, size);
+    gs_text_append(text, &quote, 1);
+}
+
 void gs_text_add_cell(gs_text *text, const char *cell) {
     // Spreadsheets run a cell that starts with one of these, quoted or not; an apostrophe stops it.
     const bool formula = *cell && strchr("=+-@\t\r", *cell);
     const bool quoted = cell[strcspn(cell, ",;\"\t\r\n")] != 0;
     gs_text_append(text, "\"", quoted);
     gs_text_append(text, "'", formula);
-    for (const char *quote; (quote = strchr(cell, '"')); cell = quote + 1) {
-        gs_text_append(text, cell, quote + 1 - cell);
-        gs_text_append(text, "\"", 1);
-    }
-    gs_text_append(text, cell, (int64_t)strlen(cell));
+    add_doubling(text, '"', cell, (int64_t)strlen(cell));
     gs_text_append(text, "\"", quoted);
 }
 

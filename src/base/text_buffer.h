@@ -12,6 +12,8 @@ typedef struct {
 
 void gs_text_append(gs_text *text, const char *bytes, int64_t size);
 void gs_text_add(gs_text *text, const char *format, ...) GS_PRINTF(2);
+// Between two quotes, with each quote within it doubled.
+void gs_text_add_quoted(gs_text *text, char quote, const char *bytes, int64_t size);
 // A CSV cell of a user's text: quoted where needed, and never a formula to a spreadsheet.
 void gs_text_add_cell(gs_text *text, const char *cell);
 

@@ -10,7 +10,7 @@ static const struct {
     const char *signature, *complaint;
 } formats[] = {
     {0, "\xd0\xcf\x11\xe0", GS_WORKBOOK_COMPLAINT},
-    {0, "PAR1\x15", CONVERT("Parquet")},
+    {0, "PAR1\x15", "it is Parquet, which cannot be read from within an archive; unpack it"},
     {0, "ARROW1", CONVERT("Arrow (Feather)")},
     {0, "Obj\1", CONVERT("Avro")},
     {0, "SQLite format 3", CONVERT("an SQLite database")},

@@ -1,6 +1,7 @@
 #include "src/text/number.h"
 
 #include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LONGEST_NUMBER = 400, MOST_DIGITS = 18 };
@@ -137,27 +138,57 @@ bool gs_parse_label(gs_cell cell, int8_t *label) {
     return known || value == GS_UNKNOWN;
 }
 
-static void add_decimal(gs_text *text, bool negative, uint64_t whole, int decimals) {
-    char digits[32], *const end = digits + sizeof digits, *at = end;
+char *gs_spell_decimal(char *end, bool negative, uint64_t whole, int decimals) {
     for (int place = 0; whole || place <= decimals; place++, whole /= 10) {
         if (place && place == decimals)
-            *--at = '.';
-        *--at = (char)('0' + whole % 10);
+            *--end = '.';
+        *--end = (char)('0' + whole % 10);
     }
     if (negative)
-        *--at = '-';
-    gs_text_append(text, at, end - at);
+        *--end = '-';
+    return end;
 }
 
-void gs_text_add_float(gs_text *text, float value) {
+static char *spell_by_format(char *end, double value, int digits) {
+    char text[GS_LONGEST_SPELLING];
+    const int size = isnan(value) ? 0 : snprintf(text, sizeof text, "%.*g", digits, value);
+    return memcpy(end - size, text, (size_t)size);
+}
+
+char *gs_spell_float(char *end, float value) {
     const float size = fabsf(value);
     for (int decimals = 0; decimals <= 9 && size < 1e8f; decimals++) {
         const int64_t whole = (int64_t)(size * powers_of_ten[decimals] + 0.5);
-        if ((float)((double)whole / powers_of_ten[decimals]) == size) {
-            add_decimal(text, value < 0, (uint64_t)whole, decimals);
-            return;
-        }
+        if ((float)((double)whole / powers_of_ten[decimals]) == size)
+            return gs_spell_decimal(end, value < 0, (uint64_t)whole, decimals);
     }
-    if (!isnan(value))
-        gs_text_add(text, "%.9g", value);
+    return spell_by_format(end, value, FLT_DECIMAL_DIG);
+}
+
+// Each try has three more decimals, since readings most often have three.
+char *gs_spell_double(char *end, double value) {
+    const double size = fabs(value), exact_below = powers_of_ten[DBL_DIG];
+    for (int decimals = 3; decimals <= DBL_DIG && size * powers_of_ten[decimals] < exact_below;
+         decimals += 3) {
+        uint64_t whole = (uint64_t)(int64_t)(size * powers_of_ten[decimals] + 0.5);
+        if ((double)(int64_t)whole / powers_of_ten[decimals] != size)
+            continue;
+        for (; decimals && whole % 10 == 0; decimals--)
+            whole /= 10;
+        return gs_spell_decimal(end, value < 0, whole, decimals);
+    }
+    if (!(size >= 1e-2 && size < 1e12))
+        return spell_by_format(end, value, DBL_DECIMAL_DIG);
+    // Computed readings have all their digits, and a format would take ten times as long.
+    int decimals = MOST_DIGITS;
+    while (size * powers_of_ten[decimals] >= powers_of_ten[DBL_DECIMAL_DIG])
+        decimals--;
+    const uint64_t whole = (uint64_t)llrintl((long double)size * powers_of_ten[decimals]);
+    return gs_spell_decimal(end, value < 0, whole, decimals);
+}
+
+void gs_text_add_float(gs_text *text, float value) {
+    char room[GS_LONGEST_SPELLING], *end = room + sizeof room;
+    const char *start = gs_spell_float(end, value);
+    gs_text_append(text, start, end - start);
 }

@@ -106,7 +106,7 @@ def test_a_pipe_without_a_writer_is_refused(gridsift):
     assert "pipe" in gridsift.refuses("score", "pipe", save("m.csv", ROWS), "-o", "list.csv")
 
 
-@pytest.mark.parametrize("name", ["x.parquet", "x.csv.zst"])
+@pytest.mark.parametrize("name", ["x.feather", "x.csv.zst"])
 def test_no_output_bears_the_name_of_another_format(gridsift, name):
     assert "writes no" in gridsift.refuses("ingest", save("m.csv", ROWS), "-o", name, status=2)
     assert not Path(name).exists()

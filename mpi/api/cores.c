@@ -1,14 +1,32 @@
-#include "jobs/cli/cores.h"
+#include "mpi/api/cores.h"
 
 #include "mpi/comm/environment.h"
 #include "mpi/job/control_group.h"
+#include "src/base/numeric.h"
 #include "src/options/value.h"
 
 #include <fts.h>
 #include <math.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+// The input that repays starting a second rank. The benchmark is there to try every core.
+static const struct {
+    const char *operation;
+    double megabytes_for_two;
+} WORK[] = {{"simulate", 64},       {"ingest", 256},      {"inject", 128},   {"info", 512},
+            {"train", 4},           {"score", 64},        {"explain", 64},   {"backtest", 2},
+            {"evaluate", 64},       {"balance", 16},      {"compare", 1},    {"tune", 1},
+            {"export", 32},         {"nilm train", 0.25}, {"nilm apply", 1}, {"nilm evaluate", 1},
+            {"nilm compare", 0.25}, {"predict", 256},     {"bench", 0}};
+
+static double simulated_bytes(gs_call *call) {
+    return sizeof(float) * strtod(gs_call_option(call, "meters"), NULL) *
+           strtod(gs_call_option(call, "days"), NULL) *
+           strtod(gs_call_option(call, "steps-a-day"), NULL);
+}
 
 // Slurm does not always bind a job to the cores that it grants.
 static double usable_cores(void) {
@@ -35,17 +53,21 @@ static double bytes_under(gs_pool *pool, const char *path, double enough) {
 
 // Each rank adds about the same time for its start and its messages, and divides the work further.
 // The sum of the two is least when the ranks grow with the root of the work.
-static int ranks_for_work(const gs_command *command, gs_call *call) {
-    if (!command->megabytes_for_two)
+static int ranks_for_work(gs_call *call, double bytes) {
+    double unit = INFINITY;
+    for (int i = 0; i < GS_COUNT(WORK); i++)
+        if (!strcmp(WORK[i].operation, call->operation->name))
+            unit = WORK[i].megabytes_for_two * 1e6 / 4;
+    if (unit == INFINITY)
         return 1;
-    const double cores = usable_cores(), unit = command->megabytes_for_two * 1e6 / 4;
-    double bytes = command->made_up_bytes ? command->made_up_bytes(call) : 0;
+    const double cores = usable_cores();
+    bytes += call->operation == &gs_simulate_operation ? simulated_bytes(call) : 0;
     for (int i = 0; i < call->input.path_count; i++)
         bytes += bytes_under(call->pool, call->input.paths[i], cores * cores * unit);
-    return (int)fmax(1, fmin(cores, sqrt(bytes / unit)));
+    return (int)fmax(1, fmin(cores, unit ? sqrt(bytes / unit) : INFINITY));
 }
 
-gs_status gs_choose_ranks(const gs_command *command, gs_call *call, int *ranks) {
+gs_status gs_choose_ranks(gs_call *call, double bytes, int *ranks) {
     gs_common_options chosen = call->options.common;
     gs_error *error = &call->job->error;
     const char *site_default = getenv("GRIDSIFT_RANKS");
@@ -54,6 +76,6 @@ gs_status gs_choose_ranks(const gs_command *command, gs_call *call, int *ranks) 
         GS_TRY(gs_error_within(error, gs_option_parse(option, site_default, &chosen, error),
                                "GRIDSIFT_RANKS"));
     }
-    *ranks = chosen.ranks == GS_UNSET ? ranks_for_work(command, call) : (int)chosen.ranks;
+    *ranks = chosen.ranks == GS_UNSET ? ranks_for_work(call, bytes) : (int)chosen.ranks;
     return GS_OK;
 }

@@ -1,4 +1,4 @@
-#include "jobs/cli/local_mpirun.h"
+#include "mpi/api/local_mpirun.h"
 
 #include "src/base/numeric.h"
 
@@ -42,10 +42,10 @@ static int count_words(char *const *words) {
     return count;
 }
 
-char **gs_environment_for_mpirun(gs_pool *pool) {
-    char **kept = GS_NEW(pool, char *, count_words(environ) + GS_COUNT(SETTINGS) + 1);
+char **gs_environment_for_mpirun(gs_pool *pool, char *const *given) {
+    char **kept = GS_NEW(pool, char *, count_words(given) + GS_COUNT(SETTINGS) + 1);
     char **next = mempcpy(kept, SETTINGS, sizeof SETTINGS);
-    for (char **variable = environ; *variable; variable++)
+    for (char *const *variable = given; *variable; variable++)
         if (fnmatch(HIDDEN, *variable, FNM_EXTMATCH) && !is_overridden(*variable))
             *next++ = gs_format(pool, "%s", *variable);
     return kept;
@@ -72,7 +72,9 @@ static char **command_line(gs_pool *pool, const gs_relaunch *relaunch) {
                            gs_format(pool, "localhost:%d", relaunch->ranks),
                            "-n",
                            gs_format(pool, "%d", relaunch->ranks),
-                           realpath("/proc/self/exe", program) ? program : relaunch->words[0]};
+                           relaunch->is_this_program && realpath("/proc/self/exe", program)
+                               ? program
+                               : relaunch->words[0]};
     char **words = GS_NEW(pool, char *, GS_COUNT(start) + count_words(relaunch->words));
     char **next = mempcpy(words, start, sizeof start);
     for (char **word = relaunch->words + 1; *word; word++)

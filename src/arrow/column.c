@@ -1,0 +1,289 @@
+#include "src/arrow/column.h"
+
+#include "src/base/calendar.h"
+#include "src/base/numeric.h"
+#include "src/readings/zone.h"
+#include "src/text/date.h"
+#include "src/text/number.h"
+
+#include <stdlib.h>
+
+enum { READABLE = 8, DATE_BYTES = 10, KEPT_DAYS = 1 << 12, MOST_DECIMALS = 38 };
+// The years 1000 and 9999. A time beyond them is refused like any other that is out of range.
+static const int64_t EARLIEST = -30610224000, LATEST = 253402128000;
+
+typedef enum {
+    OTHER,
+    NOTHING,
+    FLAG,
+    SIGNED,
+    UNSIGNED,
+    REAL,
+    DECIMAL,
+    TEXT,
+    TEXT_VIEW,
+    DATE,
+    CLOCK,
+    TIMESTAMP
+} value_kind;
+
+typedef struct {
+    const char *format; // or its start, where it takes parameters
+    value_kind kind;
+    int bytes;
+    int64_t ticks; // in a second; 0 for a count of days
+} arrow_type;
+
+static const arrow_type TYPES[] = {{"n", NOTHING},
+                                   {"b", FLAG},
+                                   {"c", SIGNED, 1},
+                                   {"s", SIGNED, 2},
+                                   {"i", SIGNED, 4},
+                                   {"l", SIGNED, 8},
+                                   {"C", UNSIGNED, 1},
+                                   {"S", UNSIGNED, 2},
+                                   {"I", UNSIGNED, 4},
+                                   {"L", UNSIGNED, 8},
+                                   {"f", REAL, 4},
+                                   {"g", REAL, 8},
+                                   {"d:", DECIMAL, 16},
+                                   {"u", TEXT, 4},
+                                   {"U", TEXT, 8},
+                                   {"vu", TEXT_VIEW},
+                                   {"tdD", DATE, 4},
+                                   {"tdm", DATE, 8, 1000},
+                                   {"tts", CLOCK, 4, 1},
+                                   {"ttm", CLOCK, 4, 1000},
+                                   {"ttu", CLOCK, 8, 1000000},
+                                   {"ttn", CLOCK, 8, 1000000000},
+                                   {"tss:", TIMESTAMP, 8, 1},
+                                   {"tsm:", TIMESTAMP, 8, 1000},
+                                   {"tsu:", TIMESTAMP, 8, 1000000},
+                                   {"tsn:", TIMESTAMP, 8, 1000000000}};
+
+typedef struct {
+    int32_t day;
+    char text[DATE_BYTES];
+} kept_day;
+
+struct gs_arrow_column {
+    arrow_type type;
+    char mark;
+    int decimals;
+    gs_zone zone;                // has no changes for times on the wall clock
+    kept_day *days;              // since the calendar is slow, and dates repeat
+    gs_arrow_column *dictionary; // the type is then that of the positions in it
+};
+
+static gs_status read_zone(gs_pool *pool, const char *name, gs_zone *zone, gs_error *error) {
+    gs_moment fixed = {0};
+    const gs_cell at_offset = gs_cell_of(gs_format(pool, "2000-01-01T00:00:00%s", name));
+    if (gs_cell_among(gs_cell_of(name), "UTC|Etc/UTC") < 0 &&
+        gs_parse_time(at_offset, GS_YMD, &fixed) != GS_PARSED)
+        return gs_zone_read(pool, name, zone, error);
+    const gs_clock_change always = {INT64_MIN, fixed.offset_minutes};
+    *zone = (gs_zone){gs_copy(pool, &always, 1, sizeof always), 1};
+    return GS_OK;
+}
+
+// The parameters are "precision,scale" and perhaps ",bits".
+static void read_decimal_type(const char *parameters, gs_arrow_column *column) {
+    char *rest = strchrnul(parameters, ',');
+    const long decimals = *rest ? strtol(rest + 1, &rest, 10) : -1;
+    const long bits = *rest ? strtol(rest + 1, NULL, 10) : 128;
+    column->decimals = (int)decimals;
+    column->type.bytes = (int)(bits / 8);
+    if (decimals < 0 || decimals > MOST_DECIMALS || bits > 128)
+        column->type.kind = OTHER;
+}
+
+gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, const char *zone,
+                               char mark, gs_arrow_column **opened, gs_error *error) {
+    gs_arrow_column *column = *opened = GS_NEW(pool, gs_arrow_column, 1);
+    column->mark = mark;
+    const char *parameters = "";
+    for (const arrow_type *known = TYPES; known < TYPES + GS_COUNT(TYPES); known++)
+        if (!strncmp(type->format, known->format, strlen(known->format))) {
+            column->type = *known;
+            parameters = type->format + strlen(known->format);
+        }
+    if (column->type.kind == DECIMAL)
+        read_decimal_type(parameters, column);
+    if (column->type.kind == DATE || column->type.kind == TIMESTAMP)
+        column->days = GS_NEW(pool, kept_day, KEPT_DAYS);
+    if (column->type.kind == TIMESTAMP && *parameters)
+        return read_zone(pool, zone ? zone : parameters, &column->zone, error);
+    return type->dictionary ? gs_arrow_column_open(pool, type->dictionary, zone, mark,
+                                                   &column->dictionary, error)
+                            : GS_OK;
+}
+
+GS_INLINE bool bit_at(const uint8_t *bits, int64_t i) {
+    return bits[i >> 3] >> (i & 7) & 1;
+}
+
+GS_INLINE int64_t signed_at(const void *values, int bytes, int64_t i) {
+    return bytes == 4   ? ((const int32_t *)values)[i]
+           : bytes == 8 ? ((const int64_t *)values)[i]
+           : bytes == 2 ? ((const int16_t *)values)[i]
+                        : ((const int8_t *)values)[i];
+}
+
+GS_INLINE uint64_t unsigned_at(const void *values, int bytes, int64_t i) {
+    return (uint64_t)signed_at(values, bytes, i) & UINT64_MAX >> (64 - 8 * bytes);
+}
+
+// Like those of src/text/number.h, these write up to `end`, and return where they began.
+
+static char *spell_signed(char *end, int64_t value, int decimals) {
+    return gs_spell_decimal(end, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value,
+                            decimals);
+}
+
+// Without zeros at the end of the fraction, of which Spark's decimals have many.
+static char *spell_arrow_decimal(char *end, const gs_arrow_column *column, const char *values,
+                                 int64_t i) {
+    __extension__ __int128 value;
+    if (column->type.bytes == sizeof value)
+        memcpy(&value, values + i * (int64_t)sizeof value, sizeof value);
+    else
+        value = signed_at(values, column->type.bytes, i);
+    int decimals = column->decimals;
+    for (; decimals && value % 10 == 0; decimals--)
+        value /= 10;
+    for (; value != (int64_t)value; value /= 10) {
+        *--end = (char)('0' + abs((int)(value % 10)));
+        if (decimals && !--decimals)
+            *--end = '.';
+    }
+    return spell_signed(end, (int64_t)value, decimals);
+}
+
+GS_INLINE char *spell_part(char *end, char before, unsigned number) {
+    end[-3] = before;
+    end[-2] = (char)('0' + number / 10);
+    end[-1] = (char)('0' + number % 10);
+    return end - 3;
+}
+
+// With a T before it.
+GS_INLINE char *spell_clock(char *end, unsigned seconds) {
+    end = spell_part(spell_part(end, ':', seconds % 60), ':', seconds / 60 % 60);
+    return spell_part(end, 'T', seconds / 3600);
+}
+
+GS_INLINE char *spell_date(char *end, const gs_arrow_column *column, int64_t day) {
+    kept_day *kept = &column->days[day & (KEPT_DAYS - 1)];
+    if (kept->day != day || !*kept->text) {
+        kept->day = (int32_t)day;
+        memcpy(kept->text, gs_format_time(day * GS_DAY, false).text, DATE_BYTES);
+    }
+    return memcpy(end - DATE_BYTES, kept->text, DATE_BYTES);
+}
+
+GS_INLINE char *spell_time(char *end, const gs_arrow_column *column, int64_t ticks) {
+    const arrow_type *type = &column->type;
+    int64_t time =
+        gs_clamp(type->ticks ? gs_floor_div(ticks, type->ticks) : ticks * GS_DAY, EARLIEST, LATEST);
+    if (type->kind == CLOCK)
+        return spell_clock(end, (unsigned)gs_clamp(time, 0, GS_DAY)) + 1;
+    if (column->zone.count) {
+        const int minutes = gs_zone_offset(&column->zone, time);
+        end = spell_part(end, ':', (unsigned)abs(minutes) % 60);
+        end = spell_part(end, minutes < 0 ? '-' : '+', (unsigned)abs(minutes) / 60);
+        time += 60L * minutes;
+    }
+    const int64_t day = gs_floor_div(time, GS_DAY);
+    if (type->kind == TIMESTAMP)
+        end = spell_clock(end, (unsigned)(time - day * GS_DAY));
+    return spell_date(end, column, day);
+}
+
+// Only a short text at the very end of the buffer is copied.
+GS_INLINE gs_cell text_at(const struct ArrowArray *array, int bytes, int64_t i, char *room) {
+    const int64_t start = signed_at(array->buffers[1], bytes, i);
+    const int64_t size = signed_at(array->buffers[1], bytes, i + 1) - start;
+    if (!size)
+        return (gs_cell){room, 0};
+    const char *text = (const char *)array->buffers[2] + start;
+    const int64_t end = signed_at(array->buffers[1], bytes, array->offset + array->length);
+    return (gs_cell){start + READABLE <= end ? text : memcpy(room, text, (size_t)size), size};
+}
+
+static gs_cell text_in_view(const struct ArrowArray *array, int64_t i) {
+    enum { LONGEST_WITHIN = 12 };
+    const struct { int32_t size, start_of_text, buffer, offset; } *view = array->buffers[1];
+    view += i;
+    return (gs_cell){view->size <= LONGEST_WITHIN
+                         ? (const char *)view + sizeof view->size
+                         : (const char *)array->buffers[2 + view->buffer] + view->offset,
+                     view->size};
+}
+
+// Trimming may move a short text's start too near the end of its buffer, so it is then copied.
+GS_INLINE gs_cell trimmed(gs_cell cell, char *room) {
+    if (!cell.size ||
+        ((signed char)cell.text[0] > ' ' && (signed char)cell.text[cell.size - 1] > ' '))
+        return cell;
+    cell = gs_cell_trim(cell);
+    if (cell.size < READABLE)
+        cell.text = memmove(room, cell.text, (size_t)cell.size);
+    return cell;
+}
+
+GS_INLINE bool is_null(const gs_arrow_column *column, const struct ArrowArray *array, int64_t i) {
+    return column->type.kind == NOTHING || (column->type.kind != OTHER && array->null_count &&
+                                            array->buffers[0] && !bit_at(array->buffers[0], i));
+}
+
+GS_INLINE gs_cell cell_at(const gs_arrow_column *column, const struct ArrowArray *array, int64_t i,
+                          char *room) {
+    const int bytes = column->type.bytes;
+    if (column->type.kind == OTHER)
+        return gs_cell_of("<a list, bytes or other such type>");
+    const void *values = array->buffers[1];
+    char *end = room + GS_CELL_ROOM - READABLE, *start;
+    switch (column->type.kind) {
+    case TEXT:
+        return trimmed(text_at(array, bytes, i, room), room);
+    case TEXT_VIEW:
+        return trimmed(text_in_view(array, i), room);
+    case FLAG:
+        start = gs_spell_decimal(end, false, bit_at(values, i), 0);
+        break;
+    case SIGNED:
+        start = spell_signed(end, signed_at(values, bytes, i), 0);
+        break;
+    case UNSIGNED:
+        start = gs_spell_decimal(end, false, unsigned_at(values, bytes, i), 0);
+        break;
+    case REAL:
+        start = bytes == sizeof(float) ? gs_spell_float(end, ((const float *)values)[i])
+                                       : gs_spell_double(end, ((const double *)values)[i]);
+        break;
+    case DECIMAL:
+        start = spell_arrow_decimal(end, column, values, i);
+        break;
+    default:
+        start = spell_time(end, column, signed_at(values, bytes, i));
+    }
+    for (char *at = start; column->mark != '.' && at < end; at++)
+        *at = *at == '.' ? column->mark : *at;
+    return (gs_cell){start, end - start};
+}
+
+void gs_arrow_cells(const gs_arrow_column *column, const struct ArrowArray *array, int64_t first,
+                    int64_t count, gs_cell *cells, int64_t stride, char (*room)[GS_CELL_ROOM]) {
+    for (int64_t row = 0; row < count; row++) {
+        const gs_arrow_column *type = column;
+        const struct ArrowArray *values = array;
+        int64_t i = array->offset + first + row;
+        for (; type->dictionary && !is_null(type, values, i); type = type->dictionary) {
+            i = (int64_t)unsigned_at(values->buffers[1], type->type.bytes, i);
+            values = values->dictionary;
+            i += values->offset;
+        }
+        cells[row * stride] = is_null(type, values, i) ? (gs_cell){room[row], 0}
+                                                       : cell_at(type, values, i, room[row]);
+    }
+}

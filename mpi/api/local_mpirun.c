@@ -47,7 +47,7 @@ char **gs_environment_for_mpirun(gs_pool *pool, char *const *given) {
     char **next = mempcpy(kept, SETTINGS, sizeof SETTINGS);
     for (char *const *variable = given; *variable; variable++)
         if (fnmatch(HIDDEN, *variable, FNM_EXTMATCH) && !is_overridden(*variable))
-            *next++ = gs_format(pool, "%s", *variable);
+            *next++ = *variable;
     return kept;
 }
 

@@ -1,50 +1,42 @@
 #include "mpi/comm/slices.h"
 
 #include "mpi/comm/calls.h"
-#include "mpi/comm/topology.h"
+#include "mpi/comm/node.h"
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
 
-#include <limits.h>
+#include <string.h>
 
-enum { LEAST_SLICE = 4096, LARGEST_TEAM = 64, LEAST_NODE_FOR_TEAMS = 4 };
+// Shorter slices would cost more in messages than they save in work.
+enum { LEAST_SLICE = 1024, ITEM_BYTES = 4 };
 
-static int team_size(int ranks, int64_t first, int64_t end) {
-    int size = end > INT_MAX ? 1 : (int)gs_clamp((end - first) / LEAST_SLICE, 1, LARGEST_TEAM);
-    while (ranks % size)
-        size--;
-    return size;
+static int64_t slice_start(const gs_slices *slices, int64_t slice) {
+    return slices->array_first + gs_even_start(slices->array_end - slices->array_first,
+                                               slices->count, gs_min(slice, slices->count));
 }
 
-gs_slices gs_slices_plan(gs_pool *pool, gs_comm *comm, int64_t first, int64_t end) {
-    const gs_topology *topology = gs_topology_of(comm);
-    gs_comm *neighbours =
-        topology->is_even && topology->node->size >= LEAST_NODE_FOR_TEAMS ? topology->node : comm;
-    const int size = team_size(neighbours->size, first, end), place = neighbours->rank % size;
-    gs_slices slices = {.all = comm,
-                        .first = first + gs_even_start(end - first, size, place),
-                        .end = first + gs_even_start(end - first, size, place + 1),
-                        .lengths = GS_NEW(pool, int, size),
-                        .starts = GS_NEW(pool, int, size),
-                        .send_counts = GS_NEW(pool, int, size),
-                        .arrival_counts = GS_NEW(pool, int, size),
-                        .buffer_starts = GS_NEW(pool, int, size)};
-    slices.team = gs_comm_split(pool, neighbours, neighbours->rank / size);
-    slices.same_slice = gs_comm_split(pool, comm, place);
-    gs_topology_of(slices.same_slice); // its sums are then made within each node first
-    const int64_t own = slices.end - slices.first;
-    for (int member = 0, others = 0; member < size; member++) {
-        const int64_t start = gs_even_start(end - first, size, member);
-        slices.starts[member] = (int)(first + start);
-        slices.lengths[member] = (int)(gs_even_start(end - first, size, member + 1) - start);
-        if (member == place)
-            continue;
-        slices.send_counts[member] = slices.lengths[member];
-        slices.arrival_counts[member] = (int)own;
-        slices.buffer_starts[member] = (int)own * others++;
+gs_slices gs_slices_plan(gs_comm *comm, int64_t first, int64_t end) {
+    gs_slices slices = {.all = comm, .count = 1, .array_first = first, .array_end = end};
+    int place = 0;
+    if (comm->size > 1) {
+        slices.board = gs_board_open(comm, gs_max(1, end - first) * ITEM_BYTES);
+        place = slices.board.topology->node->rank;
+        slices.count = gs_clamp((end - first) / LEAST_SLICE, 1, slices.board.topology->node->size);
+        gs_min_i64(comm, &slices.count, 1);
     }
-    slices.buffer = GS_NEW(pool, uint32_t, (size - 1) * own);
+    slices.first = slice_start(&slices, place);
+    slices.end = slice_start(&slices, place + 1);
     return slices;
+}
+
+// Where the rank at `place` of this node shows an item to the others.
+static uint32_t *shown(const gs_slices *slices, int place, int64_t item) {
+    return (uint32_t *)gs_board_area(&slices->board, place) + (item - slices->array_first);
+}
+
+static void show(const gs_slices *slices, const void *values, int64_t first, int64_t end) {
+    memcpy(shown(slices, slices->board.topology->node->rank, first),
+           (const char *)values + first * ITEM_BYTES, (end - first) * ITEM_BYTES);
 }
 
 GS_VECTORISED static void add_to(uint32_t *restrict sums, const uint32_t *terms, int64_t count) {
@@ -52,30 +44,44 @@ GS_VECTORISED static void add_to(uint32_t *restrict sums, const uint32_t *terms,
         sums[i] += terms[i];
 }
 
-// MPI's own reduce-scatter would allocate and copy the whole array on every call.
+static void sum_within_node(const gs_slices *slices, gs_comm *node, int32_t *values) {
+    show(slices, values, slices->array_first, slices->first);
+    show(slices, values, slices->end, slices->array_end);
+    gs_node_publish(node);
+    for (int place = 0; place < node->size; place++)
+        if (place != node->rank)
+            add_to((uint32_t *)values + slices->first, shown(slices, place, slices->first),
+                   slices->end - slices->first);
+}
+
 void gs_slices_sum(const gs_slices *slices, int32_t *values) {
+    if (slices->all->size == 1)
+        return;
     GS_COMMUNICATING(slices->all);
-    const int64_t own = slices->end - slices->first;
-    gs_count_collective(slices->team, (slices->team->size - 1) * own * (int64_t)sizeof *values);
-    if (slices->team->size > 1)
-        MPI_Alltoallv(values, slices->send_counts, slices->starts, MPI_INT32_T, slices->buffer,
-                      slices->arrival_counts, slices->buffer_starts, MPI_INT32_T,
-                      slices->team->handle);
-    for (int other = 0; other < slices->team->size - 1; other++)
-        add_to((uint32_t *)values + slices->first, slices->buffer + other * own, own);
-    if (slices->same_slice->size > 1)
-        gs_sum_i32(slices->same_slice, values + slices->first, own);
+    const gs_topology *topology = slices->board.topology;
+    if (topology->node->size > 1)
+        sum_within_node(slices, topology->node, values);
+    if (topology->node->rank < slices->count)
+        gs_sum_i32(topology->across, values + slices->first, slices->end - slices->first);
 }
 
 void gs_slices_combine(const gs_slices *slices, int64_t *numbers, int64_t count) {
     GS_COMMUNICATING(slices->all);
-    gs_sum_i64(slices->team, numbers, count);
+    if (slices->all->size > 1)
+        gs_sum_i64(slices->board.topology->node, numbers, count);
 }
 
 void gs_slices_gather(const gs_slices *slices, float *values) {
+    if (slices->all->size == 1 || slices->board.topology->node->size == 1)
+        return;
     GS_COMMUNICATING(slices->all);
-    gs_count_collective(slices->team, (slices->end - slices->first) * (int64_t)sizeof *values);
-    if (slices->team->size > 1)
-        MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_FLOAT, values, slices->lengths, slices->starts,
-                       MPI_FLOAT, slices->team->handle);
+    gs_comm *node = slices->board.topology->node;
+    gs_node_publish(node); // the others may still be reading the last gather
+    show(slices, values, slices->first, slices->end);
+    gs_node_publish(node);
+    for (int place = 0; place < slices->count; place++) {
+        const int64_t first = slice_start(slices, place), end = slice_start(slices, place + 1);
+        if (place != node->rank)
+            memcpy(values + first, shown(slices, place, first), (end - first) * ITEM_BYTES);
+    }
 }

@@ -91,7 +91,7 @@ static void check_resuming(trial which, int64_t steps) {
     assert_int_equal(on_ranks(1, fit, &which), unbroken);
 }
 
-TEST(several_teams_of_ranks_agree_with_one_rank) {
+TEST(ranks_without_a_slice_and_uneven_nodes_change_nothing) {
     trial three_slices = trial_of(&gs_mlp_stage, 300, 40);
     assert_int_equal(on_ranks(6, fit, &three_slices), on_ranks(1, fit, &three_slices));
     assert_int_equal(on_nodes(6, 4, fit, &three_slices), on_ranks(1, fit, &three_slices));
@@ -151,7 +151,7 @@ TEST(early_stopping_restores_the_best_weights) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_network_is_the_same_on_any_ranks),
-        cmocka_unit_test(several_teams_of_ranks_agree_with_one_rank),
+        cmocka_unit_test(ranks_without_a_slice_and_uneven_nodes_change_nothing),
         cmocka_unit_test(a_resumed_run_ends_as_an_unbroken_one),
         cmocka_unit_test(divergence_and_short_series_are_refused),
         cmocka_unit_test(early_stopping_restores_the_best_weights),

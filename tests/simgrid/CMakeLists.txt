@@ -1,5 +1,10 @@
 # One driver, built for SimGrid by the simgrid preset and for real MPI beside the other tests.
-add_executable(fit_synthetic fit_synthetic.c link_load.c ../support/synthetic.c)
+add_executable(fit_synthetic fit_synthetic.c link_load.c steady_clock.c ../support/synthetic.c)
 target_link_libraries(fit_synthetic PRIVATE
                       -Wl,--whole-archive gridsift_learners -Wl,--no-whole-archive gridsift_core)
-target_compile_definitions(fit_synthetic PRIVATE $<$<BOOL:${GRIDSIFT_SIMGRID}>:GS_SIMULATED>)
+if(GRIDSIFT_SIMGRID)
+  target_compile_definitions(fit_synthetic PRIVATE GS_SIMULATED)
+  file(STRINGS steady_clock.c calls REGEX "^TIMED")
+  list(TRANSFORM calls REPLACE "TIMED\\(([^,]*).*" "-Wl,--wrap=\\1")
+  target_link_options(fit_synthetic PRIVATE ${calls})
+endif()

@@ -1,8 +1,9 @@
 // Fits one learner to rows made in memory, since HDF5 does not run under SimGrid.
 // At each word "fit" it trains with the options so far, and prints a line of JSON.
-// "map N" first gives the heap N megabytes a rank, so that no page faults are timed.
+// Repeating a fit steadies its time. The first fit also maps memory and finds the nodes.
 #include "src/base/numeric.h"
 #include "tests/simgrid/link_load.h"
+#include "tests/simgrid/steady_clock.h"
 #include "tests/support/synthetic.h"
 
 #include <inttypes.h>
@@ -16,7 +17,6 @@ static const gs_stage *const LEARNERS[] = {
 };
 
 enum { LEARNER = 1, ROWS, COLUMNS, FIRST_OPTION };
-enum { MEGABYTE = 1 << 20 };
 
 static gs_status find_learner(const char *name, const gs_stage **stage, gs_error *error) {
     for (int i = 0; i < GS_COUNT(LEARNERS); i++) {
@@ -32,34 +32,28 @@ static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_tra
     gs_state *model = gs_state_create(pool);
     gs_barrier(job->comm);
     const gs_comm before = *job->comm;
-    const double start = gs_now(), waited = before.seconds;
+    const double start = gs_now();
+    steady_clock_begin_fit();
     GS_TRY(stage->fit(job, training, model));
-    double seconds = gs_now() - start, communication = job->comm->seconds - waited;
+    double computing = steady_clock_end_fit();
+    double seconds = gs_now() - start;
     int64_t traffic[] = {job->comm->bytes_sent - before.bytes_sent,
                          job->comm->collectives - before.collectives};
     gs_max_i64(job->comm, traffic, GS_COUNT(traffic));
     gs_max_f64(job->comm, &seconds, 1);
-    gs_min_f64(job->comm, &communication, 1);
+    gs_max_f64(job->comm, &computing, 1);
     if (job->comm->rank == 0)
-        printf("{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"communication\": %g, "
+        printf("{\"checksum\": \"%016" PRIx64 "\", \"seconds\": %g, \"computing\": %g, "
                "\"bytes_sent\": %" PRId64 ", \"collectives\": %" PRId64 ", \"link_bytes\": %.0f}\n",
-               gs_state_hash(model), seconds, communication, traffic[0], traffic[1],
+               gs_state_hash(model), seconds, computing, traffic[0], traffic[1],
                busiest_link_bytes(false));
     return GS_OK;
-}
-
-// All ranks hold their part at once, since simulated ranks share one heap.
-static void map_memory(gs_comm *comm, int64_t megabytes) {
-    GS_SCRATCH(pool);
-    memset(gs_alloc(pool, megabytes, MEGABYTE), 1, megabytes * MEGABYTE);
-    gs_barrier(comm);
 }
 
 static gs_status run(gs_job *job, int count, char **words) {
     GS_SCRATCH(pool);
     if (count < FIRST_OPTION)
-        return GS_FAIL_USAGE(&job->error,
-                             "usage: LEARNER ROWS COLUMNS [OPTION VALUE | map N | fit]...");
+        return GS_FAIL_USAGE(&job->error, "usage: LEARNER ROWS COLUMNS [OPTION VALUE | fit]...");
     const gs_stage *stage;
     GS_TRY(find_learner(words[LEARNER], &stage, &job->error));
     gs_options options = gs_default_options();
@@ -69,12 +63,11 @@ static gs_status run(gs_job *job, int count, char **words) {
     for (char **word = words + FIRST_OPTION; *word; word++)
         if (!strcmp(*word, "fit"))
             GS_TRY(fit_and_report(job, stage, &training));
-        else if (!strcmp(*word, "map") && word[1])
-            map_memory(job->comm, strtoll(*++word, NULL, 10));
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
             GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value, &job->error));
             training.options = gs_stage_options_of(&options);
+            steady_clock_forget();
         }
     return GS_OK;
 }

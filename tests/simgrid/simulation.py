@@ -10,10 +10,12 @@ HERE = Path(__file__).resolve().parent
 RANKS_A_NODE = 32
 DRIVER = Path("tests/simgrid/fit_synthetic")
 
-# Computing is timed on this machine, one for one. Messages share links by max-min fairness (CM02),
+# steady_clock.h times the computing, one for one. Messages share links by max-min fairness (CM02),
 # and collectives use the algorithms that Open MPI would choose.
 SETTINGS = [
     "--cfg=smpi/host-speed:1Gf",
+    "--cfg=smpi/simulate-computation:no",
+    "--cfg=smpi/cpu-threshold:0",
     "--cfg=network/model:CM02",
     "--cfg=network/crosstraffic:0",
     "--cfg=smpi/coll-selector:ompi",

@@ -24,7 +24,7 @@ gs_parallel_optimiser gs_parallel_optimiser_create(gs_pool *pool, gs_comm *comm,
     return (gs_parallel_optimiser){.comm = comm,
                                    .network = network,
                                    .plan = plan,
-                                   .slices = gs_slices_plan(pool, comm, first, end),
+                                   .slices = gs_slices_plan(comm, first, end),
                                    .moments = {GS_NEW(pool, float, end), GS_NEW(pool, float, end)},
                                    .totals = gs_alloc(pool, 1, totals_bytes(network)),
                                    .squares = GS_NEW(pool, int64_t, 2 * network->tensor_count)};

@@ -100,6 +100,7 @@ class Trial:
     def reset(self):
         shutil.copyfile(self.inputs / "run.ckpt", "run.ckpt")
         for output in self.outputs:
+            output.unlink(missing_ok=True)  # with its mark, which changes the calls
             output.write_text("old")
 
     def run(self, **probes):

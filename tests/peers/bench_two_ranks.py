@@ -29,6 +29,7 @@ class Case(NamedTuple):
 
 
 CASES = [
+    Case("auto", 100_000, 1034, ""),
     Case("raw+gbdt", 1_000_000, 64, BOOSTING),
     Case("raw+gbdt", 42_372, 1024, BOOSTING),
     Case("raw+rf", 1_000_000, 64, "--trees 80"),
@@ -44,6 +45,9 @@ CASES = [
 
 def prepare(folder: Path, case: Case, rows: int) -> list[object]:
     """Writes the input, and returns the command."""
+    if case.method == "auto":
+        gridsift("simulate", "--meters", rows, "--days", case.features, "-o", folder / "meters.h5")
+        return ["train", folder / "meters.h5"]
     words = ["--method", case.method, "--holdout", 0, "--validation", 0, *case.options.split()]
     if "+" in case.method:
         data = write_data_set(folder / "meters.h5", *synthetic_problem(rows, case.features))
@@ -54,8 +58,10 @@ def prepare(folder: Path, case: Case, rows: int) -> list[object]:
 
 
 def fit_seconds(command: list[object], ranks: int) -> float:
+    """The default method counts from reading to writing."""
+    phase = "fit" if "--method" in command else "total"
     with scratch_folder() as folder:
-        return gridsift(*command, "-o", folder / "model.h5", ranks=ranks)["seconds"]["fit"]
+        return gridsift(*command, "-o", folder / "model.h5", ranks=ranks)["seconds"][phase]
 
 
 def side_by_side(run: Callable[[], float]) -> float:

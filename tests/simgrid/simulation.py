@@ -41,7 +41,7 @@ def build(folder: Path) -> Path:
 
 
 def fit(launch: list[object], learner: str, rows: int, columns: int, words: str) -> list[Any]:
-    """The checksum, seconds and communication of each "fit" among the options in `words`."""
+    """The checksum, times and traffic of each "fit" among the options in `words`."""
     command = [str(word) for word in (*launch, learner, rows, columns, *words.split())]
     folder = Path(str(launch[-1])).parent  # SimGrid copies the driver here for each rank
     environment = {**os.environ, **KEEP_MEMORY}

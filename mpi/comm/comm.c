@@ -162,7 +162,8 @@ void gs_reduce_all(gs_comm *comm, void *values, int64_t count, MPI_Datatype type
     MPI_Type_size(type, &item_size);
     gs_count_collective(comm, count * item_size);
     const gs_topology *topology = comm->topology;
-    if (topology && topology->nodes > 1 && count && count * item_size <= MOST_BYTES_BY_NODE) {
+    if (topology && topology->nodes > 1 && topology->nodes < comm->size && count &&
+        count * item_size <= MOST_BYTES_BY_NODE) {
         reduce_by_node(topology, values, (int)count, type, op);
         return;
     }

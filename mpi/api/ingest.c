@@ -14,7 +14,7 @@ static gs_status ingest(gs_call *call) {
     GS_TRY(gs_input_open_unjudged(call->job, call->pool, &call->options, &call->input, &input));
     // Sorting the meters finds repeats, and gives the file one order whatever the input's.
     gs_source sorted;
-    gs_outline outline = {0};
+    gs_outline outline = {.registers = input.has_ends};
     GS_TRY(gs_source_sort(call->job, call->pool, &input, call->options.input.scratch,
                           gs_outline_block, &outline, &sorted));
     return gs_call_add_data_set(call, &sorted, &outline, own->output);

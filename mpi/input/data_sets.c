@@ -1,7 +1,6 @@
 #include "mpi/input/data_sets.h"
 
 #include "mpi/store/dataset_file.h"
-#include "mpi/store/dataset_reader.h"
 #include "src/schema/names.h"
 
 #include <stdlib.h>
@@ -21,21 +20,21 @@ typedef struct {
     table *tables;
     int count, current;
     float *row;
+    gs_register_ends *no_ends; // for the sets without any, if others have them
 } table_chain;
 
-static gs_status open_table(gs_job *job, gs_pool *pool, const char *path, table *opened) {
-    GS_TRY(gs_dataset_open(job, pool, &path, 1, path, &opened->as_saved));
-    const gs_columns *calendar = &opened->as_saved.calendar;
+static table table_of(gs_pool *pool, const gs_source *set) {
+    table found = {.as_saved = *set, .in_order = true};
+    const gs_columns *calendar = &set->calendar;
     if (calendar->kind != GS_NAMED_COLUMNS)
-        return GS_OK;
-    opened->sorted = GS_NEW(pool, feature, calendar->steps);
+        return found;
+    found.sorted = GS_NEW(pool, feature, calendar->steps);
     for (int64_t j = 0; j < calendar->steps; j++)
-        opened->sorted[j] = (feature){calendar->names[j], j};
-    qsort(opened->sorted, (size_t)calendar->steps, sizeof(feature), gs_feature_order);
-    opened->in_order = true;
+        found.sorted[j] = (feature){calendar->names[j], j};
+    qsort(found.sorted, (size_t)calendar->steps, sizeof(feature), gs_feature_order);
     for (int64_t j = 0; j < calendar->steps; j++)
-        opened->in_order &= opened->sorted[j].column == j;
-    return GS_OK;
+        found.in_order &= found.sorted[j].column == j;
+    return found;
 }
 
 static gs_status check_like_first(const table *first, const table *other, gs_error *error) {
@@ -68,6 +67,7 @@ static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
     table_chain *chain = self;
     const table *from = &chain->tables[chain->current];
     GS_TRY(gs_source_next(job, &from->as_saved, block));
+    block->ends = block->ends ? block->ends : chain->no_ends;
     for (int64_t i = 0; i < block->count; i++) {
         block->meters[i].origin |= (uint64_t)chain->current << GS_ROW_BITS;
         if (!from->in_order)
@@ -93,38 +93,37 @@ static const char *locate_row(gs_pool *pool, void *self, uint64_t origin) {
     return from->locate(pool, from->origin_self, origin & (((uint64_t)1 << GS_ROW_BITS) - 1));
 }
 
-static gs_source source_of(gs_pool *pool, table_chain *chain, const char *name) {
-    const int64_t width = chain->tables->as_saved.width;
-    const char **names = GS_NEW(pool, const char *, width);
-    for (int64_t j = 0; j < width; j++)
-        names[j] = chain->tables->sorted[j].name;
-    chain->row = GS_NEW(pool, float, width);
-    gs_source source = {.calendar = {GS_NAMED_COLUMNS, width, .names = names},
-                        .width = width,
-                        .name = name,
-                        .self = chain,
-                        .next = next_rows,
-                        .rewind = rewind_rows,
-                        .locate = locate_row,
-                        .origin_self = chain};
-    for (int i = 0; i < chain->count; i++)
-        source.expected_rows += chain->tables[i].as_saved.expected_rows;
-    return source;
+static const char **sorted_names(gs_pool *pool, const table *of) {
+    const char **names = GS_NEW(pool, const char *, of->as_saved.width);
+    for (int64_t j = 0; j < of->as_saved.width; j++)
+        names[j] = of->sorted[j].name;
+    return names;
 }
 
-gs_status gs_data_sets_open(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
-                            const char *name, gs_source *source) {
-    table *tables = GS_NEW(pool, table, path_count);
-    GS_TRY(open_table(job, pool, paths[0], tables));
-    *source = tables->as_saved;
-    if (!tables->sorted)
-        return path_count > 1 ? gs_dataset_open(job, pool, paths, path_count, name, source) : GS_OK;
-    for (int i = 1; i < path_count; i++) {
-        GS_TRY(open_table(job, pool, paths[i], &tables[i]));
-        GS_TRY(check_like_first(tables, &tables[i], &job->error));
-    }
+gs_status gs_data_sets_chain(gs_job *job, gs_pool *pool, const gs_source *sets, int count,
+                             const char *name, gs_source *source) {
     table_chain *chain = GS_NEW(pool, table_chain, 1);
-    *chain = (table_chain){tables, path_count};
-    *source = source_of(pool, chain, name);
+    *chain = (table_chain){.tables = GS_NEW(pool, table, count),
+                           .count = count,
+                           .row = GS_NEW(pool, float, sets->width)};
+    *source = (gs_source){.calendar = sets->calendar,
+                          .width = sets->width,
+                          .name = name,
+                          .self = chain,
+                          .next = next_rows,
+                          .rewind = rewind_rows,
+                          .locate = locate_row,
+                          .origin_self = chain};
+    for (int i = 0; i < count; i++) {
+        chain->tables[i] = table_of(pool, &sets[i]);
+        if (chain->tables->sorted)
+            GS_TRY(check_like_first(chain->tables, &chain->tables[i], &job->error));
+        source->expected_rows += sets[i].expected_rows;
+        source->has_ends |= sets[i].has_ends;
+    }
+    if (chain->tables->sorted)
+        source->calendar.names = sorted_names(pool, chain->tables);
+    if (source->has_ends)
+        chain->no_ends = GS_NEW(pool, gs_register_ends, gs_block_rows(sets->width));
     return GS_OK;
 }

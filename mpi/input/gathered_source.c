@@ -70,12 +70,13 @@ static gs_status check_ids(gs_job *job, gathered_source *self, const gs_times_se
     enum { FEW_METERS = 12 };
     gs_meter_files *input = self->input;
     const int64_t meters = gs_total(job->comm, self->count), files = input->csv->file_count;
-    const int64_t readings = gs_total(job->comm, self->gathered.readings);
+    const int64_t readings = seen->readings;
     const int64_t span =
         gs_marked_time(seen->marks[seen->mark_count - 1]) - gs_marked_time(*seen->marks);
     const bool take_turns = meters > files && 5 * readings < 6 * seen->mark_count &&
                             span <= 2L * GS_DAY * seen->mark_count;
-    const bool number_rows = take_turns && meters == readings && meters > FEW_METERS;
+    // A month's bills that are added to a data set look just the same.
+    const bool number_rows = take_turns && meters == readings && meters > FEW_METERS && !input->joined;
     const gs_layout *layout = &input->files[0].layout;
     input->id_is_refuted =
         has_left_over_id(layout) && take_turns && (number_rows || meters <= FEW_METERS * files);
@@ -181,8 +182,11 @@ static gs_status next_meters(gs_job *job, void *self, gs_block *block) {
     const int64_t steps = source->input->assembler.timeline.calendar.steps;
     gs_clash clash = {0};
     bool served = true;
-    for (int64_t i = 0; i < block->count && served; i++)
+    for (int64_t i = 0; i < block->count && served; i++) {
         served = serve_meter(source, &block->meters[i], block->values + i * steps, &clash);
+        if (block->ends)
+            block->ends[i] = source->input->assembler.ends;
+    }
     block->last = source->served == source->count;
     GS_TRY(check_scratch(job, source));
     const int finder = (int)gs_largest(job->comm, served ? -1 : job->comm->rank);
@@ -206,6 +210,7 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
     const int64_t meters = gs_total(job->comm, self->count);
     gs_times_seen seen = gs_times_seen_in(input, self->gathered.forms);
     seen.meters = meters;
+    seen.readings = gs_total(job->comm, self->gathered.readings);
     seen.count_by_day = count_by_day;
     seen.counted = self;
     seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);

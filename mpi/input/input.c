@@ -1,12 +1,14 @@
 #include "mpi/input/input.h"
 
 #include "mpi/input/data_sets.h"
+#include "mpi/input/joined_source.h"
 #include "mpi/input/labels.h"
 #include "mpi/input/meter_files.h"
 #include "mpi/input/resample.h"
 #include "mpi/input/review.h"
 #include "mpi/input/unnamed_rows.h"
 #include "mpi/job/spill.h"
+#include "mpi/store/dataset_reader.h"
 #include "mpi/store/file_identity.h"
 #include "src/readings/period.h"
 
@@ -16,6 +18,7 @@ typedef struct {
     gs_period asked;
     gs_repairs *repairs; // this rank's
     gs_review review;
+    const gs_columns *joined; // of the data sets that CSV files are read with, or null
 } opening;
 
 static void say_unit(gs_job *job, const gs_meter_files *input, const gs_columns *calendar) {
@@ -48,7 +51,8 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
                            int64_t count, const char *name, bool left_over_id, gs_source *source) {
     gs_pool *attempt = gs_pool_create(pool);
     gs_meter_files *input = GS_NEW(attempt, gs_meter_files, 1);
-    *input = (gs_meter_files){.name = name, .asked = self->asked, .repairs = self->repairs};
+    *input = (gs_meter_files){
+        .name = name, .asked = self->asked, .joined = self->joined, .repairs = self->repairs};
     GS_TRY(gs_meter_files_open(job, attempt, options_for_layout(attempt, self->options), files,
                                count, left_over_id, input));
     GS_TRY(
@@ -67,34 +71,50 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
     return gs_rows_are_unnamed(&input->files[0].layout) ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
-static gs_status count_data_sets(gs_job *job, const char *const *paths, int count, int64_t *found) {
+static const char *name_of(gs_pool *pool, const char *const *paths, int count) {
+    return count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], count - 1);
+}
+
+// The user's paths by their kind, each in the order given.
+typedef struct {
+    const char **data_sets, **texts;
+    int data_set_count, text_count;
+    int before_texts; // how many data sets were named before the first of the texts
+} sorted_paths;
+
+static gs_status sort_paths(gs_job *job, gs_pool *pool, const char *const *paths, int count,
+                            sorted_paths *sorted) {
     GS_SCRATCH(scratch);
     gs_status status = GS_OK;
-    *found = 0;
+    bool *is_hdf5 = GS_NEW(scratch, bool, count);
     for (int i = 0; i < count && job->comm->rank == 0 && status == GS_OK; i++) {
         gs_file_identity file;
         status = gs_identify_file(scratch, paths[i], &file, &job->error);
-        *found += file.is_hdf5;
+        is_hdf5[i] = file.is_hdf5;
     }
-    *found = gs_total(job->comm, *found);
-    return gs_job_agree(job, status);
+    GS_TRY(gs_job_agree(job, status));
+    gs_broadcast(job->comm, is_hdf5, (size_t)count * sizeof *is_hdf5, 0);
+    *sorted = (sorted_paths){GS_NEW(pool, const char *, count), GS_NEW(pool, const char *, count)};
+    for (int i = 0; i < count; i++) {
+        *(is_hdf5[i] ? &sorted->data_sets[sorted->data_set_count++]
+                     : &sorted->texts[sorted->text_count++]) = paths[i];
+        sorted->before_texts += !sorted->text_count;
+    }
+    return GS_OK;
 }
 
-static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const char *const *paths,
-                            int path_count, gs_source *source) {
-    const gs_input_options *options = self->options;
+static gs_status open_texts(gs_job *job, gs_pool *pool, opening *self, const sorted_paths *paths,
+                            gs_source *source) {
     gs_listed_file *files;
     int64_t count;
-    GS_TRY(gs_list_files(job, pool, paths, path_count, options->labels, &files, &count));
-    const char *name =
-        path_count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], path_count - 1);
-    int64_t data_sets;
-    GS_TRY(count_data_sets(job, paths, path_count, &data_sets));
-    if (!data_sets)
-        return open_text(job, pool, self, files, count, name, true, source);
-    if (data_sets < path_count)
-        return GS_FAIL(&job->error, "%s: HDF5 and CSV files cannot be read together; %s", name,
-                       "ingest the CSV files first");
+    GS_TRY(gs_list_files(job, pool, paths->texts, paths->text_count, self->options->labels, &files,
+                         &count));
+    return open_text(job, pool, self, files, count, name_of(pool, paths->texts, paths->text_count),
+                     true, source);
+}
+
+static gs_status check_options_for_data_sets(gs_job *job, const gs_input_options *options,
+                                             const char *name) {
     if (options->cumulative)
         return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
                        name);
@@ -104,22 +124,51 @@ static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const cha
                "%s: --where, --missing-where, --unit and --stamps describe CSV files, and do not "
                "apply to a data set",
                name);
-    return gs_data_sets_open(job, pool, paths, path_count, name, source);
+    return GS_OK;
+}
+
+// All the texts are one part, which takes the place of the first among the data sets.
+static gs_status add_texts(gs_job *job, gs_pool *pool, opening *self, const sorted_paths *paths,
+                           gs_source *parts) {
+    gs_columns *joined = GS_NEW(pool, gs_columns, 1);
+    GS_TRY(gs_joint_calendar(parts, paths->data_set_count, joined, &job->error));
+    self->joined = joined;
+    gs_source *place = parts + paths->before_texts;
+    memmove(place + 1, place,
+            (size_t)(paths->data_set_count - paths->before_texts) * sizeof *parts);
+    return open_texts(job, pool, self, paths, place);
+}
+
+static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const char *const *given,
+                            int count, gs_source *source) {
+    const gs_input_options *options = self->options;
+    sorted_paths paths;
+    GS_TRY(sort_paths(job, pool, given, count, &paths));
+    if (!paths.data_set_count)
+        return open_texts(job, pool, self, &paths, source);
+    const char *name = name_of(pool, given, count);
+    if (!paths.text_count)
+        GS_TRY(check_options_for_data_sets(job, options, name));
+    gs_source *parts = GS_NEW(pool, gs_source, count);
+    bool alike = !paths.text_count && (count == 1 || options->repeats == GS_REFUSE_REPEATS);
+    for (int i = 0; i < paths.data_set_count; i++) {
+        GS_TRY(gs_dataset_open(job, pool, paths.data_sets[i], &parts[i]));
+        alike &= gs_same_steps(&parts->calendar, &parts[i].calendar);
+    }
+    if (alike || (!paths.text_count && parts->calendar.kind == GS_NAMED_COLUMNS))
+        return gs_data_sets_chain(job, pool, parts, count, name, source);
+    if (paths.text_count)
+        GS_TRY(add_texts(job, pool, self, &paths, parts));
+    return gs_sources_join(job, pool, options, parts, paths.data_set_count + !!paths.text_count,
+                           name, self->repairs, source);
 }
 
 static gs_status take_period(gs_job *job, gs_pool *pool, const opening *self, gs_source *source) {
     const gs_input_options *options = self->options;
-    const char *as_read = gs_columns_describe(pool, &source->calendar);
     if ((options->from || options->to) && source->calendar.kind == GS_NAMED_COLUMNS)
         return GS_FAIL(&job->error, "%s: a table of features has no dates for --from and --to",
                        source->name);
-    GS_TRY(
-        gs_source_resample_counted(pool, source, &self->asked, self->repairs, source, &job->error));
-    const char *as_used = gs_columns_describe(pool, &source->calendar);
-    const bool changed = strcmp(as_read, as_used) != 0;
-    gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
-           changed ? as_used : "");
-    return GS_OK;
+    return gs_source_resample_saying(job, pool, &self->asked, self->repairs, source);
 }
 
 // `learned` is null for a command that does not judge the readings. `repairs` may be null.

@@ -13,7 +13,7 @@ typedef struct {
     const gs_meter_arrays *arrays;
 } gs_input;
 
-// Collective. CSV files, compressed or not, folders of them, or a data set in HDF5, with the input
+// Collective. CSV files, compressed or not, folders of them, and data sets in HDF5, with the input
 // options applied. Every meter has had gs_meter_fingerprint on the readings that it comes with.
 // Registers that are not marked as such are refused at the end of the first pass. Monthly bills
 // among daily readings are missing, unless the days are summed to months.

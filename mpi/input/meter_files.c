@@ -105,7 +105,8 @@ gs_times_seen gs_times_seen_in(const gs_meter_files *input, const gs_forms *form
     return (gs_times_seen){.forms = forms,
                            .cumulative = input->files[0].layout.cumulative,
                            .drops_lone_dates = gs_may_repair(input->repairs, GS_STRAY_DATES),
-                           .asked = input->asked};
+                           .asked = input->asked,
+                           .joined = input->joined};
 }
 
 void gs_say_strays(gs_job *job, const gs_timeline *timeline,
@@ -306,6 +307,7 @@ gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
     const gs_source source = {.calendar = *calendar,
                               .width = calendar->steps,
                               .name = input->name,
+                              .has_ends = input->files[0].layout.cumulative,
                               .locate = gs_csv_locate,
                               .origin_self = input->csv};
     *buffer = gs_block_buffer(pool, &source);

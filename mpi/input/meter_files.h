@@ -31,6 +31,7 @@ typedef struct {
     bool alike; // every file has a row a meter, and the same times or features
     gs_numbering numbering;
     gs_period asked;
+    const gs_columns *joined; // of the data sets that it is read with, or null
 
     // These grow as the rows are read.
     gs_forms forms;
@@ -41,8 +42,8 @@ typedef struct {
     bool id_is_refuted;     // see gs_gathered_source_open
 } gs_meter_files;
 
-// Collective. Says what it understood. The caller fills in `name`, `asked` and `repairs`, and
-// `left_over_id` is as for gs_layout_find.
+// Collective. Says what it understood. The caller fills in `name`, `asked`, `joined` and `repairs`,
+// and `left_over_id` is as for gs_layout_find.
 gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
                               const gs_listed_file *files, int64_t count, bool left_over_id,
                               gs_meter_files *input);

@@ -2,6 +2,7 @@
 
 #include "src/base/numeric.h"
 #include "src/readings/bills.h"
+#include "src/readings/seams.h"
 
 #include <math.h>
 #include <string.h>
@@ -69,6 +70,9 @@ static gs_status regroup_block(gs_job *job, void *self, gs_block *block) {
     (void)job;
     const regrouping *plan = self;
     for (int64_t i = 0; i < block->count; i++) {
+        if (block->ends)
+            gs_note_open_steps(&plan->before, block->values + i * plan->width_before,
+                               plan->first_kept, plan->end_kept, &plan->after, &block->ends[i]);
         regroup_meter(plan, &block->meters[i], block->values + i * plan->width_before);
         memcpy(block->values + i * plan->steps, plan->row, (size_t)plan->steps * sizeof(float));
     }
@@ -134,20 +138,30 @@ static gs_status sum_kept(gs_pool *pool, const gs_source *fine, const gs_columns
     return GS_OK;
 }
 
-gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
-                             gs_source *part, gs_error *error) {
-    return gs_source_resample_counted(pool, whole, period, GS_NEW(pool, gs_repairs, 1), part,
-                                      error);
-}
-
-gs_status gs_source_resample_counted(gs_pool *pool, const gs_source *whole, const gs_period *period,
-                                     gs_repairs *repairs, gs_source *part, gs_error *error) {
+static gs_status resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
+                          gs_repairs *repairs, gs_source *part, gs_error *error) {
     const bool dated = whole->calendar.kind != GS_NAMED_COLUMNS;
     const gs_columns kept = dated ? crop(whole->calendar, period) : whole->calendar;
     if (kept.steps < 1)
         return GS_FAIL(error, "%s: it holds %s, and none of that lies between --from and --to",
                        whole->name, gs_columns_describe(pool, &whole->calendar));
     return sum_kept(pool, whole, &kept, period->step, repairs, part, error);
+}
+
+gs_status gs_source_resample(gs_pool *pool, const gs_source *whole, const gs_period *period,
+                             gs_source *part, gs_error *error) {
+    return resample(pool, whole, period, GS_NEW(pool, gs_repairs, 1), part, error);
+}
+
+gs_status gs_source_resample_saying(gs_job *job, gs_pool *pool, const gs_period *period,
+                                    gs_repairs *repairs, gs_source *source) {
+    const char *as_read = gs_columns_describe(pool, &source->calendar);
+    GS_TRY(resample(pool, source, period, repairs, source, &job->error));
+    const char *as_used = gs_columns_describe(pool, &source->calendar);
+    const bool changed = strcmp(as_read, as_used) != 0;
+    gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
+           changed ? as_used : "");
+    return GS_OK;
 }
 
 gs_status gs_source_coarsen(gs_pool *pool, const gs_source *fine, int64_t step, gs_source *coarse,

@@ -111,6 +111,9 @@ static gs_status next_rows(gs_job *job, void *self, gs_block *block) {
         }
         GS_TRY(read_row(source, &kind, &block->meters[block->count],
                         block->values + block->count * source->calendar.steps, &job->error));
+        if (block->ends)
+            block->ends[block->count] =
+                kind.verdict == GS_ROW_KEPT ? source->input->assembler.ends : (gs_register_ends){0};
         block->count++;
     }
     return GS_OK;

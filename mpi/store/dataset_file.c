@@ -2,6 +2,7 @@
 
 #include "src/base/random.h"
 #include "src/base/simd.h"
+#include "src/readings/seams.h"
 #include "src/schema/names.h"
 #include "src/text/date.h"
 
@@ -85,6 +86,21 @@ static gs_status open_meter_arrays(gs_pool *pool, gs_dataset_file *file, gs_erro
     return GS_OK;
 }
 
+// In a file of the first version, an array of that name is the user's own.
+static gs_status open_registers(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
+    file->registers = H5I_INVALID_HID;
+    if (file->reader.version == GS_FIRST_FORMAT_VERSION ||
+        file->calendar.kind == GS_NAMED_COLUMNS ||
+        (file->registers = gs_hdf5_open_array(pool, &file->reader, "registers")) < 0)
+        return GS_OK;
+    int64_t rows, columns;
+    if (gs_hdf5_shape(file->registers, &rows, &columns) == 2 && rows == file->rows &&
+        columns == GS_REGISTER_NUMBERS)
+        return GS_OK;
+    return GS_FAIL(error, "/registers must hold %d numbers for each row of /readings",
+                   GS_REGISTER_NUMBERS);
+}
+
 static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *error) {
     if (file->reader.kind && strcmp(file->reader.kind, "data set") != 0 &&
         file->reader.has_checksum)
@@ -105,6 +121,8 @@ static gs_status open_parts(gs_pool *pool, gs_dataset_file *file, gs_error *erro
     GS_TRY(read_calendar(pool, file, error));
     GS_TRY(gs_check_virtual_sources(&file->reader, file->readings, "readings", error));
     GS_TRY(gs_read_packing(&file->reader, file->readings, &file->calendar, &file->packing, error));
+    file->slab = gs_slab_of(pool, file->readings);
+    GS_TRY(open_registers(pool, file, error));
     return open_meter_arrays(pool, file, error);
 }
 
@@ -215,23 +233,32 @@ static gs_status finish_meter(gs_meter *meter, float *values, int64_t steps, gs_
     return GS_OK;
 }
 
-static gs_status read_rows(const gs_dataset_file *file, int64_t first, int64_t count,
-                           gs_meter *meters, float *values, gs_error *error) {
-    GS_TRY(read_ids(file, first, count, meters, error));
-    for (int a = 0; a < GS_METER_ARRAYS; a++)
-        if (file->arrays[a] >= 0)
-            GS_TRY(read_member(file, a, first, count, meters, error));
-    if (!gs_read_unpacked(file->readings, &file->packing, first, count, file->calendar.steps,
-                          values))
-        return unreadable("readings", "numbers", error);
-    const int64_t steps = file->calendar.steps;
-    for (int64_t i = 0; i < count; i++)
-        GS_TRY(finish_meter(&meters[i], values + i * steps, steps, error));
+static gs_status read_registers(hid_t array, int64_t first, const gs_block *block,
+                                gs_error *error) {
+    if (!gs_hdf5_read_rows(array, H5T_NATIVE_DOUBLE, first, block->count, block->ends))
+        return unreadable("registers", "numbers", error);
+    for (int64_t i = 0; i < block->count; i++)
+        if (!gs_ends_are_sound(&block->ends[i]))
+            return GS_FAIL(error, "/registers[%" PRId64 "] holds a time that is out of range",
+                           first + i);
     return GS_OK;
 }
 
-gs_status gs_dataset_file_read(const gs_dataset_file *file, int64_t first, int64_t count,
-                               gs_meter *meters, float *values, gs_error *error) {
-    return gs_hdf5_conclude(&file->reader, read_rows(file, first, count, meters, values, error),
-                            error);
+static gs_status read_rows(gs_dataset_file *file, int64_t first, int64_t end, const gs_block *block,
+                           gs_error *error) {
+    const int64_t count = block->count, steps = file->calendar.steps;
+    GS_TRY(read_ids(file, first, count, block->meters, error));
+    for (int a = 0; a < GS_METER_ARRAYS; a++)
+        if (file->arrays[a] >= 0)
+            GS_TRY(read_member(file, a, first, count, block->meters, error));
+    if (!gs_slab_read(&file->slab, &file->packing, first, count, end, block->values))
+        return unreadable("readings", "numbers", error);
+    for (int64_t i = 0; i < count; i++)
+        GS_TRY(finish_meter(&block->meters[i], block->values + i * steps, steps, error));
+    return block->ends ? read_registers(file->registers, first, block, error) : GS_OK;
+}
+
+gs_status gs_dataset_file_read(gs_dataset_file *file, int64_t first, int64_t end,
+                               const gs_block *block, gs_error *error) {
+    return gs_hdf5_conclude(&file->reader, read_rows(file, first, end, block, error), error);
 }

@@ -18,8 +18,9 @@ gs_meter_array gs_meter_array_at(int position) {
     return arrays[position];
 }
 
-uint64_t gs_extras_hash(const gs_meter *meter) {
+uint64_t gs_extras_hash(const gs_meter *meter, const gs_register_ends *ends) {
     const uint64_t extras[] = {meter->group, meter->area, (uint64_t)meter->attack,
                                (uint64_t)meter->onset, gs_float_bits(meter->stolen_kwh)};
-    return gs_hash(extras, sizeof extras, meter->key);
+    const uint64_t hash = gs_hash(extras, sizeof extras, meter->key);
+    return ends ? gs_hash(ends, sizeof *ends, hash) : hash;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/base/meter.h"
+#include "src/base/register_ends.h"
 
 #include <hdf5.h>
 
@@ -20,5 +21,6 @@ enum { GS_METER_ARRAYS = 6 };
 
 gs_meter_array gs_meter_array_at(int position);
 
-// Summed over the meters, this covers what the checksum that users see leaves out.
-uint64_t gs_extras_hash(const gs_meter *meter);
+// Summed over the meters, this covers what the checksum that users see leaves out. `ends` may be
+// null.
+uint64_t gs_extras_hash(const gs_meter *meter, const gs_register_ends *ends);

@@ -1,9 +1,7 @@
-// Data sets in HDF5 as a source. Each rank streams an even share of every file's rows.
+// A data set in HDF5 as a source. Each rank streams an even share of its rows.
 #pragma once
 
 #include "mpi/data/source.h"
 
-// Collective. The files must have one calendar. A file's checksums, if it has any, are verified
-// when its last block is read.
-gs_status gs_dataset_open(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
-                          const char *name, gs_source *source);
+// Collective. The file's checksums, if it has any, are verified when its last block is read.
+gs_status gs_dataset_open(gs_job *job, gs_pool *pool, const char *path, gs_source *source);

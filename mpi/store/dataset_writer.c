@@ -13,7 +13,7 @@
 typedef struct {
     gs_hdf5_writer *file;
     const gs_columns *calendar;
-    hid_t readings, ids, arrays[GS_METER_ARRAYS];
+    hid_t readings, ids, registers, arrays[GS_METER_ARRAYS];
     int64_t id_bytes, next_row;
     uint64_t extras;
     gs_census *census;
@@ -38,7 +38,7 @@ static gs_outline agree_on_outline(gs_comm *comm, const gs_outline *own) {
     int64_t most[] = {gs_max(own->id_bytes, 1), own->labels, own->groups, own->areas,
                       own->injected_theft};
     gs_max_i64(comm, most, GS_COUNT(most));
-    return (gs_outline){own->rows, most[0], most[1], most[2], most[3], most[4]};
+    return (gs_outline){own->rows, most[0], most[1], most[2], most[3], most[4], own->registers};
 }
 
 static void write_member(const writing *out, hid_t array, const gs_block *block, size_t offset,
@@ -59,8 +59,11 @@ static gs_status write_block(gs_job *job, void *self, gs_block *block) {
         if (out->arrays[a] >= 0)
             write_member(out, out->arrays[a], block, gs_meter_array_at(a).offset,
                          gs_meter_array_at(a).size);
+    if (out->registers >= 0)
+        gs_hdf5_write_rows(out->file, out->registers, out->next_row, block->count, block->ends);
     for (int64_t i = 0; i < block->count; i++)
-        out->extras += gs_extras_hash(&block->meters[i]);
+        out->extras +=
+            gs_extras_hash(&block->meters[i], out->registers >= 0 ? &block->ends[i] : NULL);
     gs_census_add(out->census, out->calendar, block->meters, block->count);
     out->next_row += block->count;
     return GS_OK;
@@ -112,6 +115,10 @@ static gs_status write_arrays(gs_job *job, const gs_source *source, const gs_out
                                                                 array.type, rows, 0)
                                             : H5I_INVALID_HID;
     }
+    out->registers = outline->registers
+                         ? gs_hdf5_add_array(open, file, file->id, "registers", H5T_NATIVE_DOUBLE,
+                                             rows, GS_REGISTER_NUMBERS)
+                         : H5I_INVALID_HID;
     write_calendar(open, out);
     return gs_source_scan(job, source, write_block, out);
 }
@@ -122,13 +129,16 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
     GS_SCRATCH(scratch);
     const int64_t rows = gs_total(job->comm, outline->rows);
     const int64_t first = gs_total_before(job->comm, outline->rows);
-    const int64_t bytes = rows * (source->width * 4 + outline->id_bytes + MOST_EXTRA_BYTES) +
+    const int64_t bytes = rows * (source->width * 4 + outline->id_bytes + MOST_EXTRA_BYTES +
+                                  outline->registers * (int64_t)sizeof(gs_register_ends)) +
                           source->width * longest_name(&source->calendar);
     writing out = {.calendar = &source->calendar,
                    .id_bytes = outline->id_bytes,
                    .next_row = first,
                    .census = census};
-    GS_TRY(gs_hdf5_create(job, scratch, path, "data set", bytes, &out.file));
+    // Without registers, earlier programs can read it too.
+    const int version = outline->registers ? GS_FORMAT_VERSION : GS_FIRST_FORMAT_VERSION;
+    GS_TRY(gs_hdf5_create(job, scratch, path, "data set", version, bytes, &out.file));
     GS_TRY(write_arrays(job, source, outline, rows, &out));
     if (gs_any(job->comm, out.next_row != first + outline->rows))
         return GS_FAIL(&job->error, "%s: it changed while it was being read", source->name);

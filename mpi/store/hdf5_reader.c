@@ -137,10 +137,10 @@ static hid_t noted(gs_hdf5_reader *reader, const char *name, hid_t result) {
 hid_t gs_hdf5_open_array(gs_pool *pool, gs_hdf5_reader *reader, const char *name) {
     if (noted(reader, name, H5Lexists(reader->id, name, H5P_DEFAULT)) <= 0)
         return H5I_INVALID_HID;
-    // The cache holds a whole row of compressed chunks, which would else be inflated for every
-    // block.
+    // The cache spares inflating a chunk for every block. A weight of 1 would never drop one that
+    // is partly read, and so set no limit.
     const hid_t access = gs_hdf5_own(pool, H5Pcreate(H5P_DATASET_ACCESS));
-    H5Pset_chunk_cache(access, 10007, 64 << 20, 1);
+    H5Pset_chunk_cache(access, 10007, GS_CHUNK_CACHE_BYTES, 0);
     return gs_hdf5_own(pool, noted(reader, name, H5Dopen2(reader->id, name, access)));
 }
 

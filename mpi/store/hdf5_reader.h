@@ -4,6 +4,8 @@
 #include "mpi/job/job.h"
 #include "mpi/store/hdf5_objects.h"
 
+enum { GS_CHUNK_CACHE_BYTES = 16 << 20 };
+
 typedef struct {
     const char *path;
     hid_t id;

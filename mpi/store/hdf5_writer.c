@@ -65,7 +65,7 @@ static void close_if_open(void *resource) {
 }
 
 gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const char *kind,
-                         int64_t bytes, gs_hdf5_writer **writer) {
+                         int version, int64_t bytes, gs_hdf5_writer **writer) {
     GS_SCRATCH(scratch);
     gs_hdf5_writer *file = *writer = GS_NEW(pool, gs_hdf5_writer, 1);
     file->comm = job->comm;
@@ -93,8 +93,7 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
     if (shared)
         H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE);
     gs_hdf5_set_text(file, file->id, "kind", kind);
-    gs_hdf5_set_int(file, file->id, "format_version",
-                    strcmp(kind, "data set") ? GS_FORMAT_VERSION : GS_FIRST_FORMAT_VERSION);
+    gs_hdf5_set_int(file, file->id, "format_version", version);
     // Creating the file emptied it, and with that gave up the first reservation.
     return reserve_space(job, file->output, bytes);
 }
@@ -102,7 +101,9 @@ gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const cha
 gs_status gs_hdf5_try_writing(gs_job *job, const char *path) {
     GS_SCRATCH(scratch);
     gs_hdf5_writer *writer;
-    return job->comm->size > 1 ? gs_hdf5_create(job, scratch, path, "trial", 0, &writer) : GS_OK;
+    return job->comm->size > 1
+               ? gs_hdf5_create(job, scratch, path, "trial", GS_FORMAT_VERSION, 0, &writer)
+               : GS_OK;
 }
 
 hid_t gs_hdf5_add_group(gs_pool *pool, const gs_hdf5_writer *writer, hid_t parent,

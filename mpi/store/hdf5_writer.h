@@ -17,7 +17,7 @@ typedef struct {
 // `bytes` is the size of all arrays to come.
 // `kind` ("data set", "model", "checkpoint") and the format version become root attributes.
 gs_status gs_hdf5_create(gs_job *job, gs_pool *pool, const char *path, const char *kind,
-                         int64_t bytes, gs_hdf5_writer **writer);
+                         int version, int64_t bytes, gs_hdf5_writer **writer);
 // Fails now if MPI-IO could not create the file later. The path stays as it is.
 gs_status gs_hdf5_try_writing(gs_job *job, const char *path);
 // These two belong to `pool`, which must go before the commit. `columns` 0 gives one dimension.

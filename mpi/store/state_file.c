@@ -95,7 +95,8 @@ gs_status gs_state_write(gs_job *job, const char *path, const char *kind, const 
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
     gs_hdf5_writer *writer;
-    GS_TRY(gs_hdf5_create(job, scratch, path, kind, stored_bytes(job->comm, state), &writer));
+    GS_TRY(gs_hdf5_create(job, scratch, path, kind, GS_FORMAT_VERSION,
+                          stored_bytes(job->comm, state), &writer));
     write_group(writer, writer->id, state);
     gs_hdf5_set_checksum(writer, CONTENT_CHECKSUM, content_checksum(job->comm, state));
     return gs_hdf5_commit(job, writer, checksum);

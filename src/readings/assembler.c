@@ -202,6 +202,7 @@ static float finite_or_missing(double kwh) {
 bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, int64_t count, float *row,
                  gs_conflict *conflict) {
     const int64_t steps = assembler->timeline.calendar.steps;
+    assembler->ends = (gs_register_ends){0};
     const gs_interval_list all = convert(assembler, readings, count);
     gs_sort_intervals(all.items, all.count);
     double *const total = assembler->total;

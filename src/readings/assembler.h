@@ -6,6 +6,7 @@
 // follows the rule of gs_whole_step. Monthly bills of unknown extent follow that of bills.h.
 #pragma once
 
+#include "src/base/register_ends.h"
 #include "src/readings/repairs.h"
 #include "src/readings/timeline.h"
 #include "src/readings/zone.h"
@@ -33,6 +34,7 @@ typedef struct {
     const gs_forms *forms;
     gs_repairs *repairs;
     gs_doubts doubts;
+    gs_register_ends ends; // of the latest meter
 
     int64_t *bounds; // the start of each step, and the end of the last
     double *kwh, *total;

@@ -45,8 +45,14 @@ static gs_status parse_bound(const gs_input_options *options, const char *name, 
     return GS_FAIL_USAGE(error, "--%s: write the date as 2014-01-31, not as '%s'", name, text);
 }
 
+gs_period gs_whole_period(int64_t step) {
+    return (gs_period){.from = gs_date_time((gs_date){1, 1, 1}),
+                       .until = gs_date_time((gs_date){9999, 1, 1}),
+                       .step = step};
+}
+
 gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error) {
-    gs_moment from = {gs_date_time((gs_date){1, 1, 1})}, to = {gs_date_time((gs_date){9999, 1, 1})};
+    gs_moment from = {gs_whole_period(0).from}, to = {gs_whole_period(0).until};
     GS_TRY(parse_bound(options, "from", options->from, &from, error));
     GS_TRY(parse_bound(options, "to", options->to, &to, error));
     *period = (gs_period){.from = from.time,

@@ -11,6 +11,7 @@ typedef struct {
     bool has_from, has_until;
 } gs_period;
 
+gs_period gs_whole_period(int64_t step);
 gs_status gs_period_parse(const gs_input_options *options, gs_period *period, gs_error *error);
 
 // A step such as 30s, 15min, 1d or 1mo: its seconds, or GS_MONTHLY, or 0 if the text is none. A

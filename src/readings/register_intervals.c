@@ -67,6 +67,20 @@ static bool are_a_step_apart(const gs_interval *before, const gs_interval *after
     return gap == before->seconds || gap - 60 * (after->offset - before->offset) == before->seconds;
 }
 
+static gs_end_register end_register(const gs_assembler *assembler, const gs_interval *item) {
+    return (gs_end_register){.value = item->value,
+                             .kwh = gs_form_scale(gs_form_of(assembler, item)),
+                             .time = (double)item->start,
+                             .step = item->seconds};
+}
+
+// `use` is that of the step beside the register, and `has_neighbour` whether that has both its own.
+static void note_rises(gs_end_register *end, gs_rise_limits most, bool has_neighbour, double use) {
+    end->usual_rise = isfinite(most.usual) ? most.usual : 0;
+    end->utmost_rise = isfinite(most.utmost) ? most.utmost : 0;
+    end->doubtful = has_neighbour && isnan(use);
+}
+
 // Takes registers with one scale, and leaves in each the use until the next, or NaN.
 static void difference(gs_assembler *assembler, gs_interval *items, int64_t count) {
     GS_SCRATCH(scratch);
@@ -85,7 +99,13 @@ static void difference(gs_assembler *assembler, gs_interval *items, int64_t coun
     assembler->doubts.meters_of_registers++;
     assembler->doubts.like_use += gs_registers_look_like_use(registers, length);
     const double scale = gs_form_scale(gs_form_of(assembler, items));
-    gs_difference_registers(registers, length, scale, assembler->repairs);
+    const gs_rise_limits most =
+        gs_difference_registers(registers, length, scale, assembler->repairs);
+    gs_register_ends *ends = &assembler->ends;
+    if ((double)items->start == ends->first.time)
+        note_rises(&ends->first, most, count > 1 && places[1] == 1, registers[0]);
+    note_rises(&ends->last, most, count > 1 && places[count - 2] == length - 2,
+               registers[gs_max(0, length - 2)]);
     registers[length - 1] = NAN;
     for (int64_t i = 0; i < count; i++)
         items[i].value = (float)registers[places[i]] * scale;
@@ -123,6 +143,11 @@ void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list) {
         join_all(assembler, list);
     else if (in_months)
         close_months(assembler, list);
+    // Where registers are read like bills, one period does not show when the next is due.
+    if (list->count && !is_spread && !is_bill)
+        assembler->ends =
+            (gs_register_ends){end_register(assembler, list->items),
+                               end_register(assembler, &list->items[list->count - 1])};
     difference_each_meter(assembler, list);
     for (gs_interval *item = list->items; item < list->items + list->count; item++) {
         item->value = isnan(item->value) ? GS_VOID : item->value;

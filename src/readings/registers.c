@@ -49,14 +49,8 @@ double gs_use_beside_registers(double use, double before, double after, double m
                                                                                : use / multiplier;
 }
 
-// How much a meter's register may rise in one step.
-typedef struct {
-    double usual;  // what a rollover may explain
-    double utmost; // beyond this, the register is another meter's
-} limits;
-
 // The largest rise is left out, since it may be the one in doubt.
-static limits limits_of(const double *registers, int64_t count, double kwh) {
+static gs_rise_limits limits_of(const double *registers, int64_t count, double kwh) {
     enum { TIMES_THE_MEAN = 5, TIMES_THE_NEXT = 500, LEAST_LEAP_KWH = 1000, LEAST_RISES = 5 };
     double sum = 0, largest = 0, next = 0;
     int64_t rises = 0;
@@ -70,9 +64,9 @@ static limits limits_of(const double *registers, int64_t count, double kwh) {
             rises++;
         }
     const double mean = rises > 1 ? sum / (double)(rises - 1) : rises ? largest : INFINITY;
-    return (limits){TIMES_THE_MEAN * mean, rises > LEAST_RISES
-                                               ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH / kwh)
-                                               : INFINITY};
+    return (gs_rise_limits){TIMES_THE_MEAN * mean,
+                            rises > LEAST_RISES ? fmax(TIMES_THE_NEXT * next, LEAST_LEAP_KWH / kwh)
+                                                : INFINITY};
 }
 
 // Returns the largest increase between two valid readings, or 1 if that is larger.
@@ -150,10 +144,11 @@ static bool leaps_back(fall *fell, double *uses, int64_t t, double before, doubl
     return from_nothing || after - before > usual;
 }
 
-void gs_difference_registers(double *registers, int64_t count, double kwh, gs_repairs *repairs) {
+gs_rise_limits gs_difference_registers(double *registers, int64_t count, double kwh,
+                                       gs_repairs *repairs) {
     if (gs_may_repair(repairs, GS_ERROR_CODES))
         repairs->count[GS_ERROR_CODES] += drop_runs_of_error_codes(registers, count);
-    const limits most = limits_of(registers, count, kwh);
+    const gs_rise_limits most = limits_of(registers, count, kwh);
     fall fell = {.from = NAN};
     for (int64_t t = 0; t + 1 < count; t++) {
         const double before = registers[t], after = registers[t + 1];
@@ -171,6 +166,15 @@ void gs_difference_registers(double *registers, int64_t count, double kwh, gs_re
         if (after < before && isnan(use))
             fell = (fall){.step = t, .from = before, .last = after};
     }
+    return most;
+}
+
+double gs_use_within_limits(double before, double after, gs_rise_limits most, gs_repairs *repairs) {
+    const double use = repaired_use(before, after, most.usual, repairs);
+    if (!(use > most.utmost) || !gs_may_repair(repairs, GS_REGISTER_JUMPS))
+        return use;
+    repairs->count[GS_REGISTER_JUMPS]++;
+    return NAN;
 }
 
 GS_VECTORISED bool gs_registers_look_like_use(const double *registers, int64_t count) {

@@ -13,9 +13,18 @@ double gs_register_use(double before, double after, double most_use);
 double gs_use_beside_registers(double use, double before, double after, double multiplier,
                                gs_repairs *repairs);
 
+// How much a meter's register may rise in one step.
+typedef struct {
+    double usual;  // what a rollover may explain
+    double utmost; // beyond this, the register is another meter's
+} gs_rise_limits;
+
 // Replaces `count` registers, NaN where missing, by the `count - 1` uses between them. `kwh` is the
 // energy of one unit of the register.
-void gs_difference_registers(double *registers, int64_t count, double kwh, gs_repairs *repairs);
+gs_rise_limits gs_difference_registers(double *registers, int64_t count, double kwh,
+                                       gs_repairs *repairs);
+// The use between two registers whose neighbours are not at hand, or NaN.
+double gs_use_within_limits(double before, double after, gs_rise_limits most, gs_repairs *repairs);
 
 // Whether they fall 4 times or more, and over half as often as they rise, as use does.
 bool gs_registers_look_like_use(const double *registers, int64_t count);

@@ -13,6 +13,12 @@ static inline int64_t gs_step_of(const gs_columns *calendar) {
     return calendar->kind == GS_STEP_MONTHS ? GS_MONTHLY : calendar->step_seconds;
 }
 
+// For calendars with dates.
+static inline bool gs_same_steps(const gs_columns *a, const gs_columns *b) {
+    return a->kind == b->kind && gs_step_of(a) == gs_step_of(b) && a->start == b->start &&
+           a->steps == b->steps;
+}
+
 static inline bool gs_is_within_days(const gs_columns *calendar) {
     return calendar->kind == GS_STEP_SECONDS && calendar->step_seconds < GS_DAY;
 }

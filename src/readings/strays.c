@@ -79,11 +79,18 @@ static bool are_lone_readings(walk *self, int64_t outer) {
     return readings * LEAST_METERS_FOR_EACH <= seen->meters;
 }
 
+// A new export may well correct a few old readings.
+static bool is_in_joined_period(const gs_times_seen *seen, int64_t time) {
+    return seen->joined && time >= seen->joined->start &&
+           time <= gs_step_time(seen->joined, seen->joined->steps);
+}
+
 static int64_t count_stray_marks(walk *self, bool from_last) {
     self->from_last = from_last;
     int64_t strays = 0;
     for (int64_t outer = 1, days = 1; 2 * outer < self->seen->mark_count; outer++) {
         if (silence_at(self, outer) > WEEK &&
+            !is_in_joined_period(self->seen, time_at(self, outer - 1)) &&
             (are_lone_days(self, outer, days) || are_lone_readings(self, outer)))
             strays = outer;
         days += time_at(self, outer) / GS_DAY != time_at(self, outer - 1) / GS_DAY;

@@ -64,6 +64,12 @@ static survey survey_marks(gs_pool *pool, const gs_times_seen *seen) {
     return all;
 }
 
+// One reading for each meter, as in a month's bills, shows no step.
+static bool takes_step_of_data_sets(const gs_times_seen *seen, const survey *all) {
+    return seen->joined && !all->any_length &&
+           (seen->meters ? 2 * seen->readings < 3 * seen->meters : all->count == 1);
+}
+
 // Readings whose intervals are known can be spread over any step, so they take one that --step is
 // made of.
 static int64_t choose_step(gs_pool *pool, gs_times_seen *seen, const survey *all) {
@@ -71,7 +77,9 @@ static int64_t choose_step(gs_pool *pool, gs_times_seen *seen, const survey *all
         seen->gaps = gs_copy(pool, all->times, all->count, sizeof *all->times);
         seen->gap_count = gs_times_to_gaps(seen->gaps, all->count);
     }
-    int64_t step = gs_usual_step(seen->gaps, seen->gap_count, all->count);
+    int64_t step = takes_step_of_data_sets(seen, all)
+                       ? gs_step_of(seen->joined)
+                       : gs_usual_step(seen->gaps, seen->gap_count, all->count);
     if (!all->any_length && !all->any_stamps)
         return step;
     step = gs_is_about_a_month(step) ? GS_MONTHLY : step;
@@ -187,6 +195,11 @@ gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *
     GS_TRY(ask_for_stamps(seen, &all, step, error));
     timeline->calendar =
         calendar_over(span_of_all(seen, &all, origin, step), seen->cumulative, origin, step);
+    // Registers at one time close the step before them, which a data set's last registers open.
+    if (seen->joined && seen->cumulative && !timeline->calendar.steps) {
+        timeline->calendar.start = gs_step_time(&timeline->calendar, -1);
+        timeline->calendar.steps = 1;
+    }
     timeline->first_time = all.times[0];
     timeline->last_time = all.times[all.count - 1];
     timeline->in_phase = step != GS_MONTHLY && all_in_phase(&all, origin, step);

@@ -35,9 +35,10 @@ typedef struct {
     const gs_forms *forms;
     bool cumulative, drops_lone_dates;
     gs_period asked;
+    const gs_columns *joined; // of the data sets that these readings are joined with, or null
     // `meters` is 0 where the readings cannot be counted yet. Counting takes a pass over them all,
     // so it is done only on demand. The result has an entry for each of GS_DAYS_OF_TIMES.
-    int64_t meters;
+    int64_t meters, readings;
     const int64_t *(*count_by_day)(gs_pool *pool, void *counted);
     void *counted;
 } gs_times_seen;

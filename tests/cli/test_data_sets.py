@@ -85,11 +85,11 @@ def test_the_file_shows_no_trace_of_ranks_or_order(gridsift):
     assert Path("1.h5").read_bytes() == Path("3.h5").read_bytes()
 
 
-def test_data_sets_with_one_calendar_join(gridsift):
+def test_data_sets_join_by_meter_and_by_period(gridsift):
     write("b.h5", meter_id=[b"3", b"x", b"y"], readings=READINGS[::-1], label=[-1, 0, 1])
     assert gridsift("info", write(), "b.h5", ranks=2)["meters"] == 5
     write("b.h5", attributes={"start": "2014-02-01", "step_seconds": 86400})
-    assert "differ from those of m.h5" in gridsift.refuses("info", "m.h5", "b.h5")
+    assert gridsift("info", "m.h5", "b.h5")["steps"] == 34
 
 
 @pytest.mark.parametrize("name", ["readings", "label", "area_key"])

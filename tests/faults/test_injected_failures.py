@@ -32,6 +32,7 @@ COMMANDS = {
     "ingest": "ingest town.csv --labels labels.csv -o output.h5",
     "ingest long": "ingest long.csv -o output.csv.gz",
     "ingest spilled": "ingest long.csv --scratch . -o output.h5",
+    "ingest joined": "ingest meters.h5 long.csv --scratch . -o output.h5",
     "ingest folder": "ingest exports -o output.csv",
     "inject": "inject own.h5 -o output.h5",
     "info": "info own.h5 --json output.json",

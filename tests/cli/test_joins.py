@@ -1,0 +1,182 @@
+"""Data sets and exports of different periods, read together."""
+
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+METERS = 24
+DAYS = np.arange("2023-10-01", "2024-02-01", dtype="datetime64[D]")
+QUARTERS = np.arange("2023-12-28", "2024-01-04", 15, dtype="datetime64[m]")
+MONTHS = np.arange("2023-01", "2024-02", dtype="datetime64[M]")
+NEW_YEAR = np.datetime64("2024-01-01")
+
+
+def use_of(times):
+    return np.random.default_rng(1).integers(1000, 9000, (METERS, len(times))) / 1000
+
+
+def registers_of(times):
+    return use_of(times).cumsum(axis=1) + 5000
+
+
+def come_and_go(values, times):
+    """One meter leaves before the new year, one comes after it, and one is not read across it."""
+    seam = np.searchsorted(times, NEW_YEAR)
+    values[0, seam - 3 :] = values[1, :seam] = values[2, seam - 1] = np.nan
+    return values
+
+
+def write(path, times, values, kept=slice(None), wide=False):
+    stamps, values = times[kept].astype(str), values[:, kept]
+    cells = np.where(np.isnan(values), "", np.char.mod("%.3f", values))
+    if wide:
+        lines = [",".join(["meter_id", *stamps])]
+        lines += [",".join([f"m{m}", *row]) for m, row in enumerate(cells)]
+    else:
+        lines = ["meter_id,time,kwh"]
+        lines += [f"m{m},{stamps[t]},{cell}" for (m, t), cell in np.ndenumerate(cells) if cell]
+    Path(path).write_text("\n".join(lines) + "\n")
+    return path
+
+
+def add_to_data_set(gridsift, times, values, *options, seam=NEW_YEAR, wide=False, **how):
+    """Returns the results of ingesting everything, and of adding the rest to the old part."""
+    whole = gridsift("ingest", write("all.csv", times, values), *options, "-o", "all.h5")
+    gridsift("ingest", write("old.csv", times, values, times < seam), *options, "-o", "old.h5")
+    write("new.csv", times, values, times >= seam, wide)
+    return whole, gridsift("ingest", "old.h5", "new.csv", *options, "-o", "joined.h5", **how)
+
+
+def readings(path, meter):
+    with h5py.File(path) as file:
+        return file["readings"][list(file["meter_id"]).index(meter.encode())]
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("cumulative", [False, True])
+@pytest.mark.parametrize(
+    ("times", "step"),
+    [(DAYS, []), (DAYS, ["--step", "1mo"]), (QUARTERS, []), (QUARTERS, ["--step", "1d"]), (MONTHS, [])],
+    ids=["days", "days to months", "quarters", "quarters to days", "months"],
+)
+def test_a_new_period_gives_the_checksum_of_everything(gridsift, times, step, cumulative, wide):
+    values = come_and_go((registers_of if cumulative else use_of)(times), times)
+    options = [*step, *["--cumulative"] * cumulative]
+    whole, joined = add_to_data_set(gridsift, times, values, *options, wide=wide)
+    assert (joined["checksum"], joined["meters"]) == (whole["checksum"], METERS)
+
+
+def test_ranks_and_scratch_change_no_byte(gridsift):
+    values = come_and_go(registers_of(DAYS), DAYS)
+    add_to_data_set(gridsift, DAYS, values, "--cumulative")
+    words = ["new.csv", "old.h5", "--cumulative", "--scratch", ".", "-o", "other.h5"]
+    gridsift("ingest", *words, ranks=3, env={"GRIDSIFT_SPILL_MB": "0"})
+    assert Path("other.h5").read_bytes() == Path("joined.h5").read_bytes()
+
+
+def test_month_after_month_into_the_same_data_set_or_side_by_side(gridsift):
+    values = registers_of(DAYS)
+    whole = gridsift("info", write("all.csv", DAYS, values), "--cumulative")
+    months = DAYS.astype("datetime64[M]")
+    so_far = []
+    for month in np.unique(months):
+        export = write(f"{month}.csv", DAYS, values, months == month)
+        gridsift("ingest", export, "--cumulative", "-o", f"{month}.h5")
+        grown = gridsift("ingest", *so_far, export, "--cumulative", "-o", f"to-{month}.h5")
+        so_far = [f"to-{month}.h5"]
+    apart = gridsift("info", *sorted(Path().glob("2*.h5"), reverse=True), ranks=2)
+    assert grown["checksum"] == apart["checksum"] == whole["checksum"]
+
+
+def test_a_step_that_the_exports_cut_in_two(gridsift):
+    noon = np.datetime64("2024-01-01T12:00")
+    options = ["--cumulative", "--step", "1d"]
+    whole, joined = add_to_data_set(gridsift, QUARTERS, registers_of(QUARTERS), *options, seam=noon)
+    assert joined["checksum"] == whole["checksum"]
+
+
+def test_registers_are_repaired_across_the_seam(gridsift):
+    values, seam = registers_of(DAYS), np.searchsorted(DAYS, NEW_YEAR)
+    values[0] = (values[0] - values[0, seam] + 10000.5) % 10000  # rolls over
+    values[1, seam:] -= values[1, seam] - 3  # is replaced
+    values[2, seam:] += 700000  # is replaced by a used one
+    values[3, seam - 1] = 0.001  # is misread
+    values[4, seam] = 999999
+    whole, joined = add_to_data_set(gridsift, DAYS, values, "--cumulative")
+    at_seam = [readings("joined.h5", f"m{m}")[seam - 1] for m in range(5)]
+    assert at_seam[0] == np.float32(use_of(DAYS)[0, seam]) and np.isnan(at_seam[1:]).all()
+    assert joined["checksum"] == whole["checksum"]
+
+
+def test_bills_on_any_day_of_their_month(gridsift):
+    def bills(path, months):
+        rows = [f"m{m},{month}-{m + 3:02},{100 + m}\n" for m in range(METERS) for month in months]
+        Path(path).write_text("meter_id,date,kwh\n" + "".join(rows))
+        return path
+
+    gridsift("ingest", bills("old.csv", MONTHS[:-1]), "-o", "old.h5")
+    joined = gridsift("info", "old.h5", bills("new.csv", MONTHS[-1:]))
+    assert joined["checksum"] == gridsift("info", bills("all.csv", MONTHS))["checksum"]
+
+
+def test_overlaps_follow_repeats(gridsift):
+    values, old = use_of(DAYS), DAYS < NEW_YEAR
+    gridsift("ingest", write("old.csv", DAYS, values, old), "-o", "old.h5")
+    again = gridsift("info", "old.h5", write("new.csv", DAYS, values, slice(80, None)))
+    assert again["checksum"] == gridsift("info", write("all.csv", DAYS, values))["checksum"]
+    assert again["repairs"]["exact_repeats"] == METERS * 12
+
+    write("new.csv", DAYS, values, ~old)
+    with open("new.csv", "a") as file:
+        file.write("m5,2023-10-03,50\n")
+    message = gridsift.refuses("info", "old.h5", "new.csv", ranks=2)
+    assert "new.csv: meter 'm5' has conflicting readings at 2023-10-03: 50 here" in message
+    assert "old.h5, /readings[" in message and "--repeats last" in message
+    was = np.float32(values[5, 2])
+    for files, rule, expected in [
+        (["old.h5", "new.csv"], "last", 50),
+        (["new.csv", "old.h5"], "last", was),
+        (["old.h5", "new.csv"], "sum", np.float32(50) + was),
+        (["old.h5", "old.h5"], "sum", 2 * was),
+    ]:
+        gridsift("ingest", *files, "--repeats", rule, "-o", "joined.h5")
+        assert readings("joined.h5", "m5")[2] == expected
+
+
+def test_labels_and_periods_apply_to_the_whole(gridsift):
+    Path("labels.csv").write_text("meter_id,label\nm1,1\nm2,0\n")
+    add_to_data_set(gridsift, DAYS, come_and_go(use_of(DAYS), DAYS))
+    options = ["--labels", "labels.csv", "--from", "2023-11-06", "--step", "7d"]
+    joined = gridsift("info", "old.h5", "new.csv", *options)
+    assert joined["checksum"] == gridsift("info", "all.csv", *options)["checksum"]
+
+
+def test_weeks_that_do_not_line_up_are_refused(gridsift):
+    values = use_of(DAYS)
+    gridsift("ingest", write("old.csv", DAYS, values, slice(30)), "--step", "7d", "-o", "old.h5")
+    message = gridsift.refuses("info", "old.h5", write("new.csv", DAYS, values, slice(30, None)))
+    assert "new.csv: its steps" in message and "shorter step" in message
+
+
+def test_only_registers_need_the_second_format_and_the_first_still_joins(gridsift):
+    add_to_data_set(gridsift, DAYS, registers_of(DAYS), "--cumulative")
+    gridsift("ingest", write("use.csv", DAYS, use_of(DAYS)), "-o", "use.h5")
+    with h5py.File("use.h5") as use, h5py.File("old.h5", "r+") as old:
+        assert (use.attrs["format_version"], old.attrs["format_version"]) == (1, 2)
+        del old["registers"], old.attrs["extras_checksum"]
+        old.attrs["format_version"] = 1
+    joined = gridsift("ingest", "old.h5", "new.csv", "--cumulative", "-o", "first.h5")
+    assert "old.h5: it keeps no registers" in joined["stderr"]
+    differs = readings("first.h5", "m3") != readings("all.h5", "m3")
+    assert list(DAYS[1:][differs]) == [NEW_YEAR]
+
+
+@pytest.mark.parametrize(("column", "cause"), [(0, "checksum"), (2, "out of range")])
+def test_damaged_registers_are_refused(gridsift, column, cause):
+    gridsift("ingest", write("all.csv", DAYS, registers_of(DAYS)), "--cumulative", "-o", "all.h5")
+    with h5py.File(shutil.copy("all.h5", "bad.h5"), "r+") as file:
+        file["registers"][3, column] = 1e300
+    assert cause in gridsift.refuses("info", "bad.h5")

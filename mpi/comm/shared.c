@@ -59,7 +59,7 @@ const void *gs_share_all(gs_pool *pool, gs_comm *comm, void *items, int64_t coun
     gs_comm *node = bytes >= GS_LEAST_SHARED_BYTES ? gs_comm_of_node(pool, comm) : NULL;
     const span own = {(int)gs_total_before(comm, count), (int)count};
     char *shared = node && gs_any(comm, node->size > 1) ? gs_node_memory(pool, node, bytes) : NULL;
-    if (node && !gs_any(comm, !shared))
+    if (node && !gs_any(comm, !shared) && shared)
         return fill_shared_table(comm, node, items, own, item_size, shared);
     // Unlike a new block, a grown one is not cleared first.
     char *table = gs_resize(pool, items, *total, item_size);

@@ -149,8 +149,10 @@ int main(int argc, char **argv) {
     gs_duckdb_prepare();
     gs_comm world = gs_comm_start(&argc, &argv);
     const bool supervised = gs_has_supervisor();
-    if (supervised)
+    if (supervised) {
         gs_tether_attach(world.size);
+        gs_restore_words(argv);
+    }
     gs_abort_prepare(&world, supervised ? abort_under_supervisor : gs_console_complain, NULL);
     json_set_alloc_funcs(gs_malloc, free);
     gs_job job = gs_job_begin(&world);

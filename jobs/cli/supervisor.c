@@ -45,7 +45,7 @@ static const char *complaint_of_mpirun(const crew *started) {
     enum { LONGEST = 2000 };
     char *text = GS_NEW(started->pool, char, LONGEST + 1);
     if (pread(started->log, text, LONGEST, 0) > 0)
-        while (*text && !isalpha((unsigned char)*text))
+        while (*text && !isalpha((unsigned char)*text) && *text != '/')
             text++;
     text[strcspn(text, "\n")] = 0;
     return *text ? text : "mpirun gave no reason";

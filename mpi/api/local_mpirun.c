@@ -12,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { ESCAPE = '%' };
+
 // Seeing these, mpirun would spread the ranks over a batch job's nodes, or join another MPI job.
 static const char HIDDEN[] = "@(SLURM_!(MEM_PER_*|CPUS_ON_NODE=*)|PBS_*|LSB_*|PE_HOSTFILE=*|PMI_*|"
                              "PMIX_!(MCA_*|INSTALL_PREFIX=*)|HYDRA_*|OMPI_MCA_@(plm|ras)*)";
@@ -57,12 +59,20 @@ static char *mpirun_path(void) {
     return chosen ? chosen : access(GS_MPIRUN, X_OK) == 0 ? GS_MPIRUN : "mpiexec";
 }
 
-// The shell writes >(gzip) as /dev/fd/63, but mpirun passes no descriptors on.
 static char *word_for_ranks(gs_pool *pool, const char *word) {
+    // mpirun takes a colon for the start of another program, and may drop an empty word.
+    if (!*word || !strcmp(word, ":") || *word == ESCAPE)
+        return gs_format(pool, "%c%s", ESCAPE, word);
+    // The shell writes >(gzip) as /dev/fd/63, but mpirun passes no descriptors on.
     if (fnmatch("?(--*=|-o)/@(dev|proc/self)/fd/+([0-9])", word, FNM_EXTMATCH))
         return gs_format(pool, "%s", word);
     return gs_format(pool, "%.*s/proc/%d/fd%s", (int)strcspn(word, "/"), word, (int)getpid(),
                      strrchr(word, '/'));
+}
+
+void gs_restore_words(char **words) {
+    for (char **word = words + 1; *word; word++)
+        *word += **word == ESCAPE;
 }
 
 static char **command_line(gs_pool *pool, const gs_relaunch *relaunch) {

@@ -19,3 +19,5 @@ typedef struct {
 // descriptor `log`.
 gs_status gs_start_mpirun(const gs_relaunch *relaunch, char *variable, int log, pid_t *mpirun,
                           gs_error *error);
+// For a rank that was started so. Undoes the quoting that hid some words from mpirun.
+void gs_restore_words(char **words);

@@ -75,6 +75,11 @@ def test_a_failure_is_one_line_and_its_status(gridsift):
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1), done.stderr
 
 
+def test_words_that_mpirun_would_act_on_reach_the_ranks(gridsift):
+    gridsift("simulate", "--meters", 9, "--days", 9, "-o", ":", "--areas", "%a b", *TWO)
+    assert Path("%a b").exists() and gridsift("info", ":", *TWO)["ranks"] == 2
+
+
 @pytest.mark.parametrize("mpirun", ["/absent/mpirun", "/bin/false"])
 def test_without_a_working_mpirun_one_rank_does_the_work(gridsift, town, mpirun):
     result = gridsift("info", town, *TWO, env={"GRIDSIFT_MPIRUN": mpirun})

@@ -113,6 +113,10 @@ gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, co
         column->days = GS_NEW(pool, kept_day, KEPT_DAYS);
     if (column->type.kind == TIMESTAMP && *parameters)
         return read_zone(pool, zone ? zone : parameters, &column->zone, error);
+    if (type->dictionary && type->dictionary->dictionary) {
+        column->type.kind = OTHER;
+        return GS_OK;
+    }
     return type->dictionary ? gs_arrow_column_open(pool, type->dictionary, zone, mark,
                                                    &column->dictionary, error)
                             : GS_OK;
@@ -272,18 +276,52 @@ GS_INLINE gs_cell cell_at(const gs_arrow_column *column, const struct ArrowArray
     return (gs_cell){start, end - start};
 }
 
+typedef struct {
+    const struct ArrowArray *array;
+    int64_t first, count, stride;
+    gs_cell *cells;
+    char (*room)[GS_CELL_ROOM];
+} cell_run;
+
+// It works on copies, since for all that the compiler knows, writing a text may change anything.
+GS_INLINE void fill_cells(gs_arrow_column column, arrow_type type, cell_run run) {
+    const struct ArrowArray array = *run.array;
+    column.type = type;
+    for (int64_t row = 0, i = array.offset + run.first; row < run.count; row++, i++)
+        run.cells[row * run.stride] = is_null(&column, &array, i)
+                                          ? (gs_cell){run.room[row], 0}
+                                          : cell_at(&column, &array, i, run.room[row]);
+}
+
+GS_INLINE bool fill_if(const gs_arrow_column *column, value_kind kind, int bytes, int64_t ticks,
+                       cell_run run) {
+    const bool matches =
+        column->type.kind == kind && column->type.bytes == bytes && column->type.ticks == ticks;
+    if (matches)
+        fill_cells(*column, (arrow_type){NULL, kind, bytes, ticks}, run);
+    return matches;
+}
+
+// The usual types get loops of their own, in which the type is a constant.
+static void fill_plain_cells(const gs_arrow_column *column, cell_run run) {
+    if (!fill_if(column, TEXT, 4, 0, run) && !fill_if(column, TEXT, 8, 0, run) &&
+        !fill_if(column, REAL, 4, 0, run) && !fill_if(column, REAL, 8, 0, run) &&
+        !fill_if(column, DATE, 4, 0, run) && !fill_if(column, TIMESTAMP, 8, 1000000, run))
+        fill_cells(*column, column->type, run);
+}
+
 void gs_arrow_cells(const gs_arrow_column *column, const struct ArrowArray *array, int64_t first,
                     int64_t count, gs_cell *cells, int64_t stride, char (*room)[GS_CELL_ROOM]) {
-    for (int64_t row = 0; row < count; row++) {
-        const gs_arrow_column *type = column;
-        const struct ArrowArray *values = array;
-        int64_t i = array->offset + first + row;
-        for (; type->dictionary && !is_null(type, values, i); type = type->dictionary) {
-            i = (int64_t)unsigned_at(values->buffers[1], type->type.bytes, i);
-            values = values->dictionary;
-            i += values->offset;
-        }
-        cells[row * stride] = is_null(type, values, i) ? (gs_cell){room[row], 0}
-                                                       : cell_at(type, values, i, room[row]);
+    if (!column->dictionary) {
+        fill_plain_cells(column, (cell_run){array, first, count, stride, cells, room});
+        return;
+    }
+    const struct ArrowArray *values = array->dictionary;
+    for (int64_t row = 0, i = array->offset + first; row < count; row++, i++) {
+        const int64_t at =
+            values->offset + (int64_t)unsigned_at(array->buffers[1], column->type.bytes, i);
+        cells[row * stride] = is_null(column, array, i) || is_null(column->dictionary, values, at)
+                                  ? (gs_cell){room[row], 0}
+                                  : cell_at(column->dictionary, values, at, room[row]);
     }
 }

@@ -155,8 +155,32 @@ static char *spell_by_format(char *end, double value, int digits) {
     return memcpy(end - size, text, (size_t)size);
 }
 
+// Most readings are below 8,192 with up to three decimals, which even a float tells apart.
+static uint32_t usual_thousandths(double value) {
+    return value >= 0 && value < 8192 ? (uint32_t)(value * 1e3 + 0.5) : 0;
+}
+
+// All digits are made at once in the bytes of a word, since a loop over them is often mispredicted.
+static inline char *spell_thousandths(char *end, uint32_t thousandths) {
+    const uint64_t fours = thousandths / 1000 | (uint64_t)(thousandths % 1000) << 32;
+    const uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007f;
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = (twos * 103 >> 10) & 0xf000f000f000f;
+    const uint64_t digits = tens | (twos - 10 * tens) << 8, units = 1 << 24;
+    const int before = __builtin_ctzll(digits | units) / 8,
+              after = __builtin_clzll(digits | units) / 8;
+    uint64_t text;
+    memcpy(&text, "0000.000", sizeof text);
+    text = (text + digits) << 8 * after;
+    memcpy(end - sizeof text, &text, sizeof text);
+    return end - sizeof text + before + after;
+}
+
 char *gs_spell_float(char *end, float value) {
     const float size = fabsf(value);
+    const uint32_t thousandths = usual_thousandths(value);
+    if ((float)(thousandths / 1e3) == value)
+        return spell_thousandths(end, thousandths);
     for (int decimals = 0; decimals <= 9 && size < 1e8f; decimals++) {
         const int64_t whole = (int64_t)(size * powers_of_ten[decimals] + 0.5);
         if ((float)((double)whole / powers_of_ten[decimals]) == size)
@@ -165,8 +189,10 @@ char *gs_spell_float(char *end, float value) {
     return spell_by_format(end, value, FLT_DECIMAL_DIG);
 }
 
-// Each try has three more decimals, since readings most often have three.
 char *gs_spell_double(char *end, double value) {
+    const uint32_t thousandths = usual_thousandths(value);
+    if (thousandths / 1e3 == value)
+        return spell_thousandths(end, thousandths);
     const double size = fabs(value), exact_below = powers_of_ten[DBL_DIG];
     for (int decimals = 3; decimals <= DBL_DIG && size * powers_of_ten[decimals] < exact_below;
          decimals += 3) {

@@ -31,7 +31,8 @@ gs_decimal_mark gs_mark_in_number(gs_cell cell);
 // The shortest plain decimal that reads back as the same float; nothing for NaN.
 void gs_text_add_float(gs_text *text, float value);
 
-// These write so that the text ends at `end`, without a zero, and return where it starts.
+// These write so that the text ends at `end`, without a zero, and return where it starts. They
+// need this much room before `end`.
 enum { GS_LONGEST_SPELLING = 32 };
 char *gs_spell_float(char *end, float value);
 // Exactly as it was written, if that took up to 12 digits, and else in up to 17.

@@ -8,7 +8,7 @@ cd "$(dirname "$0")"
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 
 (($#)) || set -- limits boosting forests networks nilm two_ranks input whole_job province memory \
-    balance simulated
+    python balance simulated
 for name in "$@"; do
     printf '## %s\n\n' "$name"
     python "bench_$name.py"

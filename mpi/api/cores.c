@@ -1,6 +1,7 @@
 #include "mpi/api/cores.h"
 
 #include "mpi/comm/environment.h"
+#include "mpi/files/table_formats.h"
 #include "mpi/job/control_group.h"
 #include "src/base/numeric.h"
 #include "src/options/value.h"
@@ -38,6 +39,9 @@ static double usable_cores(void) {
     return fmin(fmin(bound, granted > 0 ? granted : INFINITY), gs_group_cpu_limit().limit);
 }
 
+// A byte of Parquet is about as much work as this many of CSV.
+enum { PARQUET_PACKING = 10 };
+
 // Stops counting at `enough`, since a folder may hold a million files.
 static double bytes_under(gs_pool *pool, const char *path, double enough) {
     char *roots[] = {gs_format(pool, "%s", path), NULL};
@@ -46,7 +50,9 @@ static double bytes_under(gs_pool *pool, const char *path, double enough) {
         return 0;
     double bytes = 0;
     for (const FTSENT *entry; bytes < enough && (entry = fts_read(walk));)
-        bytes += entry->fts_info == FTS_F ? (double)entry->fts_statp->st_size : 0;
+        if (entry->fts_info == FTS_F)
+            bytes += (double)entry->fts_statp->st_size *
+                     (gs_table_format_of(entry->fts_name) ? PARQUET_PACKING : 1);
     fts_close(walk);
     return bytes;
 }

@@ -4,6 +4,7 @@ project(gridsift VERSION 0.2.0 LANGUAGES C
 
 option(GRIDSIFT_WERROR "Treat compiler warnings as errors" OFF)
 option(GRIDSIFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRIDSIFT_AVX512 "Use AVX-512 where the CPU has it; off, to time the AVX2 code there" ON)
 option(GRIDSIFT_SIMGRID "Build the learners alone, for SimGrid's simulated MPI" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 

@@ -27,7 +27,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE $<$<NOT:$<BOOL:${GRIDSIFT_AVX512}>>:GS_NO_AVX512>)
 # A fused multiply-add in a loop's body but not in its tail would tie a row's result to its place.
 # The other two flags let loops with sqrt and comparisons vectorise, and change no result.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -17,7 +17,7 @@ set(test_environment
 
 # Together these take under a minute on two cores.
 set(quick_tests "^(unit|ranks|layout)/|^library/host|"
-    "^cli/(bad_input|dated|export|input|inspection|nilm|options|released_files|train_and_score)$")
+    "^cli/(bad_input|export|input|inspection|nilm|options|released_files|train_and_score)$")
 list(JOIN quick_tests "" quick_tests)
 
 function(add_timed_test name)

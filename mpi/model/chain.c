@@ -104,13 +104,28 @@ gs_rows gs_chain_features(gs_pool *pool, const gs_chain *chain, const gs_rows *r
     return features;
 }
 
-void gs_chain_score(const gs_chain *chain, const gs_rows *rows, float *log_odds) {
+// Into `log_odds` or, if that is null, into `parts`.
+static void score_in_blocks(const gs_chain *chain, const gs_rows *rows, float *log_odds,
+                            gs_part_scores *parts) {
     const gs_mapper *classifier = &chain->mappers[chain->count - 1];
     for (int64_t first = 0; first < rows->count; first += ROWS_AT_A_TIME) {
         GS_SCRATCH(scratch);
         const gs_rows part =
             gs_rows_slice(rows, first, gs_min(ROWS_AT_A_TIME, rows->count - first));
         const gs_rows features = gs_chain_features(scratch, chain, &part);
-        classifier->apply(classifier->self, &features, log_odds + first);
+        if (log_odds)
+            classifier->apply(classifier->self, &features, log_odds + first);
+        else
+            classifier->apply_parts(classifier->self, &features, parts + first);
     }
+}
+
+void gs_chain_score(const gs_chain *chain, const gs_rows *rows, float *log_odds) {
+    score_in_blocks(chain, rows, log_odds, NULL);
+}
+
+void gs_chain_score_parts(const gs_chain *chain, const gs_rows *rows, gs_part_scores *scores) {
+    for (int64_t i = 0; i < rows->count; i++)
+        scores[i] = (gs_part_scores){gs_row_key(rows, i), .thief = gs_is_thief(rows, i)};
+    score_in_blocks(chain, rows, NULL, scores);
 }

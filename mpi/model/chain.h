@@ -27,3 +27,5 @@ gs_status gs_chain_open(gs_pool *pool, const gs_method *method, const gs_state *
 // What the classifier sees of these rows, as a table of its own.
 gs_rows gs_chain_features(gs_pool *pool, const gs_chain *chain, const gs_rows *rows);
 void gs_chain_score(const gs_chain *chain, const gs_rows *rows, float *log_odds);
+// For a classifier with `weigh`.
+void gs_chain_score_parts(const gs_chain *chain, const gs_rows *rows, gs_part_scores *scores);

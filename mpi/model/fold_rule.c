@@ -2,6 +2,7 @@
 
 #include "src/base/numeric.h"
 #include "src/base/random.h"
+#include "src/base/simd.h"
 
 #include <math.h>
 
@@ -82,10 +83,10 @@ gs_status gs_fold_rule_load(const gs_state *group, int models, gs_fold_rule *rul
     return gs_state_get_real(group, "holdout", &rule->holdout, error);
 }
 
-void gs_sketch_add(gs_sketch *sketch, uint64_t group) {
+GS_VECTORISED void gs_sketch_add(gs_sketch *sketch, uint64_t group) {
     const uint64_t signs = gs_draw(0, group);
-    for (int s = 0; s < GS_SKETCH_SUMS; s++)
-        sketch->sums[s] += signs >> s & 1 ? 1 : -1;
+    for (uint64_t s = 0; s < GS_SKETCH_SUMS; s++)
+        sketch->sums[s] += 2 * (int64_t)(signs >> s & 1) - 1;
     sketch->meters++;
 }
 

@@ -1,5 +1,6 @@
 #include "mpi/model/trial.h"
 
+#include "mpi/model/side_by_side.h"
 #include "mpi/stats/calibration.h"
 #include "src/base/random.h"
 
@@ -13,14 +14,19 @@ typedef struct {
     gs_shared_features *shared;
     gs_trial *trial;
     gs_calibration *calibrations;
+    gs_part_scores *parts; // beside the trial's scores, for a classifier that is weighed
 } trial_work;
 
+// With `parts`, it fills those, and leaves the scores to add_up_parts.
 static gs_status score_rows(gs_job *job, const gs_training_set *set, const gs_chain *chain,
-                            const gs_rows *rows, gs_scored *scored) {
+                            const gs_rows *rows, gs_scored *scored, gs_part_scores *parts) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
     float *log_odds = GS_NEW(scratch, float, rows->count);
-    gs_chain_score(chain, rows, log_odds);
+    if (parts)
+        gs_chain_score_parts(chain, rows, parts);
+    else
+        gs_chain_score(chain, rows, log_odds);
     bool finite = true;
     for (int64_t i = 0; i < rows->count; i++) {
         scored[i] =
@@ -32,6 +38,53 @@ static gs_status score_rows(gs_job *job, const gs_training_set *set, const gs_ch
         return GS_FAIL(&job->error, "training diverged: some scores are not numbers; "
                                     "lower the learning rate");
     return GS_OK;
+}
+
+// In floats, and in the order in which the classifier itself adds them.
+static void add_up_parts(const gs_part_scores *parts, const double *weights, int64_t count,
+                         gs_scored *scored) {
+    for (int64_t i = 0; i < count; i++) {
+        float sum = 0;
+        for (int p = 0; p < GS_STACKED_PARTS; p++)
+            sum += (float)weights[p] * parts[i].log_odds[p];
+        scored[i].score = sum;
+    }
+}
+
+// Weighs the parts of model `number` by these meters, and scores its test meters accordingly.
+static void weigh_model(gs_comm *comm, const trial_work *work, int number,
+                        const gs_part_scores *meters, int64_t count, double *weights) {
+    const gs_trial *trial = work->trial;
+    // Injected theft cannot say what anything else is worth.
+    const bool real = work->split->set->learned_from != GS_FROM_PRACTICE;
+    work->setup->method.classifier->weigh(
+        comm, meters, real ? count : 0,
+        gs_state_find(gs_state_item(work->folds, number), "classifier"), weights);
+    const int64_t first = trial->first[number];
+    add_up_parts(work->parts + first, weights, trial->first[number + 1] - first,
+                 trial->scored + first);
+}
+
+// The trial's items, without those of one fold.
+static void *of_other_folds(gs_pool *pool, const gs_trial *trial, int number, const void *items,
+                            size_t size, int64_t *count) {
+    const int64_t first = trial->first[number], end = trial->first[number + 1],
+                  after = trial->first[trial->models] - end;
+    char *others = gs_alloc(pool, *count = first + after, size);
+    memcpy(others, items, (size_t)first * size);
+    memcpy(others + (size_t)first * size, (const char *)items + (size_t)end * size,
+           (size_t)after * size);
+    return others;
+}
+
+static void weigh_on_other_folds(gs_comm *comm, const trial_work *work) {
+    for (int k = 0; k < work->trial->models; k++) {
+        GS_SCRATCH(scratch);
+        int64_t count;
+        const gs_part_scores *others =
+            of_other_folds(scratch, work->trial, k, work->parts, sizeof *others, &count);
+        weigh_model(comm, work, k, others, count, (double[GS_STACKED_PARTS]){0});
+    }
 }
 
 static gs_status fit_chain(gs_job *job, const trial_work *work, const gs_training *training,
@@ -58,7 +111,14 @@ static gs_status calibrate_alone(gs_job *job, trial_work *work, const gs_chain *
                                  const gs_fold *fold) {
     GS_SCRATCH(scratch);
     gs_scored *scored = GS_NEW(scratch, gs_scored, fold->validation.count);
-    GS_TRY(score_rows(job, work->split->set, chain, &fold->validation, scored));
+    gs_part_scores *parts =
+        work->parts ? GS_NEW(scratch, gs_part_scores, fold->validation.count) : NULL;
+    GS_TRY(score_rows(job, work->split->set, chain, &fold->validation, scored, parts));
+    if (parts) {
+        double weights[GS_STACKED_PARTS];
+        weigh_model(job->comm, work, 0, parts, fold->validation.count, weights);
+        add_up_parts(parts, weights, fold->validation.count, scored);
+    }
     work->trial->calibrated = gs_any(job->comm, fold->validation.count > 0);
     work->calibrations[0] = work->trial->calibrated
                                 ? gs_calibration_fit(job->comm, scored, fold->validation.count)
@@ -66,43 +126,60 @@ static gs_status calibrate_alone(gs_job *job, trial_work *work, const gs_chain *
     return GS_OK;
 }
 
-static gs_status train_model(gs_job *job, trial_work *work, int number) {
-    GS_SCRATCH(scratch);
+static gs_training training_of(const trial_work *work, const gs_fold *fold, int number) {
     const gs_setup *setup = work->setup;
     const gs_training_set *set = work->split->set;
-    gs_fold fold;
-    GS_TRY(gs_split_fold(job, scratch, setup, work->split, number, &fold));
-    const gs_training training = {
+    return (gs_training){
         .options = gs_stage_options_of(&setup->options),
         .seed = gs_stream(setup->options.common.seed, "model", number),
-        .train = fold.train,
+        .train = fold->train,
         .validation =
-            gs_rows_slice(&fold.stopping, 0, setup->method.stops_early ? fold.stopping.count : 0),
+            gs_rows_slice(&fold->stopping, 0, setup->method.stops_early ? fold->stopping.count : 0),
         .unlabelled = set->unlabelled,
-        .practice = fold.practice,
+        .practice = fold->practice,
         .practice_only = set->learned_from == GS_FROM_PRACTICE};
-    GS_TRY(fit_chain(job, work, &training, number));
-    const gs_state *model = gs_state_item(work->folds, number);
+}
+
+static gs_status test_model(gs_job *job, trial_work *work, const gs_fold *fold, int number) {
+    GS_SCRATCH(scratch);
+    const gs_training_set *set = work->split->set;
     gs_chain chain;
-    GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &setup->method, model, &set->data.calendar,
+    GS_TRY(gs_job_agree(job, gs_chain_open(scratch, &work->setup->method,
+                                           gs_state_item(work->folds, number), &set->data.calendar,
                                            &chain, &job->error)));
     gs_trial *trial = work->trial;
     const int64_t first = trial->first[number];
-    trial->first[number + 1] = first + fold.test.count;
-    memcpy(trial->row + first, fold.test.index, (size_t)fold.test.count * sizeof *trial->row);
-    GS_TRY(score_rows(job, set, &chain, &fold.test, trial->scored + first));
-    return trial->models == 1 ? calibrate_alone(job, work, &chain, &fold) : GS_OK;
+    trial->first[number + 1] = first + fold->test.count;
+    memcpy(trial->row + first, fold->test.index, (size_t)fold->test.count * sizeof *trial->row);
+    GS_TRY(score_rows(job, set, &chain, &fold->test, trial->scored + first,
+                      work->parts ? work->parts + first : NULL));
+    return trial->models == 1 ? calibrate_alone(job, work, &chain, fold) : GS_OK;
+}
+
+// Trains and tests `count` models at once, from number `first` on.
+static gs_status train_some(gs_job *job, trial_work *work, int first, int count) {
+    GS_SCRATCH(scratch);
+    gs_fold *folds = GS_NEW(scratch, gs_fold, count);
+    gs_training *trainings = GS_NEW(scratch, gs_training, count);
+    gs_state **models = GS_NEW(scratch, gs_state *, count);
+    for (int k = 0; k < count; k++) {
+        GS_TRY(gs_split_fold(job, scratch, work->setup, work->split, first + k, &folds[k]));
+        trainings[k] = training_of(work, &folds[k], first + k);
+        models[k] = gs_state_item(work->folds, first + k);
+    }
+    GS_TRY(count > 1 ? gs_fit_side_by_side(job, &work->setup->method, trainings, models, count)
+                     : fit_chain(job, work, trainings, first));
+    for (int k = 0; k < count; k++)
+        GS_TRY(test_model(job, work, &folds[k], first + k));
+    return GS_OK;
 }
 
 // A fold's own meters give its figures, so its calibration comes from the other folds'.
 static void calibrate_on_other_folds(gs_comm *comm, trial_work *work, int number) {
     GS_SCRATCH(scratch);
-    const gs_trial *trial = work->trial;
-    gs_scored *others = GS_NEW(scratch, gs_scored, trial->first[trial->models]);
-    int64_t count = 0;
-    for (int64_t i = 0; i < trial->first[trial->models]; i++)
-        if (i < trial->first[number] || i >= trial->first[number + 1])
-            others[count++] = trial->scored[i];
+    int64_t count;
+    const gs_scored *others =
+        of_other_folds(scratch, work->trial, number, work->trial->scored, sizeof *others, &count);
     work->calibrations[number] = gs_calibration_fit(comm, others, count);
 }
 
@@ -148,16 +225,24 @@ static gs_trial empty_trial(gs_pool *pool, const gs_split *split) {
 
 static gs_status train_models(gs_job *job, trial_work *work) {
     GS_SCRATCH(scratch);
+    const gs_method *method = &work->setup->method;
     const int models = work->split->models;
     const char *outer_part = job->part;
-    for (int k = 0; k < models; k++) {
+    work->parts =
+        method->classifier->weigh ? GS_NEW(scratch, gs_part_scores, work->split->rows.count) : NULL;
+    for (int k = 0, count; k < models; k += count) {
+        count = gs_count_teams(job, method, work->split->rows.table, models - k);
         if (models > 1)
-            job->part = gs_format(scratch, "%s%sfold %d/%d", outer_part ? outer_part : "",
-                                  outer_part ? ", " : "", k + 1, models);
-        const gs_status status = train_model(job, work, k);
+            job->part = gs_format(scratch, "%s%sfold %d%s/%d", outer_part ? outer_part : "",
+                                  outer_part ? ", " : "", k + 1,
+                                  count > 1 ? gs_format(scratch, "-%d", k + count) : "", models);
+        const gs_status status = train_some(job, work, k, count);
         job->part = outer_part;
         GS_TRY(status);
     }
+    GS_TIMED(job, GS_PHASE_FIT);
+    if (work->parts && models > 1)
+        weigh_on_other_folds(job->comm, work);
     return GS_OK;
 }
 
@@ -194,6 +279,10 @@ gs_status gs_trial_run(gs_job *job, gs_pool *pool, const gs_setup *setup, const 
     GS_TIMED(job, GS_PHASE_SCORE);
     for (int k = 0; models > 1 && k < models; k++)
         calibrate_on_other_folds(job->comm, &work, k);
+    // Made-up changes cannot say how well the model copes with real ones.
+    for (int k = 0; k < models && split->set->learned_from == GS_FROM_PRACTICE; k++)
+        memcpy(work.calibrations[k].relief, gs_calibration_as_is(1).relief,
+               sizeof work.calibrations->relief);
     for (int k = 0; k < models; k++)
         calibrate_scores(&work, k);
     trial->is_chance = is_like_chance(job->comm, trial);

@@ -4,6 +4,8 @@
 #include "mpi/stats/calibration.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
+#include "src/base/vector_math.h"
+#include "src/features/records.h"
 
 #include <math.h>
 #include <string.h>
@@ -132,6 +134,18 @@ static gs_status correct_to_rate(gs_job *job, const gs_setup *setup, const gs_sp
     return GS_OK;
 }
 
+// The areas' balance has odds of its own, which may show more thieves than are usually assumed.
+static double assume_theft_rate(gs_comm *comm, const gs_training_set *set) {
+    const int64_t column = gs_find_balance_column(set->table.columns);
+    gs_exact sum = {0};
+    for (int64_t i = 0; i < set->unlabelled.count && column < set->table.columns->steps; i++)
+        if (!isnan(gs_row(&set->unlabelled, i)[column]))
+            gs_exact_add(&sum, gs_sigmoid(gs_row(&set->unlabelled, i)[column]));
+    gs_sum_exact(comm, &sum, 1);
+    return fmax(ASSUMED_THEFT_RATE,
+                gs_exact_value(&sum) / (double)gs_max(1, gs_total(comm, set->unlabelled.count)));
+}
+
 // False if the visits that were drawn by lot are too few to tell.
 static bool correct_by_random_visits(gs_comm *comm, const gs_training_set *set,
                                      const gs_trial *trial, double *rate,
@@ -203,7 +217,7 @@ gs_status gs_trust_settle(gs_job *job, const gs_setup *setup, const gs_split *sp
     if (assumed || given != GS_UNSET) {
         trust->basis = assumed ? GS_ASSUMED : GS_BY_THEFT_RATE;
         GS_TRY(correct_to_rate(job, setup, split, trial, folds,
-                               gs_real_or(given, ASSUMED_THEFT_RATE), &correction));
+                               gs_real_or(given, assume_theft_rate(job->comm, set)), &correction));
     } else if (correct_by_random_visits(job->comm, set, trial, &trust->theft_rate, &correction)) {
         trust->basis = GS_BY_RANDOM_VISITS;
     } else if (probe.separates || (partial && set->learned_from == GS_FROM_INSPECTIONS)) {

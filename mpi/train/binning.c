@@ -6,14 +6,16 @@
 
 #include <string.h>
 
-enum { SAMPLE_ROWS = 1 << 16, MOST_FEATURES_PER_ROUND = 16 };
+// So many rows place an edge to within a tenth of a bin.
+enum { ROWS_A_BIN = 100, FEWEST_ROWS = 4000, MOST_FEATURES_PER_ROUND = 16 };
 
-static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, uint64_t seed) {
+static gs_rows draw_sample(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int64_t wanted,
+                           uint64_t seed) {
     const int64_t total = gs_total(comm, rows->count);
     const uint64_t stream = gs_stream(seed, "bin sample", 0);
     int64_t *index = GS_NEW(pool, int64_t, rows->count), count = 0;
     for (int64_t i = 0; i < rows->count; i++)
-        if (gs_below(gs_draw(stream, gs_row_key(rows, i)), total) < SAMPLE_ROWS)
+        if (gs_below(gs_draw(stream, gs_row_key(rows, i)), total) < wanted)
             index[count++] = rows->index[i];
     return (gs_rows){rows->table, index, count};
 }
@@ -46,7 +48,8 @@ gs_bins gs_agree_bins(gs_pool *pool, gs_comm *comm, const gs_rows *rows, int mos
     GS_SCRATCH(scratch);
     const int64_t features = rows->table->columns->steps;
     const int64_t width = gs_min(gs_ceil_div(features, comm->size), MOST_FEATURES_PER_ROUND);
-    const gs_rows sample = draw_sample(scratch, comm, rows, seed);
+    const gs_rows sample = draw_sample(scratch, comm, rows,
+                                       gs_max(FEWEST_ROWS, (int64_t)ROWS_A_BIN * most_bins), seed);
     gs_feature_bins *bins = GS_NEW(pool, gs_feature_bins, features);
     for (int64_t first = 0; first < features; first += width * comm->size)
         bin_some_features(comm, &sample, first, gs_min(features, first + width * comm->size), width,

@@ -1,60 +1,57 @@
-// The classifier `blend`: a weighted sum of the log-odds of boosted trees and of extra trees.
-// Given practice rows, a booster learns from their injected theft, and real labels decide its
-// weight. So they do for the log-odds of the areas' balance, which one hand-made tree passes on.
-// With practice rows or categories, an additive model joins in the same way.
-// Its model holds items 0, 1, ..., each with a text `stage`, a real `weight` and a group `model`.
+// The classifier `blend`: a weighted sum of the log-odds of several sums of trees.
+//
+// Extra trees and a booster learn from the labels. With practice rows or categories, an additive
+// model joins them, which needs fewer thieves. Another booster learns from the practice rows'
+// injected theft, and one hand-made tree passes on the log-odds of the areas' balance. Each part is
+// fitted once, with its usual weight; meters that no part saw then set the weights.
+//
+// Its model holds items 0, 1, ..., each with texts `stage` and `role`, reals `weight` and
+// `usual_weight`, and a group `model`.
 
-#include "mpi/stats/ranking.h"
 #include "mpi/stats/strata.h"
+#include "mpi/train/additive.h"
+#include "mpi/train/boost/settings.h"
+#include "mpi/train/forest/table.h"
 #include "mpi/train/stage.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
-#include "src/forest/vote.h"
-#include "mpi/train/additive.h"
 #include "src/features/records.h"
+#include "src/tree/trees.h"
 
 #include <math.h>
 #include <string.h>
 
-// Early stopping on one small set is noisy and wastes its meters. So small data trains a booster on
-// each of several inner folds, and then one on all rows; large data needs only one.
-enum { INNER_FOLDS = 4, LARGE_DATA_FOLDS = 10, LARGE_DATA_ROWS = 150000, FEWEST_TO_SPLIT = 25 };
-enum { SMALL_DATA_LEAVES = 31 };
-static const double SMALL_DATA_RATE = 0.025;
-// The booster on all rows has more of them than the inner ones, and the ranking goes on improving
-// for a while after the log-loss has turned.
-static const double REFIT_ROUNDS = 1.6;
-enum { FOREST_TREES = 200, WEIGHT_STEPS = 10 };
-static const double FOREST_BAG = 0.8, EVEN_WEIGHT = 0.5;
-// In AUC times thieves, for a weight that lies 1 from even: few thieves cannot move it far.
-static const double WEIGHT_PENALTY = 5;
+typedef enum { FOREST, BOOSTER, ADDITIVE, PRACTICE, BALANCE, ROLES } part_role;
+_Static_assert((int)ROLES == GS_STACKED_PARTS, "each role is stacked");
 
-enum { PRACTICE_TREES = 250, PRACTICE_LEAVES = 31, PRACTICE_LEAF_ROWS = 40 };
-static const double PRACTICE_RATE = 0.08;
-// Before any label: inspections are few, and were not drawn by lot.
-static const double USUAL_PRACTICE_WEIGHT = 0.8, USUAL_BALANCE_WEIGHT = 0.7;
-static const char BALANCE_COLUMN[] = "balance_log_odds";
+// Inspections are few and were not drawn by lot, so before they have spoken, injected theft counts
+// for more than all that is learned from them.
+static const struct {
+    const char *name;
+    double share;
+} USUAL[ROLES] = {[FOREST] = {"forest", 1},
+                  [BOOSTER] = {"booster", 1},
+                  [ADDITIVE] = {"additive", 1},
+                  [PRACTICE] = {"practice", 7},
+                  [BALANCE] = {"balance", 0}};
+// The balance takes this share of all the weight.
+static const double BALANCE_SHARE = 0.7;
 
-// What the parts say of training rows that they did not see.
-typedef struct {
-    int64_t count;
-    int64_t *index; // in the table
-    float *boosted, *forest, *target;
-} unseen_scores;
-
-typedef struct {
-    gs_state *model;
-    gs_trees forest;
-    gs_bags bags;
-    int boosters;
-    bool refitted; // the last booster saw all rows
-    unseen_scores unseen;
-} blending;
+// These keep a model of five folds under 10 MB, and bound the time that its reasons take.
+enum { FOREST_TREES = 130, FOREST_LEAVES = 160, FOREST_ROWS = 40000, DEEPEST = 13 };
+enum { MOST_BOOSTED_LEAVES = 15000, PRACTICE_TREES = 170, PRACTICE_LEAVES = 40 };
+static const double PRACTICE_RATE = 0.13;
+enum { BINS = 63 };
+static const double FOREST_BAG = 0.8, FEATURE_SHARE = 0.4;
+// On fewer rows, a fixed number of rounds on all of them does better than stopping early on some.
+enum { FEWEST_TO_STOP_EARLY = 60000, FEWEST_OF_A_CLASS = 1000 };
+static const double RATE_TIMES_ROUNDS = 10, STOPPING_SHARE = 0.05;
 
 typedef struct {
     int count;
     gs_tree_part parts[GS_MOST_TREE_PARTS];
     gs_mapper mappers[GS_MOST_TREE_PARTS];
+    part_role roles[GS_MOST_TREE_PARTS];
 } opened_blend;
 
 static const gs_stage *stage_of(const gs_tree_part *part) {
@@ -79,222 +76,100 @@ static gs_status read_parts(const gs_state *model, gs_tree_part *parts, int *cou
     return *count ? GS_OK : GS_FAIL(error, "the blend has no parts");
 }
 
-// A part is finished once it names its stage.
-static gs_status fit_part(gs_job *job, const gs_stage *stage, const gs_training *training,
-                          gs_state *part) {
-    if (!gs_state_find(part, "stage"))
-        GS_TRY(stage->fit(job, training, gs_state_group(part, "model")));
-    gs_state_put_text(part, "stage", stage->name);
-    return GS_OK;
+// ROLES for a part of a model of format version 1.
+static part_role role_of(const gs_state *part) {
+    const char *name = "";
+    gs_error absent;
+    gs_state_get_text(part, "role", &name, &absent);
+    part_role role = 0;
+    while (role < ROLES && strcmp(name, USUAL[role].name) != 0)
+        role++;
+    return role;
 }
 
-static gs_status fit_forest(gs_job *job, gs_pool *pool, const gs_training *training,
-                            blending *blend) {
+static double forest_megabytes(const gs_stage_options *options, double features) {
+    return fmin(options->forest.table_megabytes,
+                FOREST_ROWS * (features + GS_BYTES_BESIDE_BINS) / 1e6);
+}
+
+static gs_status fit_forest(gs_job *job, const gs_training *training, gs_state *model) {
     gs_training own = *training;
     gs_tree_options *tree = &own.options.tree;
+    const double features = (double)own.train.table->columns->steps;
     tree->trees = gs_int_or(tree->trees, FOREST_TREES);
+    tree->leaves = gs_int_or(tree->leaves, FOREST_LEAVES);
+    tree->depth = gs_int_or(tree->depth, DEEPEST);
+    tree->bins = gs_int_or(tree->bins, BINS);
     tree->row_sample = gs_real_or(tree->row_sample, FOREST_BAG);
-    gs_state *part = gs_state_item(blend->model, 0);
-    GS_TRY(fit_part(job, &gs_extra_trees_stage, &own, part));
-    blend->bags = (gs_bags){own.seed, tree->row_sample};
-    return gs_trees_open(pool, gs_state_find(gs_state_find(part, "model"), "trees"),
-                         own.train.table->columns->steps, &blend->forest, &job->error);
+    tree->feature_sample = gs_real_or(tree->feature_sample, fmin(1, GS_CUT_LANES / features));
+    own.options.forest.table_megabytes = forest_megabytes(&own.options, features);
+    own.is_part = true;
+    return gs_extra_trees_stage.fit(job, &own, model);
 }
 
-static gs_status score_unseen(blending *blend, const gs_state *booster, const gs_rows *rows,
-                              gs_error *error) {
+static void give_boosting_defaults(gs_tree_options *tree, double rate, int64_t leaves,
+                                   int64_t rounds) {
+    if (tree->trees == GS_UNSET)
+        tree->learning_rate = gs_real_or(tree->learning_rate, rate);
+    tree->leaves = gs_int_or(tree->leaves, leaves);
+    tree->trees = gs_int_or(tree->trees, rounds);
+    tree->depth = gs_int_or(tree->depth, DEEPEST);
+    tree->bins = gs_int_or(tree->bins, BINS);
+    tree->feature_sample = gs_real_or(tree->feature_sample, FEATURE_SHARE);
+}
+
+static gs_status fit_booster(gs_job *job, const gs_training *training, gs_state *model) {
     GS_SCRATCH(scratch);
-    float *boosted = GS_NEW(scratch, float, rows->count),
-          *votes = GS_NEW(scratch, float, rows->count);
-    gs_mapper mapper;
-    GS_TRY(gs_gbdt_stage.open(scratch, booster, rows->table->columns, &mapper, error));
-    mapper.apply(mapper.self, rows, boosted);
-    const gs_windows whole_row = {rows->table->columns->steps, 1, 1};
-    gs_forest_vote(&blend->forest, &whole_row, &blend->bags, rows, votes, 1);
-    unseen_scores *unseen = &blend->unseen;
-    for (int64_t i = 0; i < rows->count; i++) {
-        if (isnan(votes[i]))
-            continue; // every tree saw it
-        gs_to_log_odds(&votes[i], 1);
-        unseen->index[unseen->count] = rows->index[i];
-        unseen->forest[unseen->count] = votes[i];
-        unseen->boosted[unseen->count] = boosted[i];
-        unseen->target[unseen->count++] = gs_row_target(rows, i);
-    }
-    return GS_OK;
-}
-
-// Its rounds follow from those at which the inner boosters stopped.
-static gs_status refit_on_all_rows(gs_job *job, const gs_training *training, blending *blend) {
-    int64_t rounds = 0;
-    for (int k = 1; k <= blend->boosters; k++) {
-        const gs_state *booster = gs_state_find(gs_state_find_item(blend->model, k), "model");
-        rounds += gs_state_find(gs_state_find(booster, "trees"), "node_count")->rows;
-    }
-    gs_training all = *training;
-    all.options.tree.trees = gs_max(1, llround(REFIT_ROUNDS * (double)rounds / blend->boosters));
-    blend->refitted = true;
-    return fit_part(job, &gs_gbdt_stage, &all, gs_state_item(blend->model, ++blend->boosters));
-}
-
-static gs_status fit_inner_boosters(gs_job *job, const gs_training *training,
-                                    const gs_strata *strata, int folds, blending *blend) {
-    for (int k = 0; k < blend->boosters; k++) {
-        GS_SCRATCH(scratch);
-        gs_training inner = *training;
-        inner.seed = gs_stream(training->seed, "booster", k);
-        gs_strata_fold(scratch, &training->train, strata, k, folds, &inner.validation,
-                       &inner.train);
-        gs_state *part = gs_state_item(blend->model, k + 1);
-        GS_TRY(fit_part(job, &gs_gbdt_stage, &inner, part));
-        GS_TRY(score_unseen(blend, gs_state_find(part, "model"), &inner.validation, &job->error));
-    }
-    return GS_OK;
-}
-
-static gs_status fit_boosters(gs_job *job, const gs_training *training, blending *blend) {
-    GS_SCRATCH(scratch);
-    const gs_strata strata = gs_strata_shuffle(scratch, job->comm, &training->train,
-                                               gs_stream(training->seed, "inner folds", 0));
-    blend->boosters = 1;
+    gs_training own = *training;
+    int64_t classes[2];
+    gs_count_classes(job->comm, &own.train, classes);
+    const int64_t rows = classes[0] + classes[1], leaves = llround(gs_by_rows(rows, 31, 63));
+    const double rate = gs_by_rows(rows, 0.03, 0.12);
     // Learned features bring their own validation meters: the only ones that they did not train on.
-    if (gs_any(job->comm, training->validation.count > 0) || !training->options.may_validate ||
-        gs_strata_rarest(&strata) < FEWEST_TO_SPLIT)
-        return fit_part(job, &gs_gbdt_stage, training, gs_state_item(blend->model, 1));
-    if (gs_total(job->comm, training->train.count) >= LARGE_DATA_ROWS)
-        return fit_inner_boosters(job, training, &strata, LARGE_DATA_FOLDS, blend);
-    blend->boosters = INNER_FOLDS;
-    if (training->options.tree.trees != GS_UNSET)
-        return fit_inner_boosters(job, training, &strata, INNER_FOLDS, blend);
-    gs_training small = *training;
-    gs_tree_options *tree = &small.options.tree;
-    tree->leaves = gs_int_or(tree->leaves, SMALL_DATA_LEAVES);
-    tree->learning_rate = gs_real_or(tree->learning_rate, SMALL_DATA_RATE);
-    GS_TRY(fit_inner_boosters(job, &small, &strata, INNER_FOLDS, blend));
-    return refit_on_all_rows(job, &small, blend);
-}
-
-// The booster that saw all rows counts as much as the inner ones together.
-static double booster_share(const blending *blend, int number) {
-    if (!blend->refitted)
-        return 1.0 / blend->boosters;
-    return number == blend->boosters ? 0.5 : 0.5 / (blend->boosters - 1);
-}
-
-// The weight of `added` at which the unseen rows rank best, and which then goes into `scores`.
-static double mix_in(gs_comm *comm, const unseen_scores *unseen, const float *added, double usual,
-                     float *scores) {
-    GS_SCRATCH(scratch);
-    float *mixed = GS_NEW(scratch, float, unseen->count);
-    int64_t thieves = 0;
-    for (int64_t i = 0; i < unseen->count; i++)
-        thieves += unseen->target[i] > 0.5f;
-    thieves = gs_total(comm, thieves);
-    double chosen = usual, best = -INFINITY;
-    for (int step = 0; thieves && step < WEIGHT_STEPS; step++) {
-        const double weight = (double)step / WEIGHT_STEPS;
-        for (int64_t i = 0; i < unseen->count; i++)
-            mixed[i] = (float)(weight * added[i] + (1 - weight) * scores[i]);
-        const double merit = gs_auc(comm, mixed, unseen->target, unseen->count) -
-                             WEIGHT_PENALTY * pow(weight - usual, 2) / (double)thieves;
-        if (merit > best) {
-            best = merit;
-            chosen = weight;
-        }
+    if (!gs_any(job->comm, own.validation.count > 0) && own.options.may_validate &&
+        rows >= FEWEST_TO_STOP_EARLY && gs_min(classes[0], classes[1]) >= FEWEST_OF_A_CLASS) {
+        const gs_strata strata =
+            gs_strata_shuffle(scratch, job->comm, &own.train, gs_stream(own.seed, "stopping", 0));
+        gs_strata_cut(scratch, &training->train, &strata, STOPPING_SHARE, &own.validation,
+                      &own.train);
     }
-    for (int64_t i = 0; i < unseen->count; i++)
-        scores[i] = (float)(chosen * added[i] + (1 - chosen) * scores[i]);
-    return chosen;
+    give_boosting_defaults(&own.options.tree, rate, leaves,
+                           gs_any(job->comm, own.validation.count > 0)
+                               ? MOST_BOOSTED_LEAVES / leaves
+                               : llround(RATE_TIMES_ROUNDS / rate));
+    return gs_gbdt_stage.fit(job, &own, model);
 }
 
-static gs_status fit_practice(gs_job *job, const gs_training *training, gs_state *part) {
-    gs_training practice = *training;
-    practice.train = training->practice_only ? training->train : training->practice;
-    practice.validation.count = 0;
-    gs_tree_options *tree = &practice.options.tree;
-    tree->trees = gs_int_or(tree->trees, PRACTICE_TREES);
-    tree->leaves = gs_int_or(tree->leaves, PRACTICE_LEAVES);
-    tree->min_leaf = gs_int_or(tree->min_leaf, PRACTICE_LEAF_ROWS);
-    tree->learning_rate = gs_real_or(tree->learning_rate, PRACTICE_RATE);
-    tree->feature_sample = gs_real_or(tree->feature_sample, 0.4);
-    tree->bins = gs_int_or(tree->bins, 63);
-    return fit_part(job, &gs_gbdt_stage, &practice, part);
+static gs_status fit_practice(gs_job *job, const gs_training *training, gs_state *model) {
+    gs_training own = *training;
+    own.train = training->practice_only ? training->train : training->practice;
+    own.validation.count = 0;
+    give_boosting_defaults(&own.options.tree, PRACTICE_RATE, PRACTICE_LEAVES, PRACTICE_TREES);
+    own.options.tree.min_leaf = gs_int_or(own.options.tree.min_leaf, 40);
+    own.options.tree.gradient_floor = gs_real_or(own.options.tree.gradient_floor, 0.4);
+    return gs_gbdt_stage.fit(job, &own, model);
+}
+
+static gs_status fit_additive(gs_job *job, const gs_training *training, gs_state *model) {
+    gs_fit_additive(job->comm, &training->train, training->seed, model);
+    return GS_OK;
 }
 
 // One tree that gives a column's own value, in steps of a quarter, less that of a usual meter.
-static void add_passing_tree(const gs_columns *columns, int64_t column, gs_state *part) {
-    enum { RANGES = 64, USUAL = 16 };
+static gs_status pass_balance_on(gs_job *job, const gs_training *training, gs_state *model) {
+    (void)job;
+    const gs_columns *columns = training->train.table->columns;
+    enum { RANGES = 64, USUAL_RANGE = 16 };
     const float lowest = -8, width = 0.25f;
     float upper[RANGES], values[RANGES], covers[RANGES];
     for (int r = 0; r < RANGES; r++) {
         upper[r] = lowest + width * (float)(r + 1);
-        values[r] = width * (float)(r - USUAL);
+        values[r] = width * (float)(r - USUAL_RANGE);
         covers[r] = 1;
     }
-    gs_state_remove(part, "model");
-    gs_state *model = gs_state_group(part, "model");
     gs_trees_set_base(gs_state_group(model, "trees"), 0);
-    gs_add_step_tree(model, columns, column, upper, values, covers, RANGES, USUAL);
-    gs_state_put_text(part, "stage", gs_gbdt_stage.name);
-}
-
-static void give_weight(double *weights, int number, double weight) {
-    weights[number] = weight;
-    for (int p = 0; p < number; p++)
-        weights[p] *= 1 - weight;
-}
-
-// Each half of the meters is scored by a model of the other, to find the weight of a model of all.
-static gs_status add_additive_part(gs_job *job, const gs_training *training, blending *blend, int number, double *weights) {
-    GS_SCRATCH(scratch);
-    const gs_table *table = training->train.table;
-    const uint64_t stream = gs_stream(training->seed, "additive", 0);
-    unseen_scores *unseen = &blend->unseen;
-    float *added = GS_NEW(scratch, float, unseen->count), *scores = GS_NEW(scratch, float, unseen->count);
-    int64_t *index = GS_NEW(scratch, int64_t, training->train.count);
-    for (uint64_t half = 0; half < 2; half++) {
-        gs_rows rows = {table, index, 0};
-        for (int64_t i = 0; i < training->train.count; i++)
-            if ((gs_draw(stream, gs_row_group(&training->train, i)) & 1) != half)
-                index[rows.count++] = training->train.index[i];
-        gs_state *model = gs_state_create(scratch);
-        gs_fit_additive(job->comm, &rows, stream, model);
-        gs_mapper mapper;
-        GS_TRY(gs_gbdt_stage.open(scratch, model, table->columns, &mapper, &job->error));
-        mapper.apply(mapper.self, &(gs_rows){table, unseen->index, unseen->count}, scores);
-        for (int64_t i = 0; i < unseen->count; i++)
-            if ((gs_draw(stream, table->group[unseen->index[i]]) & 1) == half)
-                added[i] = scores[i];
-    }
-    gs_state *part = gs_state_item(blend->model, number);
-    gs_fit_additive(job->comm, &training->train, stream, gs_state_group(part, "model"));
-    gs_state_put_text(part, "stage", gs_gbdt_stage.name);
-    give_weight(weights, number, mix_in(job->comm, unseen, added, EVEN_WEIGHT, unseen->boosted));
-    return GS_OK;
-}
-
-// Weighs the latest part against all before it, which so far have the weights in `weights`.
-static gs_status weigh_part(gs_job *job, const gs_table *table, blending *blend, int number,
-                            double usual, double *weights) {
-    GS_SCRATCH(scratch);
-    unseen_scores *unseen = &blend->unseen;
-    gs_mapper mapper;
-    GS_TRY(gs_gbdt_stage.open(scratch, gs_state_find(gs_state_item(blend->model, number), "model"),
-                              table->columns, &mapper, &job->error));
-    float *added = GS_NEW(scratch, float, unseen->count);
-    mapper.apply(mapper.self, &(gs_rows){table, unseen->index, unseen->count}, added);
-    give_weight(weights, number, mix_in(job->comm, unseen, added, usual, unseen->boosted));
-return GS_OK;
-}
-
-static gs_status fit_real_parts(gs_job *job, gs_pool *pool, const gs_training *training,
-                                blending *blend, double *weights) {
-    GS_TRY(fit_forest(job, pool, training, blend));
-    GS_TRY(fit_boosters(job, training, blend));
-    weights[0] =
-        mix_in(job->comm, &blend->unseen, blend->unseen.forest, EVEN_WEIGHT, blend->unseen.boosted);
-    for (int p = 1; p <= blend->boosters; p++)
-        weights[p] = (1 - weights[0]) * booster_share(blend, p);
+    gs_add_step_tree(model, columns, gs_find_balance_column(columns), upper, values, covers, RANGES,
+                     USUAL_RANGE);
     return GS_OK;
 }
 
@@ -329,35 +204,69 @@ static bool has_categories(const gs_columns *columns) {
     return found;
 }
 
+// 0 for a part that these rows do not call for.
+static void choose_usual_weights(gs_comm *comm, const gs_training *training,
+                                 double weights[ROLES]) {
+    const gs_columns *columns = training->train.table->columns;
+    int64_t practised[2];
+    gs_count_classes(comm, &training->practice, practised);
+    const bool real = !training->practice_only, practises = !real || (practised[0] && practised[1]);
+    const bool present[ROLES] = {[FOREST] = real,
+                                 [BOOSTER] = real,
+                                 [PRACTICE] = practises,
+                                 [ADDITIVE] = real && columns->kind == GS_NAMED_COLUMNS &&
+                                              (practises || has_categories(columns))};
+    const double balance = gs_find_balance_column(columns) < columns->steps ? BALANCE_SHARE : 0;
+    double total = 0;
+    for (part_role role = 0; role < ROLES; role++)
+        total += present[role] * USUAL[role].share;
+    for (part_role role = 0; role < ROLES; role++)
+        weights[role] =
+            role == BALANCE ? balance : (1 - balance) * present[role] * USUAL[role].share / total;
+}
+
 static gs_status fit_blend(gs_job *job, const gs_training *training, gs_state *model) {
-    GS_SCRATCH(scratch);
-    const gs_table *table = training->train.table;
-    const int64_t rows = training->train.count;
-    blending blend = {.model = model,
-                      .unseen = {0, GS_NEW(scratch, int64_t, rows), GS_NEW(scratch, float, rows),
-                                 GS_NEW(scratch, float, rows), GS_NEW(scratch, float, rows)}};
-    double weights[GS_MOST_TREE_PARTS];
+    static gs_status (*const fit[ROLES])(gs_job *, const gs_training *, gs_state *) = {
+        fit_forest, fit_booster, fit_additive, fit_practice, pass_balance_on};
+    // An unfinished blend of format version 1 has other parts, so its fold begins again.
+    while (model->first_child && role_of(gs_state_find_item(model, 0)) == ROLES)
+        gs_state_remove(model, model->first_child->name);
+    double weights[ROLES];
+    choose_usual_weights(job->comm, training, weights);
     int count = 0;
-    if (!training->practice_only) {
-        GS_TRY(fit_real_parts(job, scratch, training, &blend, weights));
-        count = blend.boosters + 1;
+    for (part_role role = 0; role < ROLES; role++) {
+        if (weights[role] == 0)
+            continue;
+        gs_state *part = gs_state_item(model, count++);
+        gs_state_put_text(part, "role", USUAL[role].name);
+        // A part is finished once it names its stage.
+        if (!gs_state_find(part, "stage"))
+            GS_TRY(fit[role](job, training, gs_state_group(part, "model")));
+        gs_state_remove(gs_state_group(part, "model"), "gain");
+        gs_state_put_text(part, "stage", stage_of(&(gs_tree_part){.votes = role == FOREST})->name);
+        gs_state_put_real(part, "weight", weights[role]);
+        gs_state_put_real(part, "usual_weight", weights[role]);
     }
-    int64_t practised[2]; gs_count_classes(job->comm, &training->practice, practised);
-if (count && table->columns->kind == GS_NAMED_COLUMNS && (practised[1] || has_categories(table->columns)))
-GS_TRY(add_additive_part(job, training, &blend, count++, weights));
-    if (training->practice_only || (practised[0] && practised[1])) {
-        GS_TRY(fit_practice(job, training, gs_state_item(model, count)));
-        GS_TRY(weigh_part(job, table, &blend, count, count ? USUAL_PRACTICE_WEIGHT : 1, weights));
-        count++;
+    return summarise_parts(training->train.table->columns->steps, model, &job->error);
+}
+
+static void weigh_parts(gs_comm *comm, const gs_part_scores *meters, int64_t count, gs_state *model,
+                        double weights[ROLES]) {
+    gs_state *part;
+    gs_error absent;
+    memset(weights, 0, ROLES * sizeof *weights);
+    if (role_of(gs_state_find_item(model, 0)) == ROLES) {
+        weights[0] = 1;
+        return;
     }
-    for (int64_t c = 0; table->columns->kind == GS_NAMED_COLUMNS && c < table->columns->steps; c++)
-        if (!strcmp(table->columns->names[c], BALANCE_COLUMN)) {
-            add_passing_tree(table->columns, c, gs_state_item(model, count));
-            GS_TRY(weigh_part(job, table, &blend, count++, USUAL_BALANCE_WEIGHT, weights));
-        }
-    for (int p = 0; p < count; p++)
-        gs_state_put_real(gs_state_item(model, p), "weight", weights[p]);
-    return summarise_parts(table->columns->steps, model, &job->error);
+    for (int p = 0; (part = gs_state_find_item(model, p)) && role_of(part) < ROLES; p++)
+        gs_state_get_real(part, "usual_weight", &weights[role_of(part)], &absent);
+    gs_stack(comm, meters, count, weights);
+    for (int p = 0; (part = gs_state_find_item(model, p)) && role_of(part) < ROLES; p++)
+        gs_state_put_real(part, "weight", weights[role_of(part)]);
+    summarise_parts(gs_state_find(model, "importance") ? gs_state_find(model, "importance")->rows
+                                                       : 0,
+                    model, &absent);
 }
 
 static void apply_blend(void *self, const gs_rows *rows, float *out) {
@@ -374,6 +283,23 @@ static void apply_blend(void *self, const gs_rows *rows, float *out) {
     }
 }
 
+// A blend without roles gives its whole score for each.
+static void apply_parts(void *self, const gs_rows *rows, gs_part_scores *out) {
+    GS_SCRATCH(scratch);
+    const opened_blend *blend = self;
+    const bool whole = blend->roles[0] == ROLES;
+    float *log_odds = GS_NEW(scratch, float, rows->count);
+    if (whole)
+        apply_blend(self, rows, log_odds);
+    for (int p = 0; p < (whole ? ROLES : blend->count); p++) {
+        const int role = whole ? p : (int)blend->roles[p];
+        if (!whole)
+            blend->mappers[p].apply(blend->mappers[p].self, rows, log_odds);
+        for (int64_t i = 0; i < rows->count && role < ROLES; i++)
+            out[i].log_odds[role] = log_odds[i];
+    }
+}
+
 static gs_status open_blend(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
                             gs_mapper *mapper, gs_error *error) {
     opened_blend *blend = GS_NEW(pool, opened_blend, 1);
@@ -381,14 +307,18 @@ static gs_status open_blend(gs_pool *pool, const gs_state *model, const gs_colum
     for (int p = 0; p < blend->count; p++)
         GS_TRY(stage_of(&blend->parts[p])
                    ->open(pool, blend->parts[p].model, inputs, &blend->mappers[p], error));
-    *mapper = (gs_mapper){gs_score_column(), blend, apply_blend};
+    for (int p = 0; p < blend->count; p++)
+        blend->roles[p] = role_of(gs_state_find_item(model, p));
+    *mapper = (gs_mapper){gs_score_column(), blend, apply_blend, apply_parts};
     return GS_OK;
 }
 
 // The boosters come after the forest, and take more for each meter.
 static void add_memory(const gs_stage_options *options, gs_memory_estimate *estimate) {
     const double gradient_bytes = 48;
-    gs_extra_trees_stage.memory(options, estimate);
+    gs_stage_options small = *options;
+    small.forest.table_megabytes = forest_megabytes(options, estimate->columns);
+    gs_extra_trees_stage.memory(&small, estimate);
     estimate->rates.a_meter += estimate->training_share * (estimate->columns + gradient_bytes);
 }
 
@@ -406,4 +336,5 @@ const gs_stage gs_blend_stage = {
     .open = open_blend,
     .memory = add_memory,
     .trees = list_trees,
+    .weigh = weigh_parts,
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mpi/job/job.h"
+#include "mpi/stats/stacking.h"
 #include "mpi/train/catalogue.h"
 #include "mpi/train/memory.h"
 #include "src/base/table.h"
@@ -40,6 +41,7 @@ typedef struct {
     // Meters with and without injected theft. If there are no real labels, `train` holds these too.
     gs_rows practice;
     bool practice_only;
+    bool is_part;             // of a blend, which needs no notes or figures of it
     const gs_state *upstream; // the model of the stage that made the table; may be null
 } gs_training;
 
@@ -51,6 +53,8 @@ typedef struct {
     // Not collective. Fills `out[rows->count][columns.steps]`. A row's result depends on its values
     // and its key alone, never on the rows beside it.
     void (*apply)(void *self, const gs_rows *rows, float *out);
+    // The same for each part of a classifier that has `weigh`. It fills only their log-odds.
+    void (*apply_parts)(void *self, const gs_rows *rows, gs_part_scores *out);
 } gs_mapper;
 
 // One sum of trees within a classifier.
@@ -93,6 +97,10 @@ typedef struct {
     // Collective. For a stage whose output would show a training row its own label: overwrites
     // those rows in `out`, which holds the output for the whole table.
     void (*map_training_rows)(gs_job *job, const gs_training *training, float *out);
+    // Collective. For a classifier that adds up parts: sets their weights, in the model and in
+    // `weights`, by their scores of meters that they were not fitted on. There may be none.
+    void (*weigh)(gs_comm *comm, const gs_part_scores *meters, int64_t count, gs_state *model,
+                  double weights[GS_STACKED_PARTS]);
 } gs_stage;
 
 // Options that whole kinds of stage share.

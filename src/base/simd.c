@@ -4,10 +4,12 @@
 #include <string.h>
 
 static gs_simd supported_level(void) {
-#ifdef GS_X86
+#if defined(GS_X86) && !defined(GS_NO_AVX512)
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd"))
         return GS_SIMD_AVX512;
+#endif
+#ifdef GS_X86
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2"))
         return GS_SIMD_AVX2;

@@ -15,7 +15,9 @@
 #endif
 
 // Compiles a plain loop once for each instruction set. Every version gives the same bits.
-#if defined(GS_X86) && !defined(__clang__) && __GNUC__ >= 12
+#ifdef GS_NO_AVX512
+#define GS_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#elif defined(GS_X86) && !defined(__clang__) && __GNUC__ >= 12
 #define GS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #elif defined(GS_X86) && !defined(__clang__)
 // Before version 12, GCC cannot choose by those levels.

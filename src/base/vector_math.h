@@ -19,10 +19,8 @@ GS_INLINE float gs_bits_float(uint32_t bits) {
     return value;
 }
 
-// Saturates outside [-87, 88]; NaN stays NaN. Relative error below 3e-7.
-GS_INLINE float gs_exp(float x) {
-    x = x < -87.0f ? -87.0f : x;
-    x = x > 88.0f ? 88.0f : x;
+// For x in [-87, 88]. Relative error below 3e-7.
+GS_INLINE float gs_exp_within_range(float x) {
     // Adding 1.5 * 2^23 rounds x / ln 2 to a whole number, which lands in the low bits.
     const float shifted = x * 1.44269504f + 0x1.8p23f;
     const float power = shifted - 0x1.8p23f;
@@ -30,6 +28,12 @@ GS_INLINE float gs_exp(float x) {
     const float tail = 1 / 24.0f + r * (1 / 120.0f + r * (1 / 720.0f));
     const float series = 1 + r * (1 + r * (0.5f + r * (1 / 6.0f + r * tail)));
     return series * gs_bits_float((gs_float_bits(shifted) + 127) << 23);
+}
+
+// Saturates outside that range; NaN stays NaN.
+GS_INLINE float gs_exp(float x) {
+    x = x < -87.0f ? -87.0f : x;
+    return gs_exp_within_range(x > 88.0f ? 88.0f : x);
 }
 
 // For positive normal numbers only.

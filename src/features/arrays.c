@@ -77,12 +77,13 @@ GS_VECTORISED int64_t gs_count_observed(const float *readings, int64_t steps) {
     return count;
 }
 
-double gs_mean_of_observed(const float *readings, int64_t steps) {
-    double sum = 0, count = 0;
-    for (int64_t t = 0; t < steps; t++)
-        if (!isnan(readings[t]))
-            sum += readings[t], count++;
-    return count > 0 ? sum / count : NAN;
+GS_VECTORISED double gs_mean_of_observed(const float *readings, int64_t steps) {
+    double sums[ACCUMULATORS] = {0}, sum = 0;
+    IN_LANES(steps, const float known = isnan(readings[i]) ? 0 : readings[i]; sums[lane] += known);
+    for (int lane = 0; lane < ACCUMULATORS; lane++)
+        sum += sums[lane];
+    const int64_t count = gs_count_observed(readings, steps);
+    return count > 0 ? sum / (double)count : NAN;
 }
 
 GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {

@@ -133,7 +133,7 @@ static bool hides_another_fall(const series *meter, int64_t first_export) {
         meter, (season_span){meter->first, gs_min(meter->first + 6 * meter->month, first_export)});
     int64_t high = 0, exporting = 0, observed = 0;
     for (int64_t t = winter.first; t < winter.end; t++) {
-        high += meter->use[t] > 0.75f * earlier;
+        high += meter->use[t] > 0.5f * earlier;
         exporting += meter->use[t] < 0;
         observed += !isnan(meter->use[t]);
     }
@@ -143,14 +143,15 @@ static bool hides_another_fall(const series *meter, int64_t first_export) {
 // Panels export on some days and not on others. A meter that was turned round always runs
 // backwards.
 static gs_explanation find_solar(const series *meter) {
-    int64_t exporting = 0, importing = 0, first = -1;
-    for (int64_t t = meter->first; t < meter->end; t++) {
-        first = first < 0 && meter->use[t] < 0 ? t : first;
-        exporting += meter->use[t] < 0;
-        importing += first >= 0 && meter->use[t] > 0;
-    }
+    const int64_t exporting =
+        gs_array_count_below(meter->use + meter->first, meter->end - meter->first, 0);
     if (exporting < gs_max(2, meter->month / 8))
         return find_summer_fall(meter);
+    int64_t importing = 0, first = -1;
+    for (int64_t t = meter->first; t < meter->end; t++) {
+        first = first < 0 && meter->use[t] < 0 ? t : first;
+        importing += first >= 0 && meter->use[t] > 0;
+    }
     const bool explains =
         (importing || exporting < 5 * meter->month) && !hides_another_fall(meter, first);
     return (gs_explanation){explains ? GS_SOLAR : GS_NO_CAUSE, first};
@@ -161,7 +162,11 @@ static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
     const float limit = EMPTY_USE * (float)gs_mean_of_observed(meter->use + meter->first,
                                                                meter->end - meter->first);
     const int64_t shortest = gs_max(2, gs_steps_in(meter->history, FEWEST_EMPTY_DAYS * GS_DAY));
-    for (*end = meter->end; *end > meter->first; *end = *first - 1) {
+    // Most meters have too few low readings in all.
+    const bool may_have_one =
+        gs_array_count_below(meter->use + meter->first, meter->end - meter->first,
+                             nextafterf(limit, INFINITY)) >= shortest;
+    for (*end = meter->end; may_have_one && *end > meter->first; *end = *first - 1) {
         int64_t low = 0;
         for (*first = *end; *first > meter->first && !(meter->use[*first - 1] > limit); --*first)
             low += !isnan(meter->use[*first - 1]);
@@ -174,7 +179,7 @@ static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
 static gs_explanation find_vacancy(const series *meter) {
     int64_t first, end;
     find_empty_run(meter, &first, &end);
-    if (first == end)
+    if (first == end || gs_array_count_below(meter->use + first, end - first, 0) > 1)
         return (gs_explanation){GS_NO_CAUSE};
     // A meter that reads nothing at all has no roughness.
     const float roughness = roughness_between(meter, first, end);

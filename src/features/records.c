@@ -36,9 +36,17 @@ int64_t gs_history_start(gs_records records, const gs_columns *period) {
 }
 
 bool gs_event_has_meaning(const char *type) {
-return gs_cell_among(gs_cell_of(type), GS_EVENT_TYPES) >= 0;
+    return gs_cell_among(gs_cell_of(type), GS_EVENT_TYPES) >= 0;
 }
 
 bool gs_is_category(const gs_columns *columns, int64_t column) {
-    return columns->kind == GS_NAMED_COLUMNS && !strncmp(columns->names[column], GS_CATEGORY_PREFIX, strlen(GS_CATEGORY_PREFIX));
+    return columns->kind == GS_NAMED_COLUMNS &&
+           !strncmp(columns->names[column], GS_CATEGORY_PREFIX, strlen(GS_CATEGORY_PREFIX));
+}
+
+int64_t gs_find_balance_column(const gs_columns *columns) {
+    int64_t column = columns->kind == GS_NAMED_COLUMNS ? 0 : columns->steps;
+    while (column < columns->steps && strcmp(columns->names[column], "balance_log_odds") != 0)
+        column++;
+    return column;
 }

@@ -25,7 +25,8 @@ bool gs_event_has_meaning(const char *type);
 
 bool gs_is_category(const gs_columns *columns, int64_t column);
 
-typedef struct { uint64_t key; // the meter's
+typedef struct {
+    uint64_t key; // the meter's
     int64_t time;
     uint64_t type; // the hash of an event's type
     int32_t kind;  // a gs_record_kind
@@ -46,3 +47,6 @@ const gs_record *gs_last_inspection(gs_records records);
 // The first step after the latest new tenant, new meter or theft that was found and ended. What the
 // meter read before that says nothing about theft now. It is 0 if there is none.
 int64_t gs_history_start(gs_records records, const gs_columns *period);
+
+// The feature that holds the log-odds of the areas' balance; `columns->steps` if there is none.
+int64_t gs_find_balance_column(const gs_columns *columns);

@@ -24,11 +24,42 @@ gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins) {
     for (int level = 0; level < depth; level++)
         for (int n = 0; n < 1 << level; n++)
             edge[(1 << level) + n] = bins->upper[(2 * n + 1) << (depth - 1 - level)];
-    return (gs_bin_finder){depth, edge};
+    const int fan = depth > 6 ? 16 : 8;
+    float *sorted = GS_NEW(pool, float, fan *(fan + 1));
+    for (int i = 0; i < fan * fan; i++)
+        sorted[fan + i] = bins->upper[gs_min(i + 1, GS_BIN_SLOTS - 1)];
+    for (int i = 0; i < fan; i++)
+        sorted[i] = sorted[fan + fan * i + fan - 1];
+    return (gs_bin_finder){depth, edge, sorted};
 }
 
 #ifdef GS_X86
 enum { SIDE = TILE_FEATURES, FETCHED_AHEAD = 2 * SIDE };
+
+// The tile must be full.
+GS_AVX2 static void load_avx2(const gs_rows *rows, int64_t first_row, int64_t first_feature,
+                              row_tile tile) {
+    for (int first = 0; first < TILE_ROWS; first += 8) {
+        const float *row[8];
+        for (int i = 0; i < 8; i++) {
+            row[i] = gs_row(rows, first_row + first + i) + first_feature;
+            __builtin_prefetch(row[i] + FETCHED_AHEAD, 0, 2);
+        }
+        for (int f = 0; f < TILE_FEATURES; f += 4) {
+            __m256 two[4]; // four features of rows i and i + 4
+            for (int i = 0; i < 4; i++)
+                two[i] = _mm256_loadu2_m128(row[i + 4] + f, row[i] + f);
+            const __m256 low[] = {_mm256_unpacklo_ps(two[0], two[1]),
+                                  _mm256_unpacklo_ps(two[2], two[3])};
+            const __m256 high[] = {_mm256_unpackhi_ps(two[0], two[1]),
+                                   _mm256_unpackhi_ps(two[2], two[3])};
+            _mm256_store_ps(&tile[f][first], _mm256_shuffle_ps(low[0], low[1], 0x44));
+            _mm256_store_ps(&tile[f + 1][first], _mm256_shuffle_ps(low[0], low[1], 0xee));
+            _mm256_store_ps(&tile[f + 2][first], _mm256_shuffle_ps(high[0], high[1], 0x44));
+            _mm256_store_ps(&tile[f + 3][first], _mm256_shuffle_ps(high[0], high[1], 0xee));
+        }
+    }
+}
 
 // Puts the values at even positions first and those at odd positions last, which rotates the bits
 // of each value's position by one. Four such rotations transpose a square of 16 by 16.
@@ -72,6 +103,10 @@ static void load_tile(gs_simd simd, const gs_rows *rows, int64_t first_row, int6
 #ifdef GS_X86
     if (simd == GS_SIMD_AVX512 && height == TILE_ROWS) {
         load_avx512(rows, first_row, first_feature, features - first_feature, tile);
+        return;
+    }
+    if (simd == GS_SIMD_AVX2 && height == TILE_ROWS && width == TILE_FEATURES) {
+        load_avx2(rows, first_row, first_feature, tile);
         return;
     }
 #endif
@@ -121,6 +156,39 @@ static void search_plain(gs_bin_finder finder, const float *values, uint8_t *bin
 }
 
 #ifdef GS_X86
+GS_AVX2 GS_INLINE int count_below(const float *edges, int fan, __m256 value) {
+    const __m256 low = _mm256_cmp_ps(_mm256_load_ps(edges), value, _CMP_LT_OQ);
+    if (fan == 8)
+        return __builtin_popcount((unsigned)_mm256_movemask_ps(low));
+    const __m256 high = _mm256_cmp_ps(_mm256_load_ps(edges + 8), value, _CMP_LT_OQ);
+    return __builtin_popcount((unsigned)_mm256_movemask_epi8(
+               _mm256_packs_epi32(_mm256_castps_si256(low), _mm256_castps_si256(high)))) /
+           2;
+}
+
+GS_AVX2 GS_INLINE void search_two_levels(const float *sorted, int fan, const float *values,
+                                         uint8_t *restrict bin) {
+#pragma GCC unroll 4
+    for (int i = 0; i < TILE_ROWS; i++) {
+        const __m256 value = _mm256_broadcast_ss(values + i);
+        const int first = fan * count_below(sorted, fan, value);
+        bin[i] = (uint8_t)(first + count_below(sorted + fan + first, fan, value));
+    }
+    for (int i = 0; i < TILE_ROWS; i++)
+        bin[i] += !isnan(values[i]);
+}
+
+// AVX2 has no fast look-up in a table, so here a vector holds edges, and each value takes two
+// steps.
+GS_AVX2 static void search_avx2(gs_bin_finder finder, const float *values, uint8_t *bin) {
+    if (finder.depth < COUNTED_DEPTH)
+        count_edges(finder, values, bin);
+    else if (finder.depth > 6)
+        search_two_levels(finder.sorted, 16, values, bin);
+    else
+        search_two_levels(finder.sorted, 8, values, bin);
+}
+
 // The edge of each lane's node. A level's edges are contiguous, and those of the first four levels
 // fit in one vector.
 GS_AVX512 GS_INLINE __m512 edges_at(const float *edge, int level, __m512i node) {
@@ -162,8 +230,8 @@ GS_AVX512 static void search_avx512(gs_bin_finder finder, const float *values, u
 
 static column_search *search_for(gs_simd simd) {
 #ifdef GS_X86
-    if (simd == GS_SIMD_AVX512)
-        return search_avx512;
+    if (simd != GS_SIMD_PLAIN)
+        return simd == GS_SIMD_AVX512 ? search_avx512 : search_avx2;
 #endif
     (void)simd;
     return search_plain;

@@ -7,6 +7,8 @@
 typedef struct {
     int depth;
     const float *edge;
+    // The same edges in rising runs of 8, or of 16 beyond a depth of 6, after the last of each run.
+    const float *sorted;
 } gs_bin_finder;
 
 gs_bin_finder gs_bin_finder_create(gs_pool *pool, const gs_feature_bins *bins);

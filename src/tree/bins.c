@@ -95,5 +95,6 @@ gs_feature_bins gs_choose_bins(const float *sample, int64_t count, int64_t strid
     const uint32_t *sorted = radix_sort(keys, spare, present);
     gs_feature_bins bins = gs_one_bin();
     cut_runs(sorted, keys, find_runs(sorted, present, keys), most_bins, &bins);
+    bins.constant = bins.last_bin == 1 && (present == 0 || present == count);
     return bins;
 }

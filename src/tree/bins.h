@@ -14,6 +14,7 @@ typedef struct {
     // are +infinity.
     float upper[GS_BIN_SLOTS];
     int32_t last_bin; // 1 for a constant feature
+    int32_t constant; // in the sample, it was always the same number, or always missing
 } gs_feature_bins;
 
 typedef struct {

@@ -19,7 +19,7 @@
 
 // Each SIMD lane takes one row. The rows can share a walk, since it visits every node and its
 // divisions do not depend on the row.
-enum { LANES = 16 };
+enum { LANES = 32 };
 typedef double lanes[LANES];
 
 // Unrolled, the loop would be vectorised across the points instead, which is slower.
@@ -100,7 +100,7 @@ GS_INLINE void pass_down(const branch_step *at, int64_t points, lanes *restrict 
     for (int64_t p = 0; p < points; p++) {
         const double kept = at->kept.factor[p], lost = at->lost.factor[p];
         EACH_LANE(child[p][i] = path_weight[p][i] *
-                                (at->keeps[i] * kept + at->loses[i] * lost + at->rest[i]));
+                                fma(at->keeps[i], kept, fma(at->loses[i], lost, at->rest[i])));
     }
 }
 
@@ -110,7 +110,8 @@ GS_INLINE void pass_up(const branch_step *at, int64_t points, lanes *restrict ch
     for (int64_t p = 0; p < points; p++) {
         const double kept = at->kept.credit[p], lost = at->lost.credit[p];
         EACH_LANE(const double below = child[p][i] * scale; sum[p][i] += below;
-                  if_kept[i] += below * kept; if_lost[i] += below * lost);
+                  if_kept[i] = fma(below, kept, if_kept[i]);
+                  if_lost[i] = fma(below, lost, if_lost[i]));
     }
     EACH_LANE(out[i] += at->keeps[i] * if_kept[i] + at->loses[i] * if_lost[i]);
 }

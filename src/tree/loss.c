@@ -14,17 +14,28 @@ GS_INLINE float at_most(float value, float limit) {
     return value < limit ? value : limit;
 }
 
+// In one loop, the chain of dependent steps would be too long for the core to overlap the rows.
+GS_INLINE void derive_logistic(float thief_weight, const float *scores, const float *targets,
+                               int64_t count, float *restrict gradients, float *restrict hessians) {
+    for (int64_t i = 0; i < count; i++) {
+        const float margin = (2 * targets[i] - 1) * scores[i];
+        gradients[i] = copysignf(at_most(fabsf(margin), 80), margin);
+    }
+    for (int64_t i = 0; i < count; i++)
+        gradients[i] = gs_exp_within_range(gradients[i]);
+    for (int64_t i = 0; i < count; i++) {
+        const float weight = 1 + targets[i] * (thief_weight - 1), miss = 1 / (1 + gradients[i]);
+        gradients[i] = (1 - 2 * targets[i]) * weight * miss;
+        hessians[i] = weight * miss * (1 - miss);
+    }
+}
+
 GS_VECTORISED void gs_loss_derive(const gs_loss *loss, const float *scores, const float *targets,
                                   int64_t count, float *restrict gradients,
                                   float *restrict hessians) {
     const float thief_weight = loss->thief_weight, limit = LARGEST_RESIDUAL * loss->gradient_size;
     if (loss->kind == GS_LOGISTIC_LOSS)
-        for (int64_t i = 0; i < count; i++) {
-            const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : 1;
-            const float miss = gs_sigmoid(sign * scores[i]);
-            gradients[i] = sign * weight * miss;
-            hessians[i] = weight * miss * (1 - miss);
-        }
+        derive_logistic(thief_weight, scores, targets, count, gradients, hessians);
     else if (loss->kind == GS_EXPONENTIAL_LOSS)
         for (int64_t i = 0; i < count; i++) {
             const float sign = 1 - 2 * targets[i], weight = sign < 0 ? thief_weight : 1;

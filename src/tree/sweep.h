@@ -1,9 +1,8 @@
 // Evaluates a small tree without branches, by applying each of its splits to all rows, in vectors
 // of bins. For small trees that is faster than walking each row down.
 //
-// Each row carries a leaf number, which starts at 0. A split applies to the rows that carry its own
-// number: those that go left keep it, and those that go right get a new one. After the last split,
-// the number selects the row's value.
+// It works from the leaves up. For every row, a split passes on the leaf number that it got from
+// the child which the row would take. The number that reaches the root selects the row's value.
 #pragma once
 
 #include "src/tree/binned_columns.h"

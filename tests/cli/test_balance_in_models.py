@@ -81,7 +81,7 @@ def test_the_list_is_as_good_as_the_balance_alone(gridsift, case, model):
 
     assert suspects[MISFILED]["flagged"] == suspects[MOVED_OUT]["flagged"] == "0"
     # An undated label does not say whether the theft goes on.
-    assert suspects[MENDED]["flagged"] == "0" or model.stem == "undated"
+    assert float(suspects[MENDED]["probability"]) < 0.5 or model.stem == "undated"
     assert suspects[MISFILED]["likely_area"] == "T0"
     assert "wrong transformer" in suspects[MISFILED]["note"]
 

@@ -47,9 +47,9 @@ def test_an_input_is_never_overwritten(gridsift, town):
 
 
 @pytest.mark.parametrize(
-    ("thieves", "cause"), [(0, "only one class"), (3, "3 thieves with enough readings")]
+    ("thieves", "cause"), [(1500, "only one class"), (3, "3 thieves with enough readings")]
 )
-def test_too_few_thieves_leave_the_old_output(gridsift, town, thieves, cause):
+def test_too_few_of_a_class_leave_the_old_output(gridsift, town, thieves, cause):
     rows = [{**row, LABEL: int(i < thieves)} for i, row in enumerate(read_rows(town))]
     Path("model.h5").write_text("old")
     message = gridsift.refuses("train", write_rows("few.csv", rows), "-o", "model.h5", ranks=3)

@@ -12,6 +12,9 @@ static const double LARGEST_LOGIT_STEP = 10;
 // An AdaBoost tree without errors would otherwise get an infinite vote.
 static const double LEAST_ERROR = 1e-4;
 
+// The loss on the training rows is only shown, so a sample of them gives it.
+static const double MEASURED_ROWS = 10000;
+
 static int64_t count_thieves(const gs_rows *rows) {
     int64_t thieves = 0;
     for (int64_t i = 0; i < rows->count; i++)
@@ -21,25 +24,34 @@ static int64_t count_thieves(const gs_rows *rows) {
 
 static gs_boost_counts count_rows(gs_comm *comm, const gs_training *training) {
     int64_t counts[] = {training->train.count, count_thieves(&training->train),
-                        training->validation.count, count_thieves(&training->validation)};
+                        training->validation.count};
     gs_sum_i64(comm, counts, GS_COUNT(counts));
-    return (gs_boost_counts){counts[0], counts[1], counts[2], counts[3]};
+    return (gs_boost_counts){counts[0], counts[1], counts[2]};
 }
 
 static gs_boost_rows prepare_rows(gs_pool *pool, const gs_booster *booster, const gs_rows *rows,
-                                  int64_t total, int64_t thieves) {
-    return (gs_boost_rows){gs_score_rows(pool, rows), gs_bin_columns(pool, &booster->bins, rows),
-                           (double)total + (booster->loss.thief_weight - 1.0) * (double)thieves};
+                                  double measured_share) {
+    gs_boost_rows prepared = {gs_score_rows(pool, rows), gs_bin_columns(pool, &booster->bins, rows),
+                              .measured = GS_NEW(pool, int64_t, rows->count)};
+    int64_t counts[2] = {0};
+    for (int64_t i = 0; i < rows->count; i++)
+        if (gs_uniform(gs_draw(booster->seed, gs_row_key(rows, i))) < measured_share) {
+            prepared.measured[prepared.measured_count++] = i;
+            counts[gs_is_thief(rows, i)]++;
+        }
+    gs_sum_i64(booster->comm, counts, 2);
+    prepared.weight = (double)counts[0] + booster->loss.thief_weight * (double)counts[1];
+    return prepared;
 }
 
 // Regression starts from the mean target. The largest distance from it sets the gradients' scale.
-static gs_status centre_targets(gs_job *job, gs_booster *booster) {
+static gs_status centre_targets(gs_job *job, gs_booster *booster, int64_t total) {
     const gs_scored_rows *rows = &booster->train.scored;
     gs_exact sum = {0};
     for (int64_t i = 0; i < rows->count; i++)
         gs_exact_add(&sum, rows->targets[i]);
     gs_sum_exact(job->comm, &sum, 1);
-    booster->base = (float)(gs_exact_value(&sum) / booster->train.weight);
+    booster->base = (float)(gs_exact_value(&sum) / (double)total);
     double gradient_size = 0x1p-64;
     for (int64_t i = 0; i < rows->count; i++)
         gradient_size = fmax(gradient_size, fabs((double)rows->targets[i] - booster->base));
@@ -62,32 +74,20 @@ gs_status gs_booster_prepare(gs_pool *pool, gs_job *job, gs_booster_kind kind,
         .kind = settings->loss, .thief_weight = (float)settings->thief_weight, .gradient_size = 1};
     booster->bins =
         gs_agree_bins(pool, job->comm, &training->train, settings->bins, training->seed);
-    booster->train = prepare_rows(pool, booster, &training->train, counts.rows, counts.thieves);
-    booster->validation = prepare_rows(pool, booster, &training->validation, counts.validation_rows,
-                                       counts.validation_thieves);
+    booster->train =
+        prepare_rows(pool, booster, &training->train, MEASURED_ROWS / (double)counts.rows);
+    booster->validation = prepare_rows(pool, booster, &training->validation, 1);
     const gs_binned_columns *columns = &booster->train.columns;
     booster->bundled = gs_bundle_rows(pool, &booster->bins, columns, settings->bundling);
-    booster->features_per_tree =
-        gs_max(1, lround(settings->feature_share * (double)columns->features));
-    booster->grower =
-        gs_grower_create(pool, job->comm, &booster->bins, columns, &booster->bundled,
-                         booster->features_per_tree, settings->limits, settings->rules);
+    booster->features = gs_feature_draw_create(pool, &booster->bins, settings->feature_share,
+                                               settings->favoured_share);
+    booster->grower = gs_grower_create(pool, job->comm, &booster->bins, columns, &booster->bundled,
+                                       booster->features.wanted, settings->limits, settings->rules);
     if (settings->loss == GS_SQUARED_LOSS)
-        return centre_targets(job, booster);
+        return centre_targets(job, booster, counts.rows);
     const double odds = (double)counts.thieves / (double)(counts.rows - counts.thieves);
     booster->base = (float)log(settings->thief_weight * odds);
     return GS_OK;
-}
-
-// Selection sampling, which yields the features in rising order.
-static gs_histogram_plan draw_features(gs_pool *pool, const gs_booster *booster, int64_t round) {
-    const int64_t all = booster->bins.features, wanted = booster->features_per_tree;
-    gs_rng rng = {.stream = gs_stream(booster->seed, "feature sample", round)};
-    int32_t *features = GS_NEW(pool, int32_t, wanted);
-    for (int32_t f = 0, taken = 0; taken < wanted; f++)
-        if (gs_below(gs_next(&rng), all - f) < wanted - taken)
-            features[taken++] = f;
-    return gs_plan_histograms(pool, &booster->bins, &booster->bundled, features, wanted);
 }
 
 static gs_sampling choose_sampling(gs_pool *pool, const gs_booster *booster, int64_t round) {
@@ -113,7 +113,10 @@ static gs_growth grow(gs_pool *pool, const gs_booster *booster, int64_t round) {
     gs_sum_i64(booster->comm, (int64_t *)&bounds, 2);
     const gs_gradient_scale scale =
         gs_quantise_entries(&booster->loss, rows, sampling.stream, bounds, entries, count);
-    const gs_histogram_plan plan = draw_features(pool, booster, round);
+    const int32_t *features = gs_draw_features(pool, &booster->features,
+                                               gs_stream(booster->seed, "feature sample", round));
+    const gs_histogram_plan plan = gs_plan_histograms(pool, &booster->bins, &booster->bundled,
+                                                      features, booster->features.wanted);
     return gs_grow_tree(pool, &booster->grower, &plan, count, scale);
 }
 
@@ -149,13 +152,28 @@ static gs_node saved_node(const gs_bins *bins, const gs_grown_node *node) {
                      .cover = cover};
 }
 
+static int64_t sum_loss(const gs_loss *loss, const gs_boost_rows *rows) {
+    enum { BLOCK = 512 };
+    float scores[BLOCK], targets[BLOCK];
+    int64_t sum = 0;
+    for (int64_t first = 0; first < rows->measured_count; first += BLOCK) {
+        const int64_t count = gs_min(BLOCK, rows->measured_count - first);
+        for (int64_t i = 0; i < count; i++) {
+            scores[i] = rows->scored.scores[rows->measured[first + i]];
+            targets[i] = rows->scored.targets[rows->measured[first + i]];
+        }
+        sum += gs_loss_sum(loss, scores, targets, count);
+    }
+    return sum;
+}
+
 static void add_and_measure(gs_booster *booster, const gs_growth *grown, double *losses) {
     gs_boost_rows *const sets[] = {&booster->train, &booster->validation};
     int64_t sums[GS_COUNT(sets)];
     for (int s = 0; s < GS_COUNT(sets); s++) {
         const gs_scored_rows *rows = &sets[s]->scored;
         gs_add_grown_tree(&sets[s]->columns, grown->nodes, grown->node_count, rows->scores);
-        sums[s] = gs_loss_sum(&booster->loss, rows->scores, rows->targets, rows->count);
+        sums[s] = sum_loss(&booster->loss, sets[s]);
     }
     gs_sum_i64(booster->comm, sums, GS_COUNT(sets));
     for (int s = 0; s < GS_COUNT(sets); s++)
@@ -176,6 +194,7 @@ gs_boosted_tree gs_boost_round(gs_pool *pool, gs_booster *booster, int64_t round
         tree.nodes[n] = saved_node(&booster->bins, &grown.nodes[n]);
         tree.gains[n] = (float)grown.nodes[n].gain;
     }
+    gs_note_gains(&booster->features, &(gs_tree){tree.nodes, (int32_t)tree.count}, tree.gains);
     add_and_measure(booster, &grown, tree.losses);
     return tree;
 }

@@ -2,6 +2,7 @@
 // their gradients, sets its leaf values, and adds it to every row's score.
 #pragma once
 
+#include "mpi/train/boost/feature_draw.h"
 #include "mpi/train/boost/grower.h"
 #include "mpi/train/boost/settings.h"
 #include "src/tree/trees.h"
@@ -9,7 +10,9 @@
 typedef struct {
     gs_scored_rows scored;
     gs_binned_columns columns;
-    double weight; // of all ranks' rows
+    // The rows whose loss is measured, and their weight over all ranks.
+    int64_t measured_count, *measured;
+    double weight;
 } gs_boost_rows;
 
 // It points into itself, so it must not be copied.
@@ -22,7 +25,7 @@ typedef struct {
     gs_bins bins;
     gs_boost_rows train, validation;
     gs_bundled_rows bundled;
-    int64_t features_per_tree;
+    gs_feature_draw features;
     gs_grower grower;
 } gs_booster;
 

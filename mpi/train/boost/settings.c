@@ -8,19 +8,18 @@
 // Small tables are noisy and cheap, so they learn slowly with small trees. From SMALL_ROWS to
 // LARGE_ROWS the defaults move towards fewer and larger steps.
 static const double SMALL_ROWS = 5e4, LARGE_ROWS = 1e6;
-enum { ROWS_FOR_A_FLOOR = 5000 };
+enum { ROWS_FOR_A_FLOOR = 5000, FEWEST_FEATURES = 32 };
 // A change in validation loss counts as noise if it is within the loss of this many average rows.
 enum { NOISY_ROWS = 8 };
 
-// Interpolates geometrically between the default for small tables and that for large ones.
-static double by_size(int64_t rows, double small, double large) {
+double gs_by_rows(int64_t rows, double small, double large) {
     const double position = log((double)rows / SMALL_ROWS) / log(LARGE_ROWS / SMALL_ROWS);
     return small * pow(large / small, fmin(fmax(position, 0), 1));
 }
 
 static gs_tree_limits choose_limits(gs_booster_kind kind, const gs_tree_options *options,
                                     int64_t rows) {
-    const int64_t usual_leaves = lround(by_size(rows, 15, 63));
+    const int64_t usual_leaves = lround(gs_by_rows(rows, 15, 63));
     const bool level_wise = kind != GS_GBDT, leaves_given = options->leaves != GS_UNSET;
     const int64_t usual_depth = kind == GS_XGB ? lround(log2((double)usual_leaves)) : 1;
     const int64_t depth = gs_int_or(options->depth, level_wise && !leaves_given ? usual_depth : 0);
@@ -33,19 +32,30 @@ static gs_tree_limits choose_limits(gs_booster_kind kind, const gs_tree_options 
 // If the user asks for few trees, the rate is raised so that they can still fit the data.
 static double usual_rate(const gs_tree_options *options, int64_t rows) {
     const double for_trees = options->trees == GS_UNSET ? 0 : 5 / (double)options->trees;
-    return fmax(by_size(rows, 0.02, 0.1), fmin(for_trees, 0.3));
+    return fmax(gs_by_rows(rows, 0.02, 0.1), fmin(for_trees, 0.3));
+}
+
+// The lower the rate, the more trees there are to give every feature its turn. At a higher one, a
+// tree sees a few panels of features at least, and some of them are chosen by their gain.
+static void choose_features(const gs_tree_options *options, int64_t features,
+                            gs_boost_settings *settings) {
+    const double haste = fmin(fmax((settings->rate - 0.03) / 0.07, 0), 1), all = (double)features;
+    const double usual = fmin(1, ((0.3 - 0.1 * haste) * all + haste * GS_LANES) / all);
+    settings->feature_share =
+        gs_real_or(options->feature_sample,
+                   fmax(usual, fmin(10 * settings->rate, fmin(1, FEWEST_FEATURES / all))));
+    settings->favoured_share = options->feature_sample == GS_UNSET ? haste * 0.35 : 0;
 }
 
 static void choose_for_gradients(const gs_tree_options *options, gs_boost_counts counts,
-                                 gs_boost_settings *settings) {
+                                 int64_t features, gs_boost_settings *settings) {
     const double rate = gs_real_or(options->learning_rate, usual_rate(options, counts.rows));
-    const double rate_times_rounds = counts.validation_rows ? 60 : by_size(counts.rows, 5, 30);
+    const double rate_times_rounds = counts.validation_rows ? 60 : gs_by_rows(counts.rows, 5, 30);
     settings->rate = rate;
     settings->rounds =
         gs_int_or(options->trees, gs_clamp(lround(rate_times_rounds / rate), 50, 5000));
     settings->patience = gs_clamp(lround(2 / rate), 20, 500);
-    // The lower the rate, the more trees there are to give every feature its turn.
-    settings->feature_share = gs_real_or(options->feature_sample, fmin(fmax(10 * rate, 0.3), 1));
+    choose_features(options, features, settings);
     settings->rules.l2 = gs_real_or(options->l2, 2);
     settings->rules.least_rows = gs_int_or(options->min_leaf, gs_clamp(counts.rows / 100, 1, 10));
     settings->rules.least_hessian = gs_real_or(options->min_hessian, 1e-3);
@@ -97,11 +107,11 @@ gs_status gs_choose_boost_settings(gs_booster_kind kind, const gs_training *trai
     if (kind == GS_ADABOOST)
         choose_for_adaboost(options, settings);
     else
-        choose_for_gradients(options, counts, settings);
+        choose_for_gradients(options, counts, training->train.table->columns->steps, settings);
     if (classify && options->balance_classes)
         settings->thief_weight *= (double)(counts.rows - counts.thieves) / (double)counts.thieves;
     const bool floor_helps = counts.rows >= ROWS_FOR_A_FLOOR && !settings->goss_top;
-    const double usual_floor = floor_helps ? by_size(counts.rows, 0.125, 0.25) : 0;
+    const double usual_floor = floor_helps ? gs_by_rows(counts.rows, 0.125, 0.4) : 0;
     if (settings->loss == GS_LOGISTIC_LOSS)
         settings->gradient_floor = gs_real_or(options->gradient_floor, usual_floor);
     return GS_OK;

@@ -67,6 +67,9 @@ static gs_status resume(fitting *fit, const gs_training *training, gs_pace *pace
     GS_TRY(gs_state_get(fit->model, "curve", GS_F64, trees.count, 2, &curve, error));
     for (int64_t round = 0; round < curve->rows; round++)
         follow_validation(fit, ((const double *)curve->data)[2 * round + 1], pace);
+    const float *gains = gain->data;
+    for (const gs_tree *tree = trees.tree; tree < trees.tree + trees.count; gains += tree++->count)
+        gs_note_gains(&booster->features, tree, gains);
     gs_trees_predict(&trees, &training->train, booster->train.scored.scores);
     gs_trees_predict(&trees, &training->validation, booster->validation.scored.scores);
     return GS_OK;

@@ -52,7 +52,8 @@ static gs_status fit(gs_job *job, const gs_training *training, gs_forest_kind ki
                           &trees));
     gs_state_put_int(model, "log_odds", training->task == GS_CLASSIFY);
     save_importance(&trees, model);
-    save_out_of_bag(job->comm, training, &plan, &trees, model);
+    if (!training->is_part)
+        save_out_of_bag(job->comm, training, &plan, &trees, model);
     return GS_OK;
 }
 

@@ -53,8 +53,10 @@ static gs_rows rows_that_fit(gs_job *job, gs_pool *pool, const gs_training *trai
     *honest_weight = classify ? (float)(shares[1] / shares[0]) : 1;
     const gs_rows kept = gs_sample_by_class(
         pool, rows, gs_stream(training->seed, "forest table", 0), shares[0], shares[classify]);
-    gs_say(job, "forests grow on a sample of %" PRId64 " of %" PRId64 " rows; see --forest-table",
-           gs_total(job->comm, kept.count), total);
+    if (!training->is_part)
+        gs_say(job,
+               "forests grow on a sample of %" PRId64 " of %" PRId64 " rows; see --forest-table",
+               gs_total(job->comm, kept.count), total);
     return kept;
 }
 

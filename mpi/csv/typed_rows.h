@@ -12,7 +12,7 @@ typedef struct gs_typed_rows gs_typed_rows;
 // that is not `used` are empty; null stands for all. `mark` is the decimal mark to write.
 gs_status gs_typed_rows_open(gs_pool *pool, const gs_typed_table *table, int64_t width,
                              const bool *used, char mark, int64_t begin, int64_t end,
-                             gs_typed_rows **rows, gs_error *error);
+                             gs_typed_rows **opened, gs_error *error);
 // Makes sure that the row at this position is at hand, unless it is the end. They must be asked
 // for in order.
 gs_status gs_typed_rows_reach(gs_typed_rows *rows, int64_t position, gs_error *error);

@@ -85,11 +85,13 @@ static bool find_functions(void *library) {
 gs_status gs_duckdb_load(gs_error *error) {
     // Ranks fill the cores. Nothing may be downloaded, kept after use, or left in the user's
     // folder.
+    // One damaged file must not keep the next from being read.
     static const char *const SETTINGS[][2] = {{"threads", "1"},
                                               {"autoinstall_known_extensions", "false"},
                                               {"autoload_known_extensions", "false"},
                                               {"enable_external_file_cache", "false"},
-                                              {"temp_directory", ""}};
+                                              {"temp_directory", ""},
+                                              {"disable_database_invalidation", "true"}};
     if (database)
         return GS_OK;
     void *library = dlopen(library_path(), RTLD_LAZY), *settings;

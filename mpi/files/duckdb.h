@@ -14,7 +14,7 @@ void gs_duckdb_prepare(void);
 gs_status gs_duckdb_load(gs_error *error);
 
 // Rows are made only as they are asked for. The query ends with the pool.
-gs_status gs_query_run(gs_pool *pool, const char *sql, gs_query **query, gs_error *error);
+gs_status gs_query_run(gs_pool *pool, const char *sql, gs_query **made, gs_error *error);
 const struct ArrowSchema *gs_query_schema(const gs_query *query);
 // The batch lasts until the next call, and is null after the last.
 gs_status gs_query_next(gs_query *query, const struct ArrowArray **batch, gs_error *error);

@@ -39,7 +39,7 @@ bool gs_is_parquet(const char *path);
 // `below` is the end of the path, from the folder that the user named. A folder in it such as
 // year=2024 adds a column, as in Spark and Hive.
 gs_status gs_parquet_open(gs_pool *pool, const char *path, const char *below,
-                          const gs_typed_table **table, gs_error *error);
+                          const gs_typed_table **opened, gs_error *error);
 
 // Takes all the stream's batches without copying them, and releases them when the pool goes. The
 // stream itself is released at once.

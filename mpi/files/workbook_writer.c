@@ -35,7 +35,7 @@ static bool is_number(const writer *to, int64_t column, gs_cell cell, double *nu
 
 static gs_status add_cells(writer *to, const gs_cell *cells, gs_error *error) {
     GS_SCRATCH(scratch);
-    for (lxw_col_t c = 0; c < to->columns; c++) {
+    for (lxw_col_t c = 0; c < (lxw_col_t)to->columns; c++) {
         double number;
         to->widths[c] = gs_max(to->widths[c], cells[c].size);
         if (is_number(to, c, cells[c], &number))
@@ -55,7 +55,7 @@ static void finish_sheet(const writer *to) {
         return;
     worksheet_freeze_panes(to->sheet, 1, 0);
     worksheet_autofilter(to->sheet, 0, 0, to->rows - 1, (lxw_col_t)(to->columns - 1));
-    for (lxw_col_t c = 0; c < to->columns; c++)
+    for (lxw_col_t c = 0; c < (lxw_col_t)to->columns; c++)
         worksheet_set_column(to->sheet, c, c,
                              (double)gs_clamp(to->widths[c] + FILTER_BUTTON, NARROWEST, WIDEST),
                              NULL);

@@ -27,7 +27,7 @@ requirements:
     - ninja
     - pkg-config
   host:
-    - python >=3.11
+    - python
     - pip
     - scikit-build-core >=0.10
     - openmpi

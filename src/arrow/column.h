@@ -12,7 +12,7 @@ typedef struct gs_arrow_column gs_arrow_column;
 
 // `zone` may be null, and else replaces that of times which have one. `mark` is the decimal mark.
 gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, const char *zone,
-                               char mark, gs_arrow_column **column, gs_error *error);
+                               char mark, gs_arrow_column **opened, gs_error *error);
 
 // Fills `cells[i * stride]` for `count` rows from `first` on. A cell lies in the array, or in
 // `room[i]`, and 8 bytes can be read from its start.

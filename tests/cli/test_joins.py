@@ -59,7 +59,13 @@ def readings(path, meter):
 @pytest.mark.parametrize("cumulative", [False, True])
 @pytest.mark.parametrize(
     ("times", "step"),
-    [(DAYS, []), (DAYS, ["--step", "1mo"]), (QUARTERS, []), (QUARTERS, ["--step", "1d"]), (MONTHS, [])],
+    [
+        (DAYS, []),
+        (DAYS, ["--step", "1mo"]),
+        (QUARTERS, []),
+        (QUARTERS, ["--step", "1d"]),
+        (MONTHS, []),
+    ],
     ids=["days", "days to months", "quarters", "quarters to days", "months"],
 )
 def test_a_new_period_gives_the_checksum_of_everything(gridsift, times, step, cumulative, wide):

@@ -1,7 +1,9 @@
 """`import gridsift` against the command line."""
 
+import csv
 import os
 import pickle
+import shlex
 import signal
 import subprocess
 import sys
@@ -61,6 +63,28 @@ def test_every_kind_of_table_gives_the_checksum_of_the_csv_file(gridsift):
     for kind in [kinds[3], kinds[6], kinds[-1]]:
         found = gs.info(kind, ranks=3)
         assert (found["checksum"], found["ranks"]) == (expected, 3)
+
+
+def plain_exports():
+    """Those that are one header and even rows, with the options that they need."""
+    folder = Path(__file__).parents[1] / "fixtures/exports"
+    for case in pd.read_csv(folder / "cases.tsv", sep="\t", dtype=str).fillna("").itertuples():
+        rows = list(csv.reader((folder / case.file).read_text("utf-8-sig").splitlines()))
+        reshaped = "--columns" in case.options or "--header-row" in case.options
+        if len({len(row) for row in rows}) == 1 < len(rows[0]) and all(rows[0]) and not reshaped:
+            yield pytest.param(folder / case.file, rows, shlex.split(case.options), id=case.file)
+
+
+@pytest.mark.parametrize("path, rows, options", list(plain_exports()))
+def test_an_export_means_the_same_as_a_table_of_texts(path, rows, options):
+    keywords = {}
+    for group in " ".join(["", *options]).split(" --")[1:]:
+        name, _, value = group.partition(" ")
+        keywords.setdefault(name, []).append(value or True)
+    table = pa.table(list(zip(*rows[1:], strict=True)), rows[0])
+    found, expected = (gs.info(given, quiet=True, **keywords) for given in [table, path])
+    for name in ["meters", "steps", "quality", "repairs"]:
+        assert found[name] == expected[name]
 
 
 def test_zones_and_options_of_every_shape(gridsift):
@@ -245,6 +269,19 @@ def test_ctrl_c_interrupts_and_the_interpreter_lives_on(town, tmp_path, ranks):
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[0] == "1500\n"
     assert not list(tmp_path.glob("gridsift-*"))
+
+
+def test_an_interrupted_call_goes_on_from_its_checkpoint(town, tmp_path, monkeypatch):
+    options = {**QUICK, "checkpoint": tmp_path / "run.ckpt"}
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(
+            gs._console.Console, "progress", lambda *_: signal.raise_signal(signal.SIGINT)
+        )
+        gs.train(town, **options)
+    assert options["checkpoint"].exists()
+    assert gs.train(town, **options).checksum == gs.train(town, **QUICK).checksum
 
 
 def test_ranks_end_when_their_interpreter_is_killed(town, tmp_path):

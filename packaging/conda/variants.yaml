@@ -1,0 +1,2 @@
+# A package is built for each.
+python: ["3.11"]

@@ -94,9 +94,12 @@ static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_ki
                                    const char *maker) {
     gs_error *error = &call->job->error;
     const gs_table_format *format = gs_table_format_of(path);
-    if (matches("*.xls", path))
-        return GS_FAIL_USAGE(error, "%s: gridsift writes no Excel workbooks of that old kind%s",
-                             path, kind == GS_WRITES_TABLE ? "; name it .xlsx" : "");
+    if (matches("*.@(xls|feather|arrow|xml|zip|zst|xz|bz2|7z|tar)", path) && !gs_is_stream(path))
+        return GS_FAIL_USAGE(
+            error,
+            "%s: gridsift writes no %s files; tables are .csv, .csv.gz, .parquet or .xlsx, and "
+            "data sets and models .h5",
+            path, strrchr(path, '.'));
     if (format && kind != GS_WRITES_TABLE)
         return GS_FAIL_USAGE(error, "%s: only a table can be written as %s, not a %s", path,
                              format->name, KIND_NAMES[kind]);

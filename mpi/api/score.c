@@ -68,6 +68,7 @@ static gs_status score(gs_call *call) {
     if (!call->options.grid.customers && (own->group_by || call->options.grid.carry))
         return GS_FAIL_USAGE(&job->error, "--%s names columns of --customers; give that table too",
                              own->group_by ? "group-by" : "carry");
+    call->input.only_size = own->dry_run;
     GS_TRY(gs_call_open_scoring(call, GS_EVERY_METER, &scoring));
     GS_TRY(check_plan(&own->plan, &scoring->readings, &job->error));
     GS_TRY(gs_size_scoring(job, call->pool, &scoring->readings, own->dry_run ? &estimate : NULL));

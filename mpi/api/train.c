@@ -23,7 +23,7 @@ static const gs_option own_options[] = {
 static void put_fit(gs_call *call, const gs_fit *fit) {
     const gs_trial *trial = &fit->trial;
     gs_warn(call->job, gs_trust_warning(call->pool, &fit->trust));
-gs_put_trust(call->result, &fit->trust);
+    gs_put_trust(call->result, &fit->trust);
     json_t *gaps = gs_put_object(call->result, "gap_check");
     gs_put_number(gaps, "auc", fit->gaps.auc);
     gs_put_flag(gaps, "leaks", fit->gaps.leaks);
@@ -99,6 +99,7 @@ static gs_status train(gs_call *call) {
     gs_warn_of_unused_options(job, &(const gs_setup *){&setup}, 1);
     gs_source readings;
     gs_size_estimate estimate;
+    call->input.only_size = own->dry_run;
     GS_TRY(gs_input_open(job, pool, &call->options, &call->input, &readings));
     GS_TRY(gs_size_training(job, pool, &setup, &readings, own->dry_run ? &estimate : NULL));
     if (own->dry_run) {

@@ -39,6 +39,7 @@ void gs_csv_restart(gs_csv *csv, int64_t file) {
     gs_pool_destroy(csv->open);
     csv->open = NULL;
     csv->stream = NULL;
+    csv->skim.stretch_end = 0;
     csv->typed = NULL;
     csv->current = gs_max(file, csv->first_own);
 }
@@ -103,8 +104,31 @@ static gs_status open_current(gs_csv *csv, gs_error *error) {
     return file->begin < file->end ? skip_to_first_row(csv, file, error) : GS_OK;
 }
 
+enum { STRETCH_BYTES = 64 << 10, STRETCHES = 256, LEAST_STRETCHES_A_RANK = 4 };
+
+void gs_csv_skim(gs_csv *csv, int ranks) {
+    const int64_t leap =
+        csv->bytes / gs_max(STRETCHES, (int64_t)LEAST_STRETCHES_A_RANK * ranks) - STRETCH_BYTES;
+    csv->skim.leap = leap > STRETCH_BYTES ? leap : 0;
+}
+
+static gs_status leap_after_stretch(gs_csv *csv, const gs_csv_file *file, gs_error *error) {
+    const int64_t at = csv->stream->offset + csv->used;
+    const int64_t to = gs_min(at + csv->skim.leap, gs_min(file->end, file->size) - STRETCH_BYTES);
+    csv->skim.stretch_end = gs_max(csv->skim.stretch_end, file->begin + STRETCH_BYTES);
+    if (at < csv->skim.stretch_end || to <= at || !csv->stream->splittable || file->header.is_nem12)
+        return GS_OK;
+    csv->skim.stretch_end = to + STRETCH_BYTES;
+    csv->skim.leaps++;
+    csv->skim.skipped += to - at;
+    csv->used = 0;
+    return gs_text_stream_seek(csv->stream, to, error);
+}
+
 static gs_status split_next(gs_csv *csv, const gs_csv_file *file, bool *found, gs_error *error) {
     const gs_text_stream *stream = csv->stream;
+    if (csv->skim.leap)
+        GS_TRY(leap_after_stretch(csv, file, error));
     for (*found = false; file->begin < file->end;) {
         const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
         while (at < end && gs_ends_line(*at))

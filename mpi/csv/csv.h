@@ -21,8 +21,10 @@ enum { GS_RUN_ROWS = 256 };
 typedef struct {
     const char *path;
     gs_header header;     // of the first file, and of those in this rank's share
+    gs_pool *pool;        // holds the header; null if its columns are those of the file before
     unsigned date_orders; // that the file's dates may have
     int64_t begin, end;   // this rank's rows start at these offsets, or between them
+    int64_t size;         // as it is stored
     bool begins_in_quote; // so the first lines end a row of the rank before
 
     const gs_typed_table *table; // null for text; known as the header is, or if it is in memory
@@ -48,6 +50,12 @@ typedef struct {
         bool in_utc, elsewhere;                                  // times of day
     } seen;
 
+    // See gs_csv_skim.
+    struct {
+        int64_t leap, stretch_end; // 0 to read every row
+        int64_t leaps, skipped;    // so far; the second in bytes
+    } skim;
+
     // The row that was read last.
     int64_t current; // its file
     int64_t offset;
@@ -66,12 +74,22 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
                       const gs_listed_file *files, int64_t file_count, const char *expected,
                       gs_csv **csv);
 
+// Is shown each header as soon as it is read, and may call gs_csv_share_columns.
+typedef struct {
+    gs_status (*take)(void *self, gs_csv *csv, int64_t file, gs_error *error);
+    void *self;
+} gs_header_taker;
+
 // The same for readings, of whose header the options may say more.
 gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options *options,
                              const gs_listed_file *files, int64_t file_count,
-                             const gs_header_hints *hints, gs_csv **csv);
+                             const gs_header_hints *hints, gs_header_taker taker, gs_csv **csv);
 
 // The rest is not collective.
+
+// If a file's columns are read just as those of the file before it, it takes those, and its own
+// pool goes. So a folder of many files holds one header. Returns whether it did.
+bool gs_csv_share_columns(gs_csv *csv, int64_t file);
 
 // Once a file has such columns, its others may come as empty cells. A column of -1 is passed over.
 void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
@@ -80,6 +98,10 @@ void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
 // Makes the next row the first of this rank's share, from the given file on.
 void gs_csv_restart(gs_csv *csv, int64_t file);
+
+// From now on, large plain files give only the rows of short stretches, which lie evenly from their
+// start to their end. A stretch that starts within a quoted cell may give an error.
+void gs_csv_skim(gs_csv *csv, int ranks);
 
 // Rows that lie ahead in memory, for a reader that is quicker by the column than by the row.
 typedef struct {

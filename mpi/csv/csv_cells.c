@@ -125,6 +125,10 @@ static unsigned narrow(unsigned orders, unsigned possible) {
 static gs_status narrow_file(gs_csv *csv, int64_t f, int64_t column, gs_error *error) {
     gs_csv_file *file = &csv->files[f];
     unsigned *orders = &file->date_orders;
+    if (column < 0 && !file->pool && f > csv->first_own) {
+        *orders = file[-1].date_orders;
+        return GS_OK;
+    }
     for (int64_t i = 0; column < 0 && i < file->header.count; i++)
         *orders = narrow(*orders, gs_date_orders(gs_date_in_name(file->header.columns[i].name)));
     if (column < 0 || !file->header.columns[column].dates_need_order)

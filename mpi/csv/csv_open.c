@@ -22,7 +22,8 @@ static int64_t count_lines(const gs_text_stream *stream) {
 
 static gs_status read_sample(gs_csv *csv, gs_csv_file *file, gs_cell sample,
                              const gs_header_hints *hints, gs_error *error) {
-    const gs_status status = gs_header_read(csv->pool, sample, hints, &file->header, error);
+    file->pool = gs_pool_create(csv->pool);
+    const gs_status status = gs_header_read(file->pool, sample, hints, &file->header, error);
     if (status != GS_OK)
         return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
     if (csv->options->decimal != GS_UNSET)
@@ -73,6 +74,28 @@ static gs_status read_header(gs_csv *csv, gs_csv_file *file, const gs_header_hin
     return GS_OK;
 }
 
+// In all that is asked of a column once its role is known.
+static bool are_read_alike(const gs_column *a, const gs_column *b) {
+    return !strcmp(a->name, b->name) && a->unit == b->unit &&
+           a->dates_need_order == b->dates_need_order &&
+           a->midnight_ends_day == b->midnight_ends_day && !a->ranges == !b->ranges &&
+           (2 * a->ranges > a->filled) == (2 * b->ranges > b->filled);
+}
+
+bool gs_csv_share_columns(gs_csv *csv, int64_t file) {
+    gs_csv_file *own = &csv->files[file];
+    const gs_header *before = &own[-1].header;
+    bool alike = own->header.count == before->count;
+    for (int64_t i = 0; i < before->count && alike; i++)
+        alike = are_read_alike(&own->header.columns[i], &before->columns[i]);
+    if (!alike)
+        return false;
+    own->header.columns = before->columns;
+    gs_pool_destroy(own->pool);
+    own->pool = NULL;
+    return true;
+}
+
 static int64_t row_at(const gs_typed_table *table, int64_t offset, int64_t size) {
     return llround((double)gs_clamp(offset, 0, size) / (double)size * (double)table->rows);
 }
@@ -91,7 +114,7 @@ static void take_range(gs_csv_file *file, int64_t size, bool splittable, int64_t
 }
 
 static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_file *files,
-                            const gs_header_hints *hints, gs_error *error) {
+                            const gs_header_hints *hints, gs_header_taker taker, gs_error *error) {
     int64_t total = 0, start = 0;
     for (int64_t f = 0; f < csv->file_count; f++)
         csv->bytes = total += gs_max(files[f].size, 1);
@@ -105,6 +128,8 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
             GS_TRY(read_typed_header(csv, &csv->files[f], &files[f], hints, error));
         else if (own || f == 0)
             GS_TRY(read_header(csv, &csv->files[f], hints, &splittable, error));
+        if ((own || f == 0) && taker.take)
+            GS_TRY(taker.take(taker.self, csv, f, error));
         if (own) {
             take_range(&csv->files[f], size, splittable, begin - start, end - start);
             csv->first_own = csv->end_own ? csv->first_own : f;
@@ -116,7 +141,8 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
 }
 
 // Every rank keeps its own rows. The first that has any shows what the columns mean.
-static gs_status keep_own_rows(gs_job *job, gs_csv *csv, const gs_header_hints *hints) {
+static gs_status keep_own_rows(gs_job *job, gs_csv *csv, const gs_header_hints *hints,
+                               gs_header_taker taker) {
     GS_SCRATCH(scratch);
     gs_comm *comm = job->comm;
     gs_csv_file *file = csv->files;
@@ -138,7 +164,8 @@ static gs_status keep_own_rows(gs_job *job, gs_csv *csv, const gs_header_hints *
     const char *bytes =
         gs_gather_all(scratch, comm, sample.bytes, shows ? sample.size : 0, 1, &size);
     gs_text_append(&shown, bytes, size);
-    return gs_job_agree(job, read_typed_sample(csv, file, &shown, *hints, &job->error));
+    GS_TRY(gs_job_agree(job, read_typed_sample(csv, file, &shown, *hints, &job->error)));
+    return taker.take ? gs_job_agree(job, taker.take(taker.self, csv, 0, &job->error)) : GS_OK;
 }
 
 // Follows both states from the first line at `begin` to the end of the rank's range.
@@ -197,12 +224,12 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
                       const gs_listed_file *files, int64_t file_count, const char *expected,
                       gs_csv **csv) {
     return gs_csv_open_hinted(job, pool, options, files, file_count,
-                              &(gs_header_hints){.expected = expected}, csv);
+                              &(gs_header_hints){.expected = expected}, (gs_header_taker){0}, csv);
 }
 
 gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options *options,
                              const gs_listed_file *files, int64_t file_count,
-                             const gs_header_hints *hints, gs_csv **csv) {
+                             const gs_header_hints *hints, gs_header_taker taker, gs_csv **csv) {
     gs_csv *reader = *csv = GS_NEW(pool, gs_csv, 1);
     *reader = (gs_csv){.pool = pool,
                        .options = options,
@@ -211,6 +238,7 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
                        .seen.cut_file = file_count};
     for (int64_t f = 0; f < file_count; f++)
         reader->files[f] = (gs_csv_file){.path = files[f].path,
+                                         .size = files[f].size,
                                          .table = files[f].table,
                                          .date_orders = gs_allowed_date_orders(options)};
     if (options->time_zone) {
@@ -221,10 +249,10 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
     for (int64_t f = 0; f < file_count; f++)
         if (files[f].table && files[f].table->is_share)
             return file_count == 1
-                       ? keep_own_rows(job, reader, hints)
+                       ? keep_own_rows(job, reader, hints, taker)
                        : GS_FAIL_USAGE(&job->error, "%s: each rank's own rows must be in one table",
                                        files[f].path);
-    GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, hints, &job->error)));
+    GS_TRY(gs_job_agree(job, take_share(job->comm, reader, files, hints, taker, &job->error)));
     gs_csv_restart(reader, 0);
     return find_open_quotes(job, reader);
 }

@@ -27,6 +27,7 @@ typedef struct {
     // Over all ranks, and the same on each, so that a job can be sized before it reads.
     int64_t expected_rows; // 0 if unknown
     bool rows_are_guessed;
+    bool is_skimmed; // for a dry run: the calendar is a guess too, and it gives no rows
     bool has_ends; // its readings come from registers. Only input, as it is opened, keeps this true
     void *self;
     // Called on all ranks together, so it may use collectives. It sets `last` once this rank has no

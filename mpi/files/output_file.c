@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -181,12 +180,6 @@ gs_status gs_output_check(gs_job *job, const char *path, const char *const *inpu
                           int input_count) {
     if (gs_output_is_stream(job, path))
         return GS_OK;
-    if (!fnmatch("*.@(feather|arrow|xml|zip|zst|xz|bz2|7z|tar)", path, FNM_EXTMATCH | FNM_CASEFOLD))
-        return GS_FAIL_USAGE(
-            &job->error,
-            "%s: gridsift writes no %s files; tables are .csv, .csv.gz, .parquet or .xlsx, and "
-            "data sets and models .h5",
-            path, strrchr(path, '.'));
     GS_SCRATCH(scratch);
     GS_TRY(gs_job_agree(job, refuse_input(path, inputs, input_count, &job->error)));
     gs_output_file *file;

@@ -18,8 +18,7 @@ void gs_output_unlock(const gs_output_file *file);
 // Collective, after every rank has closed the temporary file: syncs it, then renames it.
 gs_status gs_output_commit(gs_job *job, gs_output_file *file);
 
-// Collective. Fails now if the path could not be written later, is one of the inputs, or is named
-// for a format that gridsift does not write.
+// Collective. Fails now if the path could not be written later, or is one of the inputs.
 gs_status gs_output_check(gs_job *job, const char *path, const char *const *inputs,
                           int input_count);
 // Not collective. Whether the path is - or /dev/stdout.

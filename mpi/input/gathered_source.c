@@ -1,6 +1,7 @@
 // Serves readings that first had to be gathered by meter, on the calendar that their times suggest.
 #include "mpi/comm/directory.h"
 #include "mpi/input/conflicts.h"
+#include "mpi/input/skimmed_source.h"
 #include "src/base/numeric.h"
 
 enum { COUNTS = UINT16_MAX + 1 };
@@ -76,7 +77,8 @@ static gs_status check_ids(gs_job *job, gathered_source *self, const gs_times_se
     const bool take_turns = meters > files && 5 * readings < 6 * seen->mark_count &&
                             span <= 2L * GS_DAY * seen->mark_count;
     // A month's bills that are added to a data set look just the same.
-    const bool number_rows = take_turns && meters == readings && meters > FEW_METERS && !input->joined;
+    const bool number_rows =
+        take_turns && meters == readings && meters > FEW_METERS && !input->joined;
     const gs_layout *layout = &input->files[0].layout;
     input->id_is_refuted =
         has_left_over_id(layout) && take_turns && (number_rows || meters <= FEW_METERS * files);
@@ -205,7 +207,12 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
     gathered_source *self = GS_NEW(pool, gathered_source, 1);
     self->comm = job->comm;
     self->input = input;
-    GS_TRY(gs_gather_readings(job, pool, input, &self->gathered));
+    if (input->may_skim)
+        gs_csv_skim(input->csv, job->comm->size);
+    const gs_status status = gs_gather_readings(job, pool, input, &self->gathered);
+    const bool skimmed = gs_any(job->comm, input->csv->skim.leaps);
+    if (status != GS_OK)
+        return (input->skimming_failed = skimmed) ? GS_OK : status;
     self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
     const int64_t meters = gs_total(job->comm, self->count);
     gs_times_seen seen = gs_times_seen_in(input, self->gathered.forms);
@@ -214,6 +221,14 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
     seen.count_by_day = count_by_day;
     seen.counted = self;
     seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);
+    if (skimmed) {
+        seen.gaps = sample_gaps(scratch, job->comm, self, &seen.gap_count);
+        GS_TRY(check_scratch(job, self));
+        input->skimming_failed =
+            !seen.mark_count ||
+            !gs_skimmed_source(job, pool, input, &self->gathered, &seen, source);
+        return GS_OK;
+    }
     if (seen.mark_count)
         GS_TRY(check_ids(job, self, &seen));
     if (input->id_is_refuted)

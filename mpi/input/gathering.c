@@ -72,6 +72,13 @@ static void send_readings(gs_comm *comm, gs_gathering *to, const addresses *book
     to->readings += count;
 }
 
+static void count_runs(gs_gathering *to, uint32_t *latest_meter) {
+    for (int64_t i = 0; i < to->batch->count; i++) {
+        to->runs += to->batch->meters[i] != *latest_meter;
+        *latest_meter = to->batch->meters[i];
+    }
+}
+
 static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_gathering *to) {
     GS_SCRATCH(scratch);
     addresses book = {.pool = scratch,
@@ -86,6 +93,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
                                      gs_choose_spill(job->comm, input->csv->options->scratch)),
         .forms = book.all_forms,
         .batch = gs_batch_create(pool, input)};
+    uint32_t latest = UINT32_MAX;
     gs_piles *piles = gs_buckets_piles(to->buckets);
     for (bool more = true; more;) {
         gs_status status = gs_spill_file_status(&piles->file, &job->error);
@@ -96,6 +104,8 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
         if (any[0])
             return gs_job_agree(job, status);
         more = any[1];
+        if (input->csv->skim.leap)
+            count_runs(to, &latest);
         if (any[2])
             send_meters(job->comm, to, &book);
         if (any[3])
@@ -119,6 +129,7 @@ gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input,
     gs_pool_destroy(first_try);
     memset(input->repairs->count, 0, sizeof input->repairs->count);
     input->csv->to_utc = true;
+    input->csv->skim.leaps = input->csv->skim.skipped = 0;
     gs_csv_restart(input->csv, 0);
     return gather(job, pool, input, gathering);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const gs_forms *forms;       // of their readings; the same on every rank
     gs_batch *batch;             // knows the times in this rank's share of the files
     int64_t readings;            // in the buckets
+    int64_t runs; // of readings of one meter, in this rank's share; only counted while skimming
 } gs_gathering;
 
 // Collective.

@@ -18,6 +18,7 @@ typedef struct {
     gs_period asked;
     gs_repairs *repairs; // this rank's
     gs_review review;
+    bool may_skim;
     const gs_columns *joined; // of the data sets that CSV files are read with, or null
 } opening;
 
@@ -51,18 +52,26 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
                            int64_t count, const char *name, bool left_over_id, gs_source *source) {
     gs_pool *attempt = gs_pool_create(pool);
     gs_meter_files *input = GS_NEW(attempt, gs_meter_files, 1);
-    *input = (gs_meter_files){
-        .name = name, .asked = self->asked, .joined = self->joined, .repairs = self->repairs};
+    *input = (gs_meter_files){.name = name,
+                              .asked = self->asked,
+                              .may_skim = self->may_skim && !self->joined,
+                              .joined = self->joined,
+                              .repairs = self->repairs};
     GS_TRY(gs_meter_files_open(job, attempt, options_for_layout(attempt, self->options), files,
                                count, left_over_id, input));
     GS_TRY(
         (input->alike ? gs_row_source_open : gs_gathered_source_open)(job, attempt, input, source));
-    if (input->id_is_refuted) {
+    if (input->id_is_refuted)
         gs_say(job, "%s: those meters are never read at the same time, so that column names none",
                name);
+    if (input->skimming_failed)
+        gs_say(job, "%s: parts of it do not show its size, so all of it is read", name);
+    if (input->id_is_refuted || input->skimming_failed) {
+        self->may_skim &= !input->skimming_failed;
+        left_over_id &= !input->id_is_refuted;
         gs_pool_destroy(attempt);
         memset(self->repairs->count, 0, sizeof self->repairs->count);
-        return open_text(job, pool, self, files, count, name, false, source);
+        return open_text(job, pool, self, files, count, name, left_over_id, source);
     }
     GS_TRY(gs_csv_check_short_months(job, input->csv, name));
     gs_csv_note_utc(job, input->csv, name);
@@ -119,9 +128,10 @@ static gs_status check_options_for_data_sets(gs_job *job, const gs_input_options
         return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
                        name);
     if (options->where.count || options->missing_where.count || options->unit != GS_UNSET ||
-        options->stamps != GS_UNSET)
+        options->stamps != GS_UNSET || options->multiplier > 0)
         gs_say(job,
-               "%s: --where, --missing-where, --unit and --stamps describe CSV files, and do not "
+               "%s: --where, --missing-where, --unit, --multiplier and --stamps describe CSV "
+               "files, and do not "
                "apply to a data set",
                name);
     return GS_OK;
@@ -177,7 +187,9 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
                             gs_repairs *repairs, gs_source *source) {
     GS_TIMED(job, GS_PHASE_READ);
     const gs_input_options *input = gs_copy(pool, &options->input, 1, sizeof *input);
+    // The areas' balance needs readings even to say how wide the rows are.
     opening self = {.options = input,
+                    .may_skim = given->only_size && !options->grid.areas && !options->grid.supply,
                     .repairs = GS_NEW(pool, gs_repairs, 1),
                     .review = {.registers = learned ? GS_REFUSE_REGISTERS : GS_NOTE_REGISTERS,
                                .expects_registers = learned && learned->registers}};

@@ -11,6 +11,7 @@ typedef struct {
     const char *const *paths;
     int path_count;
     const gs_meter_arrays *arrays;
+    bool only_size; // for a dry run, which may get a source that is skimmed
 } gs_input;
 
 // Collective. CSV files, compressed or not, folders of them, and data sets in HDF5, with the input

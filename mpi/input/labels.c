@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     gs_directory labels;
     const char *path, *input;
-    int64_t meters, matched; // so far in the first pass
+    int64_t meters, matched, labelled; // so far in the first pass
     bool reported;
 } join;
 
@@ -89,14 +89,17 @@ static int64_t count_meters(const gs_directory *labels) {
 }
 
 static gs_status report(gs_job *job, join *self) {
-    int64_t counts[] = {self->meters, self->matched, count_meters(&self->labels)};
+    int64_t counts[] = {self->meters, self->matched, count_meters(&self->labels), self->labelled};
     gs_sum_i64(job->comm, counts, GS_COUNT(counts));
     if (counts[0] && counts[2] && !counts[1])
         return GS_FAIL(&job->error,
                        "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
                        "any leading zeros",
                        self->path, self->input);
-    gs_say(job, "%s: labels for %" PRId64 " meters", self->path, counts[1]);
+    gs_say(job, "%s: labels for %" PRId64 " meters", self->path, counts[3]);
+    if (counts[1] > counts[3])
+        gs_say(job, "%s: the label is blank or unknown for %" PRId64 " meter(s)", self->path,
+               counts[1] - counts[3]);
     if (counts[2] > counts[1])
         gs_say(job, "%s: %" PRId64 " of its IDs match no meter; check for lost leading zeros",
                self->path, counts[2] - counts[1]);
@@ -115,6 +118,7 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
         block->meters[i].day = rows[i].last_day;
         block->meters[i].last_outcome = rows[i].last_outcome;
         labelling->matched += rows[i].key != 0;
+        labelling->labelled += block->meters[i].label != GS_UNKNOWN;
     }
     labelling->meters += block->count;
     return block->last && !labelling->reported ? report(job, labelling) : GS_OK;

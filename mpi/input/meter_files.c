@@ -44,32 +44,43 @@ static void use_columns(gs_csv *csv, int64_t file, const gs_layout *layout) {
         gs_csv_use_column(csv, file, layout->column[role]);
     for (int64_t i = 0; i < layout->value_count; i++)
         gs_csv_use_column(csv, file, layout->values[i]);
+    for (int64_t i = 0; i < layout->qualities.count; i++)
+        gs_csv_use_column(csv, file, layout->qualities.columns[i]);
     for (int i = 0; i < layout->filter_count; i++)
         gs_csv_use_column(csv, file, layout->filters[i].column);
     for (int i = 0; i < layout->watched_count; i++)
         gs_csv_use_column(csv, file, layout->watched[i].column);
 }
 
-static gs_status find_layouts(gs_meter_files *input, int rank, bool left_over_id, gs_error *error) {
-    gs_csv *csv = input->csv;
-    for (int64_t f = 0; f < csv->file_count; f++) {
-        gs_meter_file *file = &input->files[f];
-        if (!is_known(csv, f))
-            continue;
-        const gs_status status = gs_layout_find(csv->pool, &csv->files[f].header, csv->options,
-                                                left_over_id, &file->layout, error);
-        if (status != GS_OK)
-            return gs_error_within(error, status, gs_csv_locate_header(csv, f));
-        GS_TRY(check_like_first(input, f, error));
-        use_columns(csv, f, &file->layout);
-        if (file->layout.kind == GS_FEATURES)
-            name_features(csv->pool, &csv->files[f].header, file);
-        file->stretches = find_stretches(csv->pool, &file->layout);
-        file->form = (gs_form){.multiplier = 1,
-                               .reader = csv->options->repeats == GS_LAST_REPEAT ? rank : 0,
-                               .unit = (uint8_t)file->layout.unit,
-                               .flags = file->layout.unit_is_named ? GS_UNIT_NAMED : 0};
+typedef struct {
+    gs_meter_files *input;
+    int rank;
+    bool left_over_id;
+} layout_search;
+
+static gs_status find_layout(void *self, gs_csv *csv, int64_t f, gs_error *error) {
+    const layout_search *search = self;
+    gs_meter_file *file = &search->input->files[f];
+    const gs_header *header = &csv->files[f].header;
+    gs_pool *pool = csv->files[f].pool;
+    const gs_status status =
+        gs_layout_find(pool, header, csv->options, search->left_over_id, &file->layout, error);
+    if (status != GS_OK)
+        return gs_error_within(error, status, gs_csv_locate_header(csv, f));
+    GS_TRY(check_like_first(search->input, f, error));
+    use_columns(csv, f, &file->layout);
+    if (f && csv->files[f - 1].header.columns &&
+        gs_layouts_are_equal(&file->layout, &file[-1].layout) && gs_csv_share_columns(csv, f)) {
+        *file = file[-1];
+        return GS_OK;
     }
+    if (file->layout.kind == GS_FEATURES)
+        name_features(pool, header, file);
+    file->stretches = find_stretches(pool, &file->layout);
+    file->form = (gs_form){.multiplier = gs_given_multiplier(csv->options),
+                           .reader = csv->options->repeats == GS_LAST_REPEAT ? search->rank : 0,
+                           .unit = (uint8_t)file->layout.unit,
+                           .flags = file->layout.unit_is_named ? GS_UNIT_NAMED : 0};
     return GS_OK;
 }
 
@@ -131,6 +142,11 @@ static gs_status read_header_times(gs_meter_files *input, gs_error *error) {
         gs_meter_file *file = &input->files[f];
         if (!is_known(input->csv, f) || file->layout.kind != GS_WIDE)
             continue;
+        const gs_csv_file *text = &input->csv->files[f];
+        if (!text->pool && text->date_orders == text[-1].date_orders) {
+            file->times = file[-1].times;
+            continue;
+        }
         const gs_time_rules rules = gs_time_rules_of(input, f);
         file->times = GS_NEW(input->csv->pool, gs_reading, file->layout.value_count);
         for (int64_t i = 0; i < file->layout.value_count; i++) {
@@ -197,8 +213,9 @@ gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options
     input->forms = gs_forms_create(pool);
     input->unused = gs_unused_columns_create(pool);
     const gs_header_hints hints = gs_layout_hints(scratch, options);
-    GS_TRY(gs_csv_open_hinted(job, pool, options, files, count, &hints, &input->csv));
-    GS_TRY(gs_job_agree(job, find_layouts(input, job->comm->rank, left_over_id, &job->error)));
+    layout_search search = {input, job->comm->rank, left_over_id};
+    GS_TRY(gs_csv_open_hinted(job, pool, options, files, count, &hints,
+                              (gs_header_taker){find_layout, &search}, &input->csv));
     GS_TRY(settle_dates(job, input));
     GS_TRY(gs_find_numbering(job, input));
     GS_TRY(gs_job_agree(job, read_header_times(input, &job->error)));

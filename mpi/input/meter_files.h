@@ -31,6 +31,7 @@ typedef struct {
     bool alike; // every file has a row a meter, and the same times or features
     gs_numbering numbering;
     gs_period asked;
+    bool may_skim;
     const gs_columns *joined; // of the data sets that it is read with, or null
 
     // These grow as the rows are read.
@@ -38,12 +39,12 @@ typedef struct {
     gs_repairs *repairs;
     gs_unused_columns *unused;
 
-    gs_assembler assembler; // the source that is opened on the files creates it
-    bool id_is_refuted;     // see gs_gathered_source_open
+    gs_assembler assembler;              // the source that is opened on the files creates it
+    bool id_is_refuted, skimming_failed; // see gs_gathered_source_open
 } gs_meter_files;
 
-// Collective. Says what it understood. The caller fills in `name`, `asked`, `joined` and `repairs`,
-// and `left_over_id` is as for gs_layout_find.
+// Collective. Says what it understood. The caller fills in `name`, `asked`, `may_skim`, `joined`
+// and `repairs`, and `left_over_id` is as for gs_layout_find.
 gs_status gs_meter_files_open(gs_job *job, gs_pool *pool, const gs_input_options *options,
                               const gs_listed_file *files, int64_t count, bool left_over_id,
                               gs_meter_files *input);
@@ -79,7 +80,7 @@ gs_status gs_review_unused_cells(gs_job *job, const gs_meter_files *input, int64
 
 // Collective. Files that are alike stream block by block; the readings of any others are first
 // gathered by meter. That may show that a left-over column names no meters after all. The second
-// then sets `id_is_refuted`, and gives no source.
+// then sets `id_is_refuted`, and gives no source. So it does with `skimming_failed`.
 gs_status gs_row_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_source *source);
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input,
                                   gs_source *source);

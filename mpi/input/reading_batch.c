@@ -103,12 +103,36 @@ static gs_status add_wide_row(gs_batch *batch, const gs_meter_file *file, gs_kno
     return GS_OK;
 }
 
+// Most cells repeat the one before, and so its verdict.
+static void apply_qualities(gs_batch *batch, const gs_layout *layout) {
+    const gs_meter_files *input = batch->known.input;
+    const gs_qualities *qualities = &layout->qualities;
+    gs_cell before = {"", -1};
+    bool is_lost = false;
+    for (int64_t i = 0; i < qualities->count; i++) {
+        const gs_cell cell = input->csv->row.cells[qualities->columns[i]];
+        // The 25th hour is blank on all days but one.
+        if (i >= layout->day.parts && isnan(batch->values[i]))
+            continue;
+        if (cell.size != before.size || memcmp(cell.text, before.text, (size_t)cell.size) != 0) {
+            is_lost = qualities->filter.patterns && gs_filter_holds(&qualities->filter, cell);
+            if (!qualities->filter.patterns)
+                gs_note_quality(input->unused, input->csv->options, qualities->name, cell);
+        }
+        before = cell;
+        batch->values[i] = is_lost ? gs_marked_missing(input) : batch->values[i];
+        input->repairs->count[GS_MARKED_MISSING] += is_lost;
+    }
+}
+
 static gs_status add_day_row(gs_batch *batch, gs_known_kind kind, gs_error *error) {
     gs_known_cells *known = &batch->known;
     uint64_t meter, time;
     GS_TRY(gs_known_row_meter(known, &meter, error));
     GS_TRY(gs_known_row_time(known, &time, error));
     GS_TRY(read_values(batch, kind, error));
+    if (gs_verdict_of(kind) == GS_ROW_KEPT)
+        apply_qualities(batch, &gs_current_file(known->input)->layout);
     gs_reading day, *readings = batch->readings + batch->count;
     gs_set_reading(&day, time, NAN);
     day.form = gs_form_of_kind(known, day.form, kind);

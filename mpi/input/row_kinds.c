@@ -1,6 +1,7 @@
 #include "mpi/input/row_kinds.h"
 
 #include "src/schema/column_tests.h"
+#include "src/schema/doubtful_units.h"
 
 int gs_kind_columns(const gs_layout *layout, int64_t *columns) {
     int count = 0;
@@ -45,6 +46,13 @@ static gs_status read_unit(gs_csv *csv, const gs_layout *layout, gs_form *terms,
     const int64_t column = layout->column[GS_ROLE_UNIT];
     if (column < 0 || gs_cell_is_blank(csv->row.cells[column]))
         return GS_OK;
+    GS_SCRATCH(scratch);
+    const char *text = gs_cell_copy(scratch, csv->row.cells[column]);
+    if (gs_writes_milli_or_mega(text) || gs_writes_scale(text))
+        return gs_csv_refuse(csv, column,
+                             "leaves the unit's size in doubt; give --unit-column none with "
+                             "--unit, and with --multiplier for any factor",
+                             error);
     gs_unit unit = gs_unit_in_text(csv->row.cells[column]);
     if (!unit)
         return refuse_unit(csv, column, error);
@@ -89,6 +97,7 @@ gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_er
     GS_TRY(read_unit(csv, &file->layout, &kind->terms, error));
     double count;
     GS_TRY(read_multiplier(csv, column[GS_ROLE_MULTIPLIER], &kind->terms.multiplier, error));
+    kind->terms.multiplier *= file->form.multiplier;
     GS_TRY(read_optional(csv, column[GS_ROLE_COUNT], &count, error));
     if (!isnan(count) && !(count >= 0 && count < UINT16_MAX && count == (uint16_t)count))
         return gs_csv_refuse(csv, column[GS_ROLE_COUNT], "is not a count of readings", error);

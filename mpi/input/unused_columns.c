@@ -110,6 +110,15 @@ void gs_note_left_out(gs_unused_columns *unused, const char *column, gs_cell val
         add_value(notes, value);
 }
 
+void gs_note_quality(gs_unused_columns *unused, const gs_input_options *options, const char *name,
+                     gs_cell value) {
+    column_notes *notes =
+        notes_of(unused, name,
+                 gs_other_columns_are_dismissed(options) ? GS_WATCH_SHOWN : GS_WATCH_QUALITIES);
+    if (notes)
+        add_value(notes, value);
+}
+
 static int by_name(const void *left, const void *right) {
     const column_notes *a = left, *b = right;
     return a->reason != b->reason ? GS_ORDER(a->reason, b->reason) : strcmp(a->name, b->name);
@@ -240,6 +249,12 @@ static const char *question_of(gs_pool *pool, const column_notes *notes,
     const char *name = gs_shell_word(pool, notes->name);
     if (notes->reason == GS_WATCH_STATUS && may_be_status(notes, review->options))
         return ask_about_status(pool, notes, review);
+    if (notes->reason == GS_WATCH_QUALITIES && notes->count > 1 &&
+        (notes->has_more || count_meaning(notes, GS_SOUND_READING) < notes->count))
+        return gs_format(pool,
+                         "may be the quality of each reading; give --missing-where %s to mark such "
+                         "readings as missing, or --ignore-columns %s",
+                         filter_of(pool, notes, 1u << GS_LOST_READING), name);
     if (notes->reason == GS_WATCH_FACTOR && !holds_only_one(notes))
         return gs_format(
             pool, "may multiply the readings; give --multiplier-column %s or --ignore-columns %s",

@@ -26,3 +26,7 @@ typedef struct {
 // that would settle each column in doubt.
 gs_status gs_review_unused_columns(gs_job *job, gs_unused_columns *unused,
                                    gs_unused_review *review);
+
+// Not collective. Notes a value of one of the columns that `name` matches; see gs_qualities.
+void gs_note_quality(gs_unused_columns *unused, const gs_input_options *options, const char *name,
+                     gs_cell value);

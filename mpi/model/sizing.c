@@ -64,7 +64,8 @@ static gs_status size_job(gs_job *job, gs_pool *pool, gs_memory_need need,
     sizing size = {need, gs_find_memory_room(job->comm), readings->expected_rows, job->comm->size,
                    readings->rows_are_guessed};
     // No job is refused on a guess.
-    if (size.meters ? size.guessed && !fits(&size, &need.least, size.ranks) : dry_run != NULL) {
+    if (size.meters ? size.guessed && !readings->is_skimmed && !fits(&size, &need.least, size.ranks)
+                    : dry_run != NULL) {
         size.meters = 0;
         size.guessed = false;
         GS_TRY(gs_source_scan(job, readings, count_block, &size.meters));

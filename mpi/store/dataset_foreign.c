@@ -1,6 +1,7 @@
 #include "mpi/store/dataset_foreign.h"
 
 #include "src/base/numeric.h"
+#include "src/schema/doubtful_units.h"
 #include "src/schema/names.h"
 
 #include <libgen.h>
@@ -74,7 +75,8 @@ static gs_status read_unit(gs_hdf5_reader *reader, hid_t array, const gs_columns
         return GS_OK;
     const gs_unit unit = gs_unit_in_name(text);
     const bool of_power = unit && gs_units[unit].energy != unit;
-    if (gs_names_other_unit(text) || (of_power && calendar->kind == GS_STEP_MONTHS))
+    if (gs_names_other_unit(text) || gs_writes_milli_or_mega(text) || gs_writes_scale(text) ||
+        (of_power && calendar->kind == GS_STEP_MONTHS))
         return GS_FAIL(error, "the 'units' of /readings are '%.40s'; convert the readings to kWh",
                        text);
     *kwh = gs_units[unit].kwh * (of_power ? (double)calendar->step_seconds / 3600 : 1);

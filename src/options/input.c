@@ -25,6 +25,8 @@ const gs_option gs_input_option_table[] = {
     {"unit", GS_CHOICE, AT(unit), "kWh|Wh|MWh|kW|W|MW",
      .help = "of the readings, if no column names it"},
     {"unit-column", GS_TEXT, AT(unit_column), "NAME", .help = "the column of each row's unit"},
+    {"multiplier", GS_REAL, AT(multiplier), "FACTOR", NULL, 1e-12, 1e12,
+     "what all readings are multiplied by"},
     {"multiplier-column", GS_TEXT, AT(multiplier_column), "NAME",
      .help = "the column that each row's readings are multiplied by"},
     {"where", GS_LIST, AT(where), "COLUMN=A,B",

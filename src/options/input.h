@@ -15,6 +15,7 @@ typedef struct {
     int stamps;    // 0 for start, 1 for end
     int end_dates; // 1 if they are inclusive
     int unit;      // a gs_unit, less one
+    double multiplier;
     gs_list where, missing_where;
     int repeats; // a gs_repeats
     const char *repairs;
@@ -25,5 +26,9 @@ typedef struct {
     const char *step, *from, *to;
     const char *scratch;
 } gs_input_options;
+
+static inline double gs_given_multiplier(const gs_input_options *options) {
+    return options->multiplier > 0 ? options->multiplier : 1;
+}
 
 extern const gs_option gs_input_option_table[];

@@ -294,7 +294,8 @@ static void tally_sample(gs_pool *pool, gs_header *header, gs_csv_row *row, cons
     header->decimal = elect_mark(&votes, header->separator);
 }
 
-static gs_status take_units(gs_header *header, const gs_csv_row *row, gs_error *error) {
+static gs_status take_units(gs_pool *pool, gs_header *header, const gs_csv_row *row,
+                            gs_error *error) {
     for (int64_t i = 0; i < gs_min(row->count, header->count); i++) {
         gs_column *column = &header->columns[i];
         const gs_unit unit = gs_unit_in_cell(row->cells[i]);
@@ -303,6 +304,8 @@ static gs_status take_units(gs_header *header, const gs_csv_row *row, gs_error *
                            "column %" PRId64 " is in %s by its name, and in %s by the row "
                            "beneath; correct one",
                            i + 1, gs_units[column->unit].name, gs_units[unit].name);
+        if (unit && !column->unit)
+            column->unit_text = gs_cell_copy(pool, row->cells[i]);
         column->unit = unit ? unit : column->unit;
     }
     return GS_OK;
@@ -314,8 +317,8 @@ static void name_columns(gs_pool *pool, gs_header *header, const gs_cell *names,
     header->columns = GS_NEW(pool, gs_column, header->count);
     for (int64_t i = 0; i < header->count; i++) {
         const char *name = gs_cell_copy(pool, names[i]);
-        header->columns[i] =
-            (gs_column){.name = name, .unit = gs_unit_in_name(name), .example = ""};
+        header->columns[i] = (gs_column){
+            .name = name, .unit = gs_unit_in_name(name), .unit_text = name, .example = ""};
     }
 }
 
@@ -381,7 +384,7 @@ static gs_status read_names(gs_pool *pool, gs_csv_row *row, const char **start, 
     if (!after_units || !holds_only_units(row))
         return GS_OK;
     *start = after_units;
-    return take_units(header, row, error);
+    return take_units(pool, header, row, error);
 }
 
 gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *hints,

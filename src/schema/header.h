@@ -9,8 +9,9 @@ enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
 // The counts are of cells in the sample. One cell can be several things.
 typedef struct {
     const char *name;
-    gs_unit unit;        // from the name, or from a row of units beneath it
-    const char *example; // its first cell of text; empty if it has none
+    gs_unit unit;          // from the name, or from a row of units beneath it
+    const char *unit_text; // that name, or that row's cell
+    const char *example;   // its first cell of text; empty if it has none
     int32_t filled, numbers, wholes, dates, clocks, ranges, labels, units;
     int32_t time_like; // cells of digits with colons or slashes, whether or not they can be read
     int32_t distinct;  // roughly

@@ -229,6 +229,8 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
         assign_fixed_roles(&in);
     else
         GS_TRY(assign_roles(&in, left_over_id));
+    if (layout->kind != GS_DAYS)
+        GS_TRY(gs_assign_qualities(&in));
     if (layout->kind != GS_FEATURES && layout->kind != GS_NEM12)
         GS_TRY(gs_find_unit(&in));
     gs_watch_unused_columns(&in);
@@ -236,8 +238,30 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
     layout->values = gs_copy(pool, layout->values, layout->value_count, sizeof(int64_t));
     layout->unused = gs_copy(pool, layout->unused, layout->unused_count, sizeof(int64_t));
     layout->filters = gs_copy(pool, layout->filters, layout->filter_count, sizeof(gs_row_filter));
+    gs_qualities *qualities = &layout->qualities;
+    if (qualities->count) {
+        qualities->columns = gs_copy(pool, qualities->columns, qualities->count, sizeof(int64_t));
+        qualities->name = gs_format(pool, "%s", qualities->name);
+    }
     layout->day.columns = layout->values;
     return GS_OK;
+}
+
+static bool same_columns(const int64_t *a, int64_t a_count, const int64_t *b, int64_t b_count) {
+    return a_count == b_count && !memcmp(a, b, (size_t)a_count * sizeof *a);
+}
+
+// The names and the options settle the rest.
+bool gs_layouts_are_equal(const gs_layout *a, const gs_layout *b) {
+    bool equal = a->kind == b->kind && a->unit == b->unit && a->stamps == b->stamps &&
+                 a->named_after_file == b->named_after_file && a->cumulative == b->cumulative &&
+                 a->numbered_clock == b->numbered_clock && a->watched_count == b->watched_count;
+    for (int i = 0; i < a->watched_count && equal; i++)
+        equal = a->watched[i].column == b->watched[i].column &&
+                a->watched[i].reason == b->watched[i].reason;
+    return equal && same_columns(a->column, GS_ROLES, b->column, GS_ROLES) &&
+           same_columns(a->values, a->value_count, b->values, b->value_count) &&
+           same_columns(a->unused, a->unused_count, b->unused, b->unused_count);
 }
 
 static void expect_names(gs_text *expected, const char *list) {
@@ -295,6 +319,8 @@ const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_
             gs_text_add(&text, ", %s in %s", gs_role_names[role].title,
                         gs_header_list(pool, header, &layout->column[role], 1));
     }
+    if (layout->qualities.count)
+        gs_text_add(&text, ", their quality in '%s'", layout->qualities.name);
     if (layout->stamps == GS_END_STAMPS && !layout->cumulative)
         gs_text_add(&text, ", times mark the end");
     if (header->decimal.mark == ',')

@@ -55,6 +55,7 @@ static inline bool gs_filter_holds(const gs_row_filter *filter, gs_cell cell) {
 typedef enum {
     GS_WATCH_SHOWN,     // its values are only shown
     GS_WATCH_STATUS,    // it may be a status or a channel
+    GS_WATCH_QUALITIES, // they are many, and may hold the status of each part of the day
     GS_WATCH_FACTOR,    // it may be a multiplier
     GS_WATCH_SECOND_ID, // it may name the meters better
     GS_WATCH_FLAG,      // it holds the labels, unless it changes within a meter
@@ -68,6 +69,14 @@ typedef struct {
 } gs_watched_column;
 
 enum { GS_MOST_WATCHED = 16 };
+
+// A column beside each of a day's readings, as in V1,Q1,V2,Q2.
+typedef struct {
+    int64_t *columns;
+    int64_t count;
+    const char *name;     // of them all, such as Q*
+    gs_row_filter filter; // of --missing-where; without patterns, they are only watched
+} gs_qualities;
 
 typedef struct {
     gs_layout_kind kind;
@@ -83,6 +92,7 @@ typedef struct {
     int64_t *values;
     int64_t value_count, addends;
     gs_day_block day; // the first block of GS_DAYS
+    gs_qualities qualities;
 
     int filter_count, watched_count;
     gs_row_filter *filters;
@@ -115,6 +125,9 @@ gs_header_hints gs_layout_hints(gs_pool *pool, const gs_input_options *options);
 // Without `left_over_id`, only a name or an option makes a column the ID of a long file.
 gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_options *options,
                          bool left_over_id, gs_layout *layout, gs_error *error);
+
+// For files with the same names of columns, and the same options.
+bool gs_layouts_are_equal(const gs_layout *a, const gs_layout *b);
 
 // Such as "long layout, meter in 'id', time in 'day', reading in 'kwh'; not used: 'note'".
 const char *gs_layout_describe(gs_pool *pool, const gs_header *header, const gs_layout *layout);

@@ -6,28 +6,28 @@
 enum { FEW_VALUES = 12 };
 
 // COLUMN=A,B or COLUMN!=A,B. The column's own name may hold a = too.
-static gs_status read_filter(const gs_role_search *in, const char *option, const char *text,
-                             gs_row_filter *filter) {
-    const char *sign = strchr(text, '=');
+static gs_status read_filter(const gs_role_search *in, const char *text, bool marks_missing) {
+    const char *option = marks_missing ? "missing-where" : "where", *sign = strchr(text, '=');
     if (!sign || sign == text)
         return GS_FAIL_USAGE(in->error, "--%s takes COLUMN=A,B, not '%s'", option, text);
-    *filter = (gs_row_filter){.patterns = sign + 1, .negated = sign[-1] == '!'};
-    const gs_cell name = gs_cell_trim((gs_cell){text, sign - filter->negated - text});
-    return gs_header_choose(in->header, option, gs_cell_copy(in->pool, name), &filter->column,
-                            in->error);
+    gs_row_filter filter = {
+        .patterns = sign + 1, .negated = sign[-1] == '!', .marks_missing = marks_missing};
+    const char *name =
+        gs_cell_copy(in->pool, gs_cell_trim((gs_cell){text, sign - filter.negated - text}));
+    if (marks_missing && strchr(name, '*') && !gs_header_has(in->header, name))
+        return gs_choose_qualities(in, name, filter);
+    GS_TRY(gs_header_choose(in->header, option, name, &filter.column, in->error));
+    in->layout->filters[in->layout->filter_count++] = filter;
+    return GS_OK;
 }
 
 gs_status gs_read_filters(const gs_role_search *in) {
     const gs_list *where = &in->options->where, *missing = &in->options->missing_where;
-    gs_layout *layout = in->layout;
-    layout->filters = GS_NEW(in->pool, gs_row_filter, where->count + missing->count);
+    in->layout->filters = GS_NEW(in->pool, gs_row_filter, where->count + missing->count);
     for (int i = 0; i < where->count; i++)
-        GS_TRY(read_filter(in, "where", where->items[i], &layout->filters[layout->filter_count++]));
-    for (int i = 0; i < missing->count; i++) {
-        gs_row_filter *filter = &layout->filters[layout->filter_count++];
-        GS_TRY(read_filter(in, "missing-where", missing->items[i], filter));
-        filter->marks_missing = true;
-    }
+        GS_TRY(read_filter(in, where->items[i], false));
+    for (int i = 0; i < missing->count; i++)
+        GS_TRY(read_filter(in, missing->items[i], true));
     return GS_OK;
 }
 

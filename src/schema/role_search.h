@@ -65,9 +65,16 @@ gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen);
 gs_status gs_assign_readings(const gs_role_search *in, gs_selection chosen);
 gs_status gs_assign_unit_and_multiplier(const gs_role_search *in);
 gs_status gs_find_unit(const gs_role_search *in);
+// Such as H*.
+const char *gs_pattern_of_block(const gs_role_search *in, const gs_day_block *block);
 
 // other_columns.c:
 gs_status gs_read_filters(const gs_role_search *in);
 void gs_assign_left_over_id(const gs_role_search *in, gs_column_test kind);
 void gs_watch_column(gs_layout *layout, int64_t column, gs_watch reason);
 void gs_watch_unused_columns(const gs_role_search *in);
+
+// quality_columns.c. The first is for a --missing-where whose name has a *. The second comes once
+// the readings are known.
+gs_status gs_choose_qualities(const gs_role_search *in, const char *name, gs_row_filter filter);
+gs_status gs_assign_qualities(const gs_role_search *in);

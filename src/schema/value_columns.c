@@ -1,4 +1,5 @@
 // Finds the columns of readings, and what their numbers must be multiplied by.
+#include "src/schema/doubtful_units.h"
 #include "src/schema/role_search.h"
 
 static bool may_be_energy(const gs_column *column) {
@@ -9,11 +10,11 @@ static bool names_energy(const gs_column *column) {
     return column->unit || gs_name_has_word(column->name, GS_VALUE_NAMES);
 }
 
-static const char *pattern_of(const gs_role_search *in, const gs_day_block *block) {
+const char *gs_pattern_of_block(const gs_role_search *in, const gs_day_block *block) {
     const char *name = gs_column_at(in, *block->columns)->name;
     const int prefix = (int)strcspn(name, "0123456789");
     const char *rest = name + prefix + strspn(name + prefix, "0123456789:");
-    return gs_shell_word(in->pool, gs_format(in->pool, "%.*s*%s", prefix, name, rest));
+    return gs_format(in->pool, "%.*s*%s", prefix, name, rest);
 }
 
 // Keeps the blocks whose first column passes a test, unless none does.
@@ -36,7 +37,8 @@ static gs_status choose_block(const gs_role_search *in, gs_day_block *blocks, in
     return GS_FAIL(in->error,
                    "several sets of columns divide the day; choose with --value-column %s or "
                    "--value-column %s",
-                   pattern_of(in, &blocks[swapped]), pattern_of(in, &blocks[!swapped]));
+                   gs_shell_word(in->pool, gs_pattern_of_block(in, &blocks[swapped])),
+                   gs_shell_word(in->pool, gs_pattern_of_block(in, &blocks[!swapped])));
 }
 
 gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen) {
@@ -67,7 +69,7 @@ gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen) {
     const bool open = !blocks->numbered && !blocks->ranges && !blocks->first_time;
     layout->day.first_time = layout->cumulative ? blocks->first_time : 0;
     layout->stamps = open && in->options->stamps == 1 ? GS_END_STAMPS : GS_START_STAMPS;
-    return GS_OK;
+    return gs_assign_qualities(in);
 }
 
 static bool is_named_use(const gs_column *column) {
@@ -143,7 +145,8 @@ gs_status gs_assign_readings(const gs_role_search *in, gs_selection chosen) {
 // Some rows may be gas, or reactive energy.
 static bool is_named_unit_column(const gs_column *column) {
     return gs_is_called(column, GS_UNIT_NAMES) &&
-           (column->units || gs_names_other_unit(column->example));
+           (column->units || gs_unit_in_name(column->example) ||
+            gs_names_other_unit(column->example));
 }
 
 // A lone W may be the west.
@@ -204,6 +207,26 @@ static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column)
     return GS_OK;
 }
 
+// Dates, hours and IDs hold numbers that are no factors, so there it takes a unit to raise the
+// doubt.
+static gs_status ask_for_size(const gs_role_search *in, const gs_column *column) {
+    const char *text = column->unit_text;
+    if (gs_writes_milli_or_mega(text))
+        return GS_FAIL(
+            in->error,
+            "'%s' may mean mega or milli; give --unit %s, or else --unit %s --multiplier 0.001",
+            text, column->unit == GS_MW ? "MW" : "MWh", column->unit == GS_MW ? "W" : "Wh");
+    const char *unit_part = in->layout->kind == GS_WIDE ? text + strcspn(text, "([") : text;
+    if (in->options->multiplier > 0 || !(column->unit || in->layout->kind == GS_LONG) ||
+        !gs_writes_scale(unit_part))
+        return GS_OK;
+    return GS_FAIL(
+        in->error,
+        "'%s' seems to hold a factor; give what the numbers must be multiplied by, such as "
+        "--multiplier 1000, --multiplier 0.001 or --multiplier 1",
+        text);
+}
+
 gs_status gs_find_unit(const gs_role_search *in) {
     gs_layout *layout = in->layout;
     if (in->options->unit != GS_UNSET) {
@@ -214,6 +237,11 @@ gs_status gs_find_unit(const gs_role_search *in) {
     const int64_t first = layout->value_count ? *layout->values : layout->column[GS_ROLE_REGISTER];
     layout->unit = unit_of(in->layout, gs_column_at(in, first)->unit);
     layout->unit_is_named = true;
+    GS_TRY(ask_for_size(in, gs_column_at(in, first)));
+    // The columns of a day or of a wide file are named alike.
+    for (int64_t i = 1;
+         i < layout->value_count && layout->kind != GS_WIDE && layout->kind != GS_DAYS; i++)
+        GS_TRY(ask_for_size(in, gs_column_at(in, layout->values[i])));
     for (int64_t i = 0; i < layout->value_count + 2 * in_pairs && layout->kind != GS_METER_COLUMNS;
          i++) {
         const int64_t column = i < layout->value_count

@@ -5,6 +5,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -127,3 +128,87 @@ def test_scratch_files_are_private_and_go_with_a_killed_run(gridsift):
         ]
         run.send_signal(signal.SIGKILL)
     assert [(file.st_mode & 0o777, file.st_nlink) for file in files] == [(0o600, 0)] * 2
+
+
+@pytest.fixture(scope="module")
+def large_exports(module_gridsift):
+    """1,000 meters for 400 hours, in three orders. A long note makes them large at little cost."""
+    paths = {}
+    for order in ("time", "meter", "none"):
+        paths[order] = write_long(module_gridsift.folder / f"{order}.csv", 1000, 400, order, 60)
+        text = paths[order].read_text().replace("\n", "," + "n" * 100 + "\n")
+        paths[order].write_text(text)
+    return paths
+
+
+@pytest.mark.parametrize(("order", "ranks"), [("time", 1), ("meter", 2), ("none", 1)])
+def test_a_dry_run_reads_parts_of_a_long_export(gridsift, large_exports, order, ranks):
+    """It never meets the damage, which lies in one of the parts that it leaps over."""
+    text = bytearray(large_exports[order].read_bytes())
+    at = text.index(b"\n", 140_000)
+    text[at:at] = b"\nnot a row"
+    Path("long.csv").write_bytes(text)
+    words = ["train", "long.csv", "-o", "model.h5"]
+    guess = gridsift(*words, "--dry-run", ranks=ranks)
+    assert guess["steps"] == 400 and guess["meters"] == pytest.approx(1000, rel=0.05)
+    assert "about" in guess["stdout"].splitlines()[0]
+    assert "the row has 1 cell" in gridsift.refuses(*words)
+
+
+def test_a_dry_run_of_score_does_so_too(gridsift, large_exports):
+    gridsift("simulate", "--meters", 500, "--days", 16, "-o", "town.h5")
+    gridsift("train", "town.h5", "--trees", 2, "--folds", 2, "-o", "model.h5")
+    guess = gridsift("score", "model.h5", large_exports["time"], "-o", "s.csv", "--dry-run")
+    assert guess["meters"] == pytest.approx(1000, rel=0.05)
+    assert "about" in guess["stdout"].splitlines()[0]
+
+
+def test_a_dry_run_reads_everything_if_parts_mislead(gridsift, large_exports):
+    """Its notes hold line ends, so a part may start within one."""
+    text = large_exports["time"].read_text().replace("n" * 100, '"n\n' + "n" * 100 + '"')
+    Path("long.csv").write_text(text)
+    counted = gridsift("train", "long.csv", "-o", "model.h5", "--dry-run")
+    assert (counted["meters"], counted["steps"]) == (1000, 400)
+    assert "all of it is read" in counted["stderr"]
+
+
+@pytest.mark.heavy
+def test_many_small_files_share_one_header(gridsift):
+    gridsift("simulate", "--meters", 1000, "--days", 1000, "-o", "one.csv")
+    header, *rows = Path("one.csv").read_text().splitlines(keepends=True)
+    Path("many").mkdir()
+    for number, row in enumerate(rows):
+        Path("many", f"{number}.csv").write_text(header + row)
+    one, many = gridsift("info", "one.csv"), gridsift("info", "many")
+    assert many["checksum"] == one["checksum"]
+    assert many["peak_rank_bytes"] < one["peak_rank_bytes"] + 5e6
+
+
+def write_chunked(path, readings, **storage):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("readings", data=readings, **storage)
+        file["readings"].attrs.update(start="2014-01-01", step_seconds=86400)
+        file["meter_id"] = np.arange(len(readings))
+    return path
+
+
+def bytes_read(gridsift, *words, env):
+    """A shell that waits for a program is charged with what that read."""
+    script = '"$0" "$@" >/dev/null && grep rchar /proc/$$/io'
+    command = ["sh", "-c", script, *gridsift.command(*words)]
+    return int(subprocess.check_output(command, env={**os.environ, **env}).split()[1])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("chunks", [(20000, 1000), (20000, 10), (3000, 1000), (7, 1000)])
+def test_chunks_are_inflated_once_or_else_held_within_bounds(gridsift, chunks):
+    readings = np.ones((20000, 1000), np.float32)
+    readings[:, ::10] = np.random.default_rng(1).random((20000, 100))
+    plain = gridsift("info", write_chunked("plain.h5", readings))
+    write_chunked("chunked.h5", readings, chunks=chunks, compression="gzip", compression_opts=1)
+    assert bytes_read(gridsift, "info", "chunked.h5", env={}) < 1.5 * os.path.getsize("chunked.h5")
+    tight = gridsift("info", "chunked.h5", env=TIGHT, ranks=2)
+    assert tight["checksum"] == plain["checksum"]
+    if chunks != readings.shape:
+        alone = gridsift("info", "chunked.h5", env=TIGHT)
+        assert alone["peak_rank_bytes"] < plain["peak_rank_bytes"] + 0.75 * readings.nbytes

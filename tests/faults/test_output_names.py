@@ -40,7 +40,7 @@ def contents():
         (f"{SCORE} -o list.csv --report export.csv", "it is a table"),
         ("ingest export.csv -o model.h5", "would be replaced by a data set"),
         ("score model.h5 exports -o exports/list.csv", "part of the folder exports"),
-        (f"{SCORE} -o list.xls", "name it .xlsx"),
+        (f"{SCORE} -o list.xls", ".parquet or .xlsx"),
     ],
 )
 def test_a_file_of_another_kind_stays(gridsift, command, cause):

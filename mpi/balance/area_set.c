@@ -134,7 +134,8 @@ gs_status gs_area_set_gather(gs_job *job, gs_pool *pool, const gs_options *optio
     const int64_t least_step =
         readings->calendar.kind == GS_STEP_SECONDS ? least_step_for(&readings->calendar) : 1;
     GS_TRY(gs_supply_open(job, of_supply, options, readings, least_step, &source));
-    *set = (gs_area_set){pool, source.calendar, gs_row_store_create(pool, source.width, NULL),
+    *set = (gs_area_set){pool, source.calendar,
+                         gs_row_store_create(pool, source.width, options->input.scratch),
                          .names = {pool, sizeof(gs_area_name)}};
     gathering supply = {set, .ids = {.pool = scratch}}, meters = {set, .ids = {.pool = pool}};
     GS_TRY(gather(job, &source, "area", &supply));

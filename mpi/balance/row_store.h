@@ -6,7 +6,7 @@
 
 typedef struct gs_row_store gs_row_store;
 
-// `folder` may be null, for $TMPDIR or the system's own.
+// `folder` is that of --scratch, or null.
 gs_row_store *gs_row_store_create(gs_pool *pool, int64_t width, const char *folder);
 // Returns the row's number.
 int64_t gs_row_store_add(gs_row_store *store, const float *values);

@@ -9,18 +9,12 @@
 // The work that follows needs the rest.
 static const double SHARE_OF_ROOM = 0.25;
 
-// /tmp often lies in memory.
-static const char *usual_folder(void) {
-    const char *named = getenv("TMPDIR");
-    return named && *named ? named : "/var/tmp";
-}
-
 gs_spill gs_choose_spill(gs_comm *comm, const char *folder) {
     const double share = SHARE_OF_ROOM * gs_find_memory_room(comm).bytes;
     const double bytes = getenv("GRIDSIFT_SPILL_MB")
                              ? 1e6 * (double)gs_environment_number("GRIDSIFT_SPILL_MB")
                              : share;
-    return (gs_spill){(int64_t)fmin(fmax(bytes, 0), 0x1p60), folder ? folder : usual_folder()};
+    return (gs_spill){(int64_t)fmin(fmax(bytes, 0), 0x1p60), gs_scratch_folder(folder)};
 }
 
 gs_status gs_check_scratch_folder(gs_job *job, const char *folder) {

@@ -10,6 +10,12 @@
 
 enum { WRITE_BYTES = 1 << 20 };
 
+// /tmp often lies in memory.
+const char *gs_scratch_folder(const char *given) {
+    const char *usual = getenv("TMPDIR");
+    return given ? given : usual && *usual ? usual : "/var/tmp";
+}
+
 // Network file systems have no files without a name, so there it has one for a moment.
 static int open_nameless(gs_pool *pool, const char *folder) {
     const int nameless = open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);

@@ -17,6 +17,9 @@ typedef struct {
     int64_t waiting_size;
 } gs_spill_file;
 
+// `given` is that of --scratch, or null.
+const char *gs_scratch_folder(const char *given);
+
 // The first addition does so too.
 void gs_spill_file_open(gs_spill_file *file);
 void gs_spill_file_add(gs_spill_file *file, const void *bytes, int64_t size);

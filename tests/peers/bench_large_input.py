@@ -30,6 +30,7 @@ def write_export(path: Path, meters: int, days: range, registers: bool = False) 
     pool = np.random.default_rng(1).lognormal(6.4, 0.7, 2 * meters).clip(1, 9000).astype(np.int32)
     total = np.zeros(meters, np.int32)
     with path.open("wb") as file:
+        file.write(b"meter_id,date,kwh\n")
         for day in range(days.stop):
             use = pool[day * 7919 % meters :][:meters]
             total += use

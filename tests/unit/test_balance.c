@@ -125,7 +125,7 @@ TEST(rows_come_back_from_the_file_and_from_memory) {
     for (int i = 0; i < 12; i++)
         assert_near(rows[i * WIDTH] + rows[(i + 1) * WIDTH - 1], 2 * (26 + i), 0);
     assert_refused(gs_row_store_check(filled_store(pool, "absent folder"), &error), &error,
-                   "absent folder: the readings cannot be set aside");
+                   "absent folder: cannot keep scratch data");
 }
 
 int main(void) {

@@ -40,9 +40,8 @@ def settled(driver: Path, case: Case, ranks: int, scale: float, repeats: int) ->
     """The last repeat of the fit with one tree or epoch, if there are such, and of the whole."""
     rows = int(case.rows * scale) * (ranks if case.weak else 1)
     lengths = [f"{case.unit} {count}" for count in (1, case.units)] if case.unit else [""]
-    # The first fit finds the nodes and maps their memory, which a job does once. Setting an option
-    # makes the clock forget it.
-    words = f"{case.options.format(rows=rows)} {lengths[0]} fit seed 1"
+    # The first fit finds the nodes and maps their memory, which a job does once.
+    words = f"{case.options.format(rows=rows)} {lengths[0]} fit"
     words += "".join(f" {length}" + " fit" * repeats for length in lengths)
     fits = fit(simulated(driver, ranks), case.learner, rows, case.columns, words)
     for earlier, later in reversed(list(zip(fits, fits[1:], strict=False))):

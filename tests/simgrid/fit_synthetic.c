@@ -65,10 +65,9 @@ static gs_status run(gs_job *job, int count, char **words) {
             GS_TRY(fit_and_report(job, stage, &training));
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
-            GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS | GS_COMMON_OPTIONS, name, value,
+            GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value,
                                   &job->error));
             training.options = gs_stage_options_of(&options);
-            training.seed = (uint64_t)options.common.seed;
             steady_clock_forget();
         }
     return GS_OK;

@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <stdbool.h>
 #include <time.h>
+#include <xbt/asserts.h>
 
 #undef clock_gettime // SimGrid's gives the simulated time
 
@@ -16,7 +17,7 @@ enum { MOST_RANKS = 1024 };
 typedef struct {
     gs_pool *pool;
     double *least, started, total;
-    int64_t next, known, capacity;
+    int64_t next, known, known_before, capacity, fits;
     bool is_running;
 } stretches;
 
@@ -56,15 +57,22 @@ void steady_clock_begin_fit(void) {
     stretches *own = own_stretches();
     own->pool = own->pool ? own->pool : gs_pool_create(NULL);
     own->next = 0;
+    own->known_before = own->known;
     own->total = 0;
     own->is_running = true;
     own->started = cpu_seconds();
 }
 
 double steady_clock_end_fit(void) {
-    end_stretch(own_stretches());
-    own_stretches()->is_running = false;
-    return own_stretches()->total;
+    stretches *own = own_stretches();
+    end_stretch(own);
+    own->is_running = false;
+    if (own->known_before && own->known_before != own->next)
+        xbt_die("a repeated fit made other calls of MPI, so its times cannot be matched");
+    // The first fit has stretches of its own, since it finds the nodes.
+    if (!own->fits++)
+        own->known = 0;
+    return own->total;
 }
 
 // Every call during which other ranks can run must be here, or their time would count as this

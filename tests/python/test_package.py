@@ -276,9 +276,7 @@ def test_an_interrupted_call_goes_on_from_its_checkpoint(town, tmp_path, monkeyp
     # A job in the background starts with the signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(
-            gs._console.Console, "progress", lambda *_: signal.raise_signal(signal.SIGINT)
-        )
+        patch.setattr(gs._console.Console, "log", lambda *_: signal.raise_signal(signal.SIGINT))
         gs.train(town, **options)
     assert options["checkpoint"].exists()
     assert gs.train(town, **options).checksum == gs.train(town, **QUICK).checksum

@@ -58,11 +58,13 @@ static gs_status call_roll(gs_job *job, const gs_source *source, gs_row_sorter *
 
 gs_status gs_source_sort(gs_job *job, gs_pool *pool, const gs_source *source, const char *folder,
                          gs_block_filter visit, void *self, gs_source *sorted) {
+    *sorted = *source;
+    if (source->roll)
+        return gs_source_scan(job, source->roll, visit, self);
     sorted_rows *rows = GS_NEW(pool, sorted_rows, 1);
     GS_TRY(gs_row_sorter_fill(job, pool, source, 1, GS_BY_GROUP, folder, &rows->store));
     roll_call roll = {.visit = visit, .self = self};
     GS_TRY(gs_job_agree(job, call_roll(job, source, rows->store, &roll)));
-    *sorted = *source;
     sorted->expected_rows = gs_total(job->comm, roll.meters);
     sorted->rows_are_guessed = false;
     sorted->self = rows;

@@ -49,6 +49,7 @@ gs_source gs_source_filter(gs_pool *pool, const gs_source *inner, gs_block_filte
     filtered *link = GS_NEW(pool, filtered, 1);
     *link = (filtered){*inner, filter, self};
     gs_source source = *inner;
+    source.roll = NULL;
     source.self = link;
     source.next = next_filtered;
     source.rewind = rewind_filtered;

@@ -20,7 +20,7 @@ typedef struct {
 } gs_block;
 
 // Lives in the pool that it was opened with.
-typedef struct {
+typedef struct gs_source {
     gs_columns calendar;
     int64_t width;    // values in a row: calendar.steps, plus any gap bits
     const char *name; // of the input, for messages
@@ -37,6 +37,9 @@ typedef struct {
     // Not collective; may be null. Words a meter's origin, such as "meters.csv, line 17".
     const char *(*locate)(gs_pool *pool, void *origin_self, uint64_t origin);
     void *origin_self;
+    // Null unless the rows come in the canonical order of dataset.h, each meter once. It then gives
+    // the same meters without their values, at little cost. A filter's result has none.
+    const struct gs_source *roll;
 } gs_source;
 
 // Agrees on the status and on `last`.

@@ -209,10 +209,12 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
         self.asked.step = GS_MONTHLY;
     self.review.sums_to_months = self.asked.step == GS_MONTHLY;
     self.review.drops_bills = learned || self.asked.step > GS_DAY;
+    const gs_source *roll = source->roll;
     *source = gs_source_review(pool, source, self.review);
     GS_TRY(take_period(job, pool, &self, source));
     *source = gs_source_report_repairs(pool, source, self.repairs,
                                        repairs ? repairs : GS_NEW(pool, gs_repairs, 1));
+    source->roll = roll;
     return input->labels ? gs_labels_join(job, pool, options, source) : GS_OK;
 }
 

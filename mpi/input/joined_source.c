@@ -23,6 +23,8 @@ typedef struct {
     gs_register_ends *ends; // of the current meter's rows
     int64_t ends_capacity;
     gs_block buffer;
+    bool with_values;        // in this pass
+    int64_t meters, grouped; // as the roll shows
 } joining;
 
 static bool has_longer_steps(const gs_columns *a, const gs_columns *b) {
@@ -160,22 +162,33 @@ static gs_status next_meters(gs_job *job, void *source, gs_block *block) {
         GS_TRY(gs_row_sorter_next(self->sorter, &rows, &count, &job->error));
         if ((block->last = !count))
             break;
+        block->meters[m] = rows[0]->meter;
+        for (int64_t i = 0; i < count; i++)
+            join_meter(&block->meters[m], &rows[i]->meter, self->first_steps[rows[i]->source]);
+        if (!self->with_values)
+            continue;
         float *row = block->values + m * self->calendar.steps;
         GS_TRY(join_values(self, rows, count, row, &job->error));
         if (block->ends)
             block->ends[m] = close_seams(self, rows, count, row);
-        block->meters[m] = rows[0]->meter;
-        for (int64_t i = 0; i < count; i++)
-            join_meter(&block->meters[m], &rows[i]->meter, self->first_steps[rows[i]->source]);
         gs_meter_fingerprint(&block->meters[m], row, self->calendar.steps);
     }
     return GS_OK;
 }
 
+static gs_status start_pass(joining *self, bool with_values) {
+    gs_row_sorter_rewind(self->sorter, self->with_values = with_values);
+    return GS_OK;
+}
+
 static gs_status rewind_meters(gs_job *job, void *self) {
     (void)job;
-    gs_row_sorter_rewind(((joining *)self)->sorter, true);
-    return GS_OK;
+    return start_pass(self, true);
+}
+
+static gs_status rewind_roll(gs_job *job, void *self) {
+    (void)job;
+    return start_pass(self, false);
 }
 
 static gs_status place_part(gs_job *job, joining *self, int p) {
@@ -192,14 +205,12 @@ static gs_status place_part(gs_job *job, joining *self, int p) {
                    gs_columns_describe(self->pool, &self->calendar));
 }
 
-// Not collective.
-static gs_status count_meters(gs_row_sorter *sorter, int64_t *meters, gs_error *error) {
-    gs_row_sorter_rewind(sorter, false);
-    for (int64_t count = 1; count; *meters += count > 0) {
-        const gs_stored_row *const *rows;
-        GS_TRY(gs_row_sorter_next(sorter, &rows, &count, error));
-    }
-    gs_row_sorter_rewind(sorter, true);
+static gs_status count_meters(gs_job *job, void *source, gs_block *block) {
+    (void)job;
+    joining *self = source;
+    self->meters += block->count;
+    for (int64_t i = 0; i < block->count; i++)
+        self->grouped += block->meters[i].group != block->meters[i].key;
     return GS_OK;
 }
 
@@ -231,9 +242,12 @@ gs_status gs_sources_join(gs_job *job, gs_pool *pool, const gs_input_options *op
                    parts[p].name);
     GS_TRY(gs_row_sorter_fill(job, pool, self->parts, count, GS_BY_KEY, options->scratch,
                               &self->sorter));
-    int64_t meters = 0;
-    GS_TRY(gs_job_agree(job, count_meters(self->sorter, &meters, &job->error)));
-    joined->expected_rows = gs_total(job->comm, meters);
     self->buffer = gs_block_buffer(pool, joined);
-    return GS_OK;
+    gs_source *roll = gs_copy(pool, joined, 1, sizeof *joined);
+    roll->rewind = rewind_roll;
+    GS_TRY(gs_source_scan(job, roll, count_meters, self));
+    joined->expected_rows = gs_total(job->comm, self->meters);
+    // The order of the keys is the canonical one while each meter is its own group.
+    joined->roll = joined->expected_rows && !gs_any(job->comm, self->grouped) ? roll : NULL;
+    return start_pass(self, true);
 }

@@ -128,6 +128,11 @@ gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, 
     join *self = GS_NEW(pool, join, 1);
     *self = (join){.path = options->input.labels, .input = source->name};
     GS_TRY(gs_labels_read(job, pool, options, &self->labels));
+    const gs_source *roll = source->roll;
     *source = gs_source_filter(pool, source, label_block, self);
+    if (roll) {
+        const gs_source labelled = gs_source_filter(pool, roll, label_block, self);
+        source->roll = gs_copy(pool, &labelled, 1, sizeof labelled);
+    }
     return GS_OK;
 }

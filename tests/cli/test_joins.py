@@ -138,7 +138,8 @@ def test_overlaps_follow_repeats(gridsift):
     write("new.csv", DAYS, values, ~old)
     with open("new.csv", "a") as file:
         file.write("m5,2023-10-03,50\n")
-    message = gridsift.refuses("info", "old.h5", "new.csv", ranks=2)
+    message = gridsift.refuses("ingest", "old.h5", "new.csv", "-o", "joined.h5", ranks=2)
+    assert not list(Path().glob("*joined*")) + list(Path().glob(".gridsift*"))
     assert "new.csv: meter 'm5' has conflicting readings at 2023-10-03: 50 here" in message
     assert "old.h5, /readings[" in message and "--repeats last" in message
     was = np.float32(values[5, 2])
@@ -156,8 +157,9 @@ def test_labels_and_periods_apply_to_the_whole(gridsift):
     Path("labels.csv").write_text("meter_id,label\nm1,1\nm2,0\n")
     add_to_data_set(gridsift, DAYS, come_and_go(use_of(DAYS), DAYS))
     options = ["--labels", "labels.csv", "--from", "2023-11-06", "--step", "7d"]
-    joined = gridsift("info", "old.h5", "new.csv", *options)
-    assert joined["checksum"] == gridsift("info", "all.csv", *options)["checksum"]
+    gridsift("ingest", "old.h5", "new.csv", *options, "-o", "joined.h5", ranks=2)
+    gridsift("ingest", "all.csv", *options, "-o", "all.h5")
+    assert Path("joined.h5").read_bytes() == Path("all.h5").read_bytes()
 
 
 def test_weeks_that_do_not_line_up_are_refused(gridsift):
@@ -186,3 +188,27 @@ def test_damaged_registers_are_refused(gridsift, column, cause):
     with h5py.File(shutil.copy("all.h5", "bad.h5"), "r+") as file:
         file["registers"][3, column] = 1e300
     assert cause in gridsift.refuses("info", "bad.h5")
+
+
+def test_a_meter_keeps_its_group_and_any_theft_and_takes_its_latest_area(gridsift):
+    with h5py.File("old.h5", "w") as file:
+        file["readings"] = np.ones((3, 2))
+        file["readings"].attrs.update(start="2024-01-01", step_seconds=86400)
+        file.update(meter_id=[1, 2, 3], group=[7, 7, 8], area=[1, 1, 2], label=[1, 0, -1])
+    Path("new.csv").write_text("meter_id,label,area,2024-01-03\n1,0,2,5\n2,1,,5\n3,0,2,5\n")
+    gridsift("ingest", "old.h5", "new.csv", "-o", "joined.h5", ranks=2)
+    with h5py.File("joined.h5") as file:
+        order = np.argsort(file["meter_id"][:])
+        label, group, area = (file[name][:][order] for name in ("label", "group_key", "area_key"))
+        assert file["readings"][:].tolist() == [[1, 1, 5]] * 3
+    assert list(label) == [1, 1, 0]
+    assert group[0] == group[1] != group[2] and area[0] == area[2] != area[1]
+
+
+def test_a_joined_input_trains_and_scores_as_its_data_set(gridsift, town):
+    gridsift("ingest", town, "--to", "2014-01-31", "-o", "january.h5")
+    gridsift("ingest", town, "--from", "2014-02-01", "-o", "later.csv")
+    words = ["--trees", 3, "--folds", 2, "-o", "model.h5", "--suspects"]
+    gridsift("train", town, *words, "whole.csv")
+    gridsift("train", "january.h5", "later.csv", *words, "joined.csv", ranks=2)
+    assert Path("joined.csv").read_bytes() == Path("whole.csv").read_bytes()

@@ -1,5 +1,7 @@
 #include "jobs/cli/arguments.h"
 
+#include "src/base/numeric.h"
+
 #include <popt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +43,10 @@ static gs_status take_arguments(const gs_command *command, const char *const *ar
     if (arguments && command->most_arguments != GS_ANY && count > command->most_arguments)
         return GS_FAIL_USAGE(error, "'%s' is one argument too many: gridsift %s %s",
                              arguments[command->most_arguments], name, command->arguments);
-    if (command->needs_output && !gs_call_option(call, "output"))
+    bool has_output = gs_call_option(call, "output");
+    for (int i = 0; i < GS_COUNT(command->other_outputs) && command->other_outputs[i]; i++)
+        has_output |= gs_call_option(call, command->other_outputs[i]) != NULL;
+    if (command->needs_output && !has_output)
         return GS_FAIL_USAGE(error, "%s needs -o FILE, the file to write", name);
     if (arguments && command->takes_model) {
         call->model_name = *arguments++;

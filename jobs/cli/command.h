@@ -9,6 +9,7 @@ typedef struct {
     int least_arguments, most_arguments; // GS_ANY for no limit
     bool takes_model;                    // as its first argument
     bool needs_output;
+    const char *other_outputs[2]; // options that may stand in for -o
     void (*print)(gs_call *call); // may be null
 } gs_command;
 

@@ -52,25 +52,27 @@ static gs_status print_help(gs_call *call, const gs_command *command) {
     return GS_OK;
 }
 
-// An output named - has standard output to itself, so the results then go to standard error.
-static void print_results(const gs_command *command, gs_call *call) {
-    static const char *const outputs[] = {"output", "suspects", "json", "report", "svg"};
+// An output named - has standard output to itself, so warnings and results then go to standard
+// error.
+static gs_status run_and_print(const gs_command *command, gs_call *call) {
+    static const char *const outputs[] = {"output", "suspects", "daily", "json", "report", "svg"};
     FILE *const results = stdout;
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
         const char *path = gs_call_option(call, outputs[i]);
         stdout = path && !strcmp(path, "-") ? stderr : stdout;
     }
-    command->print(call);
+    const gs_status status = gs_call_run(call);
+    if (status == GS_OK && call->job->comm->rank == 0 && command->print)
+        command->print(call);
     stdout = results;
+    return status;
 }
 
 static gs_status run_command(const gs_command *command, gs_call *call) {
     if (!command || call->options.common.help)
         return print_help(call, command);
     gs_job *job = call->job;
-    GS_TRY(gs_call_run(call));
-    if (job->comm->rank == 0 && command->print)
-        print_results(command, call);
+    GS_TRY(run_and_print(command, call));
     GS_TRY(gs_call_finish(call));
     if (job->comm->rank == 0 && !job->quiet)
         gs_print_times(call->result);

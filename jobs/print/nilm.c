@@ -16,10 +16,28 @@ static void print_figure(const json_t *metrics, gs_nilm_figure figure, int width
         printf("%*.*f", width, gs_nilm_figure_names[figure].decimals, value);
 }
 
-static void print_row(const char *name, const json_t *metrics) {
-    printf("\n%-*s", NAME_WIDTH, name);
+static void print_titles(int width) {
+    printf("%*s", width, "");
+    for (int i = 0; i < GS_NILM_FIGURES; i++)
+        printf("%*s", CELL_WIDTH, gs_nilm_figure_names[i].title);
+}
+
+static void print_row(const char *name, int width, const json_t *metrics) {
+    printf("\n%-*s", width, name);
     for (int i = 0; i < GS_NILM_FIGURES; i++)
         print_figure(metrics, i, CELL_WIDTH);
+}
+
+// A row for each appliance, with the MAE of always estimating zero at its end.
+static void print_appliances(gs_call *call, const json_t *rows) {
+    const int width = gs_widest_at(rows, "appliance", NAME_WIDTH - 2) + 2;
+    print_titles(width);
+    printf("  always zero (W)");
+    for (size_t a = 0; a < json_array_size(rows); a++) {
+        const json_t *row = json_array_get(rows, a);
+        print_row(gs_text_at(call->pool, row, "appliance"), width, gs_at(row, "metrics"));
+        print_figure(gs_at(row, "zero_metrics"), GS_NILM_MAE, sizeof "  always zero (W)" - 1);
+    }
 }
 
 // The figures beside those of always estimating zero.
@@ -29,11 +47,16 @@ static void print_figures(gs_call *call, const char *prefix, const char *heading
     const double steps = gs_number_at(call->result, gs_format(pool, "%sscored_steps", prefix));
     if (isnan(steps))
         return;
-    printf("%s, %s steps:\n%*s", heading, gs_amount(steps).text, NAME_WIDTH, "");
-    for (int i = 0; i < GS_NILM_FIGURES; i++)
-        printf("%*s", CELL_WIDTH, gs_nilm_figure_names[i].title);
-    print_row(method, gs_at(call->result, gs_format(pool, "%smetrics", prefix)));
-    print_row("always zero", gs_at(call->result, gs_format(pool, "%szero_metrics", prefix)));
+    printf("%s, %s steps:\n", heading, gs_amount(steps).text);
+    const json_t *appliances = gs_at(call->result, gs_format(pool, "%sappliances", prefix));
+    if (appliances) {
+        print_appliances(call, appliances);
+    } else {
+        print_titles(NAME_WIDTH);
+        print_row(method, NAME_WIDTH, gs_at(call->result, gs_format(pool, "%smetrics", prefix)));
+        print_row("always zero", NAME_WIDTH,
+                  gs_at(call->result, gs_format(pool, "%szero_metrics", prefix)));
+    }
     printf("\n");
 }
 
@@ -48,7 +71,9 @@ void gs_print_nilm_train(gs_call *call) {
 
 void gs_print_nilm_evaluate(gs_call *call) {
     gs_pool *pool = call->pool;
-    const char *heading = gs_text_at(pool, call->result, "appliance");
+    const char *heading = gs_at(call->result, "appliance")
+                              ? gs_text_at(pool, call->result, "appliance")
+                              : "Appliances with readings";
     const double trained = gs_number_at(call->result, "trained_steps");
     if (gs_flag_at(call->result, "evaluated_on_training_time"))
         heading = gs_format(pool, "%s, in time that the model was TRAINED ON, which flatters it",

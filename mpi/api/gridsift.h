@@ -158,7 +158,8 @@ gridsift_status gridsift_export(gridsift_session *session, const gridsift_model 
 gridsift_status gridsift_nilm_train(gridsift_session *session, const gridsift_input *input,
                                     gridsift_options options, gridsift_model **model,
                                     gridsift_result **result);
-// Its result has the table "power".
+// Its result has the tables "power" and "daily". For many houses, each rank has the rows of its
+// own, and only if no option names a file for them.
 gridsift_status gridsift_nilm_apply(gridsift_session *session, const gridsift_model *model,
                                     const gridsift_input *input, gridsift_options options,
                                     gridsift_result **result);

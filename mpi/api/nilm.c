@@ -28,11 +28,26 @@ void gs_put_nilm_metrics(json_t *object, const char *key, const double *figures)
         gs_put_number(metrics, gs_nilm_figure_names[i].key, figures[i]);
 }
 
-void gs_put_nilm_figures(json_t *object, const char *prefix, const gs_nilm_figures *figures) {
+static void put_figures(json_t *object, const char *prefix, const gs_nilm_figures *figures) {
     GS_SCRATCH(scratch);
     gs_put_nilm_metrics(object, gs_format(scratch, "%smetrics", prefix), figures->of_model);
     gs_put_nilm_metrics(object, gs_format(scratch, "%szero_metrics", prefix), figures->of_zero);
     gs_put_count(object, gs_format(scratch, "%sscored_steps", prefix), figures->cells);
+}
+
+void gs_put_nilm_scores(json_t *object, const char *prefix, const gs_nilm_model *model,
+                        const gs_nilm_scores *scores) {
+    GS_SCRATCH(scratch);
+    put_figures(object, prefix, &scores->mean);
+    if (!model->whole_house)
+        return;
+    json_t *rows = gs_put_array(object, gs_format(scratch, "%sappliances", prefix));
+    for (int a = 0; a < model->appliances.count; a++)
+        if (scores->of[a].cells) {
+            json_t *row = gs_append_object(rows);
+            gs_put_text(row, "appliance", model->appliances.items[a]);
+            put_figures(row, "", &scores->of[a]);
+        }
 }
 
 void gs_put_houses(json_t *object, const gs_houses *houses) {

@@ -20,7 +20,9 @@ void gs_warn_of_unused_nilm_options(const gs_call *call, const gs_nilm_method *c
                                     int count);
 // `figures` has one for each gs_nilm_figure.
 void gs_put_nilm_metrics(json_t *object, const char *key, const double *figures);
-// Sets `PREFIXmetrics`, `PREFIXzero_metrics` and `PREFIXscored_steps`.
-void gs_put_nilm_figures(json_t *object, const char *prefix, const gs_nilm_figures *figures);
+// Sets `PREFIXmetrics`, `PREFIXzero_metrics` and `PREFIXscored_steps`. For a model of a whole house
+// those are means, and `PREFIXappliances` lists the same for each appliance that has readings.
+void gs_put_nilm_scores(json_t *object, const char *prefix, const gs_nilm_model *model,
+                        const gs_nilm_scores *scores);
 // Sets `houses`, `step_seconds`, and the counts of gs_quirks.
 void gs_put_houses(json_t *object, const gs_houses *houses);

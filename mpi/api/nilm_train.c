@@ -39,10 +39,10 @@ static gs_status train(gs_call *call) {
     GS_TRY(gs_nilm_fit_model(job, call->pool, &plan, &houses, checkpoint->work, &fit));
     GS_TRY(gs_call_add_model(call, checkpoint->work, fit.model.checksum, own->output));
     gs_checkpoint_end(job, checkpoint);
-    if (fit.validation.cells)
-        gs_put_nilm_figures(call->result, "validation_", &fit.validation);
-    if (fit.test.cells)
-        gs_put_nilm_figures(call->result, "", &fit.test);
+    if (fit.validation.mean.cells)
+        gs_put_nilm_scores(call->result, "validation_", &fit.model, &fit.validation);
+    if (fit.test.mean.cells)
+        gs_put_nilm_scores(call->result, "", &fit.model, &fit.test);
     gs_put_houses(call->result, &houses);
     return GS_OK;
 }

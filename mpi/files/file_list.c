@@ -163,3 +163,15 @@ gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, in
         return GS_FAIL(&job->error, "%s: the limit is %d files", paths[0], GS_MOST_FILES);
     return GS_OK;
 }
+
+gs_cell gs_file_stem(const char *path) {
+    const char *end = path + strlen(path);
+    while (end > path + 1 && end[-1] == '/')
+        end--;
+    const char *slash = memrchr(path, '/', (size_t)(end - path)), *name = slash ? slash + 1 : path;
+    for (const char *dot; (dot = memrchr(name, '.', (size_t)(end - name))) && dot > name &&
+                          gs_cell_among((gs_cell){dot + 1, end - dot - 1},
+                                        "csv|tsv|txt|dat|gz|zst|xz|bz2|parquet|pq") >= 0;)
+        end = dot;
+    return (gs_cell){name, end - name};
+}

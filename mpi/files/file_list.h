@@ -3,6 +3,7 @@
 
 #include "mpi/files/typed_table.h"
 #include "mpi/job/job.h"
+#include "src/text/cell.h"
 
 enum { GS_MOST_FILES = 1 << 20 };
 
@@ -18,3 +19,6 @@ typedef struct {
 // archive, in its own order.
 gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, int path_count,
                         const char *other, gs_listed_file **files, int64_t *count);
+
+// Not collective. The name of a file or folder, without its parents and endings such as .csv.gz.
+gs_cell gs_file_stem(const char *path);

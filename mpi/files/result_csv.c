@@ -46,18 +46,47 @@ static void add_row(const void *self, int64_t row, gs_text *text) {
     }
 }
 
-gs_status gs_write_table(gs_job *job, const char *path, const gs_result_table *table) {
-    GS_SCRATCH(scratch);
-    gs_text header = {.pool = scratch};
-    char *kinds = GS_NEW(scratch, char, table->column_count + 1);
+static const char *kinds_of(gs_pool *pool, const gs_result_table *table) {
+    char *kinds = GS_NEW(pool, char, table->column_count + 1);
     for (int64_t c = 0; c < table->column_count; c++) {
         const int decimals = table->columns[c].decimals;
         kinds[c] = decimals == GS_TEXT_CELLS ? GS_TEXT_COLUMN
                    : decimals                ? GS_REAL_COLUMN
                                              : GS_WHOLE_COLUMN;
+    }
+    return kinds;
+}
+
+static gs_text header_of(gs_pool *pool, const gs_result_table *table) {
+    gs_text header = {.pool = pool};
+    for (int64_t c = 0; c < table->column_count; c++) {
         gs_text_add_cell(&header, table->columns[c].name);
         gs_text_add(&header, c + 1 < table->column_count ? "," : "\n");
     }
+    return header;
+}
+
+gs_status gs_write_table(gs_job *job, const char *path, const gs_result_table *table) {
+    GS_SCRATCH(scratch);
     const csv_writer writer = {table, GS_NEW(scratch, gs_result_cell, table->column_count)};
-    return gs_write_rows(job, path, header.bytes, kinds, table->rows, add_row, &writer);
+    return gs_write_rows(job, path, header_of(scratch, table).bytes, kinds_of(scratch, table),
+                         table->rows, add_row, &writer);
+}
+
+gs_status gs_table_file_begin(gs_job *job, gs_pool *pool, const char *path,
+                              const gs_result_table *table, gs_text_file **file) {
+    GS_TRY(gs_text_file_begin(job, pool, path, file));
+    gs_text_file_set_kinds(*file, kinds_of(pool, table));
+    gs_text header = job->comm->rank ? (gs_text){.pool = pool} : header_of(pool, table);
+    return gs_text_file_append(job, *file, &header);
+}
+
+gs_status gs_table_file_append(gs_job *job, gs_text_file *file, const gs_result_table *table) {
+    GS_TIMED(job, GS_PHASE_WRITE);
+    GS_SCRATCH(scratch);
+    const csv_writer writer = {table, GS_NEW(scratch, gs_result_cell, table->column_count)};
+    gs_text text = {.pool = scratch};
+    for (int64_t row = 0; row < table->rows; row++)
+        add_row(&writer, row, &text);
+    return gs_text_file_append(job, file, &text);
 }

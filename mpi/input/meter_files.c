@@ -249,14 +249,9 @@ static gs_status read_injected_theft(gs_csv *csv, const int64_t *column, gs_mete
     return GS_OK;
 }
 
-// Its name without the folders, and without endings such as .csv.gz.
 static gs_status id_of_file(const gs_csv *csv, gs_cell *id, gs_error *error) {
-    const char *path = csv->files[csv->current].path, *slash = strrchr(path, '/');
-    *id = gs_cell_of(slash ? slash + 1 : path);
-    for (const char *dot; (dot = memrchr(id->text, '.', (size_t)id->size)) && dot > id->text &&
-                          gs_cell_among((gs_cell){dot + 1, id->text + id->size - dot - 1},
-                                        "csv|tsv|txt|dat|gz|zst|xz|bz2|parquet|pq") >= 0;)
-        id->size = dot - id->text;
+    const char *path = csv->files[csv->current].path;
+    *id = gs_file_stem(path);
     if (id->size < GS_ID_BYTES)
         return GS_OK;
     return GS_FAIL(error,

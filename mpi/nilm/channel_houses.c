@@ -136,10 +136,11 @@ static gs_status add_folder(reader *self, const char *folder, uint32_t source, g
     if (!mains.count && !has_active_power)
         return GS_FAIL(error, "%s: labels.dat names no mains; give its label with --mains-column",
                        folder);
+    const uint32_t home = gs_intake_home(intake, source, gs_cell_of(""), 0);
     if (has_active_power)
-        add_file(self, active_power, (gs_power){source, .signal = GS_MAINS, .parts = 1});
+        add_file(self, active_power, (gs_power){source, home, .signal = GS_MAINS, .parts = 1});
     else
-        add_files(self, folder, (gs_power){source, .signal = GS_MAINS}, mains);
+        add_files(self, folder, (gs_power){source, home, .signal = GS_MAINS}, mains);
     for (int i = 0; i < mains.count; i++)
         labels[mains.at[i]] = "";
     for (int i = 0; i < MOST_CHANNELS; i++)
@@ -147,9 +148,9 @@ static gs_status add_folder(reader *self, const char *folder, uint32_t source, g
             gs_intake_offer(&intake->offers[source], labels[i]);
         else
             labels[i] = "";
-    if (intake->appliance)
-        add_files(self, folder, (gs_power){source, .signal = GS_APPLIANCE},
-                  gs_find_channels(labels, MOST_CHANNELS, intake->appliance));
+    for (int a = 0; a < intake->appliances->count; a++)
+        add_files(self, folder, (gs_power){source, home, .signal = GS_APPLIANCE + a},
+                  gs_find_channels(labels, MOST_CHANNELS, intake->appliances->items[a]));
     return GS_OK;
 }
 
@@ -173,8 +174,9 @@ static gs_status read_row(void *reading, bool *more, gs_error *error) {
     double watts;
     if (!gs_is_unix_time(lines->number) || !take_number(&lines->rest, &watts))
         return refuse_line(lines, "a time in seconds since 1970 and a power", error);
-    watts = file->channel.signal == GS_APPLIANCE && gs_marks_lost_plug(watts) ? NAN : watts;
-    gs_intake_add(intake, file->channel, (gs_moment){.time = (int64_t)lines->number}, watts);
+    watts = file->channel.signal != GS_MAINS && gs_marks_lost_plug(watts) ? NAN : watts;
+    gs_intake_add(intake, file->channel, (gs_moment){(int64_t)lines->number, .has_offset = true},
+                  watts);
     intake->quirks.unsorted += lines->number < self->last_time;
     self->last_time = lines->number;
     return GS_OK;

@@ -15,7 +15,7 @@ static gs_status parse_method(gs_pool *pool, const char *label, gs_options *opti
     for (const char *item; (item = strsep(&rest, ":"));) {
         const gs_setting own = gs_setting_of(pool, item);
         if (!own.value ||
-            gs_is_option_among(own.name, "appliance step holdout validation on-watts"))
+            gs_is_option_among(own.name, "appliance appliances step holdout validation on-watts"))
             return GS_FAIL_USAGE(
                 error, "'%s' must be OPTION=VALUE, of an option that methods need not share",
                 own.name);
@@ -71,8 +71,8 @@ static gs_status try_method(gs_job *job, const gs_options *options, const gs_hou
     GS_TRY(gs_nilm_plan_make(job, options, houses, &plan));
     GS_TRY(gs_nilm_fit_model(job, scratch, &plan, houses, gs_state_group(group, "model"), &fit));
     gs_nilm_outcome found = {.seconds = fit.seconds};
-    memcpy(found.figures, fit.test.of_model, sizeof found.figures);
-    memcpy(found.of_zero, fit.test.of_zero, sizeof found.of_zero);
+    memcpy(found.figures, fit.test.mean.of_model, sizeof found.figures);
+    memcpy(found.of_zero, fit.test.mean.of_zero, sizeof found.of_zero);
     gs_state_remove(group, "model");
     gs_state_put(group, "outcome", GS_F64, 1, OUTCOME_VALUES, &found);
     return gs_pause_point(job);

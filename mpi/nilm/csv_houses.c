@@ -5,7 +5,6 @@
 #include "src/nilm/columns.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 // What tells whether a row is out of order.
 typedef struct {
@@ -44,7 +43,7 @@ static gs_status find_columns(reader *self, gs_pool *pool, int64_t *time_columns
         const gs_csv_file *file = &self->csv->files[f];
         const gs_status status =
             gs_house_columns_find(pool, &file->header, file->path, intake->options,
-                                  intake->appliance, &self->columns[f], error);
+                                  intake->appliances, &self->columns[f], error);
         GS_TRY(gs_error_within(error, status, file->path));
         time_columns[f] = self->columns[f].time;
     }
@@ -56,7 +55,7 @@ static gs_status read_unix_time(gs_csv *csv, int64_t column, gs_moment *moment, 
     GS_TRY(gs_csv_number(csv, column, &seconds, error));
     if (!gs_is_unix_time(seconds))
         return gs_csv_refuse(csv, column, "is not a time in seconds since 1970", error);
-    *moment = (gs_moment){.time = (int64_t)seconds};
+    *moment = (gs_moment){(int64_t)seconds, .has_offset = true};
     return GS_OK;
 }
 
@@ -73,46 +72,75 @@ static gs_status read_time(reader *self, const gs_house_columns *columns, gs_mom
                  clock.text);
         text = gs_cell_of(joined);
     }
-    GS_TRY(gs_csv_time(csv, columns->time, text, moment, error));
-    self->intake->zoned |= moment->offset_minutes != 0;
-    return GS_OK;
+    return gs_csv_time(csv, columns->time, text, moment, error);
 }
 
 // Adds the cells that are not blank to `watts`, which starts as NaN.
 static gs_status add_cells(gs_csv *csv, const gs_house_columns *columns, const gs_channels *cells,
-                           double *watts, gs_error *error) {
+                           bool is_plug, double *watts, gs_error *error) {
     for (int i = 0; i < cells->count; i++) {
         double value;
         if (gs_cell_among(csv->row.cells[cells->at[i]], "?") >= 0)
             continue;
         GS_TRY(gs_csv_number(csv, cells->at[i], &value, error));
-        if (!isnan(value) && !(cells == &columns->appliance && gs_marks_lost_plug(value)))
-            *watts = (isnan(*watts) ? 0 : *watts) + value * columns->unit[cells->at[i]];
+        if (!isnan(value) && !(is_plug && gs_marks_lost_plug(value)))
+            *watts = (isnan(*watts) ? 0 : *watts) + value * columns->unit[cells->at[i]].size;
     }
     return GS_OK;
 }
 
-static gs_status read_watts(gs_csv *csv, const gs_house_columns *columns, double *watts,
-                            gs_error *error) {
-    watts[GS_MAINS] = watts[GS_APPLIANCE] = NAN;
-    GS_TRY(add_cells(csv, columns, &columns->mains, &watts[GS_MAINS], error));
-    if (isnan(watts[GS_MAINS])) {
-        GS_TRY(add_cells(csv, columns, &columns->grid, &watts[GS_MAINS], error));
-        if (!isnan(watts[GS_MAINS]))
-            GS_TRY(add_cells(csv, columns, &columns->solar, &watts[GS_MAINS], error));
-    }
-    return add_cells(csv, columns, &columns->appliance, &watts[GS_APPLIANCE], error);
+// The columns of one signal have one kind of unit.
+static bool is_energy(const gs_house_columns *columns, int signal) {
+    const gs_channels *cells = signal != GS_MAINS     ? &columns->wanted[signal - GS_APPLIANCE]
+                               : columns->mains.count ? &columns->mains
+                                                      : &columns->grid;
+    return cells->count && columns->unit[cells->at[0]].is_energy;
 }
 
-// False if --home asks for another. A REFIT file is the home of its number.
-static bool read_home(const reader *self, const gs_house_columns *columns, uint32_t *home) {
-    const char *wanted = self->intake->options->home;
-    *home = columns->refit_house;
-    if (columns->home < 0)
-        return !wanted || !*home || strtol(wanted, NULL, 10) == *home;
-    const gs_cell name = self->csv->row.cells[columns->home];
-    *home = (uint32_t)gs_hash(name.text, (size_t)name.size, 0);
-    return !wanted || (!strncmp(wanted, name.text, (size_t)name.size) && !wanted[name.size]);
+static gs_status read_watts(gs_csv *csv, const gs_house_columns *columns, int signal, double *watts,
+                            gs_error *error) {
+    *watts = NAN;
+    if (signal != GS_MAINS)
+        return add_cells(csv, columns, &columns->wanted[signal - GS_APPLIANCE], true, watts, error);
+    GS_TRY(add_cells(csv, columns, &columns->mains, false, watts, error));
+    if (!isnan(*watts))
+        return GS_OK;
+    GS_TRY(add_cells(csv, columns, &columns->grid, false, watts, error));
+    return isnan(*watts) ? GS_OK : add_cells(csv, columns, &columns->solar, false, watts, error);
+}
+
+static bool passes_filters(const gs_csv *csv, const gs_house_columns *columns) {
+    for (int i = 0; i < columns->filter_count; i++) {
+        const gs_row_filter *filter = &columns->filters[i];
+        if (gs_filter_holds(filter, csv->row.cells[filter->column]) == filter->marks_missing)
+            return false;
+    }
+    return true;
+}
+
+// Clears `wanted` if --home asks for another. A REFIT file is the home of its number.
+static gs_status read_home(const reader *self, const gs_house_columns *columns, gs_power *channel,
+                           bool *wanted, gs_error *error) {
+    gs_csv *csv = self->csv;
+    char number[16];
+    gs_cell name = {"", 0};
+    uint32_t usual = columns->refit_house;
+    if (columns->home >= 0 || columns->named_after_file) {
+        name = columns->home < 0 ? gs_file_stem(csv->files[csv->current].path)
+                                 : csv->row.cells[columns->home];
+        usual = (uint32_t)gs_hash(name.text, (size_t)name.size, 0);
+    } else if (usual) {
+        name = (gs_cell){number, snprintf(number, sizeof number, "%u", usual)};
+    }
+    const char *chosen = self->intake->options->home;
+    *wanted = !chosen || (!name.size && columns->home < 0) ||
+              (!strncmp(chosen, name.text, (size_t)name.size) && !chosen[name.size]);
+    if (*wanted && columns->home >= 0 && self->intake->spool && !name.size)
+        return gs_csv_refuse(csv, columns->home, "is empty, but every row needs its home's name",
+                             error);
+    if (*wanted)
+        channel->home = gs_intake_home(self->intake, channel->source, name, usual);
+    return GS_OK;
 }
 
 // A column is offered at its first value, and then forgotten.
@@ -127,6 +155,11 @@ static void offer_appliances(reader *self, gs_house_columns *columns) {
         }
 }
 
+// The same on every rank, which a spool's numbers are not.
+static int64_t home_key(const reader *self, uint32_t home) {
+    return self->intake->spool ? (int64_t)gs_spool_key(self->intake->spool, home) : home;
+}
+
 static bool steps_back(row_mark before, row_mark row) {
     return before.file == row.file && before.home == row.home && row.time < before.time;
 }
@@ -136,18 +169,24 @@ static gs_status read_row(void *reading, bool *more, gs_error *error) {
     gs_csv *csv = self->csv;
     GS_TRY(gs_csv_next(csv, more, error));
     gs_house_columns *columns = &self->columns[*more ? csv->current : 0];
-    gs_power channel = {.parts = 1};
-    if (!*more || !read_home(self, columns, &channel.home))
+    if (!*more || !passes_filters(csv, columns))
         return GS_OK;
-    channel.source = self->source[csv->current];
+    gs_power channel = {self->source[csv->current], .parts = 1};
+    bool wanted;
+    GS_TRY(read_home(self, columns, &channel, &wanted, error));
+    if (!wanted)
+        return GS_OK;
     gs_moment moment = {0};
-    double watts[GS_SIGNALS];
     GS_TRY(read_time(self, columns, &moment, error));
-    GS_TRY(read_watts(csv, columns, watts, error));
-    for (; channel.signal < GS_SIGNALS; channel.signal++)
-        gs_intake_add(self->intake, channel, moment, watts[channel.signal]);
+    for (; channel.signal <= self->intake->appliances->count; channel.signal++) {
+        double watts;
+        GS_TRY(read_watts(csv, columns, channel.signal, &watts, error));
+        channel.is_energy = is_energy(columns, channel.signal);
+        gs_intake_add(self->intake, channel, moment, watts);
+    }
     offer_appliances(self, columns);
-    const row_mark mark = {csv->current, channel.home, moment.time - 60 * moment.offset_minutes};
+    const row_mark mark = {csv->current, home_key(self, channel.home),
+                           moment.time - 60 * moment.offset_minutes};
     self->intake->quirks.unsorted += steps_back(self->last, mark);
     self->first = self->first.file < 0 ? mark : self->first;
     self->last = mark;
@@ -170,8 +209,11 @@ gs_status gs_read_csv_houses(gs_intake *intake, const char *const *paths, int co
     GS_TRY(list_files(&self, scratch, paths, count));
     if (!self.file_count)
         return GS_OK;
-    GS_TRY(gs_csv_open(job, scratch, &intake->options->text, self.files, self.file_count,
-                       GS_MAINS_NAMES "|grid|" GS_HOUSE_TIME_NAMES, &self.csv));
+    const gs_input_options *text = &intake->options->text;
+    const gs_header_hints hints = {GS_MAINS_NAMES "|grid|kwh|" GS_HOUSE_TIME_NAMES,
+                                   text->header_row, text->columns};
+    GS_TRY(gs_csv_open_hinted(job, scratch, text, self.files, self.file_count, &hints,
+                              (gs_header_taker){0}, &self.csv));
     self.columns = GS_NEW(scratch, gs_house_columns, self.file_count);
     int64_t *time_columns = GS_NEW(scratch, int64_t, self.file_count);
     GS_TRY(gs_job_agree(job, find_columns(&self, scratch, time_columns, &job->error)));

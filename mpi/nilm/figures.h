@@ -1,4 +1,4 @@
-// How well an appliance's power is estimated, exactly over all ranks.
+// How well appliances' power is estimated, exactly over all ranks.
 #pragma once
 
 #include "mpi/nilm/houses.h"
@@ -26,6 +26,11 @@ typedef struct {
     double of_model[GS_NILM_FIGURES], of_zero[GS_NILM_FIGURES]; // the second always estimates 0 W
 } gs_nilm_figures;
 
+typedef struct {
+    gs_nilm_figures of[GS_MOST_APPLIANCES];
+    gs_nilm_figures mean; // of those appliances that have the figure; its cells have any appliance
+} gs_nilm_scores;
+
 // Collective. Over the labelled cells of a portion.
-gs_nilm_figures gs_nilm_measure(gs_job *job, const gs_decoder *decoder, const gs_houses *houses,
-                                gs_portion portion);
+gs_nilm_scores gs_nilm_measure(gs_job *job, const gs_decoder *decoder, const gs_houses *houses,
+                               gs_portion portion);

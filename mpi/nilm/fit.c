@@ -27,10 +27,12 @@ gs_status gs_load_training_houses(gs_job *job, gs_pool *pool, gs_house_paths giv
     for (int i = 0; i < count; i++)
         paths[i] = i < given.count ? given.paths[i] : given.tested->items[i - given.count];
     GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : refuse_repeats(paths, count, &job->error)));
-    gs_house_request request = {paths, count, nilm->appliance};
+    gs_wanted wanted;
+    GS_TRY(gs_wanted_parse(pool, nilm, &wanted, &job->error));
+    gs_house_request request = {paths, count, wanted.names};
     GS_TRY(gs_nilm_step(nilm, &request.step, &job->error));
     GS_TRY(gs_houses_load(job, pool, &options->houses, request, houses));
-    GS_TRY(gs_houses_check_appliance(job, houses));
+    GS_TRY(gs_houses_check_appliances(job, houses));
     nilm->holdout = gs_real_or(nilm->holdout, given.tested->count ? 0 : USUAL_HOLDOUT);
     gs_houses_split(job->comm, houses, given.count, nilm->holdout, nilm->validation);
     return GS_OK;
@@ -45,9 +47,9 @@ gs_status gs_nilm_fit_model(gs_job *job, gs_pool *pool, const gs_nilm_plan *plan
     GS_TRY(gs_nilm_model_open(job, pool, "the new model", state, &fit->model));
     fit->validation = gs_nilm_measure(job, &fit->model.decoder, houses, GS_VALIDATION_TIME);
     fit->test = gs_nilm_measure(job, &fit->model.decoder, houses, GS_TEST_TIME);
-    for (int i = 0; fit->test.cells && i < GS_NILM_FIGURES; i++)
+    for (int i = 0; fit->test.mean.cells && i < GS_NILM_FIGURES; i++)
         gs_state_put_real(gs_state_group(gs_state_group(state, "training"), "metrics"),
-                          gs_nilm_figure_names[i].key, fit->test.of_model[i]);
+                          gs_nilm_figure_names[i].key, fit->test.mean.of_model[i]);
     gs_known_time_save(job->comm, houses, state);
     return GS_OK;
 }

@@ -1,4 +1,4 @@
-// From houses' files to a trained and measured model of one appliance. All collective.
+// From houses' files to a trained and measured model. All collective.
 #pragma once
 
 #include "mpi/model/checkpoint.h"
@@ -11,13 +11,13 @@ typedef struct {
     const gs_list *tested; // whole houses to test on, in place of the others' last part
 } gs_house_paths;
 
-// Loads the houses with the appliance of `options`, and splits their time. Settles --holdout.
+// Loads the houses with the appliances of `options`, and splits their time. Settles --holdout.
 gs_status gs_load_training_houses(gs_job *job, gs_pool *pool, gs_house_paths given,
                                   gs_options *options, gs_houses *houses);
 
 typedef struct {
     gs_nilm_model model;
-    gs_nilm_figures validation, test;
+    gs_nilm_scores validation, test;
     double seconds; // of training alone
 } gs_nilm_fit;
 

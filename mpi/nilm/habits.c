@@ -19,13 +19,13 @@ static void add_activation(tally *sums, gs_cells activation) {
     sums->counts[SQUARED_LENGTHS] += length * length;
 }
 
-static void add_stretch(tally *sums, const gs_stretch *stretch, double threshold) {
+static void add_stretch(tally *sums, const gs_stretch *stretch, int appliance, double threshold) {
     const gs_cells own = gs_own_cells(stretch, GS_TRAINING_TIME);
     gs_cells activation = {0};
     for (int64_t cell = own.first; cell < own.end; cell++) {
-        if (!gs_is_labelled(stretch, cell))
+        if (!gs_has_truth(stretch, appliance, cell))
             continue;
-        const double watts = stretch->watts[GS_APPLIANCE][cell];
+        const double watts = stretch->watts[GS_APPLIANCE + appliance][cell];
         const double mains = stretch->watts[GS_MAINS][cell], peaks[PEAKS] = {watts, mains, -mains};
         for (int i = 0; i < PEAKS; i++)
             sums->peaks[i] = fmax(sums->peaks[i], peaks[i]);
@@ -43,22 +43,26 @@ static void add_stretch(tally *sums, const gs_stretch *stretch, double threshold
     add_activation(sums, activation);
 }
 
-gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, double threshold,
+gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, int appliance, double threshold,
                            gs_usage_statistics *habits) {
     GS_SCRATCH(scratch);
     tally sums = {.peaks[NEGATED_LOWEST_MAINS] = -INFINITY};
     for (int64_t i = 0; i < houses->own_count; i++)
-        add_stretch(&sums, &houses->own[i], threshold);
+        add_stretch(&sums, &houses->own[i], appliance, threshold);
     gs_sum_i64(job->comm, sums.counts, COUNTS);
     gs_max_f64(job->comm, sums.peaks, PEAKS);
     gs_sum_exact(job->comm, &sums.on_squares, 1);
+    const char *name = houses->request.appliances.items[appliance];
+    if (!sums.counts[CELLS])
+        return gs_houses_refuse(
+            job, houses, 0,
+            gs_format(scratch, "no house has readings of '%s' in the training time", name));
     if (!sums.counts[ON_CELLS])
         return gs_houses_refuse(job, houses, 0,
                                 gs_format(scratch,
                                           "'%s' is never on in the training time: it reaches %g W, "
                                           "and --on-watts is %g",
-                                          houses->request.appliance, sums.peaks[HIGHEST_WATTS],
-                                          threshold));
+                                          name, sums.peaks[HIGHEST_WATTS], threshold));
     *habits = (gs_usage_statistics){
         .cells = sums.counts[CELLS],
         .on_cells = sums.counts[ON_CELLS],

@@ -1,4 +1,4 @@
-// Statistics of the appliance and the mains over the training time.
+// Statistics of an appliance and the mains over the training time.
 #pragma once
 
 #include "mpi/nilm/houses.h"
@@ -11,5 +11,5 @@ typedef struct {
 } gs_usage_statistics;
 
 // Collective. Refuses an appliance that is never above `threshold` watts.
-gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, double threshold,
+gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, int appliance, double threshold,
                            gs_usage_statistics *habits);

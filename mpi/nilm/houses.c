@@ -34,7 +34,14 @@ static int64_t *count_labelled(gs_pool *pool, gs_comm *comm, const gs_houses *ho
     return counts;
 }
 
-gs_status gs_houses_check_appliance(gs_job *job, const gs_houses *houses) {
+static const char *list_appliances(gs_pool *pool, const gs_list *appliances) {
+    gs_text list = {.pool = pool};
+    for (int a = 0; a < appliances->count; a++)
+        gs_text_add(&list, "%s'%s'", a ? " or " : "", appliances->items[a]);
+    return list.bytes;
+}
+
+gs_status gs_houses_check_appliances(gs_job *job, const gs_houses *houses) {
     GS_SCRATCH(scratch);
     const int64_t *counts = count_labelled(scratch, job->comm, houses);
     int64_t *of_source = GS_NEW(scratch, int64_t, houses->request.path_count);
@@ -42,10 +49,10 @@ gs_status gs_houses_check_appliance(gs_job *job, const gs_houses *houses) {
         of_source[houses->source[houses->house[i]]] += counts[i];
     for (int source = 0; source < houses->request.path_count; source++)
         if (!of_source[source])
-            return gs_houses_refuse(job, houses, source,
-                                    gs_format(scratch,
-                                              "there are no readings of '%s' beside the mains",
-                                              houses->request.appliance));
+            return gs_houses_refuse(
+                job, houses, source,
+                gs_format(scratch, "there are no readings of %s beside the mains",
+                          list_appliances(scratch, &houses->request.appliances)));
     return GS_OK;
 }
 
@@ -101,8 +108,8 @@ uint64_t gs_houses_checksum(gs_comm *comm, const gs_houses *houses) {
     uint64_t sum = 0;
     for (int64_t i = 0; i < houses->own_count; i++)
         for (gs_portion portion = 0; portion < GS_PORTIONS; portion++)
-            sum += gs_hash_portion(&houses->own[i], GS_MAINS, portion) +
-                   gs_hash_portion(&houses->own[i], GS_APPLIANCE, portion);
+            for (int signal = 0; signal <= houses->own[i].appliances; signal++)
+                sum += gs_hash_portion(&houses->own[i], signal, portion);
     gs_sum_u64(comm, &sum, 1);
     return sum;
 }

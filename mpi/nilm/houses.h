@@ -10,14 +10,15 @@
 typedef struct {
     const char *const *paths; // each a file or a folder; one path can hold many homes
     int path_count;
-    const char *appliance; // null to read the mains alone
-    int64_t step;          // in seconds; 0 for that of the readings
+    gs_list appliances; // none to read the mains alone
+    int64_t step;       // in seconds; 0 for that of the readings
 } gs_house_request;
 
 typedef struct {
     gs_house_request request; // with its step settled
     gs_quirks quirks;
-    bool zoned; // times had offsets, and are now in UTC
+    int64_t interval; // the usual seconds between readings of the mains
+    bool zoned;       // times had offsets, and are now in UTC
     int64_t house_count, stretch_count;
     int64_t *source; // of each house: its path's position
     // Every rank knows each stretch's house, but holds only its own even run of the stretches.
@@ -32,6 +33,9 @@ typedef struct {
 gs_status gs_houses_load(gs_job *job, gs_pool *pool, const gs_houses_options *options,
                          gs_house_request request, gs_houses *houses);
 
+// Not collective. Says what was found.
+void gs_houses_describe(const gs_job *job, const gs_houses *houses);
+
 // Not collective. The rank that holds a stretch.
 static inline int gs_stretch_owner(const gs_comm *comm, const gs_houses *houses, int64_t stretch) {
     return (int)(((stretch + 1) * comm->size - 1) / gs_max(1, houses->stretch_count));
@@ -40,8 +44,8 @@ static inline int gs_stretch_owner(const gs_comm *comm, const gs_houses *houses,
 // Fails with "PATH: COMPLAINT; it has" and the appliances of that path.
 gs_status gs_houses_refuse(gs_job *job, const gs_houses *houses, int64_t source,
                            const char *complaint);
-// Refuses a path in which the appliance and the mains are never known together.
-gs_status gs_houses_check_appliance(gs_job *job, const gs_houses *houses);
+// Refuses a path in which no appliance is ever known together with the mains.
+gs_status gs_houses_check_appliances(gs_job *job, const gs_houses *houses);
 
 // Cuts the time of each house of the first `sources` paths by shares of its labelled cells: the
 // last `holdout` is for testing, and the last `validation` of the rest for validation.

@@ -3,6 +3,7 @@
 #include "mpi/comm/exchange.h"
 #include "src/base/columns.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { READINGS_A_ROUND = 1 << 16 };
@@ -23,17 +24,18 @@ void gs_power_send(gs_pool *pool, gs_comm *comm, gs_power_list *leaving, const i
     leaving->count = 0;
 }
 
+uint32_t gs_intake_home(gs_intake *intake, uint32_t source, gs_cell name, uint32_t usual) {
+    return intake->spool ? gs_spool_home(intake->spool, source, name) : usual;
+}
+
 void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double watts) {
     if (isnan(watts) || moment.time < intake->period.from || moment.time >= intake->period.until)
         return;
     const bool mains = channel.signal == GS_MAINS;
-    intake->quirks.readings += mains;
-    if (watts > intake->options->most_watts) {
-        intake->quirks.spikes++;
-        return;
-    }
-    intake->quirks.outages += mains && watts <= 0;
-    channel.watts = watts > 0 ? (float)watts : mains ? GS_OUTAGE : 0;
+    intake->zoned |= moment.offset_minutes != 0;
+    if (intake->spool)
+        gs_spool_note_clock(intake->spool, channel.home, moment);
+    channel.watts = watts > 0 ? (float)fmin(watts, FLT_MAX) : mains ? GS_OUTAGE : 0;
     channel.time = (uint32_t)(moment.time - 60 * moment.offset_minutes);
     *gs_power_list_add(intake->pool, &intake->read) = channel;
 }
@@ -64,8 +66,11 @@ gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self
         gs_status status = GS_OK;
         while (status == GS_OK && more && intake->read.count < READINGS_A_ROUND)
             status = read_row(self, &more, &job->error);
+        if (intake->spool && status == GS_OK)
+            status = gs_spool_add(intake->spool, &intake->read, &job->error);
         GS_TRY(gs_job_agree(job, status));
-        send_to_owners(intake);
+        if (!intake->spool)
+            send_to_owners(intake);
     }
     return GS_OK;
 }

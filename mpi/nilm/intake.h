@@ -1,29 +1,27 @@
-// Takes readings from the readers of any layout, and sends each day of a house to one rank.
+// Takes readings from the readers of any layout, and sends each day of a house to one rank, or else
+// sets them aside.
 #pragma once
 
 #include "mpi/job/job.h"
 #include "mpi/nilm/houses.h"
+#include "mpi/nilm/spool.h"
 #include "src/base/text_buffer.h"
 #include "src/readings/error_codes.h"
 #include "src/readings/period.h"
 #include "src/text/date.h"
 
 typedef struct {
-    gs_power *items;
-    int64_t count, capacity;
-} gs_power_list;
-
-typedef struct {
     gs_job *job;
-    gs_pool *pool;
+    gs_pool *pool, *lasting; // the second holds the offers
     const gs_houses_options *options;
-    const char *appliance; // null to read the mains alone
+    gs_list *appliances; // reading applies --appliance-column to it
     gs_period period;
     gs_power_list read, held; // by this rank: not sent on yet, and those of its own days
     gs_quirks quirks;
     int64_t interval; // the usual seconds between readings of the mains, once they are tidy
     bool zoned;       // a time had an offset from UTC
     gs_text *offers;  // for each source, the appliances that this rank saw in it, a line each
+    gs_spool *spool;  // may be null; otherwise it takes the readings, and numbers the homes
 } gs_intake;
 
 static inline bool gs_is_unix_time(double seconds) {
@@ -41,6 +39,9 @@ gs_power *gs_power_list_add(gs_pool *pool, gs_power_list *list);
 void gs_power_send(gs_pool *pool, gs_comm *comm, gs_power_list *leaving, const int *ranks,
                    gs_power_list *arrived);
 
+// Not collective. The number of a home within one of the user's paths. Its name may be empty.
+// Without a spool it is the `usual` one.
+uint32_t gs_intake_home(gs_intake *intake, uint32_t source, gs_cell name, uint32_t usual);
 // Not collective. Takes a value, unless it is NaN or outside the period that the user asked for.
 // `channel` lacks its time and watts.
 void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double watts);
@@ -51,6 +52,12 @@ void gs_intake_offer(gs_text *offers, const char *name);
 typedef gs_status gs_row_reader(void *self, bool *more, gs_error *error);
 // Collective. Reads until no rank has more rows.
 gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self);
+
+// The two halves of gs_houses_load, both collective. The first takes the readings of some
+// paths, and the second puts those that the ranks hold on a grid.
+gs_status gs_intake_read(gs_intake *intake, const char *const *paths, int count);
+gs_status gs_intake_settle(gs_intake *intake, gs_pool *pool, gs_house_request request,
+                           gs_houses *houses);
 
 // Collective. Gives houses whose step is settled their stretches, and gives up the tidy readings.
 void gs_intake_lay_out(gs_intake *intake, gs_pool *pool, gs_houses *houses);

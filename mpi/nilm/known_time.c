@@ -117,7 +117,7 @@ gs_status gs_known_time_leave_out(gs_job *job, const gs_state *model, gs_houses 
     *found = (gs_known_time){gs_total(job->comm, found->known), gs_total(job->comm, found->unseen)};
     for (gs_stretch *stretch = houses->own; found->unseen && stretch < end; stretch++)
         for (int64_t cell = 0; cell < GS_STRETCH_CELLS; cell++)
-            if (is_within(known, stretch, cell))
-                stretch->watts[GS_APPLIANCE][cell] = NAN;
+            for (int a = 0; is_within(known, stretch, cell) && a < stretch->appliances; a++)
+                stretch->watts[GS_APPLIANCE + a][cell] = NAN;
     return GS_OK;
 }

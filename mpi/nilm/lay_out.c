@@ -130,6 +130,10 @@ static void make_directory(gs_pool *pool, const gs_comm *comm, const grid *plan,
     houses->first_own = gs_even_start(count, comm->size, comm->rank);
     houses->own_count = gs_even_start(count, comm->size, comm->rank + 1) - houses->first_own;
     houses->own = GS_NEW(pool, gs_stretch, houses->own_count);
+    for (gs_stretch *stretch = houses->own; stretch < houses->own + houses->own_count; stretch++) {
+        stretch->appliances = houses->request.appliances.count;
+        stretch->watts = gs_alloc(pool, 1 + stretch->appliances, sizeof *stretch->watts);
+    }
 }
 
 void gs_intake_lay_out(gs_intake *intake, gs_pool *pool, gs_houses *houses) {

@@ -11,19 +11,26 @@ enum { LEAST_STUCK_READINGS = 30 };
 // No house stays below this, but one whose kilowatts are taken for watts does.
 static const float LEAST_PEAK_WATTS = 25;
 
-static gs_status read_paths(gs_intake *intake, gs_house_request request) {
+gs_status gs_intake_read(gs_intake *intake, const char *const *paths, int count) {
     GS_SCRATCH(scratch);
     gs_job *job = intake->job;
     GS_TRY(gs_period_parse(&intake->options->text, &intake->period, &job->error));
-    const char **tables = GS_NEW(scratch, const char *, request.path_count);
-    const char **folders = GS_NEW(scratch, const char *, request.path_count);
-    for (int i = 0; i < request.path_count; i++) {
+    const char *column = intake->options->appliance_column;
+    if (column && intake->appliances->count > 1)
+        return GS_FAIL_USAGE(&job->error, "--appliance-column can stand for only one appliance");
+    if (column)
+        intake->appliances->items[0] = column;
+    intake->offers = GS_NEW(intake->lasting, gs_text, count);
+    const char **tables = GS_NEW(scratch, const char *, count);
+    const char **folders = GS_NEW(scratch, const char *, count);
+    for (int i = 0; i < count; i++) {
+        intake->offers[i].pool = intake->lasting;
         const bool folder =
-            gs_any(job->comm, job->comm->rank == 0 && gs_is_channel_folder(request.paths[i]));
-        (folder ? folders : tables)[i] = request.paths[i];
+            gs_any(job->comm, job->comm->rank == 0 && gs_is_channel_folder(paths[i]));
+        (folder ? folders : tables)[i] = paths[i];
     }
-    GS_TRY(gs_read_csv_houses(intake, tables, request.path_count));
-    return gs_read_channel_houses(intake, folders, request.path_count);
+    GS_TRY(gs_read_csv_houses(intake, tables, count));
+    return gs_read_channel_houses(intake, folders, count);
 }
 
 static gs_status check_mains(gs_job *job, const gs_power_list *held, gs_house_request request) {
@@ -42,7 +49,7 @@ static gs_status check_mains(gs_job *job, const gs_power_list *held, gs_house_re
         if (peak[i] < LEAST_PEAK_WATTS)
             return GS_FAIL(&job->error,
                            "%s: its mains never pass %g W; if they are in kilowatts, end the "
-                           "columns' names with (kW)",
+                           "columns' names with (kW), or give --unit kW or kWh",
                            request.paths[i], peak[i]);
     }
     return GS_OK;
@@ -53,10 +60,11 @@ static gs_status tidy(gs_intake *intake, gs_house_request *request) {
     GS_SCRATCH(scratch);
     gs_job *job = intake->job;
     gs_quirks *quirks = &intake->quirks;
-    gs_intervals *intervals = GS_NEW(scratch, gs_intervals, GS_SIGNALS);
-    intake->held.count = gs_tidy_power(intake->held.items, intake->held.count, quirks, intervals);
-    gs_sum_i64(job->comm, (int64_t *)quirks, sizeof *quirks / sizeof(int64_t));
-    for (int signal = 0; signal < GS_SIGNALS; signal++)
+    gs_intervals *intervals = GS_NEW(scratch, gs_intervals, GS_SIGNAL_KINDS);
+    intake->held.count = gs_tidy_power(intake->held.items, intake->held.count,
+                                       intake->options->most_watts, quirks, intervals);
+    gs_sum_i64(job->comm, (int64_t *)quirks, GS_QUIRKS);
+    for (int signal = 0; signal < GS_SIGNAL_KINDS; signal++)
         gs_sum_i64(job->comm, intervals[signal].count, GS_COUNT(intervals->count));
     GS_TRY(check_mains(job, &intake->held, *request));
     intake->interval = gs_median_interval(&intervals[GS_MAINS]);
@@ -84,7 +92,8 @@ static void drop_stuck_mains(const gs_intake *intake, gs_houses *houses) {
     houses->quirks.stuck = gs_total(intake->job->comm, dropped);
 }
 
-static void describe(const gs_job *job, const gs_houses *houses, int64_t interval) {
+void gs_houses_describe(const gs_job *job, const gs_houses *houses) {
+    const int64_t interval = houses->interval;
     const gs_quirks *quirks = &houses->quirks;
     gs_say(job,
            "%" PRId64 " house%s, %s readings about %" PRId64 " s apart, on a grid of %" PRId64 " s",
@@ -107,22 +116,23 @@ static void describe(const gs_job *job, const gs_houses *houses, int64_t interva
         gs_say(job, "  these readings are far coarser than the grid, which blurs every switching");
 }
 
+gs_status gs_intake_settle(gs_intake *intake, gs_pool *pool, gs_house_request request,
+                           gs_houses *houses) {
+    GS_TRY(tidy(intake, &request));
+    *houses = (gs_houses){request, intake->quirks, intake->interval,
+                          gs_any(intake->job->comm, intake->zoned), .offers = intake->offers};
+    gs_intake_lay_out(intake, pool, houses);
+    drop_stuck_mains(intake, houses);
+    return GS_OK;
+}
+
 gs_status gs_houses_load(gs_job *job, gs_pool *pool, const gs_houses_options *options,
                          gs_house_request request, gs_houses *houses) {
     GS_TIMED(job, GS_PHASE_READ);
     GS_SCRATCH(scratch);
-    if (request.appliance && options->appliance_column)
-        request.appliance = options->appliance_column;
-    gs_intake intake = {job, scratch, options, request.appliance,
-                        .offers = GS_NEW(pool, gs_text, request.path_count)};
-    for (int i = 0; i < request.path_count; i++)
-        intake.offers[i].pool = pool;
-    GS_TRY(read_paths(&intake, request));
-    GS_TRY(tidy(&intake, &request));
-    *houses = (gs_houses){request, intake.quirks, gs_any(job->comm, intake.zoned),
-                          .offers = intake.offers};
-    gs_intake_lay_out(&intake, pool, houses);
-    drop_stuck_mains(&intake, houses);
-    describe(job, houses, intake.interval);
+    gs_intake intake = {job, scratch, pool, options, &request.appliances};
+    GS_TRY(gs_intake_read(&intake, request.paths, request.path_count));
+    GS_TRY(gs_intake_settle(&intake, pool, request, houses));
+    gs_houses_describe(job, houses);
     return GS_OK;
 }

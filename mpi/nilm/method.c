@@ -21,27 +21,25 @@ static const gs_nilm_method METHODS[] = {
     {"svr", NULL, &gs_svr_stage, 99, 32000, .midpoint = true},
 };
 
-// A partly covered cell of a kettle is far from off, so the gate opens by this power at the latest.
-static const double HIGHEST_GATE_WATTS = 200;
 // A usual budget is no more than this many windows a cell, so that little data trains quickly.
 enum { USUAL_EPOCHS = 4, LEAST_USUAL_WINDOWS = 8000, MOST_KEPT_WINDOWS = 1000000 };
 // Beyond this length, the usual budget falls as the windows grow.
 enum { LONG_WINDOW = 128 };
 enum { SHORTEST_USUAL_WINDOW = 64, LONGEST_USUAL_WINDOW = 256, WINDOWS_OVER_A_CELL = 8 };
+enum { USUAL_MIDPOINTS = 4, FURTHER_WINDOWS = 8000 };
 enum { LEAST_USUAL_BATCH = 64, LARGEST_USUAL_BATCH = 4096, ENOUGH_STEPS = 4000 };
 
 static void apply_protocol(const gs_nilm_method *method, gs_nilm_options *nilm) {
     const bool paper = nilm->protocol == GS_PAPER_PROTOCOL;
-    nilm->on_watts = gs_real_or(nilm->on_watts, gs_usual_on_watts(nilm->appliance));
-    nilm->gate_watts =
-        gs_real_or(nilm->gate_watts, fmin(nilm->on_watts, paper ? INFINITY : HIGHEST_GATE_WATTS));
     nilm->absolute_weight = gs_real_or(nilm->absolute_weight, paper ? 0 : method->absolute_weight);
-    nilm->on_share = gs_real_or(nilm->on_share, paper ? 0 : 0.35);
+    nilm->on_share = gs_real_or(nilm->on_share, paper ? 0 : nilm->appliances ? 0.6 : 0.35);
     nilm->busy_share = gs_real_or(nilm->busy_share, paper ? 0 : 0.6);
     nilm->augment = gs_real_or(nilm->augment, paper ? 0 : 1);
     nilm->scaling = (int)gs_int_or(nilm->scaling, paper ? GS_MIN_MAX_SCALING : GS_RELATIVE_SCALING);
     nilm->shortcuts = (int)gs_int_or(nilm->shortcuts, !paper);
     nilm->hard_gate = (int)gs_int_or(nilm->hard_gate, !paper);
+    nilm->skip_idle = (int)gs_int_or(nilm->skip_idle, !paper);
+    nilm->midpoints = gs_int_or(nilm->midpoints, paper ? 1 : USUAL_MIDPOINTS);
 }
 
 // A midpoint is a noise-free target, which wants deeper trees than theft does.
@@ -60,13 +58,18 @@ gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **meth
                                 gs_error *error) {
     GS_SCRATCH(scratch);
     gs_nilm_options *nilm = &options->nilm;
-    if (!nilm->appliance || !*nilm->appliance)
-        return GS_FAIL_USAGE(error, "name the appliance to learn, as in --appliance kettle");
+    gs_wanted wanted;
+    GS_TRY(gs_wanted_parse(scratch, nilm, &wanted, error));
     gs_text names = {.pool = scratch};
     for (*method = METHODS; *method < METHODS + GS_COUNT(METHODS); ++*method) {
         gs_text_add(&names, "%s%s", names.size ? ", " : "", (*method)->name);
         if (strcmp((*method)->name, nilm->method) != 0)
             continue;
+        if (wanted.names.count > 1 && (*method)->architecture != gs_arnn)
+            return GS_FAIL_USAGE(error,
+                                 "only arnn learns several appliances at once; train %s on one "
+                                 "--appliance at a time",
+                                 nilm->method);
         apply_protocol(*method, nilm);
         choose_trees((*method)->stage, &options->tree);
         if ((*method)->architecture)
@@ -78,10 +81,13 @@ gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **meth
 }
 
 bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option) {
-    if (gs_is_option_among(option, "branches shortcuts gate-watts gate-weight hard-gate"))
+    if (gs_is_option_among(
+            option, "branches shortcuts gate-context gate-watts gate-weight hard-gate skip-idle"))
         return method->architecture == gs_arnn;
     if (gs_is_option_among(option, "batch network-rate absolute-weight"))
         return method->architecture;
+    if (!strcmp(option, "midpoints"))
+        return method->architecture && method->midpoint;
     if (!strcmp(option, "stride"))
         return !method->midpoint;
     if (gs_is_option_among(option, "thief-weight balance-classes gradient-floor"))
@@ -92,42 +98,70 @@ bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option) {
     return true;
 }
 
-static int64_t window_for(const gs_usage_statistics *habits) {
+// Short appliances need many windows more than long ones need long windows, so a model of several
+// stops at LONG_WINDOW.
+static int64_t window_for(const gs_usage_statistics *habits, int appliances) {
+    const int64_t longest = appliances > 1 ? LONG_WINDOW : LONGEST_USUAL_WINDOW;
     int64_t window = SHORTEST_USUAL_WINDOW;
-    while (window < LONGEST_USUAL_WINDOW && (double)window < habits->activation_cells)
-        window *= 2;
+    for (int a = 0; a < appliances; a++)
+        while (window < longest && (double)window < habits[a].activation_cells)
+            window *= 2;
     return window;
 }
 
 static int64_t choose_budget(const gs_nilm_method *method, const gs_usage_statistics *habits,
-                             const gs_nilm_options *nilm) {
+                             int appliances, const gs_nilm_options *nilm) {
+    int64_t cells = 0;
+    for (int a = 0; a < appliances; a++)
+        cells = gs_max(cells, habits[a].cells);
     if (nilm->epochs != GS_UNSET)
-        return gs_min(gs_int_or(nilm->windows, INT64_MAX), nilm->epochs * habits->cells);
-    const int64_t usual = method->windows * LONG_WINDOW / gs_max(nilm->window, LONG_WINDOW);
+        return gs_min(gs_int_or(nilm->windows, INT64_MAX), nilm->epochs * cells);
+    // Every window teaches all the appliances, so each further one adds only a little.
+    const int64_t for_all = method->windows + (appliances - 1) * FURTHER_WINDOWS;
+    const int64_t usual = for_all * LONG_WINDOW / gs_max(nilm->window, LONG_WINDOW);
     return gs_int_or(nilm->windows,
-                     gs_min(usual, gs_max(USUAL_EPOCHS * habits->cells, LEAST_USUAL_WINDOWS)));
+                     gs_min(usual, gs_max(USUAL_EPOCHS * cells, LEAST_USUAL_WINDOWS)));
 }
 
-static int64_t batch_for(int64_t windows) {
-    int64_t batch = LEAST_USUAL_BATCH;
+// Whether ARNN takes a pooled context and small batches. With these it learns faster, but for a
+// lone programme they gained nothing in other houses.
+static bool learns_closely(const gs_nilm_method *method, const gs_coding *coding,
+                           const gs_nilm_options *nilm) {
+    return method->architecture == gs_arnn && nilm->protocol == GS_OUR_PROTOCOL &&
+           (coding->appliances > 1 || !gs_has_programme(coding->targets));
+}
+
+static int64_t batch_for(int64_t windows, bool small) {
+    int64_t batch = small ? LEAST_USUAL_BATCH / 2 : LEAST_USUAL_BATCH;
     while (batch < LARGEST_USUAL_BATCH && windows >= 2 * batch * ENOUGH_STEPS)
         batch *= 2;
     return batch;
 }
 
 gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
-                              gs_nilm_options *nilm, gs_error *error) {
-    nilm->window = gs_int_or(nilm->window, method->window ? method->window : window_for(habits));
+                              const gs_coding *coding, gs_nilm_options *nilm, gs_error *error) {
+    const int appliances = coding->appliances;
+    const bool closely = learns_closely(method, coding, nilm);
+    nilm->window =
+        gs_int_or(nilm->window, method->window ? method->window : window_for(habits, appliances));
+    const bool can_pool = nilm->window % GS_POOLED_STEPS == 0;
+    const bool pooled = can_pool && closely;
+    nilm->gate_context =
+        (int)gs_int_or(nilm->gate_context, pooled ? GS_POOLED_CONTEXT : GS_DENSE_CONTEXT);
+    if (nilm->gate_context == GS_POOLED_CONTEXT && !can_pool)
+        return GS_FAIL_USAGE(error,
+                             "--gate-context pooled needs a --window that is a multiple of %d",
+                             GS_POOLED_STEPS);
     const int64_t overlap = nilm->protocol == GS_PAPER_PROTOCOL ? 1 : WINDOWS_OVER_A_CELL;
     nilm->stride = gs_int_or(nilm->stride, nilm->window / overlap);
     if (nilm->stride > nilm->window)
         return GS_FAIL_USAGE(error, "--stride can be at most the window's length, %" PRId64,
                              nilm->window);
-    nilm->windows = choose_budget(method, habits, nilm);
+    nilm->windows = choose_budget(method, habits, appliances, nilm);
     if (method->stage == &gs_knn_stage && nilm->windows > MOST_KEPT_WINDOWS)
         return GS_FAIL_USAGE(error, "knn keeps every window, so --windows can be at most %d",
                              MOST_KEPT_WINDOWS);
-    nilm->batch = gs_int_or(nilm->batch, batch_for(nilm->windows));
+    nilm->batch = gs_int_or(nilm->batch, batch_for(nilm->windows, closely));
     return GS_OK;
 }
 

@@ -7,6 +7,7 @@
 #include "mpi/train/stage.h"
 #include "src/nilm/decode.h"
 #include "src/nilm/networks.h"
+#include "src/nilm/wanted.h"
 
 typedef struct {
     const char *name;
@@ -25,9 +26,9 @@ typedef struct {
 // depend on the data...
 gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **method,
                                 gs_error *error);
-// ...and then to the rest.
+// ...and then to the rest, given the coding's targets and the habits of each.
 gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
-                              gs_nilm_options *nilm, gs_error *error);
+                              const gs_coding *coding, gs_nilm_options *nilm, gs_error *error);
 // Not collective. Whether an option of a model has any say in what the method learns.
 bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option);
 // Not collective. The seconds of --step; 0 if it is not given.

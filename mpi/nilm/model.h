@@ -1,7 +1,8 @@
-// A model of one appliance, as a state tree:
+// A model of one appliance or several, as a state tree:
 //   task, method, appliance, step_seconds   single values
 //   options/                                every option, as texts
-//   learned/coding/                         appliance_watts, mains_floor, mains_range
+//   learned/coding/                         appliance_watts, mains_floor, mains_range, and for
+//                                           --appliances, each one's unit and threshold
 //   learned/estimator/                      what the method's network or stage saves
 //   known_time                              see mpi/nilm/known_time.h
 //   training/                               facts about the data, for people
@@ -14,7 +15,8 @@ enum { GS_NILM_MODEL_OPTIONS = GS_NILM_OPTIONS | GS_TREE_OPTIONS };
 
 typedef struct {
     const gs_nilm_method *method;
-    const char *appliance;
+    gs_list appliances;
+    bool whole_house; // it was trained with --appliances, so its results name each one
     int64_t step;
     uint64_t checksum;
     gs_decoder decoder;
@@ -25,7 +27,8 @@ typedef struct {
 typedef struct {
     const gs_nilm_method *method;
     gs_options options;
-    gs_usage_statistics habits;
+    gs_usage_statistics habits[GS_MOST_APPLIANCES];
+    gs_coding coding;
 } gs_nilm_plan;
 
 // Collective. The houses must be split.

@@ -5,6 +5,7 @@
 #include "src/nn/weights.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     LEAST_MICROBATCH = 16,
@@ -42,25 +43,31 @@ static void prepare_step(void *loader, int64_t step) {
         gs_draw_windows(self->of_step, self->draws, step * self->batch + first, self->count);
 }
 
+static void load_truth(const gs_nilm_head *head, const gs_target *target, const float *watts,
+                       int64_t row) {
+    const int64_t outputs = head->power->size;
+    for (int64_t i = 0; i < outputs; i++) {
+        head->true_power->output[row * outputs + i] = watts[i] / target->unit_watts;
+        if (head->true_gate)
+            head->true_gate->output[row * outputs + i] =
+                isnan(watts[i]) ? NAN : (float)(watts[i] > target->gate_watts);
+    }
+}
+
 static bool load_microbatch(void *loader, int64_t step, int64_t index, gs_network *network) {
     (void)step;
     const window_loader *self = loader;
     const gs_nilm_network *net = self->net;
     const gs_coding *coding = self->training->coding;
-    const int64_t first = index * network->microbatch_rows, outputs = net->power->size;
+    const int64_t first = index * network->microbatch_rows;
+    const int64_t middle = gs_first_output(coding, net->heads->power->size);
     network->microbatch.rows = gs_clamp(self->count - first, 0, network->microbatch_rows);
     for (int64_t row = 0; row < network->microbatch.rows; row++) {
-        const int64_t start = (first + row) * coding->window;
-        gs_encode_window(coding, self->drawn.mains + start, net->mains->shape.channels,
-                         net->mains->output + row * net->mains->size);
-        const float *watts =
-            self->drawn.appliance + start + (outputs == 1 ? coding->window / 2 : 0);
-        for (int64_t i = 0; i < outputs; i++) {
-            net->true_power->output[row * outputs + i] = watts[i] / coding->appliance_watts;
-            if (net->true_gate)
-                net->true_gate->output[row * outputs + i] =
-                    watts[i] > self->training->options->nilm.gate_watts;
-        }
+        gs_encode_window(coding, gs_drawn_signal(&self->drawn, first + row, GS_MAINS),
+                         net->mains->shape.channels, net->mains->output + row * net->mains->size);
+        for (int a = 0; a < net->appliances; a++)
+            load_truth(&net->heads[a], &coding->targets[a],
+                       gs_drawn_signal(&self->drawn, first + row, GS_APPLIANCE + a) + middle, row);
     }
     return network->microbatch.rows > 0;
 }
@@ -123,9 +130,14 @@ gs_status gs_fit_window_network(gs_job *job, const gs_nilm_training *training, g
 static gs_window_outputs predict(void *self, int64_t windows) {
     const gs_nilm_network *net = self;
     net->network->microbatch.rows = windows;
-    gs_network_forward(net->network, net->power);
-    return (gs_window_outputs){net->power->output, net->logits ? net->logits->output : NULL,
-                               net->attention ? gs_attention_weights(net->attention) : NULL};
+    gs_network_forward(net->network, net->last);
+    gs_window_outputs outputs = {.attention =
+                                     net->attention ? gs_attention_weights(net->attention) : NULL};
+    for (int a = 0; a < net->appliances; a++) {
+        outputs.power[a] = net->heads[a].power->output;
+        outputs.logits[a] = net->heads[a].logits ? net->heads[a].logits->output : NULL;
+    }
+    return outputs;
 }
 
 gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training,
@@ -134,7 +146,7 @@ gs_status gs_open_window_network(gs_pool *pool, const gs_nilm_training *training
     gs_nilm_network *net = GS_NEW(pool, gs_nilm_network, 1);
     *net = create(pool, training, GS_WINDOWS_AT_ONCE);
     *estimator = (gs_estimator){.channels = net->mains->shape.channels,
-                                .outputs = net->power->size,
+                                .outputs = net->heads->power->size,
                                 .inputs = net->mains->output,
                                 .self = net,
                                 .predict = predict};

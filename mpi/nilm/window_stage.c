@@ -41,8 +41,10 @@ static void add_windows(window_table *self, gs_comm *comm, const gs_coding *codi
         const gs_windows_drawn drawn = gs_draw_windows(scratch, draws, first + done, count);
         for (int64_t i = 0; i < count; i++) {
             const int64_t row = self->table.count++;
-            gs_encode_window(coding, drawn.mains + i * length, 1, self->values + row * length);
-            self->targets[row] = drawn.appliance[i * length + length / 2] / coding->appliance_watts;
+            gs_encode_window(coding, gs_drawn_signal(&drawn, i, GS_MAINS), 1,
+                             self->values + row * length);
+            self->targets[row] =
+                gs_drawn_signal(&drawn, i, GS_APPLIANCE)[length / 2] / coding->targets->unit_watts;
             self->keys[row] = gs_draw(0, first + done + i);
         }
     }
@@ -92,7 +94,7 @@ static gs_window_outputs predict(void *regressing, int64_t windows) {
     regressor *self = regressing;
     self->rows.count = windows;
     self->mapper.apply(self->mapper.self, &self->rows, self->power);
-    return (gs_window_outputs){self->power};
+    return (gs_window_outputs){{self->power}};
 }
 
 gs_status gs_open_window_stage(gs_pool *pool, const gs_nilm_training *training,

@@ -18,10 +18,17 @@ def train(houses: Input, *, comm: Communicator | None = None, **options: Any) ->
 
 
 def apply(
-    model: Model, house: Input, *, comm: Communicator | None = None, **options: Any
+    model: Model, houses: Input, *, comm: Communicator | None = None, **options: Any
 ) -> pd.DataFrame:
     """Estimates the appliances' power, a row a step."""
-    return frame(run("nilm apply", house, options, comm, model._handle))
+    return frame(run("nilm apply", houses, options, comm, model._handle), "power")
+
+
+def daily(
+    model: Model, houses: Input, *, comm: Communicator | None = None, **options: Any
+) -> pd.DataFrame:
+    """Estimates the appliances' kWh, a row a house and day."""
+    return frame(run("nilm apply", houses, options, comm, model._handle), "daily")
 
 
 def evaluate(

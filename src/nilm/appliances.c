@@ -10,12 +10,13 @@ static const double OTHER_ON_WATTS = 20;
 static const struct {
     const char *name, *synonyms;
     double on_watts;
+    int64_t run_seconds; // a longer step dilutes a run of the appliance; 0 if none does
 } KINDS[] = {
     [FRIDGE] = {"fridge", "fridge|refrigerator|fridgefreezer", 50},
     [WASHING_MACHINE] = {"washing_machine", "washingmachine|washer|clotheswasher|washerdryer", 20},
     [DISHWASHER] = {"dishwasher", "dishwasher|dishwaser", 10}, // the second as REDD spells it
-    [MICROWAVE] = {"microwave", "microwave", 200},
-    [KETTLE] = {"kettle", "kettle", 2000},
+    [MICROWAVE] = {"microwave", "microwave", 200, 180},
+    [KETTLE] = {"kettle", "kettle", 2000, 60},
     {"air_conditioner", "airconditioner|airconditioning|aircon|air|ac", 100},
     {"mains", GS_MAINS_NAMES, OTHER_ON_WATTS},
 };
@@ -65,11 +66,17 @@ gs_channels gs_find_channels(const char *const *names, int64_t count, const char
     return found;
 }
 
-double gs_usual_on_watts(const char *appliance) {
-    for (int kind = 0; kind < GS_COUNT(KINDS); kind++)
+double gs_usual_on_watts(const char *appliance, int64_t step) {
+    for (int kind = 0; kind < GS_COUNT(KINDS); kind++) {
+        const int64_t run = KINDS[kind].run_seconds ? gs_min(KINDS[kind].run_seconds, step) : step;
         if (match(appliance, KINDS[kind].name) != NO_MATCH)
-            return KINDS[kind].on_watts;
+            return KINDS[kind].on_watts * (double)run / (double)step;
+    }
     return OTHER_ON_WATTS;
+}
+
+bool gs_same_appliance(const char *left, const char *right) {
+    return plain_match(left, right) != NO_MATCH;
 }
 
 const char *gs_refit_appliance(int house, int plug) {

@@ -1,41 +1,99 @@
 #include "src/nilm/augment.h"
 
+#include "src/nilm/power.h"
+
 #include <math.h>
+#include <string.h>
 
 // At a strength of 1. A factor lies between e to the power of minus and plus its spread.
-static const double OWN_SPREAD = 0.15, OTHER_POWER_SPREAD = 0.4, OTHER_SPEED_SPREAD = 0.6;
-static const double MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
+// A programme is varied less, and is not moved: that did not help in other houses.
+static const double POWER_SPREAD = 0.2, SPEED_SPREAD = 0.35, PROGRAMME_SPREAD = 0.15;
+static const double OTHER_POWER_SPREAD = 0.4, OTHER_SPEED_SPREAD = 0.6;
+static const double MOVED_SHARE = 0.5, MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
 
 // A made-up heater stands for the ovens, irons and dryers of houses that training never saw.
 static const double HEATER_WATTS = 1800, HEATER_SPREAD = 0.7, PAUSE_SPREAD = 1.5, JITTER = 0.5;
 enum { MOST_BURSTS = 7 };
-// No heater is added for an appliance with shorter activations, such as a kettle: it looks like
-// one.
-enum { LEAST_SECONDS_FOR_HEATERS = 900 };
 
 static double draw_factor(gs_rng *rng, double spread) {
     return exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
 }
 
+static bool has_programme(const gs_coding *coding, int appliance) {
+    return gs_has_programme(&coding->targets[appliance]);
+}
+
+static float draw_own_factor(gs_augmenter *augmenter, int appliance, double spread) {
+    spread = has_programme(augmenter->coding, appliance) ? PROGRAMME_SPREAD : spread;
+    return (float)draw_factor(&augmenter->rng, augmenter->strength * spread);
+}
+
 float gs_draw_own_speed(gs_augmenter *augmenter) {
-    return (float)draw_factor(&augmenter->rng, augmenter->strength * OWN_SPREAD);
+    return draw_own_factor(augmenter, augmenter->focus, SPEED_SPREAD);
 }
 
 float gs_draw_other_speed(gs_augmenter *augmenter) {
     return (float)draw_factor(&augmenter->rng, augmenter->strength * OTHER_SPEED_SPREAD);
 }
 
-// Adds the other window's mains, less its appliance and its base load: this window has its own.
-static void add_other_load(const float *other, int64_t length, float gain, float *mains) {
-    float lowest = INFINITY;
+static float *power_of(const gs_coding *coding, float *window, int appliance) {
+    return window + (GS_APPLIANCE + appliance) * coding->window;
+}
+
+static bool runs_in(const gs_coding *coding, float *window, int appliance) {
+    const float *watts = power_of(coding, window, appliance);
+    for (int64_t i = 0; i < coding->window; i++)
+        if (watts[i] > coding->targets[appliance].gate_watts)
+            return true;
+    return false;
+}
+
+static void vary_power(gs_augmenter *augmenter, float *window, int appliance) {
+    const gs_coding *coding = augmenter->coding;
+    const float gain = draw_own_factor(augmenter, appliance, POWER_SPREAD);
+    float *mains = window, *watts = power_of(coding, window, appliance);
+    for (int64_t i = 0; i < coding->window; i++) {
+        mains[i] += isnan(watts[i]) ? 0 : (gain - 1) * fminf(watts[i], mains[i]);
+        watts[i] *= gain;
+    }
+}
+
+// Plugs and mains are not read at the same instants, so their edges often lie a step apart. With
+// nothing left but the appliance, they agree.
+static void keep_only(const gs_coding *coding, float *window, int appliance) {
+    const size_t size = (size_t)coding->window * sizeof *window;
+    memcpy(window, power_of(coding, window, appliance), size);
+    for (int a = 0; a < coding->appliances; a++)
+        if (a != appliance)
+            memset(power_of(coding, window, a), 0, size);
+}
+
+// A house has one base load, and runs each appliance once at a time. So the appliances of `other`
+// come along only if `own` does not run them, and its base load only if `own` has none.
+static void add_other_load(gs_augmenter *augmenter, float *own, float *other, bool with_base) {
+    const gs_coding *coding = augmenter->coding;
+    const int64_t length = coding->window;
+    float *rest = other, base = INFINITY;
+    for (int a = 0; a < coding->appliances; a++) {
+        const bool comes = !runs_in(coding, own, a);
+        float *watts = power_of(coding, other, a), *truth = power_of(coding, own, a);
+        for (int64_t i = 0; i < length; i++) {
+            const float known = isnan(watts[i]) ? 0 : watts[i];
+            rest[i] = rest[i] > known ? rest[i] - known : 0;
+            own[i] += comes ? known : 0;
+            truth[i] += comes || isnan(watts[i]) ? watts[i] : 0;
+        }
+    }
     for (int64_t i = 0; i < length; i++)
-        lowest = fminf(lowest, fmaxf(other[i] - other[length + i], 0));
+        base = rest[i] < base ? rest[i] : base;
+    const float gain =
+        (float)draw_factor(&augmenter->rng, augmenter->strength * OTHER_POWER_SPREAD);
     for (int64_t i = 0; i < length; i++)
-        mains[i] += gain * (fmaxf(other[i] - other[length + i], 0) - lowest);
+        own[i] += gain * (rest[i] - (with_base ? 0 : base));
 }
 
 // One burst, or several as under a thermostat, each up to about a third of the window.
-static void add_heater(gs_rng *rng, int64_t length, float *mains) {
+static void draw_heater(gs_rng *rng, int64_t length, float *heater) {
     const double steps = (double)length, watts = HEATER_WATTS * draw_factor(rng, HEATER_SPREAD);
     const double burst = pow(steps / 3, gs_uniform(gs_next(rng)));
     const double pause = 2 * burst * draw_factor(rng, PAUSE_SPREAD);
@@ -44,24 +102,40 @@ static void add_heater(gs_rng *rng, int64_t length, float *mains) {
     for (int64_t k = 0; k < bursts; k++) {
         const double until = from + burst * draw_factor(rng, JITTER);
         for (int64_t i = (int64_t)fmax(from, 0); (double)i < fmin(until, steps); i++)
-            mains[i] += (float)(watts * (fmin(until, (double)i + 1) - fmax(from, (double)i)));
+            heater[i] += (float)(watts * (fmin(until, (double)i + 1) - fmax(from, (double)i)));
         from = until + pause * draw_factor(rng, JITTER);
     }
 }
 
-void gs_augment(gs_augmenter *augmenter, const float *own, const float *other, int64_t length,
-                float *mains, float *appliance) {
-    gs_rng *rng = &augmenter->rng;
-    const double strength = augmenter->strength;
-    const float gain = (float)draw_factor(rng, strength * OWN_SPREAD);
-    for (int64_t i = 0; i < length; i++) {
-        appliance[i] = gain * own[length + i];
-        mains[i] = own[i] + (gain - 1) * fminf(own[length + i], own[i]);
+// A kettle could not be told from the heater, so its truth is unknown there.
+static void add_heater(gs_augmenter *augmenter, float *window) {
+    const gs_coding *coding = augmenter->coding;
+    float heater[GS_MOST_WINDOW] = {0};
+    draw_heater(&augmenter->rng, coding->window, heater);
+    for (int64_t i = 0; i < coding->window; i++) {
+        window[i] += heater[i];
+        for (int a = 0; heater[i] > 0 && a < coding->appliances; a++)
+            if (!has_programme(coding, a))
+                power_of(coding, window, a)[i] = NAN;
     }
-    if (gs_uniform(gs_next(rng)) < strength * MIXED_SHARE)
-        add_other_load(other, length, (float)draw_factor(rng, strength * OTHER_POWER_SPREAD),
-                       mains);
-    if (augmenter->activation_seconds >= LEAST_SECONDS_FOR_HEATERS &&
-        gs_uniform(gs_next(rng)) < strength * HEATER_SHARE)
-        add_heater(rng, length, mains);
+}
+
+static bool happens(gs_augmenter *augmenter, double share) {
+    return gs_uniform(gs_next(&augmenter->rng)) < augmenter->strength * share;
+}
+
+void gs_augment(gs_augmenter *augmenter, float *own, float *other) {
+    const gs_coding *coding = augmenter->coding;
+    for (int a = 0; a < coding->appliances; a++) {
+        vary_power(augmenter, own, a);
+        vary_power(augmenter, other, a);
+    }
+    const bool moves = !has_programme(coding, augmenter->focus) &&
+                       runs_in(coding, own, augmenter->focus) && happens(augmenter, MOVED_SHARE);
+    if (moves)
+        keep_only(coding, own, augmenter->focus);
+    if (moves || happens(augmenter, MIXED_SHARE))
+        add_other_load(augmenter, own, other, moves);
+    if (has_programme(coding, augmenter->focus) && happens(augmenter, HEATER_SHARE))
+        add_heater(augmenter, own);
 }

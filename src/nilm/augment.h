@@ -3,12 +3,14 @@
 #pragma once
 
 #include "src/base/random.h"
+#include "src/nilm/coding.h"
 
 // The random state for one window. At a strength of 0 nothing is changed.
 typedef struct {
     gs_rng rng;
     double strength;
-    double activation_seconds; // of the appliance
+    const gs_coding *coding;
+    int focus; // the appliance that the window was drawn for
 } gs_augmenter;
 
 // Factors by which to speed up time: in the window itself, and in the second window whose load may
@@ -16,7 +18,8 @@ typedef struct {
 float gs_draw_own_speed(gs_augmenter *augmenter);
 float gs_draw_other_speed(gs_augmenter *augmenter);
 
-// `own` and `other` are [mains, appliance][length]. Scales the appliance's power in `own`. To its
-// mains it may add the load of `other` without that window's appliance, and a synthetic heater.
-void gs_augment(gs_augmenter *augmenter, const float *own, const float *other, int64_t length,
-                float *mains, float *appliance);
+// Both windows are [signals][length], with NaN for an appliance without readings. Varies the
+// appliances' power, and mixes the two: `own` gets the load of `other`, or a short run moves to
+// the house of `other`. It may also add a synthetic heater. The result is in `own`, and `other` is
+// spent.
+void gs_augment(gs_augmenter *augmenter, float *own, float *other);

@@ -2,7 +2,11 @@
 //
 // Windows slide over each unbroken run of mains, `stride` cells apart, so several may cover a cell.
 // Its estimate is the mean of their values, or for a gated network the median. With a hard gate it
-// is 0 if the gates are less than half open on average.
+// is 0 if the gates are less than half open on average. Where the appliances' estimates add up to
+// more than the mains, they shrink in proportion.
+//
+// Most of the time nothing runs. With `skip_idle`, windows half a length apart go first, and the
+// others have a say only in cells where those found a gate ajar.
 #pragma once
 
 #include "src/nilm/coding.h"
@@ -12,14 +16,14 @@ enum { GS_WINDOWS_AT_ONCE = 48 };
 
 // Each is [windows][outputs], and lasts until the next call. The last two may be null.
 typedef struct {
-    const float *power; // in units of the coding's appliance_watts
-    const float *logits, *attention;
+    const float *power[GS_MOST_APPLIANCES]; // in the units of the coding's targets
+    const float *logits[GS_MOST_APPLIANCES], *attention;
 } gs_window_outputs;
 
 // A trained method, ready to use on one rank.
 typedef struct {
     int64_t channels; // of its inputs
-    int64_t outputs;  // the window's length, or 1 for its midpoint
+    int64_t outputs;  // the window's length, or a few for its midpoints
     float *inputs;    // [GS_WINDOWS_AT_ONCE][window][channels], for the caller to fill
     void *self;
     gs_window_outputs (*predict)(void *self, int64_t windows);
@@ -35,11 +39,10 @@ typedef struct {
     gs_estimator estimator;
     gs_coding coding;
     int64_t stride;
-    float on_watts;
-    bool hard_gate;
+    bool hard_gate, skip_idle;
 } gs_decoder;
 
-// Fills those places of `estimates[GS_STRETCH_CELLS]` that `cells` names, which must be own cells.
-// A cell's estimate does not depend on which others are asked for.
+// Fills those places of `estimates[appliances][GS_STRETCH_CELLS]` that `cells` names, which must be
+// own cells. A cell's estimate does not depend on which others are asked for.
 void gs_decode(const gs_decoder *decoder, const gs_stretch *stretch, gs_cells cells,
-               gs_estimate *estimates);
+               gs_estimate (*estimates)[GS_STRETCH_CELLS]);

@@ -2,6 +2,7 @@
 
 #include "src/base/columns.h"
 #include "src/base/numeric.h"
+#include "src/base/pool.h"
 
 #include <stdlib.h>
 
@@ -76,11 +77,45 @@ static int64_t merge_repeats(const gs_power *from, int64_t count, gs_power *merg
     return taken;
 }
 
+// The usual seconds between a day's readings of energy; 0 if they do not show it.
+static int64_t energy_interval(const gs_power *day, int64_t count) {
+    gs_intervals *intervals = NULL;
+    GS_SCRATCH(scratch);
+    for (int64_t i = 0, last = 0; i < count; i++)
+        if (day[i].is_energy) {
+            intervals = intervals ? intervals : GS_NEW(scratch, gs_intervals, 1);
+            gs_intervals_add(intervals, day[i].time - last);
+            last = day[i].time;
+        }
+    return intervals ? gs_median_interval(intervals) : 0;
+}
+
+// Leaves the readings that are usable, in watts, and returns their number.
+static int64_t screen_day(gs_power *day, int64_t count, double most_watts, gs_quirks *quirks) {
+    const int64_t interval = energy_interval(day, count);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        gs_power reading = day[i];
+        quirks->readings += reading.signal == GS_MAINS;
+        quirks->outages += reading.watts == GS_OUTAGE;
+        if (reading.is_energy && !interval)
+            continue;
+        if (reading.is_energy && reading.watts > 0)
+            reading.watts *= (float)HOUR / (float)interval;
+        if (reading.watts > most_watts)
+            quirks->spikes++;
+        else
+            day[kept++] = reading;
+    }
+    gs_sort_power(day, kept);
+    return kept;
+}
+
 // `kept` may lie at `day` or before it.
 static int64_t tidy_day(const gs_power *day, int64_t count, gs_power *kept, gs_quirks *quirks,
                         gs_intervals *intervals) {
     const int64_t doubled = doubled_hour(day, count);
-    int64_t last_time[GS_SIGNALS * GS_MOST_PARTS] = {0}, kept_count = 0;
+    int64_t last_time[GS_MOST_SIGNALS * GS_MOST_PARTS] = {0}, kept_count = 0;
     quirks->clock_changes += doubled >= 0;
     for (int64_t i = 0; i < count; kept_count++) {
         gs_power *reading = &kept[kept_count];
@@ -88,21 +123,22 @@ static int64_t tidy_day(const gs_power *day, int64_t count, gs_power *kept, gs_q
         if (reading->time % GS_DAY / HOUR == doubled)
             reading->watts = GS_OUTAGE;
         int64_t *last = &last_time[channel_of(reading)];
-        gs_intervals_add(&intervals[reading->signal], reading->time - *last);
+        gs_intervals_add(&intervals[gs_min(reading->signal, GS_APPLIANCE)], reading->time - *last);
         *last = reading->time;
     }
     return kept_count;
 }
 
-int64_t gs_tidy_power(gs_power *readings, int64_t count, gs_quirks *quirks,
-                      gs_intervals intervals[GS_SIGNALS]) {
+int64_t gs_tidy_power(gs_power *readings, int64_t count, double most_watts, gs_quirks *quirks,
+                      gs_intervals intervals[GS_SIGNAL_KINDS]) {
     gs_sort_power(readings, count);
     int64_t kept = 0;
     for (int64_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !gs_by_house(&readings[first], &readings[end]) &&
                readings[first].time / GS_DAY == readings[end].time / GS_DAY)
             end++;
-        kept += tidy_day(readings + first, end - first, readings + kept, quirks, intervals);
+        const int64_t usable = screen_day(readings + first, end - first, most_watts, quirks);
+        kept += tidy_day(readings + first, usable, readings + kept, quirks, intervals);
     }
     return kept;
 }

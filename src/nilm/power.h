@@ -3,16 +3,18 @@
 
 #include "src/nilm/appliances.h"
 
-typedef enum { GS_MAINS, GS_APPLIANCE, GS_SIGNALS } gs_signal;
+// The signals of a house. Appliance number `a` is GS_APPLIANCE + a.
+enum { GS_MAINS, GS_APPLIANCE, GS_SIGNAL_KINDS, GS_MOST_SIGNALS = 1 + GS_MOST_APPLIANCES };
 
 enum { GS_LONGEST_INTERVAL = 3600 };
 
 typedef struct {
     uint32_t source, home; // the house: one of the user's paths, and a home within it
     uint32_t time;
-    float watts;         // GS_OUTAGE where the meter was not reading
-    uint8_t signal;      // a gs_signal
+    float watts; // GS_OUTAGE where the meter was not reading
+    uint8_t signal;
     uint8_t part, parts; // the signal is the sum of this many channels
+    bool is_energy;      // `watts` holds watt-hours, until the reading is tidy
 } gs_power;
 
 #define GS_OUTAGE (-1.0f)
@@ -25,10 +27,17 @@ typedef struct {
     int64_t stuck; // cells of the grid, where the others count readings
 } gs_quirks;
 
+enum { GS_QUIRKS = sizeof(gs_quirks) / sizeof(int64_t) };
+
 // How often a channel's readings lay so many seconds apart.
 typedef struct {
     int64_t count[GS_LONGEST_INTERVAL + 1];
 } gs_intervals;
+
+typedef struct {
+    gs_power *items;
+    int64_t count, capacity;
+} gs_power_list;
 
 // For qsort: by house, and by house and time.
 int gs_by_house(const void *left, const void *right);
@@ -36,10 +45,11 @@ int gs_by_time(const void *left, const void *right);
 // By house, time, channel and value.
 void gs_sort_power(gs_power *readings, int64_t count);
 
-// Takes whole days of houses. Sorts them, averages readings of one time, and makes an outage of an
-// hour that a clock went through twice. Returns how many are left, and adds to the last two.
-int64_t gs_tidy_power(gs_power *readings, int64_t count, gs_quirks *quirks,
-                      gs_intervals intervals[GS_SIGNALS]);
+// Takes whole days of houses. Sorts them, turns energy into power, drops spikes above `most_watts`,
+// averages readings of one time, and makes an outage of an hour that a clock went through twice.
+// Returns how many are left, and adds to the last two.
+int64_t gs_tidy_power(gs_power *readings, int64_t count, double most_watts, gs_quirks *quirks,
+                      gs_intervals intervals[GS_SIGNAL_KINDS]);
 
 void gs_intervals_add(gs_intervals *intervals, int64_t seconds);
 // 0 if there are none.

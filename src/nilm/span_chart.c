@@ -1,7 +1,5 @@
 #include "src/nilm/span_chart.h"
 
-#include "src/page/chart.h"
-
 #include <math.h>
 
 enum { TIME, MAINS, TRUTH, ESTIMATE, ATTENTION, SERIES };
@@ -51,4 +49,45 @@ void gs_draw_span(gs_text *svg, const char *title, const gs_span_point *points, 
         gs_text_add(svg, "</g>\n");
     }
     gs_text_add(svg, "</svg>\n");
+}
+
+gs_chart gs_stacked_chart(gs_pool *pool, const gs_list *appliances, const double *times,
+                          const double *values, int64_t count, const char *unit) {
+    // The highest layer is drawn first, and the lower ones cover its foot.
+    const int layers = 1 + appliances->count;
+    gs_line *lines = GS_NEW(pool, gs_line, layers);
+    const double *below = NULL;
+    for (int layer = layers - 1; layer >= 0; layer--) {
+        const int a = layers - 1 - layer;
+        double *tops = GS_NEW(pool, double, count);
+        for (int64_t i = 0; i < count; i++)
+            tops[i] =
+                layer ? values[i * layers + 1 + a] + (below ? below[i] : 0) : values[i * layers];
+        lines[layer] = (gs_line){layer ? appliances->items[a] : "other",
+                                 times,
+                                 tops,
+                                 count,
+                                 GS_LINE_AREA,
+                                 layer ? a : GS_PALE_GREY};
+        below = tops;
+    }
+    return (gs_chart){.x = {.kind = GS_AXIS_TIME},
+                      .y = {unit},
+                      .lines = lines,
+                      .line_count = layers,
+                      .width = WIDTH,
+                      .height = POWER_HEIGHT};
+}
+
+gs_chart gs_stacked_span(gs_pool *pool, const gs_list *appliances, const gs_span_point *points,
+                         int64_t count) {
+    double *times = GS_NEW(pool, double, count);
+    double *values = GS_NEW(pool, double, count *(1 + appliances->count)), *next = values;
+    for (int64_t i = 0; i < count; i++) {
+        times[i] = (double)points->time;
+        *next++ = points->mains;
+        for (int a = 0; a < appliances->count; a++)
+            *next++ = points++->estimate.watts;
+    }
+    return gs_stacked_chart(pool, appliances, times, values, count, "watts");
 }

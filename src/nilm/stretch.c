@@ -49,11 +49,11 @@ static void add_channel(const gs_stretch *stretch, const gs_power *channel, int6
 void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count) {
     GS_SCRATCH(scratch);
     gs_power *channel = GS_NEW(scratch, gs_power, count);
-    int parts[GS_SIGNALS] = {1, 1};
+    int parts[GS_MOST_SIGNALS] = {0};
     for (int64_t i = 0; i < count; i++)
         parts[readings[i].signal] = readings[i].parts;
-    for (int signal = 0; signal < GS_SIGNALS; signal++)
-        for (int part = 0; part < parts[signal]; part++) {
+    for (int signal = 0; signal <= stretch->appliances; signal++)
+        for (int part = 0; part < gs_max(1, parts[signal]); part++) {
             int64_t found = 0;
             for (int64_t i = 0; i < count; i++)
                 if (readings[i].signal == signal && readings[i].part == part)
@@ -77,10 +77,10 @@ int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least) {
     return dropped;
 }
 
-uint64_t gs_hash_portion(const gs_stretch *stretch, gs_signal signal, gs_portion portion) {
+uint64_t gs_hash_portion(const gs_stretch *stretch, int signal, gs_portion portion) {
     const int64_t first = stretch->bounds[portion], count = stretch->bounds[portion + 1] - first;
     return gs_hash(stretch->watts[signal] + first, (size_t)count * sizeof(float),
-                   GS_SIGNALS * portion + signal);
+                   GS_SIGNAL_KINDS * portion + signal);
 }
 
 gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion) {
@@ -88,8 +88,16 @@ gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion) {
                       gs_clamp(stretch->bounds[portion + 1], GS_MARGIN, GS_MARGIN + GS_OWN_CELLS)};
 }
 
+bool gs_has_truth(const gs_stretch *stretch, int appliance, int64_t cell) {
+    return !isnan(stretch->watts[GS_MAINS][cell]) &&
+           !isnan(stretch->watts[GS_APPLIANCE + appliance][cell]);
+}
+
 bool gs_is_labelled(const gs_stretch *stretch, int64_t cell) {
-    return !isnan(stretch->watts[GS_MAINS][cell]) && !isnan(stretch->watts[GS_APPLIANCE][cell]);
+    for (int a = 0; a < stretch->appliances; a++)
+        if (gs_has_truth(stretch, a, cell))
+            return true;
+    return false;
 }
 
 void gs_cut_window(const float *signal, gs_cells run, int64_t cell, int64_t anchor, float speed,

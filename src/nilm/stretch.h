@@ -25,7 +25,8 @@ typedef struct {
     int64_t house;                   // its number among all houses
     int64_t start, step;             // in seconds: cell 0 begins at `start`
     int64_t bounds[GS_PORTIONS + 1]; // the cell where each portion begins, then the last one's end
-    float watts[GS_SIGNALS][GS_STRETCH_CELLS]; // NaN in gaps
+    int appliances;
+    float (*watts)[GS_STRETCH_CELLS]; // of each signal; NaN in gaps
 } gs_stretch;
 
 // Gives each cell the mean power over its seconds. `readings` are the house's tidy ones, from
@@ -41,10 +42,11 @@ static inline int64_t gs_cell_time(const gs_stretch *stretch, int64_t cell) {
 }
 
 // A hash of one signal in a portion, margins included.
-uint64_t gs_hash_portion(const gs_stretch *stretch, gs_signal signal, gs_portion portion);
+uint64_t gs_hash_portion(const gs_stretch *stretch, int signal, gs_portion portion);
 // The own cells of a portion.
 gs_cells gs_own_cells(const gs_stretch *stretch, gs_portion portion);
-// Whether a cell has both signals.
+// Whether a cell has the mains and this appliance, and whether it has the mains and any.
+bool gs_has_truth(const gs_stretch *stretch, int appliance, int64_t cell);
 bool gs_is_labelled(const gs_stretch *stretch, int64_t cell);
 
 // Fills `window[length]` so that place `anchor` has `cell`, and each place lies `speed` cells after

@@ -48,7 +48,7 @@ gs_layer *gs_attention(const char *name, gs_layer *values, gs_layer *keys);
 const float *gs_attention_weights(const gs_layer *layer);
 
 // Losses. Training lowers their weighted sum, averaged over the batch's rows. A target has the
-// size of its prediction, and is an input or a frozen layer.
+// size of its prediction, and is an input or a frozen layer. Where it is NaN, nothing is learned.
 
 // Half the sum of squared differences.
 gs_layer *gs_squared_error(gs_layer *prediction, gs_layer *target, float weight);

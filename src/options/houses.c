@@ -3,12 +3,22 @@
 #define AT(member) offsetof(gs_houses_options, member)
 
 const gs_option gs_houses_option_table[] = {
-    {"time-column", GS_TEXT, AT(text.time_column), "NAME", .help = "the column of times"},
+    {"time-column", GS_TEXT, AT(text.time_column), "DATE[,TIME]",
+     .help = "the column of times, or those of the date and of the time of day"},
     {"mains-column", GS_TEXT, AT(mains_column), "NAME",
      .help = "the column or channel of the whole house's power"},
     {"appliance-column", GS_TEXT, AT(appliance_column), "NAME",
      .help = "the appliance's column or channel, if it goes by another name"},
+    {"unit", GS_CHOICE, AT(text.unit), "kWh|Wh|MWh|kW|W|MW",
+     .help = "of all columns of a CSV file (default: as each one's name says, or else W)"},
+    {"id-column", GS_TEXT, AT(text.id_column), "NAME",
+     .help = "the column that names each row's home (none: each file is one, named after it)"},
     {"home", GS_TEXT, AT(home), "ID", .help = "use only this home of a file that holds many"},
+    {"where", GS_LIST, AT(text.where), "COLUMN=A,B",
+     .help = "use only such rows; != for the others"},
+    {"missing-where", GS_LIST, AT(text.missing_where), "COLUMN=A,B", .help = "such rows are gaps"},
+    {"header-row", GS_INT, AT(text.header_row), "N", NULL, 1, 1e6, "the header's line, from 1"},
+    {"columns", GS_TEXT, AT(text.columns), "A,B,C", .help = "names for a file without a header"},
     {"date-order", GS_CHOICE, AT(text.date_order), "ymd|mdy|dmy",
      .help = "how to read dates such as 01/02/2014, if the file does not show it"},
     {"decimal", GS_CHOICE, AT(text.decimal), "point|comma",

@@ -100,6 +100,8 @@ static void draw_axes(const canvas *on) {
 }
 
 static const char *colour_of(const gs_line *line) {
+    if (line->colour == GS_PALE_GREY)
+        return "#c9d0d8";
     return line->style == GS_LINE_GUIDE ? "#8793a1" : COLOURS[line->colour % GS_COUNT(COLOURS)];
 }
 
@@ -108,7 +110,10 @@ static void begin_path(gs_text *svg, const gs_line *line) {
     const bool dashed = line->style == GS_LINE_DASHED || line->style == GS_LINE_GUIDE;
     const bool thin = line->style == GS_LINE_THIN || line->style == GS_LINE_GUIDE;
     gs_text_add(svg, "<path fill='none' stroke='%s' stroke-width='%s'%s d='", colour_of(line),
-                thin ? "1.2" : "2", dashed ? " stroke-dasharray='5 5'" : "");
+                line->style == GS_LINE_AREA ? "8"
+                : thin                      ? "1.2"
+                                            : "2",
+                dashed ? " stroke-dasharray='5 5'" : "");
 }
 
 static void draw_line(const canvas *on, const gs_line *line) {
@@ -126,6 +131,21 @@ static void draw_line(const canvas *on, const gs_line *line) {
         if (has_point(on, line, i))
             gs_text_add(on->svg, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>",
                         pixel_x(on, line->x[i]), pixel_y(on, line->y[i]), colour_of(line));
+}
+
+static void draw_area(const canvas *on, const gs_line *line) {
+    gs_text_add(on->svg, "<path class='area' fill='%s' d='", colour_of(line));
+    for (int64_t i = 0; i < line->count; i++) {
+        if (!has_point(on, line, i))
+            continue;
+        const double x = pixel_x(on, line->x[i]);
+        if (!has_point(on, line, i - 1))
+            gs_text_add(on->svg, "M%.1f %d", x, on->bottom);
+        gs_text_add(on->svg, "L%.1f %.1f", x, pixel_y(on, line->y[i]));
+        if (!has_point(on, line, i + 1))
+            gs_text_add(on->svg, "V%dz", on->bottom);
+    }
+    gs_text_add(on->svg, "'/>");
 }
 
 static void draw_mark(const canvas *on, const char *label, double at) {
@@ -176,7 +196,7 @@ void gs_chart_draw(gs_text *svg, const gs_chart *chart) {
     add_label(&on, 2, 16, "font-size='14' font-weight='600' fill='#1c2733'", chart->title);
     draw_axes(&on);
     for (int i = 0; i < chart->line_count; i++)
-        draw_line(&on, &chart->lines[i]);
+        (chart->lines[i].style == GS_LINE_AREA ? draw_area : draw_line)(&on, &chart->lines[i]);
     if (chart->mark)
         draw_mark(&on, chart->mark, chart->mark_x);
     const int full_height = height + draw_legend(&on, chart);

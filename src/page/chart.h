@@ -9,15 +9,18 @@ typedef enum {
     GS_LINE_DASHED,
     GS_LINE_POINTS, // solid, with a dot at each point
     GS_LINE_THIN,   // for long series
+    GS_LINE_AREA,   // filled down to the axis, over the lines before it
     GS_LINE_GUIDE,  // dashed and grey: chance, or the ideal
 } gs_line_style;
+
+enum { GS_PALE_GREY = -1 };
 
 typedef struct {
     const char *name;    // for the legend; may be null
     const double *x, *y; // a y of NaN breaks the line
     int64_t count;
     gs_line_style style;
-    int colour; // from 0; there are eight, which then repeat
+    int colour; // from 0; there are eight, which then repeat. Or GS_PALE_GREY
 } gs_line;
 
 typedef struct {

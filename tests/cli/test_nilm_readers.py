@@ -100,8 +100,7 @@ def test_pecan_street_has_kilowatts_many_homes_and_solar(gridsift, clean):
     both = train(gridsift, "homes.csv", ranks=2)
     assert (both["houses"], both["scored_steps"]) == (3, 2 * clean["scored_steps"])
     assert refusal(gridsift, "homes.csv", "--home", 7).endswith("it has 'air1'")
-    message = gridsift.refuses("nilm", "apply", "model.h5", "homes.csv", "-o", "power.csv")
-    assert "3 homes; choose one with --home" in message
+    assert gridsift("nilm", "apply", "model.h5", "homes.csv", "--daily", "days.csv")["houses"] == 3
 
 
 def test_spellings_of_a_name_are_one_name(gridsift):
@@ -219,3 +218,31 @@ def test_the_active_power_of_uk_dale(gridsift, clean):
     Path(folder, "mains.dat").write_text("".join(lines))
     assert outcome(train(gridsift, folder)) == outcome(clean)
     assert outcome(train(gridsift, folder, "--mains-column", "aggregate")) != outcome(clean)
+
+
+@pytest.mark.parametrize(("name", "words"), [("{} (Wh)", []), ("{}", ["--unit", "Wh"])])
+def test_energy_becomes_power(gridsift, name, words) -> None:
+    house = made_up_house(3000, step=900)
+    columns = {name.format("Mains"): house.mains / 4, name.format("Kettle"): house.kettle / 4}
+    energy = write_columns("energy.csv", {"Time": house.stamps(), **columns})
+    watts = train(gridsift, write_house("watts.csv", house))
+    assert outcome(train(gridsift, energy, *words, ranks=2)) == outcome(watts)
+    assert watts["options"]["on-watts"] == pytest.approx(2000 / 15)
+
+
+def test_the_options_of_the_theft_reader(gridsift, clean) -> None:
+    rows = [
+        f"{stamp[:10]},{stamp[11:]},{kind},{mains * factor},{kettle}\n"
+        for stamp, mains, kettle in zip(HOUSE.stamps(), HOUSE.mains, HOUSE.kettle, strict=True)
+        for kind, factor in [("active", 1), ("reactive", 3)]
+    ]
+    Path("bare.csv").write_text("".join(rows))
+    words = ["bare.csv", "--columns", "on,at,kind,mains,kettle", "--time-column", "on,at"]
+    for only in (["--where", "kind=act*"], ["--missing-where", "kind=reactive"]):
+        assert outcome(train(gridsift, *words, *only)) == outcome(clean)
+
+
+def test_a_column_named_mw_is_a_microwave(gridsift, clean) -> None:
+    columns = {"Time": HOUSE.stamps(), "Mains": HOUSE.mains, "MW": HOUSE.kettle}
+    result = train(gridsift, write_columns("house.csv", columns), "--appliance-column", "MW")
+    assert outcome(result) == outcome(clean)

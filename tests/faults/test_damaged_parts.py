@@ -41,6 +41,7 @@ DATA_USES = [
 TRAIN = "train few.h5 -o output.h5 --leaves 3 --validation 0.3 --holdout 0.2 --method"
 NETWORK = "--epochs 3 --encoder 4,3 --hidden 3 --filters 2,2 --dense 3"
 KETTLE = "house.csv --appliance kettle --window 8 --holdout 0.05 --validation 0.05 --trees 4"
+WHOLE_HOUSE = "house.csv --appliances kettle,washer --window 8 --holdout 0.05"
 # A command, and the number of saves after which it stops.
 STOPPED_RUNS = {
     "boosting": (f"{TRAIN} raw+gbdt --trees 6", 2),
@@ -53,6 +54,7 @@ STOPPED_RUNS = {
     "tune": ("tune few.h5 --method raw+gbdt --grid l2=1,2 --trees 4 --folds 2 -o output.h5", 9),
     "nilm dae": (f"nilm train {KETTLE} --method dae --windows 256 -o output.h5", 1),
     "nilm xgb": (f"nilm train {KETTLE} --method xgb --windows 64 -o output.h5", 1),
+    "nilm house": (f"nilm train {WHOLE_HOUSE} --windows 256 -o output.h5", 1),
     "nilm compare": (f"nilm compare {KETTLE} --methods knn,svr,xgb --windows 64 --landmarks 8", 3),
 }
 
@@ -125,7 +127,7 @@ def test_a_damaged_model(repeater, capsys, model):
     withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
-@pytest.mark.parametrize("name", ["blend", "nilm xgb"])
+@pytest.mark.parametrize("name", ["blend", "nilm xgb", "nilm house"])
 def test_a_damaged_model_of_today(repeater, capsys, name):
     """It may have parts that no released file has."""
     assert outcome(repeater, STOPPED_RUNS[name][0]) == "used"
@@ -142,6 +144,7 @@ def test_a_model_without_its_numbers_gives_no_other_results(repeater):
             paths = []
             file.visit(paths.append)
             reals = [path for path in paths if getattr(file[path], "dtype", "") in ("f4", "f8")]
+        Path("sound.csv").unlink(missing_ok=True)  # another command's output is never replaced
         repeater.run(f"{use} -o sound.csv")
         for path in reals:
             if (name := Path(path).name) in tried:

@@ -53,6 +53,7 @@ COMMANDS = {
     "nilm train": f"nilm train house.csv {KETTLE} --method dae -o output.h5",
     "nilm channels": f"nilm train channels {KETTLE} --method knn -o output.h5",
     "nilm apply": "nilm apply nilm-knn.h5 house.csv -o output.csv --svg output.svg",
+    "nilm fleet": "nilm apply nilm-knn.h5 house.csv channels -o output.csv --report output.html",
     "nilm evaluate": "nilm evaluate nilm-xgb.h5 house.csv --json output.json",
     "nilm compare": f"nilm compare house.csv {KETTLE} --methods svr,rf --json output.json",
 }

@@ -1,14 +1,16 @@
 """Load disaggregation that is stopped, and resumes."""
 
+import pytest
 from faults.stopping import stop_midway
 from support.houses import made_up_house, write_house
 
 SMALL = ["--appliance", "kettle", "--window", 8, "--holdout", 0.02, "--landmarks", 16]
 
 
-def test_arnn_resumes_on_other_ranks(gridsift):
+@pytest.mark.parametrize("named", [SMALL[:2], ["--appliances", "kettle,washer"]])
+def test_arnn_resumes_on_other_ranks(gridsift, named):
     write_house("house.csv", made_up_house())
-    words = ["nilm", "train", "house.csv", *SMALL, "--windows", 1600, "-o", "model.h5"]
+    words = ["nilm", "train", "house.csv", *named, *SMALL[2:], "--windows", 1600, "-o", "model.h5"]
     stop_midway(gridsift, words, ranks=2, saves=2)
     resuming = [*words, "--checkpoint", "run.ckpt"]
     assert "--augment was" in gridsift.refuses(*resuming, "--augment", 0.01)

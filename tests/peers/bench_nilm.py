@@ -47,6 +47,7 @@ def gridsift_rate(house: Path, method: str, window: int, steps: int, ranks: int)
 
     def seconds(count: int) -> float:
         words = f"--appliance kettle --method {method} --window {window} --batch {BATCH}".split()
+        words += ["--gate-context", "dense", "--midpoints", 1]  # the layers that PyTorch has
         words += ["--holdout", "0", "--windows", BATCH * count, "-o", house.with_name("model.h5")]
         runs = [gridsift("nilm", "train", house, *words, ranks=ranks) for _ in range(TRIES)]
         return min(run["seconds"]["fit"] for run in runs)

@@ -52,6 +52,15 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
+def cpu_timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The CPU seconds of the processes that the work starts, which other jobs disturb less."""
+    before = os.times()
+    result = work()
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system, result
+
+
 def synthetic_problem(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
     """Normal features around 10; the top 8.5% of a noisy non-linear score are positive."""
     rng = np.random.default_rng(1)

@@ -7,8 +7,8 @@ cd "$(dirname "$0")"
 # A forced OpenBLAS kernel would slow the peers.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 
-(($#)) || set -- limits boosting forests networks nilm two_ranks input large_input whole_job province memory \
-    python balance simulated
+(($#)) || set -- limits boosting forests networks nilm nilm_apply two_ranks input large_input whole_job \
+    province memory python balance simulated
 for name in "$@"; do
     printf '## %s\n\n' "$name"
     python "bench_$name.py"

@@ -154,6 +154,17 @@ def test_disaggregation(gridsift):
     assert_same_table(gs.nilm.apply(model, house), "power.csv")
 
 
+def test_a_fleet_of_whole_houses(gridsift, parquet) -> None:
+    houses = [write_house(f"{name}.csv", made_up_house(400, seed=ord(name))) for name in "ab"]
+    model = gs.nilm.train(houses, appliances=["kettle", "washer"], window=8, windows=200)
+    model.save("both.h5")
+    gridsift("nilm", "apply", "both.h5", *houses, "-o", "power.csv", "--daily", "days.csv")
+    assert_same_table(gs.nilm.apply(model, houses), "power.csv")
+    assert_same_table(gs.nilm.daily(model, houses), "days.csv")
+    gridsift("nilm", "apply", "both.h5", *houses, "--daily", "days.parquet")
+    assert_same_table(pd.read_parquet("days.parquet"), "days.csv")
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_bad_input_raises_and_the_next_call_works(gridsift, ranks):
     frame = long_readings()

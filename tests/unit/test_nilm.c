@@ -1,4 +1,5 @@
 #include "src/base/numeric.h"
+#include "src/nilm/augment.h"
 #include "src/nilm/decode.h"
 #include "src/nilm/networks.h"
 #include "src/nn/layers.h"
@@ -34,8 +35,8 @@ static gs_layer *attention(gs_pool *pool) {
 static gs_layer *arnn(gs_pool *pool) {
     const gs_nilm_options options = {
         .window = STEPS, .shortcuts = true, .gate_weight = 1, .absolute_weight = 1};
-    return gs_nilm_network_create(pool, gs_arnn, &options, &(gs_coding){.window = STEPS}, ROWS)
-        .power;
+    const gs_coding coding = {.window = STEPS, .appliances = 1};
+    return gs_nilm_network_create(pool, gs_arnn, &options, &coding, ROWS).last;
 }
 
 static gs_network *filled(gs_network *network) {
@@ -120,10 +121,69 @@ TEST(a_window_gets_the_same_bits_wherever_it_lies) {
     assert_memory_equal(output->output, last, sizeof last);
 }
 
+static double largest_gradient(const gs_network *network, const char *layer) {
+    double largest = 0;
+    for (int t = 0; t < network->tensor_count; t++) {
+        const gs_tensor *tensor = network->tensors[t];
+        for (int64_t i = 0;
+             !strcmp(tensor->layer_name, layer) && i < tensor->rows * tensor->columns; i++)
+            largest = fmax(largest, fabs(gradient_at(tensor, i)));
+    }
+    return largest;
+}
+
+TEST(an_appliance_without_readings_teaches_nothing) {
+    GS_SCRATCH(scratch);
+    const gs_nilm_options options = {.window = STEPS, .gate_weight = 1, .absolute_weight = 1};
+    const gs_coding coding = {.window = STEPS, .appliances = 2};
+    const gs_nilm_network net = gs_nilm_network_create(scratch, gs_arnn, &options, &coding, ROWS);
+    filled(net.network);
+    for (int i = 0; i < ROWS * STEPS; i++)
+        net.heads[1].true_power->output[i] = net.heads[1].true_gate->output[i] = NAN;
+    assert_true(isfinite(take_gradient(net.network)));
+    assert_true(largest_gradient(net.network, "power") > 0 &&
+                largest_gradient(net.network, "gate") > 0);
+    assert_near(largest_gradient(net.network, "power_2") + largest_gradient(net.network, "gate_2"),
+                0, 0);
+}
+
+// Whatever is mixed, the mains hold all the appliances, and none runs twice at once.
+TEST(augmented_windows_stay_true) {
+    enum { LENGTH = 32, KETTLE = 1, WASHER, SIGNALS };
+    const gs_coding coding = {.window = LENGTH,
+                              .appliances = 2,
+                              .targets = {{2000, 1000, 200, 120}, {500, 20, 20, 3600}}};
+    int with_washer = 0, with_heater = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        float own[SIGNALS][LENGTH], other[SIGNALS][LENGTH];
+        for (int i = 0; i < LENGTH; i++) {
+            own[KETTLE][i] = other[KETTLE][i] = i < 4 ? 2000 : 0;
+            own[WASHER][i] = 0, other[WASHER][i] = i > 20 ? 500 : 0;
+            own[GS_MAINS][i] = 100 + own[KETTLE][i];
+            other[GS_MAINS][i] = 300 + other[KETTLE][i] + other[WASHER][i];
+        }
+        gs_augment(&(gs_augmenter){{gs_draw(1, seed)}, 1, &coding, (int)(seed % 2)}, *own, *other);
+        for (int i = 0; i < LENGTH; i++) {
+            const float rest = own[GS_MAINS][i] - own[KETTLE][i] - own[WASHER][i];
+            assert_true(isnan(own[KETTLE][i]) ||
+                        (rest > 99 && rest < 500 && own[KETTLE][i] < 3000));
+            with_heater += isnan(own[KETTLE][i]);
+        }
+        with_washer += own[WASHER][LENGTH - 1] > 0;
+    }
+    assert_true(with_washer > 50 && with_washer < 200 && with_heater > 0);
+}
+
+static gs_stretch *empty_stretch(gs_pool *pool, int64_t start) {
+    gs_stretch *stretch = GS_NEW(pool, gs_stretch, 1);
+    *stretch = (gs_stretch){
+        .start = start, .step = 10, .watts = gs_alloc(pool, 1, sizeof *stretch->watts)};
+    return stretch;
+}
+
 TEST(a_cell_is_the_mean_over_its_seconds) {
     GS_SCRATCH(scratch);
-    gs_stretch *stretch = GS_NEW(scratch, gs_stretch, 1);
-    stretch->start = 1000, stretch->step = 10;
+    gs_stretch *stretch = empty_stretch(scratch, 1000);
     const struct {
         uint32_t time;
         float watts;
@@ -144,33 +204,70 @@ TEST(a_cell_is_the_mean_over_its_seconds) {
 
 static gs_window_outputs echo(void *inputs, int64_t windows) {
     (void)windows;
-    return (gs_window_outputs){inputs};
+    return (gs_window_outputs){{inputs}};
 }
 
 TEST(overlapping_windows_line_up_with_their_cells) {
     enum { WINDOW = 9 };
     GS_SCRATCH(scratch);
-    gs_stretch *stretch = GS_NEW(scratch, gs_stretch, 1);
-    stretch->start = 7000, stretch->step = 10;
+    gs_stretch *stretch = empty_stretch(scratch, 7000);
     for (int cell = 0; cell < GS_STRETCH_CELLS; cell++)
         stretch->watts[GS_MAINS][cell] = cell % 500 == 0 || cell % 500 == 3 ? NAN : (float)cell;
     float inputs[GS_WINDOWS_AT_ONCE * WINDOW];
-    gs_estimate *estimates = GS_NEW(scratch, gs_estimate, GS_STRETCH_CELLS);
+    gs_estimate(*estimates)[GS_STRETCH_CELLS] = gs_alloc(scratch, 1, sizeof *estimates);
     for (int64_t stride = 1; stride <= WINDOW; stride += 4) {
         const gs_decoder decoder = {{1, WINDOW, inputs, inputs, echo},
-                                    {GS_MIN_MAX_SCALING, WINDOW, 1, 10, 1},
-                                    stride,
-                                    1500};
+                                    {GS_MIN_MAX_SCALING, WINDOW, 1, 10, 1, 1, {{1, 1500}}},
+                                    stride};
         gs_decode(&decoder, stretch, (gs_cells){GS_MARGIN, 3000}, estimates);
         for (int cell = GS_MARGIN; cell < 3000; cell++) {
             if (isnan(stretch->watts[GS_MAINS][cell])) {
-                assert_true(isnan(estimates[cell].watts));
+                assert_true(isnan(estimates[0][cell].watts));
                 continue;
             }
-            assert_near(estimates[cell].watts, cell - 10, 0);
-            assert_near(estimates[cell].on_probability, cell > 1510, 0);
+            assert_near(estimates[0][cell].watts, cell - 10, 0);
+            assert_near(estimates[0][cell].on_probability, cell > 1510, 0);
         }
     }
+}
+
+enum { GATED_WINDOW = 16 };
+
+typedef struct {
+    float inputs[GS_WINDOWS_AT_ONCE * GATED_WINDOW], logits[GS_WINDOWS_AT_ONCE * GATED_WINDOW];
+    int64_t windows;
+} greedy_pair;
+
+// Two appliances, both of which claim all the mains above 1,000 W.
+static gs_window_outputs claim_all(void *pair, int64_t windows) {
+    greedy_pair *self = pair;
+    self->windows += windows;
+    for (int64_t i = 0; i < windows * GATED_WINDOW; i++)
+        self->logits[i] = self->inputs[i] > 1000 ? 20 : -20;
+    return (gs_window_outputs){{self->inputs, self->inputs}, {self->logits, self->logits}};
+}
+
+TEST(appliances_share_the_mains_and_idle_windows_are_skipped) {
+    GS_SCRATCH(scratch);
+    gs_stretch *stretch = empty_stretch(scratch, 7000);
+    for (int cell = 0; cell < GS_STRETCH_CELLS; cell++)
+        stretch->watts[GS_MAINS][cell] = cell % 500 < 5 ? 3000 : 100;
+    gs_estimate(*estimates)[GS_STRETCH_CELLS] = gs_alloc(scratch, 2, sizeof *estimates);
+    greedy_pair pairs[2] = {0};
+    for (int skip = 0; skip < 2; skip++) {
+        const gs_decoder decoder = {
+            {1, GATED_WINDOW, pairs[skip].inputs, &pairs[skip], claim_all},
+            {GS_MIN_MAX_SCALING, GATED_WINDOW, 1, 0, 1, 2, {{1, 10}, {0.5f, 10}}},
+            2,
+            true,
+            skip};
+        gs_decode(&decoder, stretch, (gs_cells){GS_MARGIN, 5000}, estimates);
+        for (int cell = GS_MARGIN; cell < 5000; cell++) {
+            assert_near(estimates[0][cell].watts, cell % 500 < 5 ? 2000 : 0, 1e-3);
+            assert_near(estimates[1][cell].watts, cell % 500 < 5 ? 1000 : 0, 1e-3);
+        }
+    }
+    assert_true(3 * pairs[1].windows < pairs[0].windows);
 }
 
 int main(void) {
@@ -178,6 +275,9 @@ int main(void) {
         cmocka_unit_test(outputs_and_gradients_match_pytorch),
         cmocka_unit_test(the_fast_convolution_equals_the_direct_one),
         cmocka_unit_test(a_window_gets_the_same_bits_wherever_it_lies),
+        cmocka_unit_test(an_appliance_without_readings_teaches_nothing),
+        cmocka_unit_test(augmented_windows_stay_true),
+        cmocka_unit_test(appliances_share_the_mains_and_idle_windows_are_skipped),
         cmocka_unit_test(a_cell_is_the_mean_over_its_seconds),
         cmocka_unit_test(overlapping_windows_line_up_with_their_cells),
     };

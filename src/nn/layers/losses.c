@@ -18,6 +18,10 @@ GS_INLINE float slope_of(distance kind, float x, float target) {
     return kind == SQUARED ? x - target : (float)((x > target) - (x < target));
 }
 
+GS_INLINE float if_known(float target, float value) {
+    return isnan(target) ? 0 : value;
+}
+
 GS_INLINE void sum_terms(gs_layer *layer, const gs_microbatch *microbatch, distance kind) {
     const int64_t size = layer->inputs[0]->size, whole = size - size % GS_PARTIAL_SUMS;
     const float *x = layer->inputs[0]->output, *y = layer->inputs[1]->output;
@@ -26,10 +30,10 @@ GS_INLINE void sum_terms(gs_layer *layer, const gs_microbatch *microbatch, dista
         for (int64_t i = 0; i < whole; i += GS_PARTIAL_SUMS)
 #pragma GCC unroll 1
             for (int k = 0; k < GS_PARTIAL_SUMS; k++)
-                partial[k] += term_of(kind, x[i + k], y[i + k]);
+                partial[k] += if_known(y[i + k], term_of(kind, x[i + k], y[i + k]));
         float sum = gs_add_partial_sums(partial);
         for (int64_t i = whole; i < size; i++)
-            sum += term_of(kind, x[i], y[i]);
+            sum += if_known(y[i], term_of(kind, x[i], y[i]));
         layer->output[row] = sum;
     }
 }
@@ -40,7 +44,7 @@ GS_INLINE void take_slopes(gs_layer *layer, const gs_microbatch *microbatch, dis
     float *restrict gradient = layer->input_gradients[0];
     const float weight = layer->loss_weight;
     for (int64_t i = 0; i < microbatch->rows * size; i++)
-        gradient[i] = weight * slope_of(kind, x[i], y[i]);
+        gradient[i] = if_known(y[i], weight * slope_of(kind, x[i], y[i]));
 }
 
 GS_VECTORISED static void squared_forward(gs_layer *layer, const gs_microbatch *microbatch) {

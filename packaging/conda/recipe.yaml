@@ -31,7 +31,8 @@ requirements:
     - pip
     - scikit-build-core >=0.10
     - openmpi
-    - hdf5 * mpi_openmpi*
+    # HDF5 2 and pyarrow each want their own version of the AWS libraries.
+    - hdf5 1.14.* mpi_openmpi*
     - scalapack
     - openblas
     - popt

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_int64, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,9 @@ def _load() -> ctypes.CDLL:
 
 
 library = _load()
+# The system's loader does not look in a conda environment.
+if (_duckdb := Path(sys.base_prefix, "lib", "libduckdb.so")).exists():
+    os.environ.setdefault("GRIDSIFT_DUCKDB", str(_duckdb))
 
 
 def encoded(text: str) -> bytes:

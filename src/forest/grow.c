@@ -3,7 +3,7 @@
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
 
-enum { LOOK_AHEAD = 24, CACHE_LINE = 64 };
+enum { FEWEST_ROUGH_ROWS = 5000, LOOK_AHEAD = 24, CACHE_LINE = 64 };
 
 typedef struct {
     uint32_t offset; // of its first value in the table
@@ -35,17 +35,21 @@ gs_forest_grower *gs_forest_grower_create(gs_pool *pool, const gs_forest_table *
     const int64_t capacity = plan->windows.positions > 1 ? GS_MOST_SCANNED_SAMPLES : table->rows;
     const int64_t most_leaves = gs_min(plan->most_leaves, capacity / plan->min_leaf + 1);
     gs_forest_grower *grower = GS_NEW(pool, gs_forest_grower, 1);
-    *grower = (gs_forest_grower){.table = table,
-                                 .plan = plan,
-                                 .rules = {.criterion = plan->criterion,
-                                           .random_cuts = plan->random_cuts,
-                                           .min_leaf = (int32_t)plan->min_leaf,
-                                           .honest_weight = table->honest_weight},
-                                 .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
-                                             GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
-                                 .features = GS_NEW(pool, int32_t, plan->windows.length),
-                                 .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
-                                 .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
+    *grower = (gs_forest_grower){
+        .table = table,
+        .plan = plan,
+        .rules = {.criterion = plan->criterion,
+                  .random_cuts = plan->random_cuts,
+                  .min_leaf = (int32_t)plan->min_leaf,
+                  .honest_weight = table->honest_weight,
+                  // Where the features are drawn by lot, so may the last few bins be.
+                  .rough = plan->tried_features < plan->windows.length &&
+                           table->rows >= FEWEST_ROUGH_ROWS},
+        .samples = {GS_NEW(pool, sample, capacity + LOOK_AHEAD),
+                    GS_NEW(pool, sample, capacity + LOOK_AHEAD)},
+        .features = GS_NEW(pool, int32_t, plan->windows.length),
+        .histogram = gs_alloc(pool, 1, sizeof(gs_lane_histogram)),
+        .nodes = GS_NEW(pool, gs_node, 2 * most_leaves)};
     return grower;
 }
 

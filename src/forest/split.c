@@ -87,9 +87,9 @@ GS_VECTORISED static void accumulate(gs_lane_histogram histogram,
 }
 
 GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_class_tally *running,
-                          const gs_class_tally *added, float *restrict best,
+                          int bins, const gs_class_tally *added, float *restrict best,
                           int32_t *restrict best_at) {
-    for (int32_t at = 0; at < GS_BIN_SLOTS * GS_CUT_LANES; at += SWEEP)
+    for (int32_t at = 0; at < bins * GS_CUT_LANES; at += SWEEP)
 #pragma GCC unroll 1
         for (int i = 0; i < SWEEP; i++) {
             const float gain = gain_of(&node, criterion, running[at + i] + added[i]);
@@ -98,9 +98,9 @@ GS_INLINE void sweep_bins(node_terms node, gs_criterion criterion, const gs_clas
         }
 }
 
-// Scores every cut, two bins at a time. `missing` goes left unless it is null.
+// Scores the cut after each of the bins, two bins at a time. `missing` goes left unless it is null.
 GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion criterion,
-                                          const gs_class_tally *running, int lanes,
+                                          const gs_class_tally *running, int bins, int lanes,
                                           const gs_class_tally *missing) {
     gs_class_tally added[SWEEP];
     float best[SWEEP];
@@ -110,9 +110,9 @@ GS_VECTORISED static gs_lane_cut best_cut(const node_terms *node, gs_criterion c
         best[i] = -1;
     }
     if (criterion == GS_HELLINGER)
-        sweep_bins(*node, GS_HELLINGER, running, added, best, best_at);
+        sweep_bins(*node, GS_HELLINGER, running, bins, added, best, best_at);
     else
-        sweep_bins(*node, GS_SQUARED_ERROR, running, added, best, best_at);
+        sweep_bins(*node, GS_SQUARED_ERROR, running, bins, added, best, best_at);
     gs_lane_cut cut = NO_CUT;
     for (int i = 0; i < SWEEP; i++)
         if (best[i] > cut.gain && i % GS_CUT_LANES < lanes)
@@ -142,16 +142,37 @@ static void centre(gs_lane_cut *cut, gs_lane_histogram running) {
     cut->bin = takes_all ? LAST_BIN : (first + next - 1) / 2;
 }
 
-static gs_lane_cut searched_cut(const node_terms *node, gs_criterion criterion,
+// Scores every fourth cut, and then all that lie around the best of those.
+static gs_lane_cut nearly_best_cut(const node_terms *node, gs_criterion criterion,
+                                   const gs_class_tally *running, int bins, int lanes,
+                                   const gs_class_tally *missing) {
+    enum { GAP = 4, NEAR = 2 * GAP };
+    gs_class_tally coarse[GS_BIN_SLOTS / GAP][GS_CUT_LANES];
+    for (int64_t i = 0; i < bins / GAP; i++)
+        memcpy(coarse[i], running + (GAP * i + GAP - 1) * GS_CUT_LANES, sizeof *coarse);
+    const gs_lane_cut rough =
+        best_cut(node, criterion, (const gs_class_tally *)coarse, bins / GAP, lanes, missing);
+    if (rough.gain < 0)
+        return best_cut(node, criterion, running, bins, lanes, missing);
+    const int64_t first = gs_min((int64_t)GAP * rough.bin, bins - NEAR);
+    gs_lane_cut cut =
+        best_cut(node, criterion, running + first * GS_CUT_LANES, NEAR, lanes, missing);
+    cut.bin += (int)first;
+    return cut;
+}
+
+static gs_lane_cut searched_cut(const node_terms *node, const gs_cut_rules *rules,
                                 gs_lane_histogram running, int lanes,
                                 const gs_class_tally *missing) {
     const gs_class_tally *flat = (const gs_class_tally *)running;
-    gs_lane_cut cut = best_cut(node, criterion, flat, lanes, NULL);
+    gs_lane_cut (*const search)(const node_terms *, gs_criterion, const gs_class_tally *, int, int,
+                                const gs_class_tally *) = rules->rough ? nearly_best_cut : best_cut;
+    gs_lane_cut cut = search(node, rules->criterion, flat, GS_BIN_SLOTS, lanes, NULL);
     gs_class_tally any_missing = 0;
     for (int lane = 0; lane < lanes; lane++)
         any_missing |= missing[lane];
     const gs_lane_cut other =
-        any_missing ? best_cut(node, criterion, flat, lanes, missing) : NO_CUT;
+        any_missing ? search(node, rules->criterion, flat, GS_BIN_SLOTS, lanes, missing) : NO_CUT;
     // A cut with only missing values on its left mirrors one that was scored already.
     if (other.gain > cut.gain && other.left != missing[other.lane])
         cut = other;
@@ -187,7 +208,7 @@ gs_lane_cut gs_find_cut(const gs_cut_rules *rules, gs_lane_histogram histogram, 
     accumulate(histogram, missing);
     gs_lane_cut cut = NO_CUT;
     if (!rules->random_cuts)
-        cut = searched_cut(&node, rules->criterion, histogram, lanes, missing);
+        cut = searched_cut(&node, rules, histogram, lanes, missing);
     for (int lane = 0; rules->random_cuts && lane < lanes; lane++) {
         const gs_lane_cut drawn =
             random_cut(&node, rules->criterion, histogram, lane, missing[lane], gs_next(rng));

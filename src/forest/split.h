@@ -37,6 +37,7 @@ typedef struct {
     bool random_cuts; // try one random cut for each feature, instead of every cut
     int32_t min_leaf;
     float honest_weight; // that of a thief is 1; 1 in regression
+    bool rough;          // a cut that is nearly the best will do
 } gs_cut_rules;
 
 typedef struct {

@@ -1,4 +1,7 @@
-"""Boosting against LightGBM and XGBoost: binning plus training, scoring, and held-out AUC."""
+"""Boosting against its peers: binning plus training, scoring, and held-out AUC.
+
+The speed-up is over the fastest peer whose AUC is within EQUAL_AUC of ours, or above it.
+"""
 
 import argparse
 from collections.abc import Callable
@@ -6,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import catboost
+import daal4py
 import lightgbm
 import numpy as np
 import xgboost
@@ -20,6 +25,7 @@ from harness import (
 from sklearn.metrics import roc_auc_score
 
 TREES, LEAVES, BINS, RATE = 100, 63, 255, 0.1
+EQUAL_AUC = 0.005
 # Training rows, test rows and features.
 SHAPES = {"tall": (1_000_000, 200_000, 64), "wide": (42_372, 50_000, 1024)}
 
@@ -32,9 +38,9 @@ class Result(NamedTuple):
     auc: float
 
 
-def fit_lightgbm(x: np.ndarray, y: np.ndarray, cores: int, quantised: bool = False) -> Predictor:
-    settings = {"objective": "binary", "num_leaves": LEAVES, "max_bin": BINS, "eta": RATE}
-    settings |= {"force_row_wise": True, "use_quantized_grad": quantised}
+def fit_lightgbm(x: np.ndarray, y: np.ndarray, cores: int, **more: object) -> Predictor:
+    settings = {"objective": "binary", "num_leaves": LEAVES, "max_bin": BINS, "eta": RATE, **more}
+    settings |= {"force_row_wise": True, "use_quantized_grad": True}
     settings |= {"num_threads": cores, "verbose": -1}
     model = lightgbm.train(settings, lightgbm.Dataset(x, y), TREES)
     return partial(model.predict, num_threads=cores)
@@ -47,10 +53,36 @@ def fit_xgboost(x: np.ndarray, y: np.ndarray, cores: int) -> Predictor:
     return xgboost.train({**settings, "nthread": cores}, rows, TREES).inplace_predict
 
 
+def fit_catboost(x: np.ndarray, y: np.ndarray, cores: int) -> Predictor:
+    """Its trees are symmetric and so weaker, and need a higher rate to be as accurate."""
+    settings = {"depth": 6, "border_count": BINS - 1, "learning_rate": 3 * RATE, "subsample": 0.33}
+    model = catboost.CatBoostClassifier(
+        TREES, thread_count=cores, verbose=False, allow_writing_files=False, **settings
+    ).fit(x, y)
+    return partial(model.predict, prediction_type="RawFormulaVal", thread_count=cores)
+
+
+def fit_onedal(x: np.ndarray, y: np.ndarray, cores: int) -> Predictor:
+    daal4py.daalinit(cores)
+    settings = {"maxIterations": TREES, "maxTreeDepth": 6, "maxBins": BINS, "shrinkage": RATE}
+    training = daal4py.gbt_classification_training(2, fptype="float", **settings)
+    model = training.compute(x, y[:, None].astype(np.float32)).model
+    scoring = daal4py.gbt_classification_prediction(
+        2, fptype="float", resultsToEvaluate="computeClassProbabilities"
+    )
+    return lambda rows: scoring.compute(rows, model).probabilities[:, 1]
+
+
 PEERS = {
     "lightgbm": fit_lightgbm,
-    "lightgbm-quantised": partial(fit_lightgbm, quantised=True),
+    "lightgbm-goss": partial(fit_lightgbm, data_sample_strategy="goss"),
+    "lightgbm-bagging": partial(fit_lightgbm, neg_bagging_fraction=0.25, bagging_freq=1),
+    "lightgbm-bagging-features": partial(
+        fit_lightgbm, neg_bagging_fraction=0.25, bagging_freq=1, feature_fraction=0.3
+    ),
     "xgboost": fit_xgboost,
+    "catboost": fit_catboost,
+    "onedal": fit_onedal,
 }
 
 
@@ -60,34 +92,39 @@ def run_peer(name: str, x: np.ndarray, y: np.ndarray, rows: int, cores: int) -> 
     return Result(fit_seconds, score_seconds, roc_auc_score(y[rows:], scores))
 
 
-def fit_gridsift(folder: Path, cores: int, *extra: object) -> float:
+def run_gridsift(folder: Path, cores: int) -> Result:
     options = ["--trees", TREES, "--leaves", LEAVES, "--bins", BINS, "--learning-rate", RATE]
-    options += ["--method", "raw+gbdt", "--holdout", 0, "--validation", 0, *extra]
-    words = ["train", folder / "train.h5", "-o", folder / "model.h5", *options]
-    return gridsift(*words, ranks=cores)["seconds"]["fit"]
+    options += ["--method", "raw+gbdt", "--holdout", 0, "--validation", 0]
+    fit = gridsift("train", folder / "train.h5", "-o", folder / "model.h5", *options, ranks=cores)
+    testing = ["evaluate", folder / "model.h5", folder / "test.h5"]
+    tests = [gridsift(*testing, ranks=cores) for _ in range(3)]
+    scoring = min(test["seconds"]["score"] for test in tests)
+    return Result(fit["seconds"]["fit"], scoring, tests[0]["metrics"]["auc"])
 
 
-def run_gridsift(folder: Path, cores: int, *extra: object) -> Result:
-    fit_seconds = fit_gridsift(folder, cores, *extra)
-    tested = gridsift("evaluate", folder / "model.h5", folder / "test.h5", ranks=cores)
-    return Result(fit_seconds, tested["seconds"]["score"], tested["metrics"]["auc"])
+def onedal_scoring(folder: Path, rows: np.ndarray, cores: int) -> float:
+    """Seconds for our own model."""
+    gridsift("export", folder / "model.h5", "--format", "xgboost", "-o", folder / "model.json")
+    daal4py.daalinit(cores)
+    model = daal4py.mb.convert_model(xgboost.Booster(model_file=folder / "model.json"))
+    return min(timed(lambda: model.predict_proba(rows))[0] for _ in range(3))
 
 
-def print_results(ours: dict[str, Result], theirs: dict[str, Result]) -> None:
-    fit = min(result.fit for result in theirs.values())
-    score = min(result.score for result in theirs.values())
+def print_results(ours: Result, theirs: dict[str, Result], same_model: float) -> None:
     print_table(
-        ["Program", "Fit, s", "Speed-up", "Scoring, s", "Speed-up", "Held-out AUC"],
+        ["Program", "Fit, s", "Scoring, s", "Held-out AUC"],
         [
-            [
-                name,
-                *(f"{each.fit:.2f}", f"{fit / each.fit:.1f}x"),
-                *(f"{each.score:.3f}", f"{score / each.score:.1f}x"),
-                f"{each.auc:.4f}",
-            ]
-            for name, each in {**theirs, **ours}.items()
+            [name, f"{each.fit:.2f}", f"{each.score:.3f}", f"{each.auc:.4f}"]
+            for name, each in {**theirs, "gridsift": ours}.items()
         ],
     )
+    equals = [each.fit for each in theirs.values() if each.auc >= ours.auc - EQUAL_AUC]
+    fastest = min(each.fit for each in theirs.values())
+    print(f"Fit: {min(equals, default=np.nan) / ours.fit:.1f}x at equal accuracy,", end=" ")
+    print(
+        f"{fastest / ours.fit:.1f}x at any. oneDAL scores our model in {same_model:.3f} s:", end=" "
+    )
+    print(f"{same_model / ours.score:.1f}x.\n")
 
 
 def compare(shape: str, scale: float, peers: list[str], core_counts: list[int]) -> None:
@@ -98,12 +135,10 @@ def compare(shape: str, scale: float, peers: list[str], core_counts: list[int]) 
         write_data_set(folder / "train.h5", x[:rows], y[:rows])
         write_data_set(folder / "test.h5", x[rows:], y[rows:], prefix="t")
         for cores in core_counts:
-            ours = {
-                "gridsift": run_gridsift(folder, cores),
-                "gridsift --gradient-floor 0": run_gridsift(folder, cores, "--gradient-floor", 0),
-            }
+            ours = run_gridsift(folder, cores)
             print(f"{rows:,} x {features:,}, scoring {test_rows:,} rows, cores: {cores}\n")
-            print_results(ours, {name: run_peer(name, x, y, rows, cores) for name in peers})
+            theirs = {name: run_peer(name, x, y, rows, cores) for name in peers}
+            print_results(ours, theirs, onedal_scoring(folder, x[rows:], cores))
 
 
 def main() -> None:
@@ -111,7 +146,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="share of the rows")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
-    parser.add_argument("--cores", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--cores", nargs="+", type=int, default=[2])
     arguments = parser.parse_args()
     for shape in arguments.shapes:
         compare(shape, arguments.scale, arguments.peers, arguments.cores)

@@ -1,4 +1,4 @@
-"""Random forests and extra trees against scikit-learn's, on one core."""
+"""Random forests and extra trees against oneDAL's, on two cores."""
 
 import argparse
 from pathlib import Path
@@ -12,10 +12,10 @@ from harness import (
     timed,
     write_data_set,
 )
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
+from sklearnex.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
-FEATURES, MIN_LEAF, TEST_ROWS = 64, 10, 50_000
+FEATURES, MIN_LEAF, TEST_ROWS, CORES = 90, 10, 50_000, 2
 PEERS = {"rf": RandomForestClassifier, "extra-trees": ExtraTreesClassifier}
 
 
@@ -23,11 +23,11 @@ def train(folder: Path, method: str, trees: int) -> float:
     """Returns the seconds of the fit, binning included."""
     options = ["--method", f"raw+{method}", "--trees", trees, "--min-leaf", MIN_LEAF]
     words = ["train", folder / "train.h5", "-o", folder / "model.h5", *options, "--holdout", 0]
-    return gridsift(*words)["seconds"]["fit"]
+    return gridsift(*words, ranks=CORES)["seconds"]["fit"]
 
 
 def compare(folder: Path, method: str, trees: int, x: np.ndarray, y: np.ndarray) -> list[str]:
-    peer = PEERS[method](trees, min_samples_leaf=MIN_LEAF, n_jobs=1, random_state=1)
+    peer = PEERS[method](trees, min_samples_leaf=MIN_LEAF, n_jobs=CORES, random_state=1)
     peer_seconds, _ = timed(lambda: peer.fit(x[:-TEST_ROWS], y[:-TEST_ROWS]))
     peer_auc = roc_auc_score(y[-TEST_ROWS:], peer.predict_proba(x[-TEST_ROWS:])[:, 1])
     seconds = train(folder, method, trees)
@@ -39,16 +39,16 @@ def compare(folder: Path, method: str, trees: int, x: np.ndarray, y: np.ndarray)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the rows")
-    parser.add_argument("--trees", type=int, default=20, help="in the comparison")
+    parser.add_argument("--trees", type=int, default=40, help="in the comparison")
     arguments = parser.parse_args()
     rows = int(200_000 * arguments.scale)
     x, y = synthetic_problem(rows + TEST_ROWS, FEATURES)
     with scratch_folder() as folder:
         write_data_set(folder / "train.h5", x[:rows], y[:rows])
         write_data_set(folder / "test.h5", x[rows:], y[rows:], prefix="t")
-        print(f"{rows:,} x {FEATURES}, leaves of {MIN_LEAF}, {arguments.trees} trees, one core\n")
+        print(f"{rows:,} x {FEATURES}, leaves of {MIN_LEAF}, {arguments.trees} trees, two cores\n")
         print_table(
-            ["Forest", "scikit-learn, s", "gridsift, s", "Speed-up", "Their AUC", "Our AUC"],
+            ["Forest", "oneDAL, s", "gridsift, s", "Speed-up", "Their AUC", "Our AUC"],
             [compare(folder, method, arguments.trees, x, y) for method in PEERS],
         )
 

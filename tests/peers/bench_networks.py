@@ -104,7 +104,8 @@ def gridsift_rate(case: Case, data: Path, rows: int) -> float:
 
 def core_peak(folder: Path) -> float:
     source, program = Path(__file__).with_name("fma_peak.c"), folder / "fma_peak"
-    flags = ["-O3", "-march=native", "-ffp-contract=fast"]
+    target = "x86-64-v3" if os.environ.get("GRIDSIFT_SIMD") == "avx2" else "native"
+    flags = ["-O3", f"-march={target}", "-ffp-contract=fast"]
     subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", program], check=True)
     return float(subprocess.run([program], stdout=subprocess.PIPE, check=True).stdout)
 

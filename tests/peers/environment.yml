@@ -3,6 +3,7 @@ name: gridsift-peers
 channels: [conda-forge]
 dependencies:
   - python=3.12
+  - catboost
   - h5py
   - lightgbm
   - pandas
@@ -10,5 +11,6 @@ dependencies:
   - python-xxhash
   - pytorch=*=cpu*
   - scikit-learn
+  - scikit-learn-intelex
   - threadpoolctl
   - xgboost

@@ -35,9 +35,15 @@ gs_region gs_part_of_b(const gs_product *product, int64_t first_depth, int64_t m
     return (gs_region){product->b + first_depth * stride + first_column, depth, columns, stride};
 }
 
-static gs_region part_of_b(const gs_product *product, int64_t first_depth, int64_t most_depth,
-                           int64_t first_column) {
-    return gs_part_of_b(product, first_depth, most_depth, first_column, GS_BLOCK_COLUMNS);
+// AVX2's tiles read one cache line from each row of the panel. With rows of four lines, those would
+// all fall into a quarter of the cache's sets.
+static int64_t block_columns(gs_simd simd) {
+    return simd == GS_SIMD_AVX2 ? GS_BLOCK_COLUMNS - GS_BLOCK_PADDING : GS_BLOCK_COLUMNS;
+}
+
+static gs_region part_of_b(gs_simd simd, const gs_product *product, int64_t first_depth,
+                           int64_t most_depth, int64_t first_column) {
+    return gs_part_of_b(product, first_depth, most_depth, first_column, block_columns(simd));
 }
 
 static int64_t panel_width(int64_t columns) {
@@ -62,10 +68,10 @@ int64_t gs_packed_size(int64_t depth, int64_t columns) {
 
 // The packed B holds one panel, of the whole depth, for each block of columns.
 void gs_pack(gs_simd simd, const gs_product *product, float *packed) {
-    for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS)
-        gs_fill_panel(simd, part_of_b(product, 0, product->depth, column), product->b_transposed,
-                      packed + column * product->depth,
-                      panel_width(gs_min(GS_BLOCK_COLUMNS, product->columns - column)));
+    for (int64_t column = 0; column < product->columns; column += block_columns(simd))
+        gs_fill_panel(simd, part_of_b(simd, product, 0, product->depth, column),
+                      product->b_transposed, packed + column * product->depth,
+                      panel_width(gs_min(block_columns(simd), product->columns - column)));
 }
 
 // Unless B is compact already, the block's first tile copies it to the panel.
@@ -77,7 +83,7 @@ static void place_b(gs_simd simd, const gs_product *product, int64_t first_depth
         block->b = product->packed + first_column * product->depth + first_depth * width;
         return;
     }
-    const gs_region b = part_of_b(product, first_depth, block->depth, first_column);
+    const gs_region b = part_of_b(simd, product, first_depth, block->depth, first_column);
     if (product->b_transposed) {
         gs_fill_panel(simd, b, true, panel, width);
         block->b = panel;
@@ -89,17 +95,18 @@ static void place_b(gs_simd simd, const gs_product *product, int64_t first_depth
 }
 
 // What to fetch during a block: the next one's part of a large B, or else its share of `upcoming`.
-static gs_region choose_upcoming(const gs_product *product, int64_t first_depth, int64_t column) {
+static gs_region choose_upcoming(gs_simd simd, const gs_product *product, int64_t first_depth,
+                                 int64_t column) {
     const int64_t depth = block_depth(product);
     if (!product->packed && product->depth * product->columns > CACHED_VALUES)
-        return column + GS_BLOCK_COLUMNS >= product->columns
-                   ? part_of_b(product, first_depth + depth, depth, 0)
-                   : part_of_b(product, first_depth, depth, column + GS_BLOCK_COLUMNS);
+        return column + block_columns(simd) >= product->columns
+                   ? part_of_b(simd, product, first_depth + depth, depth, 0)
+                   : part_of_b(simd, product, first_depth, depth, column + block_columns(simd));
     if (!product->upcoming.rows)
         return product->upcoming;
-    const int64_t across = gs_ceil_div(product->columns, GS_BLOCK_COLUMNS);
+    const int64_t across = gs_ceil_div(product->columns, block_columns(simd));
     return gs_region_part(product->upcoming, across * gs_ceil_div(product->depth, depth),
-                          first_depth / depth * across + column / GS_BLOCK_COLUMNS);
+                          first_depth / depth * across + column / block_columns(simd));
 }
 
 void gs_place_result(const gs_product *product, int64_t row, int64_t first_depth, int64_t column,
@@ -138,10 +145,10 @@ static void multiply_dense(gs_simd simd, const gs_product *product) {
         if (!product->a_depth.at)
             list_offsets(a_depth, first, block.depth, product->a_depth.stride);
         uint32_t peak = 0;
-        for (int64_t column = 0; column < product->columns; column += GS_BLOCK_COLUMNS) {
-            block.columns = gs_min(GS_BLOCK_COLUMNS, product->columns - column);
+        for (int64_t column = 0; column < product->columns; column += block_columns(simd)) {
+            block.columns = gs_min(block_columns(simd), product->columns - column);
             place_b(simd, product, first, column, panel, &block);
-            block.upcoming = choose_upcoming(product, first, column);
+            block.upcoming = choose_upcoming(simd, product, first, column);
             gs_place_result(product, 0, first, column, &block);
             peak = (uint32_t)gs_max(peak, compute(simd, &block));
         }

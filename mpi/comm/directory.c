@@ -83,7 +83,8 @@ static int64_t count_records(const gs_directory *directory, const char *first) {
 }
 
 // The answers come back by owner, and each owner's in the order of the questions.
-static void *put_in_order(gs_pool *pool, gs_comm *comm, const char *answers, size_t size, const uint64_t *keys, const int64_t *counts, int64_t count) {
+static void *put_in_order(gs_pool *pool, gs_comm *comm, const char *answers, size_t size,
+                          const uint64_t *keys, const int64_t *counts, int64_t count) {
     GS_SCRATCH(scratch);
     int64_t *next = GS_NEW(scratch, int64_t, comm->size + 1);
     for (int64_t i = 0; i < count; i++)
@@ -99,7 +100,8 @@ static void *put_in_order(gs_pool *pool, gs_comm *comm, const char *answers, siz
     return records;
 }
 
-void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory, const uint64_t *keys, int64_t count, int64_t *counts) {
+void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory,
+                               const uint64_t *keys, int64_t count, int64_t *counts) {
     GS_SCRATCH(scratch);
     const size_t size = directory->record_size;
     const gs_route route = gs_route_by_hash(scratch, comm, keys, sizeof *keys, count);
@@ -122,7 +124,8 @@ void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory 
         }
     }
     const gs_route back = gs_route_plan(scratch, comm, askers, total);
-    return put_in_order(pool, comm, gs_route_deliver(scratch, &back, answers, size), size, keys, counts, count);
+    return put_in_order(pool, comm, gs_route_deliver(scratch, &back, answers, size), size, keys,
+                        counts, count);
 }
 
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,

@@ -25,7 +25,8 @@ void gs_directory_look_up(gs_comm *comm, const gs_directory *directory, const ui
                           int64_t count, void *records);
 
 // Collective. All the records of each key, one key after another. `counts[count]` gets how many.
-void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory, const uint64_t *keys, int64_t count, int64_t *counts);
+void *gs_directory_look_up_all(gs_pool *pool, gs_comm *comm, const gs_directory *directory,
+                               const uint64_t *keys, int64_t count, int64_t *counts);
 
 // Collective. The route that takes any such records to the owners of their keys.
 gs_route gs_route_by_hash(gs_pool *pool, gs_comm *comm, const void *records, size_t record_size,

@@ -26,10 +26,12 @@ typedef struct {
 // in `group`.
 gs_status gs_customers_fit(gs_job *job, const gs_options *options, gs_state *group);
 // Reads the columns that `group` names, which may come from a damaged or foreign file.
-gs_status gs_customers_read(gs_job *job, gs_pool *pool, const gs_options *options, const gs_state *group, gs_customers *customers);
+gs_status gs_customers_read(gs_job *job, gs_pool *pool, const gs_options *options,
+                            const gs_state *group, gs_customers *customers);
 // [count][column_count]. A category is its place in `categories` from 1, or 0 for a rare or unseen
 // one. A blank cell is NaN, and so is every cell of an absent meter. `matched` counts the others.
-float *gs_customer_values(gs_pool *pool, gs_comm *comm, const gs_customers *customers, const uint64_t *keys, int64_t count, int64_t *matched);
+float *gs_customer_values(gs_pool *pool, gs_comm *comm, const gs_customers *customers,
+                          const uint64_t *keys, int64_t count, int64_t *matched);
 
 // Some columns as the user wrote them, to be copied to a list.
 typedef struct {
@@ -37,6 +39,8 @@ typedef struct {
     gs_directory rows;
 } gs_customer_texts;
 
-gs_status gs_customer_texts_read(gs_job *job, gs_pool *pool, const gs_options *options, const gs_list *names, gs_customer_texts *texts);
+gs_status gs_customer_texts_read(gs_job *job, gs_pool *pool, const gs_options *options,
+                                 const gs_list *names, gs_customer_texts *texts);
 // [count][names.count], with empty texts for an absent meter.
-const char **gs_customer_texts_of(gs_pool *pool, gs_comm *comm, const gs_customer_texts *texts, const uint64_t *keys, int64_t count);
+const char **gs_customer_texts_of(gs_pool *pool, gs_comm *comm, const gs_customer_texts *texts,
+                                  const uint64_t *keys, int64_t count);

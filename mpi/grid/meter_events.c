@@ -2,9 +2,9 @@
 #include "mpi/grid/meter_tables.h"
 
 #include "mpi/csv/side_table.h"
+#include "mpi/grid/record_book.h"
 #include "mpi/input/labels.h"
 #include "src/base/numeric.h"
-#include "mpi/grid/record_book.h"
 
 #include <inttypes.h>
 
@@ -19,7 +19,7 @@ typedef struct {
     gs_event_log *log;
     const gs_days *days;
     const char *wanted; // the types that count; null for all
-int64_t counts[2]; // of the rows, and of those within the period
+    int64_t counts[2];  // of the rows, and of those within the period
 } alarm_reader;
 
 static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark) {
@@ -30,9 +30,9 @@ static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark
 static gs_status add_alarm(void *self, const gs_field_value *values, gs_error *error) {
     (void)error;
     alarm_reader *reader = self;
-const int64_t step = gs_step_at(&reader->days->period, values[DATE].time);
-reader->counts[0]++;
-reader->counts[1] += step >= 0 && step < reader->days->period.steps;
+    const int64_t step = gs_step_at(&reader->days->period, values[DATE].time);
+    reader->counts[0]++;
+    reader->counts[1] += step >= 0 && step < reader->days->period.steps;
     if (!reader->wanted ||
         (values[TYPE].present && gs_name_is_listed(values[TYPE].text, reader->wanted)))
         add_event(reader->log, values[ID].key, gs_day_at(reader->days, values[DATE].time), 1);
@@ -45,14 +45,13 @@ gs_status gs_alarms_read(gs_job *job, gs_pool *pool, const gs_options *options, 
     const gs_field fields[] = {
         [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->input.id_column},
         [DATE] = {"date", GS_FIELD_TIME, GS_EVENT_TIME_NAMES},
-        [TYPE] = {"type of alarm", GS_FIELD_TEXT,
-                  GS_EVENT_TYPE_NAMES, !reader.wanted}};
+        [TYPE] = {"type of alarm", GS_FIELD_TEXT, GS_EVENT_TYPE_NAMES, !reader.wanted}};
     *log = (gs_event_log){{pool, sizeof(event)}, days->count, true};
     GS_TRY(gs_side_table_read(job, &options->input, options->grid.alarms, fields, GS_COUNT(fields),
                               add_alarm, &reader));
     GS_TRY(gs_check_table_period(job, options, options->grid.alarms, &days->period, reader.counts));
-gs_directory_settle(job->comm, &log->events);
-gs_say(job, "%s: %" PRId64 " alarms count in this period", options->grid.alarms,
+    gs_directory_settle(job->comm, &log->events);
+    gs_say(job, "%s: %" PRId64 " alarms count in this period", options->grid.alarms,
            gs_total(job->comm, log->events.count));
     return GS_OK;
 }

@@ -16,7 +16,7 @@ gs_status gs_fit_model(gs_job *job, gs_pool *pool, const gs_setup *setup,
         gs_say(job, "no validation meters: probabilities are the classifier's own, and the "
                     "threshold is 0.5");
     GS_TRY(gs_trust_settle(job, setup, &fit->split, &fit->trial, model, &fit->trust));
-    
+
     fit->checksum = gs_model_complete(job->comm, setup, &fit->split, &fit->trial, model);
     gs_drift_record(job->comm, &fit->split, model);
     gs_gap_finding_save(&fit->gaps, model);

@@ -10,7 +10,6 @@
 
 #include <string.h>
 
-
 // A category's effect is drawn to 0 as if so many meters said so.
 static const float SHRINKAGE = 10;
 enum { FITTING_ROUNDS = 3 };
@@ -37,9 +36,11 @@ static float effect_of(const gs_customer_column *column, const float *effects, f
     return column->categories ? effects[(int64_t)value] : effects[1] * (asinhf(value) - effects[0]);
 }
 
-static void fit_effects(const gs_customer_column *column, const float *values, const float *residuals, int64_t count, float *effects) {
+static void fit_effects(const gs_customer_column *column, const float *values,
+                        const float *residuals, int64_t count, float *effects) {
     GS_SCRATCH(scratch);
-    float *counts = GS_NEW(scratch, float, effect_count(column)), *logs = GS_NEW(scratch, float, count);
+    float *counts = GS_NEW(scratch, float, effect_count(column)),
+          *logs = GS_NEW(scratch, float, count);
     memset(effects, 0, (size_t)effect_count(column) * sizeof *effects);
     for (int64_t i = 0; i < count; i++) {
         logs[i] = asinhf(values[i]);
@@ -55,7 +56,8 @@ static void fit_effects(const gs_customer_column *column, const float *values, c
         effects[0] = (float)gs_mean_of_observed(logs, count), effects[1] = slope;
 }
 
-static void fit_peers(const gs_customers *customers, const float *values, const gs_population_pass *population, gs_state *group) {
+static void fit_peers(const gs_customers *customers, const float *values,
+                      const gs_population_pass *population, gs_state *group) {
     GS_SCRATCH(scratch);
     const int64_t count = population->sampled, width = customers->column_count;
     const double level = gs_mean_of_observed(population->log_levels, count);
@@ -66,7 +68,8 @@ static void fit_peers(const gs_customers *customers, const float *values, const 
     for (int64_t i = 0; i < count; i++)
         residuals[i] = population->log_levels[i] - (float)level;
     for (int64_t c = 0; c < width; c++)
-        gs_state_put(gs_state_item(group, c), "effects", GS_F32, effect_count(&customers->columns[c]), 1, NULL);
+        gs_state_put(gs_state_item(group, c), "effects", GS_F32,
+                     effect_count(&customers->columns[c]), 1, NULL);
     for (int64_t turn = 0; turn < FITTING_ROUNDS * width; turn++) {
         const gs_customer_column *column = &customers->columns[turn % width];
         float *effects = gs_state_find(gs_state_item(group, turn % width), "effects")->data;
@@ -80,7 +83,8 @@ static void fit_peers(const gs_customers *customers, const float *values, const 
     }
 }
 
-gs_status gs_customer_columns_fit(gs_job *job, const gs_options *options, const gs_population_pass *population, gs_state *recipe) {
+gs_status gs_customer_columns_fit(gs_job *job, const gs_options *options,
+                                  const gs_population_pass *population, gs_state *recipe) {
     GS_SCRATCH(scratch);
     gs_state *group = gs_state_group(recipe, GROUP);
     GS_TRY(gs_customers_fit(job, options, group));
@@ -88,7 +92,10 @@ gs_status gs_customer_columns_fit(gs_job *job, const gs_options *options, const 
         return GS_OK;
     gs_customers customers;
     GS_TRY(gs_customers_read(job, scratch, options, group, &customers));
-    fit_peers(&customers, gs_customer_values(scratch, job->comm, &customers, population->keys, population->sampled, &(int64_t){0}), population, group);
+    fit_peers(&customers,
+              gs_customer_values(scratch, job->comm, &customers, population->keys,
+                                 population->sampled, &(int64_t){0}),
+              population, group);
     return GS_OK;
 }
 
@@ -104,25 +111,36 @@ static gs_status join_block(gs_job *job, void *self, gs_block *block) {
     GS_SCRATCH(scratch);
     joiner *join = self;
     const int64_t count = join->customers.column_count;
-    const float *values = gs_customer_values(scratch, job->comm, &join->customers, gs_keys_of(scratch, block->meters, block->count), block->count, &join->counts[1]);
+    const float *values = gs_customer_values(scratch, job->comm, &join->customers,
+                                             gs_keys_of(scratch, block->meters, block->count),
+                                             block->count, &join->counts[1]);
     join->counts[0] += block->count;
-    join->rows = gs_reserve(join->pool, join->rows, &join->capacity, block->count, (size_t)join->width * sizeof(float));
+    join->rows = gs_reserve(join->pool, join->rows, &join->capacity, block->count,
+                            (size_t)join->width * sizeof(float));
     for (int64_t i = 0; i < block->count; i++, values += count) {
-        float *row = memcpy(join->rows + i * join->width, block->values + i * join->inner_width, (size_t)join->inner_width * sizeof(float));
+        float *row = memcpy(join->rows + i * join->width, block->values + i * join->inner_width,
+                            (size_t)join->inner_width * sizeof(float));
         // Theft is injected into all kinds of customer alike, so it teaches nothing about them.
         for (int64_t c = 0; c < count; c++)
-            row[join->inner_width + c] = block->meters[i].row_kind == GS_PRACTICE_ROW ? NAN : values[c];
+            row[join->inner_width + c] =
+                block->meters[i].row_kind == GS_PRACTICE_ROW ? NAN : values[c];
         if (join->effects)
             row[join->width - 1] = use_against_peers(join, values, row[join->level_column]);
     }
     block->values = join->rows;
-    if (block->last && gs_total(job->comm, join->counts[0]) && !gs_total(job->comm, join->counts[1]))
-        return GS_FAIL(&job->error, "%s: none of its IDs occurs in %s; IDs must match letter for letter, with any leading zeros", join->path, join->input);
+    if (block->last && gs_total(job->comm, join->counts[0]) &&
+        !gs_total(job->comm, join->counts[1]))
+        return GS_FAIL(&job->error,
+                       "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
+                       "any leading zeros",
+                       join->path, join->input);
     return GS_OK;
 }
 
-static gs_status load_peers(gs_pool *pool, const gs_state *group, const gs_columns *inner, joiner *join, gs_error *error) {
-    while (join->level_column < inner->steps && strcmp(inner->names[join->level_column], "recent_level") != 0)
+static gs_status load_peers(gs_pool *pool, const gs_state *group, const gs_columns *inner,
+                            joiner *join, gs_error *error) {
+    while (join->level_column < inner->steps &&
+           strcmp(inner->names[join->level_column], "recent_level") != 0)
         join->level_column++;
     if (!gs_state_find(group, "log_level") || join->level_column == inner->steps)
         return GS_OK;
@@ -132,16 +150,21 @@ static gs_status load_peers(gs_pool *pool, const gs_state *group, const gs_colum
     join->effects = GS_NEW(pool, const float *, join->customers.column_count);
     for (int64_t c = 0; c < join->customers.column_count; c++) {
         const gs_state *effects;
-        GS_TRY(gs_state_get_finite(gs_state_find_item(group, c), "effects", GS_F32, effect_count(&join->customers.columns[c]), 1, &effects, error));
+        GS_TRY(gs_state_get_finite(gs_state_find_item(group, c), "effects", GS_F32,
+                                   effect_count(&join->customers.columns[c]), 1, &effects, error));
         join->effects[c] = effects->data;
     }
     return GS_OK;
 }
 
-gs_status gs_customer_columns_join(gs_job *job, gs_pool *pool, const gs_options *options, const gs_state *recipe, gs_source *rows) {
+gs_status gs_customer_columns_join(gs_job *job, gs_pool *pool, const gs_options *options,
+                                   const gs_state *recipe, gs_source *rows) {
     const gs_state *group = gs_state_find(recipe, GROUP);
     joiner *join = GS_NEW(pool, joiner, 1);
-    *join = (joiner){.pool = pool, .path = options->grid.customers, .input = rows->name, .inner_width = rows->width};
+    *join = (joiner){.pool = pool,
+                     .path = options->grid.customers,
+                     .input = rows->name,
+                     .inner_width = rows->width};
     GS_TRY(gs_customers_read(job, pool, options, group, &join->customers));
     GS_TRY(load_peers(pool, group, &rows->calendar, join, &job->error));
     const char **names = GS_NEW(pool, const char *, rows->width + join->customers.column_count + 1);
@@ -149,7 +172,8 @@ gs_status gs_customer_columns_join(gs_job *job, gs_pool *pool, const gs_options 
         names[join->width] = rows->calendar.names[join->width];
     for (int64_t c = 0; c < join->customers.column_count; c++) {
         const gs_customer_column *column = &join->customers.columns[c];
-        names[join->width++] = gs_format(pool, "%s%s", column->categories ? GS_CATEGORY_PREFIX : GS_NUMBER_PREFIX, column->name);
+        names[join->width++] = gs_format(
+            pool, "%s%s", column->categories ? GS_CATEGORY_PREFIX : GS_NUMBER_PREFIX, column->name);
     }
     if (join->effects)
         names[join->width++] = "use_against_peers";

@@ -20,4 +20,5 @@ typedef struct {
 // Not collective. `profile` gives the changes over the whole history, the profile of its last year
 // and the features of its records. The other methods get as many steps as they learned on, lined up
 // so that the last is the one before the example's day.
-gs_source gs_example_rows_open(gs_pool *pool, const gs_example_plan *plan, const gs_source *examples);
+gs_source gs_example_rows_open(gs_pool *pool, const gs_example_plan *plan,
+                               const gs_source *examples);

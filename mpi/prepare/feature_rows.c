@@ -72,8 +72,8 @@ static gs_status add_dated_rows(row_maker *maker, const gs_meter *meter, const f
         if (inspections > 1)
             GS_TRY(gs_meter_on_day(meter, maker->days.start[day], &row, error));
         row.row_kind = GS_INSPECTION_ROW;
-row.day = (int32_t)(maker->days.start[day] / GS_DAY);
-row.label = found[day] == GS_MARKED_THIEF ? GS_THIEF : GS_HONEST;
+        row.day = (int32_t)(maker->days.start[day] / GS_DAY);
+        row.label = found[day] == GS_MARKED_THIEF ? GS_THIEF : GS_HONEST;
         add_indicator_row(maker, &row, readings, gs_indicators_on(maker->work, day));
     }
     row.label = found ? GS_UNKNOWN : meter->label;

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
 // The sample is the meters with the lowest draws, so it follows from their IDs alone.
 enum { SAMPLED = 2000, MOST_SAMPLED_VALUES = 1 << 23 };
 
@@ -47,11 +46,13 @@ static void keep_lowest(surveyor *survey) {
         survey->bar = sampled_at(survey, kept - 1)->draw;
 }
 
-static void survey_meter(surveyor *survey, const gs_meter *meter, gs_records records, float *readings, float *scratch) {
+static void survey_meter(surveyor *survey, const gs_meter *meter, gs_records records,
+                         float *readings, float *scratch) {
     const gs_columns *period = &survey->readings->calendar;
     gs_population_pass *found = survey->found;
     const gs_record *visit = survey->hides_aftermath ? gs_last_inspection(records) : NULL;
-    for (int64_t t = visit ? gs_max(0, gs_step_at(period, visit->time)) : period->steps; t < period->steps; t++)
+    for (int64_t t = visit ? gs_max(0, gs_step_at(period, visit->time)) : period->steps;
+         t < period->steps; t++)
         readings[t] = NAN;
     bool has_events = false;
     for (int64_t i = 0; i < records.count; i++)
@@ -78,10 +79,13 @@ static gs_status survey_block(gs_job *job, void *self, gs_block *block) {
     surveyor *survey = self;
     const gs_columns *period = &survey->readings->calendar;
     gs_census_add(&survey->found->census, period, block->meters, block->count);
-    const gs_records *records = gs_records_of(scratch, job->comm, survey->book, gs_keys_of(scratch, block->meters, block->count), block->count);
+    const gs_records *records =
+        gs_records_of(scratch, job->comm, survey->book,
+                      gs_keys_of(scratch, block->meters, block->count), block->count);
     float *room = GS_NEW(scratch, float, period->steps);
     for (int64_t i = 0; i < block->count; i++)
-        survey_meter(survey, &block->meters[i], records[i], block->values + i * period->steps, room);
+        survey_meter(survey, &block->meters[i], records[i], block->values + i * period->steps,
+                     room);
     return GS_OK;
 }
 
@@ -100,7 +104,8 @@ static void gather_sample(gs_pool *pool, gs_comm *comm, surveyor *survey) {
     }
     while (survey->count && sampled_at(survey, survey->count - 1)->draw > survey->bar)
         survey->count--;
-    survey->sample = gs_gather_all(pool, comm, survey->sample, survey->count, survey->size, &survey->count);
+    survey->sample =
+        gs_gather_all(pool, comm, survey->sample, survey->count, survey->size, &survey->count);
     keep_lowest(survey);
 }
 
@@ -121,12 +126,19 @@ static void describe_sample(gs_pool *pool, const surveyor *survey, gs_population
     found->has_season = 2 * gs_fit_season(use, count, steps, found->log_season) >= steps - 1;
 }
 
-gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings, const gs_record_book *book, bool hides_aftermath, gs_population_pass *found) {
+gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings,
+                               const gs_record_book *book, bool hides_aftermath,
+                               gs_population_pass *found) {
     GS_SCRATCH(scratch);
     *found = (gs_population_pass){.history = gs_history_calendar(&readings->calendar)};
     const int64_t steps = found->history.steps;
-    surveyor survey = {readings, book, hides_aftermath, found, .size = sizeof(sampled_meter) + (size_t)(steps + steps % 2) * sizeof(float),
-        .wanted = gs_clamp(MOST_SAMPLED_VALUES / steps, 1, SAMPLED), .bar = UINT64_MAX};
+    surveyor survey = {readings,
+                       book,
+                       hides_aftermath,
+                       found,
+                       .size = sizeof(sampled_meter) + (size_t)(steps + steps % 2) * sizeof(float),
+                       .wanted = gs_clamp(MOST_SAMPLED_VALUES / steps, 1, SAMPLED),
+                       .bar = UINT64_MAX};
     survey.sample = gs_alloc(scratch, 2 * survey.wanted, survey.size);
     GS_TRY(gs_source_scan(job, readings, survey_block, &survey));
     GS_TIMED(job, GS_PHASE_FEATURES);

@@ -11,7 +11,7 @@ typedef struct {
     int64_t clean;       // those with readings and with no theft on their record
     int64_t with_events;
     gs_columns history;
-    float *log_season;   // for each step of the history
+    float *log_season; // for each step of the history
     bool has_season;
     // A sample of the meters, the same on every rank: their keys, and their mean log use.
     int64_t sampled;
@@ -21,4 +21,6 @@ typedef struct {
 
 // Collective. For training, `hides_aftermath` leaves out what a meter read from its last inspection
 // on, so that nothing that a model learns depends on that.
-gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings, const gs_record_book *book, bool hides_aftermath, gs_population_pass *found);
+gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings,
+                               const gs_record_book *book, bool hides_aftermath,
+                               gs_population_pass *found);

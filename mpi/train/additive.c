@@ -7,12 +7,17 @@
 #include "src/tree/trees.h"
 
 #include <math.h>
-#include <string.h>
 #include <stdlib.h>
-
+#include <string.h>
 
 // Ranks, weights and residuals are whole numbers, so no sum depends on how the rows are spread.
-enum { BINS = 12, RANK_UNIT = 32, RESIDUAL_UNIT = 1 << 14, WEIGHT_UNIT = 1 << 12, SUMMED_AT_ONCE = 1024 };
+enum {
+    BINS = 12,
+    RANK_UNIT = 32,
+    RESIDUAL_UNIT = 1 << 14,
+    WEIGHT_UNIT = 1 << 12,
+    SUMMED_AT_ONCE = 1024
+};
 enum { MOST_ITERATIONS = 150 };
 // The prior deviations of the weights, in log-odds for one deviation of the rank. A category's
 // rate already sums up its labels, so it may count for more.
@@ -20,17 +25,23 @@ static const double FEATURE_PRIOR = 0.05, CATEGORY_PRIOR = 0.25;
 
 typedef struct {
     int64_t rows, features;
-    int8_t *ranks;                       // [features][rows]; 0 in the middle, and for a missing value
+    int8_t *ranks; // [features][rows]; 0 in the middle, and for a missing value
     int8_t (*rank_of_bin)[BINS + 2];
     int64_t (*counts)[BINS + 2];
     double *priors;
 } design;
 
-static design rank_features(gs_pool *pool, gs_comm *comm, const gs_bins *bins, const gs_rows *rows) {
+static design rank_features(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
+                            const gs_rows *rows) {
     GS_SCRATCH(scratch);
     const gs_binned_columns binned = gs_bin_columns(scratch, bins, rows);
     const gs_columns *columns = rows->table->columns;
-    design x = {rows->count, bins->features, GS_NEW(pool, int8_t, rows->count * bins->features), gs_alloc(pool, bins->features, sizeof *x.rank_of_bin), gs_alloc(pool, bins->features, sizeof *x.counts), GS_NEW(pool, double, bins->features)};
+    design x = {rows->count,
+                bins->features,
+                GS_NEW(pool, int8_t, rows->count * bins->features),
+                gs_alloc(pool, bins->features, sizeof *x.rank_of_bin),
+                gs_alloc(pool, bins->features, sizeof *x.counts),
+                GS_NEW(pool, double, bins->features)};
     for (int64_t f = 0; f < x.features; f++)
         for (int64_t i = 0; i < x.rows; i++)
             x.counts[f][gs_column(&binned, f)[i]]++;
@@ -39,10 +50,14 @@ static design rank_features(gs_pool *pool, gs_comm *comm, const gs_bins *bins, c
     for (int64_t f = 0; f < x.features; f++) {
         const double present = (double)gs_max(1, total - x.counts[f][GS_MISSING_BIN]);
         for (int64_t bin = 1, below = 0; bin <= bins->of[f].last_bin; below += x.counts[f][bin++])
-            x.rank_of_bin[f][bin] = (int8_t)lround(sqrt(12) * RANK_UNIT * (((double)below + (double)x.counts[f][bin] / 2) / present - 0.5));
+            x.rank_of_bin[f][bin] =
+                (int8_t)lround(sqrt(12) * RANK_UNIT *
+                               (((double)below + (double)x.counts[f][bin] / 2) / present - 0.5));
         for (int64_t i = 0; i < x.rows; i++)
             x.ranks[f * x.rows + i] = x.rank_of_bin[f][gs_column(&binned, f)[i]];
-        x.priors[f] = bins->of[f].last_bin == 1 ? 0 : gs_is_category(columns, f) ? CATEGORY_PRIOR : FEATURE_PRIOR;
+        x.priors[f] = bins->of[f].last_bin == 1    ? 0
+                      : gs_is_category(columns, f) ? CATEGORY_PRIOR
+                                                   : FEATURE_PRIOR;
     }
     return x;
 }
@@ -52,7 +67,8 @@ static int16_t whole_weight(double weight) {
 }
 
 // `weights` and `sums` have the intercept last.
-static void sum_gradients(const design *x, const gs_rows *rows, const double *weights, int64_t *sums) {
+static void sum_gradients(const design *x, const gs_rows *rows, const double *weights,
+                          int64_t *sums) {
     for (int64_t first = 0; first < x->rows; first += SUMMED_AT_ONCE) {
         const int64_t count = gs_min(SUMMED_AT_ONCE, x->rows - first);
         float scores[SUMMED_AT_ONCE] = {0};
@@ -63,7 +79,8 @@ static void sum_gradients(const design *x, const gs_rows *rows, const double *we
                 scores[i] += (float)(weight * x->ranks[f * x->rows + first + i]);
         }
         for (int64_t i = 0; i < count; i++) {
-            const double chance = 1 / (1 + exp(-weights[x->features] - scores[i] / (WEIGHT_UNIT * RANK_UNIT)));
+            const double chance =
+                1 / (1 + exp(-weights[x->features] - scores[i] / (WEIGHT_UNIT * RANK_UNIT)));
             residuals[i] = (int16_t)lrint(RESIDUAL_UNIT * (chance - gs_is_thief(rows, first + i)));
             sums[x->features] += (int64_t)RANK_UNIT * residuals[i];
         }
@@ -83,12 +100,14 @@ static double *fit_weights(gs_pool *pool, gs_comm *comm, const design *x, const 
         classes[gs_is_thief(rows, i)]++;
     gs_sum_i64(comm, classes, 2);
     const int64_t last = x->features;
-    double *weights = GS_NEW(pool, double, last + 1), *ahead = GS_NEW(pool, double, last + 1), trace = CATEGORY_PRIOR * CATEGORY_PRIOR;
+    double *weights = GS_NEW(pool, double, last + 1), *ahead = GS_NEW(pool, double, last + 1),
+           trace = CATEGORY_PRIOR * CATEGORY_PRIOR;
     int64_t *sums = GS_NEW(pool, int64_t, last + 1);
     for (int64_t f = 0; f < last; f++)
         trace += x->priors[f] * x->priors[f];
     weights[last] = ahead[last] = log(((double)classes[1] + 1) / ((double)classes[0] + 1));
-    const double curvature = 1 + trace * (double)classes[0] * (double)classes[1] / (double)gs_max(1, classes[0] + classes[1]);
+    const double curvature = 1 + trace * (double)classes[0] * (double)classes[1] /
+                                     (double)gs_max(1, classes[0] + classes[1]);
     const double momentum = (sqrt(curvature) - 1) / (sqrt(curvature) + 1);
     for (int round = 0; round < fmin(MOST_ITERATIONS, 5 + 2 * sqrt(curvature)); round++) {
         memset(sums, 0, (size_t)(last + 1) * sizeof *sums);
@@ -96,7 +115,8 @@ static double *fit_weights(gs_pool *pool, gs_comm *comm, const design *x, const 
         gs_sum_i64(comm, sums, last + 1);
         for (int64_t f = 0; f <= last; f++) {
             const double prior = f < last ? x->priors[f] : CATEGORY_PRIOR;
-            const double slope = prior * prior * (double)sums[f] / (RESIDUAL_UNIT * RANK_UNIT) + (f < last ? ahead[f] : 0);
+            const double slope = prior * prior * (double)sums[f] / (RESIDUAL_UNIT * RANK_UNIT) +
+                                 (f < last ? ahead[f] : 0);
             const double next = ahead[f] - slope / curvature;
             ahead[f] = next + momentum * (next - weights[f]);
             weights[f] = next;
@@ -105,7 +125,9 @@ static double *fit_weights(gs_pool *pool, gs_comm *comm, const design *x, const 
     return weights;
 }
 
-void gs_add_step_tree(gs_state *model, const gs_columns *columns, int64_t column, const float *upper, const float *values, const float *covers, int ranges, int missing) {
+void gs_add_step_tree(gs_state *model, const gs_columns *columns, int64_t column,
+                      const float *upper, const float *values, const float *covers, int ranges,
+                      int missing) {
     GS_SCRATCH(scratch);
     gs_node *nodes = GS_NEW(scratch, gs_node, 2 * ranges - 1);
     int(*spans)[2] = gs_alloc(scratch, 2 * ranges - 1, sizeof *spans);
@@ -152,6 +174,7 @@ void gs_fit_additive(gs_comm *comm, const gs_rows *rows, uint64_t seed, gs_state
         }
         // The first is kept in any case, since a model has at least one tree.
         if (!f || bins.of[f].last_bin > 1)
-            gs_add_step_tree(model, rows->table->columns, f, bins.of[f].upper + 1, values, covers, bins.of[f].last_bin, middle);
+            gs_add_step_tree(model, rows->table->columns, f, bins.of[f].upper + 1, values, covers,
+                             bins.of[f].last_bin, middle);
     }
 }

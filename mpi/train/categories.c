@@ -1,6 +1,7 @@
 // Turns each category into a number: how much more often theft was found in it than elsewhere, as
 // log-odds. If a training row's own label counted in that, a classifier would learn to read the
-// label back. So the training meters are cut into parts, and each gets the rates of the other parts.
+// label back. So the training meters are cut into parts, and each gets the rates of the other
+// parts.
 #include "mpi/train/stage.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
@@ -8,7 +9,6 @@
 
 #include <math.h>
 #include <string.h>
-
 
 enum { PARTS = 10, MOST_CODES = 4097 };
 // A rate is drawn to the common one as if so many thieves' worth of meters said so.
@@ -19,7 +19,6 @@ static const double ROUNDING = 0.05;
 
 typedef int64_t class_counts[2];
 
-
 static bool is_code(float value, int64_t codes) {
     return value >= 0 && value < (float)codes;
 }
@@ -29,14 +28,15 @@ static int part_of(const gs_training *training, uint64_t group) {
 }
 
 // [codes][PARTS + 1], of which the last is the sum of the others.
-static class_counts *count_labels(gs_pool *pool, gs_comm *comm, const gs_training *training, int64_t column, int64_t *codes) {
+static class_counts *count_labels(gs_pool *pool, gs_comm *comm, const gs_training *training,
+                                  int64_t column, int64_t *codes) {
     const gs_rows *rows = &training->train;
     *codes = 1;
     for (int64_t i = 0; i < rows->count; i++)
         if (is_code(gs_row(rows, i)[column], MOST_CODES))
             *codes = gs_max(*codes, (int64_t)gs_row(rows, i)[column] + 1);
     *codes = gs_largest(comm, *codes);
-    class_counts *counts = GS_NEW(pool, class_counts, *codes *(PARTS + 1));
+    class_counts *counts = GS_NEW(pool, class_counts, *codes * (PARTS + 1));
     for (int64_t i = 0; i < rows->count; i++) {
         const bool repeated = i && rows->index[i] == rows->index[i - 1]; // by oversampling
         if (repeated || !is_code(gs_row(rows, i)[column], *codes))
@@ -59,9 +59,13 @@ static void find_rates(class_counts *counts, int64_t codes, int without, float *
         class_counts *of_code = counts + code * (PARTS + 1);
         double own[2];
         for (int thief = 0; thief < 2; thief++)
-            own[thief] = (double)(of_code[PARTS][thief] - (without < PARTS ? of_code[without][thief] : 0));
-        const double shift = log((own[1] + PRIOR_THIEVES) / (own[0] * all[1] / all[0] + PRIOR_THIEVES));
-        rates[code] = of_code[PARTS][0] + of_code[PARTS][1] < FEWEST_LABELS ? 0 : (float)(rint(shift / ROUNDING) * ROUNDING);
+            own[thief] =
+                (double)(of_code[PARTS][thief] - (without < PARTS ? of_code[without][thief] : 0));
+        const double shift =
+            log((own[1] + PRIOR_THIEVES) / (own[0] * all[1] / all[0] + PRIOR_THIEVES));
+        rates[code] = of_code[PARTS][0] + of_code[PARTS][1] < FEWEST_LABELS
+                          ? 0
+                          : (float)(rint(shift / ROUNDING) * ROUNDING);
     }
 }
 
@@ -72,7 +76,9 @@ static gs_status fit_categories(gs_job *job, const gs_training *training, gs_sta
             continue;
         GS_SCRATCH(scratch);
         class_counts *counts = count_labels(scratch, job->comm, training, column, &codes);
-        find_rates(counts, codes, PARTS, gs_state_put(gs_state_item(model, column), "rates", GS_F32, codes, 1, NULL)->data);
+        find_rates(
+            counts, codes, PARTS,
+            gs_state_put(gs_state_item(model, column), "rates", GS_F32, codes, 1, NULL)->data);
     }
     return GS_OK;
 }
@@ -90,7 +96,9 @@ static void map_training_rows(gs_job *job, const gs_training *training, float *o
             find_rates(counts, codes, part, rates + part * codes);
         for (int64_t i = 0; i < rows->count; i++)
             if (is_code(gs_row(rows, i)[column], codes))
-                out[rows->index[i] * columns->steps + column] = rates[part_of(training, gs_row_group(rows, i)) * codes + (int64_t)gs_row(rows, i)[column]];
+                out[rows->index[i] * columns->steps + column] =
+                    rates[part_of(training, gs_row_group(rows, i)) * codes +
+                          (int64_t)gs_row(rows, i)[column]];
     }
 }
 
@@ -102,19 +110,24 @@ typedef struct {
 static void apply_categories(void *self, const gs_rows *rows, float *out) {
     const encoder *with = self;
     for (int64_t i = 0; i < rows->count; i++) {
-        float *row = memcpy(out + i * with->width, gs_row(rows, i), (size_t)with->width * sizeof *out);
+        float *row =
+            memcpy(out + i * with->width, gs_row(rows, i), (size_t)with->width * sizeof *out);
         for (int64_t c = 0; c < with->width; c++)
             if (with->rates[c] && !isnan(row[c]))
-                row[c] = is_code(row[c], with->rates[c]->rows) ? ((const float *)with->rates[c]->data)[(int64_t)row[c]] : 0;
+                row[c] = is_code(row[c], with->rates[c]->rows)
+                             ? ((const float *)with->rates[c]->data)[(int64_t)row[c]]
+                             : 0;
     }
 }
 
-static gs_status open_categories(gs_pool *pool, const gs_state *model, const gs_columns *inputs, gs_mapper *mapper, gs_error *error) {
+static gs_status open_categories(gs_pool *pool, const gs_state *model, const gs_columns *inputs,
+                                 gs_mapper *mapper, gs_error *error) {
     encoder *with = GS_NEW(pool, encoder, 1);
     *with = (encoder){inputs->steps, GS_NEW(pool, const gs_state *, inputs->steps)};
     for (int64_t c = 0; c < inputs->steps; c++)
         if (gs_is_category(inputs, c))
-            GS_TRY(gs_state_get_finite(gs_state_find_item(model, c), "rates", GS_F32, GS_ANY, 1, &with->rates[c], error));
+            GS_TRY(gs_state_get_finite(gs_state_find_item(model, c), "rates", GS_F32, GS_ANY, 1,
+                                       &with->rates[c], error));
     *mapper = (gs_mapper){*inputs, with, apply_categories};
     return GS_OK;
 }

@@ -76,7 +76,7 @@ static const char *quote(gs_pool *pool, const gs_reason_context *context, const 
     const gs_figure own = unit ? word_value(unit, value) : gs_amount(value);
     const gs_figure usual = unit ? word_value(unit, typical) : gs_amount(typical);
     const bool slight = unit && !strcmp(unit, "share") && fabs(value - typical) < NOTABLE_SHARE;
-if (!sentence || isnan(value) || slight || !strcmp(own.text, usual.text))
+    if (!sentence || isnan(value) || slight || !strcmp(own.text, usual.text))
         return NULL;
     const char *slot = strrchr(sentence, '{');
     const bool energy = unit && !strcmp(unit, "kWh");

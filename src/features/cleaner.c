@@ -31,9 +31,9 @@ static void gather_used(const gs_cleaner *cleaner, const float *readings) {
 
 void gs_judge_readings(const gs_cleaner *cleaner, const float *readings, gs_meter *meter) {
     int64_t used = cleaner->used.count;
-while (meter->as_of && used > 1 && cleaner->used.step[used - 1] >= meter->as_of)
-used--;
-if (cleaner->used.count < cleaner->steps) {
+    while (meter->as_of && used > 1 && cleaner->used.step[used - 1] >= meter->as_of)
+        used--;
+    if (cleaner->used.count < cleaner->steps) {
         gather_used(cleaner, readings);
         readings = cleaner->series;
     }

@@ -1,8 +1,8 @@
 #include "src/features/meter_day.h"
 
 #include "src/base/columns.h"
-#include "src/base/random.h"
 #include "src/base/numeric.h"
+#include "src/base/random.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ gs_status gs_meter_on_day(const gs_meter *meter, int64_t time, gs_meter *day, gs
         return GS_FAIL(error, "meter '%s': with '@%s' added its ID passes %d bytes; shorten it",
                        meter->id, date.text, GS_ID_BYTES - 1);
     day->subject = gs_subject_of(meter);
-day->day = (int32_t)gs_floor_div(time, GS_DAY);
-day->key = gs_hash_text(day->id);
+    day->day = (int32_t)gs_floor_div(time, GS_DAY);
+    day->key = gs_hash_text(day->id);
     return GS_OK;
 }

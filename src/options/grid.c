@@ -3,11 +3,18 @@
 #define AT(member) offsetof(gs_grid_options, member)
 
 const gs_option gs_grid_option_table[] = {
-{"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore", .help = "what the dates of --labels mean (default inspections: each label sees only the readings before its date)"},
-{"customers", GS_PATH, AT(customers), "FILE", .help = "meter_id, then any numbers and categories, which join the features"},
-{"carry", GS_TEXT, AT(carry), "A,B", .help = "columns of --customers that are only copied to the list, such as an address"},
-{"category-columns", GS_TEXT, AT(category_columns), "A,B", .help = "columns of --customers whose numbers are codes, such as a postcode"},
-{"events", GS_PATH, AT(events), "FILE", .help = "meter_id,date,type; move_in, move_out, solar and meter_swap have a meaning, and any other type is learned"},
+    {"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore",
+     .help = "what the dates of --labels mean (default inspections: each label sees only the "
+             "readings before its date)"},
+    {"customers", GS_PATH, AT(customers), "FILE",
+     .help = "meter_id, then any numbers and categories, which join the features"},
+    {"carry", GS_TEXT, AT(carry), "A,B",
+     .help = "columns of --customers that are only copied to the list, such as an address"},
+    {"category-columns", GS_TEXT, AT(category_columns), "A,B",
+     .help = "columns of --customers whose numbers are codes, such as a postcode"},
+    {"events", GS_PATH, AT(events), "FILE",
+     .help = "meter_id,date,type; move_in, move_out, solar and meter_swap have a meaning, and any "
+             "other type is learned"},
     {"areas", GS_PATH, AT(areas), "FILE", .help = "each meter's transformer area: meter_id,area"},
     {"supply", GS_PATH, AT(supply), "FILE",
      .help = "what each area was supplied, laid out like any readings: area,date,supplied_kwh"},

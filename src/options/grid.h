@@ -8,8 +8,8 @@ enum { GS_DATES_OF_INSPECTIONS, GS_IGNORE_DATES };
 typedef struct {
     const char *areas, *supply, *alarms, *categories, *holidays;
     const char *customers, *carry, *category_columns, *events;
-int label_dates;
-gs_list supply_options;
+    int label_dates;
+    gs_list supply_options;
 } gs_grid_options;
 
 extern const gs_option gs_grid_option_table[];

@@ -17,5 +17,5 @@ const gs_option gs_method_option_table[] = {
     {"oversample", GS_REAL, AT(oversample), "RATIO", "0", 0, 1,
      "repeat training thieves until there are this many per honest meter"},
     GS_THEFT_RATE_OPTION(AT(theft_rate)),
-{0},
+    {0},
 };

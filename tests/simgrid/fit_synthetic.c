@@ -65,8 +65,7 @@ static gs_status run(gs_job *job, int count, char **words) {
             GS_TRY(fit_and_report(job, stage, &training));
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
-            GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value,
-                                  &job->error));
+            GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value, &job->error));
             training.options = gs_stage_options_of(&options);
             steady_clock_forget();
         }

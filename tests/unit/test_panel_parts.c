@@ -49,7 +49,8 @@ static int64_t check_merging(int64_t count, int64_t gradient, int64_t hessian, b
             expected[0][GS_HEAD_PAIR] += entries[i].pair;
             expected[0][GS_HEAD_ROWS] += entries[i].weight;
             for (int lane = 0; lane < GS_LANES; lane++) {
-                const uint8_t bin = plan.rows->rows[i * FEATURES + plan.feature[p * GS_LANES + lane]];
+                const uint8_t bin =
+                    plan.rows->rows[i * FEATURES + plan.feature[p * GS_LANES + lane]];
                 expected[1 + bin][lane] += entries[i].pair;
             }
         }

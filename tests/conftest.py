@@ -94,5 +94,6 @@ def pytest_runtest_setup(item):
 
 def pytest_sessionfinish(session, exitstatus):
     outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
-    if exitstatus == 0 and not outcomes.get("passed"):
+    skipped_whole = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and outcomes.get("skipped")
+    if skipped_whole or exitstatus == 0 and not outcomes.get("passed"):
         session.exitstatus = SKIPPED

@@ -39,6 +39,8 @@ typedef struct {
     int64_t items[GS_MOST_ITEMS];
 } gs_sizes;
 
+// The members are in the order in which a table reads best.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 typedef struct {
     const char *name; // without the dashes; null ends a table
     gs_option_kind kind;

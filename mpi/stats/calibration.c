@@ -70,7 +70,7 @@ gs_correction gs_correction_to_rate(gs_comm *comm, const double *probabilities, 
 // scores say. The usual discount counts as this many expected thieves.
 static void fit_reliefs(gs_comm *comm, const gs_scored *meters, int64_t count,
                         gs_calibration *calibration) {
-    const double prior_thieves = 4;
+    const double prior_thieves = 2;
     gs_exact expected[GS_INNOCENT_CAUSES] = {0};
     int64_t found[GS_INNOCENT_CAUSES] = {0};
     for (const gs_scored *meter = meters; meter < meters + count; meter++)

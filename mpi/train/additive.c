@@ -2,6 +2,7 @@
 
 #include "mpi/train/binning.h"
 #include "src/base/numeric.h"
+#include "src/base/simd.h"
 #include "src/features/records.h"
 #include "src/tree/binned_columns.h"
 #include "src/tree/trees.h"
@@ -21,7 +22,7 @@ enum {
 enum { MOST_ITERATIONS = 150 };
 // The prior deviations of the weights, in log-odds for one deviation of the rank. A category's
 // rate already sums up its labels, so it may count for more.
-static const double FEATURE_PRIOR = 0.05, CATEGORY_PRIOR = 0.25;
+static const double FEATURE_PRIOR = 0.025, CATEGORY_PRIOR = 0.4;
 
 typedef struct {
     int64_t rows, features;
@@ -67,8 +68,8 @@ static int16_t whole_weight(double weight) {
 }
 
 // `weights` and `sums` have the intercept last.
-static void sum_gradients(const design *x, const gs_rows *rows, const double *weights,
-                          int64_t *sums) {
+GS_VECTORISED static void sum_gradients(const design *x, const gs_rows *rows, const double *weights,
+                                        int64_t *sums) {
     for (int64_t first = 0; first < x->rows; first += SUMMED_AT_ONCE) {
         const int64_t count = gs_min(SUMMED_AT_ONCE, x->rows - first);
         float scores[SUMMED_AT_ONCE] = {0};

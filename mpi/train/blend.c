@@ -45,7 +45,7 @@ enum { BINS = 63 };
 static const double FOREST_BAG = 0.8, FEATURE_SHARE = 0.4;
 // On fewer rows, a fixed number of rounds on all of them does better than stopping early on some.
 enum { FEWEST_TO_STOP_EARLY = 60000, FEWEST_OF_A_CLASS = 1000 };
-static const double RATE_TIMES_ROUNDS = 10, STOPPING_SHARE = 0.05;
+static const double RATE_TIMES_ROUNDS = 10, STOPPING_SHARE = 0.05, LEAST_GAIN_ON_INSPECTIONS = 4;
 
 typedef struct {
     int count;
@@ -133,6 +133,9 @@ static gs_status fit_booster(gs_job *job, const gs_training *training, gs_state 
         gs_strata_cut(scratch, &training->train, &strata, STOPPING_SHARE, &own.validation,
                       &own.train);
     }
+    // Inspections give few thieves and many features, so most small gains are chance.
+    if (own.options.tree.min_gain == 0 && gs_any(job->comm, own.practice.count > 0))
+        own.options.tree.min_gain = LEAST_GAIN_ON_INSPECTIONS;
     give_boosting_defaults(&own.options.tree, rate, leaves,
                            gs_any(job->comm, own.validation.count > 0)
                                ? MOST_BOOSTED_LEAVES / leaves

@@ -79,17 +79,23 @@ static void spread_bill(float *readings, int64_t steps, int64_t first, int64_t c
 }
 
 static void spread_bills_among_days(float *readings, int64_t steps, float usual) {
+    int64_t next_first = -1, next_count = 0; // of the bill that was found last
     for (int64_t t = steps - 1; t >= 0; t--) {
         if (!(readings[t] > 3 * usual))
             continue;
         const int64_t empty = empty_steps_before(readings, t);
-        const bool is_first = empty == t && t + 1 < steps && is_empty(readings[t + 1]);
-        const bool is_bill = is_first ? readings[t] > FEWEST_EMPTY_DAYS * usual
-                                      : empty >= FEWEST_EMPTY_DAYS &&
-                                            readings[t] > LEAST_BILL * usual * (float)(empty + 1);
-        // Nothing says how long a meter's first bill was.
-        if (is_bill)
-            spread_bill(readings, steps, t - empty, empty + 1, empty == t ? NAN : readings[t]);
+        const bool is_first = empty == t, starts_cycle = is_first && next_first == t + 1;
+        if (starts_cycle) {
+            // A meter's first bill is taken to be as long as its second.
+            const int64_t count = gs_min(next_count, t + 1);
+            spread_bill(readings, steps, t + 1 - count, count,
+                        readings[t] * (float)count / (float)next_count);
+        } else if (empty >= FEWEST_EMPTY_DAYS &&
+                   readings[t] >
+                       usual * (is_first ? FEWEST_EMPTY_DAYS : LEAST_BILL * (float)(empty + 1))) {
+            spread_bill(readings, steps, next_first = t - empty, next_count = empty + 1,
+                        is_first ? NAN : readings[t]);
+        }
     }
 }
 

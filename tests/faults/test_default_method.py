@@ -26,4 +26,4 @@ def test_the_largest_default_model_is_under_ten_megabytes(gridsift):
     visits = "".join(f"M{i:09d},2014-01-29,{i * i % 7 % 2}\n" for i in range(7000))
     Path("many.csv").write_text("meter_id,date,theft\n" + visits)
     gridsift("train", "town.h5", "--labels", "many.csv", *tables[2:], "-o", "model.h5")
-    assert 6e6 < Path("model.h5").stat().st_size < 10e6
+    assert 4e6 < Path("model.h5").stat().st_size < 10e6

@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 TEST_FROM = "2017-07-01"
 LONDON_COLUMNS = ("--value-column", "energy_sum", "--count-column", "energy_count")
 PLAN = ("--tariff", 0.25, "--visit-cost", 80, "--top", 0)
-QUIRK_SHARE, DRAWS = 0.03, 12
+QUIRK_SHARE, DRAWS = 0.03, 30
 
 
 def score(model: Path, *words: object) -> pd.DataFrame:

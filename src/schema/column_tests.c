@@ -3,8 +3,9 @@
 #include "src/schema/names.h"
 #include "src/text/date.h"
 
+// No usual name starts with a digit, and a wide file has a thousand that do.
 bool gs_is_called(const gs_column *column, const char *names) {
-    return gs_name_among(gs_cell_of(column->name), names) >= 0;
+    return !gs_is_digit(*column->name) && gs_name_among(gs_cell_of(column->name), names) >= 0;
 }
 
 bool gs_is_any(const gs_column *column) {

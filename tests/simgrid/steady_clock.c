@@ -12,7 +12,7 @@
 
 #undef clock_gettime // SimGrid's gives the simulated time
 
-enum { MOST_RANKS = 1024 };
+enum { MOST_RANKS = 1024, LARGE_BLOCK = 5000 };
 
 typedef struct {
     gs_pool *pool;
@@ -33,6 +33,14 @@ static double cpu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// The ranks share one heap with the simulator. The next large allocation would tidy up all that the
+// simulator has freed, for milliseconds, so one is made before the clock starts.
+static void begin_stretch(stretches *own) {
+    void *volatile block = malloc(LARGE_BLOCK);
+    free(block);
+    own->started = cpu_seconds();
 }
 
 static void end_stretch(stretches *own) {
@@ -60,7 +68,7 @@ void steady_clock_begin_fit(void) {
     own->known_before = own->known;
     own->total = 0;
     own->is_running = true;
-    own->started = cpu_seconds();
+    begin_stretch(own);
 }
 
 double steady_clock_end_fit(void) {
@@ -82,7 +90,7 @@ double steady_clock_end_fit(void) {
         stretches *own = own_stretches();                                                          \
         end_stretch(own);                                                                          \
         const int result = real_##name(__VA_ARGS__);                                               \
-        own->started = cpu_seconds();                                                              \
+        begin_stretch(own);                                                                        \
         return result;                                                                             \
     }
 

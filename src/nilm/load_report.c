@@ -2,7 +2,6 @@
 
 #include "src/base/calendar.h"
 #include "src/page/page.h"
-#include "src/readings/period.h"
 
 enum { HOURS_A_DAY = 24, COARSE_STEP = 300 };
 
@@ -88,6 +87,6 @@ gs_text gs_load_report_html(gs_pool *pool, const gs_load_report *report) {
     add_shares(&page, report->appliances, total);
     add_house(&page, report);
     return gs_page_finish(&page, "Load disaggregation",
-                          gs_format(pool, "Estimates from the mains alone, in steps of %s.",
-                                    gs_step_name(pool, report->step)));
+                          gs_format(pool, "Estimates from the mains alone, in steps of %s s.",
+                                    gs_amount((double)report->step).text));
 }

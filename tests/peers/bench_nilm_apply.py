@@ -45,7 +45,7 @@ def memory_table() -> None:
                 for path in paths:
                     path.write_text("unix,mains\n" + "\n".join(week) + "\n")
                     file.writelines(f"{path.stem},{row}\n" for row in week)
-            outputs = ("-o", os.devnull, "--daily", folder / "days.csv")
+            outputs = ("--daily", folder / "days.csv")
             runs = [gridsift("nilm", "apply", model, *way, *outputs) for way in (paths, [one_file])]
             rows.append([houses, *(f"{run['peak_rank_bytes'] / 1e6:.0f}" for run in runs)])
     print_table(["Houses", "MB, a file each", "MB, all in one file"], rows)

@@ -18,7 +18,7 @@ static gs_figure amount_at(const json_t *object, const char *path) {
 }
 
 static void print_account(gs_pool *pool, const json_t *account, int64_t meters) {
-    printf("%s: rank %" PRId64 " of %" PRId64 ", probability %s, %s\n",
+    printf("%s: rank %" PRId64 " of %" PRId64 " by probability, at %s, %s\n",
            gs_text_at(pool, account, "meter_id"), gs_count_at(account, "rank"), meters,
            amount_at(account, "probability").text,
            gs_flag_at(account, "flagged") ? "flagged" : "not flagged");

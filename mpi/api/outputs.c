@@ -68,15 +68,13 @@ static const char *maker_of(gs_pool *pool, const gs_call *call, const gs_option 
 }
 
 // Null unless the file is of another kind than the one to be written.
-static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind,
-                                    const char *maker) {
+static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind, const char *maker, gs_status *status, gs_error *error) {
     struct stat old;
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size || gs_is_stream(path))
         return NULL;
     gs_file_identity file;
-    gs_error unreadable;
-    if (gs_identify_file(pool, path, &file, &unreadable) != GS_OK)
-        return "file that cannot be read";
+    if ((*status = gs_identify_file(pool, path, &file, error)) != GS_OK)
+        return NULL;
     if (!file.is_hdf5 && kind != GS_WRITES_TABLE && matches("*.@(csv|tsv)?(.gz)", path))
         return KIND_NAMES[GS_WRITES_TABLE];
     if (!file.is_hdf5)
@@ -105,15 +103,18 @@ static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_ki
                              format->name, KIND_NAMES[kind]);
     if (format)
         GS_TRY(gs_error_within(error, format->check(error), path));
+GS_TRY(refuse_table_in_folder(call, path, error));
     // Resuming gives its own reasons for refusing a file.
+gs_status status = GS_OK;
     const char *other =
-        kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind, maker);
+        kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind, maker, &status, error);
+GS_TRY(status);
     if (other)
         return GS_FAIL_USAGE(
             error,
             "%s: it is a %.60s, and would be replaced by a %s; name another file, or delete it",
             path, other, KIND_NAMES[kind]);
-    return refuse_table_in_folder(call, path, error);
+    return GS_OK;
 }
 
 // The paths that the call reads: its input, its model, and the values of options.

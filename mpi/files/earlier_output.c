@@ -12,23 +12,24 @@
 
 static const char MARK[] = "user.gridsift.output";
 
-// How the outputs begin. These also hold for a copy, and on a file system without attributes.
+// How the outputs begin. A result can be made again, so any output may replace it, but readings only
+// by the option that wrote them. These also hold for a copy, and on a file system without attributes.
 static const struct {
     const char *makers, *start;
 } OUTPUTS[] = {
-    {"@(score --output|* --suspects)", "rank,meter_id,probability,*"},
-    {"balance --output", "rank,area,meters,*"},
-    {"compare --output", "method,table,train_share,*"},
-    {"backtest --output", "method,trained_before,*"},
-    {"nilm apply --output", "?(house,)time,@(watts,on_probability*|+([!\n]),other\n*)"},
+    {"*", "rank,meter_id,probability,*"},
+    {"*", "rank,area,meters,*"},
+    {"*", "method,table,train_share,*"},
+    {"*", "method,trained_before,*"},
+    {"*", "?(house,)time,@(watts,on_probability*|+([!\n]),other\n*)"},
     {"nilm apply --daily", "house,date,hours,mains_kwh,*"},
-    {"export --output", "@(meter_id,log_odds,*|{*\"learner\"*)"},
+    {"*", "@(meter_id,log_odds,*|{*\"learner\"*)"},
     {"inject --output", "meter_id,label,*injected_attack,*"},
     {"simulate --*", "+([!\n])\n@(M00|T00)+([0-9]),*"},
     {"simulate --output", "meter_id,label,area_key,injected_attack,*"},
-    {"* --report", "<!doctype html>*"},
-    {"* --@(svg|chart)", "<svg *"},
-    {"* --json", "{*\"ranks\"*"},
+    {"*", "<!doctype html>*"},
+    {"*", "<svg *"},
+    {"*", "{*\"ranks\"*"},
 };
 
 // The size and the time show whether something else has since been written into the same file.
@@ -47,7 +48,7 @@ void gs_mark_as_output(const char *path, const char *maker) {
 
 bool gs_is_earlier_output(const char *path, const char *maker) {
     GS_SCRATCH(scratch);
-    char mark[256] = "", start[256] = "";
+    char mark[256] = "", start[1024] = "";
     if (getxattr(path, MARK, mark, sizeof mark - 1) > 0 &&
         !strcmp(mark, mark_for(scratch, path, maker)))
         return true;
@@ -55,8 +56,12 @@ bool gs_is_earlier_output(const char *path, const char *maker) {
     const int size = file ? gzread(file, start, sizeof start - 1) : -1;
     gzclose(file);
     // One short line without a separator is a placeholder, and holds no table.
-    if (size >= 0 && size < (int)sizeof start - 1 && (int)strcspn(start, ",;\t|\n") >= size - 1)
+    if (size >= 0 && size < (int)sizeof mark - 1 && (int)strcspn(start, ",;\t|\n") >= size - 1)
         return true;
+// Crews write their findings into the list.
+const char *header = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
+if (!fnmatch("rank,*,@(theft|label|outcome|result|date)?(,*)", header, FNM_EXTMATCH | FNM_CASEFOLD))
+return false;
     for (int i = 0; i < GS_COUNT(OUTPUTS); i++)
         if (!fnmatch(OUTPUTS[i].makers, maker, FNM_EXTMATCH) &&
             !fnmatch(OUTPUTS[i].start, start, FNM_EXTMATCH | FNM_CASEFOLD))

@@ -10,6 +10,7 @@
 #include "src/features/repair.h"
 #include "src/features/statistics.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { PROFILED_DAYS = 364 };
@@ -228,4 +229,17 @@ gs_source gs_example_rows_open(gs_pool *pool, const gs_example_plan *plan,
         rows.calendar.steps +
         (plan->extraction == GS_RAW_AND_GAPS ? gs_gap_words(rows.calendar.steps) : 0);
     return rows;
+}
+
+gs_columns gs_features_for_months(gs_pool *pool, const gs_columns *all) {
+    static const char KEPT[] = "@(step_@(age|drop_[45]|score_2|drop_now_2|share_back|largest_recovery|peak_before)|"
+"*_level|latest_level_1|overall_*|year_drop_[23]|*_days|minimum|maximum|variation|"
+"floor_ratio|repeat_share|largest_@(rise|drop)|move_median|missing_share|"
+"earlier_thefts|" GS_EVENT_PREFIX "*)";
+    const char **names = GS_NEW(pool, const char *, all->steps);
+    int64_t count = 0;
+    for (int64_t c = 0; c < all->steps; c++)
+        if (!fnmatch(KEPT, all->names[c], FNM_EXTMATCH))
+            names[count++] = all->names[c];
+    return gs_named_columns(names, count);
 }

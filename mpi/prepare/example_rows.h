@@ -22,3 +22,7 @@ typedef struct {
 // so that the last is the one before the example's day.
 gs_source gs_example_rows_open(gs_pool *pool, const gs_example_plan *plan,
                                const gs_source *examples);
+
+// Not collective. Those of the rows' features that a few dozen monthly readings can support. The
+// others would be noise, and would drown what few thieves have to teach.
+gs_columns gs_features_for_months(gs_pool *pool, const gs_columns *all);

@@ -48,8 +48,9 @@ bool gs_inspection_is_usable(const gs_columns *period, int64_t time) {
            time <= gs_step_time(period, period->steps) + MOST_DAYS_AFTER_READINGS * GS_DAY;
 }
 
-static int64_t steps_before(const example_maker *maker, int64_t time) {
-    return gs_clamp(gs_step_at(&maker->period, time), 0, maker->period.steps);
+// A bill that ended after the time holds use from after it, in steps before it too.
+static int64_t steps_before(const example_maker *maker, const gs_meter *meter, int64_t time) {
+    return gs_clamp(gs_step_at(&maker->period, time - gs_max(meter->bill_days, 0) * GS_DAY), 1, maker->period.steps);
 }
 
 static float *add_example(example_maker *maker, const gs_meter *row, const float *readings,
@@ -98,7 +99,7 @@ static gs_status add_inspections(example_maker *maker, const gs_meter *meter, co
         row.row_kind = GS_INSPECTION_ROW;
         row.label = visit->kind == GS_THEFT_INSPECTION ? GS_THIEF : GS_HONEST;
         row.drawn_by_lot = visit->drawn_by_lot;
-        add_example(maker, &row, readings, steps_before(maker, visit->time));
+        add_example(maker, &row, readings, steps_before(maker, meter, visit->time));
     }
     return GS_OK;
 }
@@ -158,7 +159,7 @@ static void add_practice(example_maker *maker, const gs_meter *meter, float *rea
     const gs_record *visit = gs_last_inspection(records);
     int64_t pairs = (int64_t)(maker->pairs_a_meter + gs_uniform(gs_next(rng)));
     gs_changed_span known = {&maker->period, readings, 0,
-                             visit ? steps_before(maker, visit->time) : maker->period.steps};
+                             visit ? steps_before(maker, meter, visit->time) : maker->period.steps};
     while (known.end > 0 && isnan(readings[known.end - 1]))
         known.end--;
     while (known.first < known.end && isnan(readings[known.first]))
@@ -180,7 +181,7 @@ static void add_background(example_maker *maker, const gs_meter *meter, float *r
         const int64_t time = maker->days[gs_below(gs_next(&rng), DAYS_SAMPLED)];
         gs_meter row = background_row(meter, GS_CONTROL_ROW, gs_next(&rng), GS_UNKNOWN);
         row.day = (int32_t)(time / GS_DAY);
-        add_example(maker, &row, readings, steps_before(maker, time));
+        add_example(maker, &row, readings, steps_before(maker, meter, time));
     }
     if (maker->kinds & GS_PRACTICE &&
         (uninspected || (maker->practises_on_clean && meter->label == GS_HONEST)))

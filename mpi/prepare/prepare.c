@@ -18,6 +18,8 @@
 
 // Types of event give features if they are this common, and there are not too many of them.
 enum { FEWEST_EVENTS = 5, MOST_LEARNED_TYPES = 12 };
+// Fewer meters than this may well have no event among them.
+enum { MANY_METERS = 1000 };
 
 // What fitting a recipe and opening one share.
 typedef struct {
@@ -69,7 +71,7 @@ static gs_status survey(gs_job *job, preparation *work, bool training) {
                                 &prepared->population));
     const gs_grid_options *grid = &work->options->grid;
     const char *path = grid->events ? grid->events : grid->alarms;
-    if (prepared->book.events && !prepared->population.with_events)
+    if (prepared->book.events && !prepared->population.with_events && (training || prepared->population.census.meters >= MANY_METERS))
         return GS_FAIL(&job->error,
                        "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
                        "any leading zeros",
@@ -238,6 +240,11 @@ static gs_status fit_examples(gs_job *job, preparation *work, gs_practice practi
         save_event_types(work->options, &prepared->book, recipe);
     GS_TRY(open_examples(job, work, recipe,
                          GS_EVERY_LABEL | GS_BACKGROUND | (practice ? GS_PRACTICE : 0)));
+    if (work->extraction == GS_PROFILE && work->learned.kind == GS_STEP_MONTHS) {
+        const gs_source all = prepared->rows;
+        const gs_columns few = gs_features_for_months(work->pool, &all.calendar);
+        GS_TRY(gs_align_names(job, work->pool, &few, &all, &prepared->rows));
+    }
     if (!gs_keeps_steps(work->extraction))
         gs_columns_save(&prepared->rows.calendar, gs_state_group(recipe, "columns"));
     return GS_OK;

@@ -6,7 +6,7 @@
 
 #include <hdf5.h>
 
-typedef enum { GS_PART_LABELS, GS_PART_GROUPS, GS_PART_AREAS, GS_PART_TRUTH, GS_PARTS } gs_part;
+typedef enum { GS_PART_LABELS, GS_PART_GROUPS, GS_PART_AREAS, GS_PART_TRUTH, GS_PART_BILLS, GS_PARTS } gs_part;
 
 // An optional array, with one member of gs_meter for each row.
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     size_t offset, size;
 } gs_meter_array;
 
-enum { GS_METER_ARRAYS = 6 };
+enum { GS_METER_ARRAYS = 7 };
 
 gs_meter_array gs_meter_array_at(int position);
 

@@ -29,6 +29,7 @@ gs_status gs_outline_block(gs_job *job, void *self, gs_block *block) {
         outline->labels |= meter->label != GS_UNKNOWN;
         outline->groups |= meter->group != meter->key;
         outline->areas |= meter->area != 0;
+outline->bills |= meter->bill_days != 0;
         outline->injected_theft |= meter->attack || meter->onset || meter->stolen_kwh != 0;
     }
     return GS_OK;
@@ -36,9 +37,9 @@ gs_status gs_outline_block(gs_job *job, void *self, gs_block *block) {
 
 static gs_outline agree_on_outline(gs_comm *comm, const gs_outline *own) {
     int64_t most[] = {gs_max(own->id_bytes, 1), own->labels, own->groups, own->areas,
-                      own->injected_theft};
+                      own->injected_theft, own->bills};
     gs_max_i64(comm, most, GS_COUNT(most));
-    return (gs_outline){own->rows, most[0], most[1], most[2], most[3], most[4], own->registers};
+    return (gs_outline){own->rows, most[0], most[1], most[2], most[3], most[4], most[5], own->registers};
 }
 
 static void write_member(const writing *out, hid_t array, const gs_block *block, size_t offset,
@@ -104,7 +105,7 @@ static gs_status write_arrays(gs_job *job, const gs_source *source, const gs_out
     GS_SCRATCH(open);
     const gs_hdf5_writer *file = out->file;
     const bool wanted[GS_PARTS] = {outline->labels, outline->groups, outline->areas,
-                                   outline->injected_theft};
+                                   outline->injected_theft, outline->bills};
     out->readings =
         gs_hdf5_add_array(open, file, file->id, "readings", H5T_NATIVE_FLOAT, rows, source->width);
     out->ids = gs_hdf5_add_array(open, file, file->id, "meter_id",

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t rows;
     int64_t id_bytes; // of the longest ID, or more
-    bool labels, groups, areas, injected_theft;
+    bool labels, groups, areas, injected_theft, bills;
     bool registers; // the source has ends, and they are to be kept; the same on every rank
 } gs_outline;
 

@@ -18,6 +18,7 @@ typedef enum {
     GS_MOVED_OUT,
     GS_FOUND_HONEST,
     GS_SUMMER_FALL,
+    GS_NEW_HISTORY,
     GS_INNOCENT_CAUSES
 } gs_innocent_cause;
 
@@ -39,6 +40,7 @@ typedef struct {
     int32_t onset;    // the first step of injected theft
     float stolen_kwh; // by injected theft
     float weight;     // in training; 0 if none was given
+    int16_t bill_days; // of its longest bill, if its readings are bills that were spread over steps
     int8_t label;
     int8_t attack;        // 1 to 6 for injected theft, else 0
     bool too_sparse;      // too few readings to judge: neither trained on nor a suspect

@@ -19,7 +19,8 @@ static const struct {
     [GS_MOVED_OUT] = {"moved_out", 0.02, "the tenant moved out on ", ""},
     [GS_FOUND_HONEST] = {"found_honest", 0.1, "no theft was found on ",
                          ", and use has not fallen since"},
-    [GS_SUMMER_FALL] = {"summer_fall", 0.15, "use fell in the summer from ",
+    [GS_NEW_HISTORY] = {"new_history", 0.1, "a new tenant or meter came on ", ", and use has not fallen since"},
+[GS_SUMMER_FALL] = {"summer_fall", 0.15, "use fell in the summer from ",
                         ", but far less in the winter: may be solar panels"},
 };
 
@@ -30,6 +31,8 @@ enum { FEWEST_EMPTY_DAYS = 21 };
 static const float EMPTY_ROUGHNESS = 0.45f;
 // Use below this share of an earlier level has fallen again, and an old cause does not explain it.
 static const float FRESH_FALL = 0.62f;
+// A negative reading smaller than this share of the usual use is a correction, not an export.
+static const float LEAST_EXPORT = 0.03f;
 
 typedef struct {
     const gs_columns *history;
@@ -141,20 +144,22 @@ static bool hides_another_fall(const series *meter, int64_t first_export) {
 }
 
 // Panels export on some days and not on others. A meter that was turned round always runs
-// backwards.
+// backwards, about as fast as it ran forwards.
 static gs_explanation find_solar(const series *meter) {
-    const int64_t exporting =
-        gs_array_count_below(meter->use + meter->first, meter->end - meter->first, 0);
-    if (exporting < gs_max(2, meter->month / 8))
+    const float *use = meter->use + meter->first;
+    const int64_t steps = meter->end - meter->first, fewest = gs_max(2, meter->month / 8);
+    const float least = -LEAST_EXPORT * fabsf((float)gs_mean_of_observed(use, gs_min(steps, 3 * meter->month)));
+    const int64_t exporting = gs_array_count_below(use, steps, least);
+    if (exporting < fewest)
         return find_summer_fall(meter);
     int64_t importing = 0, first = -1;
     for (int64_t t = meter->first; t < meter->end; t++) {
-        first = first < 0 && meter->use[t] < 0 ? t : first;
+        first = first < 0 && meter->use[t] < least ? t : first;
         importing += first >= 0 && meter->use[t] > 0;
     }
-    const bool explains =
-        (importing || exporting < 5 * meter->month) && !hides_another_fall(meter, first);
-    return (gs_explanation){explains ? GS_SOLAR : GS_NO_CAUSE, first};
+    const float pace = -level_between(meter, first, first + meter->month) / level_between(meter, first - meter->month, first);
+    const bool reversed = !importing && (exporting >= 5 * meter->month || (exporting >= meter->month && pace > 0.7f && pace < 1.4f));
+    return (gs_explanation){reversed || hides_another_fall(meter, first) ? GS_NO_CAUSE : GS_SOLAR, first};
 }
 
 // The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
@@ -179,7 +184,7 @@ static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
 static gs_explanation find_vacancy(const series *meter) {
     int64_t first, end;
     find_empty_run(meter, &first, &end);
-    if (first == end || gs_array_count_below(meter->use + first, end - first, 0) > 1)
+    if (first == end || 4 * gs_array_count_below(meter->use + first, end - first, 0) > end - first)
         return (gs_explanation){GS_NO_CAUSE};
     // A meter that reads nothing at all has no roughness.
     const float roughness = roughness_between(meter, first, end);
@@ -190,7 +195,9 @@ static gs_explanation find_vacancy(const series *meter) {
         return (gs_explanation){
             roughness > 0 && roughness < EMPTY_ROUGHNESS * usual ? GS_STANDING_EMPTY : GS_NO_CAUSE,
             first};
-    if (roughness > usual || has_fallen_since(meter, end, end + 2 * meter->month))
+// One higher reading does not end a deep theft, and a slowed meter is as rough as it was.
+const double during = gs_mean_of_observed(meter->use + first, end - first), after = gs_mean_of_observed(meter->use + end, gs_min(meter->month, meter->end - end));
+    if (roughness > 0.8f * usual || !(after > 2.5 * during) || has_fallen_since(meter, end, end + 2 * meter->month))
         return (gs_explanation){GS_NO_CAUSE};
     const float kept = level_between(meter, end, end + 2 * meter->month) /
                        level_between(meter, first - 2 * meter->month, first);
@@ -205,7 +212,8 @@ static gs_explanation find_in_records(const series *meter, gs_records records) {
     if (out && (!in || in->time < out->time)) {
         const int64_t step = gs_step_at(meter->history, out->time);
         // After a year, or once use is back and has fallen again, the records have missed a tenant.
-        if (meter->end - step < 12 * meter->month &&
+const bool is_lived_in = level_between(meter, step, step + 2 * meter->month) > 0.8f * level_between(meter, step - 2 * meter->month, step);
+        if (meter->end - step < 12 * meter->month && !is_lived_in &&
             !has_fallen_since(meter, gs_min(step + meter->month, meter->end),
                               meter->end - meter->month))
             return (gs_explanation){GS_MOVED_OUT, step};
@@ -223,17 +231,25 @@ static gs_explanation find_in_records(const series *meter, gs_records records) {
             !has_fallen_since(meter, step - meter->month, step + meter->month / 2))
             return (gs_explanation){GS_FOUND_HONEST, step};
     }
+const gs_record *starts[] = {in, gs_last_record(records, GS_METER_SWAP)};
+for (int i = 0; i < GS_COUNT(starts); i++) {
+const int64_t step = starts[i] ? gs_step_at(meter->history, starts[i]->time) : 0;
+if (step > 0 && meter->end - step < 12 * meter->month && !has_fallen_since(meter, step, step + meter->month))
+return (gs_explanation){GS_NEW_HISTORY, step};
+}
     return (gs_explanation){GS_NO_CAUSE};
 }
 
 gs_explanation gs_find_explanation(const gs_columns *history, const float *use,
                                    const float *log_season, int64_t first, int64_t end,
                                    gs_records records) {
-    if (gs_step_seconds(history) < GS_DAY || end <= first)
+    if (gs_step_seconds(history) < GS_DAY)
         return (gs_explanation){GS_NO_CAUSE};
     const series meter = {history, use, log_season,
                           first,   end, gs_max(1, gs_steps_in(history, GS_MONTH))};
     gs_explanation found = find_in_records(&meter, records);
+if (end <= first)
+return found;
     if (!found.cause)
         found = find_solar(&meter);
     return found.cause ? found : find_vacancy(&meter);

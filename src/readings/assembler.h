@@ -35,6 +35,7 @@ typedef struct {
     gs_repairs *repairs;
     gs_doubts doubts;
     gs_register_ends ends; // of the latest meter
+    int16_t bill_days;     // the same; as in gs_meter
 
     int64_t *bounds; // the start of each step, and the end of the last
     double *kwh, *total;

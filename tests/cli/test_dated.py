@@ -82,7 +82,8 @@ def test_a_new_tenant_starts_a_new_history(gridsift, trained):
     rows, _ = score(gridsift, trained["path"], *tables(known.write(Path("new")), *ALL))
     moved = [row for row in rows if int(row[METER][1:]) in movers]
     assert not any(row["onset"] for row in moved)
-    assert sum(row["flagged"] == "1" for row in moved) <= 5
+    assert all("a new tenant" in row["note"] for row in moved)
+    assert sum(row["flagged"] == "1" for row in moved) <= 2
 
 
 def test_biased_inspections_promise_nothing(gridsift, records, trained):
@@ -90,6 +91,8 @@ def test_biased_inspections_promise_nothing(gridsift, records, trained):
     assert trained["probabilities"] == "uncorrected" and trained["inspected_differ_from_population"]
     _, result = score(gridsift, trained["path"], *tables(records, *ALL), "--tariff", 1)
     assert result["inspection"]["expected_thieves"] is None
+    unlabelled = tables(records, "events", "customers")
+    assert "Without --labels" in score(gridsift, trained["path"], *unlabelled)[1]["stdout"]
     assert "expect " not in result["stdout"] and "recovery" not in result["stdout"]
 
 
@@ -151,6 +154,29 @@ def test_readings_after_an_inspection_change_nothing_that_is_learned(gridsift, r
     words = ["--method", method, *QUICK, *MODEL]
     changed = gridsift("train", *tables(known.write(Path("new")), "labels"), *words)
     assert changed["checksum"] == gridsift("train", *tables(records, "labels"), *words)["checksum"]
+
+
+def test_a_bill_that_ends_after_an_inspection_is_not_seen(gridsift, records):
+    known, checksums = utility(), set()
+    visits = {meter: day for meter, day, *_ in known.inspections}
+    for factor in (1, 2):
+        lines = ["meter_id,start,end,kwh"]
+        for meter, use in zip(known.homes.ids, known.homes.readings, strict=True):
+            for first in range(0, 200, 10):
+                late = meter in visits and date(first + 10) > visits[meter]
+                kwh = use[first : first + 10].sum() * (factor if late else 1)
+                lines.append(f"{meter},{date(first)},{date(first + 10)},{kwh:.1f}")
+        Path("bills.csv").write_text("\n".join(lines))
+        gridsift("ingest", "bills.csv", "--end-column", "end", "--step", "1d", "-o", "bills.h5")
+        words = ["bills.h5", "--labels", records / "inspections.csv", *GBDT, *MODEL]
+        checksums.add(gridsift("train", *words)["checksum"])
+    assert len(checksums) == 1
+
+
+def test_to_leaves_out_a_month_that_it_cuts(gridsift):
+    Path("months.csv").write_text("meter_id,2014-01,2014-02,2014-03,2014-04\na,1,2,3,4\n")
+    for day, steps in [("03-01", 3), ("03-15", 2), ("03-31", 3)]:
+        assert gridsift("info", "months.csv", "--to", f"2014-{day}")["steps"] == steps
 
 
 @pytest.mark.parametrize("names", [("labels",), ALL])

@@ -96,6 +96,29 @@ def test_a_thief_with_a_quirk_is_still_found_and_owes_the_same(gridsift, model, 
         assert kwh == pytest.approx(homes.stolen[i], rel=0.2) and low < homes.stolen[i] < high
 
 
+def deep_theft(use):
+    use[250:] *= 0.2
+
+
+def theft_with_corrections(use):
+    use[[20, 45, 70]] = -0.01
+    use[250:] *= 0.3
+
+
+def reversed_meter(use):
+    use[300:] *= -1
+
+
+@pytest.mark.parametrize("theft", [deep_theft, theft_with_corrections, reversed_meter])
+def test_theft_is_not_explained_away(gridsift, model, theft):
+    homes = year(seed=2)
+    homes.readings[TOUCHED] *= np.random.default_rng(1).lognormal(0, 0.3, (len(TOUCHED), DAYS))
+    for i in TOUCHED:
+        theft(homes.readings[i])
+    rows = plan(gridsift, model, homes)
+    assert sum(bool(re.search("solar|tenant|absence", rows[i]["note"])) for i in TOUCHED) <= 1
+
+
 def test_panels_show_in_import_alone_once_a_winter_has_passed(gridsift):
     days = np.arange(800)
     homes = households(days=len(days))
@@ -231,6 +254,8 @@ def test_an_earlier_list_is_replaced_even_as_a_copy(gridsift, model):
     Path("copy.csv").write_bytes(Path("list.csv").read_bytes())
     gridsift("score", model, year(count=30).write("homes.csv"), "-o", "copy.csv")
     assert len(read_rows("copy.csv")) == 30
+    write_rows("copy.csv", [{**row, "theft": 1} for row in read_rows("copy.csv")])
+    assert "copy.csv" in gridsift.refuses("score", model, "homes.csv", "-o", "copy.csv", status=2)
     assert json.loads(Path("result.json").read_text())["meters"] == 30
 
 

@@ -3,13 +3,18 @@
 import hashlib
 import json
 import shutil
+from pathlib import Path
 
 import h5py
 import pytest
 from fixtures.released import MODELS, RESUMED, VERSIONS, outputs
+from support.tables import read_rows
 
 # Of each released version's files, with their names. Add a line for a new version; change none.
-DIGESTS = {"version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2"}
+DIGESTS = {
+    "version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2",
+    "version-2": "701f4bf46906462adae52c23e18aa3ddbf340f4ef9dc203cfc6303b5a40d3075",
+}
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
@@ -43,6 +48,13 @@ def test_a_data_set_reads_and_a_checkpoint_resumes(gridsift, version):
         trees = after["folds/0/classifier/trees"]
         assert len(begun) > 0 and (trees["value"][: len(begun)] == begun).all()
         assert len(trees["node_count"]) == 100
+
+
+def test_a_data_set_of_registers_joins_a_later_export(gridsift):
+    Path("later.csv").write_text("meter_id,2014-01-04,2014-01-05\na,115,121\nb,14,15\n")
+    gridsift("ingest", VERSIONS[1] / "registers.h5", "later.csv", "--cumulative", "-o", "all.csv")
+    use = {row["meter_id"]: list(row.values())[-4:] for row in read_rows("all.csv")}
+    assert use == {"a": ["3", "7", "5", "6"], "b": ["1", "2", "4", "1"]}
 
 
 def test_h5py_reads_a_model_as_the_docs_describe():

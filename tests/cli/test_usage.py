@@ -87,7 +87,7 @@ def test_a_terminal_gets_a_progress_bar(gridsift, town, ranks):
             shown += os.read(reader, 4096)
         process.terminate()
     os.close(reader)
-    assert b"\r\033[Kfold 1/5" in shown
+    assert b"\r\033[Kfold 1" in shown
 
 
 def test_the_command_reference_is_current(gridsift):

@@ -16,9 +16,11 @@ import pytest
 from faults.damages import damages_of
 from faults.repeating import Repeating
 from faults.stopping import stop_after
-from fixtures.released import MODELS, VERSIONS
+from fixtures.released import MODELS, TABLES, VERSIONS
 from support.houses import made_up_house, write_house
 
+# Of the first version, only the default model has parts that the latest lacks.
+DAMAGED = [model for model in MODELS if model.parent == VERSIONS[-1] or "auto" in model.name]
 TRIES = int(os.environ.get("GRIDSIFT_SWEEP", "3"))
 RANKS = int(os.environ.get("GRIDSIFT_SWEEP_RANKS", "1"))
 THEFT_USES = [
@@ -67,6 +69,8 @@ def repeater(module_gridsift):
     write_house(gridsift.folder / "house.csv", made_up_house(400))
     write_house(gridsift.folder / "short.csv", made_up_house(400)[:24])
     shutil.copyfile(VERSIONS[-1] / "theft-auto.h5", gridsift.folder / "model.h5")
+    for name in TABLES[1::2]:
+        shutil.copyfile(VERSIONS[-1] / name, gridsift.folder / name)
     gridsift.program = os.environ["GRIDSIFT_PROBED"]
     with Repeating(gridsift, RANKS) as repeating:
         yield repeating
@@ -121,9 +125,11 @@ def withstands_damage(repeater, capsys, name, path, commands):
         pytest.fail("\n\n".join(f"FAULT {name}, {fault}" for fault in faults), pytrace=False)
 
 
-@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.stem)
+@pytest.mark.parametrize("model", DAMAGED, ids=lambda model: f"{model.parent.name}/{model.stem}")
 def test_a_damaged_model(repeater, capsys, model):
     uses = NILM_USES if model.name.startswith("nilm") else THEFT_USES
+    if "dated" in model.name:
+        uses = [f"{THEFT_USES[0]} {' '.join(TABLES)}"]
     withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
@@ -140,6 +146,7 @@ def test_a_model_without_its_numbers_gives_no_other_results(repeater):
     for model in MODELS:
         nilm = model.name.startswith("nilm")
         use = "nilm apply damaged.h5 short.csv" if nilm else "score damaged.h5 few.h5 --top 0"
+        use += f" {' '.join(TABLES)}" * ("dated" in model.name)
         with h5py.File(shutil.copyfile(model, "damaged.h5")) as file:
             paths = []
             file.visit(paths.append)

@@ -14,7 +14,7 @@ import h5py
 import pytest
 from faults.repeating import Repeating
 from faults.stopping import stop_after
-from fixtures.released import VERSIONS
+from fixtures.released import TABLES, VERSIONS
 from support.houses import made_up_house, write_channels
 
 SWEEP = bool(os.environ.get("GRIDSIFT_SWEEP"))
@@ -42,6 +42,10 @@ COMMANDS = {
     "train cascade": f"train meters.h5 --method ssae-hddf {NETWORK} --layers 1 -o output.h5",
     "train cnn": f"train meters.h5 --method cnn+softmax {NETWORK} -o output.h5",
     "train ica": "train meters.h5 --method ica+tree --components 2 --holdout 0.2 -o output.h5",
+    "train dated": f"train meters.h5 {' '.join(TABLES)} {TINY} -o output.h5 --suspects output.csv",
+    "backtest": f"backtest meters.h5 {' '.join(TABLES)} --start 2014-02-01 {TINY} -o output.csv",
+    "explain": "explain theft-auto.h5 meters.h5 --meter M000000007 --report output.html",
+    "anonymise": "anonymise theft-auto.h5 -o output.h5",
     "resume": f"{RESUMED} --checkpoint run.ckpt --checkpoint-every 0",
     "score": "score theft-auto.h5 own.h5 -o output.csv --report output.html",
     "evaluate": "evaluate theft-raw+gbdt.h5 meters.h5 --report output.html",
@@ -66,7 +70,7 @@ def inputs(module_gridsift):
     folder = module_gridsift.folder
     for name in ("meters.h5", "house.csv", "theft-auto.h5", "theft-raw+gbdt.h5"):
         shutil.copyfile(VERSIONS[-1] / name, folder / name)
-    for name in ("nilm-knn.h5", "nilm-xgb.h5"):
+    for name in ("nilm-knn.h5", "nilm-xgb.h5", *TABLES[1::2]):
         shutil.copyfile(VERSIONS[-1] / name, folder / name)
     # Without a checksum, nothing but the reader itself can notice a part that went missing.
     with h5py.File(shutil.copyfile(folder / "meters.h5", folder / "own.h5"), "r+") as own:

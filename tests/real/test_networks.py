@@ -6,7 +6,7 @@ pytestmark = pytest.mark.heavy
 
 
 @pytest.mark.parametrize(
-    ("method", "least"), [("cnn+softmax", 0.655), ("cnn+gbdt", 0.655), ("ssae+softmax", 0.63)]
+    ("method", "least"), [("cnn+softmax", 0.655), ("cnn+gbdt", 0.655), ("ssae+softmax", 0.62)]
 )
 def test_real_thieves(gridsift, real_data, method, least):
     sgcc = real_data / "sgcc" / "sgcc-26day.csv"

@@ -4,6 +4,7 @@
 #include "src/base/order.h"
 #include "src/features/extractor.h"
 #include "src/features/meter_day.h"
+#include "src/features/resolution.h"
 #include "src/simulate/attack.h"
 #include "src/simulate/tampering.h"
 
@@ -50,7 +51,8 @@ bool gs_inspection_is_usable(const gs_columns *period, int64_t time) {
 
 // A bill that ended after the time holds use from after it, in steps before it too.
 static int64_t steps_before(const example_maker *maker, const gs_meter *meter, int64_t time) {
-    return gs_clamp(gs_step_at(&maker->period, time - gs_max(meter->bill_days, 0) * GS_DAY), 1, maker->period.steps);
+    return gs_clamp(gs_step_at(&maker->period, time - gs_max(meter->bill_days, 0) * GS_DAY), 1,
+                    maker->period.steps);
 }
 
 static float *add_example(example_maker *maker, const gs_meter *row, const float *readings,

@@ -5,6 +5,7 @@
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
 #include "src/features/meter_day.h"
+#include "src/features/resolution.h"
 #include "src/simulate/attack.h"
 
 #include <string.h>

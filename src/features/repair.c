@@ -4,6 +4,7 @@
 #include "src/base/simd.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/features/resolution.h"
 
 // A glitch exceeds this many times the meter's 95th percentile, in either direction. Within a day
 // an honest peak stands out further.
@@ -65,36 +66,45 @@ static int64_t empty_steps_before(const float *readings, int64_t step) {
     return step - first;
 }
 
-// Spread evenly, a bill would pass for a meter that is stuck. So it follows the pattern of the next
-// whole weeks or, where those were hardly read, becomes a gap.
-static void spread_bill(float *readings, int64_t steps, int64_t first, int64_t count, float bill) {
-    const int64_t later = first + 7 * gs_ceil_div(count, 7),
+// Spread evenly, a bill would pass for a meter that is stuck. So it follows the pattern of later
+// weeks, from `*unused` on if there are enough of those. Where they were hardly read, it becomes a
+// gap.
+static void spread_bill(float *readings, int64_t steps, int64_t first, int64_t count, float bill,
+                        int64_t *unused) {
+    const int64_t start =
+        *unused + count + 7 <= steps ? gs_max(*unused, first + count) : first + count;
+    const int64_t later = first + 7 * gs_ceil_div(start - first, 7),
                   known = gs_clamp(steps - later, 0, count);
     const bool has_pattern = known && 2 * gs_count_observed(readings + later, known) >= count;
     const double usual = has_pattern ? gs_mean_of_observed(readings + later, known) : 0;
+    const double unit = has_pattern ? gs_find_resolution(readings + later, known) : 0;
     for (int64_t i = 0; i < count; i++)
-        readings[first + i] = usual > 0 && i < known
-                                  ? (float)(readings[later + i] / usual * bill / (double)count)
-                                  : NAN;
+        readings[first + i] =
+            usual > 0 && i < known
+                ? gs_round_to(unit, readings[later + i] / usual * bill / (double)count)
+                : NAN;
+    *unused = later + count;
 }
 
 static void spread_bills_among_days(float *readings, int64_t steps, float usual) {
     int64_t next_first = -1, next_count = 0; // of the bill that was found last
+    int64_t unused = 0;
     for (int64_t t = steps - 1; t >= 0; t--) {
         if (!(readings[t] > 3 * usual))
             continue;
         const int64_t empty = empty_steps_before(readings, t);
         const bool is_first = empty == t, starts_cycle = is_first && next_first == t + 1;
+        unused = next_first == t + 1 ? unused : 0;
         if (starts_cycle) {
             // A meter's first bill is taken to be as long as its second.
             const int64_t count = gs_min(next_count, t + 1);
             spread_bill(readings, steps, t + 1 - count, count,
-                        readings[t] * (float)count / (float)next_count);
+                        readings[t] * (float)count / (float)next_count, &unused);
         } else if (empty >= FEWEST_EMPTY_DAYS &&
                    readings[t] >
                        usual * (is_first ? FEWEST_EMPTY_DAYS : LEAST_BILL * (float)(empty + 1))) {
             spread_bill(readings, steps, next_first = t - empty, next_count = empty + 1,
-                        is_first ? NAN : readings[t]);
+                        is_first ? NAN : readings[t], &unused);
         }
     }
 }

@@ -4,8 +4,7 @@
 #include "src/base/random.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
-
-enum { MOST_DECIMALS = 6 };
+#include "src/features/resolution.h"
 
 typedef struct {
     const gs_attack *attack;
@@ -19,49 +18,6 @@ int64_t gs_attack_cycle(const gs_columns *period) {
     return gs_step_seconds(period) < GS_DAY ? gs_steps_in(period, GS_DAY) : 7;
 }
 
-// In units of 1 / scale; 0 if over 2% of the readings are not whole numbers of them.
-static int64_t common_unit(const float *readings, int64_t steps, double scale) {
-    int64_t unit = 0, largest = 0, whole = 0, broken = 0;
-    for (int64_t t = 0; t < steps; t++) {
-        const double units = fabs(readings[t] * scale), nearest = rint(units);
-        if (!(units > 0 && units < 1e15))
-            continue;
-        if (!gs_nearly_equal((float)units, (float)nearest)) {
-            broken++;
-            continue;
-        }
-        whole++;
-        unit = unit == 1 ? 1 : gs_common_divisor((int64_t)nearest, unit);
-        largest = gs_max(largest, (int64_t)nearest);
-    }
-    if (broken * 50 > whole)
-        return 0;
-    return largest >= 3 * unit ? unit : 1; // one or two values alone show no coarser unit
-}
-
-static double find_resolution(const float *readings, int64_t steps) {
-    double scale = 1;
-    for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++, scale *= 10) {
-        const int64_t unit = common_unit(readings, steps, scale);
-        if (unit)
-            return (double)unit / scale;
-    }
-    return 0;
-}
-
-static float round_to(double unit, double value) {
-    return (float)(unit > 0 ? rint(value / unit) * unit : value);
-}
-
-double gs_snap_to_resolution(float *readings, int64_t steps) {
-    const double unit = find_resolution(readings, steps);
-    for (int64_t t = 0; t < steps; t++) {
-        const float rounded = round_to(unit, readings[t]);
-        readings[t] = gs_nearly_equal(rounded, readings[t]) ? rounded : readings[t];
-    }
-    return unit;
-}
-
 static double draw_factor(tampering *with) {
     const gs_attack *attack = with->attack;
     return attack->least_factor +
@@ -69,7 +25,7 @@ static double draw_factor(tampering *with) {
 }
 
 static void report(tampering *with, float *reading, double value) {
-    const float rounded = round_to(with->attack->resolution, value);
+    const float rounded = gs_round_to(with->attack->resolution, value);
     if (!isnan(*reading) && rounded != *reading) {
         with->taken += (double)*reading - rounded;
         with->changed = true;

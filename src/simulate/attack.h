@@ -25,10 +25,6 @@ typedef struct {
 
 int64_t gs_attack_cycle(const gs_columns *period);
 
-// Returns the coarsest unit of which nearly all the readings are multiples, or 0 if they show none.
-// It also removes their rounding errors (0.30000001 for 0.3), which would mark them as untouched.
-double gs_snap_to_resolution(float *readings, int64_t steps);
-
 // In place; gaps stay where they are. If any reading changes, the meter becomes a thief and gets
 // the attack, the onset and the kWh taken.
 void gs_attack_apply(const gs_attack *attack, float *readings, int64_t steps, gs_meter *meter);

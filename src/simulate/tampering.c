@@ -3,6 +3,7 @@
 #include "src/base/numeric.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/features/resolution.h"
 
 typedef enum {
     FIXED_SHARE,   // a shunt or a magnet
@@ -38,8 +39,7 @@ static double mean_use(const gs_changed_span *span) {
 
 static void set_reading(const gs_changed_span *span, int64_t step, double kwh) {
     if (!isnan(span->readings[step]))
-        span->readings[step] =
-            (float)(span->resolution > 0 ? rint(kwh / span->resolution) * span->resolution : kwh);
+        span->readings[step] = gs_round_to(span->resolution, kwh);
 }
 
 static theft draw_theft(const gs_changed_span *span, gs_rng *rng) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -17,9 +18,16 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("GRIDSIFT", ROOT / "build" / "gridsift"))
 
 
+def launcher_of_build() -> str:
+    """A peer may have put another MPI's launcher on the PATH."""
+    cache = PROGRAM.with_name("CMakeCache.txt")
+    found = cache.exists() and re.search(r"^MPIEXEC_EXECUTABLE:\w+=(.+)", cache.read_text(), re.M)
+    return found[1] if found else "mpirun"
+
+
 def gridsift(*words: object, ranks: int = 1) -> dict[str, Any]:
     """Runs a command and returns its --json object."""
-    mpirun = os.environ.get("GRIDSIFT_MPIRUN", "mpirun")
+    mpirun = os.environ.get("GRIDSIFT_MPIRUN") or launcher_of_build()
     launcher = [mpirun, "--oversubscribe", "-n", ranks] if ranks > 1 else []
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     with scratch_folder() as folder:

@@ -27,9 +27,9 @@ def copy_meters(source, path, choose, labels=lambda labels: labels):
         return new["readings"][:], new["label"][:]
 
 
-def has_no_peak(readings):
-    """So that no reading is taken for a glitch or a bill."""
-    return readings.max(axis=1) <= 3 * readings.mean(axis=1)
+def without_peaks(readings):
+    """Complete meters, of which no reading is taken for a glitch or a bill."""
+    return np.flatnonzero(readings.max(axis=1) <= 3 * readings.mean(axis=1))
 
 
 def complete(readings):
@@ -47,7 +47,7 @@ def parts_named(model, name):
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4, 6])
 def test_pca_matches_scikit_learn(gridsift, sgcc, ranks):
-    readings, _ = copy_meters(sgcc, "meters.h5", lambda rows: complete(rows) & has_no_peak(rows))
+    readings, _ = copy_meters(sgcc, "meters.h5", without_peaks)
     words = ["--method", "pca+tree", "--scaling", "none", "--components", 10, "--holdout", 0]
     gridsift("train", "meters.h5", "-o", "model.h5", *words, "--validation", 0, ranks=ranks)
     peer = PCA(10, svd_solver="full").fit(readings.astype(np.float64))

@@ -43,9 +43,7 @@ enum { MOST_BOOSTED_LEAVES = 15000, PRACTICE_TREES = 170, PRACTICE_LEAVES = 40 }
 static const double PRACTICE_RATE = 0.13;
 enum { BINS = 63 };
 static const double FOREST_BAG = 0.8, FEATURE_SHARE = 0.4;
-// On fewer rows, a fixed number of rounds on all of them does better than stopping early on some.
-enum { FEWEST_TO_STOP_EARLY = 60000, FEWEST_OF_A_CLASS = 1000 };
-static const double RATE_TIMES_ROUNDS = 10, STOPPING_SHARE = 0.05, LEAST_GAIN_ON_INSPECTIONS = 4;
+static const double LEAST_GAIN_ON_INSPECTIONS = 4;
 
 typedef struct {
     int count;
@@ -118,28 +116,21 @@ static void give_boosting_defaults(gs_tree_options *tree, double rate, int64_t l
     tree->feature_sample = gs_real_or(tree->feature_sample, FEATURE_SHARE);
 }
 
+// A fixed number of rounds on all rows does better than stopping early on some of them. Only
+// learned features bring validation meters, which are the only ones that they did not train on.
 static gs_status fit_booster(gs_job *job, const gs_training *training, gs_state *model) {
-    GS_SCRATCH(scratch);
     gs_training own = *training;
-    int64_t classes[2];
-    gs_count_classes(job->comm, &own.train, classes);
-    const int64_t rows = classes[0] + classes[1], leaves = llround(gs_by_rows(rows, 31, 63));
+    const int64_t rows = gs_total(job->comm, own.train.count),
+                  leaves = llround(gs_by_rows(rows, 31, 63));
     const double rate = gs_by_rows(rows, 0.03, 0.12);
-    // Learned features bring their own validation meters: the only ones that they did not train on.
-    if (!gs_any(job->comm, own.validation.count > 0) && own.options.may_validate &&
-        rows >= FEWEST_TO_STOP_EARLY && gs_min(classes[0], classes[1]) >= FEWEST_OF_A_CLASS) {
-        const gs_strata strata =
-            gs_strata_shuffle(scratch, job->comm, &own.train, gs_stream(own.seed, "stopping", 0));
-        gs_strata_cut(scratch, &training->train, &strata, STOPPING_SHARE, &own.validation,
-                      &own.train);
-    }
     // Inspections give few thieves and many features, so most small gains are chance.
     if (own.options.tree.min_gain == 0 && gs_any(job->comm, own.practice.count > 0))
         own.options.tree.min_gain = LEAST_GAIN_ON_INSPECTIONS;
-    give_boosting_defaults(&own.options.tree, rate, leaves,
-                           gs_any(job->comm, own.validation.count > 0)
-                               ? MOST_BOOSTED_LEAVES / leaves
-                               : llround(RATE_TIMES_ROUNDS / rate));
+    const double rounds =
+        gs_by_rows(rows, 10, 25) / gs_real_or(own.options.tree.learning_rate, rate);
+    give_boosting_defaults(
+        &own.options.tree, rate, leaves,
+        llround(fmax(1, fmin(rounds, (double)MOST_BOOSTED_LEAVES / (double)leaves))));
     return gs_gbdt_stage.fit(job, &own, model);
 }
 
@@ -334,7 +325,7 @@ static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PAR
 const gs_stage gs_blend_stage = {
     .name = "blend",
     .traits = GS_PRACTISES,
-    .options = GS_BOOSTING_OPTION_NAMES " gradient-floor " GS_FOREST_OPTION_NAMES " validation",
+    .options = GS_BOOSTING_OPTION_NAMES " gradient-floor " GS_FOREST_OPTION_NAMES,
     .fit = fit_blend,
     .open = open_blend,
     .memory = add_memory,

@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
 def fit_lightgbm(x: np.ndarray, y: np.ndarray, cores: int, **more: object) -> Predictor:
     settings = {"objective": "binary", "num_leaves": LEAVES, "max_bin": BINS, "eta": RATE, **more}
-    settings |= {"force_row_wise": True, "use_quantized_grad": True}
+    settings |= {"force_row_wise": True}
     settings |= {"num_threads": cores, "verbose": -1}
     model = lightgbm.train(settings, lightgbm.Dataset(x, y), TREES)
     return partial(model.predict, num_threads=cores)
@@ -74,7 +74,7 @@ def fit_onedal(x: np.ndarray, y: np.ndarray, cores: int) -> Predictor:
 
 
 PEERS = {
-    "lightgbm": fit_lightgbm,
+    "lightgbm-quantised": partial(fit_lightgbm, use_quantized_grad=True),
     "lightgbm-goss": partial(fit_lightgbm, data_sample_strategy="goss"),
     "lightgbm-bagging": partial(fit_lightgbm, neg_bagging_fraction=0.25, bagging_freq=1),
     "lightgbm-bagging-features": partial(

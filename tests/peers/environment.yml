@@ -10,7 +10,7 @@ dependencies:
   - pyarrow
   - python-xxhash
   - pytorch=*=cpu*
-  - scikit-learn
+  - scikit-learn=1.7  # the latest that scikit-learn-intelex fits
   - scikit-learn-intelex
   - threadpoolctl
   - xgboost

@@ -19,8 +19,9 @@ launch train "$name-meters.h5" "$@" -o "$name-model.h5" --json "$name.json"
 columns=(ranks meters read features fit communication write total checksum)
 line=$SLURM_JOB_NUM_NODES
 for column in "${columns[@]}"; do
-    line+=,$(awk -F '[ ":,]+' -v key="$column" '$2 == key { value = $3 } END { print value }' \
-        <"$name.json")
+    # The object "imbalance" has the same keys as "seconds".
+    line+=,$(sed '/"imbalance"/,/}/d' "$name.json" |
+        awk -F '[ ":,]+' -v key="$column" '$2 == key { value = $3 } END { print value }')
 done
 [[ -s $folder/$kind.csv ]] || (IFS=, && echo "nodes,${columns[*]}") >"$folder/$kind.csv"
 echo "$line" >>"$folder/$kind.csv"

@@ -68,7 +68,8 @@ static const char *maker_of(gs_pool *pool, const gs_call *call, const gs_option 
 }
 
 // Null unless the file is of another kind than the one to be written.
-static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind, const char *maker, gs_status *status, gs_error *error) {
+static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind,
+                                    const char *maker, gs_status *status, gs_error *error) {
     struct stat old;
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size || gs_is_stream(path))
         return NULL;
@@ -103,12 +104,13 @@ static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_ki
                              format->name, KIND_NAMES[kind]);
     if (format)
         GS_TRY(gs_error_within(error, format->check(error), path));
-GS_TRY(refuse_table_in_folder(call, path, error));
+    GS_TRY(refuse_table_in_folder(call, path, error));
     // Resuming gives its own reasons for refusing a file.
-gs_status status = GS_OK;
-    const char *other =
-        kind == GS_WRITES_CHECKPOINT ? NULL : other_kind_there(call->pool, path, kind, maker, &status, error);
-GS_TRY(status);
+    gs_status status = GS_OK;
+    const char *other = kind == GS_WRITES_CHECKPOINT
+                            ? NULL
+                            : other_kind_there(call->pool, path, kind, maker, &status, error);
+    GS_TRY(status);
     if (other)
         return GS_FAIL_USAGE(
             error,

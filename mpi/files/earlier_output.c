@@ -12,8 +12,9 @@
 
 static const char MARK[] = "user.gridsift.output";
 
-// How the outputs begin. A result can be made again, so any output may replace it, but readings only
-// by the option that wrote them. These also hold for a copy, and on a file system without attributes.
+// How the outputs begin. A result can be made again, so any output may replace it, but readings
+// only by the option that wrote them. These also hold for a copy, and on a file system without
+// attributes.
 static const struct {
     const char *makers, *start;
 } OUTPUTS[] = {
@@ -58,10 +59,11 @@ bool gs_is_earlier_output(const char *path, const char *maker) {
     // One short line without a separator is a placeholder, and holds no table.
     if (size >= 0 && size < (int)sizeof mark - 1 && (int)strcspn(start, ",;\t|\n") >= size - 1)
         return true;
-// Crews write their findings into the list.
-const char *header = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
-if (!fnmatch("rank,*,@(theft|label|outcome|result|date)?(,*)", header, FNM_EXTMATCH | FNM_CASEFOLD))
-return false;
+    // Crews write their findings into the list.
+    const char *header = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
+    if (!fnmatch("rank,*,@(theft|label|outcome|result|date)?(,*)", header,
+                 FNM_EXTMATCH | FNM_CASEFOLD))
+        return false;
     for (int i = 0; i < GS_COUNT(OUTPUTS); i++)
         if (!fnmatch(OUTPUTS[i].makers, maker, FNM_EXTMATCH) &&
             !fnmatch(OUTPUTS[i].start, start, FNM_EXTMATCH | FNM_CASEFOLD))

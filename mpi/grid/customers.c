@@ -54,7 +54,8 @@ static size_t padded(size_t bytes) {
 
 typedef struct {
     int64_t count;
-    int64_t *texts;      // for each column: its cells that are no number
+    int64_t *texts, *words,
+        *filled;         // for each column: its codes or words, its words, and all its cells
     gs_directory cells;  // of cell_record
     bool collects_cells; // of the columns with texts
 } column_survey;
@@ -76,9 +77,11 @@ static gs_status survey_row(void *self, const gs_field_value *values, gs_error *
     column_survey *survey = self;
     for (int64_t c = 0; c < survey->count; c++) {
         const gs_field_value *value = &values[c + 1];
-        if (value->present && !survey->collects_cells)
+        if (value->present && !survey->collects_cells) {
             survey->texts[c] += !is_number(value);
-        else if (value->present && survey->texts[c]) {
+            survey->words[c] += isnan(value->number) != 0;
+            survey->filled[c]++;
+        } else if (value->present && survey->texts[c]) {
             const uint64_t key = gs_draw(value->key, (uint64_t)c);
             *(cell_record *)gs_directory_add(&survey->cells, key) =
                 (cell_record){key, value->key, c};
@@ -163,9 +166,13 @@ gs_status gs_customers_fit(gs_job *job, const gs_options *options, gs_state *gro
     const char **names, *codes = options->grid.category_columns;
     column_survey survey = {.cells = {scratch, sizeof(cell_record)}};
     GS_TRY(choose_columns(job, scratch, options, &names, &survey.count));
-    survey.texts = GS_NEW(scratch, int64_t, survey.count);
+    survey.texts = GS_NEW(scratch, int64_t, 3 * survey.count);
+    survey.words = survey.texts + survey.count, survey.filled = survey.words + survey.count;
     GS_TRY(read_columns(job, options, names, survey.count, survey_row, &survey));
-    gs_sum_i64(job->comm, survey.texts, survey.count);
+    gs_sum_i64(job->comm, survey.texts, 3 * survey.count);
+    // A few words among numbers are faults, which reading the column as numbers will point out.
+    for (int64_t c = 0; c < survey.count; c++)
+        survey.texts[c] -= 50 * survey.words[c] < survey.filled[c] ? survey.words[c] : 0;
     for (int64_t c = 0; codes && c < survey.count; c++)
         survey.texts[c] += gs_name_is_listed(gs_cell_of(names[c]), codes);
     survey.collects_cells = true;
@@ -199,7 +206,9 @@ static gs_status add_values(void *self, const gs_field_value *values, gs_error *
                         sizeof *found, gs_rising_u64);
             row[c] = found ? (float)(found - column->categories + 1) : 0;
         } else if (value->present && isnan(value->number)) {
-            return GS_FAIL(error, "'%.*s' is no number, as the model's column '%s' held",
+            return GS_FAIL(error,
+                           "'%.*s' is no number, as the other values of '%s' are; correct it, or "
+                           "train with that column in --category-columns",
                            (int)gs_min(value->text.size, 40), value->text.text, column->name);
         } else {
             row[c] = value->present ? (float)value->number : NAN;

@@ -171,7 +171,7 @@ static bool serve_meter(gathered_source *self, gs_meter *meter, float *row, gs_c
                 *meter, {readings[conflict.first], readings[conflict.second]}, conflict.overlap};
             return false;
         }
-meter->bill_days = assembler->bill_days;
+        meter->bill_days = assembler->bill_days;
     }
     gs_meter_fingerprint(meter, row, steps);
     self->served++;

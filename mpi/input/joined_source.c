@@ -101,7 +101,7 @@ static int64_t overlay(const joining *self, const float *later, int64_t steps, f
 // A meter is a thief if it ever was one, and stands where it stood last.
 static void join_meter(gs_meter *meter, const gs_meter *later, int64_t first_step) {
     meter->label = (int8_t)gs_max(meter->label, later->label);
-meter->bill_days = (int16_t)gs_max(meter->bill_days, later->bill_days);
+    meter->bill_days = (int16_t)gs_max(meter->bill_days, later->bill_days);
     meter->area = later->area ? later->area : meter->area;
     meter->group = later->group != later->key ? later->group : meter->group;
     if (later->attack) {

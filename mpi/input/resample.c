@@ -107,9 +107,10 @@ static gs_source regroup(gs_pool *pool, const gs_source *old, const gs_columns *
 
 static gs_columns crop(gs_columns calendar, const gs_period *period) {
     const int64_t first = gs_max(0, step_from(&calendar, period->from));
-// A month that --to cuts holds use from after it, unless --to only names it by its first day.
-int64_t end = step_from(&calendar, period->until);
-end -= gs_step_time(&calendar, end) > period->until && gs_step_time(&calendar, end - 1) < period->until - GS_DAY;
+    // A month that --to cuts holds use from after it, unless --to only names it by its first day.
+    int64_t end = step_from(&calendar, period->until);
+    end -= gs_step_time(&calendar, end) > period->until &&
+           gs_step_time(&calendar, end - 1) < period->until - GS_DAY;
     calendar.steps = gs_min(calendar.steps, end) - first;
     calendar.start = gs_step_time(&calendar, first);
     return calendar;

@@ -17,7 +17,7 @@ gs_status gs_count_groups(gs_job *job, gs_pool *pool, const gs_options *options,
     for (int64_t i = 0; i < suspects->count; i++) {
         const char *name = *names[i] ? names[i] : "(not given)";
         int64_t *counts = gs_named_count_of(groups, name, (int64_t)strlen(name))->counts;
-        const int label = gs_suspect_at(suspects, i)->background.label;
+        const int8_t label = gs_suspect_at(suspects, i)->background.label;
         counts[GS_GROUP_CUSTOMERS]++;
         counts[GS_GROUP_VISITS] +=
             suspects->visits == GS_UNSET ? suspects->first + i < top : gs_is_visited(suspects, i);

@@ -46,7 +46,7 @@ static double imbalance(gs_comm *comm, const gs_fold_rule *rule, const group_lis
         const double share = rule->models > 1 ? 1.0 / parts
                              : at % parts     ? 1 - rule->holdout
                                               : rule->holdout;
-        const double fair = share * (double)classes[at / parts].total;
+        const double fair = share * (double)classes[at >= parts].total;
         worst = fmax(worst, fabs((double)counts[at] - fair) / (1 + 0.6 * sqrt(fair))) +
                 (fair > 0 && !counts[at] ? 100 : 0);
     }

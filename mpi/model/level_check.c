@@ -15,7 +15,8 @@ static double median_level(gs_comm *comm, const gs_dataset *data) {
     int64_t counts[BINS] = {0}, total = 0;
     for (const gs_meter *row = data->meters; row < data->meters + data->count; row++)
         if (row->level > 0 && isfinite(row->level) && row->row_kind != GS_PRACTICE_ROW)
-            counts[gs_clamp(lround(log2(row->level) * BINS_AN_OCTAVE) + BINS / 2, 0, BINS - 1)]++;
+            counts[gs_clamp(lround(log2((double)row->level) * BINS_AN_OCTAVE) + BINS / 2, 0,
+                            BINS - 1)]++;
     gs_sum_i64(comm, counts, BINS);
     for (int bin = 0; bin < BINS; bin++)
         total += counts[bin];

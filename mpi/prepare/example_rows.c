@@ -232,10 +232,11 @@ gs_source gs_example_rows_open(gs_pool *pool, const gs_example_plan *plan,
 }
 
 gs_columns gs_features_for_months(gs_pool *pool, const gs_columns *all) {
-    static const char KEPT[] = "@(step_@(age|drop_[45]|score_2|drop_now_2|share_back|largest_recovery|peak_before)|"
-"*_level|latest_level_1|overall_*|year_drop_[23]|*_days|minimum|maximum|variation|"
-"floor_ratio|repeat_share|largest_@(rise|drop)|move_median|missing_share|"
-"earlier_thefts|" GS_EVENT_PREFIX "*)";
+    static const char KEPT[] =
+        "@(step_@(age|drop_[45]|score_2|drop_now_2|share_back|largest_recovery|peak_before)|"
+        "*_level|latest_level_1|overall_*|year_drop_[23]|*_days|minimum|maximum|variation|"
+        "floor_ratio|repeat_share|largest_@(rise|drop)|move_median|missing_share|"
+        "earlier_thefts|" GS_EVENT_PREFIX "*)";
     const char **names = GS_NEW(pool, const char *, all->steps);
     int64_t count = 0;
     for (int64_t c = 0; c < all->steps; c++)

@@ -51,7 +51,8 @@ static void survey_meter(surveyor *survey, const gs_meter *meter, gs_records rec
     const gs_columns *period = &survey->readings->calendar;
     gs_population_pass *found = survey->found;
     const gs_record *visit = survey->hides_aftermath ? gs_last_inspection(records) : NULL;
-    for (int64_t t = visit ? gs_max(0, gs_step_at(period, visit->time - meter->bill_days * GS_DAY)) : period->steps;
+    for (int64_t t = visit ? gs_max(0, gs_step_at(period, visit->time - meter->bill_days * GS_DAY))
+                           : period->steps;
          t < period->steps; t++)
         readings[t] = NAN;
     bool has_events = false;

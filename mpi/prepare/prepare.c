@@ -71,7 +71,8 @@ static gs_status survey(gs_job *job, preparation *work, bool training) {
                                 &prepared->population));
     const gs_grid_options *grid = &work->options->grid;
     const char *path = grid->events ? grid->events : grid->alarms;
-    if (prepared->book.events && !prepared->population.with_events && (training || prepared->population.census.meters >= MANY_METERS))
+    if (prepared->book.events && !prepared->population.with_events &&
+        (training || prepared->population.census.meters >= MANY_METERS))
         return GS_FAIL(&job->error,
                        "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
                        "any leading zeros",

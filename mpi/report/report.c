@@ -43,7 +43,8 @@ static void add_summary(gs_page *page, const gs_inspection *inspection) {
 static void add_warnings(gs_page *page, const gs_inspection *inspection) {
     const gs_model *model = inspection->scoring->model;
     const gs_gap_finding gaps = gs_gap_finding_of(model->state);
-    const char *warnings[] = {GS_CAUTION,
+    const char *caution = GS_CAUTION;
+    const char *warnings[] = {caution,
                               gs_trust_warning(page->pool, &inspection->trust),
                               gs_level_warning(page->pool, inspection->scores.level_factor),
                               gs_drift_warning(page->pool, &inspection->drift, &model->columns),

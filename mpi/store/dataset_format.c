@@ -15,7 +15,7 @@ gs_meter_array gs_meter_array_at(int position) {
         {"attack", NULL, GS_PART_TRUTH, H5T_NATIVE_INT8, MEMBER(attack)},
         {"onset", NULL, GS_PART_TRUTH, H5T_NATIVE_INT32, MEMBER(onset)},
         {"stolen_kwh", NULL, GS_PART_TRUTH, H5T_NATIVE_FLOAT, MEMBER(stolen_kwh)},
-{"bill_days", NULL, GS_PART_BILLS, H5T_NATIVE_INT16, MEMBER(bill_days)}};
+        {"bill_days", NULL, GS_PART_BILLS, H5T_NATIVE_INT16, MEMBER(bill_days)}};
     return arrays[position];
 }
 

@@ -6,7 +6,14 @@
 
 #include <hdf5.h>
 
-typedef enum { GS_PART_LABELS, GS_PART_GROUPS, GS_PART_AREAS, GS_PART_TRUTH, GS_PART_BILLS, GS_PARTS } gs_part;
+typedef enum {
+    GS_PART_LABELS,
+    GS_PART_GROUPS,
+    GS_PART_AREAS,
+    GS_PART_TRUTH,
+    GS_PART_BILLS,
+    GS_PARTS
+} gs_part;
 
 // An optional array, with one member of gs_meter for each row.
 typedef struct {

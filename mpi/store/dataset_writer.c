@@ -29,7 +29,7 @@ gs_status gs_outline_block(gs_job *job, void *self, gs_block *block) {
         outline->labels |= meter->label != GS_UNKNOWN;
         outline->groups |= meter->group != meter->key;
         outline->areas |= meter->area != 0;
-outline->bills |= meter->bill_days != 0;
+        outline->bills |= meter->bill_days != 0;
         outline->injected_theft |= meter->attack || meter->onset || meter->stolen_kwh != 0;
     }
     return GS_OK;
@@ -37,9 +37,10 @@ outline->bills |= meter->bill_days != 0;
 
 static gs_outline agree_on_outline(gs_comm *comm, const gs_outline *own) {
     int64_t most[] = {gs_max(own->id_bytes, 1), own->labels, own->groups, own->areas,
-                      own->injected_theft, own->bills};
+                      own->injected_theft,      own->bills};
     gs_max_i64(comm, most, GS_COUNT(most));
-    return (gs_outline){own->rows, most[0], most[1], most[2], most[3], most[4], most[5], own->registers};
+    return (gs_outline){own->rows, most[0], most[1], most[2],
+                        most[3],   most[4], most[5], own->registers};
 }
 
 static void write_member(const writing *out, hid_t array, const gs_block *block, size_t offset,

@@ -166,7 +166,7 @@ void gs_fit_additive(gs_comm *comm, const gs_rows *rows, uint64_t seed, gs_state
     gs_state_remove(model, "importance");
     gs_trees_set_base(gs_state_group(model, "trees"), (float)weights[x.features]);
     for (int64_t f = 0; f < x.features; f++) {
-        float values[BINS + 1], covers[BINS + 1];
+        float values[BINS + 1] = {0}, covers[BINS + 1] = {0};
         int middle = 0;
         for (int r = 0; r < bins.of[f].last_bin; r++) {
             values[r] = (float)(weights[f] * x.rank_of_bin[f][r + 1] / RANK_UNIT);

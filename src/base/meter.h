@@ -31,15 +31,15 @@ typedef enum {
 } gs_row_role;
 
 typedef struct {
-    uint64_t key;     // gs_hash_text(id); keys every random draw for this row
-    uint64_t group;   // the household's key: rows that share it share a rank and a split
-    uint64_t area;    // gs_hash_text of the transformer area's name; 0 if unknown
-    uint64_t content; // hash of the readings as read; see gs_meter_fingerprint
-    uint64_t origin;  // where it was read, in terms that only its source knows
-    int32_t observed; // readings that were not missing
-    int32_t onset;    // the first step of injected theft
-    float stolen_kwh; // by injected theft
-    float weight;     // in training; 0 if none was given
+    uint64_t key;      // gs_hash_text(id); keys every random draw for this row
+    uint64_t group;    // the household's key: rows that share it share a rank and a split
+    uint64_t area;     // gs_hash_text of the transformer area's name; 0 if unknown
+    uint64_t content;  // hash of the readings as read; see gs_meter_fingerprint
+    uint64_t origin;   // where it was read, in terms that only its source knows
+    int32_t observed;  // readings that were not missing
+    int32_t onset;     // the first step of injected theft
+    float stolen_kwh;  // by injected theft
+    float weight;      // in training; 0 if none was given
     int16_t bill_days; // of its longest bill, if its readings are bills that were spread over steps
     int8_t label;
     int8_t attack;        // 1 to 6 for injected theft, else 0

@@ -38,8 +38,10 @@ int gs_lead_notes(gs_pool *pool, const gs_lead *lead, const gs_columns *history,
     int count = gs_background_notes(pool, &lead->background, notes);
     const char *condition = gs_condition_note(pool, history, &lead->evidence);
     // A history that has only just begun is not silent.
-const bool is_new = lead->background.cause == GS_NEW_HISTORY || lead->background.standing == GS_INSPECTED_LATELY;
-if (condition && lead->background.cause != GS_STANDING_EMPTY && !(is_new && lead->evidence.condition == GS_SILENT))
+    const bool is_new = lead->background.cause == GS_NEW_HISTORY ||
+                        lead->background.standing == GS_INSPECTED_LATELY;
+    if (condition && lead->background.cause != GS_STANDING_EMPTY &&
+        !(is_new && lead->evidence.condition == GS_SILENT))
         notes[count++] = condition;
     if (lead->evidence.onset < 0 && lead->evidence.unbilled_kwh > 0 && !lead->evidence.from_balance)
         notes[count++] = "no fall shows, so the kWh assume a usual theft";

@@ -115,8 +115,8 @@ static void weigh_feature(gs_pool *pool, const gs_reason_context *context, int64
     if (contribution <= topic->quoted_weight ||
         !stands_out(context->population, column, entry ? entry->side : GS_EITHER_SIDE, value))
         return;
-if (!is_own_table && !strncmp(name, GS_NUMBER_PREFIX, strlen(GS_NUMBER_PREFIX)))
-name += strlen(GS_NUMBER_PREFIX);
+    if (!is_own_table && !strncmp(name, GS_NUMBER_PREFIX, strlen(GS_NUMBER_PREFIX)))
+        name += strlen(GS_NUMBER_PREFIX);
     const char *wording =
         entry ? entry->sentence
               : gs_format(pool, "%s is {}", feature ? gs_feature_title(pool, name) : name);

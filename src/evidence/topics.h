@@ -28,6 +28,8 @@ typedef enum {
 // The side of the other meters on which a value speaks for theft.
 typedef enum { GS_EITHER_SIDE, GS_BELOW, GS_ABOVE } gs_side;
 
+// The members are in the order in which a table reads best.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 typedef struct {
     gs_topic topic;
     const char *features; // names of features or of their families, with spaces between

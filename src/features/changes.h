@@ -45,5 +45,5 @@ typedef struct gs_change_describer gs_change_describer;
 gs_change_describer *gs_change_describer_create(gs_pool *pool, const gs_columns *period,
                                                 const float *log_season);
 // Reads `use` from step `first` up to `end`, and nothing else. Allocates nothing.
-void gs_describe_changes(gs_change_describer *describer, const float *use, int64_t first,
-                         int64_t end, gs_change_features *features);
+void gs_describe_changes(gs_change_describer *meter, const float *use, int64_t first, int64_t end,
+                         gs_change_features *features);

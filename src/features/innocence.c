@@ -19,8 +19,9 @@ static const struct {
     [GS_MOVED_OUT] = {"moved_out", 0.02, "the tenant moved out on ", ""},
     [GS_FOUND_HONEST] = {"found_honest", 0.1, "no theft was found on ",
                          ", and use has not fallen since"},
-    [GS_NEW_HISTORY] = {"new_history", 0.1, "a new tenant or meter came on ", ", and use has not fallen since"},
-[GS_SUMMER_FALL] = {"summer_fall", 0.15, "use fell in the summer from ",
+    [GS_NEW_HISTORY] = {"new_history", 0.1, "a new tenant or meter came on ",
+                        ", and use has not fallen since"},
+    [GS_SUMMER_FALL] = {"summer_fall", 0.15, "use fell in the summer from ",
                         ", but far less in the winter: may be solar panels"},
 };
 
@@ -148,7 +149,8 @@ static bool hides_another_fall(const series *meter, int64_t first_export) {
 static gs_explanation find_solar(const series *meter) {
     const float *use = meter->use + meter->first;
     const int64_t steps = meter->end - meter->first, fewest = gs_max(2, meter->month / 8);
-    const float least = -LEAST_EXPORT * fabsf((float)gs_mean_of_observed(use, gs_min(steps, 3 * meter->month)));
+    const float least =
+        -LEAST_EXPORT * fabsf((float)gs_mean_of_observed(use, gs_min(steps, 3 * meter->month)));
     const int64_t exporting = gs_array_count_below(use, steps, least);
     if (exporting < fewest)
         return find_summer_fall(meter);
@@ -157,9 +159,12 @@ static gs_explanation find_solar(const series *meter) {
         first = first < 0 && meter->use[t] < least ? t : first;
         importing += first >= 0 && meter->use[t] > 0;
     }
-    const float pace = -level_between(meter, first, first + meter->month) / level_between(meter, first - meter->month, first);
-    const bool reversed = !importing && (exporting >= 5 * meter->month || (exporting >= meter->month && pace > 0.7f && pace < 1.4f));
-    return (gs_explanation){reversed || hides_another_fall(meter, first) ? GS_NO_CAUSE : GS_SOLAR, first};
+    const float pace = -level_between(meter, first, first + meter->month) /
+                       level_between(meter, first - meter->month, first);
+    const bool reversed = !importing && (exporting >= 5 * meter->month ||
+                                         (exporting >= meter->month && pace > 0.7f && pace < 1.4f));
+    return (gs_explanation){reversed || hides_another_fall(meter, first) ? GS_NO_CAUSE : GS_SOLAR,
+                            first};
 }
 
 // The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
@@ -195,9 +200,12 @@ static gs_explanation find_vacancy(const series *meter) {
         return (gs_explanation){
             roughness > 0 && roughness < EMPTY_ROUGHNESS * usual ? GS_STANDING_EMPTY : GS_NO_CAUSE,
             first};
-// One higher reading does not end a deep theft, and a slowed meter is as rough as it was.
-const double during = gs_mean_of_observed(meter->use + first, end - first), after = gs_mean_of_observed(meter->use + end, gs_min(meter->month, meter->end - end));
-    if (roughness > 0.8f * usual || !(after > 2.5 * during) || has_fallen_since(meter, end, end + 2 * meter->month))
+    // One higher reading does not end a deep theft, and a slowed meter is as rough as it was.
+    const double during = gs_mean_of_observed(meter->use + first, end - first),
+                 after =
+                     gs_mean_of_observed(meter->use + end, gs_min(meter->month, meter->end - end));
+    if (roughness > 0.8f * usual || !(after > 2.5 * during) ||
+        has_fallen_since(meter, end, end + 2 * meter->month))
         return (gs_explanation){GS_NO_CAUSE};
     const float kept = level_between(meter, end, end + 2 * meter->month) /
                        level_between(meter, first - 2 * meter->month, first);
@@ -212,7 +220,8 @@ static gs_explanation find_in_records(const series *meter, gs_records records) {
     if (out && (!in || in->time < out->time)) {
         const int64_t step = gs_step_at(meter->history, out->time);
         // After a year, or once use is back and has fallen again, the records have missed a tenant.
-const bool is_lived_in = level_between(meter, step, step + 2 * meter->month) > 0.8f * level_between(meter, step - 2 * meter->month, step);
+        const bool is_lived_in = level_between(meter, step, step + 2 * meter->month) >
+                                 0.8f * level_between(meter, step - 2 * meter->month, step);
         if (meter->end - step < 12 * meter->month && !is_lived_in &&
             !has_fallen_since(meter, gs_min(step + meter->month, meter->end),
                               meter->end - meter->month))
@@ -231,12 +240,13 @@ const bool is_lived_in = level_between(meter, step, step + 2 * meter->month) > 0
             !has_fallen_since(meter, step - meter->month, step + meter->month / 2))
             return (gs_explanation){GS_FOUND_HONEST, step};
     }
-const gs_record *starts[] = {in, gs_last_record(records, GS_METER_SWAP)};
-for (int i = 0; i < GS_COUNT(starts); i++) {
-const int64_t step = starts[i] ? gs_step_at(meter->history, starts[i]->time) : 0;
-if (step > 0 && meter->end - step < 12 * meter->month && !has_fallen_since(meter, step, step + meter->month))
-return (gs_explanation){GS_NEW_HISTORY, step};
-}
+    const gs_record *starts[] = {in, gs_last_record(records, GS_METER_SWAP)};
+    for (int i = 0; i < GS_COUNT(starts); i++) {
+        const int64_t step = starts[i] ? gs_step_at(meter->history, starts[i]->time) : 0;
+        if (step > 0 && meter->end - step < 12 * meter->month &&
+            !has_fallen_since(meter, step, step + meter->month))
+            return (gs_explanation){GS_NEW_HISTORY, step};
+    }
     return (gs_explanation){GS_NO_CAUSE};
 }
 
@@ -248,8 +258,8 @@ gs_explanation gs_find_explanation(const gs_columns *history, const float *use,
     const series meter = {history, use, log_season,
                           first,   end, gs_max(1, gs_steps_in(history, GS_MONTH))};
     gs_explanation found = find_in_records(&meter, records);
-if (end <= first)
-return found;
+    if (end <= first)
+        return found;
     if (!found.cause)
         found = find_solar(&meter);
     return found.cause ? found : find_vacancy(&meter);

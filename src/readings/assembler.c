@@ -124,18 +124,19 @@ static void spread(gs_assembler *assembler, const gs_interval_list *list) {
     memset(assembler->kwh, 0, (size_t)steps * sizeof *assembler->kwh);
     memset(assembler->covered, 0, (size_t)steps * sizeof *assembler->covered);
     spreading self = {.assembler = assembler, .reached = INT64_MIN};
-const int64_t spread_before = assembler->repairs->count[GS_SPREAD_READINGS];
-int64_t longest = 0;
+    const int64_t spread_before = assembler->repairs->count[GS_SPREAD_READINGS];
+    int64_t longest = 0;
     for (const gs_interval *item = list->items; item < list->items + list->count; item++) {
         // Where the offset rises by just as much as a gap is long, no time has passed in the gap.
         const int64_t leap = item > list->items ? 60 * (item->offset - item[-1].offset) : 0;
         if (leap > 0 && item[-1].start + item[-1].seconds + leap == item->start)
             spread_one(&self, 0, item->start - leap, leap);
         spread_one(&self, item->value, item->start, item->seconds);
-longest = item->value == GS_VOID ? longest : gs_max(longest, item->seconds);
+        longest = item->value == GS_VOID ? longest : gs_max(longest, item->seconds);
     }
-if (2 * (assembler->repairs->count[GS_SPREAD_READINGS] - spread_before) > list->count && longest > GS_DAY)
-assembler->bill_days = (int16_t)gs_min(gs_ceil_div(longest, GS_DAY), 366);
+    if (2 * (assembler->repairs->count[GS_SPREAD_READINGS] - spread_before) > list->count &&
+        longest > GS_DAY)
+        assembler->bill_days = (int16_t)gs_min(gs_ceil_div(longest, GS_DAY), 366);
     for (int64_t t = 0; t < steps; t++) {
         const int64_t covered = assembler->covered[t], length = bounds[t + 1] - bounds[t];
         if (covered < length)

@@ -68,7 +68,7 @@ GS_INLINE void choose(sweep_step step, int kind, const uint8_t *restrict bin, ui
 GS_VECTORISED static void find_leaves(const gs_sweep *tree, const gs_binned_columns *columns,
                                       int64_t first, uint8_t (*slots)[GS_SWEPT_ROWS]) {
     const bool more_rows = first + GS_SWEPT_ROWS < columns->rows;
-    if (tree->leaves == 1)
+    if (tree->steps->kind == END)
         memset(slots, 0, sizeof *slots);
     for (const sweep_step *step = tree->steps; step->kind != END; step++) {
         const uint8_t *bin = gs_column(columns, step->feature) + first;
@@ -117,6 +117,7 @@ void gs_sweep_add(const gs_sweep *trees, int64_t count, const gs_binned_columns 
                   float *scores) {
     const gs_simd simd = gs_simd_level();
     _Alignas(64) uint8_t slots[MOST_SLOTS][GS_SWEPT_ROWS];
+    memset(slots, 0, sizeof *slots);
     for (int64_t first = 0; first < columns->rows; first += GS_SWEPT_ROWS)
         for (const gs_sweep *tree = trees; tree < trees + count; tree++) {
             find_leaves(tree, columns, first, slots);

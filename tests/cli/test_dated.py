@@ -239,6 +239,7 @@ def test_a_model_scores_a_shorter_and_later_period(gridsift, records, trained):
         ("events", "2015-03-", "2015-33-", "is not a day"),
         ("events", "2015-", "2011-", "none of its dates"),
         ("events", "\nm", "\nx", "none of its IDs"),
+        ("customers", "m7,D2,6", "m7,D2,about 6", "--category-columns"),
         ("customers", "\nm", "\nx", "none of its IDs"),
     ],
 )

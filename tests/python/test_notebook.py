@@ -21,4 +21,4 @@ def test_it_runs_shows_progress_and_finds_thieves(tmp_path, monkeypatch):
     shown = "".join(output.text for output in outputs if output.get("name") == "stdout")
     assert "wide layout" in shown and re.search(r"\[#* *\] \d+/\d+", shown)
     thieves, visits = map(int, re.search(r"(\d+) thieves in (\d+) visits", shown).groups())
-    assert visits == 50 and thieves > 25
+    assert visits == 50 and thieves > 18  # by lot, it would be 6

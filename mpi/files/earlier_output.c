@@ -50,9 +50,12 @@ void gs_mark_as_output(const char *path, const char *maker) {
 bool gs_is_earlier_output(const char *path, const char *maker) {
     GS_SCRATCH(scratch);
     char mark[256] = "", start[1024] = "";
-    if (getxattr(path, MARK, mark, sizeof mark - 1) > 0 &&
-        !strcmp(mark, mark_for(scratch, path, maker)))
-        return true;
+    if (getxattr(path, MARK, mark, sizeof mark - 1) > 0) {
+        const char *writer = gs_format(scratch, "%.*s", (int)strcspn(mark, ","), mark);
+        const bool wrote_readings = !fnmatch("@(ingest|simulate|inject) *", writer, FNM_EXTMATCH);
+        if (!strcmp(mark, mark_for(scratch, path, wrote_readings ? maker : writer)))
+            return true;
+    }
     gzFile file = gzopen(path, "rb");
     const int size = file ? gzread(file, start, sizeof start - 1) : -1;
     gzclose(file);

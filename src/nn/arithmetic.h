@@ -52,18 +52,25 @@ GS_INLINE void gs_set_multiple(float *restrict to, float factor, const float *fr
         to[i] = factor * from[i];
 }
 
-// Like gs_sigmoid, in half the time. It writes e^-x as 2^n e^r, with n whole and e^r from a Taylor
-// series. The fused multiply-adds are explicit, so a loop's vector body and scalar tail round
-// alike.
-GS_INLINE float gs_fused_sigmoid(float x) {
-    float power = x * (float)-M_LOG2E;
-    power = power < -126 ? -126 : power;
-    power = power > 126 ? 126 : power;
+// The power of 2 that equals e^-x, within the range of floats.
+GS_INLINE float gs_sigmoid_power(float x) {
+    const float power = x * (float)-M_LOG2E, floored = power < -126 ? -126 : power;
+    return floored > 126 ? 126 : floored;
+}
+
+// 1 + 2^power. It writes that power as 2^n e^r, with n whole and e^r from a Taylor series. The
+// fused multiply-adds are explicit, so a loop's vector body and scalar tail round alike.
+GS_INLINE float gs_sigmoid_divisor(float power) {
     const float shifted = power + 0x1.8p23f; // the nearest whole number lands in the low bits
     const float r = (power - (shifted - 0x1.8p23f)) * (float)M_LN2;
     const float tail = fmaf(r, fmaf(r, fmaf(r, 1 / 720.0f, 1 / 120.0f), 1 / 24.0f), 1 / 6.0f);
     const float series = fmaf(r, fmaf(r, fmaf(r, tail, 0.5f), 1), 1);
-    return 1 / fmaf(series, gs_bits_float((gs_float_bits(shifted) + 127) << 23), 1);
+    return fmaf(series, gs_bits_float((gs_float_bits(shifted) + 127) << 23), 1);
+}
+
+// Like gs_sigmoid, in half the time.
+GS_INLINE float gs_fused_sigmoid(float x) {
+    return 1 / gs_sigmoid_divisor(gs_sigmoid_power(x));
 }
 
 GS_INLINE float gs_fused_tanh(float x) {

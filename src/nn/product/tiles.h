@@ -42,6 +42,7 @@ TARGET GS_INLINE peaks tile(const gs_product_block *block, int64_t row, int64_t 
     }
     const int64_t b_stride = block->b_stride, panel_stride = block->panel_stride;
     const int64_t *k = block->a_depth, *end = k + block->depth;
+#pragma GCC unroll 4
     do {
         vector from_b[MOST_VECTORS];
         GS_UNROLLED(int j = 0; j < vectors; j++) {

@@ -131,3 +131,10 @@ def test_results_that_cannot_be_printed_are_a_failure(gridsift, intact):
         command = gridsift.command("info", intact / "model.h5")
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and "standard output" in done.stderr
+
+
+def test_the_checkpoint_stays_until_the_list_is_written(gridsift, town):
+    words = ["train", town, *TRAIN, "--checkpoint", "run.ckpt", "--checkpoint-every", 0]
+    gridsift.refuses(*words, "--suspects", "/dev/full")
+    assert "resuming" in gridsift(*words, "--suspects", "list.csv")["stderr"]
+    assert not Path("run.ckpt").exists()

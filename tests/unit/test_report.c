@@ -34,6 +34,7 @@ TEST(axes_are_labelled_at_round_values) {
     const gs_axis time = {.kind = GS_AXIS_TIME};
     assert_labels((gs_axis){0}, -3, 14, "0 5 10");
     assert_labels((gs_axis){0}, 0, 0, "0 0.5 1");
+    assert_labels((gs_axis){.kind = GS_AXIS_SHARE}, 0, 0.021, "0% 1% 2%");
     assert_labels((gs_axis){.kind = GS_AXIS_LOG2}, 1, 13, "1 2 4 8 16");
     assert_labels(time, new_year, new_year + 300 * day, "2015-01 2015-04 2015-07 2015-10");
     assert_labels(time, new_year, new_year + 0.9 * day, "2015-01-01 06:00 12:00 18:00");

@@ -1,5 +1,6 @@
 #include "mpi/train/additive.h"
 
+#include "mpi/stats/strata.h"
 #include "mpi/train/binning.h"
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
@@ -96,10 +97,8 @@ GS_VECTORISED static void sum_gradients(const design *x, const gs_rows *rows, co
 
 // Nesterov's method. The trace of the Hessian bounds the step.
 static double *fit_weights(gs_pool *pool, gs_comm *comm, const design *x, const gs_rows *rows) {
-    int64_t classes[2] = {0};
-    for (int64_t i = 0; i < rows->count; i++)
-        classes[gs_is_thief(rows, i)]++;
-    gs_sum_i64(comm, classes, 2);
+    int64_t classes[2];
+    gs_count_classes(comm, rows, classes);
     const int64_t last = x->features;
     double *weights = GS_NEW(pool, double, last + 1), *ahead = GS_NEW(pool, double, last + 1),
            trace = CATEGORY_PRIOR * CATEGORY_PRIOR;

@@ -17,7 +17,6 @@ typedef struct {
     gs_network_options network;
     gs_projection_options projection;
     int64_t neighbours, landmarks; // of knn and svr
-    bool may_validate;             // a stage may set training rows aside for early stopping
 } gs_stage_options;
 
 static inline gs_stage_options gs_stage_options_of(const gs_options *options) {
@@ -26,8 +25,7 @@ static inline gs_stage_options gs_stage_options_of(const gs_options *options) {
                               .network = options->network,
                               .projection = options->projection,
                               .neighbours = options->nilm.neighbours,
-                              .landmarks = options->nilm.landmarks,
-                              .may_validate = options->method.validation > 0};
+                              .landmarks = options->nilm.landmarks};
 }
 
 // The selections share one table. Any of them may be empty on a rank.

@@ -128,12 +128,15 @@ def test_ranks_share_a_house_when_they_outnumber_the_houses(gridsift, trained) -
 
 @pytest.mark.heavy
 def test_memory_does_not_grow_with_the_houses(gridsift, trained) -> None:
-    write_house("h.csv", HOUSE[:300])
+    # The peak moves by a few huge pages between runs. Keeping 8 bytes a reading would add 19 MB.
+    idle = HOUSE[:5000]
+    idle.mains = 100 + np.arange(5000) % 3
+    with_only("h.csv", idle)
     paths = [shutil.copy("h.csv", f"h{n}.csv") for n in range(600)]
     words = ["nilm", "apply", trained["model"], "-o", "power.csv"]
     few, many = gridsift(*words, *paths[:130]), gridsift(*words, *paths)
-    assert (many["houses"], many["steps"]) == (600, 180_000)
-    assert many["peak_rank_bytes"] < few["peak_rank_bytes"] + 2e6
+    assert (many["houses"], many["steps"]) == (600, 3_000_000)
+    assert many["peak_rank_bytes"] < few["peak_rank_bytes"] + 10e6
 
 
 def test_a_fleet_outlasts_houses_that_cannot_be_used(gridsift, trained) -> None:

@@ -19,9 +19,9 @@ launch train "$name-meters.h5" "$@" -o "$name-model.h5" --json "$name.json"
 columns=(ranks meters read features fit communication write total checksum)
 line=$SLURM_JOB_NUM_NODES
 for column in "${columns[@]}"; do
-    # The object "imbalance" has the same keys as "seconds".
-    line+=,$(sed '/"imbalance"/,/}/d' "$name.json" |
-        awk -F '[ ":,]+' -v key="$column" '$2 == key { value = $3 } END { print value }')
+    # A key's last line counts, since "imbalance" comes before "seconds" with the same keys.
+    line+=,$(awk -F '[ ":,]+' -v key="$column" '$2 == key { value = $3 } END { print value }' \
+        <"$name.json")
 done
 [[ -s $folder/$kind.csv ]] || (IFS=, && echo "nodes,${columns[*]}") >"$folder/$kind.csv"
 echo "$line" >>"$folder/$kind.csv"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -73,6 +74,20 @@ def town(module_gridsift):
     """A small simulated wide CSV file with labels."""
     module_gridsift("simulate", "--meters", 1500, "--days", 60, "-o", "town.csv")
     return module_gridsift.folder / "town.csv"
+
+
+@pytest.fixture
+def parquet(tmp_path_factory, monkeypatch):
+    """Skips a test in a build without DuckDB."""
+    settings = Path(os.environ["GRIDSIFT_BUILD"], "CMakeCache.txt").read_text()
+    found = re.search(r"GRIDSIFT_DUCKDB:\w+=(/.*)", settings)
+    if not found:
+        pytest.skip("this build has no DuckDB")
+    if os.environ["GRIDSIFT_SANITIZED"] == "1":
+        # The sanitizers load the system's C++ library before gridsift can choose DuckDB's.
+        folder, name = tmp_path_factory.mktemp("libraries"), "libstdc++.so.6"
+        (folder / name).symlink_to(Path(found[1]).with_name(name))
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
 
 
 @pytest.fixture(scope="session")

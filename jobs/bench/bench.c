@@ -5,6 +5,7 @@
 #include "mpi/files/output_file.h"
 #include "mpi/files/text_file.h"
 #include "src/base/numeric.h"
+#include "src/options/value.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 // Enough for both classes to appear in every split.
-enum { FEWEST_METERS = 256, MOST_STAGES = 32 };
+enum { FEWEST_METERS = 256 };
 
 typedef struct {
     const char *stages, *chart, *folder;
@@ -44,14 +45,13 @@ static gs_status find_workload(const char *name, const gs_workload **found, gs_e
     return GS_FAIL_USAGE(error, "--stages: '%s' is not one of %s", name, own_options[0].initial);
 }
 
-static gs_status choose_stages(gs_call *call, gs_scaling_curves *stages, int *count) {
+static gs_status choose_stages(gs_call *call, gs_scaling_curves **stages, int *count) {
     const bench_options *own = call->own;
-    char *rest = gs_format(call->pool, "%s", own->stages);
-    for (*count = 0; rest; ++*count) {
-        if (*count == MOST_STAGES)
-            return GS_FAIL_USAGE(&call->job->error, "--stages takes at most %d", MOST_STAGES);
-        GS_TRY(find_workload(strsep(&rest, ","), &stages[*count].workload, &call->job->error));
-    }
+    gs_list names;
+    GS_TRY(gs_option_split(call->pool, "stages", own->stages, &names, &call->job->error));
+    *stages = GS_NEW(call->pool, gs_scaling_curves, *count = names.count);
+    for (int i = 0; i < names.count; i++)
+        GS_TRY(find_workload(names.items[i], &(*stages)[i].workload, &call->job->error));
     return GS_OK;
 }
 
@@ -107,13 +107,13 @@ static gs_status measure_stage(gs_call *call, const char *folder, gs_scaling_cur
 static gs_status bench(gs_call *call) {
     gs_job *job = call->job;
     const bench_options *own = call->own;
-    gs_scaling_curves *stages = GS_NEW(call->pool, gs_scaling_curves, MOST_STAGES);
+    gs_scaling_curves *stages;
     int count;
-    GS_TRY(choose_stages(call, stages, &count));
+    GS_TRY(choose_stages(call, &stages, &count));
     char *folder = gs_format(call->pool, "%s/gridsift-bench-XXXXXX", own->folder);
     GS_TRY(make_scratch_folder(call, folder));
-    json_object_set_new(call->result, "runs", json_array());
-    json_object_set_new(call->result, "blas_core", json_string(openblas_get_corename()));
+    gs_put_array(call->result, "runs");
+    gs_put_text(call->result, "blas_core", openblas_get_corename());
     gs_say(job, "simulated meters; OpenBLAS kernels for %s", openblas_get_corename());
     if (job->comm->rank == 0)
         printf("stage        scaling ranks     meters  days  seconds  speed-up efficiency  "

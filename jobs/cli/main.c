@@ -2,10 +2,11 @@
 #include "jobs/cli/console.h"
 #include "jobs/cli/launch.h"
 #include "jobs/cli/manual.h"
+#include "jobs/cli/rank_socket.h"
 #include "jobs/cli/supervisor.h"
-#include "jobs/cli/tether.h"
 #include "jobs/print/print.h"
 #include "mpi/api/cores.h"
+#include "mpi/api/outputs.h"
 #include "mpi/comm/abort.h"
 #include "mpi/comm/launcher.h"
 #include "mpi/files/duckdb.h"
@@ -55,12 +56,9 @@ static gs_status print_help(gs_call *call, const gs_command *command) {
 // An output named - has standard output to itself, so warnings and results then go to standard
 // error.
 static gs_status run_and_print(const gs_command *command, gs_call *call) {
-    static const char *const outputs[] = {"output", "suspects", "daily", "json", "report", "svg"};
     FILE *const results = stdout;
-    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
-        const char *path = gs_call_option(call, outputs[i]);
-        stdout = path && !strcmp(path, "-") ? stderr : stdout;
-    }
+    if (gs_writes_standard_output(call))
+        stdout = stderr;
     const gs_status status = gs_call_run(call);
     if (status == GS_OK && call->job->comm->rank == 0 && command->print)
         command->print(call);
@@ -91,8 +89,10 @@ static gs_status read_command(int argc, char **argv, gs_call *call, const gs_com
     for (int i = 0; i < gs_command_count; i++)
         if (!strcmp(gs_commands[i].operation->name, name))
             return gs_parse_arguments(*command = &gs_commands[i], argc - words, argv + words, call);
-    if (!strcmp(last, "--help"))
+    if (!strcmp(last, "--help") || !strcmp(last, "-h"))
         return GS_OK;
+    if (!strcmp(name, "nilm"))
+        return GS_FAIL_USAGE(&call->job->error, "nilm needs train, apply, evaluate or compare");
     return GS_FAIL_USAGE(&call->job->error, "'%s' is not a command; gridsift --help lists them",
                          name);
 }
@@ -135,7 +135,7 @@ static int run_program(int argc, char **argv, gs_call *call, gs_relaunch *relaun
 // MPI_Abort would add a message of its own.
 static void abort_under_supervisor(void *unused, const char *message) {
     gs_console_complain(unused, message);
-    gs_tether_report(GS_FAILED);
+    gs_rank_socket_report(GS_FAILED);
     _Exit(GS_FAILED);
 }
 
@@ -152,7 +152,7 @@ int main(int argc, char **argv) {
     gs_comm world = gs_comm_start(&argc, &argv);
     const bool supervised = gs_has_supervisor();
     if (supervised) {
-        gs_tether_attach(world.size);
+        gs_rank_socket_attach(world.size);
         gs_restore_words(argv);
     }
     gs_abort_prepare(&world, supervised ? abort_under_supervisor : gs_console_complain, NULL);
@@ -166,6 +166,6 @@ int main(int argc, char **argv) {
     if (!supervised)
         return status;
     // At any other status, mpirun would kill the ranks that have not yet ended.
-    gs_tether_report((gs_status)status);
+    gs_rank_socket_report((gs_status)status);
     return GS_OK;
 }

@@ -11,9 +11,10 @@ enum { HELP_COLUMN = 30, HELP_WIDTH = 100 };
 static const char PURPOSE[] =
     "finds electricity theft in smart-meter data, and splits a house's load into appliances";
 static const char CONVENTIONS[] =
-    "It runs alone, under mpirun and under srun --mpi=pmix, with the same arguments. INPUT is a "
-    "CSV file, a gzipped one, a folder of them, or a data set in HDF5. HOUSE is one house's file "
-    "or folder. Results go to standard output; progress and messages go to standard error. With "
+    "It runs alone, under mpirun and under srun, with the same arguments. INPUT is a CSV file, "
+    "which may be compressed, a Parquet file, a folder of either, or a data set in HDF5. HOUSE is "
+    "one house's file or folder. A table is written as CSV, or as its name says: .csv.gz, .parquet "
+    "or .xlsx. Results go to standard output; progress and messages go to standard error. With "
     "--settings, options also come from a file of lines such as 'time-zone = Europe/Berlin'. One "
     "file serves all commands: each passes over the options of the others, and a line that starts "
     "with # is a comment.";

@@ -20,7 +20,7 @@ static const gs_option own_options[] = {
     {"methods", GS_TEXT, AT(methods), "A,B",
      .help = "several methods in place of --method; each may carry options, as in "
              "profile+gbdt:leaves=63"},
-    {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the rounds as CSV"},
+    {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the rounds as a table"},
     {0},
 };
 
@@ -69,7 +69,7 @@ static gs_status plan(gs_call *call, gs_backtest **tests, int *count) {
         return GS_FAIL_USAGE(error, "backtest needs --labels FILE, with dates, and --start DATE");
     if (gs_parse_time(gs_cell_of(own->start), gs_allowed_date_orders(&call->options.input),
                       &start) != GS_PARSED ||
-        start.has_clock)
+        start.time % GS_DAY != 0)
         return GS_FAIL_USAGE(error, "--start: write the date as 2014-01-31, not as '%s'",
                              own->start);
     GS_TRY(parse_every(own->every, &months, &days, error));

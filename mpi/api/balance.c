@@ -22,8 +22,7 @@ static const gs_option own_options[] = {
      "the probability from which a meter is flagged"},
     {"tariff", GS_REAL, AT(plan.tariff), "PRICE", NULL, 1e-9, 1e9,
      "the price of a kWh; ranks the meters by expected recovery"},
-    {"visit-cost", GS_REAL, AT(plan.visit_cost), "COST", NULL, 0, 1e15,
-     "the cost of one visit, in the tariff's currency"},
+    GS_VISIT_COST_OPTION(AT(plan.visit_cost)),
     {0},
 };
 

@@ -75,8 +75,9 @@ static void put_times(gs_job *job, json_t *result) {
     memcpy(least, most, sizeof most);
     gs_max_f64(job->comm, most, TIMES);
     gs_min_f64(job->comm, least, TIMES);
-    json_t *seconds = gs_put_object(result, "seconds"),
-           *ratios = gs_put_object(result, "imbalance");
+    // Both have the same keys. The times come last, for scripts that take a key's last line.
+    json_t *ratios = gs_put_object(result, "imbalance");
+    json_t *seconds = gs_put_object(result, "seconds");
     for (int i = GS_PHASE_READ; i < TIMES; i++) {
         gs_put_number(seconds, time_names[i], most[i]);
         if (least[i] > 0)
@@ -86,7 +87,6 @@ static void put_times(gs_job *job, json_t *result) {
 
 gs_status gs_call_finish(gs_call *call) {
     gs_job *job = call->job;
-
     json_object_set_new(call->result, "options", options_in_force(call));
     gs_put_count(call->result, "peak_rank_bytes",
                  gs_largest(job->comm, gs_max(gs_peak_memory(), call->earlier_peak_bytes)));
@@ -113,7 +113,6 @@ static void restore_threads(void *count) {
 
 gs_status gs_call_run(gs_call *call) {
     GS_SCRATCH(scratch);
-
     // Ranks fill the cores, and a threaded sum would depend on the thread count.
     gs_pool_defer(scratch, restore_threads,
                   gs_copy(scratch, &(int){openblas_get_num_threads()}, 1, sizeof(int)));
@@ -125,6 +124,6 @@ gs_status gs_call_run(gs_call *call) {
     call->job->cancellable &= !call->options.long_run.checkpoint;
     GS_TRY(gs_check_outputs(call));
     GS_TRY(call->operation->run(call));
-    gs_mark_outputs(call);
+    gs_protect_readings(call);
     return GS_OK;
 }

@@ -102,9 +102,10 @@ static bool is_known(const char *name, bool *is_input) {
     return known;
 }
 
+// The command line overrides a line with the same option, or with one that excludes it.
 static bool is_overridden(const char *name, const gs_settings *given) {
     static const char *const rivals[] = {"folds holdout", "cumulative not-cumulative",
-                                         "method methods paper"};
+                                         "method methods paper", "appliance appliances"};
     for (int64_t i = 0; i < given->count; i++)
         for (int r = 0; r < GS_COUNT(rivals); r++)
             if (gs_is_option_among(name, rivals[r]) &&

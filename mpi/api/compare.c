@@ -21,7 +21,7 @@ static const gs_option own_options[] = {
     {"shares", GS_TEXT, AT(shares), "A,B,C",
      .help = "run each method on these shares of the training meters"},
     {"redraws", GS_INT, AT(redraws), "N", "400", 40, 100000, "bootstrap samples for the intervals"},
-    {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the tables as CSV"},
+    {"output", GS_OUTPUT_PATH, AT(output), "FILE", .help = "also write the figures as one table"},
     GS_REPORT_OPTION(AT(report)),
     {0},
 };

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The input that repays starting a second rank. The benchmark is there to try every core.
+// The size of input from which a second rank saves time. `bench` always takes every core.
 static const struct {
     const char *operation;
     double megabytes_for_two;

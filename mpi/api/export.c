@@ -1,5 +1,6 @@
 #include "mpi/inspect/export.h"
 #include "mpi/api/listing.h"
+#include "mpi/files/table_formats.h"
 
 #include <inttypes.h>
 
@@ -14,8 +15,9 @@ typedef struct {
 static const gs_option own_options[] = {
     GS_OUTPUT_OPTION(offsetof(export_options, output), GS_WRITES_TABLE),
     {"format", GS_CHOICE, offsetof(export_options, format), "xgboost|features|contributions",
-     .help = "the boosted trees as JSON; or, as CSV, the classifier's inputs for each meter, or "
-             "its log-odds and their TreeSHAP parts"},
+     .help =
+         "the boosted trees as JSON; or, as a table, the classifier's inputs for each meter, or "
+         "its log-odds and their TreeSHAP parts"},
     {"fold", GS_INT, offsetof(export_options, fold), "K", "1", 1, 100,
      "which of the folds' models to use"},
     {0},
@@ -30,6 +32,8 @@ static gs_status check_request(const gs_call *call, gs_error *error) {
                              "--format xgboost needs the option 'output', the file to write");
     if (format == GS_UNSET)
         return GS_FAIL_USAGE(error, "export needs --format xgboost, features or contributions");
+    if (format == XGBOOST && gs_table_format_of(own->output))
+        return GS_FAIL_USAGE(error, "%s: --format xgboost writes JSON, and no table", own->output);
     if (format == XGBOOST && has_input)
         return GS_FAIL_USAGE(error, "--format xgboost takes the model alone, and no INPUT");
     if (format != XGBOOST && !has_input)

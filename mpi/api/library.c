@@ -9,7 +9,9 @@
 #include "mpi/files/typed_table.h"
 #include "mpi/store/file_identity.h"
 
+#include <limits.h>
 #include <locale.h>
+#include <stdio.h>
 #include <string.h>
 
 struct gridsift_session {
@@ -98,7 +100,7 @@ static void pass_log(void *self, gs_log_level level, const char *line) {
     uselocale(session->plain);
 }
 
-static void pass_last_words(void *self, const char *message) {
+static void pass_fatal_message(void *self, const char *message) {
     pass_log(self, GS_FATAL, message);
 }
 
@@ -269,8 +271,9 @@ static gridsift_status run(gridsift_session *session, request asked) {
     if (!session)
         return GRIDSIFT_USAGE;
     session->of_host = uselocale(session->plain);
-    gs_abort_prepare(session->comm, pass_last_words, session);
+    gs_abort_prepare(session->comm, pass_fatal_message, session);
     session->comm->seconds = 0;
+    session->comm->bytes_sent = session->comm->collectives = 0;
     gs_job job = gs_job_begin(session->comm);
     job.listener = (gs_listener){session, pass_log, pass_progress, ask_to_stop};
     job.tables = session->tables;
@@ -279,7 +282,8 @@ static gridsift_status run(gridsift_session *session, request asked) {
                     .job = &job,
                     .pool = gs_pool_create(NULL),
                     .input = asked.input ? asked.input->input : (gs_input){0},
-                    .wants_model = asked.new_model};
+                    .wants_model = asked.new_model,
+                    .wants_tables = asked.result};
     if (asked.model) {
         call.model = asked.model->state;
         call.model_name = asked.model->path ? asked.model->path : "the model";
@@ -398,13 +402,13 @@ gridsift_status gridsift_model_save(gridsift_session *session, const gridsift_mo
                                       .own_options = output,
                                       .own_size = sizeof(const char *),
                                       .run = save_model};
-    GS_SCRATCH(scratch);
+    char option[sizeof "output=" + PATH_MAX];
+    snprintf(option, sizeof option, "output=%s", path ? path : "");
     // Without its path, since a model may be saved where it was loaded from.
     const gridsift_model nameless = {.state = model ? model->state : NULL,
                                      .checksum = gridsift_model_checksum(model)};
     return run(session, (request){&save, .model = model ? &nameless : NULL, .needs_model = true,
-                                  .options = GRIDSIFT_OPTIONS(
-                                      gs_format(scratch, "output=%s", path ? path : ""))});
+                                  .options = GRIDSIFT_OPTIONS(option)});
 }
 
 uint64_t gridsift_model_checksum(const gridsift_model *model) {

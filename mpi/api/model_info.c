@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-// Only the group's single values.
+// Passes over the group's arrays and subgroups.
 static void put_values(json_t *object, const gs_state *group) {
     for (const gs_state *part = group ? group->first_child : NULL; part; part = part->next) {
         gs_error other_type;

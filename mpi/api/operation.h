@@ -55,7 +55,8 @@ struct gs_call {
     // The model to apply, if the operation takes one. Without a state, the name is a file to read.
     const char *model_name;
     const gs_state *model;
-    bool wants_model; // the caller will keep a new model, even if no option writes it
+    // The caller will keep these, even if no option writes them.
+    bool wants_model, wants_tables;
 
     // Set by gs_call_set_options.
     gs_options options;
@@ -112,6 +113,11 @@ gs_status gs_call_add_model(gs_call *call, const gs_state *model, uint64_t check
         "report", GS_OUTPUT_PATH, offset, "FILE",                                                  \
             .help = "also write a report: one HTML file that needs no network",                    \
             .writes = GS_WRITES_DOCUMENT                                                           \
+    }
+#define GS_VISIT_COST_OPTION(offset)                                                               \
+    {                                                                                              \
+        "visit-cost", GS_REAL, offset, "COST", NULL, 0, 1e15,                                      \
+            "the cost of one visit, in the tariff's currency"                                      \
     }
 #define GS_DRY_RUN_OPTION(offset)                                                                  \
     { "dry-run", GS_FLAG, offset, .help = "estimate the memory that each rank needs, and stop" }

@@ -27,6 +27,10 @@ static bool matches(const char *pattern, const char *text) {
     return fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+static bool is_text(gs_output_kind kind) {
+    return kind == GS_WRITES_TABLE || kind == GS_WRITES_DOCUMENT;
+}
+
 // One spelling for a file that may not exist yet.
 static const char *full_name(gs_pool *pool, const char *path) {
     char folder[PATH_MAX];
@@ -67,25 +71,26 @@ static const char *maker_of(gs_pool *pool, const gs_call *call, const gs_option 
     return gs_format(pool, "%s --%s", call->operation->name, option->name);
 }
 
-// Null unless the file is of another kind than the one to be written.
-static const char *other_kind_there(gs_pool *pool, const char *path, gs_output_kind kind,
-                                    const char *maker, gs_status *status, gs_error *error) {
+// Leaves `other` null unless a file of another kind than the one to be written is there.
+static gs_status find_other_kind(gs_pool *pool, const char *path, gs_output_kind kind,
+                                 const char *maker, const char **other, gs_error *error) {
     struct stat old;
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || !old.st_size || gs_is_stream(path))
-        return NULL;
+        return GS_OK;
     gs_file_identity file;
-    if ((*status = gs_identify_file(pool, path, &file, error)) != GS_OK)
-        return NULL;
-    if (!file.is_hdf5 && kind != GS_WRITES_TABLE && matches("*.@(csv|tsv)?(.gz)", path))
-        return KIND_NAMES[GS_WRITES_TABLE];
-    if (!file.is_hdf5)
-        return gs_is_earlier_output(path, maker)
-                   ? NULL
-                   : gs_format(pool, "file that %s did not write", maker);
-    const char *found = file.kind;
-    if (kind == GS_WRITES_TABLE || kind == GS_WRITES_DOCUMENT)
-        return found ? found : "file in HDF5";
-    return found && strcmp(found, KIND_NAMES[kind]) != 0 ? found : NULL;
+    GS_TRY(gs_identify_file(pool, path, &file, error));
+    if (file.is_hdf5 && is_text(kind)) {
+        *other = file.kind ? file.kind : "file in HDF5";
+    } else if (file.is_hdf5) {
+        *other = file.kind && strcmp(file.kind, KIND_NAMES[kind]) != 0 ? file.kind : NULL;
+    } else if (kind != GS_WRITES_TABLE && matches("*.@(csv|tsv)?(.gz)", path)) {
+        *other = KIND_NAMES[GS_WRITES_TABLE];
+    } else {
+        bool earlier;
+        GS_TRY(gs_find_earlier_output(path, maker, &earlier, error));
+        *other = earlier ? NULL : gs_format(pool, "file that %s did not write", maker);
+    }
+    return GS_OK;
 }
 
 // Such a name is a slip, as in `train -o export.csv other.csv`.
@@ -105,12 +110,10 @@ static gs_status refuse_wrong_name(gs_call *call, const char *path, gs_output_ki
     if (format)
         GS_TRY(gs_error_within(error, format->check(error), path));
     GS_TRY(refuse_table_in_folder(call, path, error));
+    const char *other = NULL;
     // Resuming gives its own reasons for refusing a file.
-    gs_status status = GS_OK;
-    const char *other = kind == GS_WRITES_CHECKPOINT
-                            ? NULL
-                            : other_kind_there(call->pool, path, kind, maker, &status, error);
-    GS_TRY(status);
+    if (kind != GS_WRITES_CHECKPOINT)
+        GS_TRY(find_other_kind(call->pool, path, kind, maker, &other, error));
     if (other)
         return GS_FAIL_USAGE(
             error,
@@ -139,6 +142,18 @@ static const char **list_inputs(gs_pool *pool, const gs_call *call,
     return inputs;
 }
 
+// Null unless the option names a file to write.
+static const char *output_path(gs_pool *pool, const gs_offered_option *offered) {
+    return offered->option->kind == GS_OUTPUT_PATH
+               ? gs_option_text(pool, offered->option, offered->values)
+               : NULL;
+}
+
+static gs_output_kind kind_written(const gs_option *option, const char *path) {
+    return option->writes == GS_WRITES_DATA_SET && gs_is_table_name(path) ? GS_WRITES_TABLE
+                                                                          : option->writes;
+}
+
 gs_status gs_check_outputs(gs_call *call) {
     GS_SCRATCH(scratch);
     gs_job *job = call->job;
@@ -148,35 +163,43 @@ gs_status gs_check_outputs(gs_call *call) {
     const char **outputs = GS_NEW(scratch, const char *, count);
     for (int i = 0; i < count; i++) {
         const gs_option *option = offered[i].option;
-        if (option->kind != GS_OUTPUT_PATH ||
-            !(outputs[i] = gs_option_text(scratch, option, offered[i].values)))
+        if (!(outputs[i] = output_path(scratch, &offered[i])))
             continue;
-        const bool as_csv = option->writes == GS_WRITES_DATA_SET && gs_is_csv_name(outputs[i]);
-        const gs_output_kind kind = as_csv ? GS_WRITES_TABLE : option->writes;
+        const gs_output_kind kind = kind_written(option, outputs[i]);
         GS_TRY(gs_job_agree(job, refuse_shared_output(offered, outputs, i, &job->error)));
         GS_TRY(gs_output_check(job, outputs[i], inputs, input_count));
         GS_TRY(gs_job_agree(
             job, job->comm->rank
                      ? GS_OK
                      : refuse_wrong_name(call, outputs[i], kind, maker_of(scratch, call, option))));
-        if (kind != GS_WRITES_TABLE && kind != GS_WRITES_DOCUMENT)
+        if (!is_text(kind))
             GS_TRY(gs_hdf5_try_writing(job, outputs[i]));
     }
     return GS_OK;
 }
 
-void gs_mark_outputs(gs_call *call) {
+void gs_protect_readings(gs_call *call) {
+    GS_SCRATCH(scratch);
+    const gs_option *output = gs_option_find(call->operation->own_options, "output");
+    if (call->job->comm->rank || !output || output->writes != GS_WRITES_DATA_SET)
+        return;
+    int count;
+    const gs_offered_option *offered = gs_offered_options(scratch, call->operation, call, &count);
+    for (int i = 0; i < count; i++) {
+        const char *path = output_path(scratch, &offered[i]);
+        if (path && !gs_is_stream(path) && kind_written(offered[i].option, path) == GS_WRITES_TABLE)
+            gs_mark_as_output(path, maker_of(scratch, call, offered[i].option));
+    }
+}
+
+bool gs_writes_standard_output(gs_call *call) {
     GS_SCRATCH(scratch);
     int count;
     const gs_offered_option *offered = gs_offered_options(scratch, call->operation, call, &count);
-    for (int i = 0; i < count && call->job->comm->rank == 0; i++) {
-        const gs_option *option = offered[i].option;
-        const char *path = option->kind == GS_OUTPUT_PATH
-                               ? gs_option_text(scratch, option, offered[i].values)
-                               : NULL;
-        if (path && !gs_is_stream(path) &&
-            (option->writes == GS_WRITES_TABLE ||
-             (option->writes == GS_WRITES_DATA_SET && gs_is_csv_name(path))))
-            gs_mark_as_output(path, maker_of(scratch, call, option));
+    for (int i = 0; i < count; i++) {
+        const char *path = output_path(scratch, &offered[i]);
+        if (path && gs_is_standard_output(path))
+            return true;
     }
+    return false;
 }

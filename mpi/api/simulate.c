@@ -23,7 +23,7 @@ static const gs_option option_table[] = {
     {"thieves", GS_REAL, AT(thieves), "SHARE", "0.085", 0, 1, "the share of meters that steal"},
     {"area-size", GS_INT, AT(area_size), "N", "50", 1, 1e5, "meters in a transformer area"},
     {"areas", GS_OUTPUT_PATH, AT(tables[GS_AREA_TABLE]), "FILE",
-     .help = "also write each meter's area, as CSV"},
+     .help = "also write each meter's area"},
     {"supply", GS_OUTPUT_PATH, AT(tables[GS_SUPPLY_TABLE]), "FILE",
      .help = "also write each area's daily supply"},
     {"alarms", GS_OUTPUT_PATH, AT(tables[GS_ALARM_TABLE]), "FILE",

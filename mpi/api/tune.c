@@ -13,7 +13,7 @@ typedef struct {
 
 #define AT(member) offsetof(tune_options, member)
 
-// The first rows do not change the result, so a checkpoint does not hold on to them.
+// The first rows do not change the result, so a run may resume with other values for them.
 enum { FREE_OPTIONS = 1 };
 static const gs_option own_options[] = {
     {"groups", GS_INT, AT(groups), "N", NULL, 1, 1e6,

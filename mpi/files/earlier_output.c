@@ -1,8 +1,9 @@
 #include "mpi/files/earlier_output.h"
 
 #include "src/base/numeric.h"
-#include "src/base/pool.h"
+#include "src/schema/names.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdint.h>
 #include <string.h>
@@ -10,7 +11,8 @@
 #include <sys/xattr.h>
 #include <zlib.h>
 
-static const char MARK[] = "user.gridsift.output";
+enum { START_BYTES = 4096, LONGEST_PLACEHOLDER = 255 };
+static const char MARK[] = "user.gridsift.output", ANY_MAKER[] = "result";
 
 // How the outputs begin. A result can be made again, so any output may replace it, but readings
 // only by the option that wrote them. These also hold for a copy, and on a file system without
@@ -41,35 +43,60 @@ static const char *mark_for(gs_pool *pool, const char *path, const char *maker) 
                      (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
-void gs_mark_as_output(const char *path, const char *maker) {
+void gs_mark_as_output(const char *path, const char *only_maker) {
     GS_SCRATCH(scratch);
-    const char *mark = mark_for(scratch, path, maker);
+    const char *mark = mark_for(scratch, path, only_maker ? only_maker : ANY_MAKER);
     setxattr(path, MARK, mark, strlen(mark), 0);
 }
 
-bool gs_is_earlier_output(const char *path, const char *maker) {
+static bool is_marked(const char *path, const char *maker) {
     GS_SCRATCH(scratch);
-    char mark[256] = "", start[1024] = "";
-    if (getxattr(path, MARK, mark, sizeof mark - 1) > 0) {
-        const char *writer = gs_format(scratch, "%.*s", (int)strcspn(mark, ","), mark);
-        const bool wrote_readings = !fnmatch("@(ingest|simulate|inject) *", writer, FNM_EXTMATCH);
-        if (!strcmp(mark, mark_for(scratch, path, wrote_readings ? maker : writer)))
-            return true;
-    }
-    gzFile file = gzopen(path, "rb");
-    const int size = file ? gzread(file, start, sizeof start - 1) : -1;
-    gzclose(file);
-    // One short line without a separator is a placeholder, and holds no table.
-    if (size >= 0 && size < (int)sizeof mark - 1 && (int)strcspn(start, ",;\t|\n") >= size - 1)
-        return true;
-    // Crews write their findings into the list.
-    const char *header = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
-    if (!fnmatch("rank,*,@(theft|label|outcome|result|date)?(,*)", header,
-                 FNM_EXTMATCH | FNM_CASEFOLD))
+    char mark[256] = "";
+    return getxattr(path, MARK, mark, sizeof mark - 1) > 0 &&
+           (!strcmp(mark, mark_for(scratch, path, ANY_MAKER)) ||
+            !strcmp(mark, mark_for(scratch, path, maker)));
+}
+
+// One short line without a separator holds no table.
+static bool is_placeholder(const char *start, int size) {
+    return size < LONGEST_PLACEHOLDER && (int)strcspn(start, ",;\t|\n") >= size - 1;
+}
+
+// Crews write what they found into a copy of the list, in a column of their own.
+static bool is_list_with_findings(const char *start) {
+    GS_SCRATCH(scratch);
+    char *rest = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
+    if (strcmp(strsep(&rest, ","), "rank") != 0)
         return false;
+    while (rest)
+        if (gs_name_among(gs_cell_of(strsep(&rest, ",")),
+                          GS_LABEL_NAMES "|outcome|result|date|found|findings|inspected") >= 0)
+            return true;
+    return false;
+}
+
+static bool starts_as_output(const char *start, const char *maker) {
     for (int i = 0; i < GS_COUNT(OUTPUTS); i++)
         if (!fnmatch(OUTPUTS[i].makers, maker, FNM_EXTMATCH) &&
             !fnmatch(OUTPUTS[i].start, start, FNM_EXTMATCH | FNM_CASEFOLD))
-            return true;
+            return !is_list_with_findings(start);
     return false;
+}
+
+gs_status gs_find_earlier_output(const char *path, const char *maker, bool *found,
+                                 gs_error *error) {
+    if ((*found = is_marked(path, maker)))
+        return GS_OK;
+    char start[START_BYTES + 1] = "";
+    gzFile file = gzopen(path, "rb");
+    const int size = file ? gzread(file, start, START_BYTES) : -1, cause = errno;
+    int problem = Z_ERRNO;
+    if (file)
+        gzerror(file, &problem);
+    gzclose(file);
+    if (problem == Z_ERRNO)
+        return GS_FAIL(error, "%s: cannot read it, to see whether it may be replaced: %s", path,
+                       strerror(cause));
+    *found = size >= 0 && (is_placeholder(start, size) || starts_as_output(start, maker));
+    return GS_OK;
 }

@@ -103,7 +103,7 @@ static gs_status check_replaceable(const gs_output_file *file, struct stat *old,
     return access(file->target, W_OK) == 0 ? GS_OK : gs_cannot_write(file->path, error);
 }
 
-// A file that is replaced keeps its readers, since lists of suspects are often private. If its
+// A file that is replaced keeps its permissions, since lists of suspects are often private. If its
 // group cannot be kept, the new group gets nothing.
 static void keep_permissions(int descriptor, const struct stat *old) {
     mode_t mode = old->st_mode & 0777;

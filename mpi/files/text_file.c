@@ -1,5 +1,6 @@
 #include "mpi/files/text_file.h"
 
+#include "mpi/files/earlier_output.h"
 #include "mpi/files/output_file.h"
 #include "mpi/files/table_formats.h"
 #include "src/base/numeric.h"
@@ -151,7 +152,11 @@ gs_status gs_text_file_commit(gs_job *job, gs_text_file *file) {
     GS_TRY(gs_job_agree(job, closed ? GS_OK : gs_cannot_write(file->path, &job->error)));
     if (file->format)
         GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : convert_draft(file, &job->error)));
-    return gs_output_commit(job, file->format ? file->converted : file->output);
+    gs_output_file *finished = file->format ? file->converted : file->output;
+    // Before it gets its name, so that a run which fails or is killed later can be repeated.
+    if (job->comm->rank == 0)
+        gs_mark_as_output(finished->temporary, NULL);
+    return gs_output_commit(job, finished);
 }
 
 gs_status gs_write_text(gs_job *job, const char *path, gs_text *text) {

@@ -30,7 +30,7 @@ gs_status gs_write_rows(gs_job *job, const char *path, const char *header, const
                         int64_t count, gs_row_writer add_row, const void *self) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
-    // There a rank's place is known only once all its text is.
+    // A stream cannot seek, and the size of compressed text is not known beforehand.
     const bool at_once = gs_output_is_stream(job, path) || gs_is_gzip_name(path);
     row_cursor rows = {0, count, add_row, self};
     gs_text text = {.pool = scratch};

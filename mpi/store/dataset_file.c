@@ -228,6 +228,8 @@ static gs_status finish_meter(gs_meter *meter, float *values, int64_t steps, gs_
                        meter->origin, meter->id);
     if (meter->attack < 0 || meter->attack > 6 || meter->onset < 0 || meter->onset > steps)
         return GS_FAIL(error, "/attack or /onset is out of range for meter '%s'", meter->id);
+    if (meter->bill_days < 0 || meter->bill_days > 366)
+        return GS_FAIL(error, "/bill_days is out of range for meter '%s'", meter->id);
     meter->group = meter->group ? meter->group : meter->key;
     gs_meter_fingerprint(meter, values, steps);
     return GS_OK;

@@ -22,6 +22,7 @@ gs_meter_array gs_meter_array_at(int position) {
 uint64_t gs_extras_hash(const gs_meter *meter, const gs_register_ends *ends) {
     const uint64_t extras[] = {meter->group, meter->area, (uint64_t)meter->attack,
                                (uint64_t)meter->onset, gs_float_bits(meter->stolen_kwh)};
-    const uint64_t hash = gs_hash(extras, sizeof extras, meter->key);
+    // Without bills, this is the hash of format version 1.
+    const uint64_t hash = gs_hash(extras, sizeof extras, meter->key + (uint64_t)meter->bill_days);
     return ends ? gs_hash(ends, sizeof *ends, hash) : hash;
 }

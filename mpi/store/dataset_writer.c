@@ -150,7 +150,7 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
     return gs_hdf5_commit(job, out.file, census->checksum);
 }
 
-bool gs_is_csv_name(const char *path) {
+bool gs_is_table_name(const char *path) {
     return gs_is_standard_output(path) || gs_table_format_of(path) ||
            fnmatch("*.csv?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
@@ -163,7 +163,7 @@ gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *sourc
         GS_TRY(gs_source_scan(job, source, gs_outline_block, &own));
     const gs_outline agreed = agree_on_outline(job->comm, &own);
     *census = (gs_census){0};
-    if (gs_is_csv_name(path))
+    if (gs_is_table_name(path))
         return gs_dataset_write_csv(job, path, source, &agreed, census);
     return write_hdf5(job, path, source, &agreed, census);
 }

@@ -15,10 +15,10 @@ typedef struct {
 // Adds the block's meters to `self`, a gs_outline that started zeroed.
 gs_status gs_outline_block(gs_job *job, void *self, gs_block *block);
 
-// Not collective. Whether it ends in .csv or .csv.gz.
-bool gs_is_csv_name(const char *path);
+// Not collective. Whether the name asks for CSV, Parquet, a workbook or standard output.
+bool gs_is_table_name(const char *path);
 
-// Collective and atomic. The file is wide CSV if its name says so, and else HDF5.
+// Collective and atomic. The file is a wide table if its name says so, and else HDF5.
 // Every meter must have had gs_meter_fingerprint on the readings that it comes with. `outline` may
 // be null, which costs one more pass over the source. `census` is that of what was written.
 gs_status gs_dataset_write(gs_job *job, const char *path, const gs_source *source,

@@ -58,10 +58,12 @@ class Model:
     def explain(
         self, readings: Input, meter: Any, *, comm: Communicator | None = None, **options: Any
     ) -> pd.DataFrame:
-        """Gives the full account of one meter or of a list of them, a row each."""
+        """Gives the full account of one meter or of a list or column of them, a row each."""
         import pandas as pd
 
-        outcome = run("explain", readings, {"meter": meter, **options}, comm, self._handle)
+        # A column of IDs would otherwise be taken for a table.
+        meters = list(meter) if hasattr(meter, "__len__") and not isinstance(meter, str) else meter
+        outcome = run("explain", readings, {"meter": meters, **options}, comm, self._handle)
         return pd.DataFrame(outcome.result.get("explained", []))
 
     def evaluate(

@@ -20,7 +20,7 @@ const gs_setting *gs_settings_find(const gs_settings *settings, const char *name
     return NULL;
 }
 
-static char *trim(char *text) {
+char *gs_trim_spaces(char *text) {
     text += strspn(text, SPACES);
     for (size_t length = strlen(text); length && strchr(SPACES, text[length - 1]);)
         text[--length] = 0;
@@ -29,8 +29,8 @@ static char *trim(char *text) {
 
 gs_setting gs_setting_of(gs_pool *pool, const char *text) {
     char *value = gs_format(pool, "%s", text);
-    const char *name = trim(strsep(&value, "="));
-    return (gs_setting){name + strspn(name, "-"), value ? trim(value) : NULL};
+    const char *name = gs_trim_spaces(strsep(&value, "="));
+    return (gs_setting){name + strspn(name, "-"), value ? gs_trim_spaces(value) : NULL};
 }
 
 gs_status gs_settings_add_list(gs_settings *settings, const char *text, char separator,
@@ -58,7 +58,7 @@ static const char *value_on_line(gs_pool *pool, const char *value) {
             *mark = 0;
             break;
         }
-    return trim(copy);
+    return gs_trim_spaces(copy);
 }
 
 void gs_settings_add_lines(gs_settings *settings, const char *text) {
@@ -66,7 +66,7 @@ void gs_settings_add_lines(gs_settings *settings, const char *text) {
     const bool has_byte_order_mark = !strncmp(text, "\xef\xbb\xbf", 3);
     char *rest = gs_format(scratch, "%s", text + (has_byte_order_mark ? 3 : 0));
     for (char *line; (line = strsep(&rest, "\r\n"));) {
-        line = trim(line);
+        line = gs_trim_spaces(line);
         if (!*line || *line == '#')
             continue;
         const gs_setting setting = gs_setting_of(scratch, line);

@@ -18,6 +18,9 @@ typedef struct {
     int64_t count, capacity;
 } gs_settings;
 
+// Drops the spaces at both ends, in place.
+char *gs_trim_spaces(char *text);
+
 // Keeps copies of both texts.
 void gs_settings_add(gs_settings *settings, const char *name, const char *value);
 // The last setting of that name, or null.

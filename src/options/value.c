@@ -1,6 +1,7 @@
 #include "src/options/value.h"
 
 #include "src/base/text_buffer.h"
+#include "src/options/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,8 +20,7 @@ gs_status gs_option_split(gs_pool *pool, const char *name, const char *text, gs_
                           gs_error *error) {
     list->count = 0;
     for (char *rest = gs_format(pool, "%s", text); rest;) {
-        char *item = strsep(&rest, ",");
-        item += strspn(item, " ");
+        const char *item = gs_trim_spaces(strsep(&rest, ","));
         if (!*item || list->count == GS_MOST_ITEMS)
             return GS_FAIL_USAGE(error, "--%s takes 1 to %d values joined by commas, not '%s'",
                                  name, GS_MOST_ITEMS, text);

@@ -29,6 +29,7 @@ def test_wrong_usage(gridsift, town, words, cause):
 def test_missing_words(gridsift, town):
     assert "-o FILE" in gridsift.refuses("train", town, status=2)
     assert "MODEL INPUT" in gridsift.refuses("evaluate", town, status=2)
+    assert "needs train, apply" in gridsift.refuses("nilm", status=2)
     assert "'trian' is not a command" in gridsift.refuses("trian", status=2)
 
 
@@ -56,6 +57,19 @@ def test_too_few_of_a_class_leave_the_old_output(gridsift, town, thieves, cause)
     assert "few.csv" in message and cause in message
     assert Path("model.h5").read_text() == "old"
     assert sorted(os.listdir()) == ["few.csv", "model.h5"]
+
+
+def test_trees_are_no_table(gridsift, parquet):
+    words = ["export", "model.h5", "--format", "xgboost", "-o", "trees.parquet"]
+    assert "writes JSON" in gridsift.refuses(*words, status=2)
+
+
+def test_ingest_says_that_it_keeps_no_dates_of_inspections(gridsift, town):
+    Path("dated.csv").write_text("meter_id,date,theft\nM000000001,2014-02-01,1\n")
+    Path("plain.csv").write_text("meter_id,theft\nM000000001,1\n")
+    for labels in "dated.csv", "plain.csv":
+        printed = gridsift("ingest", town, "--labels", labels, "-o", "town.h5")["stdout"]
+        assert ("no dates of inspections" in printed) == (labels == "dated.csv")
 
 
 def test_odd_output_paths(gridsift, town):

@@ -1,5 +1,6 @@
 """A slip in an output's name loses nothing."""
 
+import errno
 import gzip
 import os
 import shutil
@@ -56,6 +57,39 @@ def test_older_and_damaged_outputs_are_replaced(gridsift):
         assert (
             gridsift(*TRAIN.split(), "-o", name)["checksum"] == gridsift("info", name)["checksum"]
         )
+
+
+@pytest.mark.parametrize("column", ["theft", "Is Fraud", "是否窃电", "Found"])
+def test_a_list_with_the_findings_of_crews_stays(gridsift, column):
+    gridsift(*SCORE.split(), "-o", "list.csv")
+    header, *rows = Path("list.csv").read_text().splitlines()
+    Path("copy.csv").write_text("\n".join([header, *rows]))
+    gridsift(*SCORE.split(), "-o", "copy.csv")
+    Path("list.csv").write_text("\n".join([f"{header},{column}", *(f"{row},1" for row in rows)]))
+    assert "did not write" in gridsift.refuses(*SCORE.split(), "-o", "list.csv", status=2)
+
+
+def test_a_command_that_failed_after_its_first_output_can_be_run_again(gridsift, parquet):
+    words = [*SCORE.split(), "-o", "list.parquet", "--report"]
+    assert "No space left" in gridsift.refuses(*words, "/dev/full")
+    try:
+        os.getxattr("list.parquet", "user.gridsift.output")
+    except OSError as error:
+        assert error.errno == errno.ENOTSUP
+        pytest.skip("this file system has no extended attributes")
+    gridsift(*words, "report.html")
+
+
+def test_readings_are_replaced_only_by_the_command_that_wrote_them(gridsift):
+    gridsift("ingest", "export.csv", "-o", "readings.csv")
+    assert "did not write" in gridsift.refuses(*SCORE.split(), "-o", "readings.csv", status=2)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_a_table_has_standard_output_to_itself(gridsift, name):
+    done = gridsift("simulate", "--meters", 2, "--days", 7, "-o", "made.h5", "--areas", name)
+    assert [line[:10] for line in done["stdout"].splitlines()][1:] == ["M000000001", "M000000002"]
+    assert "made.h5: 2 meters" in done["stderr"]
 
 
 def test_text_named_gz_is_gzipped(gridsift):

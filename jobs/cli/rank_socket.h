@@ -13,16 +13,16 @@
 // The supervisor's side. The descriptors go with the pool, and are -1 after a failure.
 
 // `variable` is for the ranks' environment, as NAME=VALUE.
-int gs_tether_listen(gs_pool *pool, int ranks, char **variable);
-int gs_tether_accept(gs_pool *pool, int listener, pid_t *rank);
+int gs_rank_socket_listen(gs_pool *pool, int ranks, char **variable);
+int gs_rank_socket_accept(gs_pool *pool, int listener, pid_t *rank);
 // Lets the rank begin.
-void gs_tether_lend_streams(int tether);
+void gs_rank_socket_lend_streams(int connection);
 // -1 if the rank ended without giving one.
-int gs_tether_read_status(int tether);
+int gs_rank_socket_read_status(int connection);
 
 // The rank's side.
 
 bool gs_has_supervisor(void);
 // Waits for the streams. Ends the process if the supervisor is gone, or expects other ranks.
-void gs_tether_attach(int ranks);
-void gs_tether_report(gs_status status);
+void gs_rank_socket_attach(int ranks);
+void gs_rank_socket_report(gs_status status);

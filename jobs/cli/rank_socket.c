@@ -1,4 +1,4 @@
-#include "jobs/cli/tether.h"
+#include "jobs/cli/rank_socket.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,7 +13,7 @@
 #define VARIABLE "GRIDSIFT_SUPERVISOR"
 
 static const int STREAMS[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
-static int own_tether = -1;
+static int own_socket = -1;
 
 // One byte, which carries the descriptors.
 typedef struct {
@@ -21,14 +21,14 @@ typedef struct {
     struct iovec data;
     char byte;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof STREAMS)];
-} parcel;
+} stream_message;
 
-static struct cmsghdr *wrap(parcel *streams) {
-    *streams = (parcel){.message = {.msg_iov = &streams->data,
-                                    .msg_iovlen = 1,
-                                    .msg_control = streams->control,
-                                    .msg_controllen = sizeof streams->control},
-                        .data = {&streams->byte, 1}};
+static struct cmsghdr *prepare_message(stream_message *streams) {
+    *streams = (stream_message){.message = {.msg_iov = &streams->data,
+                                            .msg_iovlen = 1,
+                                            .msg_control = streams->control,
+                                            .msg_controllen = sizeof streams->control},
+                                .data = {&streams->byte, 1}};
     return (struct cmsghdr *)streams->control;
 }
 
@@ -36,7 +36,7 @@ static int new_socket(void) {
     return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 }
 
-int gs_tether_listen(gs_pool *pool, int ranks, char **variable) {
+int gs_rank_socket_listen(gs_pool *pool, int ranks, char **variable) {
     const int listener = gs_pool_own_descriptor(pool, new_socket());
     // Given no name, Linux picks a free one that is no file and starts with a zero byte.
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -48,31 +48,32 @@ int gs_tether_listen(gs_pool *pool, int ranks, char **variable) {
     return listener;
 }
 
-int gs_tether_accept(gs_pool *pool, int listener, pid_t *rank) {
-    const int tether = gs_pool_own_descriptor(pool, accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+int gs_rank_socket_accept(gs_pool *pool, int listener, pid_t *rank) {
+    const int connection =
+        gs_pool_own_descriptor(pool, accept4(listener, NULL, NULL, SOCK_CLOEXEC));
     struct ucred peer;
     socklen_t size = sizeof peer;
     // Any user of the machine can connect to such a name.
-    if (tether < 0 || getsockopt(tether, SOL_SOCKET, SO_PEERCRED, &peer, &size) ||
+    if (connection < 0 || getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) ||
         peer.uid != geteuid())
         return -1;
     *rank = peer.pid;
-    return tether;
+    return connection;
 }
 
-void gs_tether_lend_streams(int tether) {
-    parcel streams;
-    struct cmsghdr *header = wrap(&streams);
+void gs_rank_socket_lend_streams(int connection) {
+    stream_message streams;
+    struct cmsghdr *header = prepare_message(&streams);
     *header = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof STREAMS), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(header), STREAMS, sizeof STREAMS);
-    if (sendmsg(tether, &streams.message, MSG_NOSIGNAL) != 1)
-        shutdown(tether, SHUT_RDWR);
+    if (sendmsg(connection, &streams.message, MSG_NOSIGNAL) != 1)
+        shutdown(connection, SHUT_RDWR);
 }
 
-int gs_tether_read_status(int tether) {
+int gs_rank_socket_read_status(int connection) {
     unsigned char status;
-    return read(tether, &status, 1) == 1 ? status : -1;
+    return read(connection, &status, 1) == 1 ? status : -1;
 }
 
 bool gs_has_supervisor(void) {
@@ -86,14 +87,14 @@ static bool connect_to_supervisor(int ranks) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "%s", name + 1);
     const size_t size = sizeof(sa_family_t) + 1 + strlen(address.sun_path + 1);
-    own_tether = new_socket();
-    return own_tether >= 0 && !connect(own_tether, (struct sockaddr *)&address, (socklen_t)size);
+    own_socket = new_socket();
+    return own_socket >= 0 && !connect(own_socket, (struct sockaddr *)&address, (socklen_t)size);
 }
 
 static bool borrow_streams(void) {
-    parcel streams;
-    const struct cmsghdr *header = wrap(&streams);
-    if (recvmsg(own_tether, &streams.message, 0) != 1 ||
+    stream_message streams;
+    const struct cmsghdr *header = prepare_message(&streams);
+    if (recvmsg(own_socket, &streams.message, 0) != 1 ||
         header->cmsg_len != CMSG_LEN(sizeof STREAMS))
         return false;
     int lent[sizeof STREAMS / sizeof *STREAMS];
@@ -106,12 +107,12 @@ static bool borrow_streams(void) {
 
 // The supervisor sends nothing more, so the next event on the socket is its end.
 static bool die_with_supervisor(void) {
-    return !fcntl(own_tether, F_SETOWN, getpid()) && !fcntl(own_tether, F_SETSIG, SIGKILL) &&
-           !fcntl(own_tether, F_SETFL, O_ASYNC) &&
-           poll(&(struct pollfd){own_tether, POLLIN}, 1, 0) <= 0;
+    return !fcntl(own_socket, F_SETOWN, getpid()) && !fcntl(own_socket, F_SETSIG, SIGKILL) &&
+           !fcntl(own_socket, F_SETFL, O_ASYNC) &&
+           poll(&(struct pollfd){own_socket, POLLIN}, 1, 0) <= 0;
 }
 
-void gs_tether_attach(int ranks) {
+void gs_rank_socket_attach(int ranks) {
     // The supervisor blocks signals in mpirun, and some launchers pass that on.
     sigset_t none;
     sigemptyset(&none);
@@ -120,7 +121,7 @@ void gs_tether_attach(int ranks) {
         _Exit(GS_FAILED);
 }
 
-void gs_tether_report(gs_status status) {
+void gs_rank_socket_report(gs_status status) {
     fflush(stdout);
-    send(own_tether, &(unsigned char){(unsigned char)status}, 1, MSG_NOSIGNAL);
+    send(own_socket, &(unsigned char){(unsigned char)status}, 1, MSG_NOSIGNAL);
 }

@@ -64,7 +64,8 @@ add_library(example OBJECT ../examples/from_arrays.c)
 target_include_directories(example PRIVATE ../mpi/api)
 target_link_libraries(example PRIVATE MPI::MPI_C)
 
-add_executable(gridsift_probed faults/failures.c faults/hdf5_writes.c faults/repeats.c)
+add_executable(gridsift_probed faults/failures.c faults/hdf5_writes.c faults/host.c
+               faults/repeats.c)
 target_link_libraries(gridsift_probed PRIVATE gridsift_jobs)
 foreach(call malloc calloc realloc rename usleep MPI_Init MPI_Abort MPI_Finalize H5Dwrite
         gs_state_read)

@@ -4,6 +4,7 @@
 //
 //   GRIDSIFT_LOG_CALLS=1        logs each call's name and a hash of its stack, in .calls
 //   GRIDSIFT_FAIL=N             fails call N, counted from 0
+//   GRIDSIFT_KILL=N             raises SIGKILL in place of call N
 //   GRIDSIFT_FAIL_IN_COPIES=1   fails each allocation that .chosen lists, in a fork of the rank.
 //                               .outcomes gets what the fork printed, and how it left the outputs.
 //   GRIDSIFT_STOP_AT=N          raises SIGUSR1 once N files are in place
@@ -57,6 +58,8 @@ static void log_call(const char *name) {
 static bool is_to_fail(const char *name, int cause) {
     if (call_log)
         log_call(name);
+    if (calls == environment_number("GRIDSIFT_KILL", -1))
+        raise(SIGKILL);
     if (calls++ != environment_number("GRIDSIFT_FAIL", -1))
         return false;
     dprintf(STDERR_FILENO, "injected a failure of %s\n", name);

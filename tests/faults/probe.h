@@ -8,6 +8,9 @@
 void begin_counting_calls(void);
 void end_counting_calls(void);
 
+// A program that uses the library. Its words are as main's, and it returns an exit status.
+int run_host(char **words);
+
 // The linker's --wrap sends the program's own calls of NAME to probe_NAME, and real_NAME to NAME.
 #define PROBE(type, name, parameters)                                                              \
     type real_##name parameters __asm__("__real_" #name);                                          \

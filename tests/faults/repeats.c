@@ -1,6 +1,6 @@
 // GRIDSIFT_REPEAT=1 starts MPI once, and then runs each line of standard input as a command. Words
 // such as NAME=VALUE at its start go into the environment until it ends. The answer is a line with
-// the exit status, and what the ranks printed is added to .printed.
+// the exit status, and what the ranks printed is added to .printed. The command `host` is host.c.
 //
 // GRIDSIFT_BELIEVE=1 passes over the checksum of a model or checkpoint, as if a faulty writer had
 // made it to match.
@@ -17,6 +17,13 @@ static bool is_repeating;
 
 int main(int argc, char **argv);
 
+static int run_program(int count, char **words) {
+    begin_counting_calls();
+    const int status = main(count, words);
+    end_counting_calls();
+    return status;
+}
+
 static int run_line(char *line) {
     char *words[MOST_WORDS] = {0}, *settings[MOST_WORDS];
     int count = 1, setting_count = 0;
@@ -26,9 +33,8 @@ static int run_line(char *line) {
         else
             words[count++] = word;
     words[0] = "gridsift";
-    begin_counting_calls();
-    const int status = main(count, words);
-    end_counting_calls();
+    const bool is_host = count > 1 && !strcmp(words[1], "host");
+    const int status = is_host ? run_host(words) : run_program(count, words);
     while (setting_count--)
         unsetenv(strndupa(settings[setting_count], strcspn(settings[setting_count], "=")));
     return status;

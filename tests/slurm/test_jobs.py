@@ -90,6 +90,22 @@ def test_a_signalled_pipeline_requeues_and_ends_as_one_rank_does(cluster, plain,
     assert not checkpoint.exists() and not list(plain.folder.rglob("expanded"))
 
 
+def test_a_pipeline_keeps_the_dates_of_its_inspections(cluster, plain, submit, tmp_path):
+    plain("simulate", "--meters", 600, "--days", 200, "-o", "dated.csv", "--inspections", "iso.csv")
+    visits = (plain.folder / "iso.csv").read_text()
+    (plain.folder / "visits.csv").write_text(visits, encoding="utf-16-le")
+    readings = plain.folder / "dated.csv"
+    expected = plain("train", readings, "--labels", "iso.csv", *QUICK, "-o", "plain.h5")
+    plain("score", "plain.h5", readings, "--labels", "iso.csv", "-o", "plain.csv")
+    readings.write_text(readings.read_text(), encoding="utf-16-le")
+    labels = ["--encoding=UTF-16LE", "--labels", "visits.csv"]
+    jobs = submit("pipeline", tmp_path, readings, *labels, "--", *QUICK)
+    assert [cluster.finish(job) for job in jobs] == [["COMPLETED"]] * 3, logs(tmp_path)
+    model = result(tmp_path / "model.json")
+    assert (model["learned_from"], model["checksum"]) == ("inspections", expected["checksum"])
+    assert (tmp_path / "suspects.csv").read_text() == (plain.folder / "plain.csv").read_text()
+
+
 def test_a_failed_job_cancels_those_that_wait_for_it(cluster, plain, submit):
     jobs = submit("pipeline", "back\\slash", "absent.csv")
     assert [cluster.finish(job) for job in jobs] == [["FAILED"], ["CANCELLED"], ["CANCELLED"]]
@@ -118,10 +134,10 @@ def test_areas_are_balanced(cluster, plain, submit, tmp_path):
     words = ["areas.h5", "--areas", "areas.csv", "--supply", f"supply {AWKWARD}.csv"]
     plain("simulate", "--meters", 600, "--days", 70, "-o", *words)
     (job,) = submit("balance", tmp_path, *words)
-    plain("balance", *words, "-o", "losses.csv", "--suspects", "suspects.csv")
+    plain("balance", *words, "-o", "losses.csv", "--suspects", "balance-suspects.csv")
     assert cluster.finish(job) == ["COMPLETED"], logs(tmp_path)
     assert result(tmp_path / "balance.json")["ranks"] == 2
-    for name in "losses.csv", "suspects.csv":
+    for name in "losses.csv", "balance-suspects.csv":
         assert (tmp_path / name).read_text() == (plain.folder / name).read_text()
     assert "Energy balance" in (tmp_path / "balance.html").read_text()
 

@@ -157,16 +157,16 @@ static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_erro
     double *contributions = GS_NEW(pool, double, width * work->own->count);
     for (int k = 0; k < model->count; k++)
         GS_TRY(add_one_model(work, k, contributions, error));
+    const gs_reason_writer *writer = gs_reason_writer_create(
+        pool, &work->own->population, &model->columns, &work->scoring->judged);
     for (int64_t i = 0; i < work->own->count; i++) {
         gs_lead *lead = &work->own->leads[i];
         const float *values = work->table.values + work->row[i] * work->table.width;
         if (lead->background.standing == GS_TOO_SPARSE)
             continue;
-        const gs_reason_context context = {&work->own->population, &model->columns,
-                                           &work->scoring->judged, work->area_loss[i]};
         keep_largest_factors(values, contributions + i * width, width - 1, lead->factors);
-        lead->reasons =
-            gs_reasons_from_model(&context, &lead->evidence, values, contributions + i * width);
+        lead->reasons = gs_reasons_from_model(writer, &lead->evidence, values,
+                                              contributions + i * width, work->area_loss[i]);
         lead->from_model = lead->reasons.sentence[0][0] != 0;
     }
     return GS_OK;

@@ -3,6 +3,7 @@
 #include "src/base/numeric.h"
 #include "src/base/simd.h"
 #include "src/features/arrays.h"
+#include "src/features/sorted_sample.h"
 
 // A gap of this many steps or more is long.
 enum { LONG_GAP = 6 };

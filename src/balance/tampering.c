@@ -5,6 +5,7 @@
 #include "src/base/vector_math.h"
 #include "src/features/arrays.h"
 #include "src/features/change_point.h"
+#include "src/features/sorted_sample.h"
 
 #include <string.h>
 

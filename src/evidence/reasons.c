@@ -14,6 +14,21 @@
 // Less than this is not worth a sentence: a change in use, and a share of the readings.
 static const double NOTABLE_CHANGE = 0.2, NOTABLE_SHARE = 0.1;
 
+// How one feature is put into words.
+typedef struct {
+    int64_t topic; // a gs_topic, or a higher number for a feature that is a topic by itself
+    gs_side side;
+    const char *sentence; // with {} for the value; null if it is never quoted
+    const char *unit;     // as in gs_feature; null if unknown
+} wording;
+
+struct gs_reason_writer {
+    const gs_population *population;
+    const gs_columns *readings;
+    int64_t features;
+    wording *wordings;
+};
+
 typedef struct {
     double weight;        // the sum of its features' contributions
     const char *sentence; // null if none of them can be quoted
@@ -71,17 +86,19 @@ static bool stands_out(const gs_population *population, int64_t column, gs_side 
 }
 
 // Null if it would read much like the typical meter's figure.
-static const char *quote(gs_pool *pool, const gs_reason_context *context, const char *sentence,
-                         const char *unit, double value, double typical) {
+static const char *quote(gs_pool *pool, const gs_reason_writer *writer, int64_t column,
+                         double value) {
+    const char *sentence = writer->wordings[column].sentence, *unit = writer->wordings[column].unit;
+    const double typical = writer->population->typical[column];
     const gs_figure own = unit ? word_value(unit, value) : gs_amount(value);
     const gs_figure usual = unit ? word_value(unit, typical) : gs_amount(typical);
     const bool slight = unit && !strcmp(unit, "share") && fabs(value - typical) < NOTABLE_SHARE;
-    if (!sentence || isnan(value) || slight || !strcmp(own.text, usual.text))
+    if (slight || !strcmp(own.text, usual.text))
         return NULL;
     const char *slot = strrchr(sentence, '{');
     const bool energy = unit && !strcmp(unit, "kWh");
     return gs_format(pool, "%.*s%s%s%s%s", (int)(slot - sentence), sentence, own.text,
-                     energy ? gs_format(pool, " kWh %s", gs_per_step(pool, context->readings)) : "",
+                     energy ? gs_format(pool, " kWh %s", gs_per_step(pool, writer->readings)) : "",
                      slot + 2,
                      isnan(typical) ? "" : gs_format(pool, " (typical meter: %s)", usual.text));
 }
@@ -99,46 +116,59 @@ static const char *word_event(gs_pool *pool, const char *name) {
 }
 
 // A feature without a topic, such as a column of the user's own table, is a topic by itself.
-static void weigh_feature(gs_pool *pool, const gs_reason_context *context, int64_t column,
-                          float value, double contribution, candidate *candidates) {
-    const char *name = context->features->names[column];
-    const bool is_own_table = context->readings->kind == GS_NAMED_COLUMNS;
-    int member;
-    const gs_feature *feature = is_own_table ? NULL : gs_profile_feature(name, &member);
-    const gs_topic_entry *entry = is_own_table ? NULL : gs_topic_of(feature ? feature->name : name);
-    const char *event = is_own_table ? NULL : word_event(pool, name);
+static wording word_feature(gs_pool *pool, const char *name, int64_t column, bool is_own_table) {
+    wording alone = {GS_TOPICS + column, GS_EITHER_SIDE, gs_format(pool, "%s is {}", name)};
+    if (is_own_table)
+        return alone;
+    const char *event = word_event(pool, name);
     if (event)
-        entry = gs_copy(pool, &(gs_topic_entry){GS_TOPIC_ALARMS, name, event, GS_ABOVE}, 1,
-                        sizeof *entry);
-    candidate *topic = &candidates[entry ? entry->topic : GS_TOPICS + column];
-    topic->weight += contribution;
-    if (contribution <= topic->quoted_weight ||
-        !stands_out(context->population, column, entry ? entry->side : GS_EITHER_SIDE, value))
-        return;
-    if (!is_own_table && !strncmp(name, GS_NUMBER_PREFIX, strlen(GS_NUMBER_PREFIX)))
+        return (wording){GS_TOPIC_ALARMS, GS_ABOVE, event};
+    int member;
+    const gs_feature *feature = gs_profile_feature(name, &member);
+    const gs_topic_entry *entry = gs_topic_of(feature ? feature->name : name);
+    alone.unit = feature ? feature->unit : entry && entry->topic == GS_TOPIC_PEERS ? "ratio" : NULL;
+    if (entry)
+        return (wording){entry->topic, entry->side, entry->sentence, alone.unit};
+    if (!strncmp(name, GS_NUMBER_PREFIX, strlen(GS_NUMBER_PREFIX)))
         name += strlen(GS_NUMBER_PREFIX);
-    const char *wording =
-        entry ? entry->sentence
-              : gs_format(pool, "%s is {}", feature ? gs_feature_title(pool, name) : name);
-    const char *unit = feature                                   ? feature->unit
-                       : entry && entry->topic == GS_TOPIC_PEERS ? "ratio"
-                                                                 : NULL;
-    const char *sentence =
-        quote(pool, context, wording, unit, value, context->population->typical[column]);
+    alone.sentence = gs_format(pool, "%s is {}", feature ? gs_feature_title(pool, name) : name);
+    return alone;
+}
+
+gs_reason_writer *gs_reason_writer_create(gs_pool *pool, const gs_population *population,
+                                          const gs_columns *features, const gs_columns *readings) {
+    const gs_reason_writer writer = {population, readings, features->steps,
+                                     GS_NEW(pool, wording, features->steps)};
+    for (int64_t f = 0; f < features->steps; f++)
+        writer.wordings[f] =
+            word_feature(pool, features->names[f], f, readings->kind == GS_NAMED_COLUMNS);
+    return gs_copy(pool, &writer, 1, sizeof writer);
+}
+
+static void weigh_feature(gs_pool *pool, const gs_reason_writer *writer, int64_t column,
+                          float value, double contribution, candidate *candidates) {
+    const wording *words = &writer->wordings[column];
+    candidate *topic = &candidates[words->topic];
+    topic->weight += contribution;
+    if (!words->sentence || contribution <= topic->quoted_weight ||
+        !stands_out(writer->population, column, words->side, value))
+        return;
+    const char *sentence = quote(pool, writer, column, value);
     if (sentence)
         *topic = (candidate){topic->weight, sentence, contribution};
 }
 
-gs_reasons gs_reasons_from_model(const gs_reason_context *context, const gs_evidence *evidence,
-                                 const float *values, const double *contributions) {
+gs_reasons gs_reasons_from_model(const gs_reason_writer *writer, const gs_evidence *evidence,
+                                 const float *values, const double *contributions,
+                                 const char *area_loss) {
     GS_SCRATCH(scratch);
-    const int64_t count = GS_TOPICS + context->features->steps;
+    const int64_t count = GS_TOPICS + writer->features;
     candidate *candidates = GS_NEW(scratch, candidate, count);
-    for (int64_t f = 0; f < context->features->steps; f++)
-        weigh_feature(scratch, context, f, values[f], contributions[f], candidates);
-    candidates[GS_TOPIC_COURSE].sentence = word_course(scratch, context->population, evidence);
-    if (context->area_loss)
-        candidates[GS_TOPIC_LINE_LOSS].sentence = context->area_loss;
+    for (int64_t f = 0; f < writer->features; f++)
+        weigh_feature(scratch, writer, f, values[f], contributions[f], candidates);
+    candidates[GS_TOPIC_COURSE].sentence = word_course(scratch, writer->population, evidence);
+    if (area_loss)
+        candidates[GS_TOPIC_LINE_LOSS].sentence = area_loss;
     gs_reasons reasons = {0};
     for (int i = 0; i < GS_REASONS; i++) {
         candidate none = {0}, *best = &none;

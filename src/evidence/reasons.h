@@ -10,18 +10,17 @@ typedef struct {
     char sentence[GS_REASONS][GS_SENTENCE_BYTES];
 } gs_reasons;
 
-typedef struct {
-    const gs_population *population;
-    const gs_columns *features; // named
-    const gs_columns *readings;
-    const char *area_loss; // what the balance of this meter's area says against it; may be null
-} gs_reason_context;
+typedef struct gs_reason_writer gs_reason_writer;
 
+// For a model of the named `features`, which judged `readings`. All three must outlive the writer.
+gs_reason_writer *gs_reason_writer_create(gs_pool *pool, const gs_population *population,
+                                          const gs_columns *features, const gs_columns *readings);
 // From each feature's value and its contribution to the meter's score. Nothing is said of a feature
 // that lowered the score, or in which the meter is like most others, so there may be no reason at
-// all.
-gs_reasons gs_reasons_from_model(const gs_reason_context *context, const gs_evidence *evidence,
-                                 const float *values, const double *contributions);
+// all. `area_loss` is what the balance of the meter's area says against it, or null.
+gs_reasons gs_reasons_from_model(const gs_reason_writer *writer, const gs_evidence *evidence,
+                                 const float *values, const double *contributions,
+                                 const char *area_loss);
 // What stands out in the readings themselves.
 gs_reasons gs_reasons_from_readings(const gs_population *population, const gs_evidence *evidence);
 

@@ -1,4 +1,4 @@
-// Sums, moments and quantiles of one meter's values. The values must not be NaN, except where a
+// Sums and moments of one meter's values. The values must not be NaN, except where a
 // function says so. Terms are added in a fixed order, so every instruction set gives the same bits.
 #pragma once
 
@@ -13,7 +13,7 @@ void gs_array_range(const float *values, int64_t count, float *least, float *mos
 int64_t gs_array_count_below(const float *values, int64_t count, float limit);
 
 // These three skip NaN. The first returns how many readings it copied, and `observed` needs room
-// for `steps` values. The mean of no readings is NaN.
+// for `steps` values, and may be `readings`. The mean of no readings is NaN.
 int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
 int64_t gs_count_observed(const float *readings, int64_t steps);
 double gs_mean_of_observed(const float *readings, int64_t steps);
@@ -36,18 +36,8 @@ typedef struct {
 // constant, the slope is 0 and the correlation NaN.
 gs_fitted_line gs_fit_line(const float *x, const float *y, int64_t count);
 
-enum { GS_SAMPLE_SIZE = 128 };
-
-// Values in rising order. A series longer than GS_SAMPLE_SIZE is represented by an evenly spread
-// sample of that size.
-typedef struct {
-    int count;
-    float values[GS_SAMPLE_SIZE];
-} gs_sorted_sample;
-
-void gs_sort_sample(const float *values, int64_t count, gs_sorted_sample *sample);
-// Interpolates linearly between neighbouring values. Returns NaN for an empty sample.
-float gs_quantile(const gs_sorted_sample *sample, float share);
+// Whether hand-written AVX2 code may run. Unlike gs_simd_level, it is cheap enough for each call.
+bool gs_arrays_use_avx2(void);
 
 // NaN where the divisor is zero or NaN.
 static inline float gs_ratio(double value, double divisor) {

@@ -5,6 +5,19 @@
 #pragma once
 
 #include "src/base/pool.h"
+#include "src/features/packing.h"
+
+// A meter's readings without their gaps, and the log season at each.
+typedef struct {
+    gs_reading_places places;
+    float *use, *season;
+} gs_packed_use;
+
+gs_packed_use gs_packed_use_create(gs_pool *pool, int64_t steps);
+// Takes the steps from `first` up to `end`, and returns the number of readings. Negative readings
+// count as zero.
+int64_t gs_pack_use(const float *readings, const float *log_season, int64_t first, int64_t end,
+                    const gs_packed_use *packed);
 
 typedef struct {
     int64_t before;          // how many readings precede the step; 0 if there is none
@@ -18,9 +31,9 @@ typedef struct {
 
 // The fit itself, on readings without gaps. `residual` comes as log use less the log season, and is
 // left as the residual of the fit without a step. `season` has a mean of 0. `penalty` pulls the
-// sensitivity towards 1.
+// sensitivity towards 1. `scratch` has room for three times `count` values.
 gs_steps_found gs_fit_steps(float *residual, const float *season, int64_t count, int64_t margin,
-                            float penalty);
+                            float penalty, float *scratch);
 
 typedef struct {
     int64_t onset;       // the first step at the new level; -1 if there is no such change

@@ -14,20 +14,23 @@
 #include "src/base/vector_math.h"
 #include "src/features/arrays.h"
 #include "src/features/change_point.h"
+#include "src/features/cycle.h"
+#include "src/features/sorted_sample.h"
 
-enum { ALL = 1 << 30, WEEK = 7 };
+enum { ALL = 1 << 30 };
 
 struct gs_change_describer {
     gs_columns period;
     const float *log_season;
     float days_a_step;
+    gs_cycle week;
 
-    // The current meter. Each array has an entry for each reading, and the sums one more.
-    int64_t count, end;
-    int32_t *step;
-    float *use, *season, *residual, *scratch;
-    float *sums, *move_sums;
-    float noise; // the mean change from one residual to the next
+    // The current meter, over the steps from `first` up to `end`.
+    int64_t first, end, count;
+    gs_packed_use read;
+    float *residual, *scratch;
+    float *sums, *move_sums; // of the residuals and of their changes, before each reading
+    float noise;             // the mean change from one residual to the next
 };
 
 gs_change_describer *gs_change_describer_create(gs_pool *pool, const gs_columns *period,
@@ -37,11 +40,12 @@ gs_change_describer *gs_change_describer_create(gs_pool *pool, const gs_columns 
     *meter = (gs_change_describer){.period = *period,
                                    .log_season = log_season,
                                    .days_a_step = (float)gs_step_seconds(period) / GS_DAY,
-                                   .step = GS_NEW(pool, int32_t, steps)};
-    float **arrays[] = {&meter->use,     &meter->season, &meter->residual,
-                        &meter->scratch, &meter->sums,   &meter->move_sums};
-    for (int i = 0; i < GS_COUNT(arrays); i++)
-        *arrays[i] = GS_NEW(pool, float, steps + 1);
+                                   .week = gs_week_cycle(pool, period),
+                                   .read = gs_packed_use_create(pool, steps),
+                                   .residual = GS_NEW(pool, float, steps),
+                                   .scratch = GS_NEW(pool, float, 3 * steps),
+                                   .sums = GS_NEW(pool, float, steps + 1),
+                                   .move_sums = GS_NEW(pool, float, steps + 1)};
     return meter;
 }
 
@@ -64,15 +68,7 @@ static float roughness_of(const gs_change_describer *meter, int64_t first, int64
 
 // The first reading at a step or after it.
 static int64_t reading_from(const gs_change_describer *meter, int64_t step) {
-    int64_t low = 0, high = meter->count;
-    while (low < high) {
-        const int64_t middle = (low + high) / 2;
-        if (meter->step[middle] < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return meter->read.places.before[gs_clamp(step, meter->first, meter->end)];
 }
 
 static float mean_of_steps(const gs_change_describer *meter, int64_t first, int64_t end) {
@@ -80,65 +76,70 @@ static float mean_of_steps(const gs_change_describer *meter, int64_t first, int6
 }
 
 static float days_since(const gs_change_describer *meter, int64_t reading) {
-    return (float)(meter->end - meter->step[reading]) * meter->days_a_step;
-}
-
-static void load_readings(gs_change_describer *meter, const float *use, int64_t first,
-                          int64_t end) {
-    int64_t count = 0;
-    for (int64_t t = first; t < end; t++) {
-        meter->step[count] = (int32_t)t;
-        meter->use[count] = use[t] > 0 ? gs_bounded(use[t]) : 0;
-        meter->season[count] = meter->log_season[t];
-        count += !isnan(use[t]);
-    }
-    meter->count = count;
-    meter->end = end;
+    return (float)(meter->end - meter->read.places.step[reading]) * meter->days_a_step;
 }
 
 GS_VECTORISED static void take_logs(gs_change_describer *meter) {
     const int64_t count = meter->count;
     // The offset keeps a few days of zero from outweighing a lasting fall.
-    const float offset = 0.03f * gs_array_sum(meter->use, count) / (float)count + 1e-9f;
-    const float usual = gs_array_sum(meter->season, count) / (float)count;
-    float *residual = meter->residual, *season = meter->season;
+    const float offset = 0.03f * gs_array_sum(meter->read.use, count) / (float)count + 1e-9f;
+    const float usual = gs_array_sum(meter->read.season, count) / (float)count;
+    float *residual = meter->residual, *season = meter->read.season;
     for (int64_t i = 0; i < count; i++) {
         season[i] -= usual;
-        residual[i] = gs_log(meter->use[i] + offset) - season[i];
+        residual[i] = gs_log(meter->read.use[i] + offset) - season[i];
     }
 }
 
 static void add_up_residuals(gs_change_describer *meter) {
-    float sum = 0, moves = 0;
+    const float *residual = meter->residual;
+    float sum = 0, moves = 0, last = residual[0];
     for (int64_t i = 0; i < meter->count; i++) {
-        meter->sums[i + 1] = sum += meter->residual[i];
-        meter->move_sums[i + 1] = moves +=
-            i ? fabsf(meter->residual[i] - meter->residual[i - 1]) : 0;
+        const float next = residual[i];
+        meter->sums[i + 1] = sum += next;
+        meter->move_sums[i + 1] = moves += fabsf(next - last);
+        last = next;
     }
     meter->noise = moves / (float)meter->count + 0.02f;
 }
 
-// The drops over a week and a month, as far as the latest use bears them out.
+// The drops over a week and a month around the reading at `sums`, as far as the latest mean
+// residual, `now`, bears them out. `earlier` and `later` count the readings on each side.
+GS_INLINE float sharpness(const float *sums, int32_t earlier, int32_t later, int32_t week,
+                          int32_t month, float now) {
+    const int32_t near_before = earlier < week ? earlier : week,
+                  far_before = earlier < month ? earlier : month;
+    const int32_t near_after = later < week ? later : week,
+                  far_after = later < month ? later : month;
+    const float before = (*sums - sums[-far_before]) / (float)far_before;
+    const float near = (*sums - sums[-near_before]) / (float)near_before -
+                       (sums[near_after] - *sums) / (float)near_after;
+    const float far = before - (sums[far_after] - *sums) / (float)far_after;
+    const float lasting = before - now < far ? before - now : far;
+    const int32_t shorter = far_before < far_after ? far_before : far_after;
+    return (near + far + 2 * lasting) * (float)shorter / ((float)shorter + (float)week);
+}
+
+// Returns the number of readings before it, or 0 if there are too few.
 GS_VECTORISED static int64_t sharpest_fall(const gs_change_describer *meter, int64_t margin) {
     const int32_t count = (int32_t)meter->count, week = (int32_t)steps_in(meter, 7),
-                  month = (int32_t)steps_in(meter, 35);
+                  month = (int32_t)steps_in(meter, 35), end = count - (int32_t)margin + 1;
+    if (end <= margin)
+        return 0;
     const float *sums = meter->sums, now = mean_of(meter, count - steps_in(meter, 21), count);
-    float *restrict merit = meter->scratch;
-    for (int32_t i = (int32_t)margin; i <= count - (int32_t)margin; i++) {
-        const int32_t near_before = i < week ? i : week, far_before = i < month ? i : month;
-        const int32_t near_after = count - i < week ? count - i : week,
-                      far_after = count - i < month ? count - i : month;
-        const float before = (sums[i] - sums[i - far_before]) / (float)far_before;
-        const float near = (sums[i] - sums[i - near_before]) / (float)near_before -
-                           (sums[i + near_after] - sums[i]) / (float)near_after;
-        const float far = before - (sums[i + far_after] - sums[i]) / (float)far_after;
-        const float lasting = before - now < far ? before - now : far;
-        const int32_t shorter = far_before < far_after ? far_before : far_after;
-        merit[i] = (near + far + 2 * lasting) * (float)shorter / ((float)shorter + (float)week);
+    float *restrict merit = meter->scratch, least, most;
+    // Away from the ends all windows are whole, which lets the loop be vectorised.
+    for (int64_t i = month; i <= count - month; i++)
+        merit[i] = sharpness(sums + i, month, month, week, month, now);
+    for (int32_t i = (int32_t)margin; i < end; i++) {
+        if (i >= month && i <= count - month)
+            i = count - month;
+        merit[i] = sharpness(sums + i, i, count - i, week, month, now);
     }
-    int64_t best = 0;
-    for (int64_t i = margin; i <= count - margin; i++)
-        best = !best || merit[i] > merit[best] ? i : best;
+    gs_array_range(merit + margin, end - margin, &least, &most);
+    int64_t best = margin;
+    while (merit[best] < most)
+        best++;
     return best;
 }
 
@@ -167,23 +168,21 @@ static void compare_quantiles(const gs_change_describer *meter, int64_t onset,
 
 static void weekday_means(const gs_change_describer *meter, int64_t first, int64_t end,
                           float *means) {
-    float counts[WEEK] = {0};
-    for (int64_t i = gs_max(first, 0); i < gs_min(end, meter->count); i++) {
-        means[meter->step[i] % WEEK] += meter->residual[i];
-        counts[meter->step[i] % WEEK]++;
-    }
-    for (int day = 0; day < WEEK; day++)
-        means[day] = gs_ratio(means[day], counts[day]);
+    const int32_t *step = meter->read.places.step, *before = meter->read.places.before;
+    const int64_t from = step[gs_max(first, 0)], to = step[gs_min(end, meter->count) - 1] + 1;
+    gs_unpack_series(meter->residual, before, from, to, meter->scratch);
+    gs_cycle_means(&meter->week, meter->scratch, before, from, to, 1, means);
 }
 
 // A thief keeps the household's week, and a new tenant brings another.
 static float week_kept(const gs_change_describer *meter, int64_t onset) {
-    if (gs_step_seconds(&meter->period) != GS_DAY || gs_min(onset, meter->count - onset) < 3 * WEEK)
+    if (gs_step_seconds(&meter->period) != GS_DAY ||
+        gs_min(onset, meter->count - onset) < 3 * GS_WEEKDAYS)
         return NAN;
-    float before[WEEK] = {0}, after[WEEK] = {0};
-    weekday_means(meter, onset - 20 * WEEK, onset, before);
-    weekday_means(meter, onset, onset + 20 * WEEK, after);
-    return gs_fit_line(before, after, WEEK).correlation;
+    float before[GS_WEEKDAYS] = {0}, after[GS_WEEKDAYS] = {0};
+    weekday_means(meter, onset - 20 * GS_WEEKDAYS, onset, before);
+    weekday_means(meter, onset, onset + 20 * GS_WEEKDAYS, after);
+    return gs_fit_line(before, after, GS_WEEKDAYS).correlation;
 }
 
 static void describe_aftermath(const gs_change_describer *meter, int64_t onset,
@@ -201,10 +200,10 @@ static void describe_aftermath(const gs_change_describer *meter, int64_t onset,
     fall->roughness_after = roughness_of(meter, onset, onset + quarter);
     fall->roughness_ratio =
         (fall->roughness_after + 0.01f) / (roughness_of(meter, onset - quarter, onset) + 0.01f);
-    fall->share_at_cap = share_at_cap(meter->use + onset, later);
+    fall->share_at_cap = share_at_cap(meter->read.use + onset, later);
     if (later >= quarter)
         fall->season_follow =
-            gs_fit_line(meter->season + onset, meter->residual + onset, later).correlation;
+            gs_fit_line(meter->read.season + onset, meter->residual + onset, later).correlation;
 }
 
 static void describe_fall(const gs_change_describer *meter, int64_t onset, gs_fall_features *fall) {
@@ -223,11 +222,11 @@ static void describe_fall(const gs_change_describer *meter, int64_t onset, gs_fa
     fall->score[1] =
         fall->drop[4] / meter->noise * sqrtf((float)(onset * later) / (float)meter->count);
     fall->peak_before = mean_of(meter, onset - month, onset) - mean_of(meter, 0, onset - month);
-    const int64_t then = meter->step[onset] - steps_in(meter, 364);
+    const int64_t then = meter->read.places.step[onset] - steps_in(meter, 364);
     fall->drop_last_year =
         mean_of_steps(meter, then - 2 * month, then) - mean_of_steps(meter, then, then + 2 * month);
-    fall->season_move = meter->season[gs_min(onset + month, meter->count - 1)] -
-                        meter->season[gs_max(0, onset - month)];
+    fall->season_move = meter->read.season[gs_min(onset + month, meter->count - 1)] -
+                        meter->read.season[gs_max(0, onset - month)];
     fall->week_kept = week_kept(meter, onset);
     compare_quantiles(meter, onset, fall);
     describe_aftermath(meter, onset, fall);
@@ -239,7 +238,8 @@ static void describe_levels(const gs_change_describer *meter, gs_change_features
         features->month_level[m] = mean_of(meter, count - (m + 1) * month, count - m * month);
     features->latest_level[0] = mean_of(meter, count - steps_in(meter, 4), count);
     features->latest_level[1] = mean_of(meter, count - gs_max(steps_in(meter, 14), 2), count);
-    const int64_t reaches[] = {month, 3 * month, 6 * month}, end = meter->step[count - 1] + 1;
+    const int64_t reaches[] = {month, 3 * month, 6 * month},
+                  end = meter->read.places.step[count - 1] + 1;
     for (int r = 0; r < GS_COUNT(reaches); r++)
         features->year_drop[r] = mean_of_steps(meter, end - year - reaches[r], end - year) -
                                  mean_of_steps(meter, end - reaches[r], end);
@@ -248,7 +248,7 @@ static void describe_levels(const gs_change_describer *meter, gs_change_features
 static void describe_recent(const gs_change_describer *meter, gs_change_features *features) {
     const int64_t count = meter->count, recent = gs_min(count, gs_max(steps_in(meter, 64), 6)),
                   first = count - recent;
-    const float *use = meter->use;
+    const float *use = meter->read.use;
     gs_sorted_sample sorted;
     gs_sort_sample(meter->residual + first, recent, &sorted);
     const float low = gs_quantile(&sorted, 0.1f), middle = gs_quantile(&sorted, 0.5f),
@@ -265,8 +265,8 @@ static void describe_recent(const gs_change_describer *meter, gs_change_features
         gs_ratio((double)gs_array_count_below(use + first, recent, 1e-30f), (double)recent);
     features->overall_zeros =
         gs_ratio((double)gs_array_count_below(use, count, 1e-30f), (double)count);
-    features->recent_missing =
-        1 - gs_ratio((double)recent, meter->step[count - 1] + 1 - meter->step[first]);
+    features->recent_missing = 1 - gs_ratio((double)recent, meter->read.places.step[count - 1] + 1 -
+                                                                meter->read.places.step[first]);
     int64_t same = count - 1;
     while (same > 0 && use[same - 1] == use[count - 1])
         same--;
@@ -278,19 +278,19 @@ static void describe_recent(const gs_change_describer *meter, gs_change_features
 }
 
 // Leaves residuals with a mean of 0, and returns the two best steps.
-static gs_steps_found remove_season(gs_change_describer *meter, int64_t margin,
-                                    float *sensitivity) {
+GS_VECTORISED static gs_steps_found remove_season(gs_change_describer *meter, int64_t margin,
+                                                  float *sensitivity) {
     const int64_t count = meter->count;
     take_logs(meter);
     // The penalty is that of a month of readings, at a season as strong as a usual winter's.
     const float penalty = 0.02f * (float)steps_in(meter, 30) +
-                          0.03f * gs_array_dot(meter->season, meter->season, count);
+                          0.03f * gs_array_dot(meter->read.season, meter->read.season, count);
     const gs_steps_found found =
-        gs_fit_steps(meter->residual, meter->season, count, margin, penalty);
+        gs_fit_steps(meter->residual, meter->read.season, count, margin, penalty, meter->scratch);
     const gs_step_fit *better = found.rise.gain > found.fall.gain ? &found.rise : &found.fall;
     *sensitivity = better->before ? better->sensitivity : found.sensitivity;
     for (int64_t i = 0; i < count; i++)
-        meter->residual[i] += (found.sensitivity - *sensitivity) * meter->season[i];
+        meter->residual[i] += (found.sensitivity - *sensitivity) * meter->read.season[i];
     add_up_residuals(meter);
     return found;
 }
@@ -299,7 +299,8 @@ void gs_describe_changes(gs_change_describer *meter, const float *use, int64_t f
                          gs_change_features *features) {
     for (int i = 0; i < GS_CHANGE_FEATURES; i++)
         ((float *)features)[i] = NAN;
-    load_readings(meter, use, first, end);
+    meter->first = first, meter->end = gs_max(first, end);
+    meter->count = gs_pack_use(use, meter->log_season, first, meter->end, &meter->read);
     features->history_days = 0;
     if (!meter->count)
         return;

@@ -1,6 +1,7 @@
 #include "src/features/history.h"
 
 #include "src/base/numeric.h"
+#include "src/base/simd.h"
 #include "src/features/arrays.h"
 
 enum { WEEK = 7, FEWEST_DAYS_A_WEEK = 5 };
@@ -15,14 +16,18 @@ gs_columns gs_history_calendar(const gs_columns *readings) {
     return (gs_columns){GS_STEP_SECONDS, days, first * GS_DAY, GS_DAY};
 }
 
-void gs_history_of(const gs_columns *readings, const float *row, const gs_columns *history,
-                   float *use) {
-    const bool summed = history->step_seconds != readings->step_seconds;
-    const int64_t parts = summed ? GS_DAY / readings->step_seconds : 1;
+GS_VECTORISED void gs_history_of(const gs_columns *readings, const float *row,
+                                 const gs_columns *history, float *use) {
+    const int64_t steps = history->steps;
     row += readings->kind == GS_NAMED_COLUMNS ? 0 : gs_step_at(readings, history->start);
-    for (int64_t t = 0; t < history->steps; t++, row += parts)
-        use[t] = !summed ? gs_bounded(*row)
-                 : 10 * gs_count_observed(row, parts) < 9 * parts
+    if (history->step_seconds == readings->step_seconds) {
+        for (int64_t t = 0; t < steps; t++)
+            use[t] = gs_bounded(row[t]);
+        return;
+    }
+    const int64_t parts = GS_DAY / readings->step_seconds;
+    for (int64_t t = 0; t < steps; t++, row += parts)
+        use[t] = 10 * gs_count_observed(row, parts) < 9 * parts
                      ? NAN
                      : gs_bounded((float)(gs_mean_of_observed(row, parts) * (double)parts));
 }

@@ -172,11 +172,11 @@ static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
     const float limit = EMPTY_USE * (float)gs_mean_of_observed(meter->use + meter->first,
                                                                meter->end - meter->first);
     const int64_t shortest = gs_max(2, gs_steps_in(meter->history, FEWEST_EMPTY_DAYS * GS_DAY));
-    // Most meters have too few low readings in all.
-    const bool may_have_one =
-        gs_array_count_below(meter->use + meter->first, meter->end - meter->first,
-                             nextafterf(limit, INFINITY)) >= shortest;
-    for (*end = meter->end; may_have_one && *end > meter->first; *end = *first - 1) {
+    for (*end = meter->end; *end - shortest >= meter->first; *end = *first - 1) {
+        // Any run that ends here and is long enough holds this step.
+        *first = *end - shortest + 1;
+        if (meter->use[*first - 1] > limit)
+            continue;
         int64_t low = 0;
         for (*first = *end; *first > meter->first && !(meter->use[*first - 1] > limit); --*first)
             low += !isnan(meter->use[*first - 1]);

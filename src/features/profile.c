@@ -49,35 +49,23 @@ static gs_profiler *create_profiler(gs_pool *pool, const gs_columns *period,
     const int64_t steps = period->steps;
     gs_profiler *profiler = GS_NEW(pool, gs_profiler, 1);
     *profiler = (gs_profiler){.period = *period,
-                              .weekday = GS_NEW(pool, uint8_t, steps),
-                              .hour = GS_NEW(pool, uint8_t, steps),
+                              .week = gs_week_cycle(pool, period),
+                              .day = gs_day_cycle(pool, period),
+                              .use_by_step = GS_NEW(pool, float, steps),
                               .use = GS_NEW(pool, float, steps),
                               .before = GS_NEW(pool, int32_t, steps + 1),
                               .step = GS_NEW(pool, int32_t, steps),
-                              .signed_moves = GS_NEW(pool, float, steps),
+                              .signed_moves = GS_NEW(pool, float, steps + 1) + 1,
                               .moves = GS_NEW(pool, float, steps),
                               .scratch = GS_NEW(pool, float, steps)};
-    for (int64_t t = 0; t < steps; t++) {
-        const int64_t time = gs_step_time(period, t);
-        profiler->weekday[t] = (uint8_t)gs_weekday(time);
-        profiler->hour[t] = (uint8_t)((time - gs_floor_div(time, GS_DAY) * GS_DAY) / GS_HOUR);
-    }
     plan_spells(pool, spell_steps(period, learned_steps), profiler);
     return profiler;
 }
 
-// Packs the readings without their gaps, and records the mapping between steps and readings.
 static void load_readings(gs_profiler *meter, const float *readings) {
-    float *use = meter->use;
-    int32_t *before = meter->before, *step = meter->step, count = 0;
-    for (int32_t t = 0, steps = (int32_t)meter->period.steps; t < steps; t++) {
-        const float reading = readings[t];
-        use[count] = reading;
-        step[count] = t;
-        count += !isnan(reading);
-        before[t + 1] = count;
-    }
-    meter->count = count;
+    int32_t *step = meter->step;
+    const int64_t count = meter->count = gs_pack_series(
+        readings, 0, meter->period.steps, meter->use, &(gs_reading_places){step, meter->before});
     meter->first = count ? step[0] : 0;
     meter->end = count ? step[count - 1] + 1 : 0;
 }
@@ -92,6 +80,7 @@ static void extract(void *self, const float *readings, float *features) {
     if (!meter->count)
         return;
     gs_profile_level(meter, profile);
+    gs_unpack_series(meter->use, meter->before, 0, meter->period.steps, meter->use_by_step);
     gs_profile_runs(meter, profile);
     gs_profile_moves(meter, profile);
     gs_profile_trends(meter, profile);

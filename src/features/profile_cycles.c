@@ -1,18 +1,20 @@
 // Features of cycles: autocorrelation, and the load shape of the week and of the day.
 #include "src/base/numeric.h"
+#include "src/base/simd.h"
 #include "src/features/profile_internal.h"
 
-#include <string.h>
-
-static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profile) {
+GS_VECTORISED static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profile) {
     if (profile->deviation == 0)
         return;
     const int64_t span = meter->end - meter->first;
     const float mean = meter->mean, scale = 1 / profile->deviation;
     float *z_scores = meter->scratch; // zero in the gaps
-    memset(z_scores, 0, (size_t)span * sizeof *z_scores);
-    for (int64_t i = 0, count = meter->count, first = meter->first; i < count; i++)
-        z_scores[meter->step[i] - first] = (meter->use[i] - mean) * scale;
+    const float *use = meter->use_by_step + meter->first;
+    const int32_t *before = meter->before + meter->first;
+    for (int64_t t = 0; t < span; t++) {
+        const float z_score = (use[t] - mean) * scale;
+        z_scores[t] = before[t + 1] > before[t] ? z_score : 0;
+    }
     const int64_t lags[] = {1, 2, 3, 4, gs_steps_in(&meter->period, GS_WEEK)};
     for (int i = 0; i < GS_COUNT(lags); i++) {
         const int64_t pairs = span - lags[i];
@@ -23,30 +25,29 @@ static void describe_autocorrelation(const gs_profiler *meter, gs_profile *profi
     }
 }
 
-// Values, and the slot of a cycle (a weekday or an hour) in which each was read.
-typedef struct {
-    const float *values;
-    const int32_t *step; // of each value
-    const uint8_t *slot; // of each step
-    int slots;
-} cycle_values;
+static void average_use(const gs_profiler *meter, const gs_cycle *cycle, float *levels) {
+    gs_cycle_means(cycle, meter->use_by_step, meter->before, meter->first, meter->end, meter->mean,
+                   levels);
+}
 
-// Sets `means` to each slot's mean over the values [first, end), divided by `unit`.
-static void average_by_slot(const cycle_values *by, int64_t first, int64_t end, float unit,
-                            float *means) {
-    // As a vector of two, a slot's sum and count are updated by one addition.
-    typedef float sum_and_count __attribute__((vector_size(2 * sizeof(float))));
-    sum_and_count totals[GS_DAY_HOURS] = {0};
-    for (int64_t i = first; i < end; i++)
-        totals[by->slot[by->step[i]]] += (sum_and_count){by->values[i], 1};
-    for (int slot = 0; slot < by->slots; slot++)
-        means[slot] = gs_ratio(totals[slot][0], totals[slot][1] * unit);
+// Averages the moves from `first` up to `end`, each in the slot of the reading that it leads to.
+GS_VECTORISED static void average_moves(const gs_profiler *meter, const gs_cycle *cycle,
+                                        int64_t first, int64_t end, float *directions,
+                                        float *sizes) {
+    const int64_t from = end > first ? meter->step[first + 1] : 0,
+                  to = end > first ? meter->step[end] + 1 : 0;
+    float *moves = meter->scratch;
+    gs_unpack_series(meter->signed_moves - 1, meter->before, from, to, moves);
+    gs_cycle_means(cycle, moves, meter->before, from, to, 1, directions);
+    for (int64_t t = from; t < to; t++)
+        moves[t] = fabsf(moves[t]);
+    gs_cycle_means(cycle, moves, meter->before, from, to, gs_mean_between(meter->moves, first, end),
+                   sizes);
 }
 
 static void describe_week(const gs_profiler *meter, gs_profile *profile) {
     float *levels = profile->weekday_level, squares[GS_WEEKDAYS];
-    average_by_slot(&(cycle_values){meter->use, meter->step, meter->weekday, GS_WEEKDAYS}, 0,
-                    meter->count, meter->mean, levels);
+    average_use(meter, &meter->week, levels);
     for (int day = 0; day < GS_WEEKDAYS; day++)
         squares[day] = (levels[day] - 1) * (levels[day] - 1);
     profile->weekend_ratio = (float)gs_mean_of_observed(levels + 5, 2);
@@ -56,18 +57,12 @@ static void describe_week(const gs_profiler *meter, gs_profile *profile) {
 // Compares the first third of the readings with the last, by the changes that lead into each hour,
 // or in daily readings each weekday. Changes, unlike levels, hardly depend on the season.
 static void describe_rhythm_change(const gs_profiler *meter, gs_profile *profile) {
-    const bool hourly = gs_period_meets(&meter->period, GS_HOURS);
-    const uint8_t *slot = hourly ? meter->hour : meter->weekday;
-    const int slots = hourly ? GS_DAY_HOURS : GS_WEEKDAYS;
+    const gs_cycle *cycle = gs_period_meets(&meter->period, GS_HOURS) ? &meter->day : &meter->week;
+    const int slots = cycle->slots;
     const int64_t count = meter->count - 1, third = count / 3;
-    const cycle_values directions = {meter->signed_moves, meter->step + 1, slot, slots};
-    const cycle_values sizes = {meter->moves, meter->step + 1, slot, slots};
     float direction[2][GS_DAY_HOURS], size[2][GS_DAY_HOURS], largest = NAN;
-    for (int late = 0; late < 2; late++) {
-        const int64_t first = late ? count - third : 0, end = first + third;
-        average_by_slot(&directions, first, end, 1, direction[late]);
-        average_by_slot(&sizes, first, end, gs_mean_between(meter->moves, first, end), size[late]);
-    }
+    average_moves(meter, cycle, 0, third, direction[0], size[0]);
+    average_moves(meter, cycle, count - third, count, direction[1], size[1]);
     for (int i = 0; i < slots; i++)
         largest = fmaxf(largest, size[1][i] - size[0][i]);
     profile->rhythm_kept = gs_fit_line(direction[0], direction[1], slots).correlation;
@@ -87,8 +82,7 @@ static float hour_of_extreme(const float *values, float sign) {
 
 static void describe_day(const gs_profiler *meter, gs_profile *profile) {
     float *levels = profile->hour_level, changes[GS_DAY_HOURS];
-    average_by_slot(&(cycle_values){meter->use, meter->step, meter->hour, GS_DAY_HOURS}, 0,
-                    meter->count, meter->mean, levels);
+    average_use(meter, &meter->day, levels);
     for (int hour = 0; hour < GS_DAY_HOURS; hour++)
         changes[hour] = hour ? levels[hour] - levels[hour - 1] : NAN;
     profile->peak_hour = hour_of_extreme(levels, 1);

@@ -7,10 +7,12 @@
 
 #include "src/features/arrays.h"
 #include "src/features/change_point.h"
+#include "src/features/cycle.h"
+#include "src/features/packing.h"
 #include "src/features/profile.h"
+#include "src/features/sorted_sample.h"
 
-enum { GS_PARTS = 8, GS_QUARTERS = 4, GS_SEASONS = 4, GS_WEEKDAYS = 7, GS_DAY_HOURS = 24 };
-enum { GS_LATEST_DAYS = 28 };
+enum { GS_PARTS = 8, GS_QUARTERS = 4, GS_SEASONS = 4, GS_LATEST_DAYS = 28 };
 
 // One row of features. It holds only floats, so it can be read as an array.
 typedef struct {
@@ -52,8 +54,8 @@ typedef struct {
 
 typedef struct {
     gs_columns period;
-    uint8_t *weekday, *hour; // of each step
-    uint8_t *season;         // of each spell; 0 is December to February
+    gs_cycle week, day;
+    uint8_t *season; // of each spell; 0 is December to February
     gs_spells spells;
 
     // The current meter. `use` holds its `count` readings without the gaps, which gs_profile_level
@@ -61,10 +63,12 @@ typedef struct {
     int64_t count, first, end; // steps [first, end) reach from its first reading to its last
     float mean;
     float *use;
-    int32_t *before;     // [steps + 1]: how many readings precede a step, and so its place in `use`
-    int32_t *step;       // of each reading
-    float *signed_moves; // [count - 1]: each change, as a share of the two readings' sum
-    float *moves;        // their absolute values
+    float *use_by_step; // the same at their steps, with 0 in the gaps
+    int32_t *before;    // [steps + 1]: how many readings precede a step, and so its place in `use`
+    int32_t *step;      // of each reading
+    // [count - 1]: each change, as a share of the two readings' sum. A 0 lies before the first.
+    float *signed_moves;
+    float *moves; // their absolute values
     float *scratch;
 } gs_profiler;
 

@@ -19,6 +19,19 @@ GS_INLINE bool is_whole(float value) {
     return gs_nearly_equal(value, (value + 0x1p23f) - 0x1p23f);
 }
 
+GS_INLINE int longest_infinite_run(const float *values, int count) {
+    uint64_t low = 0, high = 0; // a bit for each value
+    for (int64_t i = 0; i < gs_min(count, 64); i++)
+        low |= (uint64_t)(values[i] == INFINITY) << i;
+    for (int64_t i = 64; i < count; i++)
+        high |= (uint64_t)(values[i] == INFINITY) << (i - 64);
+    int longest = 0;
+    // Each turn shortens every run by one.
+    for (; low | high; longest++)
+        low &= low >> 1 | high << 63, high &= high >> 1;
+    return longest;
+}
+
 GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted,
                                                gs_profile *profile) {
     const int zeros = (int)gs_array_count_below(sorted->values, sorted->count, 1e-30f);
@@ -35,17 +48,17 @@ GS_VECTORISED static void describe_granularity(const gs_sorted_sample *sorted,
     profile->hundredths_share = gs_ratio(hundredths, count);
     profile->least_positive = count ? values[0] : NAN;
 
-    int distinct = (zeros > 0) + (count > 0), run = 1, longest = count > 0;
-    float finest = INFINITY;
-    for (int i = 1; i < count; i++) {
-        const float difference = values[i] - values[i - 1];
-        const int differs = !gs_nearly_equal(values[i], values[i - 1]);
-        const float candidate = differs ? difference : INFINITY;
-        finest = candidate < finest ? candidate : finest;
-        distinct += differs;
-        run = run * !differs + 1;
-        longest = run > longest ? run : longest;
+    // Each value's rise from the one before, or infinity where they are the same.
+    float rises[GS_SAMPLE_SIZE], finest, largest;
+    const int pairs = count ? count - 1 : 0;
+    for (int i = 0; i < pairs; i++) {
+        const float rise = values[i + 1] - values[i];
+        rises[i] = gs_nearly_equal(values[i + 1], values[i]) ? INFINITY : rise;
     }
+    gs_array_range(rises, pairs, &finest, &largest);
+    const int distinct =
+        (zeros > 0) + (count > 0) + (int)gs_array_count_below(rises, pairs, INFINITY);
+    const int longest = count ? 1 + longest_infinite_run(rises, pairs) : 0;
     profile->distinct_share = gs_ratio(distinct, sorted->count);
     profile->commonest_share = gs_ratio(longest, sorted->count);
     // Rounded, since the float error in a difference would give away the readings' last bits.
@@ -72,9 +85,14 @@ static void describe_spread(const gs_moments *moments, gs_profile *profile) {
     profile->peak_ratio = gs_ratio(profile->maximum, mean);
 }
 
-GS_VECTORISED static void zero_the_negligible(float *use, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
+// Returns the number of negative readings.
+GS_VECTORISED static int32_t zero_the_negligible(float *use, int64_t count) {
+    int32_t negative = 0;
+    for (int64_t i = 0; i < count; i++) {
+        negative += use[i] < 0;
         use[i] = use[i] < 1e-9f ? 0 : gs_bounded(use[i]);
+    }
+    return negative;
 }
 
 void gs_profile_level(gs_profiler *meter, gs_profile *profile) {
@@ -83,8 +101,7 @@ void gs_profile_level(gs_profiler *meter, gs_profile *profile) {
     gs_array_range(use, count, &least, &most);
     profile->minimum = gs_bounded(least);
     profile->maximum = gs_bounded(most);
-    profile->negative_share = gs_ratio(gs_array_count_below(use, count, 0), count);
-    zero_the_negligible(use, count);
+    profile->negative_share = gs_ratio(zero_the_negligible(use, count), count);
 
     gs_sorted_sample sorted;
     gs_sort_sample(use, count, &sorted);
@@ -95,7 +112,7 @@ void gs_profile_level(gs_profiler *meter, gs_profile *profile) {
         clamp_all(use, count, 0, CAP * high);
 
     const gs_moments moments = gs_array_moments(use, count);
-    const int64_t zeros = gs_array_count_below(use, count, 1e-30f);
+    const int64_t zeros = least >= 1e-9f ? 0 : gs_array_count_below(use, count, 1e-30f);
     meter->mean = moments.mean;
     describe_spread(&moments, profile);
     profile->zero_share = gs_ratio(zeros, count);

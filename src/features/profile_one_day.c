@@ -7,7 +7,7 @@
 static void describe_floors(const gs_profiler *meter, gs_profile *profile) {
     const float base = profile->p25 + 0.01f * meter->mean;
     for (int64_t i = 0; i < meter->count; i++) {
-        float *floor = &profile->two_hour_floor[meter->hour[meter->step[i]] / 2];
+        float *floor = &profile->two_hour_floor[meter->day.slot[meter->step[i]] / 2];
         *floor = fminf(*floor, gs_ratio(meter->use[i], base));
     }
 }
@@ -48,7 +48,8 @@ static void describe_log_changes(const gs_profiler *meter, float *logs, gs_profi
     float drift = 0;
     for (int64_t i = 0; i < count; i++) {
         logs[i] = logs[i + 1] - logs[i];
-        drift += meter->hour[meter->step[i]] == meter->hour[meter->step[i + 1]] ? logs[i] : 0;
+        drift +=
+            meter->day.slot[meter->step[i]] == meter->day.slot[meter->step[i + 1]] ? logs[i] : 0;
     }
     profile->within_hour_drift = drift / (float)count;
     profile->move_memory = gs_fit_line(logs, logs + 1, count - 1).correlation;

@@ -1,6 +1,9 @@
 // Features of long-term change: parts of the period, trend, lasting changes, year on year.
 #include "src/base/numeric.h"
+#include "src/base/simd.h"
 #include "src/features/profile_internal.h"
+
+enum { SPELLS_AT_ONCE = 8 };
 
 // The ratio of two amounts that may both be zero. It is 1 where they are equal, and at most 21.
 static float bounded_ratio(float amount, float reference) {
@@ -57,17 +60,32 @@ static void describe_quarters(const gs_profiler *meter, gs_profile *profile) {
     profile->repeat_change = growth_of_zeros(meter->moves, moves);
 }
 
-static void measure_spells(const gs_profiler *meter) {
-    for (int64_t spell = 0, i = 0; spell < meter->spells.count; spell++) {
-        const int64_t first = i, end = meter->before[spell_start(meter, spell + 1)];
-        float sum = 0;
-        for (; i < end; i++)
-            sum += meter->use[i];
-        meter->spells.level[spell] = end > first ? sum / (float)(end - first) : NAN;
+// Adds up several spells side by side, since each addition must wait for the one before it.
+GS_INLINE void measure_spells_from(const gs_profiler *meter, int64_t spell, int spells) {
+    const int64_t first = spell_start(meter, spell), steps = spell_start(meter, spell + 1) - first;
+    const float *use = meter->use_by_step + first;
+    const int32_t *before = meter->before + first;
+    float sums[SPELLS_AT_ONCE] = {0};
+    for (int64_t t = 0; t < steps; t++)
+        for (int i = 0; i < spells; i++)
+            sums[i] += use[i * steps + t];
+    for (int i = 0; i < spells; i++) {
+        const int32_t count = before[(i + 1) * steps] - before[i * steps];
+        const float level = sums[i] / (float)count;
+        meter->spells.level[spell + i] = count ? level : NAN;
     }
 }
 
-static void describe_spells(const gs_profiler *meter, gs_profile *profile) {
+// The first spell may be shorter than the others.
+GS_VECTORISED static void measure_spells(const gs_profiler *meter) {
+    const int64_t count = meter->spells.count, singles = 1 + (count - 1) % SPELLS_AT_ONCE;
+    for (int64_t spell = 0; spell < singles; spell++)
+        measure_spells_from(meter, spell, 1);
+    for (int64_t spell = singles; spell < count; spell += SPELLS_AT_ONCE)
+        measure_spells_from(meter, spell, SPELLS_AT_ONCE);
+}
+
+GS_VECTORISED static void describe_spells(const gs_profiler *meter, gs_profile *profile) {
     float *levels = meter->scratch, least, most;
     const int64_t count = gs_copy_observed(meter->spells.level, meter->spells.count, levels);
     const gs_fitted_line line = gs_fit_line(NULL, meter->spells.level, meter->spells.count);
@@ -105,11 +123,15 @@ static void describe_changes(const gs_profiler *meter, gs_profile *profile) {
 
 static void describe_seasons(const gs_profiler *meter, gs_profile *profile) {
     float sums[GS_SEASONS] = {0}, counts[GS_SEASONS] = {0};
-    for (int64_t i = 0; i < meter->spells.count; i++)
-        if (!isnan(meter->spells.level[i])) {
-            sums[meter->season[i]] += meter->spells.level[i];
-            counts[meter->season[i]]++;
-        }
+    const float *level = meter->spells.level;
+    for (int64_t i = 0, count = meter->spells.count; i < count;) {
+        const int season = meter->season[i];
+        float sum = sums[season], spells = counts[season];
+        for (; i < count && meter->season[i] == season; i++)
+            if (!isnan(level[i]))
+                sum += level[i], spells++;
+        sums[season] = sum, counts[season] = spells;
+    }
     for (int season = 0; season < GS_SEASONS; season++)
         profile->season_level[season] = gs_ratio(sums[season], counts[season] * meter->mean);
 }

@@ -4,7 +4,9 @@
 #include "src/base/simd.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/features/lanes.h"
 #include "src/features/resolution.h"
+#include "src/features/sorted_sample.h"
 
 // A glitch exceeds this many times the meter's 95th percentile, in either direction. Within a day
 // an honest peak stands out further.
@@ -13,41 +15,41 @@ static const float GLITCH = 8, GLITCH_WITHIN_A_DAY = 100;
 static const float LEAST_BILL = 0.35f;
 enum { FEWEST_READINGS = 5, MOST_SPREAD_MONTHS = 12, FEWEST_EMPTY_DAYS = 6, FEWEST_BILLS = 3 };
 
-static bool is_empty(float reading) {
-    return isnan(reading) || reading == 0;
+GS_INLINE bool is_empty(float reading) {
+    return !(fabsf(reading) > 0);
 }
 
 typedef struct {
     float largest, sum;
-    int32_t used, after_empty; // counts of readings above zero
+    int32_t used;        // readings above zero
+    int32_t after_empty; // those of them that may end a run of `least_empty` empty steps
 } extent;
 
-GS_VECTORISED static extent measure(const float *readings, int64_t steps, float *sizes) {
-    extent all = {0};
-    for (int64_t t = 0; t < steps; t++) {
-        sizes[t] = isnan(readings[t]) ? 0 : fabsf(readings[t]);
-        all.used += readings[t] > 0;
-    }
-    for (int64_t t = 1; t < steps; t++)
-        all.after_empty += (readings[t] > 0) & (sizes[t - 1] == 0);
-    float least;
-    gs_array_range(sizes, steps, &least, &all.largest);
-    all.sum = gs_array_sum(sizes, steps);
-    return all;
+GS_VECTORISED static extent measure(const float *readings, int64_t steps, int64_t least_empty) {
+    float largest[GS_ACCUMULATORS] = {0}, sums[GS_ACCUMULATORS] = {0};
+    int32_t used[GS_ACCUMULATORS] = {0}, after_empty = 0;
+    GS_IN_LANES(steps, const float size = gs_higher(fabsf(readings[i]), 0);
+                largest[lane] = gs_higher(size, largest[lane]); sums[lane] += size;
+                used[lane] += readings[i] > 0);
+    for (int64_t t = least_empty; t < steps; t++)
+        after_empty +=
+            (readings[t] > 0) & is_empty(readings[t - 1]) & is_empty(readings[t - least_empty]);
+    return (extent){gs_highest_lane(largest), gs_add_lanes(sums), gs_add_counts(used), after_empty};
 }
 
 // Of the readings above zero. With `plain`, only of those that follow another such reading.
-static void sort_used(const float *readings, int64_t steps, bool plain, float *scratch,
-                      gs_sorted_sample *sorted) {
-    int64_t count = 0;
-    for (int64_t t = 0; t < steps; t++) {
-        scratch[count] = readings[t];
-        count += readings[t] > 0 && (!plain || (t && !is_empty(readings[t - 1])));
+GS_VECTORISED static void sort_used(const float *readings, int64_t steps, bool plain,
+                                    float *scratch, gs_sorted_sample *sorted) {
+    scratch[0] = readings[0] > 0 && !plain ? readings[0] : NAN;
+    for (int64_t t = 1; t < steps; t++) {
+        const bool counts = (readings[t] > 0) & (!plain | !is_empty(readings[t - 1]));
+        scratch[t] = counts ? readings[t] : NAN;
     }
-    gs_sort_sample(scratch, count, sorted);
+    gs_sort_sample(scratch, gs_copy_observed(scratch, steps, scratch), sorted);
 }
 
-static void drop_glitches(float *readings, int64_t steps, float factor, float *scratch) {
+GS_VECTORISED static void drop_glitches(float *readings, int64_t steps, float factor,
+                                        float *scratch) {
     gs_sorted_sample sorted;
     sort_used(readings, steps, false, scratch, &sorted);
     if (sorted.count < FEWEST_READINGS)
@@ -133,7 +135,7 @@ static void spread_bills_over_months(float *readings, int64_t steps, float usual
 void gs_repair_readings(const gs_columns *period, float *readings, int64_t steps, float *scratch) {
     const int64_t step = gs_step_seconds(period);
     const bool months = step > GS_WEEK;
-    const extent all = measure(readings, steps, scratch);
+    const extent all = measure(readings, steps, months ? 1 : FEWEST_EMPTY_DAYS);
     // Most meters have no reading that is large enough to be a glitch, or a bill among days.
     const bool has_peak = all.largest * (float)all.used > 3 * all.sum;
     if (all.after_empty && (months || (has_peak && step >= GS_DAY))) {

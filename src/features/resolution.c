@@ -1,6 +1,7 @@
 #include "src/features/resolution.h"
 
 #include "src/base/numeric.h"
+#include "src/base/simd.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
 
@@ -9,9 +10,9 @@
 enum { MOST_DECIMALS = 6 };
 
 // In units of 1 / scale; 0 if over 2% of the readings are not whole numbers of them.
-static int64_t common_unit(const float *readings, int64_t steps, double scale) {
+GS_VECTORISED static int64_t common_unit(const float *readings, int64_t steps, double scale) {
     int64_t unit = 0, largest = 0, whole = 0, broken = 0;
-    for (int64_t t = 0; t < steps; t++) {
+    for (int64_t t = 0; t < steps && broken * 50 <= steps; t++) {
         const double units = fabs(readings[t] * scale), nearest = rint(units);
         if (!(units > 0 && units < 1e15))
             continue;
@@ -42,7 +43,7 @@ float gs_round_to(double unit, double value) {
     return (float)(unit > 0 ? rint(value / unit) * unit : value);
 }
 
-double gs_snap_to_resolution(float *readings, int64_t steps) {
+GS_VECTORISED double gs_snap_to_resolution(float *readings, int64_t steps) {
     const double unit = gs_find_resolution(readings, steps);
     for (int64_t t = 0; t < steps; t++) {
         const float rounded = gs_round_to(unit, readings[t]);

@@ -1,27 +1,38 @@
 #include "src/features/selection.h"
 
+#include "src/base/random.h"
+
 #include <math.h>
 
-// Hoare's selection.
-static float select_nth(float *values, int64_t count, int64_t nth) {
-    for (int64_t low = 0, high = count - 1; low < high;) {
-        const float pivot = values[nth];
-        int64_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                const float moved = values[left];
-                values[left++] = values[right];
-                values[right--] = moved;
-            }
-        }
-        low = right < nth ? left : low;
-        high = nth < left ? right : high;
+// Moves the values below `limit` to the front, and returns their number. It has no branch to
+// mispredict.
+static int64_t partition(float *values, int64_t count, float limit) {
+    int64_t below = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const float value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < limit;
     }
-    return values[nth];
+    return below;
+}
+
+// Quickselect. Values that equal the pivot are set apart only when it is the lowest.
+static float select_nth(float *values, int64_t count, int64_t nth) {
+    for (uint64_t turn = 0; count > 1; turn++) {
+        const float pivot = values[gs_below(gs_draw(0, turn), count)];
+        int64_t below = partition(values, count, pivot);
+        if (!below) {
+            below = partition(values, count, nextafterf(pivot, INFINITY));
+            if (nth < below || pivot == INFINITY)
+                return pivot;
+        }
+        if (nth < below)
+            count = below;
+        else
+            values += below, count -= below, nth -= below;
+    }
+    return values[0];
 }
 
 float gs_exact_quantile(float *values, int64_t count, double share) {

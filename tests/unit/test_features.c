@@ -2,7 +2,10 @@
 #include "src/base/random.h"
 #include "src/features/arrays.h"
 #include "src/features/change_point.h"
+#include "src/features/cycle.h"
 #include "src/features/indicators.h"
+#include "src/features/selection.h"
+#include "src/features/sorted_sample.h"
 #include "src/features/statistics.h"
 #include "src/options/options.h"
 #include "tests/support/check.h"
@@ -61,6 +64,54 @@ TEST(the_kernels_agree_with_plain_loops) {
         assert_memory_equal(sorted.values, values, count * sizeof *values);
         assert_true(least == values[0] && most == values[count - 1]);
     }
+}
+
+TEST(an_exact_quantile_is_that_of_the_sorted_values) {
+    float values[300], sorted[300];
+    for (int count = 1; count <= GS_COUNT(values); count += 13)
+        for (int nth = 0; nth < count; nth += 5) {
+            for (int i = 0; i < count; i++) {
+                const int64_t draw = gs_below(gs_draw(count, i), 12);
+                sorted[i] = values[i] = draw > 9 ? INFINITY : (float)draw - 3;
+            }
+            qsort(sorted, count, sizeof *sorted, rising);
+            assert_true(gs_exact_quantile(values, count, nth / fmax(count - 1, 1)) == sorted[nth]);
+        }
+}
+
+static void check_cycle(const gs_columns *period, bool by_hour) {
+    GS_SCRATCH(pool);
+    const int64_t steps = period->steps, first = 3, end = steps - 2;
+    float *readings = GS_NEW(pool, float, steps), *packed = GS_NEW(pool, float, steps);
+    float sums[GS_DAY_HOURS] = {0}, counts[GS_DAY_HOURS] = {0}, means[GS_DAY_HOURS];
+    const gs_reading_places places = {GS_NEW(pool, int32_t, steps),
+                                      GS_NEW(pool, int32_t, steps + 1)};
+    for (int64_t t = first; t < end; t++) {
+        const int64_t time = gs_step_time(period, t);
+        const int64_t slot = by_hour ? time % GS_DAY / GS_HOUR : gs_weekday(time);
+        readings[t] = gs_below(gs_draw(1, t), 4) ? (float)gs_uniform(gs_draw(2, t)) : NAN;
+        if (!isnan(readings[t]))
+            sums[slot] += readings[t], counts[slot]++;
+    }
+    const int64_t count = gs_pack_series(readings, first, end, packed, &places);
+    assert_int_equal(count, gs_count_observed(readings + first, end - first));
+    for (int64_t i = 0; i < count; i++)
+        assert_true(packed[i] == readings[places.step[i]] && places.before[places.step[i]] == i);
+    gs_unpack_series(packed, places.before, first, end, readings);
+    const gs_cycle cycle = (by_hour ? gs_day_cycle : gs_week_cycle)(pool, period);
+    gs_cycle_means(&cycle, readings, places.before, first, end, 1, means);
+    for (int slot = 0; slot < cycle.slots; slot++)
+        assert_true(counts[slot] ? means[slot] == sums[slot] / counts[slot] : isnan(means[slot]));
+}
+
+TEST(means_by_weekday_and_hour_agree_with_plain_loops_at_any_step) {
+    const int64_t minutes[] = {15, 45, 60, 180, 1440};
+    for (int m = 0; m < GS_COUNT(minutes); m++)
+        for (int64_t steps = 6; steps < 3000; steps = steps * 3 / 2)
+            for (int by_hour = 0; by_hour < 2; by_hour++)
+                check_cycle(&(gs_columns){GS_STEP_SECONDS, steps, MONDAY + steps * minutes[m] * 60,
+                                          minutes[m] * 60},
+                            by_hour);
 }
 
 TEST(a_sample_does_not_lock_on_to_a_weekday) {
@@ -248,6 +299,8 @@ TEST(the_indicators_follow_their_definitions) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_kernels_agree_with_plain_loops),
+        cmocka_unit_test(an_exact_quantile_is_that_of_the_sorted_values),
+        cmocka_unit_test(means_by_weekday_and_hour_agree_with_plain_loops_at_any_step),
         cmocka_unit_test(a_sample_does_not_lock_on_to_a_weekday),
         cmocka_unit_test(a_small_series_has_the_features_that_its_names_promise),
         cmocka_unit_test(weekdays_line_up_whatever_the_start_and_length),

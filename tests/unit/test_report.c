@@ -89,6 +89,7 @@ TEST(every_feature_has_a_topic) {
 }
 
 TEST(topics_are_ranked_by_their_sum_and_quote_their_strongest_feature) {
+    GS_SCRATCH(pool);
     const char *const names[] = {"zero_share", "trailing_zeros", "mean",          "missing_share",
                                  "peak_ratio", "skew",           "negative_share"};
     const float values[] = {0.5f, 0.25f, 1, 0.2f, 9, 4, 0};
@@ -99,8 +100,9 @@ TEST(topics_are_ranked_by_their_sum_and_quote_their_strongest_feature) {
                                       .low = (float[]){0, 0, 2, 0, 1, -1, 0},
                                       .high = (float[]){0, 0, 15, 0, 3, 1, 0}};
     const gs_evidence evidence = {.onset = -1};
-    const gs_reasons reasons = gs_reasons_from_model(
-        &(gs_reason_context){&population, &features, &days}, &evidence, values, contributions);
+    const gs_reasons reasons =
+        gs_reasons_from_model(gs_reason_writer_create(pool, &population, &features, &days),
+                              &evidence, values, contributions, NULL);
     assert_string_equal(reasons.sentence[0],
                         "the last 25% of the readings show no use (typical meter: 0%)");
     assert_string_equal(reasons.sentence[1],

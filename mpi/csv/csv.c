@@ -7,8 +7,12 @@
 // Spreadsheets pad rows with empty cells.
 enum { MOST_EMPTY_COLUMNS = 1 << 14, RUN_CELLS = 16 * GS_RUN_ROWS };
 
+// A message may name a file that only another rank has opened.
 static bool is_typed(const gs_csv_file *file) {
-    return file->table || gs_is_parquet(file->path);
+    bool found = file->table;
+    if (!found && !file->header.columns)
+        gs_detect_parquet(file->path, &found, &(gs_error){0});
+    return found;
 }
 
 const char *gs_csv_locate(gs_pool *pool, void *csv, uint64_t origin) {
@@ -86,8 +90,7 @@ static gs_status take_typed_row(gs_csv *csv, const gs_csv_file *file, bool *foun
                                 gs_error *error) {
     if (!(*found = csv->used < file->end))
         return GS_OK;
-    GS_TRY(gs_typed_rows_reach(csv->typed, csv->used, error));
-    csv->row.cells = (gs_cell *)gs_typed_rows_from(csv->typed, csv->used).cells;
+    GS_TRY(gs_typed_row(csv->typed, csv->used, &csv->row.cells, error));
     csv->offset = file->rows_before + csv->used++;
     return GS_OK;
 }
@@ -209,49 +212,5 @@ gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
             return check_width(csv, &file->header, error);
     }
     *found = false;
-    return GS_OK;
-}
-
-void gs_csv_peek(gs_csv *csv, gs_csv_run *run) {
-    const gs_text_stream *stream = csv->stream;
-    const gs_csv_file *file = &csv->files[csv->current];
-    if (file->table) {
-        *run =
-            (gs_csv_run){gs_typed_rows_from(csv->typed, csv->used), file->rows_before + csv->used};
-        return;
-    }
-    const char *at = stream->bytes + csv->used, *end = stream->bytes + stream->size;
-    while (at < end && gs_ends_line(*at))
-        at++;
-    // The very last row is left to gs_csv_next, which sees whether it is whole.
-    const char *own_end =
-        stream->bytes + gs_clamp(file->end - stream->offset, 0, stream->size - stream->ended);
-    // Runs grow only while they succeed, so that an uneven file wastes little.
-    const int64_t most = gs_min(GS_RUN_ROWS, 4 * csv->last_run + 1);
-    run->even = gs_split_even_rows(&csv->ahead, at, own_end, file->header.count, most);
-    run->offset = stream->offset + (at - stream->bytes);
-    csv->last_run = run->even.count;
-}
-
-void gs_csv_skip_to(gs_csv *csv, int64_t offset) {
-    csv->used = offset - (csv->typed ? csv->files[csv->current].rows_before : csv->stream->offset);
-}
-
-gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
-                           void (*visit)(void *self, const gs_cell *cells), void *self,
-                           gs_error *error) {
-    gs_csv_restart(csv, file);
-    for (bool found;;) {
-        GS_TRY(gs_csv_next(csv, &found, error));
-        if (!found || csv->current != file)
-            break;
-        visit(self, csv->row.cells);
-        gs_csv_run run;
-        gs_csv_peek(csv, &run);
-        for (int64_t i = 0; i < run.even.count; i++)
-            visit(self, run.even.cells + i * run.even.stride);
-        gs_csv_skip_to(csv, gs_run_offset(&run, run.even.count));
-    }
-    gs_csv_restart(csv, 0);
     return GS_OK;
 }

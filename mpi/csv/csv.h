@@ -103,29 +103,6 @@ void gs_csv_restart(gs_csv *csv, int64_t file);
 // start to their end. A stretch that starts within a quoted cell may give an error.
 void gs_csv_skim(gs_csv *csv, int ranks);
 
-// Rows that lie ahead in memory, for a reader that is quicker by the column than by the row.
-typedef struct {
-    gs_even_rows even; // filler rows are among them
-    int64_t offset;    // of the first
-} gs_csv_run;
-
-// Of one of the rows, or of the line after the last.
-static inline int64_t gs_run_offset(const gs_csv_run *run, int64_t row) {
-    return run->offset + run->even.starts[row * run->even.stride];
-}
-
-// Splits as many rows after the current one as it can at little cost, and perhaps none. The cells
-// last while only these rows are read. Nothing is consumed until gs_csv_skip_to.
-void gs_csv_peek(gs_csv *csv, gs_csv_run *run);
-// Makes the row at one of a run's offsets the next one.
-void gs_csv_skip_to(gs_csv *csv, int64_t offset);
-
-// Shows `visit` the cells of each of this rank's rows in one file, and perhaps those of filler
-// rows. Afterwards the next row is the first of all.
-gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
-                           void (*visit)(void *self, const gs_cell *cells), void *self,
-                           gs_error *error);
-
 enum { GS_OFFSET_BITS = 43 };
 
 // Where the current row is, for gs_csv_locate.

@@ -22,14 +22,24 @@ gs_status gs_csv_refuse(gs_csv *csv, int64_t column, const char *complaint, gs_e
                        complaint, error);
 }
 
+static gs_parse_result parse_number(const gs_csv *csv, int64_t column, double *value) {
+    return gs_parse_number(csv->row.cells[column], csv->files[csv->current].header.decimal, value);
+}
+
+gs_status gs_csv_refuse_number(gs_csv *csv, int64_t column, gs_error *error) {
+    const gs_parse_result result = parse_number(csv, column, &(double){0});
+    return gs_csv_refuse(csv, column,
+                         result == GS_MALFORMED
+                             ? "is not a number; correct it, or leave it empty if it is missing"
+                         : result == GS_AMBIGUOUS
+                             ? "is ambiguous; name the decimal mark with --decimal point or comma"
+                             : "is too large a number; correct it, or leave it empty",
+                         error);
+}
+
 gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *error) {
-    static const char *const complaints[] = {
-        [GS_MALFORMED] = "is not a number; correct it, or leave it empty if it is missing",
-        [GS_AMBIGUOUS] = "is ambiguous; name the decimal mark with --decimal point or comma",
-        [GS_OUT_OF_RANGE] = "is too large a number; correct it, or leave it empty"};
-    const gs_parse_result result =
-        gs_parse_number(csv->row.cells[column], csv->files[csv->current].header.decimal, value);
-    return result == GS_PARSED ? GS_OK : gs_csv_refuse(csv, column, complaints[result], error);
+    return parse_number(csv, column, value) == GS_PARSED ? GS_OK
+                                                         : gs_csv_refuse_number(csv, column, error);
 }
 
 static const char *time_complaint(gs_csv *csv, gs_cell text, gs_parse_result result) {

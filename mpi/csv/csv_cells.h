@@ -21,6 +21,9 @@ void gs_csv_note_cut(gs_job *job, const gs_csv *csv);
 // Fails with "PLACE, column N (NAME): 'CELL' COMPLAINT".
 gs_status gs_csv_refuse(gs_csv *csv, int64_t column, const char *complaint, gs_error *error);
 
+// The same for a cell that did not parse as a number, with the reason.
+gs_status gs_csv_refuse_number(gs_csv *csv, int64_t column, gs_error *error);
+
 // NaN for a blank cell.
 gs_status gs_csv_number(gs_csv *csv, int64_t column, double *value, gs_error *error);
 // `text` is that of the column, or was made from it.

@@ -113,6 +113,17 @@ static void take_range(gs_csv_file *file, int64_t size, bool splittable, int64_t
     file->end = splittable ? (end < size ? end : INT64_MAX) : (holds_middle ? INT64_MAX : 0);
 }
 
+static gs_status open_file(gs_csv *csv, const gs_listed_file *listed, int64_t f,
+                           const gs_header_hints *hints, gs_header_taker taker, bool *splittable,
+                           gs_error *error) {
+    bool is_typed = listed->table;
+    if (!is_typed)
+        GS_TRY(gs_detect_parquet(listed->path, &is_typed, error));
+    GS_TRY(is_typed ? read_typed_header(csv, &csv->files[f], listed, hints, error)
+                    : read_header(csv, &csv->files[f], hints, splittable, error));
+    return taker.take ? taker.take(taker.self, csv, f, error) : GS_OK;
+}
+
 static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_file *files,
                             const gs_header_hints *hints, gs_header_taker taker, gs_error *error) {
     int64_t total = 0, start = 0;
@@ -124,12 +135,8 @@ static gs_status take_share(const gs_comm *comm, gs_csv *csv, const gs_listed_fi
         const int64_t size = gs_max(files[f].size, 1);
         const bool own = gs_max(begin, start) < gs_min(end, start + size);
         bool splittable = false;
-        if ((own || f == 0) && (files[f].table || gs_is_parquet(files[f].path)))
-            GS_TRY(read_typed_header(csv, &csv->files[f], &files[f], hints, error));
-        else if (own || f == 0)
-            GS_TRY(read_header(csv, &csv->files[f], hints, &splittable, error));
-        if ((own || f == 0) && taker.take)
-            GS_TRY(taker.take(taker.self, csv, f, error));
+        if (own || f == 0)
+            GS_TRY(open_file(csv, &files[f], f, hints, taker, &splittable, error));
         if (own) {
             take_range(&csv->files[f], size, splittable, begin - start, end - start);
             csv->first_own = csv->end_own ? csv->first_own : f;

@@ -8,13 +8,17 @@ enum { CELLS_AT_HAND = 1 << 14, FEWEST_ROWS_AT_HAND = 8 };
 
 struct gs_typed_rows {
     gs_table_scan scan;
-    gs_arrow_slice left; // of the latest batch
+    gs_arrow_slice slice; // the rows at hand
+    int64_t first;        // the position of the first of them
     int64_t width, capacity;
-    gs_arrow_column **columns;  // null where not in use
-    int64_t first, count;       // the rows at hand
+    gs_arrow_column **columns; // null where not in use
+
+    int64_t first_spelled, spelled;
     gs_cell *cells;             // [capacity][width]
     char (*room)[GS_CELL_ROOM]; // [width][capacity]
-    int32_t *starts;
+
+    gs_cell column_cells[GS_RUN_ROWS];
+    char column_room[GS_RUN_ROWS][GS_CELL_ROOM];
 };
 
 gs_status gs_typed_rows_open(gs_pool *pool, const gs_typed_table *table, int64_t width,
@@ -27,12 +31,9 @@ gs_status gs_typed_rows_open(gs_pool *pool, const gs_typed_table *table, int64_t
                             .columns = GS_NEW(pool, gs_arrow_column *, width),
                             .first = begin,
                             .cells = GS_NEW(pool, gs_cell, capacity * width),
-                            .room = gs_alloc(pool, capacity * width, GS_CELL_ROOM),
-                            .starts = GS_NEW(pool, int32_t, (capacity + 1) * width)};
+                            .room = gs_alloc(pool, capacity * width, GS_CELL_ROOM)};
     for (int64_t i = 0; i < capacity * width; i++)
         rows->cells[i].text = rows->room[0];
-    for (int32_t i = 0; i <= capacity; i++)
-        rows->starts[i * width] = i;
     bool *wanted = GS_NEW(pool, bool, table->schema->n_children);
     for (int64_t c = 0; c < width; c++) {
         wanted[c] = !used || used[c];
@@ -46,28 +47,60 @@ gs_status gs_typed_rows_open(gs_pool *pool, const gs_typed_table *table, int64_t
     return table->scan(pool, table, wanted, begin, end, &rows->scan, error);
 }
 
-gs_status gs_typed_rows_reach(gs_typed_rows *rows, int64_t position, gs_error *error) {
-    if (position < rows->first + rows->count)
-        return GS_OK;
-    gs_arrow_slice *left = &rows->left;
-    if (!left->count)
-        GS_TRY(rows->scan.next(rows->scan.self, left, error));
-    rows->first += rows->count;
-    rows->count = gs_min(left->count, rows->capacity);
-    for (int64_t c = 0; c < rows->width && rows->count; c++)
+int64_t gs_typed_rows_at_hand(const gs_typed_rows *rows, int64_t position) {
+    return rows->first + rows->slice.count - position;
+}
+
+static const struct ArrowArray *array_of(const gs_typed_rows *rows, int64_t column) {
+    return rows->slice.array->children[rows->scan.child[column]];
+}
+
+static int64_t place_in_array(const gs_typed_rows *rows, int64_t position) {
+    return rows->slice.first + position - rows->first;
+}
+
+// Many rows are spelled quicker than one at a time, but only a reader that takes every row needs
+// them. So their number doubles while no row is passed over.
+static void spell_rows(gs_typed_rows *rows, int64_t position) {
+    const bool follows = position == rows->first_spelled + rows->spelled;
+    rows->spelled = gs_clamp(follows ? 2 * rows->spelled : 1, 1,
+                             gs_min(rows->capacity, gs_typed_rows_at_hand(rows, position)));
+    rows->first_spelled = position;
+    for (int64_t c = 0; c < rows->width; c++)
         if (rows->columns[c])
-            gs_arrow_cells(rows->columns[c], left->array->children[rows->scan.child[c]],
-                           left->first, rows->count, rows->cells + c, rows->width,
+            gs_arrow_cells(rows->columns[c], array_of(rows, c), place_in_array(rows, position),
+                           rows->spelled, rows->cells + c, rows->width,
                            rows->room + c * rows->capacity);
-    left->first += rows->count;
-    left->count -= rows->count;
+}
+
+gs_status gs_typed_row(gs_typed_rows *rows, int64_t position, gs_cell **cells, gs_error *error) {
+    while (!gs_typed_rows_at_hand(rows, position)) {
+        rows->first = position;
+        GS_TRY(rows->scan.next(rows->scan.self, &rows->slice, error));
+    }
+    if (position >= rows->first_spelled + rows->spelled)
+        spell_rows(rows, position);
+    *cells = rows->cells + (position - rows->first_spelled) * rows->width;
     return GS_OK;
 }
 
-gs_even_rows gs_typed_rows_from(const gs_typed_rows *rows, int64_t position) {
-    const int64_t skipped = position - rows->first;
-    return (gs_even_rows){rows->count - skipped, rows->width, rows->cells + skipped * rows->width,
-                          rows->starts};
+const gs_cell *gs_typed_cells(gs_typed_rows *rows, int64_t column, int64_t position,
+                              int64_t count) {
+    gs_arrow_cells(rows->columns[column], array_of(rows, column), place_in_array(rows, position),
+                   count, rows->column_cells, 1, rows->column_room);
+    return rows->column_cells;
+}
+
+bool gs_typed_tags(const gs_typed_rows *rows, int64_t column, int64_t position, int64_t count,
+                   uint64_t *tags) {
+    return gs_arrow_tags(rows->columns[column], array_of(rows, column),
+                         place_in_array(rows, position), count, tags);
+}
+
+int64_t gs_typed_numbers(const gs_typed_rows *rows, int64_t column, int64_t position, int64_t count,
+                         double *numbers) {
+    return gs_arrow_numbers(rows->columns[column], array_of(rows, column),
+                            place_in_array(rows, position), count, numbers);
 }
 
 static void add_cell(gs_text *text, gs_cell cell, bool last) {
@@ -95,8 +128,8 @@ gs_status gs_add_typed_sample(const gs_typed_table *table, gs_text *text, gs_err
     gs_typed_rows *rows;
     GS_TRY(gs_typed_rows_open(scratch, table, width, NULL, '.', 0, count, &rows, error));
     for (int64_t row = 0; row < count; row++) {
-        GS_TRY(gs_typed_rows_reach(rows, row, error));
-        const gs_cell *cells = gs_typed_rows_from(rows, row).cells;
+        gs_cell *cells;
+        GS_TRY(gs_typed_row(rows, row, &cells, error));
         for (int64_t c = 0; c < width; c++)
             add_cell(text, cells[c], c + 1 == width);
     }

@@ -13,11 +13,19 @@ typedef struct gs_typed_rows gs_typed_rows;
 gs_status gs_typed_rows_open(gs_pool *pool, const gs_typed_table *table, int64_t width,
                              const bool *used, char mark, int64_t begin, int64_t end,
                              gs_typed_rows **opened, gs_error *error);
-// Makes sure that the row at this position is at hand, unless it is the end. They must be asked
-// for in order.
-gs_status gs_typed_rows_reach(gs_typed_rows *rows, int64_t position, gs_error *error);
-// Those that are at hand from this position on, each of which takes up one offset.
-gs_even_rows gs_typed_rows_from(const gs_typed_rows *rows, int64_t position);
+// The cells of the row at a position before `end`. Positions must rise, and may pass over rows that
+// are at hand.
+gs_status gs_typed_row(gs_typed_rows *rows, int64_t position, gs_cell **cells, gs_error *error);
+// How many rows, from this position on, lie in the batch that holds the latest row.
+int64_t gs_typed_rows_at_hand(const gs_typed_rows *rows, int64_t position);
+
+// One column that is in use, for up to GS_RUN_ROWS rows at hand. The cells last until the next such
+// call. The other two are gs_arrow_tags and gs_arrow_numbers.
+const gs_cell *gs_typed_cells(gs_typed_rows *rows, int64_t column, int64_t position, int64_t count);
+bool gs_typed_tags(const gs_typed_rows *rows, int64_t column, int64_t position, int64_t count,
+                   uint64_t *tags);
+int64_t gs_typed_numbers(const gs_typed_rows *rows, int64_t column, int64_t position, int64_t count,
+                         double *numbers);
 
 // Appends a line of CSV with the names of the columns.
 void gs_add_typed_header(const gs_typed_table *table, gs_text *text);

@@ -31,8 +31,13 @@ typedef struct {
     ROW(uint64_t, column_count, (result *))                                                        \
     ROW(const char *, column_name, (result *, uint64_t))                                           \
     ROW(void *, column_logical_type, (result *, uint64_t))                                         \
+    ROW(int, get_type_id, (void *))                                                                \
     ROW(void, destroy_logical_type, (void **))                                                     \
     ROW(void *, fetch_chunk, (result))                                                             \
+    ROW(uint64_t, data_chunk_get_size, (void *))                                                   \
+    ROW(void *, data_chunk_get_vector, (void *, uint64_t))                                         \
+    ROW(void *, vector_get_data, (void *))                                                         \
+    ROW(const uint8_t *, vector_get_validity, (void *))                                            \
     ROW(void, destroy_data_chunk, (void **))                                                       \
     ROW(void, connection_get_arrow_options, (void *, void **))                                     \
     ROW(void, destroy_arrow_options, (void **))                                                    \
@@ -53,7 +58,28 @@ struct gs_query {
     result result;
     struct ArrowSchema schema;
     struct ArrowArray batch;
+
+    // Where DuckDB stores every column as Arrow does, a batch only points into its chunk.
+    gs_pool *pool, *batch_pool;
+    bool needs_conversion;
+    void *chunk;
 };
+
+// DuckDB's numbers for its types. The integers, reals, timestamps, dates and times lie between the
+// first two.
+enum {
+    TINYINT = 2,
+    TIME = 14,
+    VARCHAR = 17,
+    TIMESTAMP_S = 20,
+    TIMESTAMP_NS = 22,
+    TIMESTAMP_TZ = 31
+};
+
+static bool is_stored_as_in_arrow(int type) {
+    return (type >= TINYINT && type <= TIME) || type == VARCHAR ||
+           (type >= TIMESTAMP_S && type <= TIMESTAMP_NS) || type == TIMESTAMP_TZ;
+}
 
 static const char *library_path(void) {
     const char *chosen = getenv("GRIDSIFT_DUCKDB");
@@ -83,14 +109,16 @@ static bool find_functions(void *library) {
 }
 
 gs_status gs_duckdb_load(gs_error *error) {
-    // Ranks fill the cores. Nothing may be downloaded, kept after use, or left in the user's
-    // folder.
-    // One damaged file must not keep the next from being read.
+    // One thread is enough, since ranks fill the cores. Nothing may be downloaded, kept after use,
+    // or left in the user's folder. Texts are quickest as views. One damaged file must not keep the
+    // next from being read.
     static const char *const SETTINGS[][2] = {{"threads", "1"},
                                               {"autoinstall_known_extensions", "false"},
                                               {"autoload_known_extensions", "false"},
                                               {"enable_external_file_cache", "false"},
                                               {"temp_directory", ""},
+                                              {"arrow_output_version", "1.4"},
+                                              {"produce_arrow_string_view", "true"},
                                               {"disable_database_invalidation", "true"}};
     if (database)
         return GS_OK;
@@ -123,6 +151,7 @@ static gs_status check_conversion(void *failure, gs_error *error) {
 static void end_query(void *resource) {
     gs_query *query = resource;
     gs_release_arrow_array(&query->batch);
+    duckdb.destroy_data_chunk(&query->chunk);
     gs_release_arrow_schema(&query->schema);
     duckdb.destroy_arrow_options(&query->arrow_options);
     duckdb.destroy_result(&query->result);
@@ -137,6 +166,7 @@ static gs_status describe_result(gs_query *query, gs_error *error) {
     const char **names = GS_NEW(scratch, const char *, (int64_t)count);
     for (uint64_t c = 0; c < count; c++) {
         types[c] = duckdb.column_logical_type(&query->result, c);
+        query->needs_conversion |= !is_stored_as_in_arrow(duckdb.get_type_id(types[c]));
         names[c] = duckdb.column_name(&query->result, c);
     }
     duckdb.connection_get_arrow_options(query->connection, &query->arrow_options);
@@ -150,6 +180,7 @@ static gs_status describe_result(gs_query *query, gs_error *error) {
 gs_status gs_query_run(gs_pool *pool, const char *sql, gs_query **made, gs_error *error) {
     GS_TRY(gs_duckdb_load(error));
     gs_query *query = *made = GS_NEW(pool, gs_query, 1);
+    query->pool = pool;
     gs_pool_defer(pool, end_query, query);
     if (duckdb.connect(database, &query->connection))
         return fail_with(NULL, error);
@@ -164,17 +195,56 @@ const struct ArrowSchema *gs_query_schema(const gs_query *query) {
     return &query->schema;
 }
 
+// DuckDB's long texts end in a pointer, where Arrow's views have a buffer's number and an offset.
+// So each becomes a buffer of its own.
+static void turn_texts_into_views(gs_arrow_view *views, struct ArrowArray *column) {
+    const uint8_t *present = column->buffers[0];
+    for (int64_t i = 0; i < column->length; i++)
+        if ((!present || gs_arrow_bit(present, i)) && views[i].size > GS_LONGEST_IN_VIEW) {
+            memcpy(&column->buffers[column->n_buffers], &views[i].buffer, sizeof(void *));
+            views[i].buffer = (int32_t)column->n_buffers++ - 2;
+            views[i].offset = 0;
+        }
+}
+
+static void point_batch_at_chunk(gs_query *query) {
+    gs_pool_destroy(query->batch_pool);
+    gs_pool *pool = query->batch_pool = gs_pool_create(query->pool);
+    const int64_t width = query->schema.n_children;
+    const int64_t length = (int64_t)duckdb.data_chunk_get_size(query->chunk);
+    query->batch = (struct ArrowArray){.length = length,
+                                       .n_children = width,
+                                       .children = GS_NEW(pool, struct ArrowArray *, width)};
+    struct ArrowArray *columns = GS_NEW(pool, struct ArrowArray, width);
+    for (int64_t c = 0; c < width; c++) {
+        void *vector = duckdb.data_chunk_get_vector(query->chunk, (uint64_t)c);
+        void *values = duckdb.vector_get_data(vector);
+        const bool is_text = !strcmp(query->schema.children[c]->format, "vu");
+        const void **buffers = gs_alloc_unset(pool, 2 + is_text * length, sizeof *buffers);
+        buffers[0] = duckdb.vector_get_validity(vector);
+        buffers[1] = values;
+        columns[c] = (struct ArrowArray){
+            .length = length, .null_count = -1, .n_buffers = 2, .buffers = buffers};
+        if (is_text)
+            turn_texts_into_views(values, &columns[c]);
+        query->batch.children[c] = &columns[c];
+    }
+}
+
 gs_status gs_query_next(gs_query *query, const struct ArrowArray **batch, gs_error *error) {
     gs_release_arrow_array(&query->batch);
-    void *chunk = duckdb.fetch_chunk(query->result);
-    *batch = chunk ? &query->batch : NULL;
-    if (!chunk) {
+    duckdb.destroy_data_chunk(&query->chunk);
+    query->chunk = duckdb.fetch_chunk(query->result);
+    *batch = query->chunk ? &query->batch : NULL;
+    if (!query->chunk) {
         const char *message = duckdb.result_error(&query->result);
         return message ? fail_with(message, error) : GS_OK;
     }
-    void *failure = duckdb.data_chunk_to_arrow(query->arrow_options, chunk, &query->batch);
-    duckdb.destroy_data_chunk(&chunk);
-    return check_conversion(failure, error);
+    if (query->needs_conversion)
+        return check_conversion(
+            duckdb.data_chunk_to_arrow(query->arrow_options, query->chunk, &query->batch), error);
+    point_batch_at_chunk(query);
+    return GS_OK;
 }
 
 gs_status gs_query_text(gs_pool *pool, const char *sql, const char **text, gs_error *error) {

@@ -4,6 +4,7 @@
 #include "src/base/text_buffer.h"
 #include "src/text/cell.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -19,24 +20,27 @@ typedef struct {
     int64_t rows_left;
 } file_scan;
 
-bool gs_is_parquet(const char *path) {
+gs_status gs_detect_parquet(const char *path, bool *found, gs_error *error) {
     static const char SIGNATURE[] = "PAR1\x15";
+    GS_SCRATCH(scratch);
     char start[sizeof SIGNATURE] = "";
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const bool found = read(descriptor, start, sizeof start - 1) > 0 && !strcmp(start, SIGNATURE);
-    close(descriptor);
-    return found;
+    const int descriptor = gs_pool_own_descriptor(scratch, open(path, O_RDONLY | O_CLOEXEC));
+    // A path through a zip archive is no directory's.
+    const bool failed =
+        descriptor < 0 ? errno != ENOTDIR : read(descriptor, start, sizeof start - 1) < 0;
+    *found = !strcmp(start, SIGNATURE);
+    return failed ? GS_FAIL(error, "%s: cannot read it: %s", path, strerror(errno)) : GS_OK;
 }
 
 static gs_status unless_damaged(gs_status status, const char *name, gs_error *error) {
-    const gs_error cause = status == GS_OK ? (gs_error){""} : *error;
-    return status == GS_OK ? GS_OK
-                           : GS_FAIL(error,
-                                     "%s: this Parquet file is cut short or damaged; copy or "
-                                     "export it again (%.300s)",
-                                     name, cause.message);
+    if (status == GS_OK)
+        return GS_OK;
+    const gs_error cause = *error;
+    if (strstr(cause.message, strerror(EIO)) || strstr(cause.message, strerror(ESTALE)))
+        return GS_FAIL(error, "%s: cannot read it: %.300s", name, cause.message);
+    return GS_FAIL(
+        error, "%s: this Parquet file is cut short or damaged; copy or export it again (%.300s)",
+        name, cause.message);
 }
 
 // Older writers store texts as plain bytes.
@@ -109,7 +113,7 @@ static gs_status list_columns(gs_pool *pool, const char *below, parquet_file *fi
         *value++ = 0;
         if (has_column(own, name))
             continue;
-        types[count] = (struct ArrowSchema){"u", name};
+        types[count] = (struct ArrowSchema){"vu", name};
         file->columns[count++] =
             gs_format(pool, "nullif(url_decode(%s), '__HIVE_DEFAULT_PARTITION__')",
                       gs_sql_quoted(scratch, '\'', value));

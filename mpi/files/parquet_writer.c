@@ -40,8 +40,9 @@ static gs_status write_parquet(const char *draft, const char *kinds, const char 
     for (int64_t c = 0; c < schema->n_children; c++) {
         const char *name = gs_sql_quoted(scratch, '"', schema->children[c]->name);
         gs_text_add(&sql, "%s %s", c ? "," : "COPY (SELECT",
-                    *schema->children[c]->format == 'u' ? gs_format(scratch, UNGUARDED, name, name)
-                                                        : name);
+                    !strcmp(schema->children[c]->format, "vu")
+                        ? gs_format(scratch, UNGUARDED, name, name)
+                        : name);
     }
     gs_text_add(
         &sql,

@@ -35,7 +35,7 @@ struct gs_typed_table {
 };
 
 // By its content, whatever its name.
-bool gs_is_parquet(const char *path);
+gs_status gs_detect_parquet(const char *path, bool *found, gs_error *error);
 // `below` is the end of the path, from the folder that the user named. A folder in it such as
 // year=2024 adds a column, as in Spark and Hive.
 gs_status gs_parquet_open(gs_pool *pool, const char *path, const char *below,

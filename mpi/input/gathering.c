@@ -89,7 +89,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
     *book.all_forms = gs_forms_create(pool);
     const gs_reading_rules rules = gs_reading_rules_of(input);
     *to = (gs_gathering){
-        .buckets = gs_buckets_create(pool, rules.cumulative || rules.repeats == GS_LAST_REPEAT,
+        .buckets = gs_buckets_create(pool, rules.cumulative,
                                      gs_choose_spill(job->comm, input->csv->options->scratch)),
         .forms = book.all_forms,
         .batch = gs_batch_create(pool, input)};

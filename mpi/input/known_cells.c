@@ -2,7 +2,6 @@
 
 #include "mpi/input/row_times.h"
 #include "src/base/numeric.h"
-#include "src/text/cell_tags.h"
 
 // With what a batch adds, these fit tables of 64 MB and 8 MB.
 enum { MOST_METERS = 2000000, MOST_TIMES = 250000 };
@@ -69,21 +68,21 @@ static void plan_tags(gs_known_cells *known) {
     known->planned_file = csv->current;
 }
 
-void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_cell *cells, int64_t stride,
-                 int64_t count, uint64_t *tags) {
+void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_csv_run *rows, uint64_t *tags) {
     if (known->planned_file != known->input->csv->current)
         plan_tags(known);
     const gs_tag_plan *plan = &known->plans[tag];
     const uint64_t seed = plan->seed;
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0, count = rows->even.count; i < count; i++)
         tags[i] = seed;
     for (int i = 0; i < plan->count; i++)
-        gs_tag_cells(cells + plan->columns[i], stride, count, tags);
+        gs_run_tags(known->input->csv, rows, plan->columns[i], tags);
 }
 
 static uint64_t tag_of_row(gs_known_cells *known, gs_tag tag) {
     uint64_t found;
-    gs_tag_rows(known, tag, known->input->csv->row.cells, 0, 1, &found);
+    const gs_csv_run row = gs_csv_current(known->input->csv);
+    gs_tag_rows(known, tag, &row, &found);
     return found;
 }
 

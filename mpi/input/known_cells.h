@@ -2,6 +2,7 @@
 // time that its text is seen. After that, a hash of the text, its tag, finds it. Not collective.
 #pragma once
 
+#include "mpi/csv/csv_runs.h"
 #include "mpi/input/row_kinds.h"
 #include "src/readings/clocks.h"
 
@@ -53,8 +54,7 @@ gs_known_cells gs_known_cells_create(gs_pool *pool, gs_meter_files *input);
 void gs_known_cells_start_batch(gs_known_cells *known);
 
 // One kind of tag, for some rows of the current file.
-void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_cell *cells, int64_t stride,
-                 int64_t count, uint64_t *tags);
+void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_csv_run *rows, uint64_t *tags);
 
 // Of the current row.
 gs_status gs_known_row_kind(gs_known_cells *known, gs_known_kind *kind, gs_error *error);

@@ -292,7 +292,7 @@ gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *e
             gs_parse_numbers(csv->row.cells + columns[done], 1, file->stretches[stretch],
                              csv->files[csv->current].header.decimal, csv->row.simd, values + done);
         if (good < file->stretches[stretch])
-            return gs_csv_number(csv, columns[done + good], values, error);
+            return gs_csv_refuse_number(csv, columns[done + good], error);
     }
     for (int64_t block = 1; block < file->layout.addends; block++)
         gs_add_columns(values, values + block * count / file->layout.addends,

@@ -31,23 +31,6 @@ void gs_batch_take(gs_batch *batch, uint64_t meter, int64_t count) {
     batch->count += count;
 }
 
-void gs_batch_add_long(gs_batch *batch, uint64_t meter, uint64_t time, gs_known_kind kind,
-                       gs_row_numbers numbers) {
-    const gs_meter_files *input = batch->known.input;
-    gs_reading *reading = &batch->readings[batch->count];
-    gs_set_reading(reading, time, numbers.value);
-    reading->form = gs_form_of_kind(&batch->known, reading->form, kind);
-    if (gs_verdict_of(kind) == GS_ROW_MISSING) {
-        reading->value = gs_marked_missing(input);
-        input->repairs->count[GS_MARKED_MISSING]++;
-    } else if (!isnan(numbers.after)) {
-        reading->value =
-            gs_use_beside_registers(numbers.value, numbers.before, numbers.after,
-                                    input->forms.items[reading->form].multiplier, input->repairs);
-    }
-    batch->meters[batch->count++] = (uint32_t)meter;
-}
-
 // The cells of a row that is marked as missing may hold anything.
 static gs_status read_values(gs_batch *batch, gs_known_kind kind, gs_error *error) {
     const gs_meter_files *input = batch->known.input;
@@ -58,31 +41,6 @@ static gs_status read_values(gs_batch *batch, gs_known_kind kind, gs_error *erro
         batch->values[i] =
             i < layout->day.parts || !layout->day.parts ? gs_marked_missing(input) : NAN;
     input->repairs->count[GS_MARKED_MISSING] += layout->value_count / layout->addends;
-    return GS_OK;
-}
-
-static gs_status add_long_row(gs_batch *batch, const gs_layout *layout, gs_known_kind kind,
-                              gs_error *error) {
-    gs_csv *csv = batch->known.input->csv;
-    uint64_t meter, time;
-    GS_TRY(gs_known_row_meter(&batch->known, &meter, error));
-    GS_TRY(gs_known_row_time(&batch->known, &time, error));
-    if (time == GS_IMPOSSIBLE_TIME) {
-        batch->known.input->repairs->count[GS_IMPOSSIBLE_TIMES]++;
-        return GS_OK;
-    }
-    gs_row_numbers numbers = {NAN, NAN, NAN};
-    const bool kept = gs_verdict_of(kind) == GS_ROW_KEPT;
-    if (kept && layout->value_count) {
-        GS_TRY(gs_row_values(batch->known.input, batch->values, error));
-        numbers.value = *batch->values;
-    }
-    if (kept && layout->column[GS_ROLE_REGISTER] >= 0) {
-        GS_TRY(
-            gs_csv_number(csv, layout->column[GS_ROLE_PREVIOUS_REGISTER], &numbers.before, error));
-        GS_TRY(gs_csv_number(csv, layout->column[GS_ROLE_REGISTER], &numbers.after, error));
-    }
-    gs_batch_add_long(batch, meter, time, kind, numbers);
     return GS_OK;
 }
 
@@ -213,7 +171,7 @@ gs_status gs_batch_add_row(gs_batch *batch, gs_error *error) {
     case GS_METER_COLUMNS:
         return add_row_of_meters(batch, file, kind, error);
     default:
-        return add_long_row(batch, &file->layout, kind, error);
+        return gs_batch_add_long_row(batch, kind, error);
     }
 }
 

@@ -33,15 +33,10 @@ gs_status gs_batch_read_row(gs_batch *batch, gs_error *error);
 void gs_batch_take(gs_batch *batch, uint64_t meter, int64_t count);
 // Decodes the next row, or sets `last`.
 gs_status gs_batch_add_row(gs_batch *batch, gs_error *error);
-// The numbers of a long file's row, which are NaN where it has no such column.
-typedef struct {
-    double value, before, after;
-} gs_row_numbers;
-// Adds the reading of a long file's row. It must not be left out.
-void gs_batch_add_long(gs_batch *batch, uint64_t meter, uint64_t time, gs_known_kind kind,
-                       gs_row_numbers numbers);
 
-// reading_runs.c: decodes as many rows of a long file as it can in bulk, and perhaps none.
+// long_rows.c: the first takes the current row of a long file, which must not be left out. The
+// second decodes as many of the next rows as it can in bulk, and perhaps none.
+gs_status gs_batch_add_long_row(gs_batch *batch, gs_known_kind kind, gs_error *error);
 gs_status gs_batch_add_run(gs_batch *batch, gs_error *error);
 
 // nem12_rows.c: takes the current row. A day's readings wait for its 400 records, so the second

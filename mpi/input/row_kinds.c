@@ -87,6 +87,14 @@ static gs_status read_multiplier(gs_csv *csv, int64_t column, double *multiplier
                          error);
 }
 
+gs_status gs_read_row_scale(gs_csv *csv, const gs_layout *layout, gs_form *terms, gs_error *error) {
+    double multiplier;
+    GS_TRY(read_unit(csv, layout, terms, error));
+    GS_TRY(read_multiplier(csv, layout->column[GS_ROLE_MULTIPLIER], &multiplier, error));
+    terms->multiplier *= multiplier;
+    return GS_OK;
+}
+
 gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_error *error) {
     gs_csv *csv = input->csv;
     const gs_meter_file *file = gs_current_file(input);
@@ -94,10 +102,8 @@ gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_er
     *kind = (gs_row_kind){apply_filters(input, &file->layout), file->form};
     if (kind->verdict != GS_ROW_KEPT)
         return GS_OK;
-    GS_TRY(read_unit(csv, &file->layout, &kind->terms, error));
+    GS_TRY(gs_read_row_scale(csv, &file->layout, &kind->terms, error));
     double count;
-    GS_TRY(read_multiplier(csv, column[GS_ROLE_MULTIPLIER], &kind->terms.multiplier, error));
-    kind->terms.multiplier *= file->form.multiplier;
     GS_TRY(read_optional(csv, column[GS_ROLE_COUNT], &count, error));
     if (!isnan(count) && !(count >= 0 && count < UINT16_MAX && count == (uint16_t)count))
         return gs_csv_refuse(csv, column[GS_ROLE_COUNT], "is not a count of readings", error);

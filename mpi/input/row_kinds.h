@@ -14,6 +14,9 @@ typedef struct {
 enum { GS_KIND_COLUMNS = 2 * GS_MOST_ITEMS + 3 };
 int gs_kind_columns(const gs_layout *layout, int64_t *columns);
 
+// Gives `terms` the current row's unit, if it has one, and multiplies it by the row's multiplier.
+gs_status gs_read_row_scale(gs_csv *csv, const gs_layout *layout, gs_form *terms, gs_error *error);
+
 // Of the current row.
 gs_status gs_read_row_kind(const gs_meter_files *input, gs_row_kind *kind, gs_error *error);
 

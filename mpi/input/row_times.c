@@ -1,5 +1,6 @@
 #include "mpi/input/row_times.h"
 
+#include "mpi/csv/csv_runs.h"
 #include "src/base/numeric.h"
 #include "src/schema/column_tests.h"
 

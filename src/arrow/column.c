@@ -2,10 +2,14 @@
 
 #include "src/base/calendar.h"
 #include "src/base/numeric.h"
+#include "src/base/random.h"
 #include "src/readings/zone.h"
+#include "src/text/cell_tags.h"
 #include "src/text/date.h"
 #include "src/text/number.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { READABLE = 8, DATE_BYTES = 10, KEPT_DAYS = 1 << 12, MOST_DECIMALS = 38 };
@@ -68,6 +72,7 @@ typedef struct {
 
 struct gs_arrow_column {
     arrow_type type;
+    uint64_t seed; // of its tags, since the same bits mean something else in another type or zone
     char mark;
     int decimals;
     gs_zone zone;                // has no changes for times on the wall clock
@@ -101,6 +106,7 @@ gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, co
                                char mark, gs_arrow_column **opened, gs_error *error) {
     gs_arrow_column *column = *opened = GS_NEW(pool, gs_arrow_column, 1);
     column->mark = mark;
+    column->seed = gs_draw(gs_hash_text(type->format), gs_hash_text(zone ? zone : ""));
     const char *parameters = "";
     for (const arrow_type *known = TYPES; known < TYPES + GS_COUNT(TYPES); known++)
         if (!strncmp(type->format, known->format, strlen(known->format))) {
@@ -120,10 +126,6 @@ gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, co
     return type->dictionary ? gs_arrow_column_open(pool, type->dictionary, zone, mark,
                                                    &column->dictionary, error)
                             : GS_OK;
-}
-
-GS_INLINE bool bit_at(const uint8_t *bits, int64_t i) {
-    return bits[i >> 3] >> (i & 7) & 1;
 }
 
 GS_INLINE int64_t signed_at(const void *values, int bytes, int64_t i) {
@@ -214,11 +216,9 @@ GS_INLINE gs_cell text_at(const struct ArrowArray *array, int bytes, int64_t i, 
     return (gs_cell){start + READABLE <= end ? text : memcpy(room, text, (size_t)size), size};
 }
 
-static gs_cell text_in_view(const struct ArrowArray *array, int64_t i) {
-    enum { LONGEST_WITHIN = 12 };
-    const struct { int32_t size, start_of_text, buffer, offset; } *view = array->buffers[1];
-    view += i;
-    return (gs_cell){view->size <= LONGEST_WITHIN
+GS_INLINE gs_cell text_in_view(const struct ArrowArray *array, int64_t i) {
+    const gs_arrow_view *view = (const gs_arrow_view *)array->buffers[1] + i;
+    return (gs_cell){view->size <= GS_LONGEST_IN_VIEW
                          ? (const char *)view + sizeof view->size
                          : (const char *)array->buffers[2 + view->buffer] + view->offset,
                      view->size};
@@ -236,8 +236,9 @@ GS_INLINE gs_cell trimmed(gs_cell cell, char *room) {
 }
 
 GS_INLINE bool is_null(const gs_arrow_column *column, const struct ArrowArray *array, int64_t i) {
-    return column->type.kind == NOTHING || (column->type.kind != OTHER && array->null_count &&
-                                            array->buffers[0] && !bit_at(array->buffers[0], i));
+    return column->type.kind == NOTHING ||
+           (column->type.kind != OTHER && array->null_count && array->buffers[0] &&
+            !gs_arrow_bit(array->buffers[0], i));
 }
 
 GS_INLINE gs_cell cell_at(const gs_arrow_column *column, const struct ArrowArray *array, int64_t i,
@@ -253,7 +254,7 @@ GS_INLINE gs_cell cell_at(const gs_arrow_column *column, const struct ArrowArray
     case TEXT_VIEW:
         return trimmed(text_in_view(array, i), room);
     case FLAG:
-        start = gs_spell_decimal(end, false, bit_at(values, i), 0);
+        start = gs_spell_decimal(end, false, gs_arrow_bit(values, i), 0);
         break;
     case SIGNED:
         start = spell_signed(end, signed_at(values, bytes, i), 0);
@@ -304,9 +305,10 @@ GS_INLINE bool fill_if(const gs_arrow_column *column, value_kind kind, int bytes
 
 // The usual types get loops of their own, in which the type is a constant.
 static void fill_plain_cells(const gs_arrow_column *column, cell_run run) {
-    if (!fill_if(column, TEXT, 4, 0, run) && !fill_if(column, TEXT, 8, 0, run) &&
-        !fill_if(column, REAL, 4, 0, run) && !fill_if(column, REAL, 8, 0, run) &&
-        !fill_if(column, DATE, 4, 0, run) && !fill_if(column, TIMESTAMP, 8, 1000000, run))
+    if (!fill_if(column, TEXT_VIEW, 0, 0, run) && !fill_if(column, TEXT, 4, 0, run) &&
+        !fill_if(column, TEXT, 8, 0, run) && !fill_if(column, REAL, 4, 0, run) &&
+        !fill_if(column, REAL, 8, 0, run) && !fill_if(column, DATE, 4, 0, run) &&
+        !fill_if(column, TIMESTAMP, 8, 1000000, run))
         fill_cells(*column, column->type, run);
 }
 
@@ -324,4 +326,93 @@ void gs_arrow_cells(const gs_arrow_column *column, const struct ArrowArray *arra
                                   ? (gs_cell){room[row], 0}
                                   : cell_at(column->dictionary, values, at, room[row]);
     }
+}
+
+static bool has_nulls(const struct ArrowArray *array) {
+    return array->null_count && array->buffers[0];
+}
+
+GS_INLINE void tag_values(const gs_arrow_column *column, int bytes, const struct ArrowArray *array,
+                          int64_t first, int64_t count, uint64_t *restrict tags) {
+    const void *values = array->buffers[1];
+    const uint8_t *present = has_nulls(array) ? array->buffers[0] : NULL;
+    const uint64_t seed = column->seed;
+    for (int64_t row = 0, i = array->offset + first; row < count; row++, i++)
+        tags[row] = present && !gs_arrow_bit(present, i)
+                        ? gs_tag_words(0, ~seed, tags[row])
+                        : gs_tag_words((uint64_t)signed_at(values, bytes, i), seed, tags[row]);
+}
+
+// Texts need no trimming here: two tags may well stand for one thing.
+GS_INLINE void tag_texts(int bytes, const struct ArrowArray *array, int64_t first, int64_t count,
+                         uint64_t *restrict tags) {
+    const struct ArrowArray texts = *array;
+    const uint8_t *present = has_nulls(array) ? array->buffers[0] : NULL;
+    char room[READABLE] = {0};
+    for (int64_t row = 0, i = texts.offset + first; row < count; row++, i++)
+        tags[row] = gs_tag_cell(present && !gs_arrow_bit(present, i) ? (gs_cell){room, 0}
+                                : bytes ? text_at(&texts, bytes, i, room)
+                                        : text_in_view(&texts, i),
+                                tags[row]);
+}
+
+bool gs_arrow_tags(const gs_arrow_column *column, const struct ArrowArray *array, int64_t first,
+                   int64_t count, uint64_t *tags) {
+    const int bytes = column->type.bytes;
+    if (column->dictionary || column->type.kind == OTHER)
+        return false;
+    if (column->type.kind == TEXT_VIEW)
+        tag_texts(0, array, first, count, tags);
+    else if (column->type.kind == TEXT && bytes == 4)
+        tag_texts(4, array, first, count, tags);
+    else if (column->type.kind == TEXT)
+        tag_texts(8, array, first, count, tags);
+    else if (bytes == 4)
+        tag_values(column, 4, array, first, count, tags);
+    else if (bytes == 8)
+        tag_values(column, 8, array, first, count, tags);
+    else
+        return false;
+    return true;
+}
+
+// A float32 stands for the decimal that it prints as. False unless that has up to three decimals.
+GS_VECTORISED static bool widen_floats(const float *values, int64_t count,
+                                       double *restrict numbers) {
+    int32_t others = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const float usual = values[i] >= 0 && values[i] < 8192 ? values[i] : 0;
+        numbers[i] = isnan(values[i]) ? NAN : (int32_t)(usual * 1e3 + 0.5) / 1e3;
+        others |= ((float)numbers[i] != values[i]) & !isnan(values[i]);
+    }
+    return !others;
+}
+
+GS_VECTORISED static int64_t count_too_large(const double *numbers, int64_t count) {
+    int64_t large = 0;
+    for (int64_t i = 0; i < count; i++)
+        large += fabs(numbers[i]) > FLT_MAX;
+    return large;
+}
+
+int64_t gs_arrow_numbers(const gs_arrow_column *column, const struct ArrowArray *array,
+                         int64_t first, int64_t count, double *numbers) {
+    const arrow_type type = column->type;
+    if (column->dictionary || (type.kind != REAL && type.kind != SIGNED))
+        return -1;
+    const void *values = array->buffers[1];
+    first += array->offset;
+    if (type.kind == SIGNED)
+        for (int64_t row = 0; row < count; row++)
+            numbers[row] = (double)signed_at(values, type.bytes, first + row);
+    else if (type.bytes == sizeof(double))
+        memcpy(numbers, (const double *)values + first, (size_t)count * sizeof *numbers);
+    else if (!widen_floats((const float *)values + first, count, numbers))
+        return -1;
+    for (int64_t row = 0; has_nulls(array) && row < count; row++)
+        numbers[row] = gs_arrow_bit(array->buffers[0], first + row) ? numbers[row] : NAN;
+    int64_t good = count_too_large(numbers, count) ? 0 : count;
+    while (good < count && !(fabs(numbers[good]) > FLT_MAX))
+        good++;
+    return good;
 }

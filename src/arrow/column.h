@@ -18,3 +18,13 @@ gs_status gs_arrow_column_open(gs_pool *pool, const struct ArrowSchema *type, co
 // `room[i]`, and 8 bytes can be read from its start.
 void gs_arrow_cells(const gs_arrow_column *column, const struct ArrowArray *array, int64_t first,
                     int64_t count, gs_cell *cells, int64_t stride, char (*room)[GS_CELL_ROOM]);
+
+// Spelling is slow, so these two take the usual types as they are stored.
+
+// Mixes each row's value into the hash `tags[i]`; see src/text/cell_tags.h. False, with nothing
+// done, if the type needs its cells.
+bool gs_arrow_tags(const gs_arrow_column *column, const struct ArrowArray *array, int64_t first,
+                   int64_t count, uint64_t *tags);
+// As gs_parse_numbers would for the cells. Returns -1 if these rows need their cells.
+int64_t gs_arrow_numbers(const gs_arrow_column *column, const struct ArrowArray *array,
+                         int64_t first, int64_t count, double *numbers);

@@ -2,6 +2,7 @@
 // guards, so that a program needs no Arrow library to share a table.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifndef ARROW_C_DATA_INTERFACE
@@ -33,6 +34,17 @@ struct ArrowArrayStream {
     void *private_data;
 };
 #endif
+
+// An item of an array of the format "vu". A short text lies within it, from its fifth byte on.
+typedef struct {
+    int32_t size, start_of_text, buffer, offset;
+} gs_arrow_view;
+
+enum { GS_LONGEST_IN_VIEW = 12 };
+
+static inline bool gs_arrow_bit(const uint8_t *bits, int64_t i) {
+    return bits[i >> 3] >> (i & 7) & 1;
+}
 
 // For gs_pool_defer. Both accept one that is empty, or already released.
 static inline void gs_release_arrow_schema(void *resource) {

@@ -1,54 +1,47 @@
-// A bucket holds the readings of 64 neighbouring meters, in the order in which they came, in two
-// piles. So few places are written to at a time, whatever the order of the rows. When a meter is
-// asked for, its whole bucket is sorted by meter, which fits in the cache.
+// A bucket holds the packed readings of 64 neighbouring meters, in the order in which they came. So
+// few places are written to at a time, whatever the order of the rows. When a meter is asked for,
+// its whole bucket is sorted by meter, which fits in the cache.
 #include "src/readings/buckets.h"
 
 #include "src/base/numeric.h"
-#include "src/readings/error_codes.h"
+#include "src/readings/packing.h"
 
 #include <string.h>
 
-enum { BUCKET_METERS = 64 };
-enum { BRIEF, FULL, PILES_A_BUCKET };
+enum { BUCKET_METERS = GS_PACKED_METERS };
 
-// Most readings have the usual form, and need no more than a float.
-typedef struct __attribute__((packed)) {
-    float value;
-    uint32_t time;
-    uint8_t meter; // within the bucket
-} brief_item;
-
-typedef struct __attribute__((packed)) {
-    gs_reading reading;
-    uint8_t meter;
-} full_item;
-
-_Static_assert(GS_CHUNK_BYTES % sizeof(brief_item) == 0 && GS_CHUNK_BYTES % sizeof(full_item) == 0,
-               "either kind of item fills a chunk");
+typedef struct {
+    gs_latest_reading latest;
+    bool is_irregular; // some reading has another form than the usual one, or needs a double
+} bucket_state;
 
 struct gs_reading_buckets {
     gs_pool *pool;
-    bool exact;
+    bool registers;
     int64_t usual_form; // -1 until there is a reading
     gs_key_map positions;
     gs_meter *meters;
     int64_t count, meter_capacity;
+    // One of each for a bucket.
     gs_piles piles;
-    gs_pile_copy copies[PILES_A_BUCKET];
+    bucket_state *states;
+    gs_latest_of_meters *latest;
+    int64_t state_capacity, latest_capacity;
+    gs_pile_copy copy;
 
     int64_t sorted_bucket; // or -1
-    gs_reading *sorted;
-    int64_t sorted_capacity, starts[BUCKET_METERS + 1];
+    gs_reading *sorted[BUCKET_METERS];
+    int64_t sorted_counts[BUCKET_METERS], sorted_capacities[BUCKET_METERS];
 
     int64_t laid_bucket; // or -1
     bool laid_well;
     uint32_t *rows; // [BUCKET_METERS][steps], as the bits of floats
 };
 
-gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact, gs_spill spill) {
+gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool registers, gs_spill spill) {
     gs_reading_buckets *buckets = GS_NEW(pool, gs_reading_buckets, 1);
     *buckets = (gs_reading_buckets){.pool = pool,
-                                    .exact = exact,
+                                    .registers = registers,
                                     .usual_form = -1,
                                     .positions = gs_key_map_create(pool),
                                     .piles = gs_piles_create(pool, spill),
@@ -57,13 +50,25 @@ gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact, gs_spill spill)
     return buckets;
 }
 
+static void add_bucket(gs_reading_buckets *buckets) {
+    const int64_t bucket = buckets->piles.count;
+    gs_piles_extend(&buckets->piles, bucket + 1);
+    buckets->states = gs_reserve(buckets->pool, buckets->states, &buckets->state_capacity,
+                                 bucket + 1, sizeof *buckets->states);
+    buckets->latest = gs_reserve(buckets->pool, buckets->latest, &buckets->latest_capacity,
+                                 bucket + 1, sizeof *buckets->latest);
+    buckets->states[bucket] = (bucket_state){0};
+    buckets->latest[bucket] = (gs_latest_of_meters){0};
+}
+
 static uint64_t add_new_meter(gs_reading_buckets *buckets, const gs_meter *meter) {
     const int64_t position = buckets->count++;
     gs_key_map_add(&buckets->positions, meter->key, (uint64_t)position);
     buckets->meters = gs_reserve(buckets->pool, buckets->meters, &buckets->meter_capacity,
                                  buckets->count, sizeof *meter);
     buckets->meters[position] = *meter;
-    gs_piles_extend(&buckets->piles, (position / BUCKET_METERS + 1) * PILES_A_BUCKET);
+    if (position % BUCKET_METERS == 0)
+        add_bucket(buckets);
     return (uint64_t)position;
 }
 
@@ -77,27 +82,59 @@ uint32_t gs_buckets_add_meter(gs_reading_buckets *buckets, const gs_meter *meter
     return (uint32_t)position;
 }
 
+GS_VECTORISED static void find_codes(const gs_reading *readings, int64_t count,
+                                     int32_t *restrict codes) {
+    for (int64_t i = 0; i < count; i++)
+        codes[i] = gs_short_code((float)readings[i].value);
+}
+
+// Forms are packed as their difference from the usual one, which is thus predicted from the start.
+GS_INLINE void pack_all(gs_reading_buckets *buckets, bool registers, const uint32_t *positions,
+                        const gs_reading *readings, const int32_t *codes, int64_t count) {
+    const uint32_t usual_form = (uint32_t)buckets->usual_form;
+    for (int64_t i = 0; i < count;) {
+        const uint32_t bucket = positions[i] / BUCKET_METERS;
+        gs_pile *pile = &buckets->piles.all[bucket];
+        gs_latest_of_meters *meters = &buckets->latest[bucket];
+        bucket_state state = buckets->states[bucket];
+        // Near the end of the pile's chunk, a reading goes through a buffer.
+        char buffer[GS_LONGEST_PACKED];
+        const bool fits = pile->end - pile->next >= GS_LONGEST_PACKED;
+        char *to = fits ? pile->next : buffer;
+        const char *const last_start = fits ? pile->end - GS_LONGEST_PACKED : buffer;
+        do {
+            const uint32_t meter = positions[i] % BUCKET_METERS;
+            gs_reading reading = readings[i];
+            reading.form ^= usual_form;
+            const int32_t code =
+                registers ? gs_code_register(&meters->registers[meter], reading.value) : codes[i];
+            if (reading.form || (code < 0 && gs_float_rounds_code((float)reading.value)))
+                state.is_irregular = true;
+            to = gs_pack_reading(to, &state.latest, &meters->forms[meter], registers, meter,
+                                 reading, code);
+        } while (++i < count && positions[i] / BUCKET_METERS == bucket && to <= last_start);
+        buckets->states[bucket] = state;
+        __builtin_prefetch(to + 128, 1);
+        if (fits)
+            pile->next = to;
+        else
+            gs_pile_add(&buckets->piles, bucket, buffer, to - buffer);
+    }
+}
+
 void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positions,
                              const gs_reading *readings, int64_t count) {
-    gs_piles *const piles = &buckets->piles;
-    gs_pile *const all = piles->all;
-    const bool all_exact = buckets->exact;
     if (count && buckets->usual_form < 0)
         buckets->usual_form = readings->form;
-    const uint32_t usual_form = (uint32_t)buckets->usual_form;
-    for (int64_t i = 0; i < count; i++) {
-        gs_pile *to = &all[(size_t)(positions[i] / BUCKET_METERS) * PILES_A_BUCKET];
-        const uint8_t meter = positions[i] % BUCKET_METERS;
-        gs_reading reading = readings[i];
-        const bool exact = all_exact || gs_float_rounds_code((float)reading.value);
-        if (!exact && reading.form == usual_form) {
-            *(brief_item *)gs_pile_room(piles, &to[BRIEF], sizeof(brief_item)) =
-                (brief_item){(float)reading.value, reading.time, meter};
-            continue;
-        }
-        reading.value = exact ? reading.value : (float)reading.value;
-        *(full_item *)gs_pile_room(piles, &to[FULL], sizeof(full_item)) =
-            (full_item){reading, meter};
+    if (buckets->registers) {
+        pack_all(buckets, true, positions, readings, NULL, count);
+        return;
+    }
+    int32_t codes[512];
+    for (int64_t done = 0, part; done < count; done += part) {
+        part = gs_min(count - done, GS_COUNT(codes));
+        find_codes(readings + done, part, codes);
+        pack_all(buckets, false, positions + done, readings + done, codes, part);
     }
 }
 
@@ -110,55 +147,38 @@ gs_piles *gs_buckets_piles(gs_reading_buckets *buckets) {
     return &buckets->piles;
 }
 
-static const gs_pile_copy *read_pile(gs_reading_buckets *buckets, int64_t bucket, int kind) {
-    gs_pile_read(&buckets->piles, bucket * PILES_A_BUCKET + kind, &buckets->copies[kind]);
-    return &buckets->copies[kind];
-}
-
-// Either kind of item ends with its meter.
-GS_INLINE void count_items(const gs_pile_copy *of, size_t size, int64_t *counts) {
-    for (const char *at = of->bytes, *end = at + of->size; at < end; at += size)
-        counts[(uint8_t)at[size - 1]]++;
-}
-
-GS_INLINE void deal_items(const gs_pile_copy *of, size_t size, uint32_t usual_form,
-                          gs_reading **next) {
-    for (const char *at = of->bytes, *end = at + of->size; at < end; at += size) {
-        const brief_item *brief = (const brief_item *)at;
-        *next[(uint8_t)at[size - 1]]++ = size == sizeof *brief
-                                             ? (gs_reading){brief->value, brief->time, usual_form}
-                                             : ((const full_item *)at)->reading;
-    }
-}
-
 uint32_t gs_buckets_usual_form(const gs_reading_buckets *buckets) {
     return (uint32_t)gs_max(0, buckets->usual_form);
 }
 
 static void sort_bucket(gs_reading_buckets *buckets, int64_t bucket) {
-    const gs_pile_copy *brief = read_pile(buckets, bucket, BRIEF),
-                       *full = read_pile(buckets, bucket, FULL);
-    int64_t counts[BUCKET_METERS] = {0};
-    count_items(brief, sizeof(brief_item), counts);
-    count_items(full, sizeof(full_item), counts);
-    for (int meter = 0; meter < BUCKET_METERS; meter++)
-        buckets->starts[meter + 1] = buckets->starts[meter] + counts[meter];
-    buckets->sorted = gs_reserve(buckets->pool, buckets->sorted, &buckets->sorted_capacity,
-                                 buckets->starts[BUCKET_METERS], sizeof(gs_reading));
-    gs_reading *next[BUCKET_METERS];
-    for (int meter = 0; meter < BUCKET_METERS; meter++)
-        next[meter] = buckets->sorted + buckets->starts[meter];
-    deal_items(brief, sizeof(brief_item), gs_buckets_usual_form(buckets), next);
-    deal_items(full, sizeof(full_item), 0, next);
+    gs_pile_read(&buckets->piles, bucket, &buckets->copy);
+    memset(buckets->sorted_counts, 0, sizeof buckets->sorted_counts);
+    const uint32_t usual_form = gs_buckets_usual_form(buckets);
+    const bool registers = buckets->registers;
+    gs_latest_reading latest = {0};
+    gs_latest_of_meters meters = {0};
+    for (const char *at = buckets->copy.bytes, *end = at + buckets->copy.size; at < end;) {
+        gs_reading reading;
+        at = gs_unpack_reading(at, &latest, &meters, registers, &reading);
+        reading.form ^= usual_form;
+        const uint32_t meter = latest.meter;
+        const int64_t place = buckets->sorted_counts[meter]++;
+        if (place == buckets->sorted_capacities[meter])
+            buckets->sorted[meter] =
+                gs_reserve(buckets->pool, buckets->sorted[meter],
+                           &buckets->sorted_capacities[meter], place + 1, sizeof reading);
+        buckets->sorted[meter][place] = reading;
+    }
 }
 
 const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position,
                                       int64_t *count) {
+    static const gs_reading none;
     if (buckets->sorted_bucket != position / BUCKET_METERS)
         sort_bucket(buckets, buckets->sorted_bucket = position / BUCKET_METERS);
-    const int64_t *start = &buckets->starts[position % BUCKET_METERS];
-    *count = start[1] - start[0];
-    return buckets->sorted + start[0];
+    *count = buckets->sorted_counts[position % BUCKET_METERS];
+    return *count ? buckets->sorted[position % BUCKET_METERS] : &none;
 }
 
 // False if two readings share a step.
@@ -169,12 +189,16 @@ static bool lay_out_bucket(gs_reading_buckets *buckets, int64_t bucket, gs_step_
     // All bits set make a NaN, and no reading is that one.
     uint32_t *const rows = memset(buckets->rows, 0xff, (size_t)cells * sizeof *rows);
     uint32_t vacant = UINT32_MAX;
-    const gs_pile_copy *of = read_pile(buckets, bucket, BRIEF);
-    const brief_item *end = (const brief_item *)(of->bytes + of->size);
-    for (const brief_item *item = (const brief_item *)of->bytes; item < end; item++) {
-        uint32_t *cell = &rows[item->meter * steps + gs_find_step(finder, item->time)];
+    gs_pile_read(&buckets->piles, bucket, &buckets->copy);
+    gs_latest_reading latest = {0};
+    gs_latest_of_meters meters = {0};
+    for (const char *at = buckets->copy.bytes, *end = at + buckets->copy.size; at < end;) {
+        gs_reading reading;
+        at = gs_unpack_reading(at, &latest, &meters, false, &reading);
+        uint32_t *cell = &rows[latest.meter * steps + gs_find_step(finder, reading.time)];
+        const float value = (float)reading.value;
         vacant &= *cell;
-        memcpy(cell, (const char *)item + offsetof(brief_item, value), sizeof *cell);
+        memcpy(cell, &value, sizeof *cell);
     }
     return vacant == UINT32_MAX;
 }
@@ -182,7 +206,7 @@ static bool lay_out_bucket(gs_reading_buckets *buckets, int64_t bucket, gs_step_
 bool gs_buckets_lay_out(gs_reading_buckets *buckets, int64_t position, gs_step_finder finder,
                         int64_t steps, float *row) {
     const int64_t bucket = position / BUCKET_METERS;
-    if (gs_pile_size(&buckets->piles.all[bucket * PILES_A_BUCKET + FULL]))
+    if (buckets->registers || buckets->states[bucket].is_irregular)
         return false;
     if (buckets->laid_bucket != bucket)
         buckets->laid_well = lay_out_bucket(buckets, bucket, finder, steps);

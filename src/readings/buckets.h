@@ -1,4 +1,4 @@
-// Holds readings by meter, most in 9 bytes each, until all have come and their calendar is known.
+// Holds readings by meter, packed as in packing.h, until all have come and their calendar is known.
 #pragma once
 
 #include "src/base/meter.h"
@@ -7,9 +7,7 @@
 
 typedef struct gs_reading_buckets gs_reading_buckets;
 
-// Unless they are `exact`, the buckets round values to floats, but for those that may be error
-// codes, and do not keep the order of a meter's readings.
-gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool exact, gs_spill spill);
+gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool registers, gs_spill spill);
 // Returns the meter's position, which counts up from 0. A meter that comes again is a thief if it
 // ever was one, whatever the order.
 uint32_t gs_buckets_add_meter(gs_reading_buckets *buckets, const gs_meter *meter);
@@ -22,14 +20,15 @@ gs_piles *gs_buckets_piles(gs_reading_buckets *buckets);
 
 // By position.
 const gs_meter *gs_buckets_meters(const gs_reading_buckets *buckets, int64_t *count);
-// A meter's readings, until the next call. Neighbouring positions are the quickest.
+// A meter's readings in the order in which they came, until the next call. Neighbouring positions
+// are the quickest.
 const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t position,
                                       int64_t *count);
 
-// The form of the first reading. Those of any other take 17 bytes.
+// The form of the first reading.
 uint32_t gs_buckets_usual_form(const gs_reading_buckets *buckets);
 // For the short cut of assembler.h, always with the same finder and number of steps: puts each of a
-// meter's readings at its step, with NaN elsewhere. It may decline, and does so for exact readings,
+// meter's readings at its step, with NaN elsewhere. It may decline, and does so for registers,
 // for any form but the usual one, and for two readings in one step.
 bool gs_buckets_lay_out(gs_reading_buckets *buckets, int64_t position, gs_step_finder finder,
                         int64_t steps, float *row);

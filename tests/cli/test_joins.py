@@ -169,11 +169,9 @@ def test_weeks_that_do_not_line_up_are_refused(gridsift):
     assert "new.csv: its steps" in message and "shorter step" in message
 
 
-def test_only_registers_need_the_second_format_and_the_first_still_joins(gridsift):
+def test_a_data_set_of_the_first_format_still_joins(gridsift):
     add_to_data_set(gridsift, DAYS, registers_of(DAYS), "--cumulative")
-    gridsift("ingest", write("use.csv", DAYS, use_of(DAYS)), "-o", "use.h5")
-    with h5py.File("use.h5") as use, h5py.File("old.h5", "r+") as old:
-        assert (use.attrs["format_version"], old.attrs["format_version"]) == (1, 2)
+    with h5py.File("old.h5", "r+") as old:
         del old["registers"], old.attrs["extras_checksum"]
         old.attrs["format_version"] = 1
     joined = gridsift("ingest", "old.h5", "new.csv", "--cumulative", "-o", "first.h5")

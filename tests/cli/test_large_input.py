@@ -13,8 +13,8 @@ TIGHT = {"GRIDSIFT_SPILL_MB": "0"}
 SCRATCH = ["--scratch", "scratch"]
 
 
-def write_long(path, meters, steps, order="time", minutes=15, registers=False):
-    use = np.random.default_rng(1).integers(1, 900, (steps, meters))
+def write_long(path, meters, steps, order="time", minutes=15, registers=False, most=900):
+    use = np.random.default_rng(1).integers(1, most, (steps, meters))
     values = (use.cumsum(axis=0) if registers else use).tolist()
     times = np.datetime64("2024-01-01T00:00") + minutes * np.arange(steps)
     ids = [f"m{meter}," for meter in range(meters)]
@@ -78,13 +78,13 @@ def test_the_later_row_still_stands_and_a_conflict_still_has_its_lines(gridsift)
 
 @pytest.mark.heavy  # the sanitizers keep what is freed
 def test_a_long_export_stays_within_what_slurm_grants(gridsift):
-    """In memory, these readings take 17 bytes each, and 4 more in `ingest`."""
-    write_long("long.csv", 3000, 1200, registers=True)
+    """Rises of so many digits take 9 bytes each in memory, and 4 more in `ingest`."""
+    write_long("long.csv", 3000, 1200, registers=True, most=10**6)
     words = ["ingest", "long.csv", "--cumulative", *SCRATCH, "-o", "meters.h5"]
     held = gridsift(*words)
     capped = gridsift(*words, env={"SLURM_MEM_PER_NODE": "48"})
     assert capped["checksum"] == held["checksum"]
-    assert capped["peak_rank_bytes"] < held["peak_rank_bytes"] - 14 * 3000 * 1200
+    assert capped["peak_rank_bytes"] < held["peak_rank_bytes"] - 8 * 3000 * 1200
 
 
 def test_a_folder_that_cannot_be_used_is_refused_at_the_start(gridsift, town):
@@ -99,7 +99,7 @@ def test_the_usual_folder_is_tmpdir(gridsift):
     assert "scratch data in " + os.path.abspath("elsewhere") in spilled["stderr"]
 
 
-@pytest.mark.parametrize(("ranks", "size"), [(1, "64k"), (2, "1200k")])
+@pytest.mark.parametrize(("ranks", "size"), [(1, "64k"), (2, "640k")])
 def test_a_full_scratch_disk_gets_one_message(gridsift, ranks, size):
     """The larger disk holds the readings, and fills while the meters are sorted."""
     private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]

@@ -5,7 +5,6 @@
 
 #include <hdf5.h>
 
-// Data sets have not changed since the first version, so they keep its number.
 enum { GS_FIRST_FORMAT_VERSION = 1, GS_FORMAT_VERSION = 2 };
 
 // Closes any identifier when the pool goes, and returns it. Accepts failures.

@@ -90,13 +90,28 @@ static void write_group(const gs_hdf5_writer *writer, hid_t stored, const gs_sta
     }
 }
 
+// A checkpoint's version tells by which rules its run goes on, such as those for the folds. So it
+// keeps the version of the checkpoint that it replaces, which is the one that the run resumed from.
+static gs_status choose_version(gs_job *job, const char *path, const char *kind, int *version) {
+    GS_SCRATCH(scratch);
+    gs_file_identity old = {0};
+    if (!strcmp(kind, "checkpoint"))
+        GS_TRY(gs_job_agree(
+            job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &old, &job->error)));
+    *version = gs_any(job->comm, old.version == GS_FIRST_FORMAT_VERSION) ? GS_FIRST_FORMAT_VERSION
+                                                                         : GS_FORMAT_VERSION;
+    return GS_OK;
+}
+
 gs_status gs_state_write(gs_job *job, const char *path, const char *kind, const gs_state *state,
                          uint64_t checksum) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
     gs_hdf5_writer *writer;
-    GS_TRY(gs_hdf5_create(job, scratch, path, kind, GS_FORMAT_VERSION,
-                          stored_bytes(job->comm, state), &writer));
+    int version;
+    GS_TRY(choose_version(job, path, kind, &version));
+    GS_TRY(
+        gs_hdf5_create(job, scratch, path, kind, version, stored_bytes(job->comm, state), &writer));
     write_group(writer, writer->id, state);
     gs_hdf5_set_checksum(writer, CONTENT_CHECKSUM, content_checksum(job->comm, state));
     return gs_hdf5_commit(job, writer, checksum);

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import h5py
 import pytest
-from fixtures.released import MODELS, RESUMED, VERSIONS, outputs
+from faults.stopping import stop_after
+from fixtures.released import LATER_REGISTERS, MODELS, RESUMED, VERSIONS, outputs
 from support.tables import read_rows
 
 # Of each released version's files, with their names. Add a line for a new version; change none.
@@ -50,8 +51,19 @@ def test_a_data_set_reads_and_a_checkpoint_resumes(gridsift, version):
         assert len(trees["node_count"]) == 100
 
 
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_a_checkpoint_that_is_stopped_again_gives_the_same_model(probed, version):
+    shutil.copyfile(version / "meters.h5", "meters.h5")
+    shutil.copyfile(version / "boosting.ckpt", "boosting.ckpt")
+    at_once = probed(*RESUMED)
+    shutil.copyfile(version / "boosting.ckpt", "run.ckpt")
+    stop_after(probed, RESUMED[:-2], saves=1)
+    again = probed(*RESUMED[:-1], "run.ckpt")
+    assert (again["checksum"], again["metrics"]) == (at_once["checksum"], at_once["metrics"])
+
+
 def test_a_data_set_of_registers_joins_a_later_export(gridsift):
-    Path("later.csv").write_text("meter_id,2014-01-04,2014-01-05\na,115,121\nb,14,15\n")
+    Path("later.csv").write_text(LATER_REGISTERS)
     gridsift("ingest", VERSIONS[1] / "registers.h5", "later.csv", "--cumulative", "-o", "all.csv")
     use = {row["meter_id"]: list(row.values())[-4:] for row in read_rows("all.csv")}
     assert use == {"a": ["3", "7", "5", "6"], "b": ["1", "2", "4", "1"]}

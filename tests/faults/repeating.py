@@ -27,7 +27,7 @@ class Repeating(ExitStack):
             self.job = self.enter_context(running).process
         self.printed.write_text("")
         settings = "".join(f"GRIDSIFT_{name.upper()}={value} " for name, value in probes.items())
-        self.job.stdin.write(f"{settings}{command}\n".encode())
+        self.job.stdin.write(f"{settings}{' '.join(command.split())}\n".encode())
         status = self.await_status(patience)
         printed = self.printed.read_text(errors="replace")
         return status, re.findall("^gridsift: .*", printed, re.MULTILINE), printed

@@ -121,6 +121,13 @@ def test_the_same_model_and_the_same_list(gridsift, province, frames, ranks):
     assert list(explained.probability[top]) == pytest.approx(list(suspects.probability[:2]))
 
 
+def test_a_column_of_ids_can_be_explained(town):
+    model = gs.train(town, trees=2, folds=2)
+    first = model.score(town).meter_id.head(3)
+    for ids in first, pa.array(first), first.to_numpy():
+        assert set(model.explain(town, ids).meter_id) == set(first)
+
+
 def test_backtest_and_balance(gridsift, province, frames):
     options = {**QUICK, "start": "2014-07-01", "every": "1mo"}
     labels = ["--labels", province["inspections"]]

@@ -27,6 +27,7 @@ static const struct {
     {"*", "?(house,)time,@(watts,on_probability*|+([!\n]),other\n*)"},
     {"nilm apply --daily", "house,date,hours,mains_kwh,*"},
     {"*", "@(meter_id,log_odds,*|{*\"learner\"*)"},
+    {"export --output", "meter_id,mean,minimum,p10,p25,median,*"},
     {"inject --output", "meter_id,label,*injected_attack,*"},
     {"simulate --*", "+([!\n])\n@(M00|T00)+([0-9]),*"},
     {"simulate --output", "meter_id,label,area_key,injected_attack,*"},

@@ -69,6 +69,15 @@ def test_a_list_with_the_findings_of_crews_stays(gridsift, column):
     assert "did not write" in gridsift.refuses(*SCORE.split(), "-o", "list.csv", status=2)
 
 
+@pytest.mark.parametrize("kind", ["features", "contributions"])
+def test_an_export_is_known_without_its_extended_attribute(gridsift, kind):
+    words = ["export", VERSIONS[0] / "theft-auto.h5", "meters.h5", "--format", kind, "-o"]
+    gridsift(*words, "first.csv")
+    Path("copy.csv").write_text("".join(Path("first.csv").read_text().splitlines(True)[:3]))
+    gridsift(*words, "copy.csv")
+    assert Path("copy.csv").read_text() == Path("first.csv").read_text()
+
+
 def test_a_command_that_failed_after_its_first_output_can_be_run_again(gridsift, parquet):
     words = [*SCORE.split(), "-o", "list.parquet", "--report"]
     assert "No space left" in gridsift.refuses(*words, "/dev/full")

@@ -1,4 +1,4 @@
-"""Ways to damage one part of an HDF5 file, while the file itself stays sound."""
+"""Ways to damage one part of an HDF5 file, one cell of a table, or a few bytes of any file."""
 
 import re
 from functools import partial
@@ -10,6 +10,8 @@ WHOLES = [-1, 0, 1, 2, 255, 2**20, 2**31 - 1, -(2**31), 2**32 + 1, 2**62, 2**63 
 REALS = [np.nan, np.inf, -np.inf, -1, 0, 1e-40, 1e30, -1e30]
 TEXTS = [b"", b"x", b"-1", b"0", b"1", b"2,1", b"2147483647", b"1e30", b"\xff\xfe", b"x" * 5000]
 TEXTS += [b"0000-01-01", b"9999-12-31", b"raw+gbdt", b"cnn+df", b"arnn", b"knn"]
+CELLS = [*TEXTS[:11], b"nan", b"inf", b"-1e30", b"1e-40", b"1e300", b'"', b"a\0b", b"9" * 20]
+CELLS += [b"9999-12-31", b"1970-01-01", b"2014-02-30", b"2013-12-31", b"2015-01-01 00:00:01"]
 TYPES = ["u1", "i1", "i4", "i8", "f4", "f8", ">f8", "S8", "?", "i4,f4", h5py.string_dtype()]
 SHAPES = {
     "no rows": lambda array: array[:0],
@@ -111,3 +113,22 @@ def damages_of(file, random):
         for attribute, value in part.attrs.items():
             for name, how in [("missing", None), *changes_of(np.atleast_1d(value), random)]:
                 yield f"{path}@{attribute}: {name}", partial(change_attribute, how, path, attribute)
+
+
+def with_damaged_cell(content, random):
+    """A description, and the CSV text with another value in one cell or in a whole column."""
+    rows = [line.split(b",") for line in content.splitlines()]
+    column, value = random.randrange(len(rows[0])), random.choice(CELLS)
+    row = random.choice([None, 0, 1, random.randrange(len(rows)), len(rows) - 1])
+    for cells in rows[1:] if row is None else [rows[row]]:
+        cells[column] = value
+    return f"{value[:20]} in row {row}, column {column}", b"\n".join([*map(b",".join, rows), b""])
+
+
+def with_damaged_bytes(content, random):
+    """A description, and the content cut short, or with other bytes in one place."""
+    at = random.randrange(len(content))
+    new = random.choice([None, random.randbytes(1), random.randbytes(4), bytes(64)])
+    if new is None:
+        return f"cut at {at}", content[:at]
+    return f"{new[:4]} at {at}", content[:at] + new + content[at + len(new) :]

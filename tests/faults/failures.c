@@ -149,6 +149,9 @@ STAND_IN(int, open, (const char *path, int flags, ...)) {
     if (file < 0 || !file_call_fails("open", file))
         return file;
     syscall(SYS_close, file);
+    if (flags & O_EXCL)
+        unlinkat(AT_FDCWD, path, 0);
+    errno = EIO;
     return -1;
 }
 

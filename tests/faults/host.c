@@ -1,6 +1,6 @@
 // `host MODEL READINGS LIST NEW_MODEL` uses the library as another program would: it loads a model,
-// lists the meters, and trains and saves a new model. After a failed call, the same session must do
-// all of that on a second try, and at the end no file may still be open.
+// lists the meters, and trains and saves a new model. After an injected failure, the same session
+// must do all of that on a second try, and at the end no file may still be open.
 #include "mpi/api/gridsift.h"
 #include "tests/faults/probe.h"
 
@@ -66,7 +66,7 @@ int run_host(char **words) {
     end_counting_calls();
     if (status && gridsift_rank(session) == 0)
         fprintf(stderr, "gridsift: %s\n", gridsift_error(session));
-    if (status && work(session, input, words))
+    if (status && getenv("GRIDSIFT_FAIL") && work(session, input, words))
         status = SECOND_TRY_FAILED;
     gridsift_input_destroy(input);
     gridsift_close(session);

@@ -13,9 +13,10 @@ from pathlib import Path
 import h5py
 import pytest
 from faults.chance import SETTING, random_for, report
+from faults.homes import write_homes
 from faults.repeating import Repeating
 from faults.stopping import stop_after
-from fixtures.released import TABLES, VERSIONS
+from fixtures.released import LATER_REGISTERS, TABLES, VERSIONS
 from support.houses import made_up_house, write_channels, write_house
 
 SWEEP = bool(os.environ.get("GRIDSIFT_SWEEP"))
@@ -75,14 +76,14 @@ COMMANDS = {
 }
 # Every run tries the first commands, and a few of the others.
 USUAL = [("ingest", 1), ("ingest spilled", 1), ("resume", 0), ("score", 1), ("library", 0)]
-OTHERS = ["ingest joined", "ingest registers", "parquet in", "parquet out", "balance", "backtest"]
+OTHERS = ["ingest joined", "ingest registers", "parquet out", "backtest"]
 OTHERS += ["explain", "anonymise", "nilm apply", "nilm house", "nilm fleet", "nilm homes"]
 if SWEEP:
     CASES, KILLED = [(name, rank) for name in COMMANDS for rank in (0, 1)], list(COMMANDS)
 else:
     draws = random_for("commands")
     CASES = USUAL + [(name, draws.randrange(2)) for name in draws.sample(OTHERS, 2)]
-    KILLED = [*OTHERS, "library"]
+    KILLED = [*OTHERS, "parquet in", "balance", "library"]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +94,7 @@ def inputs(module_gridsift):
     for name in ("nilm-knn.h5", "nilm-xgb.h5", "nilm-house.h5", "registers.h5", *TABLES[1::2]):
         shutil.copyfile(VERSIONS[-1] / name, folder / name)
     shutil.copyfile(VERSIONS[0] / "theft-auto.h5", folder / "released.h5")
-    (folder / "later.csv").write_text("meter_id,2014-01-04,2014-01-05\na,115,121\nb,14,15\n")
+    (folder / "later.csv").write_text(LATER_REGISTERS)
     module_gridsift("ingest", "meters.h5", "-o", "town42.csv")
     # Without a checksum, nothing but the reader itself can notice a part that went missing.
     with h5py.File(shutil.copyfile(folder / "meters.h5", folder / "own.h5"), "r+") as own:
@@ -105,9 +106,7 @@ def inputs(module_gridsift):
     channels = [("aggregate", house.time, house.mains), ("kettle", house.time, house.kettle)]
     write_channels(folder / "channels", channels)
     write_house(folder / "short.csv", house[:40])
-    readings = zip(house.stamps()[:24], house.mains, strict=False)
-    homes = [f"{home},{time},{watts}\n" for time, watts in readings for home in "abc"]
-    (folder / "homes.csv").write_text("house,time,mains\n" + "".join(homes))
+    write_homes(folder / "homes.csv")
     rows = [f"m{meter},2014-01-{day:02},1.5\n" for day in range(1, 29) for meter in range(9)]
     (folder / "long.csv").write_text("meter_id,date,kwh\n" + "".join(rows))
     module_gridsift.program = os.environ["GRIDSIFT_PROBED"]

@@ -168,8 +168,12 @@ def test_no_room_for_the_buffer_of_openblas_hangs_nothing(gridsift, meters):
     for megabytes in range(200, 2000, 60):
         limited = ["sh", "-c", f'ulimit -v {megabytes}000 && exec "$0" "$@"']
         done = subprocess.run(
-            [*limited, *gridsift.command(*words)], capture_output=True, timeout=30
+            [*limited, *gridsift.command(*words)], capture_output=True, text=True, timeout=30
         )
         if done.returncode == 0:
-            return
-    pytest.fail(done.stderr.decode())
+            break
+        # The loader or MPI may give up before the program has begun, but nothing may crash.
+        assert done.returncode > 0 and done.stderr, (megabytes, done.returncode, done.stderr)
+        if "meters, " in done.stderr:
+            assert done.returncode == 1 and "memory" in done.stderr.splitlines()[-1], done.stderr
+    assert done.returncode == 0 and megabytes > 200, done.stderr

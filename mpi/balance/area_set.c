@@ -172,7 +172,7 @@ gs_area gs_area_set_load(gs_pool *pool, const gs_area_set *set, const gs_area_en
     int64_t count = 0;
     for (int64_t i = 0; i < most; i++) {
         const bool recorded = i < entry->meter_count;
-        if (recorded && entry->meters[i].is_away)
+        if (recorded && entry->meters[i].likely_area)
             continue;
         const int64_t row =
             recorded ? entry->meters[i].row : entry->arrivals[i - entry->meter_count].row;

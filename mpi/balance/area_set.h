@@ -12,14 +12,13 @@ typedef struct {
     uint64_t area; // as recorded; 0 if the meter has none
     uint64_t key, content;
     int64_t row, id;      // places in the set's store and in its `ids`
-    uint64_t likely_area; // of a meter that is filed wrongly; 0 if unknown
-    bool is_away;         // it is filed wrongly, and left out of its area's fit
+    uint64_t likely_area; // where it has been moved to, out of its own area's fit; or 0
     gs_meter_finding finding;
 } gs_area_meter;
 
 // A meter of another area's records that has been found to hang here.
 typedef struct {
-    uint64_t area, key;
+    uint64_t key;
     int64_t row;
 } gs_arrival;
 
@@ -66,6 +65,7 @@ static inline const char *gs_area_meter_id(const gs_area_set *set, const gs_area
 
 // Null if this rank has no such area.
 gs_area_entry *gs_area_set_find(const gs_area_set *set, uint64_t key);
-// The meters that are not away, and then the arrivals. `readings` has room for so many guests more.
+// The meters that have not been moved, and then the arrivals. `readings` has room for so many
+// guests more.
 gs_area gs_area_set_load(gs_pool *pool, const gs_area_set *set, const gs_area_entry *entry,
                          int64_t guest_room);

@@ -25,7 +25,7 @@ void gs_fit_entry(gs_pool *scratch, const gs_area *area, const gs_priors *priors
     const gs_meter_finding *next = result->meters;
     double moved_kwh = 0;
     for (int64_t i = 0; i < entry->meter_count; i++) {
-        if (entry->meters[i].is_away)
+        if (entry->meters[i].likely_area)
             moved_kwh -= entry->meters[i].finding.read_kwh;
         else
             entry->meters[i].finding = *next++;

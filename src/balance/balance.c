@@ -6,7 +6,7 @@
 
 #include "src/balance/excess_noise.h"
 #include "src/balance/findings.h"
-#include "src/balance/second_look.h"
+#include "src/balance/residual_search.h"
 #include "src/balance/tampering.h"
 #include "src/base/numeric.h"
 #include "src/features/arrays.h"
@@ -90,8 +90,8 @@ static bool select_thieves(area_work *work) {
 }
 
 // Fits the thieves and the noise in turns, as long as that lowers the noise below a share of what
-// it was. Returns whether the noise was fitted last, so that the regression is behind it.
-static bool settle(area_work *work, double share) {
+// it was. Returns whether the noise was fitted last, which leaves the regression stale.
+static bool alternate_fits(area_work *work, double share) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (!select_thieves(work))
             return false;
@@ -123,12 +123,12 @@ void gs_balance_area(const gs_area *area, const gs_priors *priors, gs_fit_effort
     int32_t *falls = GS_NEW(scratch, int32_t, area->meters);
     gs_suppose_other_causes(&work.all, area, gs_books_find_change(&work.books, work.residuals));
     gs_suppose_tampering(&work.all, area, falls);
-    bool behind = settle(&work, 0.5);
+    bool stale = alternate_fits(&work, 0.5);
     if (effort == GS_FIT_FULLY) {
         gs_suppose_from_residuals(&work.all, area, work.residuals);
-        behind = settle(&work, 0.7);
+        stale = alternate_fits(&work, 0.7);
     }
-    if (behind)
+    if (stale)
         select_thieves(&work);
     if (result->probes)
         take_probe(&work, result->probes + steps);

@@ -1,8 +1,8 @@
-// A Gibbs sampler over sets of hypotheses. The fit has a fixed number of seats, most of them empty.
-// A sweep visits each seat, empties it, and fills it anew by lot among all hypotheses and none, in
-// proportion to their posterior odds given the other seats. So two meters that explain the same
+// A Gibbs sampler over sets of hypotheses. The fit has a fixed number of slots, most of them empty.
+// A sweep visits each slot, empties it, and fills it anew at random among all hypotheses and none,
+// in proportion to their posterior odds given the other slots. So two meters that explain the same
 // loss change places in one move, and share the probability. After each sweep every owner's exact
-// probabilities given the other owners are added up, which is far steadier than counting seats.
+// probabilities given the other owners are added up, which is far steadier than counting slots.
 #include "src/balance/selection.h"
 
 #include "src/balance/excess_noise.h"
@@ -22,12 +22,12 @@ static const float least_size = 0.3f;
 typedef struct {
     const gs_hypotheses *all;
     gs_regression *fit;
-    int32_t count, owners, fixed, seats;
+    int32_t count, owners, fixed, slots;
     // Of each hypothesis, in order of owner. `first` is each owner's first.
     int32_t *index, *column, *owner, *first;
     float *mean, *variance, *prior, *information, *score, *log_odds, *coefficient, *odds;
-    // Excess noise needs only one cause. So these priors hold while no noisy hypothesis is seated,
-    // and `prior` after that.
+    // Excess noise needs only one cause. So these priors hold while no noisy hypothesis is in the
+    // fit, and `prior` after that.
     float *prior_if_alone;
     float *trust;     // in the evidence: one over the inflation
     float tail;       // a log Bayes factor beyond this grows ever more slowly
@@ -58,16 +58,16 @@ static float inflation_of(const float *squares, int64_t count) {
 void gs_measure_inflation(gs_hypotheses *all) {
     GS_SCRATCH(scratch);
     const gs_regression *fit = all->fit;
-    bool *seated = GS_NEW(scratch, bool, all->books->rows + GS_OTHER_OWNERS);
+    bool *included = GS_NEW(scratch, bool, all->books->rows + GS_OTHER_OWNERS);
     for (int32_t k = 0; k < fit->count; k++)
         if (fit->terms[k].tag >= 0)
-            seated[all->items[fit->terms[k].tag].owner] = true;
+            included[all->items[fit->terms[k].tag].owner] = true;
     float *squares[] = {GS_NEW(scratch, float, all->count), GS_NEW(scratch, float, all->count)};
     int64_t counts[2] = {0};
     for (const gs_hypothesis *item = all->items; item < all->items + all->count; item++) {
         const double score = fit->score[item->column], information = fit->information[item->column];
         if ((item->cause == GS_CAUSE_MISFILED || item->cause == GS_CAUSE_SHARE_FROM) &&
-            !seated[item->owner] && information > 1e-3)
+            !included[item->owner] && information > 1e-3)
             squares[has_step(item)][counts[has_step(item)]++] =
                 (float)(score * score / information);
     }
@@ -77,7 +77,7 @@ void gs_measure_inflation(gs_hypotheses *all) {
 
 static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
     const int32_t count = (int32_t)all->count, owners = (int32_t)all->books->rows + GS_OTHER_OWNERS;
-    selection s = {all, all->fit, count, owners, .seats = gs_selection_room(all->books)};
+    selection s = {all, all->fit, count, owners, .slots = gs_selection_room(all->books)};
     // Where the noise is not as modelled, chance matches also have heavier tails, like Student's.
     const float excess = all->noise_ratio * all->noise_ratio - 1.5f;
     s.tail = fminf(4 + 20 / (all->inflation[0] - 0.98f), 8 + 20 / fmaxf(0.02f, excess));
@@ -110,7 +110,7 @@ static selection selection_create(gs_pool *pool, const gs_hypotheses *all) {
     return s;
 }
 
-// The priors given the seated terms, but for the one at a position, which may be -1.
+// The priors given the terms in the fit, but for the one at a position, which may be -1.
 static const float *priors_beside(const selection *s, int32_t left_out) {
     for (int32_t position = s->fixed; position < s->fit->count; position++)
         if (position != left_out && gs_is_noisy(&s->all->items[s->fit->terms[position].tag]))
@@ -174,12 +174,12 @@ static void weigh(selection *s) {
     s->weighed = true;
 }
 
-static void seat(selection *s, int32_t i) {
+static void add_term(selection *s, int32_t i) {
     gs_regression_enter(s->fit, (gs_term){s->column[i], s->index[i], s->mean[i], s->variance[i]});
     s->weighed = false;
 }
 
-static void unseat(selection *s, int32_t tag) {
+static void remove_term(selection *s, int32_t tag) {
     int32_t position = s->fixed;
     while (s->fit->terms[position].tag != tag)
         position++;
@@ -187,24 +187,24 @@ static void unseat(selection *s, int32_t tag) {
     s->weighed = false;
 }
 
-static int32_t free_seats(const selection *s) {
-    return s->seats - (s->fit->count - s->fixed);
+static int32_t free_slots(const selection *s) {
+    return s->slots - (s->fit->count - s->fixed);
 }
 
 // Returns the tag of the hypothesis, or -1 if none is more probable than not.
-static int32_t seat_best(selection *s) {
+static int32_t add_best(selection *s) {
     weigh(s);
-    if (!(s->top > 0) || !free_seats(s))
+    if (!(s->top > 0) || !free_slots(s))
         return -1;
     int32_t i = 0;
     while (s->log_odds[i] != s->top)
         i++;
-    seat(s, i);
+    add_term(s, i);
     return s->index[i];
 }
 
-// The same for any order of the seats, and for any size that a column is given.
-static uint64_t seated_columns(const selection *s) {
+// The same for any order of the slots, and for any size that a column is given.
+static uint64_t hash_columns(const selection *s) {
     uint64_t sum = 0;
     for (int32_t position = s->fixed; position < s->fit->count; position++)
         sum += gs_draw(0, (uint64_t)s->fit->terms[position].column);
@@ -214,36 +214,37 @@ static uint64_t seated_columns(const selection *s) {
 bool gs_select_greedily(const gs_hypotheses *all) {
     GS_SCRATCH(scratch);
     selection s = selection_create(scratch, all);
-    int32_t *tags = GS_NEW(scratch, int32_t, s.seats);
-    const uint64_t before = seated_columns(&s);
+    int32_t *tags = GS_NEW(scratch, int32_t, s.slots);
+    const uint64_t before = hash_columns(&s);
     for (int round = 0, changed = 1; round < 3 && changed; round++) {
-        while (seat_best(&s) >= 0)
+        while (add_best(&s) >= 0)
             continue;
-        const int32_t seated = s.fit->count - s.fixed;
-        for (int32_t k = 0; k < seated; k++)
+        const int32_t included = s.fit->count - s.fixed;
+        for (int32_t k = 0; k < included; k++)
             tags[k] = s.fit->terms[s.fixed + k].tag;
         changed = 0;
-        for (int32_t k = 0; k < seated; k++) {
-            unseat(&s, tags[k]);
-            changed |= seat_best(&s) != tags[k];
+        for (int32_t k = 0; k < included; k++) {
+            remove_term(&s, tags[k]);
+            changed |= add_best(&s) != tags[k];
         }
     }
-    return seated_columns(&s) != before;
+    return hash_columns(&s) != before;
 }
 
-// A set of k hypotheses can sit in many ways, which the weight of an empty seat makes up for.
-static int32_t seat_by_lot(selection *s, gs_rng *rng) {
+// A set of k hypotheses can fill the slots in many ways, which the weight of an empty slot makes up
+// for.
+static int32_t add_at_random(selection *s, gs_rng *rng) {
     weigh(s);
-    const double empty = free_seats(s) * exp(-(double)s->top);
-    double lot = gs_uniform(gs_next(rng)) * (empty + s->total) - empty;
+    const double empty = free_slots(s) * exp(-(double)s->top);
+    double draw = gs_uniform(gs_next(rng)) * (empty + s->total) - empty;
     int32_t chosen = -1;
-    for (int32_t i = 0; i < s->count && lot >= 0; i++) {
-        lot -= s->odds[i];
+    for (int32_t i = 0; i < s->count && draw >= 0; i++) {
+        draw -= s->odds[i];
         chosen = s->odds[i] > 0 ? i : chosen;
     }
     if (chosen < 0)
         return -1;
-    seat(s, chosen);
+    add_term(s, chosen);
     return s->index[chosen];
 }
 
@@ -310,16 +311,16 @@ gs_posterior gs_sample_posterior(gs_pool *pool, const gs_hypotheses *all, uint64
     gs_posterior sums = {GS_NEW(pool, double, s.count), GS_NEW(pool, double, s.count),
                          GS_NEW(pool, double, s.owners)};
     gs_rng rng = {.stream = gs_stream(key, "area balance", 0)};
-    int32_t *tags = GS_NEW(scratch, int32_t, s.seats);
-    for (int32_t k = 0; k < s.seats; k++)
+    int32_t *tags = GS_NEW(scratch, int32_t, s.slots);
+    for (int32_t k = 0; k < s.slots; k++)
         tags[k] = s.fixed + k < s.fit->count ? s.fit->terms[s.fixed + k].tag : -1;
     if (!sweeps)
         add_probabilities(&s, &sums);
     for (int sweep = 0; sweep < sweeps; sweep++) {
-        for (int32_t k = 0; k < s.seats; k++) {
+        for (int32_t k = 0; k < s.slots; k++) {
             if (tags[k] >= 0)
-                unseat(&s, tags[k]);
-            tags[k] = seat_by_lot(&s, &rng);
+                remove_term(&s, tags[k]);
+            tags[k] = add_at_random(&s, &rng);
         }
         add_probabilities(&s, &sums);
     }

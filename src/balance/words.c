@@ -9,7 +9,8 @@
 static const float least_log_odds = -3;
 
 const char *const gs_area_verdict_names[GS_AREA_VERDICTS] = {
-    "no_supply", "bad_supply", "suspects", "no_meter_explains", "wrong_records", "balanced"};
+    "no_supply", "bad_supply",    "suspects", "no_meter_explains",
+    "unclear",   "wrong_records", "balanced"};
 
 bool gs_is_suspect(const gs_meter_finding *meter) {
     return meter->log_odds > least_log_odds && meter->hidden_kwh_a_day > 0;
@@ -49,7 +50,7 @@ const char *gs_loss_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_VARYING_SHARE] = "in step with this meter's use",
         [GS_HIDES_ABOVE_CAP] = "at the times when this meter is at its highest",
         [GS_HIDES_PART_TIME] = "at the times when this meter reads low",
-        [GS_HIDES_EVERYTHING] = "while this meter reads nothing"};
+        [GS_HIDES_EVERYTHING] = "while this meter reads next to nothing"};
     return gs_format(pool, "its transformer lost %s kWh a day%s%s, %s",
                      rough(meter->hidden_kwh_a_day).text,
                      word_date(pool, calendar, "from", meter->onset),
@@ -65,7 +66,7 @@ const char *gs_hiding_reason(gs_pool *pool, const gs_columns *calendar,
         [GS_HIDES_VARYING_SHARE] = "as a share that varies",
         [GS_HIDES_ABOVE_CAP] = "by never reading above a cap",
         [GS_HIDES_PART_TIME] = "by a bypass that is used part of the time",
-        [GS_HIDES_EVERYTHING] = "by not counting at all"};
+        [GS_HIDES_EVERYTHING] = "by hardly counting at all"};
     return gs_format(pool, "it seems to hide %s of its use, %s%s",
                      gs_percent(round(meter->hidden_share * 100.0) / 100).text, ways[meter->hiding],
                      meter->onset > 0 ? ""
@@ -81,11 +82,12 @@ const char *gs_misfiled_note(gs_pool *pool, const char *likely_area) {
                : "filed under the wrong transformer: its use does not show in this area's supply";
 }
 
-// A loss that is beyond doubt, or has the marks of a hook, and that the meters leave mostly open.
-static bool has_open_loss(const gs_area_finding *area) {
-    const double open = area->unexplained_kwh - area->suspects_kwh;
-    return open > 0.005 * area->supplied_kwh && open > 0.3 * area->unexplained_kwh &&
-           (area->hook_probability > 0.5 || open > 3 * area->uncertainty_kwh);
+// A loss that is beyond doubt, or has the marks of a hook, and of which the meters explain less
+// than 70%.
+static bool has_loss_beyond_suspects(const gs_area_finding *area) {
+    const double rest = area->unexplained_kwh - area->suspects_kwh;
+    return rest > 0.005 * area->supplied_kwh && rest > 0.3 * area->unexplained_kwh &&
+           (area->hook_probability > 0.5 || rest > 3 * area->uncertainty_kwh);
 }
 
 gs_area_verdict gs_area_verdict_of(const gs_area_finding *area, gs_area_counts counts) {
@@ -93,9 +95,11 @@ gs_area_verdict gs_area_verdict_of(const gs_area_finding *area, gs_area_counts c
         return area->supply == GS_SUPPLY_ABSENT ? GS_AREA_NO_SUPPLY : GS_AREA_BAD_SUPPLY;
     if (counts.flagged)
         return GS_AREA_SUSPECTS;
-    if (has_open_loss(area) ||
+    if (has_loss_beyond_suspects(area) ||
         area->unexplained_kwh > 3 * area->uncertainty_kwh + 0.01 * area->supplied_kwh)
         return GS_AREA_NO_METER_EXPLAINS;
+    if (area->unexplained_kwh > fmax(area->uncertainty_kwh, 0.01 * area->supplied_kwh))
+        return GS_AREA_UNCLEAR;
     return counts.misfiled || counts.arrived ? GS_AREA_WRONG_RECORDS : GS_AREA_BALANCED;
 }
 
@@ -119,12 +123,14 @@ const char *gs_area_note(gs_pool *pool, const gs_area_finding *area, gs_area_cou
     const gs_area_verdict verdict = gs_area_verdict_of(area, counts);
     if (area->supply != GS_SUPPLY_SOUND)
         gs_text_add(&note, "%s", faults[area->supply]);
-    else if (has_open_loss(area))
+    else if (has_loss_beyond_suspects(area))
         gs_text_add(&note, "no meter explains %s kWh a day: it may be a hook on the line",
                     rough((area->unexplained_kwh - area->suspects_kwh) / area->days).text);
     else if (verdict == GS_AREA_NO_METER_EXPLAINS)
         gs_text_add(&note,
                     "no one meter stands out: it may be any of several, or a hook on the line");
+    else if (verdict == GS_AREA_UNCLEAR)
+        gs_text_add(&note, "it loses more than is usual, but that may be technical loss or chance");
     if (counts.misfiled)
         gs_text_add(next_part(&note),
                     "%" PRId64 " meter(s) filed here seem to hang on another transformer",
@@ -144,11 +150,12 @@ const char *gs_area_summary(gs_pool *pool, const gs_area_finding *area, gs_area_
         [GS_AREA_NO_SUPPLY] = "no supply",
         [GS_AREA_BAD_SUPPLY] = "the supply cannot be right",
         [GS_AREA_NO_METER_EXPLAINS] = "no meter explains it",
+        [GS_AREA_UNCLEAR] = "too noisy to tell",
         [GS_AREA_WRONG_RECORDS] = "wrong records",
         [GS_AREA_BALANCED] = "balanced"};
     const gs_area_verdict verdict = gs_area_verdict_of(area, counts);
     if (verdict != GS_AREA_SUSPECTS)
         return summaries[verdict];
     return gs_format(pool, "%" PRId64 " suspect%s%s", counts.flagged, counts.flagged > 1 ? "s" : "",
-                     has_open_loss(area) ? ", and more that no meter explains" : "");
+                     has_loss_beyond_suspects(area) ? ", and more that no meter explains" : "");
 }

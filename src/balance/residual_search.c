@@ -1,6 +1,6 @@
 // The searches here treat the noise as white and the fit as a mere level. That is enough to choose
 // a column, which the regression then judges exactly. The prior odds pay for the search.
-#include "src/balance/second_look.h"
+#include "src/balance/residual_search.h"
 
 #include "src/balance/meter_work.h"
 #include "src/base/numeric.h"
@@ -19,46 +19,46 @@ enum { MOST_PHASES = 24 };
 typedef struct {
     gs_meter_work work;
     float *weight, weights; // of each step, and their sum
-    float *shared_pull;     // the residuals over the noise's covariance
-    float *own_pull;        // the same with one meter's term taken out of the fit
-    const float *pull;      // whichever holds for the meter at hand
+    float *shared_weighted; // the residuals over the noise's covariance
+    float *own_weighted;    // the same with one meter's term taken out of the fit
+    const float *weighted;  // whichever holds for the meter at hand
     double *series;
     float *score, *sum, *squares; // what each step adds to a column's score and moments
 } search;
 
-static void find_pull(const search *s, const float *residuals, float *pull) {
+static void weigh_residuals(const search *s, const float *residuals, float *weighted) {
     const int64_t steps = s->work.steps;
     for (int64_t t = 0; t < steps; t++)
         s->series[t] = residuals[t];
     gs_noise_divide(s->work.all->fit->noise, s->series);
     for (int64_t t = 0; t < steps; t++)
-        pull[t] = (float)s->series[t];
-    const float level = gs_array_sum(pull, steps) / s->weights;
+        weighted[t] = (float)s->series[t];
+    const float level = gs_array_sum(weighted, steps) / s->weights;
     for (int64_t t = 0; t < steps; t++)
-        pull[t] -= level * s->weight[t];
+        weighted[t] -= level * s->weight[t];
 }
 
-static void choose_pull(search *s, const float *residuals) {
+static void choose_residuals(search *s, const float *residuals) {
     const gs_regression *fit = s->work.all->fit;
-    s->pull = s->shared_pull;
+    s->weighted = s->shared_weighted;
     for (int32_t k = 0; k < fit->count; k++) {
         const gs_term term = fit->terms[k];
         if (term.tag < 0 || s->work.all->items[term.tag].owner != s->work.view.row)
             continue;
-        memcpy(s->own_pull, residuals, s->work.steps * sizeof *residuals);
-        gs_regression_accumulate(fit, term.column, fit->coefficient[k], s->own_pull);
-        find_pull(s, s->own_pull, s->own_pull);
-        s->pull = s->own_pull;
+        memcpy(s->own_weighted, residuals, s->work.steps * sizeof *residuals);
+        gs_regression_accumulate(fit, term.column, fit->coefficient[k], s->own_weighted);
+        weigh_residuals(s, s->own_weighted, s->own_weighted);
+        s->weighted = s->own_weighted;
     }
 }
 
 GS_VECTORISED static void weigh_steps(const search *s, const float *use) {
-    const float *pull = s->pull, *weight = s->weight;
+    const float *weighted = s->weighted, *weight = s->weight;
     float *score = s->score, *sum = s->sum, *squares = s->squares;
     const int64_t steps = s->work.steps;
 #pragma GCC ivdep
     for (int64_t t = 0; t < steps; t++) {
-        score[t] = pull[t] * use[t];
+        score[t] = weighted[t] * use[t];
         sum[t] = weight[t] * use[t];
         squares[t] = sum[t] * use[t];
     }
@@ -239,7 +239,8 @@ void gs_suppose_from_residuals(gs_hypotheses *all, const gs_area *area, const fl
     const int64_t steps = all->books->steps;
     const gs_noise *noise = all->fit->noise;
     search s = {gs_meter_work_create(scratch, all), .series = GS_NEW(scratch, double, steps)};
-    float **arrays[] = {&s.weight, &s.shared_pull, &s.own_pull, &s.score, &s.sum, &s.squares};
+    float **arrays[] = {&s.weight, &s.shared_weighted, &s.own_weighted, &s.score,
+                        &s.sum,    &s.squares};
     for (int i = 0; i < GS_COUNT(arrays); i++)
         *arrays[i] = GS_NEW(scratch, float, steps);
     for (int64_t t = 0; t < steps; t++) {
@@ -247,7 +248,7 @@ void gs_suppose_from_residuals(gs_hypotheses *all, const gs_area *area, const fl
         s.weight[t] = (float)(weight * weight);
     }
     s.weights = gs_array_sum(s.weight, steps) + 1e-30f;
-    find_pull(&s, residuals, s.shared_pull);
+    weigh_residuals(&s, residuals, s.shared_weighted);
     for (int64_t row = 0; row < area->meters; row++) {
         if (!gs_count_observed(area->readings[row], steps))
             continue;
@@ -255,7 +256,7 @@ void gs_suppose_from_residuals(gs_hypotheses *all, const gs_area *area, const fl
             suppose_silent(&s.work);
             continue;
         }
-        choose_pull(&s, residuals);
+        choose_residuals(&s, residuals);
 
         if (all->books->cycle >= 3) {
             suppose_hours(&s);

@@ -3,8 +3,10 @@
 #include "mpi/csv/csv.h"
 #include "mpi/input/input.h"
 #include "mpi/input/resample.h"
+#include "mpi/store/file_identity.h"
 #include "src/base/numeric.h"
 #include "src/readings/registers.h"
+#include "src/schema/layout.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +16,7 @@
 // So many rises without a fall mark a register.
 enum { LEAST_RISES = 8 };
 
-// The readings' options describe another file. Only those about the site's habits carry over.
+// The readings' options describe another file. Only those about a site's conventions carry over.
 static gs_options options_for_supply(const gs_options *of_readings) {
     gs_options options = *of_readings;
     gs_options_reset(&options, GS_INPUT_OPTIONS);
@@ -46,25 +48,31 @@ static void name_column(gs_pool *pool, const gs_header *header, const char *name
         *option = gs_format(pool, "%s", header->columns[column].name);
 }
 
-// Points the reader at the columns that have the usual names for an area and its supply. Returns
-// whether one is named as a register. A file that is no CSV is left for the reader to judge.
-static bool name_columns(gs_job *job, gs_pool *pool, const char *path, const char *time_column,
-                         gs_input_options *input) {
+// Points the reader at the columns that have the usual names for an area and its supply, and finds
+// whether one is named as a register. A data set has no columns.
+static gs_status name_columns(gs_job *job, gs_pool *pool, const char *path, const char *time_column,
+                              gs_input_options *input, bool *named_register) {
     GS_SCRATCH(scratch);
+    gs_file_identity file = {0};
+    GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &file, &job->error)));
+    *named_register = false;
+    if (gs_any(job->comm, file.is_hdf5))
+        return GS_OK;
     gs_listed_file *files;
     int64_t count, column;
+    GS_TRY(gs_list_files(job, scratch, &path, 1, NULL, &files, &count));
+    gs_header_hints hints = gs_layout_hints(scratch, input);
+    hints.expected = gs_format(scratch, GS_AREA_NAMES "|" SUPPLY_NAMES "|%s", hints.expected);
     gs_csv *csv;
-    if (gs_list_files(job, scratch, &path, 1, NULL, &files, &count) != GS_OK ||
-        gs_csv_open(job, scratch, input, files, 1, GS_AREA_NAMES "|" SUPPLY_NAMES "|" GS_TIME_NAMES,
-                    &csv) != GS_OK)
-        return false;
+    GS_TRY(gs_csv_open_hinted(job, scratch, input, files, 1, &hints, (gs_header_taker){0}, &csv));
     const gs_header *header = &csv->files[0].header;
     name_column(pool, header, GS_AREA_NAMES, &input->id_column);
     name_column(pool, header, SUPPLY_NAMES, &input->value_column);
     if (!input->time_column && time_column &&
         gs_header_choose(header, "", time_column, &column, &job->error) == GS_OK)
         input->time_column = time_column;
-    return gs_header_find(header, GS_REGISTER_NAMES) >= 0;
+    *named_register = gs_header_find(header, GS_REGISTER_NAMES) >= 0;
+    return GS_OK;
 }
 
 typedef struct {
@@ -94,8 +102,8 @@ static gs_status open_as_read(gs_job *job, gs_pool *pool, const gs_options *of_r
     GS_TRY(apply_supply_options(pool, options, &job->error));
     const gs_input given = {.paths = &options->grid.supply, .path_count = 1};
     gs_input_options *input = &options->input;
-    const bool named_register =
-        name_columns(job, pool, options->grid.supply, of_readings->input.time_column, input);
+    bool named_register;
+    GS_TRY(name_columns(job, pool, options->grid.supply, of_readings->input.time_column, input, &named_register));
     if (named_register || input->cumulative || input->not_cumulative)
         return gs_input_open(job, pool, options, &given, supply);
     // --cumulative speaks of the readings alone, so the supply has to show what it is.

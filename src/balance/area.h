@@ -68,7 +68,7 @@ typedef enum {
     GS_SUPPLY_SOUND,
     GS_SUPPLY_ABSENT,    // no step has both a supply and a reading
     GS_SUPPLY_TOO_LOW,   // the meters read more than it
-    GS_SUPPLY_TOO_HIGH,  // a steady multiple of the meters' sum, as from a wrong transformer ratio
+    GS_SUPPLY_TOO_HIGH,  // a multiple of the meters' sum, as from a wrong transformer ratio
     GS_SUPPLY_UNRELATED, // stuck, or of another transformer
     GS_SUPPLY_SHIFTED,   // its clock is a step off
 } gs_supply_state;

@@ -251,11 +251,15 @@ gs_supply_state gs_books_check_supply(const gs_books *books) {
     const gs_moments use = gs_array_moments(metered, count);
     if (!(books->mean_supply > 1e-9f) || books->mean_supply < 0.1f * use.mean)
         return use.mean > 0 ? GS_SUPPLY_TOO_LOW : GS_SUPPLY_ABSENT;
+    // Among a few meters, one thief is enough to hide most of the supply, or to lead it astray.
+    const bool many = books->meters >= 8;
+    // No theft is this large, but a wrong unit is.
+    if (use.mean > 0 && books->mean_supply > (many ? 30.0f : 300.0f) * (use.mean + use.deviation))
+        return GS_SUPPLY_TOO_HIGH;
     if (count < 14 || use.deviation < 0.03f * fabsf(use.mean))
         return GS_SUPPLY_SOUND;
     const float correlation = gs_fit_line(metered, supplied, count).correlation;
-    // Among a few meters, one thief is enough to hide most of the supply, or to lead it astray.
-    const bool many = books->meters >= 8, astray = many && !(correlation > 0.3f);
+    const bool astray = many && !(correlation > 0.3f);
     if (correlation > 0.95f && books->mean_supply > (many ? 4 : 30) * fabsf(use.mean))
         return GS_SUPPLY_TOO_HIGH;
     return astray || repeats > count / 2 ? GS_SUPPLY_UNRELATED : GS_SUPPLY_SOUND;

@@ -113,7 +113,7 @@ const char *gs_area_note(gs_pool *pool, const gs_area_finding *area, gs_area_cou
         [GS_SUPPLY_ABSENT] = "no step has both a supply and readings",
         [GS_SUPPLY_TOO_LOW] = "the meters read more than the supply: check the supply meter, its "
                               "multiplier and the area's records",
-        [GS_SUPPLY_TOO_HIGH] = "the supply is a steady multiple of what the meters read: check the "
+        [GS_SUPPLY_TOO_HIGH] = "the supply is a multiple of what the meters read: check the "
                                "supply meter's multiplier and unit",
         [GS_SUPPLY_UNRELATED] = "the supply does not follow what the meters read: the supply meter "
                                 "may be stuck, or belong to another transformer",

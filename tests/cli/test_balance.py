@@ -158,6 +158,14 @@ def test_supply_meters_that_cannot_be_right_are_named(gridsift):
     assert not flagged(suspects) and not suspects[0]["probability"]
 
 
+@pytest.mark.parametrize("days", [10, 365])
+def test_a_supply_in_watt_hours_is_no_hook(gridsift, days):
+    rng, grid = made_up_grid(2, 20, days)
+    grid.supply[0] *= 1000 * rng.normal(1, 0.15, days)
+    losses, _ = balance(gridsift, grid)
+    assert losses[0]["finding"] == "bad_supply" and "unit" in losses[0]["note"]
+
+
 def test_gaps_glitches_and_solar_panels_accuse_nobody(gridsift):
     rng = np.random.default_rng(3)
     use = made_up_use(rng, 100, 365)

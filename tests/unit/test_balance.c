@@ -1,6 +1,7 @@
 // The regression's running figures against their definitions, the noise, and rows set aside.
 #include "mpi/balance/row_store.h"
 #include "src/balance/regression.h"
+#include "src/balance/words.h"
 #include "src/base/random.h"
 #include "tests/support/check.h"
 
@@ -128,8 +129,23 @@ TEST(rows_come_back_from_the_file_and_from_memory) {
                    "absent folder: cannot keep scratch data");
 }
 
+static gs_area_verdict verdict_on(double unexplained_kwh, double uncertainty_kwh) {
+    const gs_area_finding area = {.supplied_kwh = 100000,
+                                  .unexplained_kwh = unexplained_kwh,
+                                  .uncertainty_kwh = uncertainty_kwh};
+    return gs_area_verdict_of(&area, (gs_area_counts){0});
+}
+
+TEST(a_large_loss_among_noise_is_not_called_balanced) {
+    assert_int_equal(verdict_on(7000, 1000), GS_AREA_NO_METER_EXPLAINS);
+    assert_int_equal(verdict_on(7000, 4000), GS_AREA_UNCLEAR);
+    assert_int_equal(verdict_on(3000, 4000), GS_AREA_BALANCED);
+    assert_int_equal(verdict_on(900, 400), GS_AREA_BALANCED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_loss_among_noise_is_not_called_balanced),
         cmocka_unit_test(the_noise_is_recovered_and_whitened),
         cmocka_unit_test(terms_enter_and_leave_as_a_fresh_fit_would_have_it),
         cmocka_unit_test(rows_come_back_from_the_file_and_from_memory),

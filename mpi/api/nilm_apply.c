@@ -37,13 +37,11 @@ typedef struct {
     gs_fleet *fleet;
     const gs_zone *zone;
     gs_period span;
-    // A fleet's rows go to their files after each turn, and are not kept. Without any file, they
-    // are kept for the library's caller.
-    bool streams;
     struct {
         const char *path;
         gs_growing_table *rows;
-        gs_text_file *file;
+        gs_text_file *file; // of a table that is written after each turn
+        bool kept;          // until the end, and then given to the call
     } tables[TABLES];
     int64_t steps;
     gs_exact watts[SUMS];
@@ -77,13 +75,15 @@ static gs_status begin_tables(application *self, gs_pool *pool) {
     gs_call *call = self->call;
     const apply_options *own = call->own;
     const bool many = gs_fleet_has_many(self->fleet);
-    self->streams = many && (own->output || own->daily || own->report);
+    // A fleet's steps may not fit in memory, so a caller who names a table's file does not get them too.
+    self->tables[POWER].kept = !many || (call->wants_tables && !own->output && !own->daily);
+    self->tables[DAILY].kept = !many || call->wants_tables;
     self->tables[POWER].path = own->output;
     self->tables[POWER].rows = gs_power_table(call->pool, &self->model, many);
     self->tables[DAILY].path = own->daily;
     self->tables[DAILY].rows = gs_daily_table(call->pool, &self->model);
-    for (int t = 0; self->streams && t < TABLES; t++)
-        if (self->tables[t].path)
+    for (int t = 0; t < TABLES; t++)
+        if (self->tables[t].path && !self->tables[t].kept)
             GS_TRY(gs_table_file_begin(call->job, pool, self->tables[t].path,
                                        &self->tables[t].rows->table, &self->tables[t].file));
     return GS_OK;
@@ -109,25 +109,26 @@ static gs_status take_turn(application *self, const gs_fleet_turn *turn) {
                                             !gs_fleet_has_many(self->fleet));
     const gs_house_days days = gs_sum_days(scratch, turn, &made, self->zone);
     add_to_totals(self, &made);
-    if (turn->name && (own->output || !self->streams))
+    if (turn->name && (own->output || self->tables[POWER].kept))
         gs_power_table_add(self->tables[POWER].rows, turn, &made);
     if (turn->name)
         gs_daily_table_add(self->tables[DAILY].rows, turn, days);
     if ((own->svg || own->report) && !self->shown.name)
         GS_TRY(gs_show_first_house(call->job, call->pool, turn, &made, days, self->span,
                                    &self->shown));
-    for (int t = 0; self->streams && t < TABLES; t++) {
+    for (int t = 0; t < TABLES; t++) {
         if (self->tables[t].file)
             GS_TRY(gs_table_file_append(call->job, self->tables[t].file,
                                         &self->tables[t].rows->table));
-        self->tables[t].rows->table.rows = 0;
+        if (!self->tables[t].kept)
+            self->tables[t].rows->table.rows = 0;
     }
     return GS_OK;
 }
 
 static gs_status end_tables(const application *self) {
     for (int t = 0; t < TABLES; t++)
-        if (!self->streams)
+        if (self->tables[t].kept)
             GS_TRY(
                 gs_call_add_table(self->call, self->tables[t].rows->table, self->tables[t].path));
         else if (self->tables[t].file)

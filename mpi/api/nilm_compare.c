@@ -49,13 +49,15 @@ static gs_status plan_comparison(gs_call *call, gs_nilm_comparison *comparison) 
 static gs_status compare(gs_call *call) {
     const compare_options *own = call->own;
     gs_nilm_comparison *comparison = GS_NEW(call->pool, gs_nilm_comparison, 1);
+    bool first_format;
+    GS_TRY(gs_nilm_resume_as_begun(call->job, &call->options, &first_format));
     GS_TRY(plan_comparison(call, comparison));
     gs_state *identity = gs_state_create(call->pool);
     gs_state_put_text(identity, "the command", "nilm compare");
     gs_state_put_text(identity, "--methods", own->methods);
     gs_state_put_text(identity, "--appliances", own->appliances ? own->appliances : "not set");
     gs_checkpoint *checkpoint;
-    GS_TRY(gs_nilm_checkpoint_begin(call->job, call->pool, &call->options, identity, &checkpoint));
+    GS_TRY(gs_nilm_checkpoint_begin(call->job, call->pool, call->options, first_format, identity, &checkpoint));
     GS_TRY(gs_nilm_comparison_run(call->job, comparison, checkpoint->work));
     gs_put_count(call->result, "appliances", comparison->appliances.count);
     put_outcomes(gs_put_array(call->result, "methods"), comparison);

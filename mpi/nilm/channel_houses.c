@@ -145,7 +145,7 @@ static gs_status add_folder(reader *self, const char *folder, uint32_t source, g
         labels[mains.at[i]] = "";
     for (int i = 0; i < MOST_CHANNELS; i++)
         if (*labels[i] && access(channel_path(self->pool, folder, i), F_OK) == 0)
-            gs_intake_offer(&intake->offers[source], labels[i]);
+            gs_note_appliance(&intake->appliance_names[source], labels[i]);
         else
             labels[i] = "";
     for (int a = 0; a < intake->appliances->count; a++)

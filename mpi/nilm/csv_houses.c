@@ -1,6 +1,7 @@
 // Houses in CSV files: a column for the mains, and one for each appliance.
 #include "mpi/comm/exchange.h"
 #include "mpi/csv/csv_cells.h"
+#include "mpi/input/row_kinds.h"
 #include "mpi/nilm/intake.h"
 #include "src/nilm/columns.h"
 
@@ -45,7 +46,7 @@ static gs_status find_columns(reader *self, gs_pool *pool, int64_t *time_columns
             gs_house_columns_find(pool, &file->header, file->path, intake->options,
                                   intake->appliances, &self->columns[f], error);
         GS_TRY(gs_error_within(error, status, file->path));
-        time_columns[f] = self->columns[f].time;
+        time_columns[f] = self->columns[f].layout.column[GS_ROLE_TIME];
     }
     return GS_OK;
 }
@@ -62,56 +63,69 @@ static gs_status read_unix_time(gs_csv *csv, int64_t column, gs_moment *moment, 
 static gs_status read_time(reader *self, const gs_house_columns *columns, gs_moment *moment,
                            gs_error *error) {
     gs_csv *csv = self->csv;
+    const int64_t *column = columns->layout.column;
     if (columns->unix_time)
-        return read_unix_time(csv, columns->time, moment, error);
-    gs_cell text = csv->row.cells[columns->time];
+        return read_unix_time(csv, column[GS_ROLE_TIME], moment, error);
+    gs_cell text = csv->row.cells[column[GS_ROLE_TIME]];
     char joined[128];
-    if (columns->clock >= 0) {
-        const gs_cell clock = csv->row.cells[columns->clock];
+    if (column[GS_ROLE_CLOCK] >= 0) {
+        const gs_cell clock = csv->row.cells[column[GS_ROLE_CLOCK]];
         snprintf(joined, sizeof joined, "%.*s %.*s", (int)text.size, text.text, (int)clock.size,
                  clock.text);
         text = gs_cell_of(joined);
     }
-    return gs_csv_time(csv, columns->time, text, moment, error);
+    GS_TRY(gs_csv_time(csv, column[GS_ROLE_TIME], text, moment, error));
+    moment->has_offset |= columns->utc;
+    return GS_OK;
 }
 
-// Adds the cells that are not blank to `watts`, which starts as NaN.
-static gs_status add_cells(gs_csv *csv, const gs_house_columns *columns, const gs_channels *cells,
-                           bool is_plug, double *watts, gs_error *error) {
+// A signal's value in the current row, as its cells are added up.
+typedef struct {
+    gs_csv *csv;
+    const gs_house_columns *columns;
+    const gs_form *scale; // the row's multiplier, and its unit if it has one
+    double value;         // NaN until a cell has one
+    gs_quantity quantity;
+} cell_sum;
+
+static gs_status add_cells(cell_sum *sum, const gs_channels *cells, bool is_plug, gs_error *error) {
     for (int i = 0; i < cells->count; i++) {
+        const int64_t column = cells->at[i];
         double value;
-        if (gs_cell_among(csv->row.cells[cells->at[i]], "?") >= 0)
+        if (gs_cell_among(sum->csv->row.cells[column], "?") >= 0)
             continue;
-        GS_TRY(gs_csv_number(csv, cells->at[i], &value, error));
-        if (!isnan(value) && !(is_plug && gs_marks_lost_plug(value)))
-            *watts = (isnan(*watts) ? 0 : *watts) + value * columns->unit[cells->at[i]].size;
+        GS_TRY(gs_csv_number(sum->csv, column, &value, error));
+        if (isnan(value) || (is_plug && gs_marks_lost_plug(value)))
+            continue;
+        gs_power_unit unit = sum->columns->unit[column];
+        if (sum->scale->unit)
+            unit = gs_power_unit_of(sum->scale->unit, unit.quantity == GS_REGISTER);
+        if (!isnan(sum->value) && unit.quantity != sum->quantity)
+            return gs_csv_refuse(sum->csv, column,
+                                 "is summed with another column, but only one of them holds "
+                                 "energy; if all are in one unit, give it with --unit",
+                                 error);
+        sum->value =
+            (isnan(sum->value) ? 0 : sum->value) + value * unit.size * sum->scale->multiplier;
+        sum->quantity = unit.quantity;
     }
     return GS_OK;
 }
 
-// The columns of one signal have one kind of unit.
-static bool is_energy(const gs_house_columns *columns, int signal) {
-    const gs_channels *cells = signal != GS_MAINS     ? &columns->wanted[signal - GS_APPLIANCE]
-                               : columns->mains.count ? &columns->mains
-                                                      : &columns->grid;
-    return cells->count && columns->unit[cells->at[0]].is_energy;
-}
-
-static gs_status read_watts(gs_csv *csv, const gs_house_columns *columns, int signal, double *watts,
-                            gs_error *error) {
-    *watts = NAN;
+static gs_status read_signal(cell_sum *sum, int signal, gs_error *error) {
+    const gs_house_columns *columns = sum->columns;
     if (signal != GS_MAINS)
-        return add_cells(csv, columns, &columns->wanted[signal - GS_APPLIANCE], true, watts, error);
-    GS_TRY(add_cells(csv, columns, &columns->mains, false, watts, error));
-    if (!isnan(*watts))
+        return add_cells(sum, &columns->wanted[signal - GS_APPLIANCE], true, error);
+    GS_TRY(add_cells(sum, &columns->mains, false, error));
+    if (!isnan(sum->value))
         return GS_OK;
-    GS_TRY(add_cells(csv, columns, &columns->grid, false, watts, error));
-    return isnan(*watts) ? GS_OK : add_cells(csv, columns, &columns->solar, false, watts, error);
+    GS_TRY(add_cells(sum, &columns->grid, false, error));
+    return isnan(sum->value) ? GS_OK : add_cells(sum, &columns->solar, false, error);
 }
 
 static bool passes_filters(const gs_csv *csv, const gs_house_columns *columns) {
-    for (int i = 0; i < columns->filter_count; i++) {
-        const gs_row_filter *filter = &columns->filters[i];
+    for (int i = 0; i < columns->layout.filter_count; i++) {
+        const gs_row_filter *filter = &columns->layout.filters[i];
         if (gs_filter_holds(filter, csv->row.cells[filter->column]) == filter->marks_missing)
             return false;
     }
@@ -122,35 +136,34 @@ static bool passes_filters(const gs_csv *csv, const gs_house_columns *columns) {
 static gs_status read_home(const reader *self, const gs_house_columns *columns, gs_power *channel,
                            bool *wanted, gs_error *error) {
     gs_csv *csv = self->csv;
+    const int64_t home = columns->layout.column[GS_ROLE_ID];
     char number[16];
     gs_cell name = {"", 0};
     uint32_t usual = columns->refit_house;
-    if (columns->home >= 0 || columns->named_after_file) {
-        name = columns->home < 0 ? gs_file_stem(csv->files[csv->current].path)
-                                 : csv->row.cells[columns->home];
+    if (home >= 0 || columns->layout.named_after_file) {
+        name = home < 0 ? gs_file_stem(csv->files[csv->current].path) : csv->row.cells[home];
         usual = (uint32_t)gs_hash(name.text, (size_t)name.size, 0);
     } else if (usual) {
         name = (gs_cell){number, snprintf(number, sizeof number, "%u", usual)};
     }
     const char *chosen = self->intake->options->home;
-    *wanted = !chosen || (!name.size && columns->home < 0) ||
+    *wanted = !chosen || (!name.size && home < 0) ||
               (!strncmp(chosen, name.text, (size_t)name.size) && !chosen[name.size]);
-    if (*wanted && columns->home >= 0 && self->intake->spool && !name.size)
-        return gs_csv_refuse(csv, columns->home, "is empty, but every row needs its home's name",
-                             error);
+    if (*wanted && home >= 0 && self->intake->spool && !name.size)
+        return gs_csv_refuse(csv, home, "is empty, but every row needs its home's name", error);
     if (*wanted)
         channel->home = gs_intake_home(self->intake, channel->source, name, usual);
     return GS_OK;
 }
 
-// A column is offered at its first value, and then forgotten.
-static void offer_appliances(reader *self, gs_house_columns *columns) {
+// A column is noted at its first value, and then forgotten.
+static void note_appliances(reader *self, gs_house_columns *columns) {
     const gs_csv *csv = self->csv;
     for (int64_t i = 0; i < csv->files[csv->current].header.count; i++)
         if (columns->appliances[i] && csv->row.cells[i].size &&
             !gs_cell_is_blank(csv->row.cells[i])) {
-            gs_intake_offer(&self->intake->offers[self->source[csv->current]],
-                            columns->appliances[i]);
+            gs_note_appliance(&self->intake->appliance_names[self->source[csv->current]],
+                              columns->appliances[i]);
             columns->appliances[i] = NULL;
         }
 }
@@ -171,20 +184,22 @@ static gs_status read_row(void *reading, bool *more, gs_error *error) {
     gs_house_columns *columns = &self->columns[*more ? csv->current : 0];
     if (!*more || !passes_filters(csv, columns))
         return GS_OK;
-    gs_power channel = {self->source[csv->current], .parts = 1};
+    gs_power channel = {self->source[csv->current], .parts = 1, .stamps = columns->layout.stamps};
     bool wanted;
     GS_TRY(read_home(self, columns, &channel, &wanted, error));
     if (!wanted)
         return GS_OK;
     gs_moment moment = {0};
     GS_TRY(read_time(self, columns, &moment, error));
+    gs_form scale = {.multiplier = gs_given_multiplier(&self->intake->options->text)};
+    GS_TRY(gs_read_row_scale(csv, &columns->layout, &scale, error));
     for (; channel.signal <= self->intake->appliances->count; channel.signal++) {
-        double watts;
-        GS_TRY(read_watts(csv, columns, channel.signal, &watts, error));
-        channel.is_energy = is_energy(columns, channel.signal);
-        gs_intake_add(self->intake, channel, moment, watts);
+        cell_sum sum = {csv, columns, &scale, NAN};
+        GS_TRY(read_signal(&sum, channel.signal, error));
+        channel.quantity = sum.quantity;
+        gs_intake_add(self->intake, channel, moment, sum.value);
     }
-    offer_appliances(self, columns);
+    note_appliances(self, columns);
     const row_mark mark = {csv->current, home_key(self, channel.home),
                            moment.time - 60 * moment.offset_minutes};
     self->intake->quirks.unsorted += steps_back(self->last, mark);

@@ -21,14 +21,14 @@ typedef struct {
 typedef struct {
     cell_list *own;  // of each own stretch
     double *weights; // of all stretches, cumulative in their order
-} cell_supply;
+} candidates;
 
 struct gs_draws {
     gs_comm *comm;
     gs_draw_plan plan;
     gs_portion portion;
     gs_keyed *order; // all stretches by a hash of their mains, not by the order of the files
-    cell_supply supplies[GS_MOST_APPLIANCES][KINDS];
+    candidates candidates[GS_MOST_APPLIANCES][KINDS];
     int turns[GS_MOST_APPLIANCES], turn_count; // the appliances that this portion has readings of
 };
 
@@ -40,8 +40,8 @@ typedef struct {
     float speed;
 } request;
 
-// A long load has few edges, but every step of it can be mistaken for a heater. No other portion is
-// read.
+// A long load has few edges, yet each of its steps can be mistaken for a short appliance, so a high
+// level counts too. The surroundings are taken within the portion.
 static bool is_busy(const gs_draws *draws, const gs_stretch *stretch, int64_t cell,
                     const gs_target *target) {
     const float watts = target->unit_watts;
@@ -109,7 +109,7 @@ static double *weigh_stretches(gs_pool *pool, const gs_draws *draws, const cell_
 }
 
 static double total_weight(const gs_draws *draws, int appliance, int kind) {
-    return draws->supplies[appliance][kind].weights[draws->plan.houses->stretch_count - 1];
+    return draws->candidates[appliance][kind].weights[draws->plan.houses->stretch_count - 1];
 }
 
 gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan,
@@ -120,11 +120,11 @@ gs_draws *gs_draws_create(gs_pool *pool, gs_comm *comm, const gs_draw_plan *plan
     draws->order = order_stretches(pool, draws);
     for (int a = 0; a < plan->coding->appliances; a++) {
         for (int kind = 0; kind < KINDS; kind++) {
-            cell_supply *supply = &draws->supplies[a][kind];
-            supply->own = GS_NEW(pool, cell_list, houses->own_count);
+            candidates *found = &draws->candidates[a][kind];
+            found->own = GS_NEW(pool, cell_list, houses->own_count);
             for (int64_t i = 0; i < houses->own_count; i++)
-                supply->own[i] = list_cells(pool, draws, &houses->own[i], a, kind);
-            supply->weights = weigh_stretches(pool, draws, supply->own);
+                found->own[i] = list_cells(pool, draws, &houses->own[i], a, kind);
+            found->weights = weigh_stretches(pool, draws, found->own);
         }
         if (total_weight(draws, a, ANY_CELL) > 0)
             draws->turns[draws->turn_count++] = a;
@@ -143,7 +143,7 @@ static request draw_place(const gs_draws *draws, int appliance, gs_rng *rng, dou
     int64_t low = 0, high = plan->houses->stretch_count - 1;
     while (low < high) {
         const int64_t middle = (low + high) / 2;
-        if (draws->supplies[appliance][kind].weights[middle] < point)
+        if (draws->candidates[appliance][kind].weights[middle] < point)
             low = middle + 1;
         else
             high = middle;
@@ -162,7 +162,7 @@ static request draw_place(const gs_draws *draws, int appliance, gs_rng *rng, dou
 static void cut(const gs_draws *draws, const request *asked, float *window) {
     const int64_t own = asked->stretch - draws->plan.houses->first_own;
     const gs_stretch *stretch = &draws->plan.houses->own[own];
-    const cell_list *list = &draws->supplies[asked->appliance][asked->kind].own[own];
+    const cell_list *list = &draws->candidates[asked->appliance][asked->kind].own[own];
     const int64_t cell = list->cells[gs_below(asked->cell_bits, list->count)];
     const int64_t length = draws->plan.coding->window, reach = (int64_t)(length * asked->speed) + 1;
     const gs_cells limit = {gs_max(stretch->bounds[draws->portion], cell - reach),

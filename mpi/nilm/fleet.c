@@ -9,10 +9,12 @@
 #include "src/base/order.h"
 #include "src/page/escape.h"
 
-// Paths are read in waves, which bounds the open headers and the readings on disk. Its size does
-// not depend on the ranks, since files that leave the order of their dates open follow their wave.
-enum { WAVE_PATHS = 128, MOST_WARNINGS = 10 };
-// The rest of a wave goes to disk, which costs little beside estimating.
+#include <inttypes.h>
+
+// Paths are read in batches, which bounds the open headers and the readings on disk. Files of one
+// batch settle an ambiguous order of dates together, so its size must not depend on the ranks.
+enum { BATCH_PATHS = 128, MOST_WARNINGS = 10 };
+// The rest of a batch goes to disk, which costs little beside estimating.
 enum { HELD_BYTES = 1 << 20 };
 
 typedef struct {
@@ -23,7 +25,7 @@ typedef struct {
     int64_t count, done;
     int teams;
     gs_comm *team;
-} wave;
+} batch;
 
 struct gs_fleet {
     gs_pool *pool, *of_turn;
@@ -31,7 +33,7 @@ struct gs_fleet {
     gs_house_request request;
     gs_spill spill;
     bool many, stems_differ;
-    wave wave;
+    batch batch;
     gs_fleet_turn turn;
     gs_progress progress;
     int64_t seen, skipped;
@@ -54,9 +56,9 @@ static bool stems_differ(const gs_house_request *request) {
 }
 
 // A path without any rows gets a home too, so that it is not passed over in silence.
-static void add_empty_homes(gs_comm *comm, wave *self) {
+static void add_empty_homes(gs_comm *comm, batch *self) {
     const int paths = self->end_path - self->first_path;
-    bool has_home[WAVE_PATHS] = {false};
+    bool has_home[BATCH_PATHS] = {false};
     for (int64_t i = 0; i < self->count; i++)
         has_home[self->homes[i].source] = true;
     bool added = false;
@@ -74,13 +76,13 @@ static int team_of(const gs_comm *comm, int teams, int rank) {
     return (int)(((int64_t)(rank + 1) * teams - 1) / comm->size);
 }
 
-static gs_status read_wave(gs_job *job, gs_fleet *fleet) {
+static gs_status read_batch(gs_job *job, gs_fleet *fleet) {
     GS_SCRATCH(scratch);
-    wave *self = &fleet->wave;
+    batch *self = &fleet->batch;
     const int first = self->end_path,
-              count = (int)gs_min(WAVE_PATHS, fleet->request.path_count - first);
+              count = (int)gs_min(BATCH_PATHS, fleet->request.path_count - first);
     gs_pool_destroy(self->pool);
-    *self = (wave){gs_pool_create(fleet->pool), first, first + count};
+    *self = (batch){gs_pool_create(fleet->pool), first, first + count};
     self->spool = gs_spool_create(self->pool, fleet->spill);
     gs_intake intake = {
         job, scratch, scratch, fleet->options, &fleet->request.appliances, .spool = self->spool};
@@ -102,8 +104,8 @@ gs_status gs_fleet_open(gs_job *job, gs_pool *pool, const gs_houses_options *opt
     *self = (gs_fleet){pool, NULL, options, request, .stems_differ = stems_differ(&request)};
     self->spill = gs_choose_spill(job->comm, options->text.scratch);
     self->spill.memory = gs_min(self->spill.memory, HELD_BYTES);
-    GS_TRY(read_wave(job, self));
-    self->many = request.path_count > 1 || self->wave.count > 1 || options->text.id_column;
+    GS_TRY(read_batch(job, self));
+    self->many = request.path_count > 1 || self->batch.count > 1 || options->text.id_column;
     self->progress = gs_progress_begin(job, "houses", 0);
     return GS_OK;
 }
@@ -113,7 +115,7 @@ bool gs_fleet_has_many(const gs_fleet *fleet) {
 }
 
 // Sends the readings of this turn's houses to their teams, each day of a house to one rank.
-static gs_status deal_readings(gs_job *job, const wave *self, gs_intake *intake) {
+static gs_status deal_readings(gs_job *job, const batch *self, gs_intake *intake) {
     GS_SCRATCH(scratch);
     const gs_comm *comm = job->comm;
     gs_power_list leaving = {0};
@@ -132,7 +134,7 @@ static gs_status deal_readings(gs_job *job, const wave *self, gs_intake *intake)
         const int64_t size = (team + 1) * comm->size / self->teams - first;
         for (; i < ends[team]; i++) {
             leaving.items[i].source = leaving.items[i].home = 0;
-            ranks[i] = (int)(first + leaving.items[i].time / GS_DAY % size);
+            ranks[i] = (int)first + gs_day_owner(&leaving.items[i], size);
         }
     }
     gs_power_send(intake->pool, job->comm, &leaving, ranks, &intake->held);
@@ -145,10 +147,20 @@ static const char *name_of(const gs_fleet *fleet, const gs_spooled_home *home, c
     return fleet->stems_differ ? gs_cell_copy(fleet->of_turn, gs_file_stem(path)) : path;
 }
 
+// A model knows an appliance by its switching, which readings this far apart do not show.
+static gs_status check_interval(const gs_houses *house, gs_error *error) {
+    if (house->interval < GS_COARSE_STEP || !gs_houses_are_blurred(house))
+        return GS_OK;
+    return GS_FAIL(error,
+                   "%s: its readings are %" PRId64 " s apart, and the model needs steps of %" PRId64
+                   " s; train one with --step %" PRId64 "s",
+                   house->request.paths[0], house->interval, house->request.step, house->interval);
+}
+
 // By this rank's team alone, whose job the intake has.
 static gs_status settle_house(gs_fleet *fleet, gs_intake *intake, const gs_spooled_home *home) {
     gs_pool *pool = fleet->of_turn;
-    const char *path = fleet->request.paths[fleet->wave.first_path + home->source];
+    const char *path = fleet->request.paths[fleet->batch.first_path + home->source];
     const char *label = fleet->many && *home->name
                             ? gs_format(pool, "%s, home %s", path, gs_printable(pool, home->name))
                             : path;
@@ -156,8 +168,11 @@ static gs_status settle_house(gs_fleet *fleet, gs_intake *intake, const gs_spool
     request.paths = gs_copy(pool, &label, 1, sizeof label);
     request.path_count = 1;
     intake->zoned = home->zoned;
+    gs_houses house;
+    GS_TRY(gs_intake_settle(intake, pool, request, &house));
+    GS_TRY(check_interval(&house, &intake->job->error));
     gs_fleet_turn *turn = &fleet->turn;
-    GS_TRY(gs_intake_settle(intake, pool, request, &turn->house));
+    turn->house = house;
     turn->name = name_of(fleet, home, path);
     turn->universal = home->universal;
     fleet->interval = gs_max(fleet->interval, turn->house.interval);
@@ -179,7 +194,7 @@ static void warn_of_skipped(gs_job *job, gs_fleet *fleet, const gs_error *error)
 
 static gs_status take_turn(gs_job *job, gs_fleet *fleet) {
     GS_SCRATCH(scratch);
-    wave *self = &fleet->wave;
+    batch *self = &fleet->batch;
     fleet->of_turn = gs_pool_create(fleet->pool);
     fleet->turn = (gs_fleet_turn){self->team};
     gs_job of_team = gs_job_begin(self->team);
@@ -201,7 +216,7 @@ static gs_status take_turn(gs_job *job, gs_fleet *fleet) {
 
 gs_status gs_fleet_next(gs_job *job, gs_fleet *fleet, const gs_fleet_turn **turn) {
     GS_TIMED(job, GS_PHASE_READ);
-    const wave *self = &fleet->wave;
+    const batch *self = &fleet->batch;
     const int paths_left = fleet->request.path_count - self->end_path;
     gs_pool_destroy(fleet->of_turn);
     fleet->of_turn = NULL;
@@ -218,7 +233,7 @@ gs_status gs_fleet_next(gs_job *job, gs_fleet *fleet, const gs_fleet_turn **turn
                    : GS_FAIL(&job->error, "none of the houses can be used");
     }
     if (self->done == self->count)
-        GS_TRY(read_wave(job, fleet));
+        GS_TRY(read_batch(job, fleet));
     *turn = &fleet->turn;
     return take_turn(job, fleet);
 }

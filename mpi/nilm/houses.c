@@ -9,7 +9,7 @@
 gs_status gs_houses_refuse(gs_job *job, const gs_houses *houses, int64_t source,
                            const char *complaint) {
     GS_SCRATCH(scratch);
-    const gs_text *own = &houses->offers[source];
+    const gs_text *own = &houses->appliance_names[source];
     gs_text all = {.pool = scratch}, list = {.pool = scratch};
     int64_t size;
     const char *gathered = gs_gather_all(scratch, job->comm, own->bytes, own->size, 1, &size);

@@ -26,12 +26,17 @@ typedef struct {
     int64_t *house;
     int64_t first_own, own_count;
     gs_stretch *own;
-    gs_text *offers; // see gs_intake
+    gs_text *appliance_names; // see gs_intake
 } gs_houses;
 
 // Says what it found. All the time is test time until gs_houses_split.
 gs_status gs_houses_load(gs_job *job, gs_pool *pool, const gs_houses_options *options,
                          gs_house_request request, gs_houses *houses);
+
+// Not collective. Whether the readings are far coarser than the grid.
+static inline bool gs_houses_are_blurred(const gs_houses *houses) {
+    return houses->interval >= 4 * houses->request.step;
+}
 
 // Not collective. Says what was found.
 void gs_houses_describe(const gs_job *job, const gs_houses *houses);

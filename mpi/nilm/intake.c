@@ -3,7 +3,6 @@
 #include "mpi/comm/exchange.h"
 #include "src/base/columns.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { READINGS_A_ROUND = 1 << 16 };
@@ -28,36 +27,53 @@ uint32_t gs_intake_home(gs_intake *intake, uint32_t source, gs_cell name, uint32
     return intake->spool ? gs_spool_home(intake->spool, source, name) : usual;
 }
 
-void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double watts) {
-    if (isnan(watts) || moment.time < intake->period.from || moment.time >= intake->period.until)
+// An interval that ends at midnight lies in the day before, and a register then borders both days.
+static bool is_within(const gs_period *period, const gs_power *channel, int64_t time) {
+    const bool is_register = channel->quantity == GS_REGISTER;
+    const bool is_end = channel->stamps == GS_END_STAMPS && !is_register;
+    return time - is_end >= period->from && time - (is_end || is_register) < period->until;
+}
+
+// A house always draws some power, but a short interval may round to no energy.
+static double stored_value(const gs_power *channel, double value) {
+    if (value > 0)
+        return channel->quantity == GS_POWER ? gs_stored_watts(value) : value;
+    const bool is_outage =
+        channel->signal == GS_MAINS && (value < 0 || channel->quantity == GS_POWER);
+    return is_outage ? GS_OUTAGE : 0;
+}
+
+void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double value) {
+    if (isnan(value) || !is_within(&intake->period, &channel, moment.time))
         return;
-    const bool mains = channel.signal == GS_MAINS;
     intake->zoned |= moment.offset_minutes != 0;
     if (intake->spool)
         gs_spool_note_clock(intake->spool, channel.home, moment);
-    channel.watts = watts > 0 ? (float)fmin(watts, FLT_MAX) : mains ? GS_OUTAGE : 0;
+    channel.value = stored_value(&channel, value);
     channel.time = (uint32_t)(moment.time - 60 * moment.offset_minutes);
     *gs_power_list_add(intake->pool, &intake->read) = channel;
 }
 
-void gs_intake_offer(gs_text *offers, const char *name) {
+void gs_note_appliance(gs_text *appliance_names, const char *name) {
     GS_SCRATCH(scratch);
-    if (!offers->size)
-        gs_text_add(offers, "\n");
-    if (!strstr(offers->bytes, gs_format(scratch, "\n%s\n", name)))
-        gs_text_add(offers, "%s\n", name);
+    if (!appliance_names->size)
+        gs_text_add(appliance_names, "\n");
+    if (!strstr(appliance_names->bytes, gs_format(scratch, "\n%s\n", name)))
+        gs_text_add(appliance_names, "%s\n", name);
 }
 
-static void send_to_owners(gs_intake *intake) {
+int gs_day_owner(const gs_power *reading, int64_t ranks) {
+    const uint64_t house = gs_draw(reading->source, reading->home);
+    return (int)((house + reading->time / GS_DAY) % (uint64_t)ranks);
+}
+
+void gs_intake_hold(gs_intake *intake, gs_power_list *readings) {
     GS_SCRATCH(scratch);
     gs_comm *comm = intake->job->comm;
-    int *ranks = GS_NEW(scratch, int, intake->read.count);
-    for (int64_t i = 0; i < intake->read.count; i++) {
-        const gs_power *reading = &intake->read.items[i];
-        const uint64_t house = gs_draw(reading->source, reading->home);
-        ranks[i] = (int)((house + reading->time / GS_DAY) % (uint64_t)comm->size);
-    }
-    gs_power_send(intake->pool, comm, &intake->read, ranks, &intake->held);
+    int *ranks = GS_NEW(scratch, int, readings->count);
+    for (int64_t i = 0; i < readings->count; i++)
+        ranks[i] = gs_day_owner(&readings->items[i], comm->size);
+    gs_power_send(intake->pool, comm, readings, ranks, &intake->held);
 }
 
 gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self) {
@@ -70,7 +86,7 @@ gs_status gs_intake_drain(gs_intake *intake, gs_row_reader *read_row, void *self
             status = gs_spool_add(intake->spool, &intake->read, &job->error);
         GS_TRY(gs_job_agree(job, status));
         if (!intake->spool)
-            send_to_owners(intake);
+            gs_intake_hold(intake, &intake->read);
     }
     return GS_OK;
 }

@@ -12,7 +12,7 @@
 
 typedef struct {
     gs_job *job;
-    gs_pool *pool, *lasting; // the second holds the offers
+    gs_pool *pool, *lasting; // the second holds the appliance_names
     const gs_houses_options *options;
     gs_list *appliances; // reading applies --appliance-column to it
     gs_period period;
@@ -20,8 +20,9 @@ typedef struct {
     gs_quirks quirks;
     int64_t interval; // the usual seconds between readings of the mains, once they are tidy
     bool zoned;       // a time had an offset from UTC
-    gs_text *offers;  // for each source, the appliances that this rank saw in it, a line each
-    gs_spool *spool;  // may be null; otherwise it takes the readings, and numbers the homes
+    gs_text
+        *appliance_names; // for each source, the appliances that this rank saw in it, a line each
+    gs_spool *spool;      // may be null; otherwise it takes the readings, and numbers the homes
 } gs_intake;
 
 static inline bool gs_is_unix_time(double seconds) {
@@ -39,14 +40,19 @@ gs_power *gs_power_list_add(gs_pool *pool, gs_power_list *list);
 void gs_power_send(gs_pool *pool, gs_comm *comm, gs_power_list *leaving, const int *ranks,
                    gs_power_list *arrived);
 
+// Collective. Sends each reading to the rank that tidies its day, and empties the list.
+void gs_intake_hold(gs_intake *intake, gs_power_list *readings);
+// Not collective. Which of so many ranks that is.
+int gs_day_owner(const gs_power *reading, int64_t ranks);
+
 // Not collective. The number of a home within one of the user's paths. Its name may be empty.
 // Without a spool it is the `usual` one.
 uint32_t gs_intake_home(gs_intake *intake, uint32_t source, gs_cell name, uint32_t usual);
 // Not collective. Takes a value, unless it is NaN or outside the period that the user asked for.
-// `channel` lacks its time and watts.
-void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double watts);
+// `channel` lacks its time and value.
+void gs_intake_add(gs_intake *intake, gs_power channel, gs_moment moment, double value);
 // Not collective. Notes the name of an appliance, once.
-void gs_intake_offer(gs_text *offers, const char *name);
+void gs_note_appliance(gs_text *appliance_names, const char *name);
 
 // Not collective. Adds the readings of one row, or clears `more`.
 typedef gs_status gs_row_reader(void *self, bool *more, gs_error *error);

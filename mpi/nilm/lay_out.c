@@ -57,7 +57,7 @@ static void plan_stretches(gs_pool *pool, gs_comm *comm, const gs_power_list *he
             add_if_new(pool, &plan->houses, *reading, gs_by_house);
     unite(pool, comm, &plan->houses, gs_by_house);
     for (const gs_power *reading = held->items; reading < end; reading++)
-        if (reading->signal == GS_MAINS && reading->watts != GS_OUTAGE)
+        if (reading->signal == GS_MAINS && reading->value != GS_OUTAGE)
             add_if_new(pool, &plan->stretches,
                        stretch_key(plan, *reading, phase_of(plan, reading), 0), gs_by_time);
     unite(pool, comm, &plan->stretches, gs_by_time);

@@ -1,11 +1,13 @@
 // From the user's paths to stretches: read, tidy by days, settle the grid, and share out.
+#include "mpi/comm/exchange.h"
 #include "mpi/nilm/intake.h"
+#include "src/nilm/metering.h"
 #include "src/page/figure.h"
 
 #include <inttypes.h>
 
 // On a finer grid, a window would span too little of most activations.
-enum { LEAST_USUAL_STEP = 6, COARSER_BY_FAR = 4 };
+enum { LEAST_USUAL_STEP = 6 };
 // However far apart readings are, fewer equal ones in a row may be chance.
 enum { LEAST_STUCK_READINGS = 30 };
 // No house stays below this, but one whose kilowatts are taken for watts does.
@@ -15,16 +17,18 @@ gs_status gs_intake_read(gs_intake *intake, const char *const *paths, int count)
     GS_SCRATCH(scratch);
     gs_job *job = intake->job;
     GS_TRY(gs_period_parse(&intake->options->text, &intake->period, &job->error));
+    if (intake->options->text.cumulative && intake->options->text.not_cumulative)
+        return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, but not both");
     const char *column = intake->options->appliance_column;
     if (column && intake->appliances->count > 1)
         return GS_FAIL_USAGE(&job->error, "--appliance-column can stand for only one appliance");
     if (column)
         intake->appliances->items[0] = column;
-    intake->offers = GS_NEW(intake->lasting, gs_text, count);
+    intake->appliance_names = GS_NEW(intake->lasting, gs_text, count);
     const char **tables = GS_NEW(scratch, const char *, count);
     const char **folders = GS_NEW(scratch, const char *, count);
     for (int i = 0; i < count; i++) {
-        intake->offers[i].pool = intake->lasting;
+        intake->appliance_names[i].pool = intake->lasting;
         const bool folder =
             gs_any(job->comm, job->comm->rank == 0 && gs_is_channel_folder(paths[i]));
         (folder ? folders : tables)[i] = paths[i];
@@ -33,18 +37,69 @@ gs_status gs_intake_read(gs_intake *intake, const char *const *paths, int count)
     return gs_read_channel_houses(intake, folders, count);
 }
 
+// Readings that need their neighbours visit one rank for each house, and return as power.
+static void convert_metering(gs_intake *intake, gs_metering_doubts *doubts) {
+    GS_SCRATCH(scratch);
+    gs_comm *comm = intake->job->comm;
+    gs_power_list *held = &intake->held, leaving = {0}, arrived = {0};
+    int64_t kept = 0;
+    for (int64_t i = 0; i < held->count; i++)
+        if (gs_needs_neighbours(&held->items[i]))
+            *gs_power_list_add(scratch, &leaving) = held->items[i];
+        else
+            held->items[kept++] = held->items[i];
+    held->count = kept;
+    int *ranks = GS_NEW(scratch, int, leaving.count);
+    for (int64_t i = 0; i < leaving.count; i++)
+        ranks[i] = gs_owner(comm, gs_draw(leaving.items[i].source, leaving.items[i].home));
+    gs_power_send(scratch, comm, &leaving, ranks, &arrived);
+    arrived.count = gs_metering_to_power(arrived.items, arrived.count, &intake->quirks, doubts);
+    gs_intake_hold(intake, &arrived);
+}
+
+// Null if there is none.
+static const char *find_misreading(const gs_metering_doubts *doubts, bool not_cumulative) {
+    if (2 * doubts->registers_like_use > doubts->registers)
+        return "its mains fall about as often as they rise, so they are no register; drop "
+               "--cumulative, or give --not-cumulative if their column is named as one";
+    if (doubts->rising > doubts->not_rising && !not_cumulative)
+        return "its mains only rise, as a register does; give --cumulative, or --not-cumulative "
+               "if they really are use";
+    if (doubts->ends_in_doubt)
+        return "its times run from just after midnight to midnight, as if each marked the end of "
+               "its interval; if so, give --stamps end, and else --stamps start";
+    return NULL;
+}
+
+// Leaves the readings sorted and in watts.
+static gs_status convert(gs_intake *intake, gs_house_request request) {
+    GS_SCRATCH(scratch);
+    gs_job *job = intake->job;
+    gs_metering_doubts *doubts = GS_NEW(scratch, gs_metering_doubts, request.path_count);
+    convert_metering(intake, doubts);
+    gs_sort_power(intake->held.items, intake->held.count);
+    gs_count_rising_days(intake->held.items, intake->held.count, doubts);
+    gs_sum_i64(job->comm, (int64_t *)doubts, (int64_t)request.path_count * GS_METERING_DOUBTS);
+    for (int i = 0; i < request.path_count; i++) {
+        const char *complaint = find_misreading(&doubts[i], intake->options->text.not_cumulative);
+        if (complaint)
+            return GS_FAIL(&job->error, "%s: %s", request.paths[i], complaint);
+    }
+    return GS_OK;
+}
+
 static gs_status check_mains(gs_job *job, const gs_power_list *held, gs_house_request request) {
     GS_SCRATCH(scratch);
     double *peak = GS_NEW(scratch, double, request.path_count);
     for (const gs_power *reading = held->items; reading < held->items + held->count; reading++)
-        if (reading->signal == GS_MAINS && reading->watts > peak[reading->source])
-            peak[reading->source] = reading->watts;
+        if (reading->signal == GS_MAINS && reading->value > peak[reading->source])
+            peak[reading->source] = reading->value;
     gs_max_f64(job->comm, peak, request.path_count);
     for (int i = 0; i < request.path_count; i++) {
         if (peak[i] == 0)
             return GS_FAIL(&job->error,
-                           "%s: it has no readings of the mains above zero, or none within --from, "
-                           "--to and --home",
+                           "%s: it has no readings of the mains above zero that lie at most an "
+                           "hour apart, or none within --from, --to and --home",
                            request.paths[i]);
         if (peak[i] < LEAST_PEAK_WATTS)
             return GS_FAIL(&job->error,
@@ -76,7 +131,8 @@ static gs_status tidy(gs_intake *intake, gs_house_request *request) {
     if (intake->interval > 1 && 4 * quirks->conflicting > quirks->readings)
         return GS_FAIL(&job->error,
                        "%s: %s readings differ from another of the same time; give each house a "
-                       "path of its own, and write times with their seconds",
+                       "path of its own or name its column with --id-column, choose one channel "
+                       "with --where, and write times with their seconds",
                        culprit, gs_amount((double)quirks->conflicting).text);
     return GS_OK;
 }
@@ -106,21 +162,23 @@ void gs_houses_describe(const gs_job *job, const gs_houses *houses) {
         {quirks->unsorted, "unsorted rows, put in order"},
         {quirks->repeated, "repeated times, averaged"},
         {quirks->clock_changes, "clock changes, whose doubled hour is left out"},
-        {quirks->outages, "readings of zero or less, left out as outages"},
+        {quirks->outages, "outages, such as mains of zero watts, left out"},
         {quirks->spikes, "spikes above --most-watts, dropped"},
         {quirks->stuck, "steps with the mains stuck on one value (--stuck-hours), left out"}};
     for (int i = 0; i < GS_COUNT(notes); i++)
         if (notes[i].count)
             gs_say(job, "  %s: %s", notes[i].what, gs_amount((double)notes[i].count).text);
-    if (interval >= COARSER_BY_FAR * houses->request.step)
+    if (gs_houses_are_blurred(houses))
         gs_say(job, "  these readings are far coarser than the grid, which blurs every switching");
 }
 
 gs_status gs_intake_settle(gs_intake *intake, gs_pool *pool, gs_house_request request,
                            gs_houses *houses) {
+    GS_TRY(convert(intake, request));
     GS_TRY(tidy(intake, &request));
     *houses = (gs_houses){request, intake->quirks, intake->interval,
-                          gs_any(intake->job->comm, intake->zoned), .offers = intake->offers};
+                          gs_any(intake->job->comm, intake->zoned),
+                          .appliance_names = intake->appliance_names};
     gs_intake_lay_out(intake, pool, houses);
     drop_stuck_mains(intake, houses);
     return GS_OK;

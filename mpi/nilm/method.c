@@ -100,20 +100,20 @@ bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option) {
 
 // Short appliances need many windows more than long ones need long windows, so a model of several
 // stops at LONG_WINDOW.
-static int64_t window_for(const gs_usage_statistics *habits, int appliances) {
+static int64_t window_for(const gs_usage_statistics *usage, int appliances) {
     const int64_t longest = appliances > 1 ? LONG_WINDOW : LONGEST_USUAL_WINDOW;
     int64_t window = SHORTEST_USUAL_WINDOW;
     for (int a = 0; a < appliances; a++)
-        while (window < longest && (double)window < habits[a].activation_cells)
+        while (window < longest && (double)window < usage[a].activation_cells)
             window *= 2;
     return window;
 }
 
-static int64_t choose_budget(const gs_nilm_method *method, const gs_usage_statistics *habits,
+static int64_t choose_budget(const gs_nilm_method *method, const gs_usage_statistics *usage,
                              int appliances, const gs_nilm_options *nilm) {
     int64_t cells = 0;
     for (int a = 0; a < appliances; a++)
-        cells = gs_max(cells, habits[a].cells);
+        cells = gs_max(cells, usage[a].cells);
     if (nilm->epochs != GS_UNSET)
         return gs_min(gs_int_or(nilm->windows, INT64_MAX), nilm->epochs * cells);
     // Every window teaches all the appliances, so each further one adds only a little.
@@ -123,10 +123,10 @@ static int64_t choose_budget(const gs_nilm_method *method, const gs_usage_statis
                      gs_min(usual, gs_max(USUAL_EPOCHS * cells, LEAST_USUAL_WINDOWS)));
 }
 
-// Whether ARNN takes a pooled context and small batches. With these it learns faster, but for a
-// lone programme they gained nothing in other houses.
-static bool learns_closely(const gs_nilm_method *method, const gs_coding *coding,
-                           const gs_nilm_options *nilm) {
+// With a pooled context ARNN learns faster, but for a single long-running appliance that gained
+// nothing in unseen houses.
+static bool prefers_pooled_context(const gs_nilm_method *method, const gs_coding *coding,
+                                   const gs_nilm_options *nilm) {
     return method->architecture == gs_arnn && nilm->protocol == GS_OUR_PROTOCOL &&
            (coding->appliances > 1 || !gs_has_programme(coding->targets));
 }
@@ -138,14 +138,13 @@ static int64_t batch_for(int64_t windows, bool small) {
     return batch;
 }
 
-gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
+gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *usage,
                               const gs_coding *coding, gs_nilm_options *nilm, gs_error *error) {
     const int appliances = coding->appliances;
-    const bool closely = learns_closely(method, coding, nilm);
     nilm->window =
-        gs_int_or(nilm->window, method->window ? method->window : window_for(habits, appliances));
+        gs_int_or(nilm->window, method->window ? method->window : window_for(usage, appliances));
     const bool can_pool = nilm->window % GS_POOLED_STEPS == 0;
-    const bool pooled = can_pool && closely;
+    const bool pooled = can_pool && prefers_pooled_context(method, coding, nilm);
     nilm->gate_context =
         (int)gs_int_or(nilm->gate_context, pooled ? GS_POOLED_CONTEXT : GS_DENSE_CONTEXT);
     if (nilm->gate_context == GS_POOLED_CONTEXT && !can_pool)
@@ -157,12 +156,19 @@ gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_stati
     if (nilm->stride > nilm->window)
         return GS_FAIL_USAGE(error, "--stride can be at most the window's length, %" PRId64,
                              nilm->window);
-    nilm->windows = choose_budget(method, habits, appliances, nilm);
+    nilm->windows = choose_budget(method, usage, appliances, nilm);
     if (method->stage == &gs_knn_stage && nilm->windows > MOST_KEPT_WINDOWS)
         return GS_FAIL_USAGE(error, "knn keeps every window, so --windows can be at most %d",
                              MOST_KEPT_WINDOWS);
-    nilm->batch = gs_int_or(nilm->batch, batch_for(nilm->windows, closely));
+    const bool small = method->architecture == gs_arnn && nilm->gate_context == GS_POOLED_CONTEXT;
+    nilm->batch = gs_int_or(nilm->batch, batch_for(nilm->windows, small));
     return GS_OK;
+}
+
+void gs_nilm_default_to_first_format(gs_nilm_options *nilm) {
+    nilm->midpoints = gs_int_or(nilm->midpoints, 1);
+    nilm->skip_idle = (int)gs_int_or(nilm->skip_idle, false);
+    nilm->gate_context = (int)gs_int_or(nilm->gate_context, GS_DENSE_CONTEXT);
 }
 
 gs_status gs_nilm_step(const gs_nilm_options *nilm, int64_t *step, gs_error *error) {

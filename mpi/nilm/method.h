@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mpi/nilm/draws.h"
-#include "mpi/nilm/habits.h"
+#include "mpi/nilm/usage.h"
 #include "mpi/train/stage.h"
 #include "src/nilm/decode.h"
 #include "src/nilm/networks.h"
@@ -26,11 +26,14 @@ typedef struct {
 // depend on the data...
 gs_status gs_nilm_method_choose(gs_options *options, const gs_nilm_method **method,
                                 gs_error *error);
-// ...and then to the rest, given the coding's targets and the habits of each.
-gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *habits,
+// ...and then to the rest, given the coding's targets and the usage of each.
+gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_statistics *usage,
                               const gs_coding *coding, gs_nilm_options *nilm, gs_error *error);
-// Not collective. Whether an option of a model has any say in what the method learns.
+// Not collective. Whether an option of a model affects what the method learns.
 bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option);
+// Not collective. Files of format version 1 do not record three options. Where those are unset, this
+// gives them the values that such files were made with.
+void gs_nilm_default_to_first_format(gs_nilm_options *nilm);
 // Not collective. The seconds of --step; 0 if it is not given.
 gs_status gs_nilm_step(const gs_nilm_options *nilm, int64_t *step, gs_error *error);
 

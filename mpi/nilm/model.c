@@ -20,12 +20,13 @@ static gs_status plan_target(gs_job *job, const gs_houses *houses, const gs_want
         nilm->protocol == GS_PAPER_PROTOCOL ? on_watts : fmin(on_watts, HIGHEST_GATE_WATTS));
     if (!nilm->appliances)
         nilm->on_watts = on_watts, nilm->gate_watts = gate_watts;
-    GS_TRY(gs_measure_usage(job, houses, a, on_watts, &plan->habits[a]));
-    const gs_usage_statistics *habits = &plan->habits[a];
+    GS_TRY(gs_measure_usage(job, houses, a, on_watts, &plan->usage[a]));
+    const gs_usage_statistics *usage = &plan->usage[a];
     const bool min_max = nilm->scaling == GS_MIN_MAX_SCALING;
     plan->coding.targets[a] = (gs_target){
-        (float)fmax(min_max ? habits->highest_watts : habits->on_watts, 1), (float)on_watts,
-        (float)gate_watts, habits->activation_cells * (double)houses->request.step};
+        (float)fmax(min_max ? usage->highest_watts : usage->on_watts, 1), (float)on_watts,
+        (float)gate_watts, usage->activation_cells * (double)houses->request.step,
+        usage->activation_cells};
     return GS_OK;
 }
 
@@ -34,8 +35,8 @@ static void scale_mains(gs_nilm_plan *plan) {
     double lowest = INFINITY, highest = 0;
     for (int a = 0; a < coding->appliances; a++) {
         coding->appliance_watts = fmaxf(coding->appliance_watts, coding->targets[a].unit_watts);
-        lowest = fmin(lowest, plan->habits[a].lowest_mains);
-        highest = fmax(highest, plan->habits[a].highest_mains);
+        lowest = fmin(lowest, plan->usage[a].lowest_mains);
+        highest = fmax(highest, plan->usage[a].highest_mains);
     }
     coding->mains_floor = (float)lowest;
     coding->mains_range = (float)fmax(highest - lowest, 1);
@@ -53,7 +54,7 @@ gs_status gs_nilm_plan_make(gs_job *job, const gs_options *options, const gs_hou
     for (int a = 0; a < wanted.names.count; a++)
         GS_TRY(plan_target(job, houses, &wanted, a, plan));
     scale_mains(plan);
-    GS_TRY(gs_nilm_method_size(plan->method, plan->habits, &plan->coding, nilm, &job->error));
+    GS_TRY(gs_nilm_method_size(plan->method, plan->usage, &plan->coding, nilm, &job->error));
     plan->coding.window = nilm->window;
     return GS_OK;
 }
@@ -114,9 +115,9 @@ static void describe(const gs_nilm_plan *plan, const gs_houses *houses, gs_state
     gs_state *training = gs_state_group(state, "training");
     gs_usage_statistics most = {0};
     for (int a = 0; a < plan->coding.appliances; a++) {
-        most.cells = gs_max(most.cells, plan->habits[a].cells);
-        most.on_cells = gs_max(most.on_cells, plan->habits[a].on_cells);
-        most.activation_cells = fmax(most.activation_cells, plan->habits[a].activation_cells);
+        most.cells = gs_max(most.cells, plan->usage[a].cells);
+        most.on_cells = gs_max(most.on_cells, plan->usage[a].on_cells);
+        most.activation_cells = fmax(most.activation_cells, plan->usage[a].activation_cells);
     }
     gs_state_put_int(training, "steps", most.cells);
     gs_state_put_int(training, "steps_on", most.on_cells);
@@ -151,9 +152,7 @@ static gs_status load_options(const gs_state *state, gs_options *options,
     if (!saved)
         return GS_FAIL(error, "'options' is missing");
     GS_TRY(gs_options_load(options, GS_NILM_MODEL_OPTIONS, saved, error));
-    // A model that does not record these was trained without them.
-    nilm->midpoints = gs_int_or(nilm->midpoints, 1);
-    nilm->skip_idle = (int)gs_int_or(nilm->skip_idle, false);
+    gs_nilm_default_to_first_format(nilm);
     if (!nilm->appliances && nilm->on_watts == GS_UNSET)
         return GS_FAIL(error, "'on-watts' is missing");
     if (gs_nilm_method_choose(options, method, error) != GS_OK)

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const gs_nilm_method *method;
     gs_options options;
-    gs_usage_statistics habits[GS_MOST_APPLIANCES];
+    gs_usage_statistics usage[GS_MOST_APPLIANCES];
     gs_coding coding;
 } gs_nilm_plan;
 

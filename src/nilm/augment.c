@@ -5,8 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-// At a strength of 1. A factor lies between e to the power of minus and plus its spread.
-// A programme is varied less, and is not moved: that did not help in other houses.
+// These hold at a strength of 1. A random factor lies between exp(-spread) and exp(spread).
+// An appliance with a programme is varied less, and is never moved to another house's window,
+// because more made it worse in unseen houses.
 static const double POWER_SPREAD = 0.2, SPEED_SPREAD = 0.35, PROGRAMME_SPREAD = 0.15;
 static const double OTHER_POWER_SPREAD = 0.4, OTHER_SPEED_SPREAD = 0.6;
 static const double MOVED_SHARE = 0.5, MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
@@ -14,6 +15,8 @@ static const double MOVED_SHARE = 0.5, MIXED_SHARE = 0.5, HEATER_SHARE = 0.3;
 // A made-up heater stands for the ovens, irons and dryers of houses that training never saw.
 static const double HEATER_WATTS = 1800, HEATER_SPREAD = 0.7, PAUSE_SPREAD = 1.5, JITTER = 0.5;
 enum { MOST_BURSTS = 7 };
+// A burst resembles an appliance within these multiples of its usual length and power.
+static const float ALIKE_LENGTH = 3, LEAST_ALIKE_POWER = 0.65f, MOST_ALIKE_POWER = 1.6f;
 
 static double draw_factor(gs_rng *rng, double spread) {
     return exp(spread * (2 * gs_uniform(gs_next(rng)) - 1));
@@ -107,16 +110,29 @@ static void draw_heater(gs_rng *rng, int64_t length, float *heater) {
     }
 }
 
-// A kettle could not be told from the heater, so its truth is unknown there.
+// A burst of one or two steps may cover them only in part, so its power tells nothing.
+static bool resembles(const gs_target *target, int64_t steps, float watts) {
+    const float power = watts / target->unit_watts;
+    return !gs_has_programme(target) && (double)steps <= ALIKE_LENGTH * target->activation_steps &&
+           (steps <= 2 || (power >= LEAST_ALIKE_POWER && power <= MOST_ALIKE_POWER));
+}
+
+// Where a burst could not be told from a short appliance, such as a kettle, that one's truth
+// becomes unknown. Any other burst teaches it what it is not.
 static void add_heater(gs_augmenter *augmenter, float *window) {
     const gs_coding *coding = augmenter->coding;
     float heater[GS_MOST_WINDOW] = {0};
     draw_heater(&augmenter->rng, coding->window, heater);
-    for (int64_t i = 0; i < coding->window; i++) {
-        window[i] += heater[i];
-        for (int a = 0; heater[i] > 0 && a < coding->appliances; a++)
-            if (!has_programme(coding, a))
-                power_of(coding, window, a)[i] = NAN;
+    for (int64_t first = 0, end; first < coding->window; first = end + 1) {
+        float watts = 0;
+        for (end = first; end < coding->window && heater[end] > 0; end++) {
+            window[end] += heater[end];
+            watts = fmaxf(watts, heater[end]);
+        }
+        for (int a = 0; a < coding->appliances; a++)
+            if (resembles(&coding->targets[a], end - first, watts))
+                for (int64_t i = first; i < end; i++)
+                    power_of(coding, window, a)[i] = NAN;
     }
 }
 
@@ -136,6 +152,6 @@ void gs_augment(gs_augmenter *augmenter, float *own, float *other) {
         keep_only(coding, own, augmenter->focus);
     if (moves || happens(augmenter, MIXED_SHARE))
         add_other_load(augmenter, own, other, moves);
-    if (has_programme(coding, augmenter->focus) && happens(augmenter, HEATER_SHARE))
+    if (gs_any_has_programme(coding) && happens(augmenter, HEATER_SHARE))
         add_heater(augmenter, own);
 }

@@ -4,11 +4,11 @@
 #include "src/nilm/appliances.h"
 #include "src/options/nilm.h"
 
-// An appliance that a model estimates. Only training knows the last two.
+// An appliance that a model estimates. Only training knows its gate and its activations.
 typedef struct {
     float unit_watts; // that an output of 1 stands for
     float on_watts, gate_watts;
-    double activation_seconds;
+    double activation_seconds, activation_steps; // the usual length of one
 } gs_target;
 
 typedef struct {
@@ -24,6 +24,13 @@ typedef struct {
 // heater and nothing else.
 static inline bool gs_has_programme(const gs_target *target) {
     return target->activation_seconds >= 900;
+}
+
+static inline bool gs_any_has_programme(const gs_coding *coding) {
+    for (int a = 0; a < coding->appliances; a++)
+        if (gs_has_programme(&coding->targets[a]))
+            return true;
+    return false;
 }
 
 // A method's outputs are for the steps in the middle of its window, from this place on.

@@ -1,24 +1,27 @@
 // Which column of a house's CSV file plays which role.
 #pragma once
 
-#include "src/nilm/appliances.h"
+#include "src/nilm/power.h"
 #include "src/options/houses.h"
 #include "src/schema/layout.h"
 
-#define GS_HOME_NAMES                                                                              \
-    "dataid|homeid|home|houseid|house|household|building|householdid|meterid|lclid|customerid"
-#define GS_HOUSE_TIME_NAMES "unix|localminute|local15min|localhour|" GS_TIME_NAMES
+// REFIT's and Pecan Street's.
+#define GS_DATA_SET_TIME_NAMES "unix|localminute|local15min|localhour"
+#define GS_HOUSE_TIME_NAMES GS_DATA_SET_TIME_NAMES "|" GS_TIME_NAMES
 
 typedef struct {
     double size; // in watts, or in watt-hours
-    bool is_energy;
+    gs_quantity quantity;
 } gs_power_unit;
 
+// A register counts energy, whatever its unit is called.
+gs_power_unit gs_power_unit_of(gs_unit unit, bool is_register);
+
 typedef struct {
-    int64_t time, clock, home; // the last two are -1 where the file has none
-    bool unix_time, named_after_file;
-    const gs_row_filter *filters;
-    int filter_count;
+    // As for theft detection: the columns of the home's ID, the time, the unit and the multiplier,
+    // the filters and the stamps. It has no columns of values.
+    gs_layout layout;
+    bool unix_time, utc;        // the second by the name of the column of times
     int refit_house;            // 0 in any other layout
     gs_channels mains, *wanted; // the second for each appliance that was asked for
     gs_channels grid, solar;    // their sum stands in for a blank mains

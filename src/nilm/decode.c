@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The first two windows' gates are ajar if they add up to more than this.
-static const float AJAR = 0.1f;
+// A cell is idle if the gates of its first two windows add up to no more than this.
+static const float IDLE_GATE_SUM = 0.1f;
 
 // The outputs for one cell and appliance, from the windows that cover it.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const float *mains;
     int64_t offset; // from a cell to its number since 1970
     votes (*votes)[GS_STRETCH_CELLS];
-    bool *settled; // cells in which further windows have no say
+    bool *settled; // cells that take no further windows
     bool gated;
     // The cells being estimated, and the run of unbroken mains that they lie in.
     gs_cells cells, run;
@@ -70,7 +70,7 @@ static void run_windows(decoding *self, const int64_t *firsts, int64_t windows) 
                 add_votes(self, &results, i * outputs + left.first - firsts[i], left.first);
 }
 
-static bool has_a_say(const decoding *self, int64_t first) {
+static bool covers_unsettled_cell(const decoding *self, int64_t first) {
     const gs_cells cells = covered(self, first);
     return memchr(self->settled + cells.first, false, (size_t)(cells.end - cells.first));
 }
@@ -82,7 +82,8 @@ static void cover_cells(decoding *self, int64_t stride, int64_t earlier) {
     int64_t firsts[GS_WINDOWS_AT_ONCE], count = 0;
     for (int64_t number = gs_floor_div(earliest + self->offset + stride - 1, stride) * stride;
          number - self->offset < self->cells.end; number += stride) {
-        if ((earlier && number % earlier == 0) || !has_a_say(self, number - self->offset))
+        if ((earlier && number % earlier == 0) ||
+            !covers_unsettled_cell(self, number - self->offset))
             continue;
         firsts[count++] = number - self->offset;
         if (count == GS_WINDOWS_AT_ONCE) {
@@ -105,7 +106,7 @@ static void cover_run(decoding *self, int64_t stride) {
     for (int64_t cell = self->cells.first; cell < self->cells.end; cell++) {
         self->settled[cell] = true;
         for (int a = 0; a < decoder->coding.appliances; a++)
-            self->settled[cell] &= self->votes[a][cell].open <= AJAR;
+            self->settled[cell] &= self->votes[a][cell].open <= IDLE_GATE_SUM;
     }
     cover_cells(self, stride, sparse);
 }

@@ -6,7 +6,7 @@
 // more than the mains, they shrink in proportion.
 //
 // Most of the time nothing runs. With `skip_idle`, windows half a length apart go first, and the
-// others have a say only in cells where those found a gate ajar.
+// others are run only where those found a gate at least a little open.
 #pragma once
 
 #include "src/nilm/coding.h"

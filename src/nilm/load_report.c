@@ -1,9 +1,10 @@
 #include "src/nilm/load_report.h"
 
 #include "src/base/calendar.h"
+#include "src/nilm/power.h"
 #include "src/page/page.h"
 
-enum { HOURS_A_DAY = 24, COARSE_STEP = 300 };
+enum { HOURS_A_DAY = 24 };
 
 static void add_shares(gs_page *page, const gs_list *appliances, const gs_energy *energy) {
     const char *names[GS_MOST_APPLIANCES + 1] = {0};
@@ -55,15 +56,15 @@ static void add_house(gs_page *page, const gs_load_report *report) {
     gs_page_section(page, gs_format(page->pool, "House %s", house->name));
     if (report->houses > 1) {
         const gs_energy own = energy_of(house);
-        gs_page_text(page,
-                     "This is the first house. For another, apply the model to that one alone.");
+        gs_page_text(page, "This is the first house. To see another, apply the model to it alone, "
+                           "or choose it with --home.");
         add_shares(page, report->appliances, &own);
     }
     const gs_chart span =
         gs_stacked_span(page->pool, report->appliances, house->points, house->point_count);
     const gs_chart days = chart_days(page->pool, report->appliances, house);
     gs_page_chart(page, &span, "The load, step by step. --svg-from and --svg-to choose the span.");
-    gs_page_chart(page, &days, "The energy of each day. Time without readings counts for nothing.");
+    gs_page_chart(page, &days, "The energy of each day. Time without readings is left out.");
 }
 
 gs_text gs_load_report_html(gs_pool *pool, const gs_load_report *report) {
@@ -76,12 +77,12 @@ gs_text gs_load_report_html(gs_pool *pool, const gs_load_report *report) {
     gs_page_tile(&page, gs_amount(total->hours / HOURS_A_DAY).text, "days of readings in all");
     gs_page_tile(&page, gs_amount(total->mains_kwh).text, "kWh through the mains");
     gs_page_tile(&page, gs_percent(1 - gs_other_kwh(total) / total->mains_kwh).text,
-                 "put down to an appliance");
+                 "is explained by these appliances");
     gs_page_end_row(&page);
     if (report->skipped)
         gs_page_warning(&page, gs_format(pool, "Left out for want of usable readings: %s house(s).",
                                          gs_amount((double)report->skipped).text));
-    if (report->step >= COARSE_STEP)
+    if (report->step >= GS_COARSE_STEP)
         gs_page_warning(&page, "Steps this long blur short runs, such as a kettle's or a "
                                "microwave's, so their shares are rough.");
     add_shares(&page, report->appliances, total);

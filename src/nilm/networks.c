@@ -132,10 +132,17 @@ void gs_lstm_to_point(gs_nilm_network *net, const gs_nilm_options *options) {
                                  options->midpoints, GS_LINEAR);
 }
 
-// The weights make each loss a mean over all outputs of the network.
-static void add_losses(gs_nilm_head *head, const gs_nilm_options *options, int appliances) {
+// A programme fills far more of a window than a kettle does, and would otherwise shape the shared
+// layers alone.
+static float weight_of(const gs_coding *coding, int appliance) {
+    return gs_any_has_programme(coding) && !gs_has_programme(&coding->targets[appliance]) ? 2 : 1;
+}
+
+// Each loss is a mean over all outputs of the network, times the appliance's weight.
+static void add_losses(gs_nilm_head *head, const gs_nilm_options *options, int appliances,
+                       float weight) {
     gs_layer *power = head->power;
-    const float outputs = (float)(power->size * appliances);
+    const float outputs = (float)(power->size * appliances) / weight;
     head->true_power = gs_input(power->network, power->shape);
     gs_squared_error(power, head->true_power, 2 / outputs);
     if (options->absolute_weight > 0)
@@ -160,6 +167,6 @@ gs_nilm_network gs_nilm_network_create(gs_pool *pool, gs_architecture *architect
     if (!net.heads->logits)
         net.heads->power->tensors[0]->spread *= UNGATED_OUTPUT_SCALE;
     for (int a = 0; a < net.appliances; a++)
-        add_losses(&net.heads[a], options, net.appliances);
+        add_losses(&net.heads[a], options, net.appliances, weight_of(coding, a));
     return net;
 }

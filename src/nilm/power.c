@@ -2,7 +2,6 @@
 
 #include "src/base/columns.h"
 #include "src/base/numeric.h"
-#include "src/base/pool.h"
 
 #include <stdlib.h>
 
@@ -19,19 +18,15 @@ int gs_by_time(const void *left, const void *right) {
     return order ? order : GS_ORDER(a->time, b->time);
 }
 
-static int channel_of(const gs_power *reading) {
-    return reading->signal * GS_MOST_PARTS + reading->part;
-}
-
 static int by_channel(const gs_power *a, const gs_power *b) {
     const int order = gs_by_time(a, b);
-    return order ? order : GS_ORDER(channel_of(a), channel_of(b));
+    return order ? order : GS_ORDER(gs_channel_of(a), gs_channel_of(b));
 }
 
 static int by_value(const void *left, const void *right) {
     const gs_power *a = left, *b = right;
     const int order = by_channel(a, b);
-    return order ? order : GS_ORDER(a->watts, b->watts);
+    return order ? order : GS_ORDER(a->value, b->value);
 }
 
 void gs_sort_power(gs_power *readings, int64_t count) {
@@ -62,14 +57,14 @@ static int64_t doubled_hour(const gs_power *day, int64_t count) {
 static int64_t merge_repeats(const gs_power *from, int64_t count, gs_power *merged,
                              gs_quirks *quirks) {
     int64_t taken = 1, values = 1;
-    double sum = from->watts;
+    double sum = from->value;
     for (; taken < count && !by_channel(from, &from[taken]); taken++)
-        if (from[taken - 1].watts == GS_OUTAGE)
-            sum = from[taken].watts;
-        else if (from[taken].watts != from[taken - 1].watts)
-            sum += from[taken].watts, values++;
+        if (from[taken - 1].value == GS_OUTAGE)
+            sum = from[taken].value;
+        else if (from[taken].value != from[taken - 1].value)
+            sum += from[taken].value, values++;
     *merged = *from;
-    merged->watts = (float)(sum / (double)values);
+    merged->value = gs_stored_watts(sum / (double)values);
     if (from->signal == GS_MAINS) {
         quirks->repeated += taken - 1;
         quirks->conflicting += values - 1;
@@ -77,37 +72,17 @@ static int64_t merge_repeats(const gs_power *from, int64_t count, gs_power *merg
     return taken;
 }
 
-// The usual seconds between a day's readings of energy; 0 if they do not show it.
-static int64_t energy_interval(const gs_power *day, int64_t count) {
-    gs_intervals *intervals = NULL;
-    GS_SCRATCH(scratch);
-    for (int64_t i = 0, last = 0; i < count; i++)
-        if (day[i].is_energy) {
-            intervals = intervals ? intervals : GS_NEW(scratch, gs_intervals, 1);
-            gs_intervals_add(intervals, day[i].time - last);
-            last = day[i].time;
-        }
-    return intervals ? gs_median_interval(intervals) : 0;
-}
-
-// Leaves the readings that are usable, in watts, and returns their number.
-static int64_t screen_day(gs_power *day, int64_t count, double most_watts, gs_quirks *quirks) {
-    const int64_t interval = energy_interval(day, count);
+// Returns how many readings are left.
+static int64_t drop_spikes(gs_power *day, int64_t count, double most_watts, gs_quirks *quirks) {
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++) {
-        gs_power reading = day[i];
-        quirks->readings += reading.signal == GS_MAINS;
-        quirks->outages += reading.watts == GS_OUTAGE;
-        if (reading.is_energy && !interval)
-            continue;
-        if (reading.is_energy && reading.watts > 0)
-            reading.watts *= (float)HOUR / (float)interval;
-        if (reading.watts > most_watts)
+        quirks->readings += day[i].signal == GS_MAINS;
+        quirks->outages += day[i].signal == GS_MAINS && day[i].value == GS_OUTAGE;
+        if (day[i].value > most_watts)
             quirks->spikes++;
         else
-            day[kept++] = reading;
+            day[kept++] = day[i];
     }
-    gs_sort_power(day, kept);
     return kept;
 }
 
@@ -121,23 +96,28 @@ static int64_t tidy_day(const gs_power *day, int64_t count, gs_power *kept, gs_q
         gs_power *reading = &kept[kept_count];
         i += merge_repeats(day + i, count - i, reading, quirks);
         if (reading->time % GS_DAY / HOUR == doubled)
-            reading->watts = GS_OUTAGE;
-        int64_t *last = &last_time[channel_of(reading)];
+            reading->value = GS_OUTAGE;
+        int64_t *last = &last_time[gs_channel_of(reading)];
         gs_intervals_add(&intervals[gs_min(reading->signal, GS_APPLIANCE)], reading->time - *last);
         *last = reading->time;
     }
     return kept_count;
 }
 
+int64_t gs_count_first_day(const gs_power *readings, int64_t count) {
+    int64_t end = 1;
+    while (end < count && !gs_by_house(readings, &readings[end]) &&
+           readings->time / GS_DAY == readings[end].time / GS_DAY)
+        end++;
+    return end;
+}
+
 int64_t gs_tidy_power(gs_power *readings, int64_t count, double most_watts, gs_quirks *quirks,
                       gs_intervals intervals[GS_SIGNAL_KINDS]) {
-    gs_sort_power(readings, count);
     int64_t kept = 0;
-    for (int64_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !gs_by_house(&readings[first], &readings[end]) &&
-               readings[first].time / GS_DAY == readings[end].time / GS_DAY)
-            end++;
-        const int64_t usable = screen_day(readings + first, end - first, most_watts, quirks);
+    for (int64_t first = 0, end; first < count; first = end) {
+        end = first + gs_count_first_day(readings + first, count - first);
+        const int64_t usable = drop_spikes(readings + first, end - first, most_watts, quirks);
         kept += tidy_day(readings + first, usable, readings + kept, quirks, intervals);
     }
     return kept;

@@ -15,12 +15,12 @@ typedef struct {
 } cell_sums;
 
 // The times count from the stretch's start.
-static void add_reading(cell_sums *sums, int64_t step, int64_t from, int64_t until, float watts) {
+static void add_reading(cell_sums *sums, int64_t step, int64_t from, int64_t until, double watts) {
     from = gs_max(from, 0);
     until = gs_min(until, GS_STRETCH_CELLS * step);
     for (int64_t cell = from / step; from < until; from = ++cell * step) {
         const int64_t seconds = gs_min(until, (cell + 1) * step) - from;
-        sums->joules[cell] += watts == GS_OUTAGE ? NAN : (double)watts * (double)seconds;
+        sums->joules[cell] += watts == GS_OUTAGE ? NAN : watts * (double)seconds;
         sums->seconds[cell] += (int32_t)seconds;
     }
 }
@@ -38,7 +38,7 @@ static void add_channel(const gs_stretch *stretch, const gs_power *channel, int6
         const int64_t from = channel[i].time - stretch->start;
         const int64_t wait = i + 1 < count ? channel[i + 1].time - channel[i].time : INT64_MAX;
         const int64_t lasts = wait <= bridged ? wait : usual ? usual : stretch->step;
-        add_reading(sums, stretch->step, from, from + lasts, channel[i].watts);
+        add_reading(sums, stretch->step, from, from + lasts, channel[i].value);
     }
     for (int64_t cell = 0; cell < GS_STRETCH_CELLS; cell++)
         total[cell] += 2 * sums->seconds[cell] >= stretch->step
@@ -50,8 +50,11 @@ void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t coun
     GS_SCRATCH(scratch);
     gs_power *channel = GS_NEW(scratch, gs_power, count);
     int parts[GS_MOST_SIGNALS] = {0};
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
         parts[readings[i].signal] = readings[i].parts;
+        stretch->from_energy |=
+            readings[i].signal == GS_MAINS && readings[i].quantity == GS_MEAN_POWER;
+    }
     for (int signal = 0; signal <= stretch->appliances; signal++)
         for (int part = 0; part < gs_max(1, parts[signal]); part++) {
             int64_t found = 0;
@@ -69,7 +72,9 @@ int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least) {
         do
             run.end++;
         while (run.end < GS_STRETCH_CELLS && mains[run.end] == mains[run.first]);
-        for (int64_t cell = run.first; run.end - run.first >= least && cell < run.end; cell++) {
+        if (run.end - run.first < least || (stretch->from_energy && mains[run.first] > 0))
+            continue;
+        for (int64_t cell = run.first; cell < run.end; cell++) {
             mains[cell] = NAN;
             dropped += cell >= GS_MARGIN && cell < GS_MARGIN + GS_OWN_CELLS;
         }

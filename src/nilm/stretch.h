@@ -26,6 +26,7 @@ typedef struct {
     int64_t start, step;             // in seconds: cell 0 begins at `start`
     int64_t bounds[GS_PORTIONS + 1]; // the cell where each portion begins, then the last one's end
     int appliances;
+    bool from_energy;                 // the mains were read as energy or as a register
     float (*watts)[GS_STRETCH_CELLS]; // of each signal; NaN in gaps
 } gs_stretch;
 
@@ -34,7 +35,8 @@ typedef struct {
 void gs_stretch_fill(gs_stretch *stretch, const gs_power *readings, int64_t count);
 
 // Makes a gap of every run of at least `least` cells with the very same mains, since that is a
-// meter or logger that repeats its last value. Returns how many own cells became gaps.
+// meter or logger that repeats its last value. Energy is counted in coarse units, so an empty house
+// may well repeat it: there only a run of zeros counts. Returns how many own cells became gaps.
 int64_t gs_stretch_drop_stuck(gs_stretch *stretch, int64_t least);
 
 static inline int64_t gs_cell_time(const gs_stretch *stretch, int64_t cell) {

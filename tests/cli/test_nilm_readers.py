@@ -53,6 +53,12 @@ def spreadsheet():
     return write_columns("house.csv", columns, ";")
 
 
+def german_names():
+    days, clocks = zip(*(stamp.split() for stamp in HOUSE.stamps()), strict=True)
+    columns = {"Datum": days, "Uhrzeit": clocks, "Mains": HOUSE.mains, "Kettle": HOUSE.kettle}
+    return write_columns("house.csv", columns)
+
+
 def with_offsets():
     summer = HOUSE.time < START + 73 * HOUR
     times = np.where(summer, HOUSE.stamps(HOUR, "+01:00"), HOUSE.stamps(0, "+00:00"))
@@ -77,7 +83,16 @@ def redd():
 
 
 @pytest.mark.parametrize(
-    "write", [folder_of_gzipped_parts, spreadsheet, with_offsets, refit, refit_with_issues, redd]
+    "write",
+    [
+        folder_of_gzipped_parts,
+        spreadsheet,
+        german_names,
+        with_offsets,
+        refit,
+        refit_with_issues,
+        redd,
+    ],
 )
 def test_a_layout_reads_like_the_plain_file(gridsift, clean, write):
     assert outcome(train(gridsift, write(), ranks=2 if write is redd else 1)) == outcome(clean)
@@ -246,3 +261,102 @@ def test_a_column_named_mw_is_a_microwave(gridsift, clean) -> None:
     columns = {"Time": HOUSE.stamps(), "Mains": HOUSE.mains, "MW": HOUSE.kettle}
     result = train(gridsift, write_columns("house.csv", columns), "--appliance-column", "MW")
     assert outcome(result) == outcome(clean)
+
+
+QUARTERS = made_up_house(96 * 30, step=900)
+
+
+def register_of(watts: np.ndarray, start: float = 87_654.321) -> list[str]:
+    """In kWh, at the start of each quarter of an hour and at the end of the last."""
+    return [f"{start + kwh:.5f}" for kwh in np.r_[0, np.cumsum(watts)] / 4000]
+
+
+def write_registers(path: str, mains: list[str], name: str = "Mains") -> str:
+    stamps = [*QUARTERS.stamps(), QUARTERS.stamps(900)[-1]]
+    return write_columns(path, {"Time": stamps, name: mains})
+
+
+def mains_by_day(gridsift, model: Path, *words: object, ranks: int = 1) -> list[tuple]:
+    gridsift("nilm", "apply", model, *words, "--daily", "days.csv", ranks=ranks)
+    return [(float(row["hours"]), float(row["mains_kwh"])) for row in read_rows("days.csv")]
+
+
+def whole_days(watts: np.ndarray) -> list[tuple]:
+    return [(24, pytest.approx(day.sum() / 4000, abs=1e-4)) for day in watts.reshape(-1, 96)]
+
+
+@pytest.fixture(scope="module")
+def quarters(module_gridsift) -> dict:
+    folder = module_gridsift.folder
+    words = [write_house(folder / "quarters.csv", QUARTERS), "--appliance", "kettle", *KNN]
+    result = module_gridsift("nilm", "train", *words[:-1], folder / "quarters.h5")
+    return {**result, "model": folder / "quarters.h5"}
+
+
+def test_times_that_end_their_interval(gridsift, quarters) -> None:
+    energy = {"Mains (Wh)": QUARTERS.mains / 4, "Kettle (Wh)": QUARTERS.kettle / 4}
+    write_columns("ends.csv", {"Time": QUARTERS.stamps(900), **energy})
+    write_columns("named.csv", {"interval_end": QUARTERS.stamps(900), **energy})
+    write_columns("both.csv", {"end": QUARTERS.stamps(900), "start": QUARTERS.stamps(), **energy})
+    write_house("watts.csv", QUARTERS, Time=QUARTERS.stamps(900))
+    assert "--stamps end" in refusal(gridsift, "ends.csv", ranks=2)
+    end = ["--stamps", "end"]
+    for words in (["ends.csv", *end], ["watts.csv", *end], ["named.csv"], ["both.csv"]):
+        assert outcome(train(gridsift, *words)) == outcome(quarters)
+    days = ["--from", "2014-10-24", "--to", "2014-10-25"]
+    found = mains_by_day(gridsift, quarters["model"], "named.csv", *days, ranks=3)
+    assert found == whole_days(QUARTERS.mains)[1:3]
+
+
+def test_registers_become_power(gridsift, quarters) -> None:
+    columns = {"Mains": register_of(QUARTERS.mains), "Kettle": register_of(QUARTERS.kettle, 5)}
+    write_columns("house.csv", {"Time": [*QUARTERS.stamps(), QUARTERS.stamps(900)[-1]], **columns})
+    assert "give --cumulative" in refusal(gridsift, "house.csv", ranks=2)
+    for ranks in (1, 3):
+        found = train(gridsift, "house.csv", "--cumulative", ranks=ranks)
+        assert outcome(found) == outcome(quarters)
+    assert "no register" in refusal(gridsift, write_house("use.csv", QUARTERS), "--cumulative")
+    write_registers("named.csv", columns["Mains"], "register")
+    found = mains_by_day(gridsift, quarters["model"], "named.csv", "--to", "2014-10-24", ranks=2)
+    assert found == whole_days(QUARTERS.mains)[:2]
+
+
+def test_a_register_that_rolls_over_is_replaced_or_has_gaps(gridsift, quarters) -> None:
+    values = np.array(register_of(QUARTERS.mains, 99_990), float) % 100_000
+    values[500:] -= values[500] - 1
+    cells = [f"{value:.5f}" for value in values]
+    cells[300], cells[700:710] = "", [""] * 10
+    write_registers("house.csv", cells)
+    watts = QUARTERS.mains.copy()
+    watts[499], watts[699:710] = 0, 0
+    expected = whole_days(watts)
+    expected[5], expected[7] = (23.75, expected[5][1]), (21.25, expected[7][1])
+    assert mains_by_day(gridsift, quarters["model"], "house.csv", "--cumulative") == expected
+
+
+def test_coarse_energy_is_neither_an_outage_nor_stuck(gridsift, quarters) -> None:
+    kwh = np.r_[[0.01] * 288, [0, 0.01, 0.02] * 96]
+    stamps = made_up_house(len(kwh), step=300).stamps()
+    write_columns("house.csv", {"time": stamps, "kwh": kwh})
+    assert mains_by_day(gridsift, quarters["model"], "house.csv") == [(24, 2.88)] * 2
+
+
+def test_a_fleet_with_columns_of_units_and_multipliers(gridsift, quarters) -> None:
+    day = QUARTERS[:96]
+    columns = {
+        "MPAN": ["a"] * 96 + ["b"] * 96,
+        "timestamp": day.stamps() * 2,
+        "value": [*day.mains / 4, *day.mains / 160_000],
+        "uom": ["Wh"] * 96 + ["kWh"] * 96,
+        "multiplier": [1] * 96 + [40] * 96,
+    }
+    fleet = write_columns("fleet.csv", columns)
+    assert mains_by_day(gridsift, quarters["model"], fleet, ranks=2) == whole_days(day.mains) * 2
+    write_columns("bare.csv", {"time": day.stamps(), "consumption": day.mains / 4})
+    words = ["nilm", "apply", quarters["model"], "bare.csv", "-o", "power.csv"]
+    assert "give --unit" in gridsift.refuses(*words)
+
+
+def test_a_model_refuses_readings_that_are_too_coarse_for_it(gridsift, clean) -> None:
+    words = ["nilm", "apply", clean["model"], write_house("house.csv", QUARTERS), "-o", "power.csv"]
+    assert "train one with --step 900s" in gridsift.refuses(*words)

@@ -50,28 +50,34 @@ def seen_table(ranks: int) -> None:
     print_table(["MAE (W) / F1", *FOUR.split(","), "Mean", "CPU seconds"], rows)
 
 
+def unseen_row(name: str, results: list[dict[str, Any]]) -> list[str]:
+    figures = [result["metrics"] for result in results]
+    return [
+        name,
+        f"{results[0]['zero_metrics']['mae']:.1f}",
+        f"{mean(found['mae'] for found in figures):.2f}",
+        ", ".join(f"{found['mae']:.2f}" for found in figures),
+        *(f"{mean(found[key] for found in figures):.2f}" for key in ("sae", "f1")),
+    ]
+
+
 def unseen_table(ranks: int) -> None:
-    """A model of one appliance, on a house that it has not seen."""
-    rows = []
-    for appliance in ("kettle", "dishwasher"):
-        runs = [train(ranks, *unseen(), "--appliance", appliance, "--seed", seed) for seed in SEEDS]
-        figures = [run["metrics"] for run in runs]
-        rows.append(
-            [
-                appliance,
-                f"{runs[0]['zero_metrics']['mae']:.1f}",
-                f"{mean(found['mae'] for found in figures):.2f}",
-                ", ".join(f"{found['mae']:.2f}" for found in figures),
-                *(f"{mean(found[key] for found in figures):.2f}" for key in ("sae", "f1")),
-            ]
-        )
+    """One model of four appliances, and models of one, on a house that they have not seen."""
+    joint = [train(ranks, *unseen(), "--appliances", FOUR, "--seed", seed) for seed in SEEDS]
+    rows = [
+        unseen_row(f"{name}, one of four", [run["appliances"][number] for run in joint])
+        for number, name in enumerate(FOUR.split(","))
+    ]
+    for name in ("kettle", "dishwasher"):
+        runs = [train(ranks, *unseen(), "--appliance", name, "--seed", seed) for seed in SEEDS]
+        rows.append(unseen_row(f"{name}, alone", runs))
     print_table(["Appliance", "Always zero", "MAE (W)", "By seed", "SAE", "F1"], rows)
 
 
 def steps_table(ranks: int) -> None:
     """One model of four appliances on the unseen house, at the steps of smart meters."""
     rows = []
-    for step in ("30s", "1min", "15min"):
+    for step in ("1min", "15min"):
         found = train(ranks, *unseen(), "--appliances", FOUR, "--step", step)["appliances"]
         rows.append([step, *(f"{cell(r['metrics'])} / {r['metrics']['sae']:.2f}" for r in found)])
     rows.append(["Always zero", *(f"{r['zero_metrics']['mae']:.1f}" for r in found)])

@@ -168,6 +168,7 @@ def test_a_fleet_of_whole_houses(gridsift, parquet) -> None:
     gridsift("nilm", "apply", "both.h5", *houses, "-o", "power.csv", "--daily", "days.csv")
     assert_same_table(gs.nilm.apply(model, houses), "power.csv")
     assert_same_table(gs.nilm.daily(model, houses), "days.csv")
+    assert_same_table(gs.nilm.daily(model, houses, output="steps.csv"), "days.csv")
     gridsift("nilm", "apply", "both.h5", *houses, "--daily", "days.parquet")
     assert_same_table(pd.read_parquet("days.parquet"), "days.csv")
 

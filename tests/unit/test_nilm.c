@@ -152,8 +152,8 @@ TEST(augmented_windows_stay_true) {
     enum { LENGTH = 32, KETTLE = 1, WASHER, SIGNALS };
     const gs_coding coding = {.window = LENGTH,
                               .appliances = 2,
-                              .targets = {{2000, 1000, 200, 120}, {500, 20, 20, 3600}}};
-    int with_washer = 0, with_heater = 0;
+                              .targets = {{2000, 1000, 200, 120, 4}, {500, 20, 20, 3600, 120}}};
+    int with_washer = 0, unknown = 0, unlike_a_kettle = 0;
     for (uint64_t seed = 0; seed < 200; seed++) {
         float own[SIGNALS][LENGTH], other[SIGNALS][LENGTH];
         for (int i = 0; i < LENGTH; i++) {
@@ -165,13 +165,37 @@ TEST(augmented_windows_stay_true) {
         gs_augment(&(gs_augmenter){{gs_draw(1, seed)}, 1, &coding, (int)(seed % 2)}, *own, *other);
         for (int i = 0; i < LENGTH; i++) {
             const float rest = own[GS_MAINS][i] - own[KETTLE][i] - own[WASHER][i];
-            assert_true(isnan(own[KETTLE][i]) ||
-                        (rest > 99 && rest < 500 && own[KETTLE][i] < 3000));
-            with_heater += isnan(own[KETTLE][i]);
+            assert_true(isnan(own[KETTLE][i]) || (rest > 99 && own[KETTLE][i] < 3000));
+            unknown += isnan(own[KETTLE][i]);
+            unlike_a_kettle += rest >= 500;
         }
         with_washer += own[WASHER][LENGTH - 1] > 0;
     }
-    assert_true(with_washer > 50 && with_washer < 200 && with_heater > 0);
+    assert_true(with_washer > 50 && with_washer < 200 && unknown > 0 && unlike_a_kettle > 0);
+}
+
+// In an empty house, all the mains are the heater's.
+TEST(only_a_burst_like_a_kettle_hides_its_truth) {
+    enum { LENGTH = 128, KETTLE = 1, SIGNALS = 3 };
+    const gs_coding coding = {.window = LENGTH,
+                              .appliances = 2,
+                              .targets = {{2000, 1000, 200, 120, 4}, {500, 20, 20, 3600, 120}}};
+    int alike = 0, unlike = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        float own[SIGNALS][LENGTH] = {0}, other[SIGNALS][LENGTH] = {0};
+        gs_augment(&(gs_augmenter){{gs_draw(1, seed)}, 1, &coding}, *own, *other);
+        for (int first = 0, end; first < LENGTH; first = end + 1) {
+            float watts = 0;
+            for (end = first; end < LENGTH && own[GS_MAINS][end] > 0;)
+                watts = fmaxf(watts, own[GS_MAINS][end++]);
+            if (end - first < 3)
+                continue;
+            const bool hides = end - first <= 12 && watts >= 1300 && watts <= 3200;
+            assert_true(hides ? isnan(own[KETTLE][first]) : own[KETTLE][first] == 0);
+            *(hides ? &alike : &unlike) += 1;
+        }
+    }
+    assert_true(alike > 10 && unlike > 10);
 }
 
 static gs_stretch *empty_stretch(gs_pool *pool, int64_t start) {
@@ -191,7 +215,7 @@ TEST(a_cell_is_the_mean_over_its_seconds) {
                  {1042, GS_OUTAGE}, {1048, 500}, {1054, 500}, {1300, 600}};
     gs_power readings[GS_COUNT(mains)];
     for (int i = 0; i < GS_COUNT(mains); i++)
-        readings[i] = (gs_power){.time = mains[i].time, .watts = mains[i].watts, .parts = 1};
+        readings[i] = (gs_power){.time = mains[i].time, .value = mains[i].watts, .parts = 1};
     gs_stretch_fill(stretch, readings, GS_COUNT(mains));
     // A short wait is bridged, an outage spoils its cell, and a long wait is a gap.
     const float expected[31] = {140, 280, 300, 340, [5] = 500, [30] = 600};
@@ -277,6 +301,7 @@ int main(void) {
         cmocka_unit_test(a_window_gets_the_same_bits_wherever_it_lies),
         cmocka_unit_test(an_appliance_without_readings_teaches_nothing),
         cmocka_unit_test(augmented_windows_stay_true),
+        cmocka_unit_test(only_a_burst_like_a_kettle_hides_its_truth),
         cmocka_unit_test(appliances_share_the_mains_and_idle_windows_are_skipped),
         cmocka_unit_test(a_cell_is_the_mean_over_its_seconds),
         cmocka_unit_test(overlapping_windows_line_up_with_their_cells),

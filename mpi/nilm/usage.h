@@ -12,4 +12,4 @@ typedef struct {
 
 // Collective. Refuses an appliance that is never above `threshold` watts.
 gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, int appliance, double threshold,
-                           gs_usage_statistics *habits);
+                           gs_usage_statistics *usage);

@@ -1,4 +1,4 @@
-#include "mpi/nilm/habits.h"
+#include "mpi/nilm/usage.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static void add_stretch(tally *sums, const gs_stretch *stretch, int appliance, d
 }
 
 gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, int appliance, double threshold,
-                           gs_usage_statistics *habits) {
+                           gs_usage_statistics *usage) {
     GS_SCRATCH(scratch);
     tally sums = {.peaks[NEGATED_LOWEST_MAINS] = -INFINITY};
     for (int64_t i = 0; i < houses->own_count; i++)
@@ -63,7 +63,7 @@ gs_status gs_measure_usage(gs_job *job, const gs_houses *houses, int appliance, 
                                           "'%s' is never on in the training time: it reaches %g W, "
                                           "and --on-watts is %g",
                                           name, sums.peaks[HIGHEST_WATTS], threshold));
-    *habits = (gs_usage_statistics){
+    *usage = (gs_usage_statistics){
         .cells = sums.counts[CELLS],
         .on_cells = sums.counts[ON_CELLS],
         .highest_watts = sums.peaks[HIGHEST_WATTS],

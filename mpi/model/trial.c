@@ -1,7 +1,10 @@
 #include "mpi/model/trial.h"
 
-#include "mpi/model/side_by_side.h"
+#include "mpi/job/loop.h"
+#include "mpi/model/chain.h"
 #include "mpi/stats/calibration.h"
+#include "mpi/train/teams.h"
+#include "src/base/numeric.h"
 #include "src/base/random.h"
 
 #include <math.h>
@@ -156,8 +159,14 @@ static gs_status test_model(gs_job *job, trial_work *work, const gs_fold *fold, 
     return trial->models == 1 ? calibrate_alone(job, work, &chain, fold) : GS_OK;
 }
 
-// Trains and tests `count` models at once, from number `first` on.
-static gs_status train_some(gs_job *job, trial_work *work, int first, int count) {
+static gs_status fit_for_team(gs_job *job, const void *method, const gs_training *training,
+                              gs_state *model) {
+    return gs_chain_fit(job, method, training, model, NULL);
+}
+
+// Trains and tests `count` models at once, from number `first` on. One needs no teams.
+static gs_status train_some(gs_job *job, trial_work *work, const gs_teams *teams, int first,
+                            int count) {
     GS_SCRATCH(scratch);
     gs_fold *folds = GS_NEW(scratch, gs_fold, count);
     gs_training *trainings = GS_NEW(scratch, gs_training, count);
@@ -167,7 +176,8 @@ static gs_status train_some(gs_job *job, trial_work *work, int first, int count)
         trainings[k] = training_of(work, &folds[k], first + k);
         models[k] = gs_state_item(work->folds, first + k);
     }
-    GS_TRY(count > 1 ? gs_fit_side_by_side(job, &work->setup->method, trainings, models, count)
+    const gs_fitter fitter = {&work->setup->method, fit_for_team};
+    GS_TRY(count > 1 ? gs_teams_fit(job, teams, fitter, trainings, models)
                      : fit_chain(job, work, trainings, first));
     for (int k = 0; k < count; k++)
         GS_TRY(test_model(job, work, &folds[k], first + k));
@@ -223,6 +233,19 @@ static gs_trial empty_trial(gs_pool *pool, const gs_split *split) {
                       .first = GS_NEW(pool, int64_t, split->models + 1)};
 }
 
+// Teams write no checkpoint. That is safe for the default's own numbers of trees, whose fit takes
+// seconds on as many rows as a team may hold.
+static int most_teams(gs_job *job, const trial_work *work) {
+    const gs_method *method = &work->setup->method;
+    const gs_tree_options *tree = &work->setup->options.tree;
+    const bool is_brief = method->classifier == &gs_blend_stage && tree->trees == GS_UNSET &&
+                          tree->leaves == GS_UNSET;
+    if (method->features.stage || !method->classifier->trees ||
+        (job->checkpointer.write && !is_brief))
+        return 1;
+    return gs_most_teams(job->comm, work->split->rows.table);
+}
+
 static gs_status train_models(gs_job *job, trial_work *work) {
     GS_SCRATCH(scratch);
     const gs_method *method = &work->setup->method;
@@ -230,13 +253,27 @@ static gs_status train_models(gs_job *job, trial_work *work) {
     const char *outer_part = job->part;
     work->parts =
         method->classifier->weigh ? GS_NEW(scratch, gs_part_scores, work->split->rows.count) : NULL;
-    for (int k = 0, count; k < models; k += count) {
-        count = gs_count_teams(job, method, work->split->rows.table, models - k);
+    const int most = most_teams(job, work);
+    gs_pool *of_teams = NULL;
+    const gs_teams *teams = NULL;
+    for (int k = 0, count = 1; k < models; k += count) {
+        const int earlier = count;
+        const bool is_resumed = gs_state_find_item(work->folds, k) != NULL;
+        count = is_resumed ? 1 : (int)gs_min(most, models - k);
+        if (count != earlier) {
+            GS_TIMED(job, GS_PHASE_FIT);
+            gs_pool_destroy(of_teams);
+            of_teams = gs_pool_create(scratch);
+            teams = count > 1 ? gs_teams_form(of_teams, job->comm, work->split->rows.table, count)
+                              : NULL;
+        }
+        if (count > 1)
+            GS_TRY(gs_pause_point(job));
         if (models > 1)
             job->part = gs_format(scratch, "%s%sfold %d%s/%d", outer_part ? outer_part : "",
                                   outer_part ? ", " : "", k + 1,
                                   count > 1 ? gs_format(scratch, "-%d", k + count) : "", models);
-        const gs_status status = train_some(job, work, k, count);
+        const gs_status status = train_some(job, work, teams, k, count);
         job->part = outer_part;
         GS_TRY(status);
     }

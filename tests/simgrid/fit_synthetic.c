@@ -1,7 +1,9 @@
 // Fits one learner to rows made in memory, since HDF5 does not run under SimGrid.
 // At each word "fit" it trains with the options so far, and prints a line of JSON.
 // Repeating a fit steadies its time. The first fit also maps memory and finds the nodes.
+#include "mpi/train/teams.h"
 #include "src/base/numeric.h"
+#include "src/base/random.h"
 #include "tests/simgrid/link_load.h"
 #include "tests/simgrid/steady_clock.h"
 #include "tests/support/synthetic.h"
@@ -27,14 +29,51 @@ static gs_status find_learner(const char *name, const gs_stage **stage, gs_error
     return GS_FAIL_USAGE(error, "no learner is named %s", name);
 }
 
-static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_training *training) {
+static gs_status fit_stage(gs_job *job, const void *stage, const gs_training *training,
+                           gs_state *model) {
+    return ((const gs_stage *)stage)->fit(job, training, model);
+}
+
+// Each fold's training leaves out its share of the rows.
+static gs_training *make_folds(gs_pool *pool, const gs_training *all, int64_t folds) {
+    gs_training *trainings = GS_NEW(pool, gs_training, folds);
+    for (int64_t k = 0; k < folds; k++) {
+        int64_t *index = GS_NEW(pool, int64_t, all->train.count), count = 0;
+        for (int64_t i = 0; i < all->train.count; i++)
+            if (folds == 1 || gs_below(gs_row_key(&all->train, i), folds) != k)
+                index[count++] = all->train.index[i];
+        trainings[k] = *all;
+        trainings[k].train = (gs_rows){all->train.table, index, count};
+    }
+    return trainings;
+}
+
+// Side by side if there can be a team for each fold, as in `train`.
+static gs_status fit_folds(gs_job *job, const gs_stage *stage, const gs_training *trainings,
+                           int folds, gs_state *all) {
+    GS_SCRATCH(scratch);
+    const gs_table *table = trainings->train.table;
+    gs_state **models = GS_NEW(scratch, gs_state *, folds);
+    for (int k = 0; k < folds; k++)
+        models[k] = gs_state_item(all, k);
+    if (folds > 1 && gs_most_teams(job->comm, table) >= folds)
+        return gs_teams_fit(job, gs_teams_form(scratch, job->comm, table, folds),
+                            (gs_fitter){stage, fit_stage}, trainings, models);
+    for (int k = 0; k < folds; k++)
+        GS_TRY(stage->fit(job, &trainings[k], models[k]));
+    return GS_OK;
+}
+
+static gs_status fit_and_report(gs_job *job, const gs_stage *stage, const gs_training *training,
+                                int folds) {
     GS_SCRATCH(pool);
     gs_state *model = gs_state_create(pool);
+    const gs_training *trainings = make_folds(pool, training, folds);
     gs_barrier(job->comm);
     const gs_comm before = *job->comm;
     const double start = gs_now();
     steady_clock_begin_fit();
-    GS_TRY(stage->fit(job, training, model));
+    GS_TRY(fit_folds(job, stage, trainings, folds, model));
     double computing = steady_clock_end_fit();
     double seconds = gs_now() - start;
     int64_t traffic[] = {job->comm->bytes_sent - before.bytes_sent,
@@ -62,7 +101,7 @@ static gs_status run(gs_job *job, int count, char **words) {
     gs_training training = synthetic_training(pool, table, &options, 0);
     for (char **word = words + FIRST_OPTION; *word; word++)
         if (!strcmp(*word, "fit"))
-            GS_TRY(fit_and_report(job, stage, &training));
+            GS_TRY(fit_and_report(job, stage, &training, (int)gs_int_or(options.method.folds, 1)));
         else {
             const char *name = *word, *value = word[1] ? *++word : "";
             GS_TRY(gs_options_set(&options, GS_MODEL_OPTIONS, name, value, &job->error));

@@ -16,6 +16,8 @@ static const double PRIOR_THIEVES = 3;
 // A model keeps no rate of fewer labels, and rounds the others, so that it gives no label away.
 enum { FEWEST_LABELS = 20 };
 static const double ROUNDING = 0.05;
+// About one column in ten that has no bearing on theft passes this.
+static const double CHANCE_DEVIATIONS = 1.3;
 
 typedef int64_t class_counts[2];
 
@@ -49,12 +51,33 @@ static class_counts *count_labels(gs_pool *pool, gs_comm *comm, const gs_trainin
     return counts;
 }
 
+static bool has_enough_labels(const class_counts counts) {
+    return counts[0] + counts[1] >= FEWEST_LABELS;
+}
+
+// Pearson's test. Where the categories do not differ, the other parts' rate falls as a part's own
+// rises, and a classifier would learn that.
+static bool differ_beyond_chance(class_counts *counts, int64_t codes, double share_of_thieves) {
+    double chi_square = 0, degrees = -1;
+    for (int64_t code = 0; code < codes; code++) {
+        const int64_t *own = counts[code * (PARTS + 1) + PARTS];
+        if (!has_enough_labels(own))
+            continue;
+        const double expected = share_of_thieves * (double)(own[0] + own[1]);
+        chi_square += pow((double)own[1] - expected, 2) / (expected * (1 - share_of_thieves));
+        degrees++;
+    }
+    degrees = fmax(degrees, 1);
+    return chi_square > degrees + CHANCE_DEVIATIONS * sqrt(2 * degrees);
+}
+
 // Fills `rates[codes]` from all parts but `without`, which may be PARTS for none.
 static void find_rates(class_counts *counts, int64_t codes, int without, float *rates) {
     double all[2] = {1, 1};
     for (int64_t code = 0; code < codes; code++)
         for (int thief = 0; thief < 2; thief++)
             all[thief] += (double)counts[code * (PARTS + 1) + PARTS][thief];
+    const bool differ = differ_beyond_chance(counts, codes, all[1] / (all[0] + all[1]));
     for (int64_t code = 0; code < codes; code++) {
         class_counts *of_code = counts + code * (PARTS + 1);
         double own[2];
@@ -63,9 +86,9 @@ static void find_rates(class_counts *counts, int64_t codes, int without, float *
                 (double)(of_code[PARTS][thief] - (without < PARTS ? of_code[without][thief] : 0));
         const double shift =
             log((own[1] + PRIOR_THIEVES) / (own[0] * all[1] / all[0] + PRIOR_THIEVES));
-        rates[code] = of_code[PARTS][0] + of_code[PARTS][1] < FEWEST_LABELS
-                          ? 0
-                          : (float)(rint(shift / ROUNDING) * ROUNDING);
+        rates[code] = differ && has_enough_labels(of_code[PARTS])
+                          ? (float)(rint(shift / ROUNDING) * ROUNDING)
+                          : 0;
     }
 }
 

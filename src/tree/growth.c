@@ -92,12 +92,14 @@ static bool add_certain_splits(gs_growth *growth) {
 
 // Simulates further growth with the gains known so far, and lists the candidates that it would have
 // to expand. Children that are not yet known will take many of the remaining splits, so it
-// simulates only a third of them.
+// simulates only two fifths of them. The last few are all simulated, since their nodes are small
+// and each would otherwise take a round of messages.
 static int64_t list_likely(gs_growth *growth, int64_t most, int32_t *to_expand) {
     int32_t *leaves = growth->simulated_leaves;
     int64_t count = growth->leaf_count, listed = 0;
     memcpy(leaves, growth->leaves, count * sizeof *leaves);
-    for (int64_t split = 0; split < gs_ceil_div(splits_left(growth), 3) && listed < most; split++) {
+    const int64_t splits = gs_min(splits_left(growth), 2 * splits_left(growth) / 5 + 4);
+    for (int64_t split = 0; split < splits && listed < most; split++) {
         const int64_t at = find_next(growth, leaves, count);
         if (at < 0)
             break;

@@ -107,7 +107,7 @@ static void predict_by_walking(const gs_trees *trees, const gs_rows *rows, float
 }
 
 gs_predictor gs_predictor_create(gs_pool *pool, const gs_trees *trees) {
-    return (gs_predictor){*trees, bin_trees(pool, trees)};
+    return (gs_predictor){*trees, trees->count ? bin_trees(pool, trees) : NULL};
 }
 
 void gs_predict(const gs_predictor *predictor, const gs_rows *rows, float *out) {

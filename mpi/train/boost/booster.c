@@ -110,14 +110,16 @@ static gs_growth grow(gs_pool *pool, const gs_booster *booster, int64_t round) {
     gs_entry *entries = booster->grower.entries[0];
     gs_gradient_bounds bounds;
     const int64_t count = gs_draw_entries(&booster->loss, rows, &sampling, entries, &bounds);
-    gs_sum_i64(booster->comm, (int64_t *)&bounds, 2);
+    int64_t sums[] = {bounds.gradient, bounds.hessian, count};
+    gs_sum_i64(booster->comm, sums, GS_COUNT(sums));
+    bounds = (gs_gradient_bounds){sums[0], sums[1]};
     const gs_gradient_scale scale =
         gs_quantise_entries(&booster->loss, rows, sampling.stream, bounds, entries, count);
     const int32_t *features = gs_draw_features(pool, &booster->features,
                                                gs_stream(booster->seed, "feature sample", round));
     const gs_histogram_plan plan = gs_plan_histograms(pool, &booster->bins, &booster->bundled,
                                                       features, booster->features.wanted);
-    return gs_grow_tree(pool, &booster->grower, &plan, count, scale);
+    return gs_grow_tree(pool, &booster->grower, &plan, count, sums[2], scale);
 }
 
 static void set_newton_steps(const gs_boost_settings *settings, gs_grown_node *nodes,

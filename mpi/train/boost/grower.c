@@ -176,8 +176,7 @@ static void find_splits(tree_work *work) {
 }
 
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
-                       int64_t entries, gs_gradient_scale scale) {
-    const int64_t all_entries = gs_total(grower->reducer.comm, entries);
+                       int64_t entries, int64_t all_entries, gs_gradient_scale scale) {
     tree_work work = {.grower = grower,
                       .plan = plan,
                       .growth = gs_growth_begin(pool, grower->limits, scale),

@@ -26,5 +26,6 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
                            int64_t features, gs_tree_limits limits, gs_split_rules rules);
 
 // Collective. Grows a tree on the first `entries` of entries[0], and leaves its values unset.
+// `all_entries` is their number over all ranks.
 gs_growth gs_grow_tree(gs_pool *pool, const gs_grower *grower, const gs_histogram_plan *plan,
-                       int64_t entries, gs_gradient_scale scale);
+                       int64_t entries, int64_t all_entries, gs_gradient_scale scale);

@@ -1,6 +1,7 @@
 #include "mpi/model/trial.h"
 
 #include "mpi/job/loop.h"
+#include "mpi/job/memory_room.h"
 #include "mpi/model/chain.h"
 #include "mpi/stats/calibration.h"
 #include "mpi/train/teams.h"
@@ -240,10 +241,10 @@ static int most_teams(gs_job *job, const trial_work *work) {
     const gs_tree_options *tree = &work->setup->options.tree;
     const bool is_brief = method->classifier == &gs_blend_stage && tree->trees == GS_UNSET &&
                           tree->leaves == GS_UNSET;
-    if (method->features.stage || !method->classifier->trees ||
+    if (job->comm->size == 1 || method->features.stage || !method->classifier->trees ||
         (job->checkpointer.write && !is_brief))
         return 1;
-    return gs_most_teams(job->comm, work->split->rows.table);
+    return gs_most_teams(job->comm, work->split->rows.table, gs_find_memory_room(job->comm).bytes);
 }
 
 static gs_status train_models(gs_job *job, trial_work *work) {

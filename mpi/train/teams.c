@@ -3,6 +3,7 @@
 #include "mpi/comm/exchange.h"
 #include "mpi/comm/mail.h"
 #include "src/base/numeric.h"
+#include "src/base/text_buffer.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -10,6 +11,8 @@
 
 // Beyond this, a rank has so much to do between messages that they cost little.
 static const double MOST_BYTES_A_RANK = 100e6;
+// A fit adds several times the copy's size, which the job's estimate of memory does not count.
+static const double SHARE_OF_ROOM = 0.15;
 
 struct gs_teams {
     gs_comm *all, *own;
@@ -19,9 +22,10 @@ struct gs_teams {
     int64_t first_row, first_copied_row;
 };
 
-int gs_most_teams(gs_comm *comm, const gs_table *table) {
+int gs_most_teams(gs_comm *comm, const gs_table *table, double room) {
     const double bytes = (double)(gs_total(comm, table->count) * table->width) * sizeof(float);
-    return (int)gs_clamp((int64_t)(MOST_BYTES_A_RANK * comm->size / fmax(bytes, 1)), 1, comm->size);
+    const double allowed = fmin(MOST_BYTES_A_RANK, SHARE_OF_ROOM * room);
+    return (int)gs_clamp((int64_t)(allowed * comm->size / fmax(bytes, 1)), 1, comm->size);
 }
 
 static int first_rank_of(const gs_teams *teams, int team) {
@@ -113,32 +117,56 @@ static gs_rows deal_rows(gs_pool *pool, const gs_teams *teams, const gs_training
     return (gs_rows){&teams->table, index, count};
 }
 
-// Fills the group, which is empty on all ranks but the root.
-static void broadcast_group(gs_comm *comm, gs_state *group, int root) {
-    enum { LONGEST_NAME = 63 };
-    for (gs_state *part = group->first_child;; part = part->next) {
-        struct {
-            int64_t type, rows, columns;
-            char name[LONGEST_NAME + 1]; // empty after the last part
-        } head = {0};
-        if (comm->rank == root && part) {
-            head.type = part->type, head.rows = part->rows, head.columns = part->columns;
-            strncpy(head.name, part->name, LONGEST_NAME);
-        }
-        gs_broadcast(comm, &head, sizeof head, root);
-        if (!head.name[0])
-            return;
-        if (comm->rank != root)
-            part = head.type == GS_GROUP ? gs_state_group(group, head.name)
-                                         : gs_state_put(group, head.name, (gs_type)head.type,
-                                                        head.rows, head.columns, NULL);
-        if (!part)
-            return;
-        if (head.type == GS_GROUP)
-            broadcast_group(comm, part, root);
-        else
-            gs_broadcast(comm, part->data,
-                         head.rows * head.columns * (int64_t)gs_type_size(part->type), root);
+// Precedes a part's name, and its values or its own parts. A name of size 0 ends a group.
+typedef struct {
+    int64_t name_size, type, rows, columns;
+} part_head;
+
+static int64_t bytes_of(const gs_state *part) {
+    return part->rows * part->columns * (int64_t)gs_type_size(part->type);
+}
+
+static void pack_group(const gs_state *group, gs_text *packed) {
+    for (const gs_state *part = group->first_child; part; part = part->next) {
+        const part_head head = {(int64_t)strlen(part->name) + 1, part->type, part->rows,
+                                part->columns};
+        gs_text_append(packed, (const char *)&head, sizeof head);
+        gs_text_append(packed, part->name, head.name_size);
+        if (part->type == GS_GROUP)
+            pack_group(part, packed);
+        else if (bytes_of(part))
+            gs_text_append(packed, part->data, bytes_of(part));
+    }
+    gs_text_append(packed, (const char *)&(part_head){0}, sizeof(part_head));
+}
+
+// Returns where the group ends.
+static const char *unpack_group(const char *packed, gs_state *group) {
+    for (part_head head;;) {
+        memcpy(&head, packed, sizeof head);
+        const char *name = packed + sizeof head, *rest = name + head.name_size;
+        if (!head.name_size)
+            return rest;
+        packed = head.type == GS_GROUP
+                     ? unpack_group(rest, gs_state_group(group, name))
+                     : rest + bytes_of(gs_state_put(group, name, (gs_type)head.type, head.rows,
+                                                    head.columns, rest));
+    }
+}
+
+// `own` is the model of this rank's team.
+static void share_models(const gs_teams *teams, const gs_state *own, gs_state *const *models) {
+    GS_SCRATCH(scratch);
+    gs_text packed = {.pool = scratch};
+    if (teams->own->rank == 0)
+        pack_group(own, &packed);
+    for (int team = 0; team < teams->count; team++) {
+        const int root = first_rank_of(teams, team);
+        int64_t size = packed.size;
+        gs_broadcast(teams->all, &size, sizeof size, root);
+        char *bytes = teams->all->rank == root ? packed.bytes : gs_alloc_unset(scratch, size, 1);
+        gs_broadcast(teams->all, bytes, size, root);
+        unpack_group(bytes, models[team]);
     }
 }
 
@@ -157,13 +185,12 @@ gs_status gs_teams_fit(gs_job *job, const gs_teams *teams, gs_fitter fitter,
     // A checkpoint holds one state, the same on all ranks, so a stop waits for the teams to finish.
     team_job.cancellable &= !job->checkpointer.write;
     team_job.checkpointer = (gs_checkpointer){0};
-    gs_state *model = teams->own->rank ? gs_state_create(scratch) : models[teams->own_number];
+    gs_state *model = gs_state_create(scratch);
     const double earlier_seconds = teams->own->seconds;
     const gs_status status = fitter.fit(&team_job, fitter.self, &own, model);
     job->error = team_job.error;
     job->comm->seconds += teams->own->seconds - earlier_seconds;
     GS_TRY(gs_job_agree(job, status));
-    for (int team = 0; team < teams->count; team++)
-        broadcast_group(job->comm, models[team], first_rank_of(teams, team));
+    share_models(teams, model, models);
     return GS_OK;
 }

@@ -7,8 +7,9 @@
 
 #include "mpi/train/stage.h"
 
-// Collective. How many teams can each hold a copy of the table; at least 1.
-int gs_most_teams(gs_comm *comm, const gs_table *table);
+// Collective. How many teams can each hold a copy of the table, if each rank has `room` bytes to
+// spare; at least 1.
+int gs_most_teams(gs_comm *comm, const gs_table *table, double room);
 
 typedef struct gs_teams gs_teams;
 

@@ -25,11 +25,12 @@ class Case:
 
 
 BOOSTING = "leaves 63 learning-rate 0.1"
+# What the default method chooses for a million meters, so that one rank grows the same trees.
+DEFAULT = "folds 5 leaves 63 learning-rate 0.12 gradient-floor 0.4"
 CASES = {
     "boosting": Case("gbdt", 100_000, 64, (128,), BOOSTING, "trees", 20),
     "boosting-1024": Case("gbdt", 10_000, 64, (1024,), BOOSTING, "trees", 5),
-    "default": Case("blend", 10_000, 64, (128,), ""),
-    "default-short": Case("blend", 10_000, 64, (128,), "leaves 63", "trees", 20),
+    "default": Case("blend", 10_000, 64, (128,), DEFAULT, "trees", 130),
     "cnn": Case("cnn", 64, 1034, (128,), "scaling standard batch {rows}", "epochs", 11),
     "forest": Case("rf", 1_000_000, 64, (64,), "trees 256", weak=False),
 }

@@ -9,6 +9,7 @@
 #include "tests/support/synthetic.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,7 @@ static gs_status fit_folds(gs_job *job, const gs_stage *stage, const gs_training
     gs_state **models = GS_NEW(scratch, gs_state *, folds);
     for (int k = 0; k < folds; k++)
         models[k] = gs_state_item(all, k);
-    if (folds > 1 && gs_most_teams(job->comm, table) >= folds)
+    if (folds > 1 && gs_most_teams(job->comm, table, INFINITY) >= folds)
         return gs_teams_fit(job, gs_teams_form(scratch, job->comm, table, folds),
                             (gs_fitter){stage, fit_stage}, trainings, models);
     for (int k = 0; k < folds; k++)

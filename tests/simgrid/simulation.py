@@ -19,7 +19,7 @@ SETTINGS = [
     "--cfg=network/model:CM02",
     "--cfg=network/crosstraffic:0",
     "--cfg=smpi/coll-selector:ompi",
-    "--cfg=smpi/alltoallv:pair",
+    "--cfg=smpi/alltoallv:ring",
     "--cfg=plugin:link_load",
     # Reading the clock would let other ranks run, and evict this one's data from the caches.
     "--cfg=smpi/wtime:0",

@@ -18,6 +18,7 @@ LEARNERS = {
     "xgb": "trees 10 goss-top 0.2",
     "adaboost": "trees 10",
     "rf": "trees 20",
+    "blend": "trees 4 folds 3",
     "mlp": "epochs 1 batch 2048",
 }
 

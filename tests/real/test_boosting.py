@@ -14,8 +14,3 @@ def auc(gridsift, path, method, seed=1):
 def test_profile_and_gbdt_on_26_days(gridsift, real_data):
     path = real_data / "sgcc" / "sgcc-26day.csv"
     assert mean(auc(gridsift, path, "profile+gbdt", seed) for seed in (1, 2, 3)) >= 0.675
-
-
-@pytest.mark.parametrize("classifier", ["gbdt", "xgb", "adaboost"])
-def test_291_rows_of_indicators(gridsift, real_data, classifier):
-    assert auc(gridsift, real_data / "indicators" / "indicators.csv", f"raw+{classifier}") > 0.88

@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-enum { FEWEST_NEW_CHUNKS = 16, MOST_NEW_CHUNKS = 1 << 12 };
+enum { CHUNK_BYTES = 8 << 10, FEWEST_NEW_CHUNKS = 16, MOST_NEW_CHUNKS = 1 << 12 };
 
 struct gs_chunk {
-    char bytes[GS_CHUNK_BYTES];
+    char bytes[CHUNK_BYTES];
     gs_chunk *later;
 };
 
@@ -27,7 +27,7 @@ void gs_piles_extend(gs_piles *piles, int64_t count) {
 }
 
 static int64_t bytes_in(const gs_pile *pile, const gs_chunk *chunk) {
-    return chunk->later ? GS_CHUNK_BYTES : pile->next - chunk->bytes;
+    return chunk->later ? CHUNK_BYTES : pile->next - chunk->bytes;
 }
 
 static void spill_pile(gs_piles *piles, gs_pile *pile) {
@@ -74,20 +74,20 @@ static gs_chunk *take_chunk(gs_piles *piles) {
     return piles->fresh++;
 }
 
-void gs_pile_grow(gs_piles *piles, gs_pile *pile) {
+static void add_chunk(gs_piles *piles, gs_pile *pile) {
     gs_chunk *added = take_chunk(piles);
     added->later = NULL;
-    *(pile->first ? &((gs_chunk *)(pile->end - GS_CHUNK_BYTES))->later : &pile->first) = added;
+    *(pile->first ? &((gs_chunk *)(pile->end - CHUNK_BYTES))->later : &pile->first) = added;
     pile->next = added->bytes;
-    pile->end = added->bytes + GS_CHUNK_BYTES;
-    pile->room += GS_CHUNK_BYTES;
+    pile->end = added->bytes + CHUNK_BYTES;
+    pile->room += CHUNK_BYTES;
 }
 
 void gs_pile_add(gs_piles *piles, int64_t pile, const void *bytes, int64_t size) {
     gs_pile *to = &piles->all[pile];
     for (int64_t done = 0, part; done < size; done += part) {
         if (to->next == to->end)
-            gs_pile_grow(piles, to);
+            add_chunk(piles, to);
         part = gs_min(size - done, to->end - to->next);
         to->next = mempcpy(to->next, (const char *)bytes + done, (size_t)part);
     }

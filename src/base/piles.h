@@ -2,7 +2,6 @@
 // outgrows the memory that they may take goes to a scratch file.
 #pragma once
 
-#include "src/base/simd.h"
 #include "src/base/spill_file.h"
 
 // How much one store may hold in memory, and where the rest goes.
@@ -10,8 +9,6 @@ typedef struct {
     int64_t memory;
     const char *folder;
 } gs_spill;
-
-enum { GS_CHUNK_BYTES = 9 * 17 * 53 };
 
 typedef struct gs_chunk gs_chunk;
 
@@ -49,17 +46,6 @@ gs_piles gs_piles_create(gs_pool *pool, gs_spill spill);
 void gs_piles_extend(gs_piles *piles, int64_t count);
 
 void gs_pile_add(gs_piles *piles, int64_t pile, const void *bytes, int64_t size);
-
-void gs_pile_grow(gs_piles *piles, gs_pile *pile);
-
-// Quicker, for a pile whose items all have this size, which must divide GS_CHUNK_BYTES. The item
-// must be filled in before the next call.
-GS_INLINE void *gs_pile_room(gs_piles *piles, gs_pile *pile, size_t size) {
-    if (__builtin_expect(pile->next == pile->end, false))
-        gs_pile_grow(piles, pile);
-    __builtin_prefetch(pile->next + 128, 1);
-    return (pile->next += size) - size;
-}
 
 // After the last addition. Piles that needed the file give back all their memory.
 void gs_piles_finish(gs_piles *piles);

@@ -8,9 +8,13 @@
 
 void gs_print_data_set(gs_call *call) {
     const json_t *result = call->result;
-    printf("%s: %" PRId64 " meters (%" PRId64 " thieves), %s, checksum %s\n",
-           gs_call_option(call, "output"), gs_count_at(result, "meters"),
-           gs_count_at(result, "thieves"), gs_text_at(call->pool, result, "period"),
+    const int64_t meters = gs_count_at(result, "meters");
+    const char *labels =
+        gs_count_at(result, "unlabelled") == meters
+            ? "no labels"
+            : gs_format(call->pool, "%" PRId64 " thieves", gs_count_at(result, "thieves"));
+    printf("%s: %" PRId64 " meters (%s), %s, checksum %s\n", gs_call_option(call, "output"), meters,
+           labels, gs_text_at(call->pool, result, "period"),
            gs_text_at(call->pool, result, "checksum"));
 }
 
@@ -48,7 +52,8 @@ static void print_data(gs_pool *pool, const json_t *result) {
     printf("data set: %s, up to %s\n", gs_text_at(pool, result, "period"),
            gs_text_at(pool, result, "last_column"));
     print_count("meters", meters, 0);
-    print_figure(result, "thieves", "  thieves", meters);
+    if (gs_count_at(result, "unlabelled") < meters)
+        print_figure(result, "thieves", "  thieves", meters);
     print_figure(result, "unlabelled", "  unlabelled", meters);
     print_figure(result, "quality.complete_meters", "  with nothing missing", meters);
     print_figure(result, "quality.mostly_missing_meters", "  with over half missing", meters);

@@ -8,7 +8,11 @@
 #include <math.h>
 #include <string.h>
 
-void gs_print_performance(const json_t *result) {
+static const char *const USUAL_CLASSES[] = {[GS_HONEST] = "honest", [GS_THIEF] = "thieves"};
+static const char *const INJECTED_CLASSES[] = {
+    [GS_HONEST] = "untouched copies", [GS_THIEF] = "injected copies"};
+
+static void print_performance(const json_t *result, const char *const *classes) {
     for (const gs_metric_name *name = gs_metric_names; name < gs_metric_names + GS_METRICS;
          name++) {
         const double mean = gs_number_at(gs_at(result, "metrics"), name->key);
@@ -24,16 +28,20 @@ void gs_print_performance(const json_t *result) {
     }
     const json_t *counts = gs_at(result, "confusion");
     printf("\n  %-20s %9s %12s\n", "", "flagged", "not flagged");
-    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", "thieves", gs_count_at(counts, "true_positives"),
-           gs_count_at(counts, "false_negatives"));
-    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", "honest", gs_count_at(counts, "false_positives"),
-           gs_count_at(counts, "true_negatives"));
+    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", classes[GS_THIEF],
+           gs_count_at(counts, "true_positives"), gs_count_at(counts, "false_negatives"));
+    printf("  %-20s %9" PRId64 " %12" PRId64 "\n", classes[GS_HONEST],
+           gs_count_at(counts, "false_positives"), gs_count_at(counts, "true_negatives"));
     json_t *by_attack = gs_at(result, "auc_by_attack");
     printf("%s", by_attack ? "\n" : "");
     const char *attack;
     const json_t *auc;
     json_object_foreach (by_attack, attack, auc)
         printf("  AUC on attack %-6s %9.4f\n", attack, json_number_value(auc));
+}
+
+void gs_print_performance(const json_t *result) {
+    print_performance(result, USUAL_CLASSES);
 }
 
 // Returns false unless the result is that of a dry run.
@@ -110,13 +118,16 @@ static void print_list(gs_pool *pool, const json_t *list) {
     }
 }
 
+static bool learned_from(gs_pool *pool, const json_t *result, gs_learned_from source) {
+    return !strcmp(gs_text_at(pool, result, "learned_from"), gs_learned_from_name(source));
+}
+
 static const char *measured_on(gs_pool *pool, const json_t *result) {
-    const char *teacher = gs_text_at(pool, result, "learned_from");
-    if (!strcmp(teacher, gs_learned_from_name(GS_FROM_PRACTICE)))
+    if (learned_from(pool, result, GS_FROM_PRACTICE))
         return "meters with injected theft";
-    if (!strcmp(teacher, gs_learned_from_name(GS_FROM_THIEVES)))
+    if (learned_from(pool, result, GS_FROM_THIEVES))
         return "thieves and uninspected meters";
-    return strcmp(teacher, gs_learned_from_name(GS_FROM_INSPECTIONS)) ? "meters" : "inspections";
+    return learned_from(pool, result, GS_FROM_INSPECTIONS) ? "inspections" : "meters";
 }
 
 void gs_print_train(gs_call *call) {
@@ -127,13 +138,15 @@ void gs_print_train(gs_call *call) {
     if (!gs_at(result, "metrics"))
         printf("%s: no meters were held out, so there are no figures\n", method->name);
     else if (gs_at(result, "folds"))
-        printf("%s on held-out %s in one list, with the deviation of %" PRId64 " folds:\n",
+        printf("%s, measured on held-out %s (+/- is the spread over %" PRId64 " folds):\n",
                method->name, measured_on(call->pool, result), method->folds);
     else
-        printf("%s on the held-out %g%% of the %s:\n", method->name, 100 * method->holdout,
-               measured_on(call->pool, result));
+        printf("%s, measured on the held-out %g%% of the %s:\n", method->name,
+               100 * method->holdout, measured_on(call->pool, result));
     if (gs_at(result, "metrics"))
-        gs_print_performance(result);
+        print_performance(result, learned_from(call->pool, result, GS_FROM_PRACTICE)
+                                      ? INJECTED_CLASSES
+                                      : USUAL_CLASSES);
     gs_print_new_model(call);
     if (gs_at(result, "inspection"))
         print_list(call->pool, gs_at(result, "inspection"));

@@ -81,11 +81,14 @@ void gs_put_census(json_t *object, const gs_census *census, const gs_columns *ca
 }
 
 void gs_note_input(gs_call *call, const gs_census *census, const gs_columns *calendar) {
-    gs_say(call->job,
-           "%" PRId64 " meters, %s, %.1f%% missing; %" PRId64 " thieves, %" PRId64 " unlabelled",
-           census->meters, gs_columns_describe(call->pool, calendar),
+    const char *labels = census->unlabelled == census->meters
+                             ? "no labels"
+                             : gs_format(call->pool, "%" PRId64 " thieves, %" PRId64 " unlabelled",
+                                         census->thieves, census->unlabelled);
+    gs_say(call->job, "%" PRId64 " meters, %s, %.1f%% missing; %s", census->meters,
+           gs_columns_describe(call->pool, calendar),
            100.0 * (double)census->missing / (double)census->meters / (double)calendar->steps,
-           census->thieves, census->unlabelled);
+           labels);
     gs_put_census(call->result, census, calendar);
     gs_put_checksum(call->result, "data_checksum", census->checksum);
 }

@@ -72,6 +72,13 @@ def test_ingest_says_that_it_keeps_no_dates_of_inspections(gridsift, town):
         assert ("no dates of inspections" in printed) == (labels == "dated.csv")
 
 
+def test_meters_without_labels_are_not_said_to_hold_no_thieves(gridsift, town):
+    rows = [{name: row[name] for name in row if name != LABEL} for row in read_rows(town)[:200]]
+    assert "(no labels)" in gridsift("ingest", write_rows("bare.csv", rows), "-o", "a.h5")["stdout"]
+    trained = gridsift("train", "a.h5", "--trees", 2, "--folds", 2, "-o", "model.h5")
+    assert "missing; no labels" in trained["stderr"] and "injected copies" in trained["stdout"]
+
+
 def test_odd_output_paths(gridsift, town):
     folder = Path("run 12:30") / ("x" * 250)
     folder.mkdir(parents=True)

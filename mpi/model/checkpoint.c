@@ -27,7 +27,7 @@ static gs_status compare_entries(const gs_state *entries, const gs_state *saved,
     for (const gs_state *entry = entries->first_child; entry; entry = entry->next) {
         const char *then = text_or_unset(saved, entry->name);
         const char *now = text_or_unset(current, entry->name);
-        if (strcmp(then, now) != 0)
+        if (strcmp(then, now) != 0 && strcmp(now, GS_ANY_IDENTITY) != 0)
             return GS_FAIL(error,
                            "it is a checkpoint of another run: %s was %s, and is now %s; restore "
                            "that, or delete the checkpoint to start again",

@@ -16,6 +16,9 @@ typedef struct {
 gs_status gs_checkpoint_begin(gs_job *job, gs_pool *pool, const gs_long_run_options *options,
                               const gs_state *identity, gs_checkpoint **begun);
 
+// An entry with this text matches whatever the checkpoint has.
+#define GS_ANY_IDENTITY "(not compared)"
+
 // Not collective. Adds the seed and the options of these groups to an identity.
 void gs_identify_options(gs_state *identity, const gs_options *options, unsigned groups);
 // Not collective. Adds options that were saved as texts.

@@ -44,8 +44,12 @@ gs_status gs_training_checkpoint_begin(gs_job *job, gs_pool *pool, const char *c
         gs_identify_options(identity, options, GS_MODEL_OPTIONS);
         gs_state_put_text(identity, "the command", command);
         gs_identify_checksum(identity, "the data's checksum", set->census.checksum);
-        gs_identify_checksum(identity, "the features' checksum",
-                             gs_training_set_checksum(job->comm, set));
+        // Format version 1 has the checksum of loss rates that were rounded in another way.
+        const char *name = "the features' checksum";
+        if (options->method.dealt_folds && options->grid.supply)
+            gs_state_put_text(identity, name, GS_ANY_IDENTITY);
+        else
+            gs_identify_checksum(identity, name, gs_training_set_checksum(job->comm, set));
     }
     return gs_checkpoint_begin(job, pool, &options->long_run, identity, checkpoint);
 }

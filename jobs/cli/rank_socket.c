@@ -12,7 +12,8 @@
 
 #define VARIABLE "GRIDSIFT_SUPERVISOR"
 
-static const int STREAMS[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+// A rank is lent the three standard streams, and then the read end of a pipe.
+enum { STREAMS = STDERR_FILENO + 1, PIPE_END = STREAMS, LENT_BYTES = (STREAMS + 1) * sizeof(int) };
 static int own_socket = -1;
 
 // One byte, which carries the descriptors.
@@ -20,7 +21,7 @@ typedef struct {
     struct msghdr message;
     struct iovec data;
     char byte;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof STREAMS)];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(LENT_BYTES)];
 } stream_message;
 
 static struct cmsghdr *prepare_message(stream_message *streams) {
@@ -61,14 +62,20 @@ int gs_rank_socket_accept(gs_pool *pool, int listener, pid_t *rank) {
     return connection;
 }
 
-void gs_rank_socket_lend_streams(int connection) {
+void gs_rank_socket_lend_streams(gs_pool *pool, int connection) {
+    int ends[] = {-1, -1};
+    const bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
+    gs_pool_own_descriptor(pool, ends[1]);
+    const int lent[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, [PIPE_END] = ends[0]};
     stream_message streams;
     struct cmsghdr *header = prepare_message(&streams);
     *header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof STREAMS), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(header), STREAMS, sizeof STREAMS);
-    if (sendmsg(connection, &streams.message, MSG_NOSIGNAL) != 1)
+        .cmsg_len = CMSG_LEN(LENT_BYTES), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), lent, LENT_BYTES);
+    if (!has_pipe || sendmsg(connection, &streams.message, MSG_NOSIGNAL) != 1)
         shutdown(connection, SHUT_RDWR);
+    if (has_pipe)
+        close(ends[0]);
 }
 
 int gs_rank_socket_read_status(int connection) {
@@ -91,25 +98,27 @@ static bool connect_to_supervisor(int ranks) {
     return own_socket >= 0 && !connect(own_socket, (struct sockaddr *)&address, (socklen_t)size);
 }
 
-static bool borrow_streams(void) {
+static bool borrow_streams(int *pipe_end) {
     stream_message streams;
     const struct cmsghdr *header = prepare_message(&streams);
-    if (recvmsg(own_socket, &streams.message, 0) != 1 ||
-        header->cmsg_len != CMSG_LEN(sizeof STREAMS))
+    if (recvmsg(own_socket, &streams.message, MSG_CMSG_CLOEXEC) != 1 ||
+        header->cmsg_len != CMSG_LEN(LENT_BYTES))
         return false;
-    int lent[sizeof STREAMS / sizeof *STREAMS];
-    memcpy(lent, CMSG_DATA(header), sizeof lent);
-    for (size_t i = 0; i < sizeof lent / sizeof *lent; i++)
-        if (dup2(lent[i], STREAMS[i]) < 0 || close(lent[i]))
+    int lent[STREAMS + 1];
+    memcpy(lent, CMSG_DATA(header), LENT_BYTES);
+    for (int stream = 0; stream < STREAMS; stream++)
+        if (dup2(lent[stream], stream) < 0 || close(lent[stream]))
             return false;
+    *pipe_end = lent[PIPE_END];
     return true;
 }
 
-// The supervisor sends nothing more, so the next event on the socket is its end.
-static bool die_with_supervisor(void) {
-    return !fcntl(own_socket, F_SETOWN, getpid()) && !fcntl(own_socket, F_SETSIG, SIGKILL) &&
-           !fcntl(own_socket, F_SETFL, O_ASYNC) &&
-           poll(&(struct pollfd){own_socket, POLLIN}, 1, 0) <= 0;
+// The supervisor never writes to the pipe, so its only event is the supervisor's end. The socket
+// would not do: its signal for the message that was just read may still be on its way.
+static bool die_with_supervisor(int pipe_end) {
+    return !fcntl(pipe_end, F_SETOWN, getpid()) && !fcntl(pipe_end, F_SETSIG, SIGKILL) &&
+           !fcntl(pipe_end, F_SETFL, O_ASYNC) &&
+           poll(&(struct pollfd){pipe_end, POLLIN}, 1, 0) <= 0;
 }
 
 void gs_rank_socket_attach(int ranks) {
@@ -117,7 +126,9 @@ void gs_rank_socket_attach(int ranks) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (!connect_to_supervisor(ranks) || !borrow_streams() || !die_with_supervisor())
+    int pipe_end;
+    if (!connect_to_supervisor(ranks) || !borrow_streams(&pipe_end) ||
+        !die_with_supervisor(pipe_end))
         _Exit(GS_FAILED);
 }
 

@@ -1,7 +1,7 @@
 // The link between a supervisor (supervisor.h) and each rank that it started: a local socket.
 //
 // Over it the rank gets the supervisor's standard streams, so that nothing passes through mpirun,
-// and returns its exit status. The kernel kills the rank when the supervisor's end closes, so no
+// and returns its exit status. It also gets a pipe, and the kernel kills it when that closes. So no
 // rank outlives the command that the user started, however that ends.
 #pragma once
 
@@ -15,8 +15,8 @@
 // `variable` is for the ranks' environment, as NAME=VALUE.
 int gs_rank_socket_listen(gs_pool *pool, int ranks, char **variable);
 int gs_rank_socket_accept(gs_pool *pool, int listener, pid_t *rank);
-// Lets the rank begin.
-void gs_rank_socket_lend_streams(int connection);
+// Lets the rank begin. It is killed when the pool goes.
+void gs_rank_socket_lend_streams(gs_pool *pool, int connection);
 // -1 if the rank ended without giving one.
 int gs_rank_socket_read_status(int connection);
 

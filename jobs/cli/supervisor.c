@@ -76,7 +76,7 @@ static gs_status start_ranks(started_ranks *started, const gs_relaunch *relaunch
     return GS_OK;
 }
 
-// Signals that end this process need no relay, since the ranks then lose their sockets.
+// Signals that end this process need no relay, since the kernel then kills the ranks.
 static void relay_signals_until_end(const gs_job *job, started_ranks *started) {
     for (bool told = false; !has_ended(started); poll(NULL, 0, NAP_MILLISECONDS)) {
         if (!told && (told = gs_stop_requested(job)))
@@ -123,7 +123,7 @@ int gs_supervise(gs_job *job, const gs_relaunch *relaunch) {
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = request_suspension}, NULL);
     gs_say(job, "using %d cores; --ranks sets another number", relaunch->ranks);
     for (int i = 0; i < started.attached; i++)
-        gs_rank_socket_lend_streams(started.sockets[i]);
+        gs_rank_socket_lend_streams(scratch, started.sockets[i]);
     relay_signals_until_end(job, &started);
     return exit_status(&started);
 }

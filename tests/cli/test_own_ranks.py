@@ -14,7 +14,7 @@ from faults.stopping import EVERY_STEP, STOPPED
 QUICK = ["--method", "profile+gbdt", "--holdout", 0.2, "--validation", 0, "--trees", 5]
 LONG = [*QUICK[:-1], 2000, "--leaves", 2]
 TWO = ["--ranks", 2]
-ENDLESS = ["simulate", "--meters", 100_000_000, "--days", 7, "-o", "/dev/null", *TWO]
+ENDLESS = ["--method", "raw+mlp", "--holdout", 0, "--validation", 0, "--epochs", 100_000, *TWO]
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +39,7 @@ def wait_until(condition):
 
 def ranks_of(run):
     """Once they have begun."""
-    wait_until(lambda: "using 2 cores" in run.log.read_text())
+    wait_until(lambda: "1500 meters" in run.log.read_text() or run.process.poll() is not None)
     others = set(living_members(run.process.pid)) - {run.process.pid}
     return [pid for pid in others if Path(f"/proc/{pid}/comm").read_text() == "gridsift\n"]
 
@@ -129,16 +129,17 @@ def test_sigterm_saves_a_checkpoint(gridsift, town, whom):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_no_rank_outlives_the_command(gridsift, number):
-    with Running(gridsift, ENDLESS, ranks=1) as run:
+def test_no_rank_outlives_the_command(gridsift, town, number):
+    with Running(gridsift, ["train", town, *ENDLESS, "-o", "model.h5"], ranks=1) as run:
         assert len(ranks_of(run)) == 2
         run.process.send_signal(number)
         assert run.process.wait(timeout=60) == -number
         wait_until(lambda: not list(living_members(run.process.pid)))
+    assert not Path("model.h5").exists()
 
 
-def test_ranks_are_suspended_with_it_and_a_dead_one_ends_it(gridsift):
-    with Running(gridsift, ENDLESS, ranks=1) as run:
+def test_ranks_are_suspended_with_it_and_a_dead_one_ends_it(gridsift, town):
+    with Running(gridsift, ["train", town, *ENDLESS, "-o", "model.h5"], ranks=1) as run:
         ranks = ranks_of(run)
         run.process.send_signal(signal.SIGTSTP)
         wait_until(lambda: {state_of(pid) for pid in [*ranks, run.process.pid]} == {"T"})

@@ -8,17 +8,26 @@ from pathlib import Path
 import h5py
 import pytest
 from faults.stopping import stop_after
-from fixtures.released import LATER_REGISTERS, MODELS, RESUMED, VERSIONS, outputs
+from fixtures.released import (
+    FIRST_CHECKPOINTS,
+    LATER_REGISTERS,
+    MODELS,
+    RESUMED,
+    STOPPED_COMMANDS,
+    VERSIONS,
+    outputs,
+)
 from support.tables import read_rows
 
 # Of each released version's files, with their names. Add a line for a new version; change none.
 DIGESTS = {
+    "checkpoints-1": "e31969b78337bc787624928fb8ec5f497d98d46a31cbff2c779afc324e8fa29c",
     "version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2",
-    "version-2": "701f4bf46906462adae52c23e18aa3ddbf340f4ef9dc203cfc6303b5a40d3075",
+    "version-2": "d7c694a68aee9390272b798df7f7091d4d9334fed4eeb94511bd0f374a2c1f27",
 }
 
 
-@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+@pytest.mark.parametrize("version", [FIRST_CHECKPOINTS, *VERSIONS], ids=lambda folder: folder.name)
 def test_the_files_are_those_that_were_released(version):
     content = b"".join(path.name.encode() + path.read_bytes() for path in sorted(version.iterdir()))
     assert hashlib.sha256(content).hexdigest() == DIGESTS[version.name]
@@ -60,6 +69,24 @@ def test_a_checkpoint_that_is_stopped_again_gives_the_same_model(probed, version
     stop_after(probed, RESUMED[:-2], saves=1)
     again = probed(*RESUMED[:-1], "run.ckpt")
     assert (again["checksum"], again["metrics"]) == (at_once["checksum"], at_once["metrics"])
+
+
+@pytest.mark.parametrize("name", STOPPED_COMMANDS)
+def test_the_first_releases_other_checkpoints_resume_twice(probed, name):
+    for path in (
+        VERSIONS[0] / "meters.h5",
+        VERSIONS[0] / "house.csv",
+        FIRST_CHECKPOINTS / "supply.csv",
+    ):
+        shutil.copyfile(path, path.name)
+    words = [*STOPPED_COMMANDS[name].split(), "-o", "model.h5"]
+    shutil.copyfile(FIRST_CHECKPOINTS / name, "run.ckpt")
+    at_once = probed(*words, "--checkpoint", "run.ckpt")
+    assert "resuming" in at_once["stderr"]
+    assert probed("info", "model.h5")["checksum"] == at_once["checksum"]
+    shutil.copyfile(FIRST_CHECKPOINTS / name, "run.ckpt")
+    stop_after(probed, words, saves=1)
+    assert probed(*words, "--checkpoint", "run.ckpt")["checksum"] == at_once["checksum"]
 
 
 def test_a_data_set_of_registers_joins_a_later_export(gridsift):

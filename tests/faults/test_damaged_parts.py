@@ -17,7 +17,7 @@ from faults.damages import damages_of, with_damaged_bytes, with_damaged_cell
 from faults.homes import write_homes
 from faults.repeating import Repeating
 from faults.stopping import stop_after
-from fixtures.released import LATER_REGISTERS, MODELS, TABLES, VERSIONS
+from fixtures.released import LATER_REGISTERS, MODELS, SUPPLY, TABLES, VERSIONS, tables_of
 from support.houses import made_up_house, write_house
 
 # Of the first version, only the default model has parts that the latest lacks.
@@ -102,7 +102,7 @@ def repeater(module_gridsift):
     write_house(gridsift.folder / "short.csv", made_up_house(400)[:24])
     shutil.copyfile(VERSIONS[-1] / "theft-auto.h5", gridsift.folder / "model.h5")
     shutil.copyfile(VERSIONS[-1] / "theft-dated.h5", gridsift.folder / "dated.h5")
-    for name in "meters.h5", "registers.h5", "nilm-house.h5", *TABLES[1::2]:
+    for name in "meters.h5", "registers.h5", "nilm-house.h5", SUPPLY[1], *TABLES[1::2]:
         shutil.copyfile(VERSIONS[-1] / name, gridsift.folder / name)
     gridsift.program = os.environ["GRIDSIFT_PROBED"]
     with Repeating(gridsift, RANKS) as repeating:
@@ -185,8 +185,11 @@ def withstands_changes(repeater, capsys, path, change, commands):
 @pytest.mark.parametrize("model", DAMAGED, ids=lambda model: f"{model.parent.name}/{model.stem}")
 def test_a_damaged_model(repeater, capsys, model):
     uses = NILM_USES if model.name.startswith("nilm") else THEFT_USES
-    if "dated" in model.name:
-        uses = [use.replace("dated.h5", "damaged.h5") for use in DATED_USES[:2]]
+    if tables := " ".join(tables_of(model)):
+        uses = [
+            use.replace(f"dated.h5 meters.h5 {DATED}", f"damaged.h5 meters.h5 {tables}")
+            for use in DATED_USES[:2]
+        ]
     withstands_damage(repeater, capsys, model.stem, model, uses)
 
 
@@ -204,8 +207,8 @@ def test_a_model_without_its_numbers_gives_no_other_results(repeater):
     tried = set()
     for model in MODELS:
         nilm = model.name.startswith("nilm")
-        use = "nilm apply damaged.h5 short.csv" if nilm else "score damaged.h5 few.h5 --top 0"
-        use += f" {DATED}" * ("dated" in model.name)
+        use = "nilm apply damaged.h5 short.csv" if nilm else "score damaged.h5 meters.h5 --top 0"
+        use = " ".join([use, *tables_of(model)])
         with h5py.File(shutil.copyfile(model, "damaged.h5")) as file:
             paths = []
             file.visit(paths.append)

@@ -35,18 +35,11 @@ static void put_factors(gs_pool *pool, json_t *rows, const gs_lead *lead,
 }
 
 static void put_records(json_t *rows, gs_records records, const gs_record_book *book) {
-    static const char *const kinds[] = {[GS_CLEAN_INSPECTION] = "inspection: no theft",
-                                        [GS_THEFT_INSPECTION] = "inspection: theft",
-                                        [GS_MOVE_IN] = "move_in",
-                                        [GS_MOVE_OUT] = "move_out",
-                                        [GS_SOLAR_PANELS] = "solar",
-                                        [GS_METER_SWAP] = "meter_swap",
-                                        [GS_OTHER_EVENT] = "event"};
     for (const gs_record *record = records.items; record < records.items + records.count;
          record++) {
         json_t *row = gs_append_object(rows);
         gs_put_text(row, "date", gs_format_time(record->time, false).text);
-        gs_put_text(row, "what", kinds[record->kind]);
+        gs_put_text(row, "what", gs_record_name(record->kind));
         for (int64_t t = 0; record->kind == GS_OTHER_EVENT && t < book->types.count; t++)
             if (book->types.items[t].hash == record->type)
                 gs_put_text(row, "what", book->types.items[t].name);

@@ -1,6 +1,5 @@
 #include "mpi/grid/customers.h"
 
-#include "mpi/csv/side_table.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
 #include "src/base/random.h"
@@ -17,9 +16,8 @@ static gs_field id_field(const gs_options *options) {
     return (gs_field){"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->input.id_column};
 }
 
-// The visitor gets the ID, and then a value for each name.
-static gs_status read_columns(gs_job *job, const gs_options *options, const char *const *names,
-                              int64_t count, gs_row_visitor visit, void *self) {
+gs_status gs_customer_rows_read(gs_job *job, const gs_options *options, const char *const *names,
+                                int64_t count, gs_row_visitor visit, void *self) {
     GS_SCRATCH(scratch);
     gs_field *fields = GS_NEW(scratch, gs_field, count + 1);
     fields[0] = id_field(options);
@@ -30,8 +28,7 @@ static gs_status read_columns(gs_job *job, const gs_options *options, const char
                               visit, self);
 }
 
-// Rows that are not equal cannot both be right, and which one counted would be chance.
-static gs_status settle_rows(gs_job *job, const char *path, gs_directory *rows) {
+gs_status gs_customer_rows_settle(gs_job *job, const char *path, gs_directory *rows) {
     gs_directory_settle(job->comm, rows);
     const size_t size = rows->record_size;
     int64_t disputed = 0;
@@ -48,14 +45,11 @@ static gs_status settle_rows(gs_job *job, const char *path, gs_directory *rows) 
                : GS_OK;
 }
 
-static size_t padded(size_t bytes) {
-    return (bytes + 7) / 8 * 8;
-}
-
 typedef struct {
     int64_t count;
-    int64_t *texts, *words,
-        *filled;         // for each column: its codes or words, its words, and all its cells
+    // For each column: the cells that are words or codes, those that are words, and all that are
+    // filled.
+    int64_t *texts, *words, *filled;
     gs_directory cells;  // of cell_record
     bool collects_cells; // of the columns with texts
 } column_survey;
@@ -168,7 +162,7 @@ gs_status gs_customers_fit(gs_job *job, const gs_options *options, gs_state *gro
     GS_TRY(choose_columns(job, scratch, options, &names, &survey.count));
     survey.texts = GS_NEW(scratch, int64_t, 3 * survey.count);
     survey.words = survey.texts + survey.count, survey.filled = survey.words + survey.count;
-    GS_TRY(read_columns(job, options, names, survey.count, survey_row, &survey));
+    GS_TRY(gs_customer_rows_read(job, options, names, survey.count, survey_row, &survey));
     gs_sum_i64(job->comm, survey.texts, 3 * survey.count);
     // A few words among numbers are faults, which reading the column as numbers will point out.
     for (int64_t c = 0; c < survey.count; c++)
@@ -176,7 +170,7 @@ gs_status gs_customers_fit(gs_job *job, const gs_options *options, gs_state *gro
     for (int64_t c = 0; codes && c < survey.count; c++)
         survey.texts[c] += gs_name_is_listed(gs_cell_of(names[c]), codes);
     survey.collects_cells = true;
-    GS_TRY(read_columns(job, options, names, survey.count, survey_row, &survey));
+    GS_TRY(gs_customer_rows_read(job, options, names, survey.count, survey_row, &survey));
     gs_directory_settle(job->comm, &survey.cells);
     gs_text kinds = {.pool = scratch};
     for (int64_t c = 0; c < survey.count; c++) {
@@ -244,9 +238,9 @@ gs_status gs_customers_read(gs_job *job, gs_pool *pool, const gs_options *option
     for (int64_t c = 0; c < count; c++)
         names[c] = customers->columns[c].name;
     customers->rows =
-        (gs_directory){pool, sizeof(uint64_t) + padded((size_t)count * sizeof(float))};
-    GS_TRY(read_columns(job, options, names, count, add_values, customers));
-    return settle_rows(job, options->grid.customers, &customers->rows);
+        (gs_directory){pool, sizeof(uint64_t) + (size_t)(count + count % 2) * sizeof(float)};
+    GS_TRY(gs_customer_rows_read(job, options, names, count, add_values, customers));
+    return gs_customer_rows_settle(job, options->grid.customers, &customers->rows);
 }
 
 float *gs_customer_values(gs_pool *pool, gs_comm *comm, const gs_customers *customers,
@@ -263,42 +257,4 @@ float *gs_customer_values(gs_pool *pool, gs_comm *comm, const gs_customers *cust
             values[i * width + c] = *key ? ((const float *)(key + 1))[c] : NAN;
     }
     return values;
-}
-
-// A record is the key, and then each text with a zero after it.
-static gs_status add_texts(void *self, const gs_field_value *values, gs_error *error) {
-    (void)error;
-    gs_customer_texts *texts = self;
-    size_t size = sizeof(uint64_t);
-    char *record = texts->rows.pool ? gs_directory_add(&texts->rows, values[0].key) : NULL;
-    for (int c = 1; c <= texts->names.count; size += (size_t)values[c++].text.size + 1)
-        if (record && size + (size_t)values[c].text.size < texts->rows.record_size)
-            memcpy(record + size, values[c].text.text, (size_t)values[c].text.size);
-    if (!record && size > texts->rows.record_size)
-        texts->rows.record_size = size;
-    return GS_OK;
-}
-
-gs_status gs_customer_texts_read(gs_job *job, gs_pool *pool, const gs_options *options,
-                                 const gs_list *names, gs_customer_texts *texts) {
-    // A first pass, without a pool, finds the longest row.
-    *texts = (gs_customer_texts){*names, {.record_size = sizeof(uint64_t) + (size_t)names->count}};
-    GS_TRY(read_columns(job, options, names->items, names->count, add_texts, texts));
-    texts->rows = (gs_directory){
-        pool, padded((size_t)gs_largest(job->comm, (int64_t)texts->rows.record_size))};
-    GS_TRY(read_columns(job, options, names->items, names->count, add_texts, texts));
-    return settle_rows(job, options->grid.customers, &texts->rows);
-}
-
-const char **gs_customer_texts_of(gs_pool *pool, gs_comm *comm, const gs_customer_texts *texts,
-                                  const uint64_t *keys, int64_t count) {
-    char *rows = gs_alloc(pool, count, texts->rows.record_size);
-    gs_directory_look_up(comm, &texts->rows, keys, count, rows);
-    const char **cells = GS_NEW(pool, const char *, count * texts->names.count), **cell = cells;
-    for (int64_t i = 0; i < count; i++) {
-        const char *text = rows + i * texts->rows.record_size + sizeof(uint64_t);
-        for (int c = 0; c < texts->names.count; c++, text += strlen(text) + 1)
-            *cell++ = text;
-    }
-    return cells;
 }

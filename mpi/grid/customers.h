@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/comm/directory.h"
-#include "mpi/job/job.h"
+#include "mpi/csv/side_table.h"
 #include "src/base/state.h"
 #include "src/options/options.h"
 
@@ -33,14 +33,8 @@ gs_status gs_customers_read(gs_job *job, gs_pool *pool, const gs_options *option
 float *gs_customer_values(gs_pool *pool, gs_comm *comm, const gs_customers *customers,
                           const uint64_t *keys, int64_t count, int64_t *matched);
 
-// Some columns as the user wrote them, to be copied to a list.
-typedef struct {
-    gs_list names;
-    gs_directory rows;
-} gs_customer_texts;
-
-gs_status gs_customer_texts_read(gs_job *job, gs_pool *pool, const gs_options *options,
-                                 const gs_list *names, gs_customer_texts *texts);
-// [count][names.count], with empty texts for an absent meter.
-const char **gs_customer_texts_of(gs_pool *pool, gs_comm *comm, const gs_customer_texts *texts,
-                                  const uint64_t *keys, int64_t count);
+// The visitor gets the ID, and then a value for each name.
+gs_status gs_customer_rows_read(gs_job *job, const gs_options *options, const char *const *names,
+                                int64_t count, gs_row_visitor visit, void *self);
+// Settles records that were made from the rows, and refuses a meter whose records differ.
+gs_status gs_customer_rows_settle(gs_job *job, const char *path, gs_directory *rows);

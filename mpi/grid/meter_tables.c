@@ -1,6 +1,6 @@
-// Areas and categories: one value for each meter.
 #include "mpi/grid/meter_tables.h"
 
+#include "mpi/comm/directory.h"
 #include "mpi/csv/side_table.h"
 #include "src/base/numeric.h"
 
@@ -28,6 +28,13 @@ static gs_status add_attribute(void *self, const gs_field_value *values, gs_erro
     return GS_OK;
 }
 
+gs_status gs_refuse_unmatched_ids(gs_job *job, const char *path, const char *readings) {
+    return GS_FAIL(&job->error,
+                   "%s: none of its IDs occurs in %s; IDs must match letter for letter, with any "
+                   "leading zeros",
+                   path, readings);
+}
+
 static gs_status check_matches(gs_job *job, const attribute_table *table) {
     int64_t counts[] = {table->meters, table->matched, table->kept};
     gs_sum_i64(job->comm, counts, GS_COUNT(counts));
@@ -35,9 +42,7 @@ static gs_status check_matches(gs_job *job, const attribute_table *table) {
         return GS_FAIL(&job->error, "%s: no row gives a meter's %s", table->path,
                        table->wanted ? "category" : "area");
     if (counts[0] && !counts[1])
-        return GS_FAIL(&job->error,
-                       "%s: none of its IDs occurs in %s; IDs must match letter for letter",
-                       table->path, table->input);
+        return gs_refuse_unmatched_ids(job, table->path, table->input);
     if (counts[1] && !counts[2])
         return GS_FAIL(&job->error,
                        "%s: no meter is of the category '%s'; name those to train on with "

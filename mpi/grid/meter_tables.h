@@ -1,10 +1,7 @@
-// Side tables about single meters. Their rows are spread over the ranks by meter.
-// Every function is collective.
+// The tables that give each meter one value: its area and its category. All collective.
 #pragma once
 
-#include "mpi/comm/directory.h"
 #include "mpi/data/source.h"
-#include "src/features/indicators.h"
 #include "src/options/options.h"
 
 // Gives the source's meters the areas of --areas. A meter that is not listed keeps its own.
@@ -13,23 +10,5 @@ gs_status gs_areas_join(gs_job *job, gs_pool *pool, const gs_options *options, g
 gs_status gs_categories_join(gs_job *job, gs_pool *pool, const gs_options *options,
                              gs_source *source);
 
-// Something that happened to a meter on a day: an alarm, or an inspection.
-typedef struct {
-    gs_directory events;
-    int64_t days;
-    bool counted; // a day's mark is the number of its events, rather than their highest mark
-} gs_event_log;
-
-enum { GS_MARKED_HONEST = 1, GS_MARKED_THIEF };
-
-gs_status gs_alarms_read(gs_job *job, gs_pool *pool, const gs_options *options, const gs_days *days,
-                         gs_event_log *log);
-// The dated labels of --labels. One on an ignored day counts for the next day that is not.
-gs_status gs_inspections_read(gs_job *job, gs_pool *pool, const gs_options *options,
-                              const gs_days *days, gs_event_log *log);
-// Whether there are --labels, and each of them has a date.
-gs_status gs_labels_are_dated(gs_job *job, const gs_options *options, bool *dated);
-
-// [block->count][log->days], with 0 where nothing happened.
-uint8_t *gs_event_marks(gs_pool *pool, gs_comm *comm, const gs_event_log *log,
-                        const gs_block *block);
+// For a table at `path` that names none of the meters of `readings`.
+gs_status gs_refuse_unmatched_ids(gs_job *job, const char *path, const char *readings);

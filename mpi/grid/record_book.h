@@ -7,10 +7,6 @@
 #include "src/features/records.h"
 #include "src/options/options.h"
 
-// The usual names of the columns of events and alarms, as in src/schema/names.h.
-#define GS_EVENT_TIME_NAMES GS_TIME_NAMES "|alarmtime|eventtime|eventdate|告警时间|报警时间"
-#define GS_EVENT_TYPE_NAMES "type|alarmtype|alarm|event|eventtype|告警类型|报警类型"
-
 typedef struct {
     gs_directory records;
     int64_t inspections, events; // over all ranks
@@ -25,7 +21,3 @@ gs_status gs_record_book_read(gs_job *job, gs_pool *pool, const gs_options *opti
 // The records of each key.
 gs_records *gs_records_of(gs_pool *pool, gs_comm *comm, const gs_record_book *book,
                           const uint64_t *keys, int64_t count);
-// Refuses a table with rows of which none lies in the period, unless --from or --to cut the period.
-// `counts` holds this rank's rows, and those of them that lie in it.
-gs_status gs_check_table_period(gs_job *job, const gs_options *options, const char *path,
-                                const gs_columns *period, int64_t counts[2]);

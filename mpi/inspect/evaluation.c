@@ -36,11 +36,16 @@ static gs_evaluated select_labelled(gs_pool *pool, gs_comm *comm, const gs_score
 gs_evaluated gs_choose_evaluated(gs_pool *pool, gs_comm *comm, const gs_scores *scores) {
     gs_evaluated unseen = select_labelled(pool, comm, scores, false);
     gs_evaluated seen = select_labelled(pool, comm, scores, true);
+    bool dated = false;
+    for (int64_t i = 0; i < scores->data.count; i++)
+        dated |= scores->data.meters[i].row_kind == GS_INSPECTION_ROW;
+    const char *rows = gs_any(comm, dated) ? "inspections" : "meters";
     unseen.basis = gs_format(
-        pool, "On %" PRId64 " meters that their model did not see%s", unseen.total,
-        seen.total ? gs_format(pool, " (%" PRId64 " training meters left out)", seen.total) : "");
-    seen.basis = gs_format(
-        pool, "On %" PRId64 " meters that the model was TRAINED ON, which flatters it", seen.total);
+        pool, "On %" PRId64 " %s that their model did not see%s", unseen.total, rows,
+        seen.total ? gs_format(pool, " (%" PRId64 " training %s left out)", seen.total, rows) : "");
+    seen.basis =
+        gs_format(pool, "On %" PRId64 " %s that the model was TRAINED ON, which flatters it",
+                  seen.total, rows);
     return unseen.total ? unseen : seen;
 }
 

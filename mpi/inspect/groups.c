@@ -1,6 +1,6 @@
 #include "mpi/inspect/groups.h"
 
-#include "mpi/grid/customers.h"
+#include "mpi/grid/customer_texts.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,11 +8,10 @@
 gs_status gs_count_groups(gs_job *job, gs_pool *pool, const gs_options *options, const char *column,
                           const gs_suspects *suspects, int64_t top, gs_named_counts *groups) {
     GS_SCRATCH(scratch);
-    gs_customer_texts texts;
-    GS_TRY(gs_customer_texts_read(job, scratch, options, &(gs_list){.count = 1, .items = {column}},
-                                  &texts));
-    const char **names = gs_customer_texts_of(scratch, job->comm, &texts,
-                                              gs_suspect_keys(scratch, suspects), suspects->count);
+    gs_customer_texts texts = {.names = {.count = 1, .items = {column}}};
+    GS_TRY(gs_customer_texts_read(job, scratch, options, gs_suspect_keys(scratch, suspects),
+                                  suspects->count, &texts));
+    const char **names = texts.cells;
     *groups = gs_named_counts_create(pool);
     for (int64_t i = 0; i < suspects->count; i++) {
         const char *name = *names[i] ? names[i] : "(not given)";

@@ -20,8 +20,10 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *p
     const gs_visit_plan *plan = &inspection->plan;
     gs_source rows =
         prepared ? gs_dataset_source(scratch, prepared, readings->name) : scoring->rows;
-    gs_drift_watch *drift;
-    GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
+    // The model records what all meters were like, and the inspected always differ from that.
+    gs_drift_watch *drift = NULL;
+    if (!scoring->prepared.has_inspections)
+        GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
     gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
     const int64_t top = plan->tariff == GS_UNSET ? longest_top(plan) : 0;
     gs_shortlist *list = prepared ? NULL
@@ -30,11 +32,12 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *p
     GS_TRY(gs_scores_gather(job, pool, scoring, &verdicts, &inspection->scores));
     inspection->shortlist =
         list ? gs_shortlist_finish(list, inspection->scores.data.total) : readings;
-    inspection->drift = gs_drift_watch_finish(job->comm, drift);
+    if (drift)
+        inspection->drift = gs_drift_watch_finish(job->comm, drift);
     return GS_OK;
 }
 
-// The order and the flags stay.
+// This changes the probabilities only, and neither their order nor the flags.
 static void correct_to_theft_rate(gs_comm *comm, gs_inspection *inspection) {
     GS_SCRATCH(scratch);
     gs_scores *scores = &inspection->scores;
@@ -70,10 +73,13 @@ gs_status gs_inspection_score(gs_job *job, gs_pool *pool, gs_scoring *scoring,
     return GS_OK;
 }
 
-// Unless the user says how many, only those who are to be visited.
+// Unless the user says how many, only those who are to be visited. The visits drawn by lot follow
+// the last planned suspect.
 static int64_t suspects_to_explain(const gs_visit_plan *plan, const gs_suspects *suspects) {
     const bool cut = plan->top == GS_UNSET && suspects->visits != GS_UNSET;
-    return gs_min(longest_top(plan), cut ? suspects->visits : suspects->candidates);
+    const int64_t top = gs_min(longest_top(plan), cut ? suspects->visits : suspects->candidates);
+    const bool adds_lots = suspects->drawn && top && top >= suspects->visits;
+    return adds_lots ? gs_min(gs_max(top, suspects->all_visits), GS_MOST_TOP) : top;
 }
 
 gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_population,
@@ -81,7 +87,8 @@ gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_populatio
     GS_TIMED(job, GS_PHASE_SCORE);
     gs_scoring *scoring = inspection->scoring;
     const gs_visit_plan *plan = &inspection->plan;
-    const gs_source *readings = plan->named.count ? &scoring->readings : inspection->shortlist;
+    const gs_source *readings =
+        plan->named.count || plan->explore != GS_UNSET ? &scoring->readings : inspection->shortlist;
     const gs_appraisal *appraisals = NULL;
     if (plan->tariff != GS_UNSET) {
         GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &appraisals));

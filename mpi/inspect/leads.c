@@ -1,6 +1,7 @@
 #include "mpi/inspect/leads.h"
 
 #include "mpi/comm/exchange.h"
+#include "mpi/grid/present_balance.h"
 #include "mpi/inspect/rescan.h"
 #include "mpi/model/explainer.h"
 #include "src/base/numeric.h"
@@ -10,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Below this probability, a meter that did not earn its place in the list is given no reasons.
+static const double LEAST_SUSPICION = 0.01;
+
 // What the owner of a meter's readings needs to know of its place in the list.
 typedef struct {
     uint64_t key;
@@ -17,18 +21,18 @@ typedef struct {
     double probability, recovery;
     gs_background background;
     int scored_by;
-    bool flagged;
+    bool flagged, is_unsuspected;
 } pick;
 
 typedef struct {
     const gs_scoring *scoring;
     gs_leads *own;
-    gs_table table; // of the recalled meters
+    gs_table table; // of the fetched meters
     int64_t *row;   // of each lead in it
     int *scored_by;
     double usual_share;
     const char **area_loss; // for each lead
-} casework;
+} lead_work;
 
 static bool is_named(const gs_list *named, const char *id) {
     for (int i = 0; i < named->count; i++)
@@ -45,10 +49,12 @@ static pick *share_picks(gs_pool *pool, gs_comm *comm, const gs_suspects *suspec
     int64_t count = 0;
     for (int64_t i = 0; i < (named->count ? suspects->count : head); i++) {
         const gs_suspect *suspect = gs_suspect_at(suspects, i);
+        const bool is_unsuspected = (i >= head || suspect->section == 1) && !suspect->flagged &&
+                                    suspect->probability < LEAST_SUSPICION;
         if (i < head || is_named(named, suspect->id))
             own[count++] = (pick){suspect->key,         suspects->first + i, 0,
                                   suspect->probability, suspect->recovery,   suspect->background,
-                                  suspect->scored_by,   suspect->flagged};
+                                  suspect->scored_by,   suspect->flagged,    is_unsuspected};
     }
     pick *picks = gs_gather_all(pool, comm, own, count, sizeof *own, top);
     for (int64_t i = 0; i < *top; i++)
@@ -71,16 +77,14 @@ static gs_status refuse_unknown_meters(gs_job *job, const gs_scoring *scoring, c
 
 // Null without a balance.
 static const gs_balance_record *look_up_balances(gs_pool *pool, gs_comm *comm,
-                                                 const gs_balance_evidence *balance,
-                                                 const gs_leads *own) {
-    if (!balance)
+                                                 const gs_prepared *prepared, const gs_leads *own) {
+    if (!prepared->balance)
         return NULL;
     uint64_t *keys = GS_NEW(pool, uint64_t, own->count);
-    gs_balance_record *records = GS_NEW(pool, gs_balance_record, own->count);
     for (int64_t i = 0; i < own->count; i++)
         keys[i] = gs_hash_text(own->leads[i].id);
-    gs_balance_evidence_look_up(comm, balance, keys, NULL, own->count, records);
-    return records;
+    return gs_present_balances(pool, comm, prepared->balance, &prepared->book, keys, NULL,
+                               own->count);
 }
 
 static void keep_largest_factors(const float *values, const double *contributions, int64_t count,
@@ -96,7 +100,7 @@ static void keep_largest_factors(const float *values, const double *contribution
     }
 }
 
-static void examine_picks(casework *work, const gs_dataset *histories, const pick *picks,
+static void examine_picks(lead_work *work, const gs_dataset *histories, const pick *picks,
                           int64_t top) {
     GS_SCRATCH(scratch);
     gs_leads *own = work->own;
@@ -109,10 +113,11 @@ static void examine_picks(casework *work, const gs_dataset *histories, const pic
             continue;
         const float *use = histories->values + row * histories->width;
         gs_lead *lead = &own->leads[own->count];
-        *lead = (gs_lead){found->position,          found->place,      found->probability,
-                          found->recovery,          found->background, gs_examine(&examiner, use),
-                          .flagged = found->flagged};
-        if (lead->evidence.onset < 0)
+        *lead = (gs_lead){found->position,           found->place,
+                          found->probability,        found->recovery,
+                          found->background,         gs_examine(&examiner, use),
+                          .flagged = found->flagged, .is_unsuspected = found->is_unsuspected};
+        if (lead->evidence.onset < 0 && !lead->is_unsuspected)
             gs_assume_usual_theft(&lead->evidence, work->usual_share);
         memcpy(lead->id, meter->id, sizeof lead->id);
         memcpy(own->histories + own->count * histories->width, use, histories->width * sizeof *use);
@@ -128,7 +133,7 @@ static bool has_quotable_features(const gs_model *model) {
 }
 
 // Adds what model `number` has to say of each lead, in calibrated log-odds.
-static gs_status add_one_model(const casework *work, int number, double *contributions,
+static gs_status add_one_model(const lead_work *work, int number, double *contributions,
                                gs_error *error) {
     GS_SCRATCH(scratch);
     const gs_model *model = work->scoring->model;
@@ -151,7 +156,7 @@ static gs_status add_one_model(const casework *work, int number, double *contrib
     return GS_OK;
 }
 
-static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_error *error) {
+static gs_status give_model_reasons(gs_pool *pool, const lead_work *work, gs_error *error) {
     const gs_model *model = work->scoring->model;
     const int64_t width = model->columns.steps + 1;
     double *contributions = GS_NEW(pool, double, width * work->own->count);
@@ -172,13 +177,15 @@ static gs_status give_model_reasons(gs_pool *pool, const casework *work, gs_erro
     return GS_OK;
 }
 
-static gs_status give_reasons(const casework *work, gs_error *error) {
+static gs_status give_reasons(const lead_work *work, gs_error *error) {
     GS_SCRATCH(scratch);
     const gs_leads *own = work->own;
     if (own->count && has_quotable_features(work->scoring->model))
         GS_TRY(give_model_reasons(scratch, work, error));
     for (gs_lead *lead = own->leads; lead < own->leads + own->count; lead++)
-        if (!lead->from_model)
+        if (lead->is_unsuspected)
+            lead->reasons = (gs_reasons){0};
+        else if (!lead->from_model)
             lead->reasons = gs_reasons_from_readings(&own->population, &lead->evidence);
     return GS_OK;
 }
@@ -193,23 +200,24 @@ gs_status gs_leads_build(gs_job *job, gs_pool *pool, gs_scoring *scoring, const 
     uint64_t *keys = GS_NEW(scratch, uint64_t, top);
     for (int64_t i = 0; i < top; i++)
         keys[i] = picks[i].key;
-    gs_rescanned recalled;
+    gs_rescanned fetched;
     GS_TRY(gs_rescan(job, pool, scoring, readings, gs_total(job->comm, suspects->count), keys, top,
-                     &recalled));
-    const int64_t most = recalled.histories.count;
+                     &fetched));
+    const int64_t most = fetched.histories.count;
     *own = (gs_leads){0, GS_NEW(pool, gs_lead, most),
-                      GS_NEW(pool, float, recalled.histories.width *most), recalled.population};
-    casework work = {scoring,
-                     own,
-                     gs_dataset_table(scratch, &recalled.rows),
-                     GS_NEW(scratch, int64_t, most),
-                     GS_NEW(scratch, int, most),
-                     suspects->usual_share};
-    examine_picks(&work, &recalled.histories, picks, top);
+                      GS_NEW(pool, float, fetched.histories.width *most), fetched.population};
+    lead_work work = {scoring,
+                      own,
+                      gs_dataset_table(scratch, &fetched.rows),
+                      GS_NEW(scratch, int64_t, most),
+                      GS_NEW(scratch, int, most),
+                      suspects->usual_share};
+    examine_picks(&work, &fetched.histories, picks, top);
     if (gs_total(job->comm, own->count) != top)
         return gs_refuse_changed_input(job, scoring);
     const gs_balance_evidence *balance = scoring->prepared.balance;
-    const gs_balance_record *balances = look_up_balances(scratch, job->comm, balance, own);
+    const gs_balance_record *balances =
+        look_up_balances(scratch, job->comm, &scoring->prepared, own);
     work.area_loss = GS_NEW(scratch, const char *, own->count);
     for (int64_t i = 0; balance && i < own->count; i++)
         work.area_loss[i] = gs_balance_reason(scratch, balance, &balances[i]);

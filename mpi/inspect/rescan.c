@@ -1,7 +1,9 @@
 #include "mpi/inspect/rescan.h"
 
 #include "mpi/comm/exchange.h"
-#include "mpi/inspect/stash.h"
+#include "mpi/data/row_buffer.h"
+#include "mpi/grid/present_balance.h"
+#include "mpi/inspect/sample.h"
 #include "src/base/numeric.h"
 #include "src/evidence/evidence.h"
 #include "src/features/history.h"
@@ -13,18 +15,18 @@
 typedef struct {
     const gs_scoring *scoring;
     float *repaired, *scratch;
-} historian;
+} history_maker;
 
 typedef struct {
-    historian historian;
+    history_maker maker;
     const uint64_t *keys;
     int64_t key_count;
     int64_t meters;
-    gs_stash histories;
-} sieve;
+    gs_row_buffer histories;
+} meter_filter;
 
 typedef struct {
-    historian historian;
+    history_maker maker;
     gs_examiner examiner;
     float *use;
     gs_pool *pool;
@@ -32,20 +34,18 @@ typedef struct {
     int64_t capacity;
 } appraiser;
 
-static historian historian_for(gs_pool *pool, const gs_scoring *scoring) {
+static history_maker history_maker_for(gs_pool *pool, const gs_scoring *scoring) {
     const int64_t steps = scoring->readings.calendar.steps;
-    return (historian){scoring, GS_NEW(pool, float, steps), GS_NEW(pool, float, steps)};
+    return (history_maker){scoring, GS_NEW(pool, float, steps), GS_NEW(pool, float, steps)};
 }
 
 static const gs_records *records_of_block(gs_pool *pool, gs_comm *comm, const gs_scoring *scoring,
                                           const gs_block *block) {
-    if (!gs_is_as_of(scoring->model->recipe))
-        return GS_NEW(pool, gs_records, block->count);
     return gs_records_of(pool, comm, &scoring->prepared.book,
                          gs_keys_of(pool, block->meters, block->count), block->count);
 }
 
-static void make_history(const historian *with, const float *readings, gs_records records,
+static void make_history(const history_maker *with, const float *readings, gs_records records,
                          const gs_columns *history, float *use) {
     const gs_columns *period = &with->scoring->readings.calendar;
     memcpy(with->repaired, readings, (size_t)period->steps * sizeof *readings);
@@ -59,8 +59,8 @@ static void make_history(const historian *with, const float *readings, gs_record
 
 static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
     GS_SCRATCH(scratch);
-    sieve *wanted = self;
-    const gs_scoring *scoring = wanted->historian.scoring;
+    meter_filter *wanted = self;
+    const gs_scoring *scoring = wanted->maker.scoring;
     const int64_t steps = scoring->readings.calendar.steps;
     const gs_records *records = records_of_block(scratch, job->comm, scoring, block);
     int64_t kept = 0;
@@ -69,8 +69,9 @@ static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
         if (!gs_is_sampled(meter, wanted->meters) &&
             !gs_is_among(meter, wanted->keys, wanted->key_count))
             continue;
-        make_history(&wanted->historian, block->values + i * steps, records[i],
-                     &wanted->histories.data.calendar, gs_stash_add(&wanted->histories, meter));
+        make_history(&wanted->maker, block->values + i * steps, records[i],
+                     &wanted->histories.data.calendar,
+                     gs_row_buffer_add(&wanted->histories, meter));
         memmove(block->values + kept * steps, block->values + i * steps, steps * sizeof(float));
         block->meters[kept++] = *meter;
     }
@@ -78,8 +79,8 @@ static gs_status keep_wanted(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-// Known thieves are no yardstick, so they stay out.
-static gs_sampled_rows share_sample(gs_pool *pool, gs_comm *comm, const sieve *wanted,
+// Known thieves are left out, since the sample stands for usual meters.
+static gs_sampled_rows share_sample(gs_pool *pool, gs_comm *comm, const meter_filter *wanted,
                                     const gs_dataset *data) {
     const size_t row_size = (size_t)data->calendar.steps * sizeof(float);
     char *own = gs_alloc(pool, data->count, row_size);
@@ -92,7 +93,7 @@ static gs_sampled_rows share_sample(gs_pool *pool, gs_comm *comm, const sieve *w
     return sample;
 }
 
-// The first pass has said all that there is to say about the input.
+// The first pass has already given every note on the input.
 static gs_status collect_quietly(gs_job *job, gs_pool *pool, const gs_source *source,
                                  gs_dataset *data) {
     const bool quiet = job->quiet;
@@ -104,24 +105,24 @@ static gs_status collect_quietly(gs_job *job, gs_pool *pool, const gs_source *so
 
 gs_status gs_rescan(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
                     int64_t meters, const uint64_t *keys, int64_t key_count,
-                    gs_rescanned *recalled) {
+                    gs_rescanned *fetched) {
     GS_SCRATCH(scratch);
     const gs_columns history = gs_history_calendar(&scoring->judged);
-    sieve wanted = {historian_for(scratch, scoring), keys, key_count, meters,
-                    gs_stash_create(scratch, &history)};
-    const gs_source sifted = gs_source_filter(scratch, readings, keep_wanted, &wanted);
-    scoring->feed = &sifted;
-    const gs_status status = collect_quietly(job, pool, &scoring->rows, &recalled->rows);
+    meter_filter wanted = {history_maker_for(scratch, scoring), keys, key_count, meters,
+                           gs_row_buffer_create(scratch, &history)};
+    const gs_source filtered = gs_source_filter(scratch, readings, keep_wanted, &wanted);
+    scoring->feed = &filtered;
+    const gs_status status = collect_quietly(job, pool, &scoring->rows, &fetched->rows);
     scoring->feed = &scoring->readings;
     GS_TRY(status);
     const gs_source kept =
         gs_dataset_source(scratch, &wanted.histories.data, scoring->readings.name);
-    GS_TRY(collect_quietly(job, pool, &kept, &recalled->histories));
-    const gs_sampled_rows use = share_sample(scratch, job->comm, &wanted, &recalled->histories);
+    GS_TRY(collect_quietly(job, pool, &kept, &fetched->histories));
+    const gs_sampled_rows use = share_sample(scratch, job->comm, &wanted, &fetched->histories);
     gs_sampled_rows features = {0};
-    if (recalled->rows.calendar.kind == GS_NAMED_COLUMNS)
-        features = share_sample(scratch, job->comm, &wanted, &recalled->rows);
-    recalled->population = gs_population_describe(pool, &use, &features);
+    if (fetched->rows.calendar.kind == GS_NAMED_COLUMNS)
+        features = share_sample(scratch, job->comm, &wanted, &fetched->rows);
+    fetched->population = gs_population_describe(pool, &use, &features);
     return GS_OK;
 }
 
@@ -129,18 +130,20 @@ static gs_status appraise_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_SCORE);
     GS_SCRATCH(scratch);
     appraiser *with = self;
-    const gs_scoring *scoring = with->historian.scoring;
+    const gs_scoring *scoring = with->maker.scoring;
     const gs_records *records = records_of_block(scratch, job->comm, scoring, block);
     with->found =
         gs_reserve(with->pool, with->found, &with->capacity, block->count, sizeof *with->found);
-    gs_balance_record *balances = GS_NEW(scratch, gs_balance_record, block->count);
-    if (scoring->prepared.balance)
-        gs_balance_evidence_look_up(job->comm, scoring->prepared.balance,
-                                    gs_keys_of(scratch, block->meters, block->count), NULL,
-                                    block->count, balances);
+    const gs_prepared *prepared = &scoring->prepared;
+    const gs_balance_record *balances =
+        prepared->balance
+            ? gs_present_balances(scratch, job->comm, prepared->balance, &prepared->book,
+                                  gs_keys_of(scratch, block->meters, block->count), NULL,
+                                  block->count)
+            : GS_NEW(scratch, gs_balance_record, block->count);
     for (int64_t i = 0; i < block->count; i++) {
-        make_history(&with->historian, block->values + i * scoring->readings.calendar.steps,
-                     records[i], with->examiner.calendar, with->use);
+        make_history(&with->maker, block->values + i * scoring->readings.calendar.steps, records[i],
+                     with->examiner.calendar, with->use);
         const gs_evidence evidence = gs_examine(&with->examiner, with->use);
         with->found[i] =
             (gs_appraisal){(float)evidence.billed_kwh,
@@ -157,7 +160,7 @@ gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_
     gs_rescanned sample;
     GS_TRY(
         gs_rescan(job, scratch, scoring, sampled, scores->data.total, &(uint64_t){0}, 0, &sample));
-    appraiser with = {historian_for(scratch, scoring),
+    appraiser with = {history_maker_for(scratch, scoring),
                       gs_examiner_create(scratch, &sample.population),
                       GS_NEW(scratch, float, sample.histories.width), scratch};
     gs_source figures = gs_source_filter(scratch, &scoring->readings, appraise_block, &with);

@@ -13,8 +13,7 @@ typedef struct {
 // Fetches the meters with the sorted `keys`, and a sample of all `meters` to compare them with.
 // `readings` are the scoring's own, or a part of them that holds all those.
 gs_status gs_rescan(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,
-                    int64_t meters, const uint64_t *keys, int64_t key_count,
-                    gs_rescanned *recalled);
+                    int64_t meters, const uint64_t *keys, int64_t key_count, gs_rescanned *fetched);
 
 // Estimates each scored meter's unbilled kWh. `sampled` are readings that hold the sample.
 gs_status gs_appraise(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *sampled,

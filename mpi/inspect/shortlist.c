@@ -1,7 +1,8 @@
 #include "mpi/inspect/shortlist.h"
 
 #include "mpi/comm/exchange.h"
-#include "mpi/inspect/stash.h"
+#include "mpi/data/row_buffer.h"
+#include "mpi/inspect/sample.h"
 #include "src/features/selection.h"
 
 #include <string.h>
@@ -11,22 +12,22 @@ enum { MOST_KEPT_BYTES = 64 << 20 }; // on a rank
 struct gs_shortlist {
     gs_scoring *scoring;
     gs_source feed;
-    gs_stash block; // the latest readings as they came, since cleaning changes them in place
-    gs_stash kept;
+    gs_row_buffer block; // the latest readings as they came, since cleaning changes them in place
+    gs_row_buffer kept;
     int64_t top, rows_seen;
     gs_eligibility rule;
     bool gave_up;
-    // This rank's highest probabilities. At least `top` of them reach the bar.
-    float *best, bar;
+    // This rank's highest probabilities. At least `top` of them reach the cutoff.
+    float *best, cutoff;
     int64_t best_count;
 };
 
-static size_t row_bytes(const gs_stash *stash) {
-    return (size_t)stash->data.width * sizeof(float);
+static size_t row_bytes(const gs_row_buffer *buffer) {
+    return (size_t)buffer->data.width * sizeof(float);
 }
 
-static void copy_row(gs_stash *to, const gs_meter *meters, const float *values, int64_t row) {
-    memcpy(gs_stash_add(to, &meters[row]), values + row * to->data.width, row_bytes(to));
+static void copy_row(gs_row_buffer *to, const gs_meter *meters, const float *values, int64_t row) {
+    memcpy(gs_row_buffer_add(to, &meters[row]), values + row * to->data.width, row_bytes(to));
 }
 
 static gs_status copy_block(gs_job *job, void *self, gs_block *block) {
@@ -39,13 +40,13 @@ static gs_status copy_block(gs_job *job, void *self, gs_block *block) {
 }
 
 static bool may_reach_top(gs_shortlist *list, const gs_meter *meter, float probability) {
-    if (!list->top || !(probability >= list->bar) ||
+    if (!list->top || !(probability >= list->cutoff) ||
         gs_standing_of(list->rule, meter, probability) != GS_CANDIDATE)
         return false;
     list->best[list->best_count++] = probability;
     if (list->best_count == 2 * list->top + 1) {
         // This leaves the lower half in front.
-        list->bar = gs_exact_quantile(list->best, list->best_count, 0.5);
+        list->cutoff = gs_exact_quantile(list->best, list->best_count, 0.5);
         list->best_count = list->top;
         memmove(list->best, list->best + list->top + 1, (size_t)list->top * sizeof *list->best);
     }
@@ -84,8 +85,8 @@ gs_shortlist *gs_shortlist_begin(gs_pool *pool, gs_scoring *scoring, gs_source *
     const gs_columns *calendar = &scoring->readings.calendar;
     *list = (gs_shortlist){scoring,
                            gs_source_filter(pool, &scoring->readings, copy_block, list),
-                           gs_stash_create(gs_pool_create(pool), calendar),
-                           gs_stash_create(gs_pool_create(pool), calendar),
+                           gs_row_buffer_create(gs_pool_create(pool), calendar),
+                           gs_row_buffer_create(gs_pool_create(pool), calendar),
                            top,
                            .rule = rule,
                            .best = GS_NEW(pool, float, 2 * top + 1)};
@@ -98,7 +99,7 @@ const gs_source *gs_shortlist_finish(gs_shortlist *list, int64_t meters) {
     gs_scoring *scoring = list->scoring;
     scoring->feed = &scoring->readings;
     gs_pool_destroy(list->block.pool);
-    // A repeated row takes a second place among the best, and thins the sample too early.
+    // A repeated meter counted twice towards the cutoff and the sample, so too few may be kept.
     if (list->gave_up || list->rows_seen != meters) {
         gs_pool_destroy(list->kept.pool);
         return &scoring->readings;

@@ -13,18 +13,27 @@
 // Where a figure is NaN, it is so for both, and GS_ORDER finds them equal.
 static int first_to_visit(const void *left, const void *right) {
     const gs_suspect *a = left, *b = right;
-    int order = GS_ORDER(a->background.standing, b->background.standing);
+    int order = GS_ORDER(a->section, b->section);
+    order = order ? order : GS_ORDER(a->background.standing, b->background.standing);
     order = order ? order : GS_ORDER(b->recovery, a->recovery);
     order = order ? order : GS_ORDER(b->probability, a->probability);
     return order ? order : GS_ORDER(a->key, b->key);
 }
 
-// What first_to_visit mostly decides by.
+// A sort key that agrees with first_to_visit, which only has to break its ties.
 static uint64_t urgency(const void *entry) {
     const gs_suspect *suspect = entry;
-    if (suspect->background.standing != GS_CANDIDATE)
-        return UINT64_MAX;
-    return gs_falling_key(isnan(suspect->recovery) ? suspect->probability : suspect->recovery);
+    const double worth = isnan(suspect->recovery) ? suspect->probability : suspect->recovery;
+    const uint64_t key =
+        suspect->background.standing == GS_CANDIDATE ? gs_falling_key(worth) : UINT64_MAX;
+    return (uint64_t)suspect->section << 62 | key >> 2;
+}
+
+static void sort_entries(gs_pool *pool, gs_comm *comm, gs_suspects *suspects) {
+    suspects->entries =
+        gs_sort(pool, comm, suspects->entries, suspects->count, suspects->entry_size,
+                (gs_order){urgency, first_to_visit}, &suspects->count);
+    suspects->first = gs_total_before(comm, suspects->count);
 }
 
 static size_t entry_size(gs_comm *comm, const gs_dataset *data) {
@@ -104,10 +113,12 @@ static void draw_lots(gs_comm *comm, uint64_t stream, gs_suspects *suspects) {
     lots =
         gs_gather_all(scratch, comm, lots, gs_min(count, suspects->drawn), sizeof *lots, &gathered);
     qsort(lots, (size_t)gathered, sizeof *lots, gs_rising_u64);
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < suspects->count; i++) {
         gs_suspect *entry = (void *)(suspects->entries + (size_t)i * suspects->entry_size);
-        entry->drawn_by_lot = gs_draw(stream, entry->key) <= lots[suspects->drawn - 1];
-        beyond_head += entry->drawn_by_lot && suspects->first + i >= suspects->visits;
+        const bool is_drawn = entry->background.drawn_by_lot =
+            i < count && gs_draw(stream, entry->key) <= lots[suspects->drawn - 1];
+        entry->section = suspects->first + i < suspects->visits ? 0 : is_drawn ? 1 : 2;
+        beyond_head += entry->section == 1;
     }
     suspects->all_visits += gs_total(comm, beyond_head);
 }
@@ -153,7 +164,9 @@ gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scoring *sco
     const gs_dataset *data = &scores->data;
     const size_t size = entry_size(comm, data);
     char *own = gs_alloc(scratch, data->count, size);
-    gs_suspects suspects = {.entry_size = size,
+    gs_suspects suspects = {.entries = own,
+                            .entry_size = size,
+                            .count = data->count,
                             .usual_share = appraisals ? usual_share(comm, scores, appraisals) : 0};
     const gs_eligibility rule = gs_eligibility_of(plan, scoring);
     for (int64_t i = 0; i < data->count; i++) {
@@ -163,18 +176,18 @@ gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scoring *sco
                    gs_standing_of(rule, &data->meters[i], chance),
                    chance * owed * plan->tariff - gs_real_or(plan->visit_cost, 0));
     }
-    suspects.entries = gs_sort(pool, comm, own, data->count, size,
-                               (gs_order){urgency, first_to_visit}, &suspects.count);
-    suspects.first = gs_total_before(comm, suspects.count);
+    sort_entries(pool, comm, &suspects);
     count_visits(comm, plan, scoring->model->trust.is_chance, &suspects);
     // Each period has a draw of its own, so that the same meters do not come up every month.
     const gs_columns *period = &scoring->readings.calendar;
-    if (suspects.drawn)
+    if (suspects.drawn) {
         draw_lots(
             comm,
             gs_stream((uint64_t)scoring->model->setup.options.common.seed, "lots",
                       period->kind == GS_NAMED_COLUMNS ? 0 : gs_step_time(period, period->steps)),
             &suspects);
+        sort_entries(pool, comm, &suspects);
+    }
     suspects.planned_recovery = appraisals ? sum_planned_recovery(comm, &suspects) : NAN;
     return suspects;
 }

@@ -36,7 +36,9 @@ typedef struct {
     double recovery; // expected, less the cost of the visit; NaN without a tariff
     uint64_t key;
     gs_background background;
-    uint8_t flagged, scored_by, drawn_by_lot;
+    uint8_t flagged, scored_by;
+    uint8_t
+        section; // of a list with lots: 0 for the planned suspects, 1 for the lots, 2 for the rest
     char id[];
 } gs_suspect;
 
@@ -48,7 +50,7 @@ typedef struct {
     int64_t candidates; // over all ranks
     int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
     int64_t drawn;  // further visits, or some of those, that were drawn by lot
-    int64_t all_visits;      // of both kinds
+    int64_t all_visits;      // of both kinds, which together head the list
     double planned_recovery; // of the head; NaN without a tariff
     // With a tariff, a meter that shows no fall is taken to owe this share of its bill; else 0.
     double usual_share;
@@ -61,7 +63,7 @@ static inline const gs_suspect *gs_suspect_at(const gs_suspects *suspects, int64
 uint64_t *gs_suspect_keys(gs_pool *pool, const gs_suspects *suspects);
 
 static inline bool gs_is_visited(const gs_suspects *suspects, int64_t i) {
-    return suspects->first + i < suspects->visits || gs_suspect_at(suspects, i)->drawn_by_lot;
+    return suspects->first + i < suspects->all_visits;
 }
 
 // One meter's energy over the period. It is stored in a data set's row of values.

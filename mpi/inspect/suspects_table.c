@@ -1,10 +1,9 @@
 #include "mpi/inspect/suspects_table.h"
 
 #include "mpi/comm/exchange.h"
-#include "mpi/grid/customers.h"
+#include "mpi/grid/customer_texts.h"
 #include "src/balance/words.h"
 #include "src/base/numeric.h"
-#include "src/options/value.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,8 +40,7 @@ typedef struct {
     bool explores;
     gs_area_name *areas; // two for each suspect: on record, and likely; null without a balance
     bool *misfiled;
-    const char **carried; // [suspect][carried_count]
-    int64_t carried_count;
+    gs_customer_texts carried;
 } list_run;
 
 // Moves each lead to the rank that holds its place in the list.
@@ -80,9 +78,8 @@ static const char *word_notes(const list_run *run, int64_t row, gs_pool *pool) {
                planned = run->suspects->first + row < run->suspects->visits;
     const char *notes[GS_MOST_NOTES + 3];
     int count = 0;
-    if (suspect->drawn_by_lot)
-        notes[count++] = "drawn by lot";
-    if (is_lead || planned || (suspect->flagged && suspect->background.standing == GS_CANDIDATE))
+    if ((is_lead && suspect->section != 1) || planned ||
+        (suspect->flagged && suspect->background.standing == GS_CANDIDATE))
         notes[count++] = ONLY_A_LEAD;
     count += is_lead ? gs_lead_notes(pool, &run->leads[row], run->history, notes + count)
                      : gs_background_notes(pool, &suspect->background, notes + count);
@@ -112,11 +109,11 @@ static void fill_row(const void *self, int64_t row, gs_pool *pool, gs_result_cel
     cells[LAST_OUTCOME].text = gs_last_outcome(&suspect->background);
     cells += FIXED_COLUMNS;
     if (run->explores)
-        cells++->text = suspect->drawn_by_lot ? "random" : visited ? "suspect" : NULL;
+        cells++->text = suspect->background.drawn_by_lot ? "random" : visited ? "suspect" : NULL;
     for (int i = 0; run->areas && i < 2; i++)
         cells++->text = run->areas[2 * row + i].text;
-    for (int64_t c = 0; c < run->carried_count; c++)
-        cells++->text = run->carried[row * run->carried_count + c];
+    for (int64_t c = 0; c < run->carried.names.count; c++)
+        cells++->text = run->carried.cells[row * run->carried.names.count + c];
 }
 
 static void look_up_areas(gs_pool *pool, gs_comm *comm, const gs_balance_evidence *balance,
@@ -156,16 +153,11 @@ gs_status gs_suspects_table(gs_job *job, gs_pool *pool, const gs_inspection *ins
         columns[count++] = (gs_result_column){"area", GS_TEXT_CELLS};
         columns[count++] = (gs_result_column){"likely_area", GS_TEXT_CELLS};
     }
-    if (options->grid.carry && options->grid.customers) {
-        gs_customer_texts texts;
-        gs_list names;
-        GS_TRY(gs_option_split(pool, "carry", options->grid.carry, &names, &job->error));
-        GS_TRY(gs_customer_texts_read(job, pool, options, &names, &texts));
-        run->carried = gs_customer_texts_of(pool, job->comm, &texts,
-                                            gs_suspect_keys(pool, suspects), suspects->count);
-        for (; run->carried_count < names.count; run->carried_count++)
-            columns[count++] = (gs_result_column){names.items[run->carried_count], GS_TEXT_CELLS};
-    }
+    GS_SCRATCH(scratch);
+    GS_TRY(gs_carried_texts_read(job, pool, options, gs_suspect_keys(scratch, suspects),
+                                 suspects->count, &run->carried));
+    for (int c = 0; c < run->carried.names.count; c++)
+        columns[count++] = (gs_result_column){run->carried.names.items[c], GS_TEXT_CELLS};
     *table = (gs_result_table){"suspects", columns, count, suspects->count, run, fill_row};
     return GS_OK;
 }

@@ -51,6 +51,13 @@ static gs_status refuse_kind(gs_job *job, const gs_columns *learned, const gs_so
                    gs_columns_describe(scratch, learned), remedy);
 }
 
+gs_status gs_load_feature_names(gs_pool *pool, const gs_state *recipe, gs_columns *names,
+                                gs_error *error) {
+    GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "columns"), names, error));
+    return names->kind == GS_NAMED_COLUMNS ? GS_OK
+                                           : GS_FAIL(error, "the part 'columns' holds no names");
+}
+
 gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_columns *wanted,
                          const gs_source *source, gs_source *aligned) {
     const gs_columns *given = &source->calendar;

@@ -4,6 +4,9 @@
 
 #include "mpi/data/source.h"
 
+// The features that a recipe, which may be damaged, says that its model learned on.
+gs_status gs_load_feature_names(gs_pool *pool, const gs_state *recipe, gs_columns *names,
+                                gs_error *error);
 // The named columns of `wanted`, in its order.
 gs_status gs_align_names(gs_job *job, gs_pool *pool, const gs_columns *wanted,
                          const gs_source *source, gs_source *aligned);

@@ -1,5 +1,6 @@
 #include "mpi/prepare/balance_columns.h"
 
+#include "mpi/grid/present_balance.h"
 #include "src/features/extractor.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 typedef struct {
     gs_pool *pool;
     const gs_balance_evidence *evidence;
+    const gs_record_book *book;
     int64_t inner_width, capacity;
     float *rows;
 } joiner;
@@ -22,16 +24,15 @@ static gs_status join_block(gs_job *job, void *self, gs_block *block) {
         cutoffs[i] = block->meters[i].row_kind == GS_INSPECTION_ROW
                          ? (int64_t)block->meters[i].day * GS_DAY
                          : GS_AT_THE_END;
-    gs_balance_record *found = GS_NEW(scratch, gs_balance_record, block->count);
-    gs_balance_evidence_look_up(job->comm, join->evidence,
-                                gs_keys_of(scratch, block->meters, block->count), cutoffs,
-                                block->count, found);
+    const gs_balance_record *found = gs_present_balances(
+        scratch, job->comm, join->evidence, join->book,
+        gs_keys_of(scratch, block->meters, block->count), cutoffs, block->count);
     join->rows = gs_reserve(join->pool, join->rows, &join->capacity, block->count,
                             (size_t)width * sizeof(float));
     for (int64_t i = 0; i < block->count; i++) {
         float *row = memcpy(join->rows + i * width, block->values + i * join->inner_width,
                             (size_t)join->inner_width * sizeof(float));
-        // No transformer supplied what was injected.
+        // Injected theft does not show in the transformer's loss.
         for (int f = 0; f < GS_BALANCE_FEATURES; f++)
             row[join->inner_width + f] =
                 block->meters[i].row_kind == GS_PRACTICE_ROW ? NAN : found[i].features[f];
@@ -42,18 +43,19 @@ static gs_status join_block(gs_job *job, void *self, gs_block *block) {
 
 gs_status gs_balance_columns_join(gs_job *job, gs_pool *pool, const gs_options *options,
                                   const gs_source *readings, const gs_record_book *book,
-                                  gs_balance_evidence *evidence, gs_source *rows) {
+                                  bool at_inspections, gs_balance_evidence *evidence,
+                                  gs_source *rows) {
     GS_SCRATCH(scratch);
     gs_directory requests = {scratch, sizeof(gs_balance_request)};
-    const gs_record *records = book ? book->records.records : NULL;
-    for (int64_t i = 0; records && i < book->records.count; i++)
-        if (records[i].kind < GS_MOVE_IN)
+    const gs_record *records = book->records.records;
+    for (int64_t i = 0; at_inspections && i < book->records.count; i++)
+        if (gs_is_inspection(&records[i]))
             ((gs_balance_request *)gs_directory_add(&requests, records[i].key))->cutoff =
                 records[i].time;
     gs_directory_settle(job->comm, &requests);
     GS_TRY(gs_balance_evidence_measure(job, pool, options, readings, &requests, evidence));
     joiner *join = GS_NEW(pool, joiner, 1);
-    *join = (joiner){pool, evidence, rows->width};
+    *join = (joiner){pool, evidence, book, rows->width};
     const char **names = GS_NEW(pool, const char *, rows->width + GS_BALANCE_FEATURES);
     memcpy(names, rows->calendar.names, (size_t)rows->width * sizeof *names);
     for (int f = 0; f < GS_BALANCE_FEATURES; f++)

@@ -4,13 +4,14 @@
 #include "mpi/prepare/customer_columns.h"
 
 #include "mpi/grid/customers.h"
+#include "mpi/grid/meter_tables.h"
 #include "src/base/numeric.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
 
 #include <string.h>
 
-// A category's effect is drawn to 0 as if so many meters said so.
+// A category's effect is shrunk towards 0, as if it had so many more meters of the common level.
 static const float SHRINKAGE = 10;
 enum { FITTING_ROUNDS = 3 };
 static const char GROUP[] = "customers";
@@ -130,10 +131,7 @@ static gs_status join_block(gs_job *job, void *self, gs_block *block) {
     block->values = join->rows;
     if (block->last && gs_total(job->comm, join->counts[0]) &&
         !gs_total(job->comm, join->counts[1]))
-        return GS_FAIL(&job->error,
-                       "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
-                       "any leading zeros",
-                       join->path, join->input);
+        return gs_refuse_unmatched_ids(job, join->path, join->input);
     return GS_OK;
 }
 

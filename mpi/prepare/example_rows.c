@@ -73,14 +73,18 @@ static float *put_missing(float *row, int64_t count) {
 
 static float *put_profile(describer *with, const gs_meter *example, const float *readings,
                           int64_t first, float *row) {
-    // Day by day, the changes say all that injected theft can teach.
+    // In daily or coarser readings, the profile adds nothing to what the changes show of injected
+    // theft.
     if (example->row_kind == GS_PRACTICE_ROW &&
         with->plan.population->history.steps == with->period.steps &&
         gs_step_seconds(&with->period) >= GS_DAY)
         return put_missing(row, with->profiled_count);
     copy_window(with, readings, first, example->as_of, with->in_window);
-    const gs_extractor *profile = profile_from(with, window_start(with, example->as_of));
+    const int64_t start = window_start(with, example->as_of);
+    const gs_extractor *profile = profile_from(with, start);
     profile->apply(profile->self, with->in_window, with->all_profile);
+    if (first > start)
+        gs_profile_start_history(profile, first - start, with->all_profile);
     for (int64_t i = 0; i < with->profiled_count; i++)
         *row++ = with->all_profile[with->profiled[i]];
     return row;

@@ -1,11 +1,13 @@
 #include "mpi/prepare/examples.h"
 
+#include "mpi/data/row_buffer.h"
 #include "src/base/numeric.h"
 #include "src/base/order.h"
 #include "src/features/extractor.h"
 #include "src/features/meter_day.h"
 #include "src/features/resolution.h"
 #include "src/simulate/attack.h"
+#include "src/simulate/draws.h"
 #include "src/simulate/tampering.h"
 
 #include <inttypes.h>
@@ -21,9 +23,10 @@ enum {
     PRACTICE_PAIRS = 30000,
     MOST_PAIRS_A_METER = 12
 };
-// Beyond this many values, practice on long rows would cost more than it teaches.
+// The copies with and without injected theft hold at most this many readings in all.
 static const double MOST_PRACTICE_VALUES = 2e8;
-// With fewer meters that were never inspected, those that were found honest are practised on too.
+// With fewer meters that were never inspected, theft is also injected into those that were found
+// honest.
 enum { ENOUGH_UNINSPECTED = 1000 };
 // Of the injected thefts, the share that began before the readings did.
 static const double ALWAYS_STOLE = 0.12;
@@ -32,7 +35,6 @@ static const double HONEST_CHANGES = 0.22;
 enum { DAYS_SAMPLED = 64, MOST_DAYS_AFTER_READINGS = 62 };
 
 typedef struct {
-    gs_pool *pool;
     gs_columns period;
     const gs_record_book *book;
     unsigned kinds;
@@ -40,8 +42,7 @@ typedef struct {
     double meter_share, control_share, pairs_a_meter;
     bool practises_on_clean;
     int64_t days[DAYS_SAMPLED]; // midnights, spread as the inspections are
-    gs_block made;
-    int64_t meter_capacity, value_capacity;
+    gs_row_buffer made;
 } example_maker;
 
 bool gs_inspection_is_usable(const gs_columns *period, int64_t time) {
@@ -49,7 +50,8 @@ bool gs_inspection_is_usable(const gs_columns *period, int64_t time) {
            time <= gs_step_time(period, period->steps) + MOST_DAYS_AFTER_READINGS * GS_DAY;
 }
 
-// A bill that ended after the time holds use from after it, in steps before it too.
+// A bill that spans the time was spread over steps on both sides of it, so the length of one bill
+// before the time is left out too.
 static int64_t steps_before(const example_maker *maker, const gs_meter *meter, int64_t time) {
     return gs_clamp(gs_step_at(&maker->period, time - gs_max(meter->bill_days, 0) * GS_DAY), 1,
                     maker->period.steps);
@@ -57,22 +59,16 @@ static int64_t steps_before(const example_maker *maker, const gs_meter *meter, i
 
 static float *add_example(example_maker *maker, const gs_meter *row, const float *readings,
                           int64_t as_of) {
-    gs_block *made = &maker->made;
-    const int64_t steps = maker->period.steps;
-    made->meters =
-        gs_reserve(maker->pool, made->meters, &maker->meter_capacity, made->count + 1, sizeof *row);
-    made->values = gs_reserve(maker->pool, made->values, &maker->value_capacity, made->count + 1,
-                              (size_t)steps * sizeof(float));
-    made->meters[made->count] = *row;
-    made->meters[made->count].as_of = (int32_t)as_of;
+    gs_meter example = *row;
+    example.as_of = (int32_t)as_of;
     float *copy =
-        memcpy(made->values + made->count++ * steps, readings, (size_t)as_of * sizeof(float));
-    for (int64_t t = as_of; t < steps; t++)
+        memcpy(gs_row_buffer_add(&maker->made, &example), readings, (size_t)as_of * sizeof(float));
+    for (int64_t t = as_of; t < maker->period.steps; t++)
         copy[t] = NAN;
     return copy;
 }
 
-// A row that is shown to no one, under an ID of its own.
+// A row that is only learned from. It has an ID of its own, which no list shows.
 static gs_meter background_row(const gs_meter *meter, gs_row_role kind, uint64_t key,
                                int8_t label) {
     gs_meter row = {.key = key,
@@ -92,7 +88,7 @@ static gs_status add_inspections(example_maker *maker, const gs_meter *meter, co
     // Backwards, so that of two inspections on one day the one that found theft counts.
     for (int64_t i = records.count - 1; i >= 0; i--) {
         const gs_record *visit = &records.items[i];
-        if (visit->kind >= GS_MOVE_IN || visit->time == last_day ||
+        if (!gs_is_inspection(visit) || visit->time == last_day ||
             !gs_inspection_is_usable(&maker->period, visit->time))
             continue;
         last_day = visit->time;
@@ -143,7 +139,7 @@ static void add_practice_pair(example_maker *maker, const gs_meter *meter,
                       draw_step(maker, known->first, known->end + 1, 1 - 0.6 * back * back - 1e-9));
     gs_meter row = background_row(meter, GS_PRACTICE_ROW, gs_next(rng), GS_HONEST);
     span.readings = add_example(maker, &row, known->readings, span.end);
-    if (gs_uniform(gs_next(rng)) < HONEST_CHANGES)
+    if (gs_happens(rng, HONEST_CHANGES))
         add_honest_change(maker, span, rng);
     row = background_row(meter, GS_PRACTICE_ROW, gs_next(rng), GS_THIEF);
     span.readings = add_example(maker, &row, known->readings, span.end);
@@ -153,7 +149,7 @@ static void add_practice_pair(example_maker *maker, const gs_meter *meter,
         span.first =
             draw_step(maker, span.first, latest, (onset - ALWAYS_STOLE) / (1 - ALWAYS_STOLE));
     if (!gs_tamper(&span, rng))
-        maker->made.count--;
+        maker->made.data.count--;
 }
 
 static void add_practice(example_maker *maker, const gs_meter *meter, float *readings,
@@ -177,9 +173,9 @@ static void add_background(example_maker *maker, const gs_meter *meter, float *r
                            gs_records records) {
     gs_rng rng = {.stream = gs_draw(maker->stream, meter->key)};
     const bool uninspected = meter->label == GS_UNKNOWN;
-    if (gs_uniform(gs_next(&rng)) < maker->meter_share && uninspected)
+    if (gs_happens(&rng, maker->meter_share) && uninspected)
         add_example(maker, meter, readings, maker->period.steps);
-    if (gs_uniform(gs_next(&rng)) < maker->control_share && uninspected) {
+    if (gs_happens(&rng, maker->control_share) && uninspected) {
         const int64_t time = maker->days[gs_below(gs_next(&rng), DAYS_SAMPLED)];
         gs_meter row = background_row(meter, GS_CONTROL_ROW, gs_next(&rng), GS_UNKNOWN);
         row.day = (int32_t)(time / GS_DAY);
@@ -203,8 +199,6 @@ static gs_status make_examples(gs_job *job, void *self, gs_block *block) {
     const gs_records *records =
         gs_records_of(scratch, job->comm, maker->book,
                       gs_keys_of(scratch, block->meters, block->count), block->count);
-    maker->made.count = 0;
-    maker->made.last = block->last;
     for (int64_t i = 0; i < block->count; i++) {
         const gs_meter *meter = &block->meters[i];
         float *readings = block->values + i * steps;
@@ -216,18 +210,19 @@ static gs_status make_examples(gs_job *job, void *self, gs_block *block) {
         if (maker->kinds & GS_BACKGROUND)
             add_background(maker, meter, readings, records[i]);
     }
-    *block = maker->made;
+    gs_row_buffer_hand_over(&maker->made, block);
     return GS_OK;
 }
 
-// Without inspections, every such day is the one after the readings.
+// Chooses the days as of which uninspected meters are compared with the inspected. Without
+// inspections, each is the day after the readings.
 static void sample_inspection_days(gs_comm *comm, example_maker *maker) {
     GS_SCRATCH(scratch);
     const gs_directory *book = &maker->book->records;
     const gs_record *records = book->records;
     int64_t *times = GS_NEW(scratch, int64_t, book->count), count = 0;
     for (int64_t i = 0; i < book->count; i++)
-        if (records[i].kind < GS_MOVE_IN &&
+        if (gs_is_inspection(&records[i]) &&
             gs_inspection_is_usable(&maker->period, records[i].time))
             times[count++] = records[i].time;
     times = gs_gather_all(scratch, comm, times, count, sizeof *times, &count);
@@ -246,7 +241,7 @@ gs_source gs_examples_open(gs_job *job, gs_pool *pool, const gs_source *readings
     const bool few = population->uninspected < ENOUGH_UNINSPECTED;
     const double pairs = fmin(PRACTICE_PAIRS, MOST_PRACTICE_VALUES / 2 / (double)readings->width);
     *maker = (example_maker){
-        .pool = pool,
+        .made = gs_row_buffer_create(pool, &readings->calendar),
         .period = readings->calendar,
         .book = book,
         .kinds = kinds,

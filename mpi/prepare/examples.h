@@ -8,9 +8,8 @@
 typedef enum {
     GS_EVERY_METER = 1, // as of the end of the readings
     GS_EVERY_LABEL = 2, // each inspection as of its day, and each meter with an undated label
-    GS_BACKGROUND =
-        4, // samples of the meters without a label: as of the end, and of the inspections' days
-    GS_PRACTICE = 8, // copies of such meters, with and without injected theft
+    GS_BACKGROUND = 4,  // some meters without a label, as of the end and of inspections' days
+    GS_PRACTICE = 8,    // copies of such meters, with and without injected theft
 } gs_example_kinds;
 
 // Collective. The book and the population must outlive the source.

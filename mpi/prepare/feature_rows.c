@@ -1,17 +1,17 @@
 #include "mpi/prepare/feature_rows.h"
 
+#include "mpi/data/row_buffer.h"
+#include "mpi/grid/event_log.h"
 #include "mpi/grid/line_loss.h"
-#include "mpi/grid/meter_tables.h"
 #include "src/base/numeric.h"
 #include "src/features/meter_day.h"
 
 #include <string.h>
 
 typedef struct {
-    gs_pool *pool;
     gs_feature_plan plan;
-    int64_t steps, width, meter_capacity, value_capacity;
-    gs_block rows;
+    int64_t steps;
+    gs_row_buffer rows;
     // For the indicators.
     gs_days days;
     int64_t latest_day; // that has a whole window
@@ -41,13 +41,7 @@ gs_columns gs_feature_columns(gs_pool *pool, const gs_feature_plan *plan) {
 }
 
 static float *add_row(row_maker *maker, const gs_meter *meter, const float *readings) {
-    gs_block *rows = &maker->rows;
-    rows->meters = gs_reserve(maker->pool, rows->meters, &maker->meter_capacity, rows->count + 1,
-                              sizeof(gs_meter));
-    rows->values = gs_reserve(maker->pool, rows->values, &maker->value_capacity, rows->count + 1,
-                              (size_t)maker->width * sizeof(float));
-    rows->meters[rows->count] = *meter;
-    float *row = rows->values + rows->count++ * maker->width;
+    float *row = gs_row_buffer_add(&maker->rows, meter);
     if (maker->plan.extractor.apply)
         maker->plan.extractor.apply(maker->plan.extractor.self, readings, row);
     return row;
@@ -124,20 +118,18 @@ static gs_status add_indicator_rows(gs_job *job, row_maker *maker, const gs_bloc
 static gs_status make_rows(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_FEATURES);
     row_maker *maker = self;
-    maker->rows.count = 0;
-    maker->rows.last = block->last;
     if (maker->plan.indicators)
         GS_TRY(add_indicator_rows(job, maker, block));
     else
         for (int64_t i = 0; i < block->count; i++)
             add_row(maker, &block->meters[i], block->values + i * maker->steps);
-    *block = maker->rows;
+    gs_row_buffer_hand_over(&maker->rows, block);
     return GS_OK;
 }
 
 static gs_status read_side_tables(gs_job *job, const gs_options *options, gs_used_steps used,
                                   const gs_source *readings, row_maker *maker) {
-    gs_pool *pool = maker->pool;
+    gs_pool *pool = maker->rows.pool;
     maker->days = gs_days_plan(pool, &readings->calendar, used);
     const gs_days *days = &maker->days;
     maker->latest_day = gs_max(days->count / 2, days->count - 1 - options->clean.indicator_days);
@@ -164,9 +156,8 @@ gs_status gs_feature_rows_open(gs_job *job, gs_pool *pool, const gs_options *opt
     *rows = gs_source_filter(pool, cleaned, make_rows, maker);
     rows->calendar = join_columns(pool, &plan->extractor.columns, plan, false);
     rows->width = rows->calendar.steps;
-    maker->pool = pool;
     maker->plan = *plan;
     maker->steps = cleaned->calendar.steps;
-    maker->width = rows->width;
+    maker->rows = gs_row_buffer_create(pool, &rows->calendar);
     return plan->indicators ? read_side_tables(job, options, used, readings, maker) : GS_OK;
 }

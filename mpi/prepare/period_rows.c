@@ -1,6 +1,6 @@
 #include "mpi/prepare/period_rows.h"
 
-#include "mpi/grid/meter_tables.h"
+#include "mpi/grid/event_log.h"
 #include "mpi/prepare/align.h"
 #include "mpi/prepare/feature_rows.h"
 #include "mpi/prepare/used_steps.h"
@@ -166,9 +166,7 @@ gs_status gs_period_rows_open(gs_job *job, gs_pool *pool, const gs_options *opti
     if (gs_keeps_steps(extraction))
         return open_readings(job, pool, options, extraction, recipe, learned, readings, rows);
     gs_columns columns;
-    GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "columns"), &columns, &job->error));
-    if (columns.kind != GS_NAMED_COLUMNS)
-        return GS_FAIL(&job->error, "the part 'columns' holds no names");
+    GS_TRY(gs_load_feature_names(pool, recipe, &columns, &job->error));
     if (readings->calendar.kind == GS_NAMED_COLUMNS)
         return open_table(job, pool, options, extraction, &columns, readings, rows);
     gs_source features;

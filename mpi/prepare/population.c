@@ -22,20 +22,20 @@ typedef struct {
 typedef struct {
     const gs_source *readings;
     const gs_record_book *book;
-    bool hides_aftermath;
+    bool stops_at_inspections;
     gs_population_pass *found;
     size_t size; // of a sampled_meter
     int64_t wanted, count;
-    uint64_t bar; // no higher draw can be among the lowest
+    uint64_t highest_draw; // no higher draw can be among the lowest
     char *sample;
-} surveyor;
+} survey_state;
 
-static sampled_meter *sampled_at(const surveyor *survey, int64_t i) {
+static sampled_meter *sampled_at(const survey_state *survey, int64_t i) {
     return (sampled_meter *)(survey->sample + i * survey->size);
 }
 
 // A meter that the file repeats counts once.
-static void keep_lowest(surveyor *survey) {
+static void keep_lowest(survey_state *survey) {
     qsort(survey->sample, (size_t)survey->count, survey->size, gs_rising_u64);
     int64_t kept = 0;
     for (int64_t i = 0; i < survey->count && kept < survey->wanted; i++)
@@ -43,28 +43,28 @@ static void keep_lowest(surveyor *survey) {
             memmove(sampled_at(survey, kept++), sampled_at(survey, i), survey->size);
     survey->count = kept;
     if (kept == survey->wanted)
-        survey->bar = sampled_at(survey, kept - 1)->draw;
+        survey->highest_draw = sampled_at(survey, kept - 1)->draw;
 }
 
-static void survey_meter(surveyor *survey, const gs_meter *meter, gs_records records,
+static void survey_meter(survey_state *survey, const gs_meter *meter, gs_records records,
                          float *readings, float *scratch) {
     const gs_columns *period = &survey->readings->calendar;
     gs_population_pass *found = survey->found;
-    const gs_record *visit = survey->hides_aftermath ? gs_last_inspection(records) : NULL;
+    const gs_record *visit = survey->stops_at_inspections ? gs_last_inspection(records) : NULL;
     for (int64_t t = visit ? gs_max(0, gs_step_at(period, visit->time - meter->bill_days * GS_DAY))
                            : period->steps;
          t < period->steps; t++)
         readings[t] = NAN;
     bool has_events = false;
     for (int64_t i = 0; i < records.count; i++)
-        has_events |= records.items[i].kind >= GS_MOVE_IN;
+        has_events |= !gs_is_inspection(&records.items[i]);
     found->with_events += has_events;
     if (visit ? !gs_count_observed(readings, period->steps) : !meter->observed)
         return;
     found->uninspected += meter->label == GS_UNKNOWN;
     found->clean += meter->label != GS_THIEF;
     const uint64_t draw = gs_draw(gs_stream(0, "population", 0), meter->key);
-    if (draw > survey->bar)
+    if (draw > survey->highest_draw)
         return;
     sampled_meter *sampled = sampled_at(survey, survey->count++);
     *sampled = (sampled_meter){draw, meter->key};
@@ -77,7 +77,7 @@ static void survey_meter(surveyor *survey, const gs_meter *meter, gs_records rec
 static gs_status survey_block(gs_job *job, void *self, gs_block *block) {
     GS_TIMED(job, GS_PHASE_FEATURES);
     GS_SCRATCH(scratch);
-    surveyor *survey = self;
+    survey_state *survey = self;
     const gs_columns *period = &survey->readings->calendar;
     gs_census_add(&survey->found->census, period, block->meters, block->count);
     const gs_records *records =
@@ -90,8 +90,8 @@ static gs_status survey_block(gs_job *job, void *self, gs_block *block) {
     return GS_OK;
 }
 
-// The draws go round first, so that only the meters that are wanted follow.
-static void gather_sample(gs_pool *pool, gs_comm *comm, surveyor *survey) {
+// The ranks first share only the draws, so that no readings are sent that will not be used.
+static void gather_sample(gs_pool *pool, gs_comm *comm, survey_state *survey) {
     keep_lowest(survey);
     uint64_t *draws = GS_NEW(pool, uint64_t, survey->count);
     for (int64_t i = 0; i < survey->count; i++)
@@ -101,16 +101,16 @@ static void gather_sample(gs_pool *pool, gs_comm *comm, surveyor *survey) {
     qsort(draws, (size_t)count, sizeof *draws, gs_rising_u64);
     for (int64_t i = 0; i < count && distinct < survey->wanted; i++) {
         distinct += !i || draws[i] != draws[i - 1];
-        survey->bar = draws[i];
+        survey->highest_draw = draws[i];
     }
-    while (survey->count && sampled_at(survey, survey->count - 1)->draw > survey->bar)
+    while (survey->count && sampled_at(survey, survey->count - 1)->draw > survey->highest_draw)
         survey->count--;
     survey->sample =
         gs_gather_all(pool, comm, survey->sample, survey->count, survey->size, &survey->count);
     keep_lowest(survey);
 }
 
-static void describe_sample(gs_pool *pool, const surveyor *survey, gs_population_pass *found) {
+static void describe_sample(gs_pool *pool, const survey_state *survey, gs_population_pass *found) {
     GS_SCRATCH(scratch);
     const int64_t steps = found->history.steps, count = found->sampled = survey->count;
     float *use = GS_NEW(scratch, float, count *steps);
@@ -128,18 +128,19 @@ static void describe_sample(gs_pool *pool, const surveyor *survey, gs_population
 }
 
 gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings,
-                               const gs_record_book *book, bool hides_aftermath,
+                               const gs_record_book *book, bool stops_at_inspections,
                                gs_population_pass *found) {
     GS_SCRATCH(scratch);
     *found = (gs_population_pass){.history = gs_history_calendar(&readings->calendar)};
     const int64_t steps = found->history.steps;
-    surveyor survey = {readings,
-                       book,
-                       hides_aftermath,
-                       found,
-                       .size = sizeof(sampled_meter) + (size_t)(steps + steps % 2) * sizeof(float),
-                       .wanted = gs_clamp(MOST_SAMPLED_VALUES / steps, 1, SAMPLED),
-                       .bar = UINT64_MAX};
+    survey_state survey = {readings,
+                           book,
+                           stops_at_inspections,
+                           found,
+                           .size =
+                               sizeof(sampled_meter) + (size_t)(steps + steps % 2) * sizeof(float),
+                           .wanted = gs_clamp(MOST_SAMPLED_VALUES / steps, 1, SAMPLED),
+                           .highest_draw = UINT64_MAX};
     survey.sample = gs_alloc(scratch, 2 * survey.wanted, survey.size);
     GS_TRY(gs_source_scan(job, readings, survey_block, &survey));
     GS_TIMED(job, GS_PHASE_FEATURES);

@@ -19,8 +19,8 @@ typedef struct {
     float *log_levels;
 } gs_population_pass;
 
-// Collective. For training, `hides_aftermath` leaves out what a meter read from its last inspection
-// on, so that nothing that a model learns depends on that.
+// Collective. For training, `stops_at_inspections` leaves out what a meter read from its last
+// inspection on, so that nothing that a model learns depends on that.
 gs_status gs_population_survey(gs_job *job, gs_pool *pool, const gs_source *readings,
-                               const gs_record_book *book, bool hides_aftermath,
+                               const gs_record_book *book, bool stops_at_inspections,
                                gs_population_pass *found);

@@ -73,10 +73,7 @@ static gs_status survey(gs_job *job, preparation *work, bool training) {
     const char *path = grid->events ? grid->events : grid->alarms;
     if (prepared->book.events && !prepared->population.with_events &&
         (training || prepared->population.census.meters >= MANY_METERS))
-        return GS_FAIL(&job->error,
-                       "%s: none of its IDs occurs in %s; IDs must match letter for letter, with "
-                       "any leading zeros",
-                       path, work->readings.name);
+        return gs_refuse_unmatched_ids(job, path, work->readings.name);
     if (prepared->book.events)
         gs_say(job, "%s: events for %" PRId64 " meters", path, prepared->population.with_events);
     return GS_OK;
@@ -119,13 +116,12 @@ static gs_status open_examples(gs_job *job, const preparation *work, const gs_st
     const gs_source examples =
         gs_examples_open(job, pool, &work->readings, &prepared->book, &prepared->population, kinds,
                          (uint64_t)work->options->common.seed);
+    prepared->has_inspections = kinds & GS_EVERY_LABEL && prepared->book.inspections;
     prepared->rows = gs_example_rows_open(pool, &plan, &examples);
     if (!gs_state_find(recipe, "columns"))
         return GS_OK;
     gs_columns columns;
-    GS_TRY(gs_columns_load(pool, gs_state_find(recipe, "columns"), &columns, &job->error));
-    if (columns.kind != GS_NAMED_COLUMNS)
-        return GS_FAIL(&job->error, "the part 'columns' holds no names");
+    GS_TRY(gs_load_feature_names(pool, recipe, &columns, &job->error));
     const gs_source all = prepared->rows;
     return gs_align_names(job, pool, &columns, &all, &prepared->rows);
 }
@@ -148,10 +144,8 @@ static gs_status join_further_columns(gs_job *job, const preparation *work, cons
                        "table of features",
                        work->readings.name);
     prepared->balance = GS_NEW(work->pool, gs_balance_evidence, 1);
-    return gs_balance_columns_join(job, work->pool, work->options, &work->readings,
-                                   gs_is_as_of(recipe) && kinds & GS_EVERY_LABEL ? &prepared->book
-                                                                                 : NULL,
-                                   prepared->balance, &prepared->rows);
+    return gs_balance_columns_join(job, work->pool, work->options, &work->readings, &prepared->book,
+                                   kinds & GS_EVERY_LABEL, prepared->balance, &prepared->rows);
 }
 
 gs_status gs_prepare_open(gs_job *job, gs_pool *pool, const gs_options *options,
@@ -185,11 +179,10 @@ gs_status gs_prepare_open(gs_job *job, gs_pool *pool, const gs_options *options,
 
 static void save_event_types(const gs_options *options, const gs_record_book *book,
                              gs_state *recipe) {
-    GS_SCRATCH(scratch);
     const char *names[GS_OTHER_EVENT + MOST_LEARNED_TYPES];
     int64_t count = 0;
-    for (char *rest = options->grid.events ? gs_format(scratch, GS_EVENT_TYPES) : NULL; rest;)
-        names[count++] = strsep(&rest, "|");
+    for (gs_record_kind kind = GS_MOVE_IN; options->grid.events && kind < GS_OTHER_EVENT; kind++)
+        names[count++] = gs_record_name(kind);
     for (int64_t t = 0; t < gs_min(book->types.count, MOST_LEARNED_TYPES); t++)
         if (book->types.items[t].counts[0] >= FEWEST_EVENTS)
             names[count++] = book->types.items[t].name;
@@ -208,7 +201,7 @@ static gs_status check_inspection_dates(gs_job *job, const preparation *work) {
                *period = gs_columns_describe(work->pool, &work->learned);
     int64_t usable = 0;
     for (int64_t i = 0; i < book->records.count; i++)
-        usable += records[i].kind < GS_MOVE_IN &&
+        usable += gs_is_inspection(&records[i]) &&
                   gs_inspection_is_usable(&work->learned, records[i].time);
     usable = gs_total(job->comm, usable);
     if (book->inspections && !usable)

@@ -28,7 +28,8 @@ static inline bool gs_is_as_of(const gs_state *recipe) {
 // It stays where it was filled, since the rows point into it.
 typedef struct {
     gs_source rows;
-    // For rows as of a day.
+    // For rows as of a day. Otherwise the book is empty.
+    bool has_inspections; // among its rows
     gs_record_book book;
     gs_population_pass population;
     gs_balance_evidence *balance; // null unless the recipe uses it

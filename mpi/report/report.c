@@ -1,12 +1,14 @@
 #include "mpi/report/report.h"
 
 #include "mpi/files/text_file.h"
+#include "mpi/grid/customer_texts.h"
 #include "mpi/model/gap_check.h"
 #include "mpi/model/level_check.h"
+#include "mpi/report/data_page.h"
 #include "mpi/report/model_page.h"
 #include "src/base/numeric.h"
+#include "src/base/random.h"
 #include "src/evidence/lead_page.h"
-#include "src/features/history.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -55,7 +57,7 @@ static void add_warnings(gs_page *page, const gs_inspection *inspection) {
             gs_page_warning(page, warnings[i]);
 }
 
-// What the stated chances promise, which needs no labels.
+// The sums of the probabilities down the list, which need no labels.
 static void add_expected_yield(gs_page *page, const gs_leads *head, bool with_tariff) {
     const int64_t points = head->count + 1;
     double *visits = GS_NEW(page->pool, double, points);
@@ -90,7 +92,8 @@ static void add_expected_yield(gs_page *page, const gs_leads *head, bool with_ta
     gs_page_end_row(page);
 }
 
-static void add_list(gs_page *page, const gs_inspection *inspection, const gs_leads *head) {
+static void add_list(gs_page *page, const gs_inspection *inspection, const gs_leads *head,
+                     const char *const *customers) {
     const gs_visit_plan *plan = &inspection->plan;
     gs_page_section(page, "Whom to visit");
     if (plan->tariff != GS_UNSET)
@@ -101,10 +104,14 @@ static void add_list(gs_page *page, const gs_inspection *inspection, const gs_le
     else
         gs_page_text(page, "Ranked by the chance of theft.");
     if (inspection->suspects.visits != GS_UNSET)
-        gs_page_text(page, "The plan has %s visits.",
-                     gs_amount((double)inspection->suspects.all_visits).text);
+        gs_page_text(page, "The plan has %s visits.%s",
+                     gs_amount((double)inspection->suspects.all_visits).text,
+                     plan->tariff != GS_UNSET
+                         ? " It leaves out suspects whose visit is not expected to pay for itself."
+                         : "");
     if (inspection->suspects.drawn)
-        gs_page_text(page, "Of those, %s were drawn by lot. The list marks them as random.",
+        gs_page_text(page,
+                     "Of those, %s were drawn by lot. They are marked so, and follow the suspects.",
                      gs_amount((double)inspection->suspects.drawn).text);
     if (head->count < inspection->prospect.leads)
         gs_page_text(page, "This page shows the first %d suspects.", MOST_CARDS);
@@ -112,7 +119,7 @@ static void add_list(gs_page *page, const gs_inspection *inspection, const gs_le
         return;
     if (gs_trust_promises(&inspection->trust))
         add_expected_yield(page, head, plan->tariff != GS_UNSET);
-    gs_page_lead_table(page, head->leads, head->count, &head->population.calendar);
+    gs_page_lead_table(page, head->leads, customers, head->count, &head->population.calendar);
     gs_page_text(page, "The onset and the unbilled kWh are estimates, given where use shows a "
                        "lasting fall. Theft that began before the readings did shows no fall.");
     if (inspection->suspects.usual_share > 0)
@@ -138,54 +145,6 @@ static void add_groups(gs_page *page, const gs_named_counts *groups) {
     gs_page_end_table(page);
 }
 
-static void add_population_charts(gs_page *page, const gs_population *population) {
-    gs_pool *pool = page->pool;
-    const gs_columns *calendar = &population->calendar;
-    const char *caption = gs_format(pool, "Of %s meters, drawn at random; known thieves apart.",
-                                    gs_amount((double)population->sampled).text);
-    const gs_line missing = gs_dated_line(pool, calendar, population->missing, 1);
-    const gs_line usual = gs_dated_line(pool, calendar, population->season, population->level);
-    const gs_axis dates = {NULL, GS_AXIS_TIME};
-    const gs_axis energy = {gs_format(pool, "kWh %s", gs_per_step(pool, calendar))};
-    gs_page_begin_row(page);
-    gs_page_chart(
-        page,
-        &(gs_chart){
-            "Meters without a reading", dates, {NULL, GS_AXIS_SHARE}, &missing, 1, .height = 230},
-        caption);
-    if (population->has_season)
-        gs_page_chart(page, &(gs_chart){"Typical use", dates, energy, &usual, 1, .height = 230},
-                      caption);
-    gs_page_end_row(page);
-}
-
-static void add_data_quality(gs_page *page, const gs_inspection *inspection) {
-    const gs_census *census = &inspection->scores.census;
-    const gs_population *population = &inspection->own.population;
-    const gs_gap_finding gaps = gs_gap_finding_of(inspection->scoring->model->state);
-    const double cells =
-        (double)census->meters * (double)inspection->scoring->readings.calendar.steps;
-    gs_page_section(page, "Data quality");
-    gs_page_begin_row(page);
-    gs_page_tile(page, gs_percent((double)census->missing / cells).text, "of the readings missing");
-    gs_page_tile(page, gs_amount((double)inspection->too_sparse).text,
-                 "meters with too few readings to judge");
-    gs_page_tile(page, gs_amount((double)census->thieves).text,
-                 gs_format(page->pool, "known thieves among %s labelled meters",
-                           gs_amount((double)(census->meters - census->unlabelled)).text));
-    if (inspection->drift.features)
-        gs_page_tile(page,
-                     gs_format(page->pool, "%" PRId64 " of %" PRId64, inspection->drift.shifted,
-                               inspection->drift.features),
-                     "features have drifted since training");
-    if (!isnan(gaps.auc))
-        gs_page_tile(page, gs_format(page->pool, "%.2f", gaps.auc),
-                     "AUC from gaps alone in training (0.5 is none)");
-    gs_page_end_row(page);
-    if (population->calendar.kind != GS_NAMED_COLUMNS && population->sampled)
-        add_population_charts(page, population);
-}
-
 static void add_factors(gs_page *page, const gs_lead *lead, const gs_population *population,
                         const gs_columns *features) {
     if (lead->factors[0].contribution == 0)
@@ -205,7 +164,8 @@ static void add_factors(gs_page *page, const gs_lead *lead, const gs_population 
 }
 
 // With `features`, each card is followed by its factors.
-static void add_cards(gs_page *page, const gs_leads *head, const gs_columns *features) {
+static void add_cards(gs_page *page, const gs_leads *head, const char *const *customers,
+                      const gs_columns *features) {
     if (!head->count)
         return;
     gs_page_section(page, features ? "Each meter" : "Each suspect");
@@ -213,7 +173,7 @@ static void add_cards(gs_page *page, const gs_leads *head, const gs_columns *fea
                        "pattern of each week with that of every other: blue for alike, orange for "
                        "opposite, grey for a week that is flat or missing. Red marks the onset.");
     for (int64_t i = 0; i < head->count; i++) {
-        gs_page_lead_card(page, &head->leads[i],
+        gs_page_lead_card(page, &head->leads[i], customers[i],
                           head->histories + i * head->population.calendar.steps, &head->population);
         if (features)
             add_factors(page, &head->leads[i], &head->population, features);
@@ -221,22 +181,22 @@ static void add_cards(gs_page *page, const gs_leads *head, const gs_columns *fea
 }
 
 static void compose(gs_page *page, const gs_inspection *inspection, const gs_leads *head,
-                    const gs_performance *performance) {
+                    const char *const *customers, const gs_performance *performance) {
     if (inspection->plan.named.count) {
         add_warnings(page, inspection);
-        add_cards(page, head, &inspection->scoring->model->columns);
+        add_cards(page, head, customers, &inspection->scoring->model->columns);
         return;
     }
     add_summary(page, inspection);
     add_warnings(page, inspection);
-    add_list(page, inspection, head);
+    add_list(page, inspection, head, customers);
     if (inspection->groups.count)
         add_groups(page, &inspection->groups);
     if (performance)
         gs_page_performance(page, performance);
     gs_page_model(page, inspection->scoring->model);
-    add_data_quality(page, inspection);
-    add_cards(page, head, NULL);
+    gs_page_data_quality(page, inspection);
+    add_cards(page, head, customers, NULL);
 }
 
 static const char *describe_run(gs_pool *pool, const gs_scoring *scoring) {
@@ -246,15 +206,36 @@ static const char *describe_run(gs_pool *pool, const gs_scoring *scoring) {
                      gs_method_name(pool, &model->setup.method), model->checksum);
 }
 
+// Joins each lead's cells of --carry into one text.
+static gs_status describe_customers(gs_job *job, gs_pool *pool, const gs_options *options,
+                                    const gs_leads *head, const char **customers) {
+    uint64_t *keys = GS_NEW(pool, uint64_t, head->count);
+    for (int64_t i = 0; i < head->count; i++)
+        keys[i] = gs_hash_text(head->leads[i].id);
+    gs_customer_texts carried;
+    GS_TRY(gs_carried_texts_read(job, pool, options, keys, head->count, &carried));
+    const char **cell = carried.cells;
+    for (int64_t i = 0; i < head->count; i++) {
+        customers[i] = "";
+        for (int c = 0; c < carried.names.count; c++, cell++)
+            customers[i] =
+                gs_format(pool, "%s%s%s", customers[i], *customers[i] && **cell ? "; " : "", *cell);
+    }
+    return GS_OK;
+}
+
 gs_status gs_report_write(gs_job *job, const char *path, const char *title,
                           const gs_inspection *inspection, const gs_performance *performance) {
     GS_TIMED(job, GS_PHASE_WRITE);
     GS_SCRATCH(scratch);
     const gs_leads head = gs_leads_head(scratch, job->comm, &inspection->own, MOST_CARDS);
+    const char **customers = GS_NEW(scratch, const char *, head.count);
+    GS_TRY(describe_customers(job, scratch, &inspection->scoring->model->setup.options, &head,
+                              customers));
     gs_text html = {.pool = scratch};
     if (job->comm->rank == 0) {
         gs_page page = gs_page_create(scratch);
-        compose(&page, inspection, &head, performance);
+        compose(&page, inspection, &head, customers, performance);
         html = gs_page_finish(&page, title, describe_run(scratch, inspection->scoring));
     }
     return gs_write_text(job, path, &html);

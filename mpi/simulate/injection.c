@@ -1,5 +1,6 @@
 #include "mpi/simulate/injection.h"
 
+#include "mpi/data/row_buffer.h"
 #include "src/base/numeric.h"
 #include "src/base/random.h"
 #include "src/features/arrays.h"
@@ -7,17 +8,16 @@
 #include "src/features/meter_day.h"
 #include "src/features/resolution.h"
 #include "src/simulate/attack.h"
+#include "src/simulate/draws.h"
 
 #include <string.h>
 
 typedef struct {
-    gs_pool *pool;
     gs_injection plan;
     uint64_t stream;
     gs_columns period;
     int64_t cycle, first_midnight; // in steps
-    int64_t meter_capacity, value_capacity;
-    gs_block days;
+    gs_row_buffer days;
 } injector;
 
 // The onset lies in the middle half of the meter's own readings, so that it has a before and after.
@@ -38,7 +38,7 @@ static void tamper(const injector *with, double resolution, float *readings, int
                    gs_meter *meter) {
     const gs_injection *plan = &with->plan;
     gs_rng rng = {.stream = gs_draw(with->stream, meter->key)};
-    if (meter->label == GS_HONEST && gs_uniform(gs_next(&rng)) < plan->share) {
+    if (meter->label == GS_HONEST && gs_happens(&rng, plan->share)) {
         gs_attack attack = {.cycle = with->cycle,
                             .least_factor = plan->least_factor,
                             .most_factor = plan->most_factor,
@@ -79,32 +79,24 @@ static gs_status add_days(injector *with, const gs_meter *household, float *read
          first += cycle) {
         if (2 * gs_count_observed(readings + first, cycle) < cycle)
             continue;
-        gs_meter *day = &with->days.meters[with->days.count];
-        float *values = with->days.values + with->days.count++ * cycle;
-        memcpy(values, readings + first, (size_t)cycle * sizeof *values);
-        GS_TRY(gs_meter_on_day(household, gs_step_time(&with->period, first), day, error));
+        gs_meter day;
+        GS_TRY(gs_meter_on_day(household, gs_step_time(&with->period, first), &day, error));
         // Nobody knows on which days a known thief stole.
-        day->label = household->label == GS_THIEF ? GS_UNKNOWN : GS_HONEST;
-        day->attack = 0, day->onset = 0, day->stolen_kwh = 0;
-        tamper(with, resolution, values, cycle, day);
+        day.label = household->label == GS_THIEF ? GS_UNKNOWN : GS_HONEST;
+        day.attack = 0, day.onset = 0, day.stolen_kwh = 0;
+        tamper(with, resolution, readings + first, cycle, &day);
+        memcpy(gs_row_buffer_add(&with->days, &day), readings + first,
+               (size_t)cycle * sizeof *readings);
     }
     return GS_OK;
 }
 
 static gs_status inject_days(gs_job *job, void *self, gs_block *block) {
     injector *with = self;
-    gs_block *days = &with->days;
-    const int64_t most = block->count * (with->period.steps / with->cycle);
-    days->meters =
-        gs_reserve(with->pool, days->meters, &with->meter_capacity, most, sizeof(gs_meter));
-    days->values = gs_reserve(with->pool, days->values, &with->value_capacity, most,
-                              (size_t)with->cycle * sizeof(float));
-    days->count = 0;
-    days->last = block->last;
     for (int64_t i = 0; i < block->count; i++)
         GS_TRY(
             add_days(with, &block->meters[i], block->values + i * with->period.steps, &job->error));
-    *block = *days;
+    gs_row_buffer_hand_over(&with->days, block);
     return GS_OK;
 }
 
@@ -117,12 +109,8 @@ gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64
     const int64_t step = gs_step_seconds(period);
     const int64_t midnight = -gs_floor_div(-period->start, GS_DAY) * GS_DAY;
     injector *with = GS_NEW(pool, injector, 1);
-    *with = (injector){pool,
-                       *injection,
-                       gs_stream(seed, "injected theft", 0),
-                       *period,
-                       gs_attack_cycle(period),
-                       gs_ceil_div(midnight - period->start, step)};
+    *with = (injector){*injection, gs_stream(seed, "injected theft", 0), *period,
+                       gs_attack_cycle(period), gs_ceil_div(midnight - period->start, step)};
     with->plan.by = (int)gs_int_or(
         injection->by, step < GS_DAY && !injection->fieldwork ? GS_BY_DAY : GS_BY_METER);
     const bool by_day = with->plan.by == GS_BY_DAY;
@@ -138,5 +126,6 @@ gs_status gs_injection_open(gs_pool *pool, const gs_injection *injection, uint64
                        honest->name, holds);
     tampered->calendar.start = gs_step_time(period, with->first_midnight);
     tampered->calendar.steps = tampered->width = with->cycle;
+    with->days = gs_row_buffer_create(pool, &tampered->calendar);
     return GS_OK;
 }

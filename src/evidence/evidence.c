@@ -1,15 +1,14 @@
 #include "src/evidence/evidence.h"
 
 #include "src/base/numeric.h"
-#include "src/features/history.h"
-
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/features/history.h"
 
 // A fall counts if it takes this much of the use, and explains this much of the variation.
 static const double LEAST_FALL = 0.2, LEAST_STRENGTH = 0.05;
-// An empty home keeps at most this much of its use, and of its unevenness.
-static const double STANDBY_USE = 0.3, STANDBY_UNEVENNESS = 0.4;
+// An empty home keeps at most this much of its use, and of its roughness.
+static const double STANDBY_USE = 0.3, STANDBY_ROUGHNESS = 0.4;
 
 // Habits move a household's log use by about this much, and a range spans so many errors each way.
 static const double HABIT_DRIFT = 0.15, RANGE_ERRORS = 1.64;
@@ -27,7 +26,8 @@ gs_examiner gs_examiner_create(gs_pool *pool, const gs_population *population) {
 // The meter's mean use a step, month by month.
 typedef struct {
     double highest;
-    double log_error; // of its level before some step, as a guide to its level after
+    double highest_level; // against the season
+    double log_error;     // of its level before some step, as a guide to its level after
 } monthly_use;
 
 static monthly_use use_by_month(const gs_examiner *examiner, const float *use, int64_t onset) {
@@ -41,7 +41,9 @@ static monthly_use use_by_month(const gs_examiner *examiner, const float *use, i
             continue;
         const double level = gs_mean_of_observed(use + t, month);
         found.highest = fmax(found.highest, level);
-        const double relative = log(gs_level_against(examiner->season + t, use + t, month));
+        const double against_season = gs_level_against(examiner->season + t, use + t, month);
+        found.highest_level = fmax(found.highest_level, against_season);
+        const double relative = log(against_season);
         if (t + month <= onset && isfinite(relative))
             months++, sum += relative, squares += relative * relative;
     }
@@ -61,7 +63,11 @@ static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence
         return;
     const double read = fmax(0, gs_mean_of_observed(use + fall.onset, later));
     const double count = (double)gs_count_observed(use + fall.onset, later);
-    const double expected = fmin(read + fall.shortfall / count, months.highest);
+    // A theft may hide the meter's only winter, which its highest month then cannot stand for.
+    const double ceiling =
+        fmax(months.highest,
+             months.highest_level * gs_mean_of_observed(examiner->season + fall.onset, later));
+    const double expected = fmin(read + fall.shortfall / count, ceiling);
     if (!(expected > 0 && isfinite(expected) && read <= (1 - LEAST_FALL) * expected))
         return;
     const double spread = exp(RANGE_ERRORS * months.log_error);
@@ -70,7 +76,7 @@ static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence
     evidence->expected = expected;
     evidence->unbilled_kwh = (expected - read) * count;
     evidence->least_kwh = fmax(0, expected / spread - read) * count;
-    evidence->most_kwh = (fmin(expected * spread, months.highest) - read) * count;
+    evidence->most_kwh = (fmin(expected * spread, ceiling) - read) * count;
 }
 
 void gs_assume_usual_theft(gs_evidence *evidence, double share) {
@@ -79,21 +85,10 @@ void gs_assume_usual_theft(gs_evidence *evidence, double share) {
     evidence->most_kwh = fmin(2 * evidence->unbilled_kwh, evidence->room_kwh);
 }
 
-// The mean change between neighbouring readings, against the mean reading.
-static double unevenness(const float *use, int64_t count) {
-    double moves = 0, level = 0;
-    for (int64_t t = 1; t < count; t++)
-        if (!isnan(use[t] + use[t - 1])) {
-            moves += fabsf(use[t] - use[t - 1]);
-            level += (use[t] + use[t - 1]) / 2;
-        }
-    return level > 0 ? moves / level : NAN;
-}
-
 static bool is_on_standby(const float *use, int64_t steps, const gs_evidence *evidence) {
     const int64_t onset = evidence->onset;
     return onset >= 0 && evidence->read <= STANDBY_USE * evidence->expected &&
-           unevenness(use + onset, steps - onset) <= STANDBY_UNEVENNESS * unevenness(use, onset);
+           gs_roughness(use + onset, steps - onset) <= STANDBY_ROUGHNESS * gs_roughness(use, onset);
 }
 
 static void find_condition(const gs_examiner *examiner, const float *use, gs_evidence *evidence) {

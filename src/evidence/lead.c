@@ -19,6 +19,8 @@ const char *gs_last_outcome(const gs_background *background) {
 int gs_background_notes(gs_pool *pool, const gs_background *background,
                         const char *notes[GS_MOST_NOTES]) {
     int count = 0;
+    if (background->drawn_by_lot)
+        notes[count++] = "drawn by lot";
     if (background->standing == GS_TOO_SPARSE)
         notes[count++] = "not enough data";
     else if (background->standing == GS_INSPECTED_LATELY)
@@ -45,7 +47,9 @@ int gs_lead_notes(gs_pool *pool, const gs_lead *lead, const gs_columns *history,
         notes[count++] = condition;
     if (lead->evidence.onset < 0 && lead->evidence.unbilled_kwh > 0 && !lead->evidence.from_balance)
         notes[count++] = "no fall shows, so the kWh assume a usual theft";
-    if (!lead->from_model)
+    if (lead->is_unsuspected)
+        notes[count++] = "nothing marks it as a suspect";
+    else if (!lead->from_model)
         notes[count++] = lead->reasons.sentence[0][0]
                              ? "reasons are from the readings, not from the model"
                              : "no reason can be given";

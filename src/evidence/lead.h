@@ -17,6 +17,7 @@ typedef struct {
     int32_t cause_day;
     int8_t outcome, label;
     uint8_t cause, standing;
+    bool drawn_by_lot; // for a visit
 } gs_background;
 
 // A feature, and what it added to the meter's log-odds.
@@ -25,7 +26,7 @@ typedef struct {
     float value, contribution;
 } gs_factor;
 
-enum { GS_MOST_FACTORS = 8, GS_MOST_NOTES = 7 };
+enum { GS_MOST_FACTORS = 8, GS_MOST_NOTES = 8 };
 
 typedef struct {
     int64_t position; // in the list, from 0
@@ -37,6 +38,7 @@ typedef struct {
     gs_reasons reasons;
     bool from_model; // or else the reasons come from the readings alone
     bool flagged;
+    bool is_unsuspected; // it is examined only because it was named or drawn, and scores low
     gs_factor factors[GS_MOST_FACTORS]; // the largest first, for or against theft; the rest are 0
     char id[GS_ID_BYTES];
 } gs_lead;

@@ -15,14 +15,20 @@ static void add_notes(gs_pool *pool, gs_text *html, const gs_lead *lead,
         gs_text_add(html, "%s<span class='note'>%s</span>", i ? "" : "<br>", notes[i]);
 }
 
-static void add_table_row(gs_text *html, const gs_lead *lead, const gs_columns *history) {
+static const char *customer_line(gs_pool *pool, const char *customer) {
+    return *customer ? gs_format(pool, "<div><small>%s</small></div>", gs_escaped(pool, customer))
+                     : "";
+}
+
+static void add_table_row(gs_text *html, const gs_lead *lead, const char *customer,
+                          const gs_columns *history) {
     GS_SCRATCH(scratch);
     const int64_t rank = lead->position + 1;
     gs_text_add(html,
                 "<tr><td>%" PRId64 "<td class='words'><a href='#suspect-%" PRId64 "'>"
-                "<bdi>%s</bdi></a><td>%s<td>%s<td>%s",
-                rank, rank, gs_escaped(scratch, lead->id), gs_percent(lead->probability).text,
-                gs_lead_onset(scratch, lead, history),
+                "<bdi>%s</bdi></a>%s<td>%s<td>%s<td>%s",
+                rank, rank, gs_escaped(scratch, lead->id), customer_line(scratch, customer),
+                gs_percent(lead->probability).text, gs_lead_onset(scratch, lead, history),
                 lead->evidence.unbilled_kwh > 0 ? gs_amount(lead->evidence.unbilled_kwh).text : "");
     if (!isnan(lead->recovery))
         gs_text_add(html, "<td>%s", gs_amount(lead->recovery).text);
@@ -31,15 +37,15 @@ static void add_table_row(gs_text *html, const gs_lead *lead, const gs_columns *
     gs_text_add(html, "</tr>\n");
 }
 
-void gs_page_lead_table(gs_page *page, const gs_lead *leads, int64_t count,
-                        const gs_columns *history) {
+void gs_page_lead_table(gs_page *page, const gs_lead *leads, const char *const *customers,
+                        int64_t count, const gs_columns *history) {
     gs_text_add(&page->body,
                 "<div class='table long'><table id='suspects'><tr><th>Rank<th class='words'>Meter"
                 "<th>Chance of theft<th>Likely onset<th>Unbilled kWh%s"
                 "<th class='words'>Main reason</tr>\n",
                 count && !isnan(leads->recovery) ? "<th>Expected recovery" : "");
     for (int64_t i = 0; i < count; i++)
-        add_table_row(&page->body, &leads[i], history);
+        add_table_row(&page->body, &leads[i], customers[i], history);
     gs_page_end_table(page);
 }
 
@@ -125,16 +131,16 @@ static void add_week_matrix(gs_pool *pool, gs_text *html, const gs_lead *lead, c
                 gs_column_name(pool, history, matrix.first_day));
 }
 
-void gs_page_lead_card(gs_page *page, const gs_lead *lead, const float *use,
+void gs_page_lead_card(gs_page *page, const gs_lead *lead, const char *customer, const float *use,
                        const gs_population *population) {
     GS_SCRATCH(scratch);
     const gs_columns *history = &population->calendar;
     gs_text *html = &page->body;
     gs_text_add(html,
-                "<article id='suspect-%" PRId64 "'><h3>%" PRId64 ". <bdi>%s</bdi></h3>"
+                "<article id='suspect-%" PRId64 "'><h3>%" PRId64 ". <bdi>%s</bdi></h3>%s"
                 "<b>%s</b> chance of theft",
                 lead->position + 1, lead->position + 1, gs_escaped(scratch, lead->id),
-                gs_percent(lead->probability).text);
+                customer_line(scratch, customer), gs_percent(lead->probability).text);
     if (lead->evidence.onset >= 0)
         gs_text_add(html, " &middot; about <b>%s kWh</b> (%s to %s) unbilled since <b>%s</b>",
                     gs_amount(lead->evidence.unbilled_kwh).text,

@@ -1,4 +1,4 @@
-// What is usual among the meters, from a sample of them: the yardstick for each suspect.
+// What is usual among the meters, from a sample of them: what each suspect is compared with.
 #pragma once
 
 #include "src/base/columns.h"

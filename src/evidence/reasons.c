@@ -3,7 +3,6 @@
 #include "src/evidence/topics.h"
 #include "src/features/arrays.h"
 #include "src/features/history.h"
-#include "src/features/profile.h"
 #include "src/features/records.h"
 #include "src/page/figure.h"
 
@@ -43,8 +42,8 @@ static void add_reason(gs_reasons *reasons, const char *sentence) {
         }
 }
 
-static const char *word_course(gs_pool *pool, const gs_population *population,
-                               const gs_evidence *evidence) {
+static const char *word_trend(gs_pool *pool, const gs_population *population,
+                              const gs_evidence *evidence) {
     const gs_columns *calendar = &population->calendar;
     if (evidence->onset >= 0)
         return gs_format(pool, "use fell %s from %s%s: %s kWh %s where %s was expected",
@@ -129,9 +128,7 @@ static wording word_feature(gs_pool *pool, const char *name, int64_t column, boo
     alone.unit = feature ? feature->unit : entry && entry->topic == GS_TOPIC_PEERS ? "ratio" : NULL;
     if (entry)
         return (wording){entry->topic, entry->side, entry->sentence, alone.unit};
-    if (!strncmp(name, GS_NUMBER_PREFIX, strlen(GS_NUMBER_PREFIX)))
-        name += strlen(GS_NUMBER_PREFIX);
-    alone.sentence = gs_format(pool, "%s is {}", feature ? gs_feature_title(pool, name) : name);
+    alone.sentence = gs_format(pool, "%s is {}", gs_feature_title(pool, name));
     return alone;
 }
 
@@ -166,7 +163,7 @@ gs_reasons gs_reasons_from_model(const gs_reason_writer *writer, const gs_eviden
     candidate *candidates = GS_NEW(scratch, candidate, count);
     for (int64_t f = 0; f < writer->features; f++)
         weigh_feature(scratch, writer, f, values[f], contributions[f], candidates);
-    candidates[GS_TOPIC_COURSE].sentence = word_course(scratch, writer->population, evidence);
+    candidates[GS_TOPIC_TREND].sentence = word_trend(scratch, writer->population, evidence);
     if (area_loss)
         candidates[GS_TOPIC_LINE_LOSS].sentence = area_loss;
     gs_reasons reasons = {0};
@@ -184,7 +181,7 @@ gs_reasons gs_reasons_from_model(const gs_reason_writer *writer, const gs_eviden
 gs_reasons gs_reasons_from_readings(const gs_population *population, const gs_evidence *evidence) {
     GS_SCRATCH(scratch);
     gs_reasons reasons = {0};
-    add_reason(&reasons, word_course(scratch, population, evidence));
+    add_reason(&reasons, word_trend(scratch, population, evidence));
     if (evidence->zero_share >= NOTABLE_SHARE)
         add_reason(&reasons, gs_format(scratch, "use is zero %s of the time",
                                        gs_percent(evidence->zero_share).text));
@@ -212,10 +209,4 @@ const char *gs_condition_note(gs_pool *pool, const gs_columns *history,
     const char *const *note = notes[evidence->condition];
     return gs_format(pool, "%s since %s: %s", note[0],
                      gs_column_name(pool, history, evidence->since), note[1]);
-}
-
-const char *gs_feature_title(gs_pool *pool, const char *column) {
-    int member;
-    const gs_feature *feature = gs_profile_feature(column, &member);
-    return feature ? gs_format(pool, "%s (%s)", feature->meaning, column) : column;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/evidence/evidence.h"
+#include "src/features/feature_names.h"
 
 enum { GS_REASONS = 3, GS_SENTENCE_BYTES = 256 };
 
@@ -27,6 +28,3 @@ gs_reasons gs_reasons_from_readings(const gs_population *population, const gs_ev
 // Null for a meter in use.
 const char *gs_condition_note(gs_pool *pool, const gs_columns *history,
                               const gs_evidence *evidence);
-
-// A column's meaning and name, such as "median use (median)".
-const char *gs_feature_title(gs_pool *pool, const char *column);

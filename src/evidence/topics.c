@@ -7,7 +7,7 @@
 
 // "About" marks a feature that a long series takes from a sample of its readings.
 static const gs_topic_entry ENTRIES[] = {
-    {GS_TOPIC_COURSE,
+    {GS_TOPIC_TREND,
      "fall_ratio fall_strength fall_position level_after_fall "
      "fall_roughness_ratio rise_ratio rise_strength part_level first_ratio "
      "last_ratio recent_ratio trend trend_correlation slow_variation lowest_spell "
@@ -105,16 +105,15 @@ static const gs_topic_entry ENTRIES[] = {
 
     {GS_TOPIC_PEERS, "use_against_peers", "it uses {} of what customers like it use", GS_BELOW},
     {GS_TOPIC_RECORD, "earlier_thefts", "thefts found here before: {}", GS_ABOVE},
-    {GS_TOPIC_UNSPOKEN, "history_days"},
+    {GS_TOPIC_NONE, "history_days"},
 };
 
-// Whole families, by the start of their names. A customer's category is no reason to give a crew.
-static const gs_topic_entry FAMILIES[] = {{GS_TOPIC_COURSE, "step_"},
-                                          {GS_TOPIC_COURSE, "sharp_"},
-                                          {GS_TOPIC_LINE_LOSS, "balance_"},
-                                          {GS_TOPIC_LINE_LOSS, "area_"},
-                                          {GS_TOPIC_UNSPOKEN, GS_CATEGORY_PREFIX},
-                                          {GS_TOPIC_UNSPOKEN, GS_EVENT_PREFIX}};
+// Whole families, by the start of their names. A customer's tariff or size is no evidence of theft.
+static const gs_topic_entry FAMILIES[] = {
+    {GS_TOPIC_TREND, "step_"},           {GS_TOPIC_TREND, "sharp_"},
+    {GS_TOPIC_LINE_LOSS, "balance_"},    {GS_TOPIC_LINE_LOSS, "area_"},
+    {GS_TOPIC_NONE, GS_CATEGORY_PREFIX}, {GS_TOPIC_NONE, GS_NUMBER_PREFIX},
+    {GS_TOPIC_NONE, GS_EVENT_PREFIX}};
 
 const gs_topic_entry *gs_topic_of(const char *feature) {
     for (const gs_topic_entry *entry = ENTRIES; entry < ENTRIES + GS_COUNT(ENTRIES); entry++)

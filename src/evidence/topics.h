@@ -2,7 +2,7 @@
 #pragma once
 
 typedef enum {
-    GS_TOPIC_COURSE, // falls, rises and trends
+    GS_TOPIC_TREND, // falls, rises and trends
     GS_TOPIC_LEVEL,
     GS_TOPIC_BASE_LOAD,
     GS_TOPIC_PEAKS,
@@ -21,7 +21,7 @@ typedef enum {
     GS_TOPIC_ALARMS,
     GS_TOPIC_PEERS,
     GS_TOPIC_RECORD,
-    GS_TOPIC_UNSPOKEN, // nothing of it is said to a crew
+    GS_TOPIC_NONE, // never given as a reason
     GS_TOPICS
 } gs_topic;
 

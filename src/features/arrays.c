@@ -58,6 +58,16 @@ GS_VECTORISED double gs_mean_of_observed(const float *readings, int64_t steps) {
     return count > 0 ? sum / (double)count : NAN;
 }
 
+double gs_roughness(const float *readings, int64_t steps) {
+    double moves = 0, level = 0;
+    for (int64_t t = 1; t < steps; t++)
+        if (!isnan(readings[t] + readings[t - 1])) {
+            moves += fabsf(readings[t] - readings[t - 1]);
+            level += (readings[t] + readings[t - 1]) / 2;
+        }
+    return level > 0 ? moves / level : NAN;
+}
+
 GS_VECTORISED gs_moments gs_array_moments(const float *values, int64_t count) {
     const float mean = gs_array_sum(values, count) / (float)count;
     float squares[GS_ACCUMULATORS] = {0}, cubes[GS_ACCUMULATORS] = {0},

@@ -12,11 +12,13 @@ float gs_array_dot(const float *a, const float *b, int64_t count);
 void gs_array_range(const float *values, int64_t count, float *least, float *most);
 int64_t gs_array_count_below(const float *values, int64_t count, float limit);
 
-// These three skip NaN. The first returns how many readings it copied, and `observed` needs room
+// These four skip NaN. The first returns how many readings it copied, and `observed` needs room
 // for `steps` values, and may be `readings`. The mean of no readings is NaN.
 int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
 int64_t gs_count_observed(const float *readings, int64_t steps);
 double gs_mean_of_observed(const float *readings, int64_t steps);
+// The mean change between neighbouring readings, against the mean reading. NaN without use.
+double gs_roughness(const float *readings, int64_t steps);
 
 typedef struct {
     float mean, deviation, skew, kurtosis; // the last two are 0 for constant values

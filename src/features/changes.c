@@ -143,12 +143,12 @@ GS_VECTORISED static int64_t sharpest_fall(const gs_change_describer *meter, int
     return best;
 }
 
-// The share of some readings that lie at their highest, as a cap leaves them.
+// The share of some readings that lie at their highest, as a cap leaves them. NaN if all are 0.
 static float share_at_cap(const float *use, int64_t count) {
     float least, most;
     gs_array_range(use, count, &least, &most);
-    return gs_ratio((double)(count - gs_array_count_below(use, count, 0.98f * most)),
-                    (double)count);
+    const int64_t at_cap = count - gs_array_count_below(use, count, 0.98f * most);
+    return most > 0 ? gs_ratio((double)at_cap, (double)count) : NAN;
 }
 
 // A share of the use takes as much from the quiet days as from the busy ones. Saving rarely does.
@@ -185,8 +185,8 @@ static float week_kept(const gs_change_describer *meter, int64_t onset) {
     return gs_fit_line(before, after, GS_WEEKDAYS).correlation;
 }
 
-static void describe_aftermath(const gs_change_describer *meter, int64_t onset,
-                               gs_fall_features *fall) {
+static void describe_time_since(const gs_change_describer *meter, int64_t onset,
+                                gs_fall_features *fall) {
     const int64_t count = meter->count, later = count - onset,
                   quarter = gs_max(steps_in(meter, 91), 4);
     const float before = mean_of(meter, onset - quarter, onset);
@@ -229,7 +229,7 @@ static void describe_fall(const gs_change_describer *meter, int64_t onset, gs_fa
                         meter->read.season[gs_max(0, onset - month)];
     fall->week_kept = week_kept(meter, onset);
     compare_quantiles(meter, onset, fall);
-    describe_aftermath(meter, onset, fall);
+    describe_time_since(meter, onset, fall);
 }
 
 static void describe_levels(const gs_change_describer *meter, gs_change_features *features) {

@@ -1,24 +1,20 @@
-// Saved models refer to features by name: a feature may be added, but never renamed or redefined.
 #include "src/features/changes.h"
 
-#define FEATURE(title, member, in_unit, text)                                                      \
-    {                                                                                              \
-        .name = (title), .first = offsetof(gs_change_features, member) / sizeof(float),            \
-        .count = sizeof((gs_change_features *)0)->member / (sizeof(float)), .unit = (in_unit),     \
-        .meaning = (text)                                                                          \
-    }
-#define PLAIN(member, unit, text) FEATURE(#member, member, unit, text)
-#define FALL(member, unit, text)                                                                   \
-    FEATURE("step_" #member, step.member, unit, "the best-fitting lasting fall: " text),           \
-        FEATURE("sharp_" #member, sharp.member, unit, "the sharpest lasting fall: " text)
+// The meaning, and for a family perhaps the names of its members, come last.
+#define FEATURE(title, member, in_unit, ...)                                                       \
+    { .name = (title), GS_FEATURE_AT(gs_change_features, member), .unit = (in_unit), __VA_ARGS__ }
+#define PLAIN(member, unit, ...) FEATURE(#member, member, unit, __VA_ARGS__)
+#define FALL(member, unit, ...)                                                                    \
+    FEATURE("step_" #member, step.member, unit, "the best-fitting lasting fall: " __VA_ARGS__),    \
+        FEATURE("sharp_" #member, sharp.member, unit, "the sharpest lasting fall: " __VA_ARGS__)
 
 const gs_feature gs_change_feature_table[] = {
     FALL(age, "days", "days since it"),
     FALL(history_before, "days", "days of readings before it"),
-    FALL(drop, "", "drop over 3, 10, 30, 91 and all days on each side"),
-    FALL(score, "", "drop over 10 and over all days, against the noise"),
-    FALL(drop_now, "", "drop from before it to the latest 10 and 45 days"),
-    FALL(quantile_drop, "", "drop of the lowest, low, median, high and highest use"),
+    FALL(drop, "", "drop over {} days on each side", "3|10|30|91|all"),
+    FALL(score, "", "drop over {} days, against the noise", "10|all"),
+    FALL(drop_now, "", "drop from before it to the latest {} days", "10|45"),
+    FALL(quantile_drop, "", "drop of the {} use", "lowest|low|median|high|highest"),
     FALL(peak_before, "", "how far use had risen just before it"),
     FALL(largest_recovery, "", "highest fortnight since, against use before it"),
     FALL(share_back, "share", "days since that reached the earlier median"),
@@ -33,9 +29,9 @@ const gs_feature gs_change_feature_table[] = {
     PLAIN(recent_level, "kWh", "use in the latest two months"),
     PLAIN(overall_level, "kWh", "use over the present history"),
     PLAIN(season_sensitivity, "", "how strongly use follows the season"),
-    PLAIN(month_level, "", "log use in each month, from the latest back"),
-    PLAIN(latest_level, "", "log use in the latest 4 and 14 days"),
-    PLAIN(year_drop, "", "drop in the latest 1, 3 and 6 months from a year earlier"),
+    PLAIN(month_level, "", "log use in month {}, from the latest back"),
+    PLAIN(latest_level, "", "log use in the latest {} days", "4|14"),
+    PLAIN(year_drop, "", "drop in the latest {} from a year earlier", "month|3 months|6 months"),
     PLAIN(rise_score, "", "the best-fitting lasting rise, against the noise"),
     PLAIN(rise_age, "days", "days since that rise"),
     PLAIN(rise_size, "", "size of that rise"),

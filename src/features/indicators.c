@@ -7,8 +7,8 @@
 
 #define INDICATOR(member, needs, in_unit, text)                                                    \
     {                                                                                              \
-        .name = #member, .first = offsetof(gs_indicators, member) / sizeof(float), .count = 1,     \
-        .need = GS_##needs, .unit = (in_unit), .meaning = (text)                                   \
+        .name = #member, GS_FEATURE_AT(gs_indicators, member), .need = GS_##needs,                 \
+        .unit = (in_unit), text                                                                    \
     }
 
 const gs_feature gs_indicator_features[] = {

@@ -3,6 +3,7 @@
 #include "src/base/numeric.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/features/sorted_sample.h"
 
 static const struct {
     const char *name;
@@ -34,6 +35,9 @@ static const float EMPTY_ROUGHNESS = 0.45f;
 static const float FRESH_FALL = 0.62f;
 // A negative reading smaller than this share of the usual use is a correction, not an export.
 static const float LEAST_EXPORT = 0.03f;
+// Panels leave at least this share of the use on a winter's highest days.
+static const float DULL_DAYS_KEEP = 0.46f;
+enum { LONGEST_SPAN = 121 }; // of a season, in steps
 
 typedef struct {
     const gs_columns *history;
@@ -52,21 +56,25 @@ static float level_between(const series *meter, int64_t first, int64_t end) {
     return gs_ratio(used, usual);
 }
 
-static bool has_fallen_since(const series *meter, int64_t first, int64_t end) {
-    const float now = level_between(meter, gs_max(meter->end - meter->month, first), meter->end);
-    // Without the season, only a deeper fall can be told from a summer.
-    return now < (meter->log_season ? FRESH_FALL : 0.45f) * level_between(meter, first, end);
+// Without the season, only a deeper fall can be told from a summer.
+static float fresh_fall(const series *meter) {
+    return meter->log_season ? FRESH_FALL : 0.45f;
 }
 
-// The mean change between neighbouring readings, against the mean reading.
-static float roughness_between(const series *meter, int64_t first, int64_t end) {
-    float moves = 0, level = 0;
-    for (int64_t t = first + 1; t < end; t++)
-        if (!isnan(meter->use[t] + meter->use[t - 1])) {
-            moves += fabsf(meter->use[t] - meter->use[t - 1]);
-            level += (meter->use[t] + meter->use[t - 1]) / 2;
-        }
-    return gs_ratio(moves, level);
+// Whether the latest month lies far below the use between two steps.
+static bool has_fallen_since(const series *meter, int64_t first, int64_t end) {
+    const float now = level_between(meter, gs_max(meter->end - meter->month, first), meter->end);
+    return now < fresh_fall(meter) * level_between(meter, first, end);
+}
+
+// A cause explains only the fall that follows it. This finds one in the two months before `step`.
+static bool had_fallen_before(const series *meter, int64_t step) {
+    const int64_t lately = step - 2 * meter->month;
+    if (lately - meter->first < 2 * meter->month)
+        return false;
+    const float limit = fresh_fall(meter) * level_between(meter, meter->first, lately);
+    return level_between(meter, lately, step) < limit &&
+           level_between(meter, meter->end - meter->month, meter->end) < limit;
 }
 
 // The four months around a solstice, as steps.
@@ -113,8 +121,7 @@ static gs_explanation find_summer_fall(const series *meter) {
     for (int june = 0; june < 2; june++) {
         const season_span winter = solstice_span(meter, meter->end, !june),
                           summer = solstice_span(meter, winter.first, june);
-        const float usual_winter = usual_in(meter, winter),
-                    winter_kept = mean_in(meter, winter) / usual_winter;
+        const float usual_winter = usual_in(meter, winter), winter_kept = mean_in(meter, winter) / usual_winter;
         if (!(winter_kept > 0.4f && usual_in(meter, summer) < usual_winter))
             continue;
         // The panels may have gone up at any time of that summer.
@@ -127,25 +134,58 @@ static gs_explanation find_summer_fall(const series *meter) {
     return (gs_explanation){GS_NO_CAUSE};
 }
 
-// Panels give next to nothing on a dull day, so they leave the highest readings of a winter nearly
-// as they were. Where they export even then, nothing can be told.
-static bool hides_another_fall(const series *meter, int64_t first_export) {
+// The use that a tenth of a span's readings exceed. NaN with less than a month of them.
+static float high_use_in(const series *meter, season_span span) {
+    float observed[LONGEST_SPAN];
+    const int64_t first = gs_max(span.first, meter->first);
+    const int64_t count =
+        gs_copy_observed(meter->use + first, gs_clamp(span.end - first, 0, LONGEST_SPAN), observed);
+    gs_sorted_sample sorted;
+    gs_sort_sample(observed, count, &sorted);
+    return count < meter->month ? NAN : gs_quantile(&sorted, 0.9f);
+}
+
+// Panels give next to nothing on a dull day, so they leave the highest days of a winter nearly as
+// they were. Where they export even then, nothing can be told.
+static bool hides_another_fall(const series *meter, int64_t installed) {
     const season_span spans[] = {solstice_span(meter, meter->end, 0),
                                  solstice_span(meter, meter->end, 1)};
     const season_span winter = spans[mean_in(meter, spans[1]) > mean_in(meter, spans[0])];
+    const int64_t year = gs_steps_in(meter->history, GS_YEAR), steps = winter.end - winter.first;
+    if (4 * gs_array_count_below(meter->use + winter.first, steps, 0) >=
+        gs_count_observed(meter->use + winter.first, steps))
+        return false;
+    const float high = high_use_in(meter, winter);
     const float earlier = mean_in(
-        meter, (season_span){meter->first, gs_min(meter->first + 6 * meter->month, first_export)});
-    int64_t high = 0, exporting = 0, observed = 0;
-    for (int64_t t = winter.first; t < winter.end; t++) {
-        high += meter->use[t] > 0.5f * earlier;
-        exporting += meter->use[t] < 0;
-        observed += !isnan(meter->use[t]);
-    }
-    return earlier > 0 && 10 * high < observed && 4 * exporting < observed;
+        meter, (season_span){meter->first, gs_min(meter->first + 6 * meter->month, installed)});
+    return high < 0.5f * earlier ||
+           (gs_step_seconds(meter->history) == GS_DAY &&
+            high < DULL_DAYS_KEEP *
+                       high_use_in(meter, (season_span){winter.first - year, winter.end - year}));
 }
 
-// Panels export on some days and not on others. A meter that was turned round always runs
-// backwards, about as fast as it ran forwards.
+// A meter that was turned round runs backwards about as fast as it ran forwards. If it is turned to
+// and fro, its readings jump across zero, where those of a home with panels pass through it.
+static bool is_reversed(const series *meter, int64_t first_export, int64_t exporting) {
+    const float *use = meter->use + first_export;
+    const int64_t steps = meter->end - first_export;
+    int64_t importing = 0, observed = 0;
+    float size = 0;
+    for (int64_t t = 0; t < steps; t++)
+        if (!isnan(use[t]))
+            importing += use[t] > 0, size += fabsf(use[t]), observed++;
+    if (importing) {
+        const float small = 0.3f * size / (float)observed;
+        const int64_t near_zero =
+            gs_array_count_below(use, steps, small) - gs_array_count_below(use, steps, -small);
+        return 10 * (near_zero + 1) <= gs_min(importing, exporting);
+    }
+    const float pace = -level_between(meter, first_export, first_export + meter->month) /
+                       level_between(meter, first_export - meter->month, first_export);
+    return exporting >= 5 * meter->month ||
+           (exporting >= meter->month && pace > 0.7f && pace < 1.4f);
+}
+
 static gs_explanation find_solar(const series *meter) {
     const float *use = meter->use + meter->first;
     const int64_t steps = meter->end - meter->first, fewest = gs_max(2, meter->month / 8);
@@ -154,17 +194,11 @@ static gs_explanation find_solar(const series *meter) {
     const int64_t exporting = gs_array_count_below(use, steps, least);
     if (exporting < fewest)
         return find_summer_fall(meter);
-    int64_t importing = 0, first = -1;
-    for (int64_t t = meter->first; t < meter->end; t++) {
-        first = first < 0 && meter->use[t] < least ? t : first;
-        importing += first >= 0 && meter->use[t] > 0;
-    }
-    const float pace = -level_between(meter, first, first + meter->month) /
-                       level_between(meter, first - meter->month, first);
-    const bool reversed = !importing && (exporting >= 5 * meter->month ||
-                                         (exporting >= meter->month && pace > 0.7f && pace < 1.4f));
-    return (gs_explanation){reversed || hides_another_fall(meter, first) ? GS_NO_CAUSE : GS_SOLAR,
-                            first};
+    int64_t first = meter->first;
+    while (!(meter->use[first] < least))
+        first++;
+    const bool is_theft = is_reversed(meter, first, exporting) || hides_another_fall(meter, first);
+    return (gs_explanation){is_theft ? GS_NO_CAUSE : GS_SOLAR, first};
 }
 
 // The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
@@ -192,9 +226,9 @@ static gs_explanation find_vacancy(const series *meter) {
     if (first == end || 4 * gs_array_count_below(meter->use + first, end - first, 0) > end - first)
         return (gs_explanation){GS_NO_CAUSE};
     // A meter that reads nothing at all has no roughness.
-    const float roughness = roughness_between(meter, first, end);
-    const float usual =
-        roughness_between(meter, gs_max(meter->first, first - 3 * meter->month), first);
+    const int64_t earlier = gs_max(meter->first, first - 3 * meter->month);
+    const double roughness = gs_roughness(meter->use + first, end - first),
+                 usual = gs_roughness(meter->use + earlier, first - earlier);
     const bool has_ended = gs_count_observed(meter->use + end, meter->end - end) > 0;
     if (!has_ended)
         return (gs_explanation){
@@ -209,7 +243,9 @@ static gs_explanation find_vacancy(const series *meter) {
         return (gs_explanation){GS_NO_CAUSE};
     const float kept = level_between(meter, end, end + 2 * meter->month) /
                        level_between(meter, first - 2 * meter->month, first);
-    return (gs_explanation){kept > 0.75f && kept < 1.33f ? GS_PAST_ABSENCE : GS_NEW_TENANT, end};
+    if (!(kept > 0.75f && kept < 1.33f))
+        return (gs_explanation){GS_NEW_TENANT, end};
+    return (gs_explanation){had_fallen_before(meter, first) ? GS_NO_CAUSE : GS_PAST_ABSENCE, end};
 }
 
 static gs_explanation find_in_records(const series *meter, gs_records records) {
@@ -231,7 +267,8 @@ static gs_explanation find_in_records(const series *meter, gs_records records) {
         const int64_t step = gs_step_at(meter->history, solar->time),
                       year = gs_steps_in(meter->history, GS_YEAR);
         const int64_t then = meter->end - year;
-        if (then - meter->month < step || !has_fallen_since(meter, then - meter->month, then))
+        if ((then - meter->month < step || !has_fallen_since(meter, then - meter->month, then)) &&
+            !had_fallen_before(meter, step - meter->month) && !hides_another_fall(meter, step))
             return (gs_explanation){GS_SOLAR, step};
     }
     if (visit && visit->kind == GS_CLEAN_INSPECTION) {

@@ -89,6 +89,17 @@ static void extract(void *self, const float *readings, float *features) {
         gs_profile_one_day(meter, profile);
 }
 
+void gs_profile_start_history(const gs_extractor *extractor, int64_t start, float *features) {
+    const gs_profiler *meter = extractor->self;
+    gs_profile *profile = (gs_profile *)features;
+    const int64_t steps = meter->period.steps;
+    profile->missing_share = 1 - gs_ratio(meter->count, gs_max(0, steps - start));
+    if (!meter->count)
+        return;
+    profile->leading_gap = gs_ratio(meter->first - start, steps);
+    gs_profile_missing_parts(meter, start, profile);
+}
+
 gs_extractor gs_profile_extractor(gs_pool *pool, const gs_columns *period, int64_t learned_steps) {
     const char **names = GS_NEW(pool, const char *, FEATURES);
     const char **useful = GS_NEW(pool, const char *, FEATURES);

@@ -82,6 +82,8 @@ void gs_profile_moves(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_trends(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_cycles(const gs_profiler *meter, gs_profile *profile);
 void gs_profile_one_day(const gs_profiler *meter, gs_profile *profile);
+// Of each part of the period, as far as it lies from the step `start` on.
+void gs_profile_missing_parts(const gs_profiler *meter, int64_t start, gs_profile *profile);
 
 // NaN for an empty range.
 static inline float gs_mean_between(const float *values, int64_t first, int64_t end) {

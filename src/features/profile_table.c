@@ -1,16 +1,10 @@
-// Saved models refer to features by name: a feature may be added, but never renamed or redefined.
-#include "src/features/changes.h"
-#include "src/features/indicators.h"
 #include "src/features/profile_internal.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#define FEATURE(member, needs, in_unit, text)                                                      \
+// The meaning, and for a family perhaps the names of its members, come last.
+#define FEATURE(member, needs, in_unit, ...)                                                       \
     {                                                                                              \
-        .name = #member, .first = offsetof(gs_profile, member) / sizeof(float),                    \
-        .count = sizeof((gs_profile *)0)->member / (sizeof(float)), .need = GS_##needs,            \
-        .unit = (in_unit), .meaning = (text)                                                       \
+        .name = #member, GS_FEATURE_AT(gs_profile, member), .need = GS_##needs, .unit = (in_unit), \
+        __VA_ARGS__                                                                                \
     }
 
 const gs_feature gs_profile_features[] = {
@@ -58,7 +52,7 @@ const gs_feature gs_profile_features[] = {
     FEATURE(gap_rate, DAYS, "share", "readings that a gap follows"),
     FEATURE(longest_gap, DAYS, "share", "part of the period in the longest inner gap"),
     FEATURE(after_gap_ratio, DAYS, "ratio", "first reading after a gap against the mean"),
-    FEATURE(part_missing, DAYS, "share", "missing readings in each eighth of the period"),
+    FEATURE(part_missing, DAYS, "share", "missing readings in eighth {} of the period"),
 
     FEATURE(mean_move, ANY_PERIOD, "kWh", "mean change from one reading to the next"),
     FEATURE(roughness, ANY_PERIOD, "ratio", "mean relative change between readings"),
@@ -73,10 +67,10 @@ const gs_feature gs_profile_features[] = {
     FEATURE(turn_share, ANY_PERIOD, "share", "readings at which use turns up or down"),
     FEATURE(move_skew, ANY_PERIOD, "", "how much sharper rises are than drops"),
     FEATURE(move_kurtosis, ANY_PERIOD, "", "how much a few changes stand out"),
-    FEATURE(autocorrelation, ANY_PERIOD, "", "correlation with the use 1 to 4 steps earlier"),
+    FEATURE(autocorrelation, ANY_PERIOD, "", "correlation with the use {} step(s) earlier"),
 
-    FEATURE(part_level, ANY_PERIOD, "ratio", "use in each eighth of the period against the mean"),
-    FEATURE(quarter_roughness, ANY_PERIOD, "ratio", "roughness in each quarter of the readings"),
+    FEATURE(part_level, ANY_PERIOD, "ratio", "use in eighth {} of the period against the mean"),
+    FEATURE(quarter_roughness, ANY_PERIOD, "ratio", "roughness in quarter {} of the readings"),
     FEATURE(first_ratio, ANY_PERIOD, "ratio", "use in the first spell against the mean"),
     FEATURE(last_ratio, ANY_PERIOD, "ratio", "use in the last spell against the mean"),
     FEATURE(trend, ANY_PERIOD, "ratio", "fitted change over the readings against the mean"),
@@ -99,7 +93,8 @@ const gs_feature gs_profile_features[] = {
     FEATURE(rise_ratio, ANY_PERIOD, "ratio", "use before the clearest lasting rise against after"),
     FEATURE(rise_strength, ANY_PERIOD, "share", "variation that this rise explains"),
 
-    FEATURE(weekday_level, WEEKS, "ratio", "use on each weekday, from Monday, against the mean"),
+    FEATURE(weekday_level, WEEKS, "ratio", "use on {} against the mean",
+            "Mondays|Tuesdays|Wednesdays|Thursdays|Fridays|Saturdays|Sundays"),
     FEATURE(weekend_ratio, WEEKS, "ratio", "use at weekends against the mean"),
     FEATURE(weekday_spread, WEEKS, "ratio", "deviation of the weekdays against the mean"),
     FEATURE(week_autocorrelation, WEEKS, "", "correlation with the use a week earlier"),
@@ -107,23 +102,24 @@ const gs_feature gs_profile_features[] = {
     FEATURE(rhythm_sizes_kept, WEEKS, "", "likeness of the early and the late times of change"),
     FEATURE(new_jump, WEEKS, "", "growth of a jump in use at one weekday or hour"),
 
-    FEATURE(season_level, YEARS, "ratio", "use in each season, from December, against the mean"),
+    FEATURE(season_level, YEARS, "ratio", "use from {} against the mean",
+            "December to February|March to May|June to August|September to November"),
     FEATURE(year_ratio, YEARS, "ratio", "use in the latest 13 weeks against a year earlier"),
     FEATURE(lowest_year_ratio, YEARS, "ratio", "lowest use of 13 weeks against a year earlier"),
     FEATURE(highest_year_ratio, YEARS, "ratio", "highest use of 13 weeks against a year earlier"),
     FEATURE(year_correlation, YEARS, "", "correlation with the use a year earlier"),
 
-    FEATURE(hour_level, HOURS, "ratio", "use in each hour, from midnight, against the mean"),
+    FEATURE(hour_level, HOURS, "ratio", "use in hour {} of the day against the mean"),
     FEATURE(peak_hour, HOURS, "hour", "time of the highest use"),
     FEATURE(trough_hour, HOURS, "hour", "time of the lowest use"),
     FEATURE(rise_hour, HOURS, "hour", "time of the steepest rise"),
     FEATURE(drop_hour, HOURS, "hour", "time of the steepest drop"),
     FEATURE(night_base_ratio, HOURS, "ratio", "use from 2 to 6 against use from 18 to 22"),
 
-    FEATURE(day_level, FEW_WEEKS, "ratio",
-            "use on each day, from the latest back, against the mean"),
+    FEATURE(day_level, FEW_WEEKS, "ratio", "use on day {}, from the latest back, against the mean"),
 
-    FEATURE(two_hour_floor, ONE_DAY, "ratio", "lowest use in each two hours against the base load"),
+    FEATURE(two_hour_floor, ONE_DAY, "ratio",
+            "lowest use in twelfth {} of the day against the base load"),
     FEATURE(high_roughness, ONE_DAY, "ratio", "roughness while use is above its mean"),
     FEATURE(least_roughness, ONE_DAY, "ratio", "roughness of the steadiest five readings"),
     FEATURE(usual_switch, ONE_DAY, "kWh", "upper quartile of the changes between readings"),
@@ -136,28 +132,3 @@ const gs_feature gs_profile_features[] = {
     FEATURE(double_move_ratio, ONE_DAY, "ratio", "median change over two steps against over one"),
     {0},
 };
-
-static const gs_feature *find(const gs_feature *table, const char *column, int *member) {
-    for (const gs_feature *feature = table; feature->name; feature++) {
-        const size_t length = strlen(feature->name);
-        if (strncmp(column, feature->name, length) != 0)
-            continue;
-        const bool numbered = feature->count > 1 && column[length] == '_';
-        const long number = numbered ? strtol(column + length + 1, NULL, 10) : !column[length];
-        if (number >= 1 && number <= feature->count) {
-            *member = (int)number;
-            return feature;
-        }
-    }
-    return NULL;
-}
-
-const gs_feature *gs_profile_feature(const char *column, int *member) {
-    const gs_feature *feature = find(gs_profile_features, column, member);
-    feature = feature ? feature : find(gs_change_feature_table, column, member);
-    return feature ? feature : find(gs_indicator_features, column, member);
-}
-
-const char *gs_feature_column(gs_pool *pool, const gs_feature *feature, int member) {
-    return feature->count > 1 ? gs_format(pool, "%s_%d", feature->name, member + 1) : feature->name;
-}

@@ -19,15 +19,28 @@ static int64_t spell_start(const gs_profiler *meter, int64_t spell) {
     return gs_max(0, meter->period.steps - (meter->spells.count - spell) * meter->spells.steps);
 }
 
-static void describe_parts(const gs_profiler *meter, gs_profile *profile) {
-    const int64_t steps = meter->period.steps;
+static int64_t part_start(const gs_profiler *meter, int part) {
+    return meter->period.steps * part / GS_PARTS;
+}
+
+static int64_t part_end(const gs_profiler *meter, int part) {
+    return gs_max(part_start(meter, part) + 1, part_start(meter, part + 1));
+}
+
+void gs_profile_missing_parts(const gs_profiler *meter, int64_t start, gs_profile *profile) {
     for (int part = 0; part < GS_PARTS; part++) {
-        const int64_t first = steps * part / GS_PARTS;
-        const int64_t end = gs_max(first + 1, steps * (part + 1) / GS_PARTS);
-        profile->part_level[part] = gs_ratio(use_between(meter, first, end), meter->mean);
+        const int64_t end = part_end(meter, part),
+                      first = gs_clamp(start, part_start(meter, part), end);
         profile->part_missing[part] =
             1 - gs_ratio(meter->before[end] - meter->before[first], end - first);
     }
+}
+
+static void describe_parts(const gs_profiler *meter, gs_profile *profile) {
+    for (int part = 0; part < GS_PARTS; part++)
+        profile->part_level[part] = gs_ratio(
+            use_between(meter, part_start(meter, part), part_end(meter, part)), meter->mean);
+    gs_profile_missing_parts(meter, 0, profile);
 }
 
 // Single days are useful because a cold snap or a festival moves most honest meters on the same

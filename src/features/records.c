@@ -1,7 +1,7 @@
 #include "src/features/records.h"
 
 #include "src/base/numeric.h"
-#include "src/text/cell.h"
+#include "src/schema/names.h"
 
 #include <string.h>
 
@@ -35,8 +35,31 @@ int64_t gs_history_start(gs_records records, const gs_columns *period) {
     return gs_clamp(gs_step_at(period, day_end - 1) + 1, 0, period->steps);
 }
 
+gs_record_kind gs_kind_of_event(gs_cell type) {
+    static const char *const spellings[] = {
+        [GS_MOVE_IN] = "movein|movedin|newtenant",
+        [GS_MOVE_OUT] = "moveout|movedout",
+        [GS_SOLAR_PANELS] = "solar|solarpanels|pv",
+        [GS_METER_SWAP] = "meterswap|meterswapped|meterchange|meterexchange|meterreplaced"};
+    gs_record_kind kind = GS_MOVE_IN;
+    while (kind < GS_OTHER_EVENT && gs_name_among(type, spellings[kind]) < 0)
+        kind++;
+    return kind;
+}
+
 bool gs_event_has_meaning(const char *type) {
-    return gs_cell_among(gs_cell_of(type), GS_EVENT_TYPES) >= 0;
+    return gs_kind_of_event(gs_cell_of(type)) != GS_OTHER_EVENT;
+}
+
+const char *gs_record_name(gs_record_kind kind) {
+    static const char *const names[] = {[GS_CLEAN_INSPECTION] = "inspection: no theft",
+                                        [GS_THEFT_INSPECTION] = "inspection: theft",
+                                        [GS_MOVE_IN] = "move_in",
+                                        [GS_MOVE_OUT] = "move_out",
+                                        [GS_SOLAR_PANELS] = "solar",
+                                        [GS_METER_SWAP] = "meter_swap",
+                                        [GS_OTHER_EVENT] = "event"};
+    return names[kind];
 }
 
 bool gs_is_category(const gs_columns *columns, int64_t column) {

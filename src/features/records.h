@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/base/columns.h"
+#include "src/text/cell.h"
 
 typedef enum {
     GS_CLEAN_INSPECTION,
@@ -13,10 +14,11 @@ typedef enum {
     GS_OTHER_EVENT, // of a type that has no meaning of its own
 } gs_record_kind;
 
-// The types of event that have a meaning, from GS_MOVE_IN on.
-#define GS_EVENT_TYPES "move_in|move_out|solar|meter_swap"
-
+// The kind of an event, however its type is spelled: "move_in", "Move in" or "MoveIn".
+gs_record_kind gs_kind_of_event(gs_cell type);
 bool gs_event_has_meaning(const char *type);
+// For an event with a meaning, it is the type as features spell it.
+const char *gs_record_name(gs_record_kind kind);
 
 // The features of other tables have names that start with these.
 #define GS_EVENT_PREFIX "event_"
@@ -32,6 +34,10 @@ typedef struct {
     int32_t kind;  // a gs_record_kind
     int32_t drawn_by_lot;
 } gs_record;
+
+static inline bool gs_is_inspection(const gs_record *record) {
+    return record->kind == GS_CLEAN_INSPECTION || record->kind == GS_THEFT_INSPECTION;
+}
 
 typedef struct {
     const gs_record *items;

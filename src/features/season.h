@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-// With fewer readings at a step, it tells of single meters and not of a season.
+// With fewer readings at a step, their median would show single meters and not the season.
 enum { GS_FEWEST_FOR_A_SEASON = 20 };
 
 // Fills `log_season[steps]` from a sample's `use[meters][steps]`. A step's value depends only on

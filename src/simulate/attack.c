@@ -5,6 +5,7 @@
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
 #include "src/features/resolution.h"
+#include "src/simulate/draws.h"
 
 typedef struct {
     const gs_attack *attack;
@@ -19,12 +20,10 @@ int64_t gs_attack_cycle(const gs_columns *period) {
 }
 
 static double draw_factor(tampering *with) {
-    const gs_attack *attack = with->attack;
-    return attack->least_factor +
-           (attack->most_factor - attack->least_factor) * gs_uniform(gs_next(&with->rng));
+    return gs_draw_between(&with->rng, with->attack->least_factor, with->attack->most_factor);
 }
 
-static void report(tampering *with, float *reading, double value) {
+static void set_reading(tampering *with, float *reading, double value) {
     const float rounded = gs_round_to(with->attack->resolution, value);
     if (!isnan(*reading) && rounded != *reading) {
         with->taken += (double)*reading - rounded;
@@ -39,14 +38,14 @@ static void cut_span(tampering *with, float *readings, int64_t steps) {
     const int64_t first = gs_below(gs_next(&with->rng), cycle - length + 1);
     for (int64_t t = 0; t < steps; t++)
         if ((t >= first && t < first + length) != with->attack->keep_span)
-            report(with, &readings[t], 0);
+            set_reading(with, &readings[t], 0);
 }
 
 static void flatten(tampering *with, float *readings, int64_t steps) {
     const double mean = gs_mean_of_observed(readings, steps);
     for (int64_t t = 0; !isnan(mean) && t < steps; t++)
-        report(with, &readings[t],
-               mean * (with->attack->kind == GS_SCALE_MEAN ? draw_factor(with) : 1));
+        set_reading(with, &readings[t],
+                    mean * (with->attack->kind == GS_SCALE_MEAN ? draw_factor(with) : 1));
 }
 
 static void reverse(tampering *with, float *readings, int64_t steps) {
@@ -72,8 +71,8 @@ static void attack_cycle(tampering *with, float *readings, int64_t steps) {
         reverse(with, readings, steps);
     else
         for (int64_t t = 0; t < steps; t++)
-            report(with, &readings[t],
-                   readings[t] * (kind == GS_SCALE_ALL ? with->factor : draw_factor(with)));
+            set_reading(with, &readings[t],
+                        readings[t] * (kind == GS_SCALE_ALL ? with->factor : draw_factor(with)));
 }
 
 void gs_attack_apply(const gs_attack *attack, float *readings, int64_t steps, gs_meter *meter) {

@@ -4,6 +4,7 @@
 #include "src/base/random.h"
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
+#include "src/simulate/draws.h"
 #include "src/simulate/tampering.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ static int64_t change_use(const gs_columns *period, float *use, gs_rng rng, int6
 
 static void add_event(const gs_fieldwork *work, const gs_meter *meter, float *readings,
                       float *true_use, gs_rng rng) {
-    const bool recorded = gs_uniform(gs_next(&rng)) < RECORDED_SHARE;
+    const bool recorded = gs_happens(&rng, RECORDED_SHARE);
     int64_t last;
     const int64_t first = change_use(&work->period, true_use, rng, &last);
     for (int64_t t = first; first >= 0 && t < work->period.steps; t++)

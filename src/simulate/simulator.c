@@ -5,6 +5,7 @@
 #include "src/base/vector_math.h"
 #include "src/features/extractor.h"
 #include "src/simulate/attack.h"
+#include "src/simulate/draws.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -86,20 +87,12 @@ gs_simulator *gs_simulator_create(gs_pool *pool, const gs_province *province) {
     return simulator;
 }
 
-static double between(gs_rng *rng, double least, double most) {
-    return least + (most - least) * gs_uniform(gs_next(rng));
-}
-
-static bool happens(gs_rng *rng, double chance) {
-    return gs_uniform(gs_next(rng)) < chance;
-}
-
 static gs_rng draws_of_meter(const gs_simulator *simulator, int64_t number) {
     return (gs_rng){.stream = gs_draw(simulator->meter_stream, (uint64_t)number)};
 }
 
 static int draw_type(gs_rng *rng) {
-    double left = between(rng, 0, 1);
+    double left = gs_draw_between(rng, 0, 1);
     int type = 0;
     while (type + 1 < TYPES && (left -= customer_types[type].share) >= 0)
         type++;
@@ -128,16 +121,16 @@ GS_VECTORISED static void draw_use(const gs_simulator *simulator, gs_rng *rng,
     const float *rhythm = simulator->rhythm[type], *cold = simulator->cold, *heat = simulator->heat;
     const float level = (float)(log(customer->daily_kwh / (double)simulator->province.steps_a_day) +
                                 0.7 * gs_normal(gs_next(rng)));
-    const float heating = customer->climate * (float)between(rng, 0, 2);
-    const float cooling = customer->climate * (float)between(rng, 0, 3);
-    const float habit = (float)between(rng, 0.3, 1.5);
-    const float noise = customer->noise * (float)between(rng, 0.6, 1.8);
+    const float heating = customer->climate * (float)gs_draw_between(rng, 0, 2);
+    const float cooling = customer->climate * (float)gs_draw_between(rng, 0, 3);
+    const float habit = (float)gs_draw_between(rng, 0.3, 1.5);
+    const float noise = customer->noise * (float)gs_draw_between(rng, 0.6, 1.8);
     const uint32_t key = (uint32_t)gs_next(rng);
     const int32_t steps = (int32_t)simulator->steps;
     const int32_t stretch = DRIFT_DAYS * (int32_t)simulator->province.steps_a_day;
     float drift = 0;
     for (int32_t first = 0; first < steps; first += stretch) {
-        const float next = 0.8f * drift + (float)between(rng, -0.2, 0.2);
+        const float next = 0.8f * drift + (float)gs_draw_between(rng, -0.2, 0.2);
         const float slope = (next - drift) / (float)stretch;
         for (int32_t t = first, end = (int32_t)gs_min(steps, first + stretch); t < end; t++)
             use[t] = gs_exp(level + drift + slope * (float)(t - first) + habit * rhythm[t] +
@@ -158,15 +151,15 @@ static void scale_run(const gs_simulator *simulator, gs_rng *rng, int64_t most_d
 
 // How many events the period holds, if they come once in `days` days.
 static int64_t draw_count(const gs_simulator *simulator, gs_rng *rng, double days) {
-    return (int64_t)((double)simulator->province.days / days + between(rng, 0, 1));
+    return (int64_t)((double)simulator->province.days / days + gs_draw_between(rng, 0, 1));
 }
 
 // Honest reasons for low use: trips, and homes that stand empty.
 static void add_absences(const gs_simulator *simulator, gs_rng *rng, float *use) {
     for (int64_t trips = draw_count(simulator, rng, 240); trips > 0; trips--)
         scale_run(simulator, rng, 14, 0.3f, use);
-    if (happens(rng, 0.06))
-        scale_run(simulator, rng, 400, happens(rng, 0.5) ? 0 : 0.06f, use);
+    if (gs_happens(rng, 0.06))
+        scale_run(simulator, rng, 400, gs_happens(rng, 0.5) ? 0 : 0.06f, use);
 }
 
 GS_VECTORISED static void round_to_hundredths(float *use, int64_t steps) {
@@ -176,12 +169,13 @@ GS_VECTORISED static void round_to_hundredths(float *use, int64_t steps) {
 
 // Gaps of the meter's own and of its whole area, and the time before it was installed.
 static void add_gaps(const gs_simulator *simulator, gs_rng *rng, int64_t area, float *readings) {
-    for (int64_t gaps = draw_count(simulator, rng, between(rng, 20, 200)); gaps > 0; gaps--)
-        scale_run(simulator, rng, happens(rng, 0.9) ? 2 : 20, NAN, readings);
+    for (int64_t gaps = draw_count(simulator, rng, gs_draw_between(rng, 20, 200)); gaps > 0; gaps--)
+        scale_run(simulator, rng, gs_happens(rng, 0.9) ? 2 : 20, NAN, readings);
     gs_rng shared = {.stream = gs_draw(simulator->area_stream, (uint64_t)area)};
     for (int64_t outages = draw_count(simulator, &shared, 300); outages > 0; outages--)
         scale_run(simulator, &shared, 3, NAN, readings);
-    const int64_t installed = happens(rng, 0.15) ? gs_below(gs_next(rng), simulator->steps / 2) : 0;
+    const int64_t installed =
+        gs_happens(rng, 0.15) ? gs_below(gs_next(rng), simulator->steps / 2) : 0;
     for (int64_t t = 0; t < installed; t++)
         readings[t] = NAN;
 }
@@ -196,7 +190,7 @@ static void add_theft(const gs_simulator *simulator, gs_rng *rng, float *reading
                         .resolution = 0.01};
     attack.kind = GS_SCALE_ALL + (int)gs_below(gs_next(rng), GS_SCALE_MEAN);
     attack.onset =
-        (int64_t)(between(rng, 0.2, 0.85) * (double)province->days) * province->steps_a_day;
+        (int64_t)(gs_draw_between(rng, 0.2, 0.85) * (double)province->days) * province->steps_a_day;
     attack.stream = gs_next(rng);
     gs_attack_apply(&attack, readings, simulator->steps, meter);
 }
@@ -216,7 +210,7 @@ gs_meter gs_simulate_meter(const gs_simulator *simulator, int64_t number, float 
     if (true_use)
         memcpy(true_use, readings, (size_t)simulator->steps * sizeof *readings);
     add_gaps(simulator, &rng, area, readings);
-    if (happens(&rng, simulator->province.thief_share))
+    if (gs_happens(&rng, simulator->province.thief_share))
         add_theft(simulator, &rng, readings, &meter);
     gs_meter_fingerprint(&meter, readings, simulator->steps);
     return meter;

@@ -4,6 +4,7 @@
 #include "src/features/arrays.h"
 #include "src/features/extractor.h"
 #include "src/features/resolution.h"
+#include "src/simulate/draws.h"
 
 typedef enum {
     FIXED_SHARE,   // a shunt or a magnet
@@ -14,24 +15,22 @@ typedef enum {
     FIXED_AMOUNT,  // a steady load wired around the meter
     CREEPING,      // a share that deepens over weeks
     FROZEN,        // false readings, low and even
+    AVERAGED,      // false readings, a share of each week's or day's mean
     NOTHING,       // a meter that has been stopped
     KINDS
 } theft_kind;
 
 // In percent. Most tampering that crews find slows the meter by a share.
-static const int CHANCES[KINDS] = {38, 14, 13, 7, 8, 7, 5, 4, 4};
+static const int CHANCES[KINDS] = {38, 14, 13, 7, 8, 7, 5, 3, 1, 4};
 
 typedef struct {
     theft_kind kind;
     double keep, spread, duty;
+    double leak;  // the share that the meter still counts while a bypass is on
     double level; // the cap, or the amount, or the false reading
     int64_t run, phase;
     uint64_t stream;
 } theft;
-
-static double between(gs_rng *rng, double least, double most) {
-    return least + (most - least) * gs_uniform(gs_next(rng));
-}
 
 static double mean_use(const gs_changed_span *span) {
     return gs_mean_of_observed(span->readings + span->first, span->end - span->first);
@@ -43,21 +42,24 @@ static void set_reading(const gs_changed_span *span, int64_t step, double kwh) {
 }
 
 static theft draw_theft(const gs_changed_span *span, gs_rng *rng) {
-    theft plan = {.keep = between(rng, 0.08, 0.76),
-                  .spread = between(rng, 0.05, 0.4),
-                  .duty = between(rng, 0.45, 0.92),
+    theft plan = {.keep = gs_draw_between(rng, 0.08, 0.76),
+                  .spread = gs_draw_between(rng, 0.05, 0.4),
+                  .duty = gs_draw_between(rng, 0.45, 0.92),
                   .stream = gs_next(rng)};
     for (int64_t left = gs_below(gs_next(rng), 100); (left -= CHANCES[plan.kind]) >= 0;)
         plan.kind++;
     const int64_t day = gs_max(1, gs_steps_in(span->period, GS_DAY));
     plan.phase = gs_below(gs_next(rng), 7 * day);
-    plan.run = plan.kind == CREEPING
-                   ? gs_max(2, gs_steps_in(span->period, (int64_t)between(rng, 10, 90) * GS_DAY))
-               : plan.kind == TIMETABLE ? (day > 1 ? day : 7)
-                                        : day * (int64_t)exp(between(rng, 0, 2.7));
-    plan.level = mean_use(span) * (plan.kind == CAP            ? between(rng, 0.3, 0.95)
-                                   : plan.kind == FIXED_AMOUNT ? between(rng, 0.25, 0.7)
+    plan.run =
+        plan.kind == CREEPING
+            ? gs_max(2, gs_steps_in(span->period, (int64_t)gs_draw_between(rng, 10, 90) * GS_DAY))
+        : plan.kind == TIMETABLE || plan.kind == AVERAGED
+            ? (day > 1 ? day : 7)
+            : day * (int64_t)exp(gs_draw_between(rng, 0, 2.7));
+    plan.level = mean_use(span) * (plan.kind == CAP            ? gs_draw_between(rng, 0.3, 0.95)
+                                   : plan.kind == FIXED_AMOUNT ? gs_draw_between(rng, 0.25, 0.7)
                                                                : plan.keep);
+    plan.leak = gs_below(gs_next(rng), 4) ? 0.7 * plan.keep : 0;
     return plan;
 }
 
@@ -70,12 +72,11 @@ static double tampered(const theft *plan, double use, int64_t since) {
         return use * fmin(1, fmax(0, plan->keep + plan->spread * noise));
     case PART_TIME:
         return gs_uniform(gs_draw(~plan->stream, (uint64_t)(place / plan->run))) < plan->duty
-                   ? use * plan->keep * 0.7
+                   ? use * plan->leak
                    : use;
     case TIMETABLE:
-        return (double)(place % plan->run) < plan->duty * (double)(plan->run - 1)
-                   ? use * plan->keep * 0.7
-                   : use;
+        return (double)(place % plan->run) < plan->duty * (double)(plan->run - 1) ? use * plan->leak
+                                                                                  : use;
     case CAP:
         return fmin(use, plan->level);
     case FIXED_AMOUNT:
@@ -84,6 +85,8 @@ static double tampered(const theft *plan, double use, int64_t since) {
         return use * (1 - (1 - plan->keep) * fmin(1, (double)(since + 1) / (double)plan->run));
     case FROZEN:
         return plan->level * (1 + plan->spread * noise * (plan->duty < 0.7));
+    case AVERAGED:
+        return plan->level;
     case NOTHING:
         return 0;
     default:
@@ -92,19 +95,23 @@ static double tampered(const theft *plan, double use, int64_t since) {
 }
 
 bool gs_tamper(const gs_changed_span *span, gs_rng *rng) {
-    const theft plan = draw_theft(span, rng);
+    theft plan = draw_theft(span, rng);
     const double before = mean_use(span);
-    for (int64_t t = span->first; t < span->end; t++)
+    for (int64_t t = span->first; t < span->end; t++) {
+        if (plan.kind == AVERAGED && (t - span->first) % plan.run == 0)
+            plan.level = (plan.keep + 0.1) *
+                         gs_mean_of_observed(span->readings + t, gs_min(plan.run, span->end - t));
         set_reading(span, t, tampered(&plan, span->readings[t], t - span->first));
+    }
     return mean_use(span) < 0.92 * before;
 }
 
 void gs_add_solar_panels(const gs_changed_span *span, bool south, gs_rng *rng) {
-    const double peak = between(rng, 0.3, 0.9), mean = mean_use(span);
+    const double peak = gs_draw_between(rng, 0.3, 0.9), mean = mean_use(span);
     const bool exports = gs_below(gs_next(rng), 4) == 0; // and the meter nets it against use
     const uint64_t weather = gs_next(rng);
     const double cloudiness =
-        gs_step_seconds(span->period) > GS_WEEK ? 0.1 : between(rng, 0.15, 0.6);
+        gs_step_seconds(span->period) > GS_WEEK ? 0.1 : gs_draw_between(rng, 0.15, 0.6);
     for (int64_t t = span->first; t < span->end; t++) {
         const int64_t time = gs_step_time(span->period, t), day = gs_floor_div(time, GS_DAY);
         const double summer =
@@ -121,15 +128,15 @@ void gs_add_solar_panels(const gs_changed_span *span, bool south, gs_rng *rng) {
 
 void gs_add_absence(const gs_changed_span *span, gs_rng *rng) {
     const double standby =
-        gs_below(gs_next(rng), 4) ? mean_use(span) * between(rng, 0.02, 0.35) : 0;
-    const double noise = between(rng, 0.02, 0.2);
+        gs_below(gs_next(rng), 4) ? mean_use(span) * gs_draw_between(rng, 0.02, 0.35) : 0;
+    const double noise = gs_draw_between(rng, 0.02, 0.2);
     for (int64_t t = span->first; t < span->end; t++)
-        set_reading(span, t, standby * (1 + noise * between(rng, -1, 1)));
+        set_reading(span, t, standby * (1 + noise * gs_draw_between(rng, -1, 1)));
 }
 
 void gs_add_new_tenant(const gs_changed_span *span, gs_rng *rng) {
-    const double factor = exp(between(rng, -1.1, 1.1)), mean = mean_use(span),
-                 swing = between(rng, 0.6, 1.5);
+    const double factor = exp(gs_draw_between(rng, -1.1, 1.1)), mean = mean_use(span),
+                 swing = gs_draw_between(rng, 0.6, 1.5);
     for (int64_t t = span->first; t < span->end && mean > 0; t++)
         set_reading(span, t, factor * mean * pow(fmax(span->readings[t], 0) / mean, swing));
 }

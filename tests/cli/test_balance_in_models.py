@@ -1,5 +1,6 @@
 """`train` and `score` with --areas and --supply: with no labels, undated ones, and inspections."""
 
+import copy
 import re
 from pathlib import Path
 
@@ -108,3 +109,15 @@ def test_a_tariff_values_what_the_transformer_lost_on_any_ranks(gridsift, case, 
 
 def test_the_model_asks_for_the_supply(gridsift, case, model):
     assert "--supply" in gridsift.refuses("score", model, *case[1][:3], "-o", "suspects.csv")
+
+
+@pytest.mark.parametrize("model", ["dated"], indirect=True)
+def test_a_theft_that_a_crew_ended_is_not_held_against_the_meter(gridsift, case, model):
+    grid = copy.deepcopy(case[0])
+    grid.read[FALLING, DAYS - 9 :] *= 2
+    write_table("found.csv", [METER, "label", "date"], [[f"m{FALLING}", 1, date_of(DAYS - 10)]])
+    words = [*grid.write(Path()), "--labels", "found.csv", "--revisit-after", 0, "--top", 800]
+    gridsift("score", model, *words, "-o", "suspects.csv")
+    suspects = read_list("suspects.csv")
+    assert float(suspects[FALLING]["probability"]) < 0.5 < float(suspects[ALWAYS]["probability"])
+    assert not re.search("transformer|missing|no readings", str(suspects[FALLING]))

@@ -86,6 +86,23 @@ def test_a_new_tenant_starts_a_new_history(gridsift, trained):
     assert sum(row["flagged"] == "1" for row in moved) <= 2
 
 
+def test_events_may_be_spelled_freely_and_rows_repeated(gridsift):
+    checksums = set()
+    for spellings in (["move_in"], ["MovedIn", "Move in"]):
+        known = utility()
+        known.events += [(f"m{i}", date(90), kind) for i in range(50) for kind in spellings]
+        known.inspections *= len(spellings)
+        words = tables(known.write(Path(spellings[0])), "labels", "events")
+        checksums.add(gridsift("train", *words, *GBDT, *MODEL)["checksum"])
+    assert len(checksums) == 1
+
+
+def test_past_inspections_are_no_drift(gridsift, records, trained):
+    result = gridsift("evaluate", trained["path"], *tables(records, *ALL), "--report", "r.html")
+    assert "drifted" not in result["stdout"] and "inspections that" in result["basis"]
+    assert "Mill Lane" in Path("r.html").read_text()
+
+
 def test_biased_inspections_promise_nothing(gridsift, records, trained):
     assert "not a sample of the population" in trained["stdout"]
     assert trained["probabilities"] == "uncorrected" and trained["inspected_differ_from_population"]
@@ -113,7 +130,11 @@ def test_random_visits_are_planned_and_then_give_the_rate(gridsift, records, tra
     rows, _ = score(gridsift, trained["path"], *tables(records, *ALL), *plan)
     drawn = [row for row in rows if row["reason"] == "random"]
     assert len(drawn) == 300 and all(row["visit"] == "1" for row in drawn)
-    assert np.median([int(row["rank"]) for row in drawn]) > 350
+    visits = [row["visit"] for row in rows]
+    assert visits == sorted(visits, reverse=True) and all("by lot" in row["note"] for row in drawn)
+    chances = [float(row["probability"]) for row in rows if row["probability"]]
+    typical = np.median([float(row["probability"]) for row in drawn])
+    assert np.quantile(chances, 0.35) < typical < np.quantile(chances, 0.65)
     known = utility()
     outcomes = [known.homes.labels[int(row[METER][1:])] for row in drawn]
     known.inspections += [

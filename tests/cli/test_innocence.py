@@ -109,7 +109,19 @@ def reversed_meter(use):
     use[300:] *= -1
 
 
-@pytest.mark.parametrize("theft", [deep_theft, theft_with_corrections, reversed_meter])
+def reversed_at_times(use):
+    use[100:] *= np.where(np.arange(DAYS - 100) % 20 < 10, -1, 1)
+
+
+def theft_and_then_an_absence(use):
+    use[150:] *= 0.2
+    use[260:300] = 0.1 * use[150:].mean()
+
+
+@pytest.mark.parametrize(
+    "theft",
+    [deep_theft, theft_with_corrections, reversed_meter, reversed_at_times, theft_and_then_an_absence],
+)
 def test_theft_is_not_explained_away(gridsift, model, theft):
     homes = year(seed=2)
     homes.readings[TOUCHED] *= np.random.default_rng(1).lognormal(0, 0.3, (len(TOUCHED), DAYS))

@@ -1,14 +1,10 @@
-// Alarms and inspections: what happened to single meters on single days.
-#include "mpi/grid/meter_tables.h"
+#include "mpi/grid/event_log.h"
 
-#include "mpi/csv/side_table.h"
-#include "mpi/grid/record_book.h"
+#include "mpi/grid/event_table.h"
 #include "mpi/input/labels.h"
 #include "src/base/numeric.h"
 
 #include <inttypes.h>
-
-enum { ID, DATE, TYPE };
 
 typedef struct {
     uint64_t key;
@@ -18,8 +14,6 @@ typedef struct {
 typedef struct {
     gs_event_log *log;
     const gs_days *days;
-    const char *wanted; // the types that count; null for all
-    int64_t counts[2];  // of the rows, and of those within the period
 } alarm_reader;
 
 static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark) {
@@ -27,29 +21,16 @@ static void add_event(gs_event_log *log, uint64_t key, int64_t day, int32_t mark
         *(event *)gs_directory_add(&log->events, key) = (event){key, (int32_t)day, mark};
 }
 
-static gs_status add_alarm(void *self, const gs_field_value *values, gs_error *error) {
-    (void)error;
-    alarm_reader *reader = self;
-    const int64_t step = gs_step_at(&reader->days->period, values[DATE].time);
-    reader->counts[0]++;
-    reader->counts[1] += step >= 0 && step < reader->days->period.steps;
-    if (!reader->wanted ||
-        (values[TYPE].present && gs_name_is_listed(values[TYPE].text, reader->wanted)))
-        add_event(reader->log, values[ID].key, gs_day_at(reader->days, values[DATE].time), 1);
-    return GS_OK;
+static void add_alarm(void *self, const gs_event_row *row) {
+    const alarm_reader *reader = self;
+    add_event(reader->log, row->key, gs_day_at(reader->days, row->time), 1);
 }
 
 gs_status gs_alarms_read(gs_job *job, gs_pool *pool, const gs_options *options, const gs_days *days,
                          gs_event_log *log) {
-    alarm_reader reader = {log, days, options->clean.alarm_types};
-    const gs_field fields[] = {
-        [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->input.id_column},
-        [DATE] = {"date", GS_FIELD_TIME, GS_EVENT_TIME_NAMES},
-        [TYPE] = {"type of alarm", GS_FIELD_TEXT, GS_EVENT_TYPE_NAMES, !reader.wanted}};
     *log = (gs_event_log){{pool, sizeof(event)}, days->count, true};
-    GS_TRY(gs_side_table_read(job, &options->input, options->grid.alarms, fields, GS_COUNT(fields),
-                              add_alarm, &reader));
-    GS_TRY(gs_check_table_period(job, options, options->grid.alarms, &days->period, reader.counts));
+    GS_TRY(gs_event_table_read(job, options, true, &days->period, add_alarm,
+                               &(alarm_reader){log, days}));
     gs_directory_settle(job->comm, &log->events);
     gs_say(job, "%s: %" PRId64 " alarms count in this period", options->grid.alarms,
            gs_total(job->comm, log->events.count));

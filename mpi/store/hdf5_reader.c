@@ -86,7 +86,7 @@ gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *fo
     gs_hdf5_silence(scratch);
     *found = (gs_file_identity){.is_hdf5 = has_signature(path)};
     gs_hdf5_reader reader = {.path = path};
-    if (!found->is_hdf5 || open_file(scratch, &reader, error) != GS_OK)
+    if (!found->is_hdf5 || open_file(scratch, &reader, error) != GS_OK || reader.unreadable)
         return system_failed() ? gs_hdf5_conclude(&reader, GS_FAILED, error) : GS_OK;
     found->checksum = reader.checksum;
     found->version = reader.version;

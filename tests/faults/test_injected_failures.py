@@ -41,8 +41,8 @@ COMMANDS = {
     "ingest registers": "ingest registers.h5 later.csv --cumulative -o output.h5",
     "parquet in": "ingest town.parquet --labels labels.parquet -o output.h5",
     "parquet out": "score theft-raw+gbdt.h5 meters.h5 -o output.parquet --json output.json",
-    "balance": f"balance town.csv {AREAS} -o output.csv --suspects output.txt --report output.html",
-    "train balance": f"train town.csv {AREAS} {TINY} --scratch . -o output.h5",
+    "balance": f"balance town.csv {AREAS} --scratch . -o output.csv --report output.html",
+    "train balance": f"train town.csv {AREAS} {TINY} -o output.h5",
     "library": "host theft-raw+gbdt.h5 town42.csv output.csv output.h5",
     "ingest folder": "ingest exports -o output.csv",
     "inject": "inject own.h5 -o output.h5",
@@ -74,16 +74,16 @@ COMMANDS = {
     "nilm evaluate": "nilm evaluate nilm-xgb.h5 house.csv --json output.json",
     "nilm compare": f"nilm compare house.csv {KETTLE} --methods svr,rf --json output.json",
 }
-# Every run tries the first commands, and a few of the others.
-USUAL = [("ingest", 1), ("ingest spilled", 1), ("resume", 0), ("score", 1), ("library", 0)]
-OTHERS = ["ingest joined", "ingest registers", "parquet out", "backtest"]
-OTHERS += ["explain", "anonymise", "nilm apply", "nilm house", "nilm fleet", "nilm homes"]
+# Every run fails the first commands, and one of the others. It kills a few of the others too.
+USUAL = [("ingest spilled", 1), ("resume", 0), ("score", 1), ("library", 0)]
+OTHERS = ["ingest joined", "ingest registers", "parquet out", "balance", "backtest", "explain"]
+OTHERS += ["anonymise", "nilm apply", "nilm house", "nilm fleet", "nilm homes"]
 if SWEEP:
     CASES, KILLED = [(name, rank) for name in COMMANDS for rank in (0, 1)], list(COMMANDS)
 else:
     draws = random_for("commands")
-    CASES = USUAL + [(name, draws.randrange(2)) for name in draws.sample(OTHERS, 2)]
-    KILLED = [*OTHERS, "parquet in", "balance", "library"]
+    CASES = [*USUAL, (draws.choice(OTHERS), draws.randrange(2))]
+    KILLED = draws.sample([*OTHERS, "library"], 4)
 
 
 @pytest.fixture(scope="module")

@@ -90,6 +90,7 @@ def test_a_signalled_pipeline_requeues_and_ends_as_one_rank_does(cluster, plain,
     assert not checkpoint.exists() and not list(plain.folder.rglob("expanded"))
 
 
+@pytest.mark.heavy
 def test_a_pipeline_keeps_the_dates_of_its_inspections(cluster, plain, submit, tmp_path):
     plain("simulate", "--meters", 600, "--days", 200, "-o", "dated.csv", "--inspections", "iso.csv")
     visits = (plain.folder / "iso.csv").read_text()

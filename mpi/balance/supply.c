@@ -119,11 +119,6 @@ static gs_status open_as_read(gs_job *job, gs_pool *pool, const gs_options *of_r
     return gs_input_open(job, pool, options, &given, supply);
 }
 
-// The first step that starts at this time or later.
-static int64_t step_from(const gs_columns *calendar, int64_t time) {
-    return gs_step_at(calendar, time - 1) + 1;
-}
-
 static int64_t end_of(const gs_columns *calendar) {
     return gs_step_time(calendar, calendar->steps);
 }
@@ -149,7 +144,7 @@ static bool find_common_calendar(const gs_columns *readings, const gs_columns *s
         *common = choices[i];
         if ((common->kind == GS_STEP_MONTHS || common->step_seconds >= least_step) &&
             sums_to(readings, common) && sums_to(supply, common)) {
-            const int64_t first = step_from(common, readings->start);
+            const int64_t first = gs_step_from(common, readings->start);
             common->steps = gs_step_at(common, end_of(readings)) - first;
             common->start = gs_step_time(common, first);
             return true;
@@ -183,7 +178,7 @@ static gs_status pad_block(gs_job *job, void *self, gs_block *block) {
 
 // The first step of the calendar that lies wholly within the source's period, or later.
 static int64_t first_covered(const gs_columns *calendar, const gs_source *source) {
-    return gs_max(0, step_from(calendar, source->calendar.start));
+    return gs_max(0, gs_step_from(calendar, source->calendar.start));
 }
 
 gs_status gs_source_on_calendar(gs_pool *pool, const gs_source *source, const gs_columns *calendar,

@@ -28,7 +28,7 @@ typedef struct gs_source {
     int64_t expected_rows; // 0 if unknown
     bool rows_are_guessed;
     bool is_skimmed; // for a dry run: the calendar is a guess too, and it gives no rows
-    bool has_ends; // its readings come from registers. Only input, as it is opened, keeps this true
+    bool has_ends;   // see src/base/register_ends.h. Only input, as it is opened, keeps this true
     void *self;
     // Called on all ranks together, so it may use collectives. It sets `last` once this rank has no
     // more, and gives empty blocks from then on. It may fail on one rank after its last collective.

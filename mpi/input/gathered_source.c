@@ -70,7 +70,7 @@ static bool has_left_over_id(const gs_layout *layout) {
 static gs_status check_ids(gs_job *job, gathered_source *self, const gs_times_seen *seen) {
     enum { FEW_METERS = 12 };
     gs_meter_files *input = self->input;
-    const int64_t meters = gs_total(job->comm, self->count), files = input->csv->file_count;
+    const int64_t meters = seen->meters, files = input->csv->file_count;
     const int64_t readings = seen->readings;
     const int64_t span =
         gs_marked_time(seen->marks[seen->mark_count - 1]) - gs_marked_time(*seen->marks);
@@ -126,10 +126,8 @@ static gs_status check_scratch(gs_job *job, const gathered_source *self) {
 
 static gs_status create_assembler(gs_job *job, gs_pool *pool, gathered_source *self,
                                   gs_times_seen *seen) {
-    GS_SCRATCH(scratch);
     gs_meter_files *input = self->input;
     gs_reading_rules rules = gs_reading_rules_of(input);
-    seen->gaps = sample_gaps(scratch, job->comm, self, &seen->gap_count);
     gs_timeline timeline;
     int64_t stray;
     gs_error refusal;
@@ -202,6 +200,38 @@ static gs_status rewind_meters(gs_job *job, void *self) {
     return GS_OK;
 }
 
+// Collective. `seen` goes with the scratch pool.
+static gs_status gather(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_source *self,
+                        gs_span kept, gs_times_seen *seen) {
+    GS_TRY(gs_gather_readings(job, pool, self->input, kept, &self->gathered));
+    self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
+    *seen = gs_times_seen_in(self->input, self->gathered.forms);
+    seen->meters = gs_total(job->comm, self->count);
+    seen->readings = gs_total(job->comm, self->gathered.readings + self->gathered.dropped);
+    seen->count_by_day = count_by_day;
+    seen->counted = self;
+    seen->marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen->mark_count);
+    seen->gaps = sample_gaps(scratch, job->comm, self, &seen->gap_count);
+    return check_scratch(job, self);
+}
+
+// Collective. Drops the readings that lie far from --from and --to. If the rest turn out to be
+// bills, or are too few to show their step, it reads the files again and keeps all.
+static gs_status gather_period(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_source *self,
+                               gs_times_seen *seen) {
+    enum { LEAST_READINGS_A_METER = 3 };
+    const gs_span all = {INT64_MIN, INT64_MAX};
+    gs_pool *first_try = gs_pool_create(pool);
+    GS_TRY(gather(job, first_try, scratch, self,
+                  self->input->may_skim ? all : gs_span_near(&self->input->asked), seen));
+    const int64_t kept = gs_total(job->comm, self->gathered.readings);
+    if (kept == seen->readings ||
+        (kept >= LEAST_READINGS_A_METER * seen->meters && !gs_readings_reach_far(seen)))
+        return GS_OK;
+    gs_pool_destroy(first_try);
+    return gather(job, pool, scratch, self, all, seen);
+}
+
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input,
                                   gs_source *source) {
     GS_SCRATCH(scratch);
@@ -210,21 +240,12 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
     self->input = input;
     if (input->may_skim)
         gs_csv_skim(input->csv, job->comm->size);
-    const gs_status status = gs_gather_readings(job, pool, input, &self->gathered);
+    gs_times_seen seen;
+    const gs_status status = gather_period(job, pool, scratch, self, &seen);
     const bool skimmed = gs_any(job->comm, input->csv->skim.leaps);
     if (status != GS_OK)
         return (input->skimming_failed = skimmed) ? GS_OK : status;
-    self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
-    const int64_t meters = gs_total(job->comm, self->count);
-    gs_times_seen seen = gs_times_seen_in(input, self->gathered.forms);
-    seen.meters = meters;
-    seen.readings = gs_total(job->comm, self->gathered.readings);
-    seen.count_by_day = count_by_day;
-    seen.counted = self;
-    seen.marks = all_marks(scratch, job->comm, &self->gathered.batch->known, &seen.mark_count);
     if (skimmed) {
-        seen.gaps = sample_gaps(scratch, job->comm, self, &seen.gap_count);
-        GS_TRY(check_scratch(job, self));
         input->skimming_failed =
             !seen.mark_count ||
             !gs_skimmed_source(job, pool, input, &self->gathered, &seen, source);
@@ -234,13 +255,13 @@ gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *in
         GS_TRY(check_ids(job, self, &seen));
     if (input->id_is_refuted)
         return GS_OK;
-    GS_TRY(gs_review_unused_cells(job, input, meters, &self->drops_labels));
+    GS_TRY(gs_review_unused_cells(job, input, seen.meters, &self->drops_labels));
     if (!seen.mark_count)
         return GS_FAIL(&job->error, "%s: it holds no meters", input->name);
     GS_TRY(create_assembler(job, pool, self, &seen));
     *source =
         gs_meter_files_source(pool, input, &input->assembler.timeline.calendar, &self->buffer);
-    source->expected_rows = meters;
+    source->expected_rows = seen.meters;
     source->self = self;
     source->next = next_meters;
     source->rewind = rewind_meters;

@@ -79,7 +79,20 @@ static void count_runs(gs_gathering *to, uint32_t *latest_meter) {
     }
 }
 
-static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_gathering *to) {
+static void drop_readings_beyond(gs_span kept, const gs_forms *forms, gs_gathering *from) {
+    gs_batch *batch = from->batch;
+    int64_t count = 0;
+    for (int64_t i = 0; i < batch->count; i++) {
+        const gs_reading reading = batch->readings[count] = batch->readings[i];
+        batch->meters[count] = batch->meters[i];
+        count += gs_reading_is_in(kept, reading.time, &forms->items[reading.form]);
+    }
+    from->dropped += batch->count - count;
+    batch->count = count;
+}
+
+static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_span kept,
+                        gs_gathering *to) {
     GS_SCRATCH(scratch);
     addresses book = {.pool = scratch,
                       .ranks = GS_NEW(scratch, int, 0),
@@ -87,9 +100,11 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
                       .forms = GS_NEW(scratch, uint32_t, 0),
                       .all_forms = GS_NEW(pool, gs_forms, 1)};
     *book.all_forms = gs_forms_create(pool);
-    const gs_reading_rules rules = gs_reading_rules_of(input);
+    memset(input->repairs->count, 0, sizeof input->repairs->count);
+    input->csv->skim.leaps = input->csv->skim.skipped = 0;
+    gs_csv_restart(input->csv, 0);
     *to = (gs_gathering){
-        .buckets = gs_buckets_create(pool, rules.cumulative,
+        .buckets = gs_buckets_create(pool, gs_reading_rules_of(input).cumulative,
                                      gs_choose_spill(job->comm, input->csv->options->scratch)),
         .forms = book.all_forms,
         .batch = gs_batch_create(pool, input)};
@@ -106,6 +121,8 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
         more = any[1];
         if (input->csv->skim.leap)
             count_runs(to, &latest);
+        if (kept.from > 0 || kept.until < INT64_MAX)
+            drop_readings_beyond(kept, &input->forms, to);
         if (any[2])
             send_meters(job->comm, to, &book);
         if (any[3])
@@ -116,10 +133,10 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_ga
 }
 
 // Times on several clocks have no local day in common, so they are read again as UTC.
-gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input,
+gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_span kept,
                              gs_gathering *gathering) {
     gs_pool *first_try = gs_pool_create(pool);
-    GS_TRY(gather(job, first_try, input, gathering));
+    GS_TRY(gather(job, first_try, input, kept, gathering));
     gs_clocks *clocks = gathering->batch->known.clocks;
     gs_max_i64(job->comm, (int64_t *)clocks, sizeof *clocks / sizeof(int64_t));
     if (input->csv->options->time_zone || !gs_clocks_are_mixed(clocks))
@@ -127,9 +144,6 @@ gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input,
     gs_say(job, "%s: its times are on several clocks, so all are put on UTC; %s", input->name,
            "for local days, give --time-zone");
     gs_pool_destroy(first_try);
-    memset(input->repairs->count, 0, sizeof input->repairs->count);
     input->csv->to_utc = true;
-    input->csv->skim.leaps = input->csv->skim.skipped = 0;
-    gs_csv_restart(input->csv, 0);
-    return gather(job, pool, input, gathering);
+    return gather(job, pool, input, kept, gathering);
 }

@@ -5,6 +5,7 @@
 #include "src/base/numeric.h"
 #include "src/base/order.h"
 #include "src/base/simd.h"
+#include "src/readings/error_codes.h"
 #include "src/readings/seams.h"
 #include "src/text/date.h"
 
@@ -14,6 +15,7 @@
 
 typedef struct {
     gs_pool *pool;
+    const char *name;
     gs_source *parts;
     int64_t *first_steps; // of each part, on the joint calendar
     gs_columns calendar;
@@ -80,19 +82,53 @@ static gs_status refuse_overlap(const joining *self, const gs_stored_row *const 
                    value_at(self, *rows, step), place_of(scratch, self, *rows));
 }
 
-// Returns the position of the first conflict, or -1. A missing reading gives way.
-static int64_t overlay(const joining *self, const float *later, int64_t steps, float *row) {
+static gs_register_ends ends_of(const joining *self, const gs_stored_row *row) {
+    gs_register_ends ends = {0};
+    if (row->ends)
+        memcpy(&ends, row->ends, sizeof ends);
+    return ends.first.step == 0 && row->meter.observed
+               ? gs_ends_of_calendar(&self->parts[row->source].calendar)
+               : ends;
+}
+
+static bool is_scaled_up(const joining *self, const gs_stored_row *row, int64_t step) {
+    const gs_register_ends ends = ends_of(self, row);
+    return gs_ends_cut_step(&self->calendar, &ends, step);
+}
+
+// Whether some row before the `count`-th holds all of the step.
+static bool is_held_whole(const joining *self, const gs_stored_row *const *rows, int64_t count,
+                          int64_t step) {
+    for (int64_t i = 0; i < count; i++)
+        if (!isnan(value_at(self, rows[i], step)) && !is_scaled_up(self, rows[i], step))
+            return true;
+    return false;
+}
+
+// Lays the steps of `rows[i]` before `end` over those of the rows before it. A missing reading
+// gives way, and so does a step that was scaled up from a part. Returns the step of a conflict, or
+// -1.
+static int64_t overlay(const joining *self, const gs_stored_row *const *rows, int64_t i,
+                       int64_t end, float *row) {
     static const gs_repair counted_as[] = {[GS_REFUSE_REPEATS] = GS_EXACT_REPEATS,
                                            [GS_SUM_REPEATS] = GS_SUMMED_ROWS,
                                            [GS_LAST_REPEAT] = GS_REPLACED_ROWS};
-    for (int64_t t = 0; t < steps; t++) {
-        if (isnan(later[t]))
+    const bool sums = self->repeats == GS_SUM_REPEATS;
+    for (int64_t t = self->first_steps[rows[i]->source]; t < end; t++) {
+        const float later = value_at(self, rows[i], t);
+        if (isnan(later))
             continue;
         const bool repeats = !isnan(row[t]);
-        if (repeats && self->repeats == GS_REFUSE_REPEATS && row[t] != later[t])
-            return t;
+        if (repeats && !sums && row[t] != later) {
+            const bool was_whole = is_held_whole(self, rows, i, t);
+            const bool is_whole = !is_scaled_up(self, rows[i], t);
+            if (was_whole && !is_whole)
+                continue;
+            if (was_whole == is_whole && self->repeats == GS_REFUSE_REPEATS)
+                return t;
+        }
         self->repairs->count[counted_as[self->repeats]] += repeats;
-        row[t] = repeats && self->repeats == GS_SUM_REPEATS ? row[t] + later[t] : later[t];
+        row[t] = repeats && sums ? row[t] + later : later;
         row[t] = isinf(row[t]) ? NAN : row[t];
     }
     return -1;
@@ -124,9 +160,9 @@ static gs_status join_values(const joining *self, const gs_stored_row *const *ro
         const int64_t width = self->parts[rows[i]->source].width;
         const int64_t shared = gs_clamp(filled - first, 0, width);
         fill_missing(row + filled, first - filled);
-        const int64_t conflict = overlay(self, rows[i]->values, shared, row + first);
+        const int64_t conflict = overlay(self, rows, i, first + shared, row);
         if (conflict >= 0)
-            return refuse_overlap(self, rows, rows[i], first + conflict, error);
+            return refuse_overlap(self, rows, rows[i], conflict, error);
         memcpy(row + first + shared, rows[i]->values + shared,
                (size_t)(width - shared) * sizeof *row);
         filled = gs_max(filled, first + width);
@@ -135,24 +171,51 @@ static gs_status join_values(const joining *self, const gs_stored_row *const *ro
     return GS_OK;
 }
 
-static int by_first_register(const void *left, const void *right) {
+// A part's only reading for a meter had no others to be judged by; see src/readings/assembler.c.
+static void drop_lone_error_codes(const joining *self, const gs_stored_row *const *rows,
+                                  int64_t count, float *row) {
+    for (int64_t i = 0; i < count && gs_may_repair(self->repairs, GS_ERROR_CODES); i++) {
+        if (rows[i]->meter.observed != 1)
+            continue;
+        int64_t step = self->first_steps[rows[i]->source];
+        while (step + 1 < self->calendar.steps && isnan(value_at(self, rows[i], step)))
+            step++;
+        const float code = value_at(self, rows[i], step);
+        if (gs_is_error_code(code) && !isnan(row[step]) &&
+            gs_is_beyond_limits(gs_code_limits_of_row(row, self->calendar.steps), code)) {
+            row[step] = NAN;
+            self->repairs->count[GS_ERROR_CODES]++;
+        }
+    }
+}
+
+static int by_start(const void *left, const void *right) {
     const gs_register_ends *a = left, *b = right;
     return GS_ORDER(a->first.time, b->first.time);
 }
 
-static gs_register_ends close_seams(joining *self, const gs_stored_row *const *rows, int64_t count,
-                                    float *row) {
+static gs_status close_seams(joining *self, const gs_stored_row *const *rows, int64_t count,
+                             float *row, gs_register_ends *all, gs_error *error) {
     self->ends =
         gs_reserve(self->pool, self->ends, &self->ends_capacity, count, sizeof *self->ends);
-    int64_t found = 0;
     for (int64_t i = 0; i < count; i++)
-        if (rows[i]->ends)
-            memcpy(&self->ends[found++], rows[i]->ends, sizeof *self->ends);
-    qsort(self->ends, (size_t)found, sizeof *self->ends, by_first_register);
-    gs_register_ends all = {0};
-    for (int64_t i = 0; i < found; i++)
-        gs_close_seam(&self->calendar, &all, &self->ends[i], self->repairs, row);
-    return all;
+        self->ends[i] = ends_of(self, rows[i]);
+    qsort(self->ends, (size_t)count, sizeof *self->ends, by_start);
+    *all = (gs_register_ends){0};
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t until = (int64_t)all->last.time;
+        if (gs_close_seam(&self->calendar, all, self->ends[i], self->repairs, row))
+            continue;
+        const int64_t start = gs_step_time(&self->calendar, gs_step_at(&self->calendar, until));
+        return GS_FAIL(error,
+                       "%s: meter '%s' has readings in two files that overlap within the step from "
+                       "%s, which was already summed; let the later file start there, or where "
+                       "the earlier one ends, at %s",
+                       self->name, rows[0]->meter.id, gs_format_time(start, start % GS_DAY).text,
+                       gs_format_time(until, until % GS_DAY).text);
+    }
+    self->repairs->count[GS_OPEN_BILLS] += gs_count_open_bills(all);
+    return GS_OK;
 }
 
 static gs_status next_meters(gs_job *job, void *source, gs_block *block) {
@@ -170,8 +233,9 @@ static gs_status next_meters(gs_job *job, void *source, gs_block *block) {
             continue;
         float *row = block->values + m * self->calendar.steps;
         GS_TRY(join_values(self, rows, count, row, &job->error));
+        drop_lone_error_codes(self, rows, count, row);
         if (block->ends)
-            block->ends[m] = close_seams(self, rows, count, row);
+            GS_TRY(close_seams(self, rows, count, row, &block->ends[m], &job->error));
         gs_meter_fingerprint(&block->meters[m], row, self->calendar.steps);
     }
     return GS_OK;
@@ -194,7 +258,8 @@ static gs_status rewind_roll(gs_job *job, void *self) {
 
 static gs_status place_part(gs_job *job, joining *self, int p) {
     gs_source *part = &self->parts[p];
-    const gs_period summed = gs_whole_period(gs_step_of(&self->calendar));
+    gs_period summed = gs_whole_period(gs_step_of(&self->calendar));
+    summed.aligned_to = &self->calendar;
     GS_TRY(gs_source_resample_saying(job, self->pool, &summed, self->repairs, part));
     self->first_steps[p] = gs_step_at(&self->calendar, part->calendar.start);
     if (gs_step_time(&self->calendar, self->first_steps[p]) == part->calendar.start)
@@ -220,6 +285,7 @@ gs_status gs_sources_join(gs_job *job, gs_pool *pool, const gs_input_options *op
                           gs_source *joined) {
     joining *self = GS_NEW(pool, joining, 1);
     *self = (joining){.pool = pool,
+                      .name = name,
                       .parts = gs_copy(pool, parts, count, sizeof *parts),
                       .first_steps = GS_NEW(pool, int64_t, count),
                       .repeats = (gs_repeats)options->repeats,
@@ -233,14 +299,8 @@ gs_status gs_sources_join(gs_job *job, gs_pool *pool, const gs_input_options *op
                           .rewind = rewind_meters};
     for (int p = 0; p < count; p++) {
         GS_TRY(place_part(job, self, p));
-        joined->has_ends |= parts[p].has_ends;
+        joined->has_ends |= self->parts[p].has_ends;
     }
-    for (int p = 0; p < count && joined->has_ends; p++)
-        if (!parts[p].has_ends)
-            gs_say(job,
-                   "%s: it keeps no registers, so the step between it and a period of registers is "
-                   "missing",
-                   parts[p].name);
     GS_TRY(gs_row_sorter_fill(job, pool, self->parts, count, GS_BY_KEY, options->scratch,
                               &self->sorter));
     self->buffer = gs_block_buffer(pool, joined);

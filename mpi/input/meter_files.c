@@ -319,7 +319,7 @@ gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,
     const gs_source source = {.calendar = *calendar,
                               .width = calendar->steps,
                               .name = input->name,
-                              .has_ends = input->files[0].layout.cumulative,
+                              .has_ends = input->assembler.timeline.has_ends,
                               .locate = gs_csv_locate,
                               .origin_self = input->csv};
     *buffer = gs_block_buffer(pool, &source);

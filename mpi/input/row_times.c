@@ -2,9 +2,10 @@
 
 #include "mpi/csv/csv_runs.h"
 #include "src/base/numeric.h"
+#include "src/readings/steps.h"
 #include "src/schema/column_tests.h"
 
-enum { HOUR = 3600, HOURS = 24, CER_PARTS = 48, CER_DAY = 100, CER_DAY_BEFORE_FIRST = 14244 };
+enum { HOURS = 24, CER_PARTS = 48, CER_DAY = 100, CER_DAY_BEFORE_FIRST = 14244 };
 
 // Of a column of numbers. All members are int64_t, and merge by their maximum.
 typedef struct {
@@ -137,7 +138,7 @@ static gs_status read_clock(gs_csv *csv, int64_t column, gs_cell text, gs_moment
     // Spreadsheets drop the leading zeros of 0030.
     const int64_t packed = gs_cell_whole(text);
     if (packed >= 0 && packed <= 2400 && packed % 100 < 60 && text.size <= 4)
-        *clock = (gs_moment){.time = packed / 100 * HOUR + packed % 100 * 60, .has_clock = true};
+        *clock = (gs_moment){.time = packed / 100 * GS_HOUR + packed % 100 * 60, .has_clock = true};
     else if (!gs_parse_clock(text, clock))
         return gs_csv_refuse(csv, column, "is not a time of day; write it as 08:30", error);
     return GS_OK;

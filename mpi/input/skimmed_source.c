@@ -2,7 +2,7 @@
 
 #include "src/base/numeric.h"
 
-enum { MINUTE = 60, LEAST_RUN = 8 };
+enum { LEAST_RUN = 8 };
 
 static gs_status no_rows(gs_job *job, void *self, gs_block *block) {
     (void)job;
@@ -47,7 +47,7 @@ bool gs_skimmed_source(gs_job *job, gs_pool *pool, const gs_meter_files *input,
     // Unless a meter's rows follow one another, the gaps between those that were read say nothing.
     int64_t step = common_step(seen);
     if (runs * LEAST_RUN > seen->readings) {
-        if (step < MINUTE || step > GS_DAY)
+        if (step < GS_MINUTE || step > GS_DAY)
             return false;
         seen->gaps = gs_copy(pool, &step, 1, sizeof step);
         seen->gap_count = 1;

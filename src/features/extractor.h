@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/base/columns.h"
+#include "src/readings/steps.h"
 
 typedef struct {
     gs_columns columns; // all that `apply` writes
@@ -15,7 +16,7 @@ static inline gs_columns gs_named_columns(const char *const *names, int64_t coun
     return (gs_columns){.kind = GS_NAMED_COLUMNS, .steps = count, .names = names};
 }
 
-enum { GS_HOUR = 3600, GS_WEEK = 7 * GS_DAY, GS_YEAR = 31556952, GS_MONTH = GS_YEAR / 12 };
+enum { GS_YEAR = 31556952, GS_MONTH = GS_YEAR / 12 };
 
 // The mean length of a step.
 static inline int64_t gs_step_seconds(const gs_columns *period) {

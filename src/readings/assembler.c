@@ -5,8 +5,6 @@
 #include "src/readings/error_codes.h"
 #include "src/readings/intervals.h"
 
-enum { HOUR = 3600 };
-
 static void make_room(gs_assembler *assembler, int64_t count) {
     const int64_t had = assembler->capacity;
     assembler->intervals = gs_reserve(assembler->pool, assembler->intervals, &assembler->capacity,
@@ -45,13 +43,26 @@ static double make_up_for_count(const gs_assembler *assembler, double sum, int64
     return isnan(gs_whole_step(sum, count, full)) ? NAN : sum;
 }
 
+// A meter's only reading has no others to be judged by. If it will stand in its step as it was
+// written, the join can judge it by the data sets.
+static bool join_judges_code(const gs_assembler *assembler, const gs_reading *readings,
+                             int64_t count) {
+    if (!assembler->timeline.is_joined || count != 1)
+        return false;
+    const gs_form *form = &assembler->forms->items[readings->form];
+    return !form->stamps && !form->count && form->unit == GS_KWH && form->multiplier == 1 &&
+           !gs_float_rounds_code((float)readings->value);
+}
+
 // Use is rounded to a float first, as it may have been on its way here. Registers are converted
 // after they are differenced, since their digits show a rollover.
 static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readings,
                                 int64_t count) {
     const gs_timeline *timeline = &assembler->timeline;
     const bool cumulative = assembler->rules.cumulative;
-    const gs_code_limits limits = cumulative || !gs_may_repair(assembler->repairs, GS_ERROR_CODES)
+    const gs_code_limits limits = cumulative ||
+                                          !gs_may_repair(assembler->repairs, GS_ERROR_CODES) ||
+                                          join_judges_code(assembler, readings, count)
                                       ? GS_NO_CODE_LIMITS
                                       : gs_find_code_limits(readings, count, assembler->forms);
     make_room(assembler, count);
@@ -62,6 +73,8 @@ static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readi
             continue;
         }
         const gs_form *form = &assembler->forms->items[at->form];
+        if (!gs_reading_is_in(timeline->near, at->time, form))
+            continue;
         double value = cumulative ? at->value : (float)at->value * gs_form_scale(form);
         if (gs_is_beyond_limits(limits, value) && gs_is_error_code(at->value)) {
             assembler->repairs->count[GS_ERROR_CODES]++;
@@ -84,7 +97,8 @@ static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readi
 static double hours_of(const gs_assembler *assembler, const gs_form *form, int64_t seconds) {
     const bool means_energy = form->flags & GS_UNIT_NAMED && seconds >= GS_DAY &&
                               !gs_is_within_days(&assembler->timeline.calendar);
-    return gs_units[form->unit].energy == form->unit || means_energy ? 1 : (double)seconds / HOUR;
+    return gs_units[form->unit].energy == form->unit || means_energy ? 1
+                                                                     : (double)seconds / GS_HOUR;
 }
 
 typedef struct {
@@ -194,10 +208,10 @@ static bool assemble_channel(gs_assembler *assembler, gs_interval_list list,
         return false;
     if (assembler->rules.cumulative)
         gs_use_between_registers(assembler, &list);
-    if (whole_months)
-        sum_to_months(assembler, &list);
-    else
-        spread(assembler, &list);
+    else if (!whole_months)
+        gs_find_ends_of_use(assembler, &list);
+    gs_note_open_steps(assembler, &list);
+    (whole_months ? sum_to_months : spread)(assembler, &list);
     return true;
 }
 
@@ -234,7 +248,8 @@ bool gs_form_has_short_cut(const gs_assembler *assembler, const gs_form *form) {
     if (assembler->rules.cumulative || timeline->has_strays || form->count)
         return false;
     if (form->seconds)
-        return timeline->in_phase && form->seconds == gs_step_of(&timeline->calendar);
+        return timeline->in_phase && !timeline->has_ends &&
+               form->seconds == gs_step_of(&timeline->calendar);
     if (gs_is_within_days(&timeline->calendar))
         return timeline->in_phase;
     const bool of_power = hours_of(assembler, form, GS_DAY) != 1;
@@ -266,6 +281,7 @@ bool gs_finish_short_cut(gs_assembler *assembler, const gs_form *form, float *ro
     if (gs_may_hold_error_codes(row, calendar->steps, gs_form_scale(form)) ||
         (!form->seconds && gs_is_within_days(calendar) && has_longer_steps(assembler, row)))
         return false;
+    assembler->ends = (gs_register_ends){0};
     const double scale = gs_form_scale(form);
     const double hours = hours_of(assembler, form, assembler->bounds[1] - assembler->bounds[0]);
     for (int64_t t = 0; (scale != 1 || hours != 1) && t < calendar->steps; t++)

@@ -2,6 +2,7 @@
 
 #include "src/base/columns.h"
 #include "src/base/numeric.h"
+#include "src/readings/steps.h"
 
 enum { OFFSET_BOUND = 24 * 60, DAYLIGHT_SAVING = 60 };
 
@@ -10,14 +11,14 @@ void gs_move_to_clock(gs_moment *moment, int offset_minutes) {
     moment->offset_minutes = offset_minutes;
 }
 
-enum { HOUR = 3600, SUNDAY = 6 };
+enum { SUNDAY = 6 };
 
 static bool is_sunday_night(int64_t time, int64_t from, int64_t to) {
     return time % GS_DAY >= from && time % GS_DAY <= to && gs_weekday(time) == SUNDAY;
 }
 
 bool gs_clocks_may_go_back(int64_t time) {
-    if (!is_sunday_night(time, HOUR, 4 * HOUR - 1))
+    if (!is_sunday_night(time, GS_HOUR, 4 * GS_HOUR - 1))
         return false;
     const gs_date date = gs_time_date(time);
     return (date.month == 10 && date.day >= 25) ||
@@ -25,7 +26,7 @@ bool gs_clocks_may_go_back(int64_t time) {
 }
 
 bool gs_clocks_may_go_forward(int64_t time) {
-    if (!is_sunday_night(time, 2 * HOUR, 4 * HOUR))
+    if (!is_sunday_night(time, 2 * GS_HOUR, 4 * GS_HOUR))
         return false;
     const gs_date date = gs_time_date(time);
     return (date.month == 3 && (date.day >= 25 || (date.day >= 8 && date.day <= 14))) ||

@@ -81,6 +81,15 @@ gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count,
         any[0] ? fmax(TIMES_THE_LARGEST, limit_of_sign(readings, count, forms, 1)) : INFINITY};
 }
 
+gs_code_limits gs_code_limits_of_row(const float *row, int64_t steps) {
+    GS_SCRATCH(scratch);
+    gs_reading *readings = GS_NEW(scratch, gs_reading, steps);
+    for (int64_t t = 0; t < steps; t++)
+        readings[t].value = row[t];
+    return gs_find_code_limits(readings, steps,
+                               &(gs_forms){.items = &(gs_form){.multiplier = 1, .unit = GS_KWH}});
+}
+
 static bool outweighs(double code, double rest) {
     enum { TIMES_THE_REST = 1000 };
     return (code <= -LEAST_CODE || code > TIMES_THE_REST * fabs(rest)) && gs_is_error_code(code);

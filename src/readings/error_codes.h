@@ -31,6 +31,9 @@ static inline bool gs_is_beyond_limits(gs_code_limits limits, double kwh) {
 gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count,
                                    const gs_forms *forms);
 
+// The same for a row of kWh.
+gs_code_limits gs_code_limits_of_row(const float *row, int64_t steps);
+
 // A quick test of a row of readings with one scale. If it fails, the row holds no code beyond its
 // limits, and no void reading.
 bool gs_may_hold_error_codes(const float *readings, int64_t steps, double scale);

@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-enum { HOUR = 3600, WEEK = 7 * GS_DAY };
-
 static uint64_t channel_and_start(const void *interval) {
     const gs_interval *item = interval;
     return ((uint64_t)item->channel << 40) + (uint64_t)(item->start + GS_LONGEST_READING);
@@ -70,7 +68,7 @@ static void put_ends_on_their_own_clock(gs_interval_list *list) {
     for (gs_interval *item = list->items; item < list->items + list->count; item++) {
         before = instant_of(item) > instant_of(&latest) ? latest : before;
         latest = *item;
-        if (instant_of(item) - instant_of(&before) <= HOUR) {
+        if (instant_of(item) - instant_of(&before) <= GS_HOUR) {
             item->start += 60 * (before.offset - item->offset);
             item->offset = before.offset;
         }
@@ -155,9 +153,8 @@ static bool is_billed(const gs_assembler *assembler, const gs_interval_list *lis
     const int64_t count = list_times(assembler, list), *times = assembler->times;
     int64_t long_gaps = 0;
     for (int64_t i = 1; i < count; i++)
-        long_gaps += times[i] - times[i - 1] >= gs_max(WEEK, list->unit + 1);
-    return count == 1 ? assembler->timeline.calendar.kind == GS_STEP_MONTHS
-                      : 2 * long_gaps > count - 1;
+        long_gaps += times[i] - times[i - 1] >= gs_max(GS_WEEK, list->unit + 1);
+    return count == 1 ? assembler->timeline.mostly_bills : 2 * long_gaps > count - 1;
 }
 
 // Says of each distinct time whether its reading is a bill. A blank bill still marks where the next
@@ -191,21 +188,18 @@ static void give_lengths(gs_assembler *assembler, gs_interval_list *list, const 
         item->seconds = (int32_t)(bills && bills[i].is_bill ? length_of_bill(times, count, i, ends)
                                   : any_longer ? length_by_step(assembler, count, i, ends)
                                                : list->unit);
+        item->seconds = item->seconds ? item->seconds : GS_OPEN_BILL_SECONDS;
         item->start -= ends ? item->seconds : 0;
-        if (!item->seconds && !isnan(item->value)) {
-            assembler->repairs->count[GS_OPEN_BILLS]++;
-            item->value = NAN;
-        }
     }
 }
 
 // Without offsets or a zone, 01:00 to 03:00 among hours is one hour on the night that clocks skip.
 static void review_stated_lengths(gs_assembler *assembler, gs_interval_list *list) {
     for (gs_interval *item = list->items; item < list->items + list->count; item++) {
-        if (item->seconds == list->unit + HOUR && list->unit <= HOUR && !assembler->rules.zone &&
-            gs_clocks_may_go_forward(item->start + item->seconds))
-            item->seconds -= HOUR;
-        if (item == list->items || item[-1].seconds < WEEK - GS_DAY)
+        if (item->seconds == list->unit + GS_HOUR && list->unit <= GS_HOUR &&
+            !assembler->rules.zone && gs_clocks_may_go_forward(item->start + item->seconds))
+            item->seconds -= GS_HOUR;
+        if (item == list->items || item[-1].seconds < GS_WEEK - GS_DAY)
             continue;
         const int64_t gap = item->start - item[-1].start - item[-1].seconds;
         assembler->doubts.bills_that_meet += gap == 0;

@@ -30,9 +30,16 @@ typedef int gs_interval_order(const void *left, const void *right, void *assembl
 void gs_sort_few_intervals(gs_interval *items, int64_t count, gs_interval_order *order,
                            gs_assembler *assembler);
 
+// Stands in for the length of a bill that lacks its start or its end, until repeats are settled.
+enum { GS_OPEN_BILL_SECONDS = 1 };
+
 // Gives each reading its start and length, and sorts them. Blank readings go.
 void gs_place_in_time(gs_assembler *assembler, gs_interval_list *list);
 // Leaves one reading for each interval, by the rule of --repeats. False on a conflict.
 bool gs_settle_repeats(gs_assembler *assembler, gs_interval_list *list, gs_conflict *conflict);
 // Replaces registers by the kWh used between them.
 void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list);
+// For use: notes where the readings start and stop, and takes out the open bills there.
+void gs_find_ends_of_use(gs_assembler *assembler, gs_interval_list *list);
+// Notes what the intervals hold of the steps in which the meter's ends lie.
+void gs_note_open_steps(gs_assembler *assembler, const gs_interval_list *list);

@@ -1,6 +1,7 @@
 // What --from, --to and --step ask for.
 #pragma once
 
+#include "src/base/columns.h"
 #include "src/base/error.h"
 #include "src/base/pool.h"
 #include "src/options/input.h"
@@ -9,6 +10,7 @@ typedef struct {
     int64_t from, until; // far in the past or the future where no option sets them
     int64_t step;        // in seconds, or GS_MONTHLY; 0 without --step
     bool has_from, has_until;
+    const gs_columns *aligned_to; // if set, steps of several days start as its steps do
 } gs_period;
 
 gs_period gs_whole_period(int64_t step);

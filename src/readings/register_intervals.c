@@ -26,10 +26,14 @@ static int64_t count_gaps(const gs_interval_list *list, int64_t least, int64_t m
 }
 
 // A register that is dated like an end without a time of day was read as that day began.
+static int64_t time_as_bill(const gs_assembler *assembler, const gs_interval *item) {
+    const gs_form *form = gs_form_of(assembler, item);
+    return item->start - (form->stamps && !(form->flags & GS_CLOCK_WRITTEN) ? GS_DAY : 0);
+}
+
 static void join_all(const gs_assembler *assembler, gs_interval_list *list) {
     for (gs_interval *item = list->items; item < list->items + list->count; item++) {
-        const gs_form *form = gs_form_of(assembler, item);
-        item->start -= form->stamps && !(form->flags & GS_CLOCK_WRITTEN) ? GS_DAY : 0;
+        item->start = time_as_bill(assembler, item);
         if (item > list->items)
             item[-1].seconds = (int32_t)(item->start - item[-1].start);
     }
@@ -67,11 +71,24 @@ static bool are_a_step_apart(const gs_interval *before, const gs_interval *after
     return gap == before->seconds || gap - 60 * (after->offset - before->offset) == before->seconds;
 }
 
-static gs_end_register end_register(const gs_assembler *assembler, const gs_interval *item) {
-    return (gs_end_register){.value = item->value,
-                             .kwh = gs_form_scale(gs_form_of(assembler, item)),
-                             .time = (double)item->start,
-                             .step = item->seconds};
+// Registers beyond --from and --to are of no use to a join. Those read like bills stay, since their
+// use reaches into the period.
+static void find_ends(gs_assembler *assembler, const gs_interval_list *list, gs_end_kind kind,
+                      int64_t billed_time) {
+    const gs_period *asked = &assembler->timeline.asked;
+    const gs_interval *both[] = {list->items, list->items + list->count - 1};
+    while (kind != GS_BILLED_REGISTER && both[0] < both[1] && both[0]->start < asked->from)
+        both[0]++;
+    while (kind != GS_BILLED_REGISTER && both[0] < both[1] && both[1]->start > asked->until)
+        both[1]--;
+    for (int side = 0; side < 2; side++)
+        *(side ? &assembler->ends.last : &assembler->ends.first) =
+            (gs_end_register){.value = both[side]->value,
+                              .kwh = gs_form_scale(gs_form_of(assembler, both[side])),
+                              .time = (double)gs_max(0, both[side]->start),
+                              .step = both[side]->seconds,
+                              .kind = kind,
+                              .billed_time = (double)gs_max(0, billed_time)};
 }
 
 // `use` is that of the step beside the register, and `has_neighbour` whether that has both its own.
@@ -102,10 +119,15 @@ static void difference(gs_assembler *assembler, gs_interval *items, int64_t coun
     const gs_rise_limits most =
         gs_difference_registers(registers, length, scale, assembler->repairs);
     gs_register_ends *ends = &assembler->ends;
-    if ((double)items->start == ends->first.time)
-        note_rises(&ends->first, most, count > 1 && places[1] == 1, registers[0]);
-    note_rises(&ends->last, most, count > 1 && places[count - 2] == length - 2,
-               registers[gs_max(0, length - 2)]);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t place = places[i];
+        if ((double)items[i].start == ends->first.time)
+            note_rises(&ends->first, most, i + 1 < count && places[i + 1] == place + 1,
+                       registers[place]);
+        if ((double)items[i].start == ends->last.time)
+            note_rises(&ends->last, most, i && places[i - 1] == place - 1,
+                       registers[gs_max(0, place - 1)]);
+    }
     registers[length - 1] = NAN;
     for (int64_t i = 0; i < count; i++)
         items[i].value = (float)registers[places[i]] * scale;
@@ -123,36 +145,45 @@ static void difference_each_meter(gs_assembler *assembler, gs_interval_list *lis
     }
 }
 
+static gs_end_kind kind_of_registers(const gs_assembler *assembler, const gs_interval_list *list) {
+    enum { LONG_BILL = 45 * GS_DAY };
+    if (list->unit < GS_DAY)
+        return GS_STEPPED_REGISTER;
+    const bool has_stamps = gs_form_of(assembler, list->items)->stamps;
+    const bool in_months = assembler->timeline.calendar.kind == GS_STEP_MONTHS;
+    const int64_t months = count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH);
+    const int64_t least_bill = has_stamps ? gs_max(GS_WEEK, list->unit + 1) : LONG_BILL;
+    const bool far_apart = list->count == 1
+                               ? has_stamps && assembler->timeline.mostly_bills
+                               : 2 * count_gaps(list, least_bill, INT64_MAX) > list->count - 1;
+    if (far_apart && (has_stamps || (in_months && !months)))
+        return GS_BILLED_REGISTER;
+    return !in_months && list->unit == GS_DAY && gs_are_mostly_monthly(list->count, months)
+               ? GS_MONTHLY_REGISTER
+               : GS_STEPPED_REGISTER;
+}
+
 void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list) {
-    enum { WEEK = 7 * GS_DAY, LONG_BILL = 45 * GS_DAY };
     drop_void_registers(list);
     if (!list->count)
         return;
-    const bool in_days = list->unit >= GS_DAY,
-               has_stamps = gs_form_of(assembler, list->items)->stamps;
-    const bool in_months = in_days && assembler->timeline.calendar.kind == GS_STEP_MONTHS;
-    const int64_t least_bill = has_stamps ? gs_max(WEEK, list->unit + 1) : LONG_BILL;
-    const bool is_spread = in_days && (has_stamps || in_months) &&
-                           2 * count_gaps(list, least_bill, INT64_MAX) > list->count - 1 &&
-                           (has_stamps || !count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH));
-    // Among daily meters, monthly use goes to the day of the later register, as a bill would.
-    const bool is_bill =
-        !is_spread && !in_months && list->unit == GS_DAY &&
-        gs_are_mostly_monthly(list->count, count_gaps(list, GS_SHORTEST_MONTH, GS_LONGEST_MONTH));
-    if (is_spread || is_bill)
+    const gs_end_kind kind = kind_of_registers(assembler, list);
+    const bool is_lone = list->count == 1 && kind == GS_STEPPED_REGISTER && list->unit >= GS_DAY;
+    const int64_t billed_time = is_lone ? time_as_bill(assembler, list->items) : 0;
+    if (kind != GS_STEPPED_REGISTER)
         join_all(assembler, list);
-    else if (in_months)
+    else if (list->unit >= GS_DAY && assembler->timeline.calendar.kind == GS_STEP_MONTHS)
         close_months(assembler, list);
-    // Where registers are read like bills, one period does not show when the next is due.
-    if (list->count && !is_spread && !is_bill)
-        assembler->ends =
-            (gs_register_ends){end_register(assembler, list->items),
-                               end_register(assembler, &list->items[list->count - 1])};
+    if (!list->count)
+        return;
+    find_ends(assembler, list, kind, billed_time);
     difference_each_meter(assembler, list);
     for (gs_interval *item = list->items; item < list->items + list->count; item++) {
         item->value = isnan(item->value) ? GS_VOID : item->value;
-        item->start += is_bill ? item->seconds - GS_DAY : 0;
-        item->seconds = is_bill ? GS_DAY : item->seconds;
+        if (kind == GS_MONTHLY_REGISTER) {
+            item->start += item->seconds - GS_DAY;
+            item->seconds = GS_DAY;
+        }
     }
     list->count--;
 }

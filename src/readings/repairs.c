@@ -24,6 +24,10 @@ const gs_repair_title gs_repair_titles[GS_REPAIR_KINDS] = {
     [GS_MARKED_MISSING] = {"marked_missing", "reading(s) are marked as missing"},
     [GS_IMPOSSIBLE_TIMES] = {"impossible_times",
                              "reading(s) lie beyond the end of their day, and are not used"},
+    [GS_UNJOINED_METERS] =
+        {"unjoined_meters",
+         "meter(s) lack the use between two files, since one file keeps no registers or dates of "
+         "bills; start the later export one reading earlier"},
 };
 
 gs_status gs_repairs_parse(const char *allowed, gs_repairs *repairs, gs_error *error) {

@@ -23,6 +23,7 @@ typedef enum {
     GS_ROWS_LEFT_OUT,
     GS_MARKED_MISSING,
     GS_IMPOSSIBLE_TIMES,
+    GS_UNJOINED_METERS,
     GS_REPAIR_KINDS
 } gs_repair;
 

@@ -1,9 +1,8 @@
 #include "src/readings/stamps.h"
 
 #include "src/readings/clocks.h"
+#include "src/readings/steps.h"
 #include "src/readings/timeline.h"
-
-enum { MINUTE = 60, HOUR = 3600 };
 
 static void note_offset(const gs_time_rules *rules, gs_moment *moment, gs_form *form) {
     if (rules->zone && moment->has_clock && !moment->has_offset)
@@ -34,12 +33,13 @@ int64_t gs_read_stamp(const gs_time_rules *rules, gs_moment stamp, gs_form *form
 
 // The first moment after the interval: 00:59 and 00:59:59 mean 01:00.
 static int64_t exclusive_end(const gs_time_rules *rules, int64_t start, gs_moment end) {
-    enum { FIVE_MINUTES = 5 * MINUTE };
+    enum { FIVE_MINUTES = 5 * GS_MINUTE };
     if (end.has_clock) {
-        if (end.time % MINUTE == MINUTE - 1 && start % MINUTE == 0)
+        if (end.time % GS_MINUTE == GS_MINUTE - 1 && start % GS_MINUTE == 0)
             return end.time + 1;
-        const bool just_short = end.time % FIVE_MINUTES == 4 * MINUTE && start % FIVE_MINUTES == 0;
-        return end.time + (just_short ? MINUTE : 0);
+        const bool just_short =
+            end.time % FIVE_MINUTES == 4 * GS_MINUTE && start % FIVE_MINUTES == 0;
+        return end.time + (just_short ? GS_MINUTE : 0);
     }
     if (!rules->inclusive_end_dates && end.time != start)
         return end.time;
@@ -52,14 +52,15 @@ static int64_t exclusive_end(const gs_time_rules *rules, int64_t start, gs_momen
 static int64_t clock_change(const gs_time_rules *rules, const gs_moment *start,
                             const gs_moment *end) {
     if (start->has_offset && end->has_offset)
-        return MINUTE * (end->offset_minutes - start->offset_minutes);
+        return GS_MINUTE * (end->offset_minutes - start->offset_minutes);
     if (!rules->zone)
-        return end->time <= start->time && gs_clocks_may_go_back(start->time) ? -HOUR : 0;
+        return end->time <= start->time && gs_clocks_may_go_back(start->time) ? -GS_HOUR : 0;
     const gs_showings at_start = gs_zone_showings(rules->zone, start->time);
     if (end->time <= start->time)
-        return at_start.first > at_start.second ? MINUTE * (at_start.second - at_start.first) : 0;
+        return at_start.first > at_start.second ? GS_MINUTE * (at_start.second - at_start.first)
+                                                : 0;
     const int after = gs_zone_showings(rules->zone, end->time).first;
-    return after > at_start.first ? MINUTE * (after - at_start.first) : 0;
+    return after > at_start.first ? GS_MINUTE * (after - at_start.first) : 0;
 }
 
 // An interval of up to an hour lasts as long as it really did, so that it lies within one showing
@@ -70,7 +71,7 @@ int64_t gs_read_interval(const gs_time_rules *rules, gs_moment start, gs_moment 
     end.time = exclusive_end(rules, start.time, end);
     int64_t seconds = end.time - start.time;
     const int64_t elapsed = seconds - clock_change(rules, &start, &end);
-    if (elapsed > 0 && elapsed <= HOUR)
+    if (elapsed > 0 && elapsed <= GS_HOUR)
         seconds = elapsed;
     else if (end_is_clock && seconds <= 0)
         seconds += GS_DAY, end.time += GS_DAY;
@@ -90,7 +91,7 @@ int64_t gs_read_interval(const gs_time_rules *rules, gs_moment start, gs_moment 
 }
 
 static int64_t instant_of_midnight(const gs_zone *zone, int64_t midnight) {
-    return midnight - MINUTE * gs_zone_showings(zone, midnight).first;
+    return midnight - GS_MINUTE * gs_zone_showings(zone, midnight).first;
 }
 
 int64_t gs_length_of_day(const gs_zone *zone, int64_t midnight) {
@@ -101,7 +102,7 @@ int64_t gs_length_of_day(const gs_zone *zone, int64_t midnight) {
 gs_moment gs_moment_into_day(const gs_zone *zone, int64_t midnight, int64_t seconds) {
     const int64_t instant = instant_of_midnight(zone, midnight) + seconds;
     const int offset = gs_zone_offset(zone, instant);
-    return (gs_moment){.time = instant + MINUTE * offset,
+    return (gs_moment){.time = instant + GS_MINUTE * offset,
                        .offset_minutes = offset,
                        .has_clock = true,
                        .has_offset = true};

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MINUTE = 60, HOUR = 3600, WEEK = 7 * GS_DAY };
-
 // So many equal gaps in a row show a step of their own, where missing readings would hardly.
 enum { LEAST_RUN = 12, LEAST_GAPS = 6 };
 
@@ -50,17 +48,17 @@ int64_t gs_usual_step(int64_t *gaps, int64_t count, int64_t times) {
         count > 3 && gs_is_about_a_month(gaps[count / 3]) && gs_is_about_a_month(gaps[count / 2]);
     const int64_t gap = count ? gaps[count / (bills ? 3 : 20)] : GS_DAY;
     // Among a few dates, gaps of several days may be equal by chance.
-    const bool in_days = gap % GS_DAY == 0 && gap <= 30 * GS_DAY && (times > 3 || gap == WEEK);
+    const bool in_days = gap % GS_DAY == 0 && gap <= 30 * GS_DAY && (times > 3 || gap == GS_WEEK);
     if ((in_days || GS_DAY % gap == 0) && all_multiples(gaps, count, gap))
         return gap;
     if (gap >= GS_SHORTEST_MONTH)
         return GS_MONTHLY;
-    if (gap > 14 * HOUR)
+    if (gap > 14 * GS_HOUR)
         return GS_DAY;
     for (int i = 0; i < GS_COUNT(minutes); i++)
-        if (gap * 5 > minutes[i] * MINUTE * 4)
-            return minutes[i] * MINUTE;
-    return MINUTE;
+        if (gap * 5 > minutes[i] * GS_MINUTE * 4)
+            return minutes[i] * GS_MINUTE;
+    return GS_MINUTE;
 }
 
 // Where the run of equal gaps that starts with the `first` ends.

@@ -3,6 +3,8 @@
 
 #include "src/base/columns.h"
 
+enum { GS_MINUTE = 60, GS_HOUR = 3600, GS_WEEK = 7 * GS_DAY };
+
 // The length of a step in seconds, or this for calendar months.
 enum { GS_MONTHLY = -1 };
 
@@ -11,6 +13,11 @@ enum { GS_SHORTEST_MONTH = 25 * GS_DAY, GS_LONGEST_MONTH = 36 * GS_DAY };
 
 static inline int64_t gs_step_of(const gs_columns *calendar) {
     return calendar->kind == GS_STEP_MONTHS ? GS_MONTHLY : calendar->step_seconds;
+}
+
+// The first step that starts at this time or later.
+static inline int64_t gs_step_from(const gs_columns *calendar, int64_t time) {
+    return gs_step_at(calendar, time - 1) + 1;
 }
 
 // For calendars with dates.

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WEEK = 7 * GS_DAY, LONGEST_MONTHLY_GAP = 36 * GS_DAY, LONGEST_SILENCE = 5 * 365 * GS_DAY };
+enum { LONGEST_SILENCE = 5 * 365 * GS_DAY };
 
 // The marks as they are met on the way in from one end of the period.
 typedef struct {
@@ -60,7 +60,7 @@ static bool are_lone_days(const walk *self, int64_t outer, int64_t days) {
     enum { MOST_DAYS = 3, LEAST_TIMES_FOR_EACH = 8 };
     const int64_t silence = silence_at(self, outer);
     return days <= MOST_DAYS && self->seen->mark_count > LEAST_TIMES_FOR_EACH * outer &&
-           silence > days * LONGEST_MONTHLY_GAP && silence > 10 * usual_gap(self, outer);
+           silence > days * GS_LONGEST_MONTH && silence > 10 * usual_gap(self, outer);
 }
 
 // A shorter silence will do if only a handful of readings lie beyond it.
@@ -89,7 +89,7 @@ static int64_t count_stray_marks(walk *self, bool from_last) {
     self->from_last = from_last;
     int64_t strays = 0;
     for (int64_t outer = 1, days = 1; 2 * outer < self->seen->mark_count; outer++) {
-        if (silence_at(self, outer) > WEEK &&
+        if (silence_at(self, outer) > GS_WEEK &&
             !is_in_joined_period(self->seen, time_at(self, outer - 1)) &&
             (are_lone_days(self, outer, days) || are_lone_readings(self, outer)))
             strays = outer;

@@ -3,8 +3,6 @@
 #include "src/base/numeric.h"
 #include "src/readings/strays.h"
 
-enum { MINUTE = 60, HOUR = 3600 };
-
 // From the top: 32 bits of time, with the sign flipped so that it sorts, 29 of length, 2 for the
 // stamps, and 1 for a time of day.
 int64_t gs_time_mark(uint32_t time, const gs_form *form) {
@@ -27,8 +25,8 @@ int64_t gs_round_time(int64_t time, const gs_form *form, bool cumulative, int64_
     if (unit < GS_DAY)
         return floor_to(time + unit / 2, origin, unit);
     if (cumulative) {
-        const bool opens_day = form->flags & GS_CLOCK_WRITTEN && time % GS_DAY < HOUR;
-        return floor_to(opens_day ? time - HOUR : time, origin, unit) + unit;
+        const bool opens_day = form->flags & GS_CLOCK_WRITTEN && time % GS_DAY < GS_HOUR;
+        return floor_to(opens_day ? time - GS_HOUR : time, origin, unit) + unit;
     }
     if (form->stamps == GS_UNSAID_STAMPS)
         return floor_to(time, origin, unit);
@@ -48,6 +46,7 @@ typedef struct {
     int64_t *times; // distinct
     int64_t count;
     bool any_length, any_stamps;
+    bool any_long, any_open; // longer than a day; with stamps, but no length
     gs_form first, last;
 } survey;
 
@@ -57,8 +56,11 @@ static survey survey_marks(gs_pool *pool, const gs_times_seen *seen) {
                   .last = marked_form(seen->marks[seen->mark_count - 1])};
     for (int64_t i = 0; i < seen->mark_count; i++) {
         all.times[i] = gs_marked_time(seen->marks[i]);
-        all.any_length |= marked_form(seen->marks[i]).seconds != 0;
-        all.any_stamps |= marked_form(seen->marks[i]).stamps != GS_UNSAID_STAMPS;
+        const gs_form form = marked_form(seen->marks[i]);
+        all.any_length |= form.seconds != 0;
+        all.any_stamps |= form.stamps != GS_UNSAID_STAMPS;
+        all.any_long |= form.seconds > GS_DAY;
+        all.any_open |= form.stamps != GS_UNSAID_STAMPS && !form.seconds;
     }
     all.count = gs_distinct_times(all.times, seen->mark_count);
     return all;
@@ -103,33 +105,29 @@ static int64_t choose_origin(const survey *all, int64_t step) {
     const int64_t first = all->times[0];
     if (step == GS_MONTHLY || step >= GS_DAY)
         return gs_round_time(first, &all->first, false, 0, GS_DAY);
-    const bool just_short =
-        all->first.stamps == GS_END_STAMPS && step >= 5 * MINUTE && step - first % step <= MINUTE;
+    const bool just_short = all->first.stamps == GS_END_STAMPS && step >= 5 * GS_MINUTE &&
+                            step - first % step <= GS_MINUTE;
     return !just_short && all_in_phase(all, first, step) ? first : 0;
 }
 
-typedef struct {
-    int64_t from, until;
-} span;
-
-static span span_of_reading(int64_t mark, bool cumulative, int64_t origin, int64_t step) {
+static gs_span span_of_reading(int64_t mark, bool cumulative, int64_t origin, int64_t step) {
     const gs_form form = marked_form(mark);
     const int64_t time = gs_marked_time(mark), unit = step == GS_MONTHLY ? GS_DAY : step;
     if (form.seconds)
-        return (span){time, time + form.seconds};
+        return (gs_span){time, time + form.seconds};
     const int64_t at = gs_round_time(time, &form, cumulative, origin, unit);
     if (cumulative || (form.stamps == GS_END_STAMPS && step == GS_MONTHLY))
-        return (span){at, at};
-    return form.stamps == GS_END_STAMPS ? (span){at - unit, at} : (span){at, at + unit};
+        return (gs_span){at, at};
+    return form.stamps == GS_END_STAMPS ? (gs_span){at - unit, at} : (gs_span){at, at + unit};
 }
 
-static span span_of_all(const gs_times_seen *seen, const survey *all, int64_t origin,
-                        int64_t step) {
+static gs_span span_of_all(const gs_times_seen *seen, const survey *all, int64_t origin,
+                           int64_t step) {
     GS_SCRATCH(scratch);
-    span whole = {INT64_MAX, INT64_MIN};
+    gs_span whole = {INT64_MAX, INT64_MIN};
     for (int64_t i = 0; i < seen->mark_count; i++) {
-        const span own = span_of_reading(seen->marks[i], seen->cumulative, origin, step);
-        whole = (span){gs_min(whole.from, own.from), gs_max(whole.until, own.until)};
+        const gs_span own = span_of_reading(seen->marks[i], seen->cumulative, origin, step);
+        whole = (gs_span){gs_min(whole.from, own.from), gs_max(whole.until, own.until)};
     }
     // The outermost reading reaches further if the step there is a longer one.
     int64_t *steps = GS_NEW(scratch, int64_t, all->count);
@@ -142,12 +140,12 @@ static span span_of_all(const gs_times_seen *seen, const survey *all, int64_t or
 }
 
 // A register closes its month, so the months start after that of the first.
-static gs_columns calendar_over(span whole, bool cumulative, int64_t origin, int64_t step) {
+static gs_columns calendar_over(gs_span whole, bool cumulative, int64_t origin, int64_t step) {
     gs_columns calendar = {.kind = GS_STEP_SECONDS, .start = origin, .step_seconds = step};
     if (step == GS_MONTHLY)
         calendar = (gs_columns){.kind = GS_STEP_MONTHS};
     const int64_t first =
-        cumulative ? gs_step_at(&calendar, whole.from - 1) + 1 : gs_step_at(&calendar, whole.from);
+        cumulative ? gs_step_from(&calendar, whole.from) : gs_step_at(&calendar, whole.from);
     calendar.start = gs_step_time(&calendar, first);
     calendar.steps = gs_step_at(&calendar, whole.until - 1) + 1;
     return calendar;
@@ -156,7 +154,7 @@ static gs_columns calendar_over(span whole, bool cumulative, int64_t origin, int
 // Hours from 01:00 to midnight at +01:00 are simply whole days of UTC.
 static bool has_offset_of(const gs_forms *forms, int64_t seconds) {
     for (int64_t i = 0; i < forms->count; i++)
-        if (forms->items[i].offset * MINUTE == seconds)
+        if (forms->items[i].offset * GS_MINUTE == seconds)
             return true;
     return false;
 }
@@ -171,13 +169,50 @@ static gs_status ask_for_stamps(const gs_times_seen *seen, const survey *all, in
                               "days; give --stamps end if a date ends its period, as on a bill, or "
                               "else --stamps start");
     const int64_t first = all->times[0], last = all->times[all->count - 1];
-    if (step != GS_MONTHLY && step <= HOUR && first % GS_DAY == step && last % GS_DAY == 0 &&
+    if (step != GS_MONTHLY && step <= GS_HOUR && first % GS_DAY == step && last % GS_DAY == 0 &&
         !has_offset_of(seen->forms, step))
         return GS_FAIL(error,
                        "its times run from %s to midnight, as if each marked the end of its "
                        "interval; if so, give --stamps end, and else --stamps start",
                        gs_format_time(first, true).text);
     return GS_OK;
+}
+
+gs_span gs_span_near(const gs_period *asked) {
+    enum { MARGIN = 75 * GS_DAY };
+    return (gs_span){asked->has_from ? asked->from - MARGIN : INT64_MIN,
+                     asked->has_until ? asked->until + MARGIN : INT64_MAX};
+}
+
+static bool reach_far(const gs_times_seen *seen, const survey *all, int64_t step) {
+    return step == GS_MONTHLY ? all->any_open || seen->cumulative : all->any_open && step >= GS_DAY;
+}
+
+bool gs_readings_reach_far(gs_times_seen *seen) {
+    GS_SCRATCH(scratch);
+    gs_times_seen own = *seen;
+    const survey all = survey_marks(scratch, &own);
+    return reach_far(&own, &all, choose_step(scratch, &own, &all));
+}
+
+// One reading for each meter shows no gaps, but a month's bills lie on many days.
+static bool are_mostly_bills(const gs_times_seen *seen, const survey *all) {
+    return takes_step_of_data_sets(seen, all)
+               ? all->times[all->count - 1] - all->times[0] >= GS_WEEK
+               : seen->gap_count && seen->gaps[seen->gap_count / 2] >= GS_SHORTEST_MONTH;
+}
+
+static void describe_readings(const gs_times_seen *seen, const survey *all, int64_t step,
+                              gs_timeline *timeline) {
+    const bool in_days = step == GS_MONTHLY || step >= GS_DAY;
+    timeline->asked = seen->asked;
+    timeline->near =
+        reach_far(seen, all, step) ? (gs_span){INT64_MIN, INT64_MAX} : gs_span_near(&seen->asked);
+    timeline->first_time = all->times[0];
+    timeline->last_time = all->times[all->count - 1];
+    timeline->mostly_bills = step == GS_MONTHLY || are_mostly_bills(seen, all);
+    timeline->has_ends = seen->cumulative || (in_days && (all->any_long || all->any_open));
+    timeline->is_joined = seen->joined;
 }
 
 gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *stray,
@@ -195,13 +230,12 @@ gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *
     GS_TRY(ask_for_stamps(seen, &all, step, error));
     timeline->calendar =
         calendar_over(span_of_all(seen, &all, origin, step), seen->cumulative, origin, step);
-    // Registers at one time close the step before them, which a data set's last registers open.
-    if (seen->joined && seen->cumulative && !timeline->calendar.steps) {
+    // Registers or bills at one time close the step before them, which a data set's last ones open.
+    if (seen->joined && !timeline->calendar.steps) {
         timeline->calendar.start = gs_step_time(&timeline->calendar, -1);
         timeline->calendar.steps = 1;
     }
-    timeline->first_time = all.times[0];
-    timeline->last_time = all.times[all.count - 1];
+    describe_readings(seen, &all, step, timeline);
     timeline->in_phase = step != GS_MONTHLY && all_in_phase(&all, origin, step);
     if (timeline->calendar.steps > GS_MOST_STEPS)
         return GS_FAIL(error, "the readings span %s, and the limit is %d steps; split the period",

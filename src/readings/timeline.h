@@ -20,11 +20,28 @@ static inline uint32_t gs_marked_seconds(int64_t mark) {
 }
 
 typedef struct {
+    int64_t from, until;
+} gs_span;
+
+// The period of --from and --to, and the 75 days on either side that hold its neighbouring
+// registers and monthly bills. Readings further away are not looked at.
+gs_span gs_span_near(const gs_period *asked);
+
+static inline bool gs_reading_is_in(gs_span span, uint32_t time, const gs_form *form) {
+    return (int64_t)time + form->seconds >= span.from && time < span.until;
+}
+
+typedef struct {
     gs_columns calendar;
+    gs_period asked;
+    gs_span near;                         // as above; or all time, if gs_readings_reach_far
     int64_t first_time, last_time;        // of the readings that count
     bool has_strays;                      // there are readings beyond those
     int64_t earliest_stray, latest_stray; // the outermost ones that no option left out, or -1
     bool in_phase;                        // every time is the start of a step
+    bool mostly_bills;                    // so a meter's only reading is one too
+    bool has_ends;                        // of registers or bills; see src/base/register_ends.h
+    bool is_joined;                       // with data sets, which hold what came before and after
 } gs_timeline;
 
 typedef struct {
@@ -42,6 +59,9 @@ typedef struct {
     const int64_t *(*count_by_day)(gs_pool *pool, void *counted);
     void *counted;
 } gs_times_seen;
+
+// Whether a reading's interval may depend on another that is months away, as a bill's does.
+bool gs_readings_reach_far(gs_times_seen *seen);
 
 // Refuses a calendar that is too long, and asks for --stamps where the times suggest that they are
 // ends. It also refuses years of silence, and then sets `stray` to the result of gs_drop_strays,

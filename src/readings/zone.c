@@ -5,12 +5,13 @@
 
 #include "src/base/calendar.h"
 #include "src/base/numeric.h"
+#include "src/readings/steps.h"
 #include "src/text/date.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HEADER_BYTES = 44, TYPE_BYTES = 6, LARGEST_FILE = 1 << 18, HOUR = 3600 };
+enum { HEADER_BYTES = 44, TYPE_BYTES = 6, LARGEST_FILE = 1 << 18 };
 
 // The counts in a header, in their order.
 enum { UT_FLAGS, STANDARD_FLAGS, LEAP_SECONDS, TIMES, TYPES, NAME_BYTES, COUNTS };
@@ -87,7 +88,7 @@ static bool take_name(const char **at) {
 // [+-]h[:mm[:ss]], in seconds.
 static int take_duration(const char **at) {
     const int sign = !take(at, '+') && take(at, '-') ? -1 : 1;
-    int seconds = take_number(at) * HOUR;
+    int seconds = take_number(at) * GS_HOUR;
     for (int unit = 60; unit && take(at, ':'); unit /= 60)
         seconds += take_number(at) * unit;
     return sign * seconds;
@@ -111,7 +112,7 @@ static int64_t take_rule(const char **at, int year) {
     } else {
         day = gs_date_time((gs_date){year, 1, take_number(at) + 1});
     }
-    return day + (take(at, '/') ? take_duration(at) : 2 * HOUR);
+    return day + (take(at, '/') ? take_duration(at) : 2 * GS_HOUR);
 }
 
 // The footer counts offsets westwards.
@@ -121,7 +122,7 @@ static bool add_footer(gs_zone *zone, const char *at) {
     const int standard = -take_duration(&at);
     if (!take_name(&at))
         return true;
-    const int summer = *at == ',' ? standard + HOUR : -take_duration(&at);
+    const int summer = *at == ',' ? standard + GS_HOUR : -take_duration(&at);
     for (int year = GS_FIRST_YEAR; year <= GS_LAST_YEAR; year++) {
         const char *rules = at;
         if (!take(&rules, ','))

@@ -1,6 +1,7 @@
 """Data sets and exports of different periods, read together."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import h5py
@@ -104,6 +105,101 @@ def test_a_step_that_the_exports_cut_in_two(gridsift):
     assert joined["checksum"] == whole["checksum"]
 
 
+@pytest.mark.parametrize("cumulative", [False, True])
+@pytest.mark.parametrize("step", ["1mo", "7d"])
+def test_exports_of_any_length_add_up_to_longer_steps(gridsift, step, cumulative):
+    """Each export cuts a step, and some lie within one."""
+    values = (registers_of if cumulative else use_of)(DAYS[:40])
+    options = ["--step", step, *["--cumulative"] * cumulative]
+    cuts = [0, 12, 17, 22, 29, 40] if step == "1mo" else [0, 10, 40]
+    so_far = []
+    for first, end in pairwise(cuts):
+        write("new.csv", DAYS[:40], values, slice(first, end))
+        gridsift("ingest", *so_far, "new.csv", *options, "-o", f"{end}.h5")
+        so_far = [f"{end}.h5"]
+    days = 31 if step == "1mo" else 14
+    use = use_of(DAYS[:40])[3, cumulative : days + cumulative * (step == "7d")]
+    assert readings("40.h5", "m3")[: 1 + (step == "7d")].sum() == pytest.approx(
+        use.sum() * (31 / 30 if cumulative and step == "1mo" else 1), rel=1e-6
+    )
+
+
+def test_an_overlap_within_a_summed_step_is_refused_and_a_whole_step_stands(gridsift):
+    values = use_of(DAYS)
+    gridsift("ingest", write("old.csv", DAYS, values, slice(15)), "--step", "1mo", "-o", "old.h5")
+    message = gridsift.refuses("info", "old.h5", write("new.csv", DAYS, values, slice(10, None)))
+    assert "step from 2023-10-01" in message and "at 2023-10-16" in message
+
+    gridsift("ingest", write("old.csv", DAYS, values, slice(29)), "--step", "1mo", "-o", "old.h5")
+    gridsift("ingest", "old.h5", write("new.csv", DAYS, values), "-o", "joined.h5")
+    assert readings("joined.h5", "m3")[0] == pytest.approx(values[3, :31].sum(), rel=1e-6)
+
+
+def test_a_data_set_that_was_cut_by_to_keeps_the_register_there(gridsift):
+    values = registers_of(DAYS)
+    whole = gridsift("info", write("all.csv", DAYS, values), "--cumulative")
+    gridsift("ingest", "all.csv", "--cumulative", "--to", "2023-12-31", "-o", "old.h5")
+    new = write("new.csv", DAYS, values, DAYS >= NEW_YEAR)
+    assert gridsift("info", "old.h5", new, "--cumulative")["checksum"] == whole["checksum"]
+
+
+def write_bills(path, months, columns, same_day):
+    """Meter m uses m + 1 kWh a day. `columns` says how its bills are written."""
+    rows = [f"meter_id,{columns}"]
+    for m in range(METERS):
+        dates = MONTHS.astype("datetime64[D]") + (14 if same_day else m)
+        for i in months:
+            start, end = dates[i - 1], dates[i]
+            kwh = (m + 1) * (end - start).astype(int)
+            register = (m + 1) * end.astype(int)
+            cells = {"start": start, "end": end, "date": end, "kwh": kwh, "register": register}
+            rows.append(",".join([f"m{m}", *(str(cells[name]) for name in columns.split(","))]))
+    Path(path).write_text("\n".join(rows) + "\n")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("columns", "step", "same_day"),
+    [
+        ("start,end,kwh", "1mo", False),
+        ("end,kwh", "1mo", False),
+        ("end,kwh", "1d", False),
+        ("end,kwh", "1d", True),
+        ("start,kwh", "1mo", False),
+        ("start,kwh", "1d", True),
+        ("date,register", "1mo", False),
+        ("date,register", "1d", True),
+    ],
+)
+def test_bills_are_added_a_month_at_a_time(gridsift, columns, step, same_day):
+    options = ["--step", step, "--stamps", "start" if "start" in columns else "end"]
+    so_far = []
+    for months in [range(1, 9), [9], [10], [11, 12]]:
+        export = write_bills("new.csv", months, columns, same_day)
+        gridsift("ingest", *so_far, export, *options, "-o", f"{months[-1]}.h5")
+        so_far = [f"{months[-1]}.h5"]
+    gridsift("ingest", "12.h5", "--from", "2023-04-01", "--to", "2023-11-30", "-o", "part.h5")
+    days = [30, 31, 30, 31, 31, 30, 31, 30] if step == "1mo" else [1] * 244
+    for m in (0, 2, 14, 23):
+        assert readings("part.h5", f"m{m}") == pytest.approx((m + 1) * np.array(days), rel=1e-6)
+
+
+def test_monthly_registers_among_daily_meters(gridsift):
+    values = registers_of(DAYS)
+    values[0, np.arange(len(DAYS)) % 30 != 10] = np.nan
+    whole, joined = add_to_data_set(gridsift, DAYS, values, "--cumulative")
+    assert readings("joined.h5", "m0")[99] == pytest.approx(values[0, 100] - values[0, 70])
+    assert joined["checksum"] == whole["checksum"]
+
+
+def test_a_month_s_only_reading_is_judged_by_the_months_before(gridsift):
+    values = 100 * use_of(MONTHS)
+    values[0, -1], values[1, -1] = 999, 99999
+    whole, joined = add_to_data_set(gridsift, MONTHS, values)
+    assert readings("joined.h5", "m0")[-1] == 999 and np.isnan(readings("joined.h5", "m1")[-1])
+    assert joined["checksum"] == whole["checksum"]
+
+
 def test_registers_are_repaired_across_the_seam(gridsift):
     values, seam = registers_of(DAYS), np.searchsorted(DAYS, NEW_YEAR)
     values[0] = (values[0] - values[0, seam] + 10000.5) % 10000  # rolls over
@@ -165,8 +261,10 @@ def test_labels_and_periods_apply_to_the_whole(gridsift):
 def test_weeks_that_do_not_line_up_are_refused(gridsift):
     values = use_of(DAYS)
     gridsift("ingest", write("old.csv", DAYS, values, slice(30)), "--step", "7d", "-o", "old.h5")
-    message = gridsift.refuses("info", "old.h5", write("new.csv", DAYS, values, slice(30, None)))
-    assert "new.csv: its steps" in message and "shorter step" in message
+    write("new.csv", DAYS, values, slice(30, None))
+    gridsift("ingest", "new.csv", "--step", "7d", "-o", "new.h5")
+    message = gridsift.refuses("info", "old.h5", "new.h5")
+    assert "new.h5: its steps" in message and "shorter step" in message
 
 
 def test_a_data_set_of_the_first_format_still_joins(gridsift):
@@ -175,7 +273,7 @@ def test_a_data_set_of_the_first_format_still_joins(gridsift):
         del old["registers"], old.attrs["extras_checksum"]
         old.attrs["format_version"] = 1
     joined = gridsift("ingest", "old.h5", "new.csv", "--cumulative", "-o", "first.h5")
-    assert "old.h5: it keeps no registers" in joined["stderr"]
+    assert f"{METERS} meter(s) lack the use between two files" in joined["stderr"]
     differs = readings("first.h5", "m3") != readings("all.h5", "m3")
     assert list(DAYS[1:][differs]) == [NEW_YEAR]
 

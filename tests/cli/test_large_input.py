@@ -1,6 +1,7 @@
 """Input that outgrows a rank's memory."""
 
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -55,6 +56,36 @@ def test_spilling_changes_no_byte(gridsift, order, ranks, options):
     assert spilled["stderr"].count("of scratch data in scratch") == 2
     assert spilled["checksum"] == held["checksum"]
     assert Path("spilled.h5").read_bytes() == Path("held.h5").read_bytes()
+
+
+def scratch_bytes(result):
+    number, unit = re.search(r"([\d.]+) (\w+) of scratch data", result["stderr"]).groups()
+    return float(number) * {"kB": 1e3, "MB": 1e6}[unit]
+
+
+@pytest.mark.parametrize(("order", "options"), [("time", []), ("meter", ["--cumulative"])])
+def test_a_reading_in_order_takes_three_bytes(gridsift, order, options):
+    write_long("long.csv", 100, 1000, order, registers=bool(options))
+    assert scratch_bytes(gridsift("info", "long.csv", *options, *SCRATCH, env=TIGHT)) < 3.1e5
+
+
+@pytest.mark.parametrize("options", [[], ["--cumulative"]])
+def test_readings_far_from_the_period_are_not_kept(gridsift, options):
+    """Of 1,000 days, 10 and the 75 on either side."""
+    write_long("long.csv", 20, 4000, minutes=360, registers=bool(options))
+    period = ["--from", "2025-01-01", "--to", "2025-01-10", "--step", "1d"]
+    part = gridsift("info", "long.csv", *options, *period, *SCRATCH, env=TIGHT, ranks=2)
+    assert scratch_bytes(part) < 3.2 * 20 * 4 * 160
+    gridsift("ingest", "long.csv", *options, "-o", "all.h5")
+    assert part["checksum"] == gridsift("info", "all.h5", *period)["checksum"]
+
+
+def test_a_bill_still_finds_the_one_before_it_far_from_the_period(gridsift):
+    days = np.arange("2023-01-01", "2024-01-02", dtype="datetime64[D]")
+    rows = [f"daily,{day},1\n" for day in days] + ["yearly,2023-01-01,5\nyearly,2024-01-01,730\n"]
+    Path("long.csv").write_text("meter_id,end,kwh\n" + "".join(rows))
+    printed = gridsift.run("ingest", "long.csv", "--from", "2023-12-30", "-o", "-").stdout
+    assert "yearly,2,2" in printed.splitlines()
 
 
 def test_a_spilled_export_gives_the_same_list(gridsift, town):

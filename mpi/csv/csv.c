@@ -98,10 +98,12 @@ static gs_status take_typed_row(gs_csv *csv, const gs_csv_file *file, bool *foun
 static gs_status open_current(gs_csv *csv, gs_error *error) {
     const gs_csv_file *file = &csv->files[csv->current];
     csv->open = gs_pool_create(csv->pool);
+    if (file->table) {
+        csv->row = (gs_csv_row){.simd = gs_simd_level(), .capacity = file->header.count};
+        return open_typed(csv, file, error);
+    }
     csv->row = gs_csv_row_create(csv->open, file->header.separator,
                                  file->header.count + MOST_EMPTY_COLUMNS);
-    if (file->table)
-        return open_typed(csv, file, error);
     csv->ahead = gs_csv_row_create(csv->open, file->header.separator, RUN_CELLS);
     GS_TRY(gs_text_stream_open(csv->open, file->path, csv->options->encoding, &csv->stream, error));
     return file->begin < file->end ? skip_to_first_row(csv, file, error) : GS_OK;
@@ -168,21 +170,32 @@ static bool repeats_header(const gs_csv_row *row, const gs_header *header) {
 
 // The word and then only numbers: with an ID or a date after it, it names a kind of reading.
 static bool is_total(const gs_cell *cell, const gs_cell *end, gs_decimal_mark decimal) {
-    if (gs_is_digit(cell->text[cell->size - 1]) ||
-        gs_cell_among(*cell, "total|total:|totals|grand total|subtotal|sum|合计|总计") < 0)
+    if (gs_is_digit(cell->text[cell->size - 1]) || gs_is_digit(*cell->text) ||
+        gs_name_among(*cell, GS_TOTAL_NAMES) < 0)
         return false;
     for (double value; ++cell < end;)
-        if (gs_parse_number(*cell, decimal, &value) == GS_MALFORMED)
+        if (gs_parse_number(*cell, decimal, &value) == GS_MALFORMED && !gs_unit_in_cell(*cell))
             return false;
     return true;
+}
+
+// A line without any separator that is a comment, a sentence, or a count such as "(20 rows)". A row
+// that was cut short after its ID is none of these.
+static bool is_remark(const gs_csv_row *row, const gs_header *header) {
+    const gs_cell line = *row->cells;
+    if (row->count > 1 || header->count < 2 || gs_cell_matches(line, "*;*,*\t*,*|*"))
+        return false;
+    return gs_cell_matches(line, "# *,(* row*)") ||
+           (!gs_is_digit(*line.text) && gs_cell_matches(line, "* * * * *"));
 }
 
 static bool is_filler(const gs_csv_row *row, const gs_header *header) {
     const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
     while (cell < end && !cell->size)
         cell++;
-    return cell == end || (!header->is_nem12 &&
-                           (is_total(cell, end, header->decimal) || repeats_header(row, header)));
+    return cell == end ||
+           (!header->is_nem12 && (is_total(cell, end, header->decimal) || is_remark(row, header) ||
+                                  repeats_header(row, header)));
 }
 
 static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {

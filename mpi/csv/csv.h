@@ -12,7 +12,7 @@
 #include "mpi/files/text_stream.h"
 #include "src/options/input.h"
 #include "src/readings/zone.h"
-#include "src/schema/header.h"
+#include "src/schema/header_search.h"
 #include "src/text/date.h"
 #include "src/text/rows.h"
 
@@ -21,7 +21,7 @@ enum { GS_RUN_ROWS = 256 };
 typedef struct {
     const char *path;
     gs_header header;     // of the first file, and of those in this rank's share
-    gs_pool *pool;        // holds the header; null if its columns are those of the file before
+    gs_pool *pool;        // holds the header; null if its columns are another file's
     unsigned date_orders; // that the file's dates may have
     int64_t begin, end;   // this rank's rows start at these offsets, or between them
     int64_t size;         // as it is stored
@@ -41,6 +41,7 @@ typedef struct {
     int64_t bytes;              // of all files, as they are stored
     bool to_utc;                // times with an offset are converted, because their clocks differ
     const gs_zone *zone;        // of --time-zone, or null
+    bool first_is_pattern;      // files whose text before the data equals its own take its header
     double rows_a_byte;         // at the start of the first file
 
     // What the rows that were read so far showed.
@@ -74,7 +75,8 @@ gs_status gs_csv_open(gs_job *job, gs_pool *pool, const gs_input_options *option
                       const gs_listed_file *files, int64_t file_count, const char *expected,
                       gs_csv **csv);
 
-// Is shown each header as soon as it is read, and may call gs_csv_share_columns.
+// Is shown each header as soon as it is read, and may call gs_csv_share_columns or set
+// `first_is_pattern`.
 typedef struct {
     gs_status (*take)(void *self, gs_csv *csv, int64_t file, gs_error *error);
     void *self;
@@ -91,10 +93,15 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
 // pool goes. So a folder of many files holds one header. Returns whether it did.
 bool gs_csv_share_columns(gs_csv *csv, int64_t file);
 
+static inline bool gs_csv_has_columns_before(const gs_csv *csv, int64_t file) {
+    return file && csv->files[file].header.columns == csv->files[file - 1].header.columns;
+}
+
 // Once a file has such columns, its others may come as empty cells. A column of -1 is passed over.
 void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
 
-// Passes over blank rows, totals and repeats of the header. `found` is false after the last row.
+// Passes over blank rows, totals, remarks and repeats of the header. `found` is false after the
+// last row.
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
 // Makes the next row the first of this rank's share, from the given file on.
 void gs_csv_restart(gs_csv *csv, int64_t file);

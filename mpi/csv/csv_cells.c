@@ -80,9 +80,11 @@ gs_status gs_csv_written_time(gs_csv *csv, int64_t column, gs_cell text, gs_mome
                               gs_error *error) {
     const gs_parse_result result =
         gs_parse_time(text, csv->files[csv->current].date_orders, moment);
-    return result == GS_PARSED
-               ? GS_OK
-               : gs_csv_refuse(csv, column, time_complaint(csv, text, result), error);
+    if (result == GS_PARSED)
+        return GS_OK;
+    return refuse_cell(csv, gs_csv_locate(csv->pool, csv, gs_csv_origin(csv)), column,
+                       csv->files[csv->current].header.columns[column].name, text,
+                       time_complaint(csv, text, result), error);
 }
 
 gs_status gs_csv_move_to_clock(gs_csv *csv, int64_t column, gs_moment *moment, gs_error *error) {
@@ -116,8 +118,19 @@ gs_status gs_csv_label(gs_csv *csv, int64_t column, int8_t *label, gs_error *err
                          error);
 }
 
+// Such as 8.71687E+17.
+static bool is_rounded_number(gs_cell cell) {
+    return cell.size > 6 && cell.text[cell.size - 3] == '+' && strchr(".,", cell.text[1]) &&
+           gs_is_number(cell);
+}
+
 gs_status gs_csv_id(gs_csv *csv, int64_t column, gs_cell *id, gs_error *error) {
     *id = gs_cell_unguarded(csv->row.cells[column]);
+    if (is_rounded_number(*id))
+        return gs_csv_refuse(csv, column,
+                             "is an ID that a spreadsheet has rounded, so meters may share it; "
+                             "use the export as it was, or save the column as text",
+                             error);
     if (id->size && id->size < GS_ID_BYTES)
         return GS_OK;
     const char *complaint =
@@ -135,7 +148,7 @@ static unsigned narrow(unsigned orders, unsigned possible) {
 static gs_status narrow_file(gs_csv *csv, int64_t f, int64_t column, gs_error *error) {
     gs_csv_file *file = &csv->files[f];
     unsigned *orders = &file->date_orders;
-    if (column < 0 && !file->pool && f > csv->first_own) {
+    if (column < 0 && f > csv->first_own && gs_csv_has_columns_before(csv, f)) {
         *orders = file[-1].date_orders;
         return GS_OK;
     }

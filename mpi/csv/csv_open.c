@@ -22,10 +22,13 @@ static int64_t count_lines(const gs_text_stream *stream) {
 
 static gs_status read_sample(gs_csv *csv, gs_csv_file *file, gs_cell sample,
                              const gs_header_hints *hints, gs_error *error) {
-    file->pool = gs_pool_create(csv->pool);
-    const gs_status status = gs_header_read(file->pool, sample, hints, &file->header, error);
-    if (status != GS_OK)
-        return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    if (!csv->first_is_pattern || file->table ||
+        !gs_header_read_like(&csv->files[0].header, sample, &file->header)) {
+        file->pool = gs_pool_create(csv->pool);
+        const gs_status status = gs_header_read(file->pool, sample, hints, &file->header, error);
+        if (status != GS_OK)
+            return gs_error_within(error, status, gs_csv_locate_header(csv, file - csv->files));
+    }
     if (csv->options->decimal != GS_UNSET)
         file->header.decimal = (gs_decimal_mark){".,"[csv->options->decimal], true};
     return GS_OK;
@@ -91,6 +94,7 @@ bool gs_csv_share_columns(gs_csv *csv, int64_t file) {
     if (!alike)
         return false;
     own->header.columns = before->columns;
+    own->header.title = before->title;
     gs_pool_destroy(own->pool);
     own->pool = NULL;
     return true;

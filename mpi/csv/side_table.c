@@ -117,12 +117,31 @@ static gs_status visit_rows(const side_table *table, gs_row_visitor visit, void 
     }
 }
 
+// --encoding is meant for the export, and would garble a table that was saved as UTF-8.
+static gs_status check_encoding(const gs_csv *csv, const gs_csv_file *file, gs_error *error) {
+    GS_SCRATCH(scratch);
+    const char *encoding = csv->options->encoding;
+    gs_text_stream *stream;
+    if (!encoding || file->table || gs_name_among(gs_cell_of(encoding), "utf8") >= 0 ||
+        gs_text_stream_open(scratch, file->path, NULL, &stream, error) != GS_OK)
+        return GS_OK;
+    while (!stream->ended && gs_text_stream_advance(stream, stream->size, error) == GS_OK)
+        for (int64_t i = 0; i < stream->size; i++)
+            if (stream->bytes[i] & 0x80)
+                return GS_FAIL(error,
+                               "%s: it is UTF-8, which --encoding %s would garble; ingest the "
+                               "export first, and then give --encoding UTF-8 with the data set",
+                               file->path, encoding);
+    return GS_OK;
+}
+
 static gs_status prepare(gs_job *job, const side_table *table) {
     gs_csv *csv = table->csv;
     int64_t *dates = GS_NEW(csv->pool, int64_t, csv->file_count);
     gs_status status = GS_OK;
     for (int64_t f = csv->first_own; f < csv->end_own && status == GS_OK; f++) {
-        status = find_columns(table, f, &job->error);
+        status = check_encoding(csv, &csv->files[f], &job->error);
+        status = status == GS_OK ? find_columns(table, f, &job->error) : status;
         dates[f] = -1;
         for (int i = 0; i < table->field_count; i++)
             if (table->fields[i].kind == GS_FIELD_TIME)

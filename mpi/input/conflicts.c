@@ -1,6 +1,7 @@
 #include "mpi/input/conflicts.h"
 
 #include "src/base/numeric.h"
+#include "src/schema/value_words.h"
 
 #include <stdio.h>
 
@@ -88,19 +89,19 @@ static int find_difference(const unused_cells *a, const unused_cells *b) {
     int found = -1;
     for (int i = gs_min(a->count, b->count) - 1; i >= 0; i--) {
         const char *text = a->cells[i].text;
-        const bool is_figure = gs_is_digit(*text) && strpbrk(text, ".,:");
+        const gs_cell cell = gs_cell_of(text);
+        const bool is_figure = strpbrk(text, ".,:") && (gs_is_number(cell) || gs_is_clock(cell) ||
+                                                        (cell.size > 7 && gs_date_orders(cell)));
         if (!strcmp(a->cells[i].name, b->cells[i].name) && strcmp(text, b->cells[i].text) != 0 &&
-            (!is_figure || (found < 0 && gs_is_clock(gs_cell_of(text)))))
+            (!is_figure || (found < 0 && gs_is_clock(cell))))
             found = i;
     }
     return found;
 }
 
-static const char *advice_on_column(gs_pool *pool, const gs_meter_files *input,
-                                    const search *rows) {
-    const int i = find_difference(&rows[0].unused, &rows[1].unused);
-    if (i < 0)
-        return "";
+// `i` is the unused column in which the rows differ.
+static const char *advice_on_column(gs_pool *pool, const gs_meter_files *input, const search *rows,
+                                    int i) {
     const char *name = rows[0].unused.cells[i].name, *text = rows[0].unused.cells[i].text;
     const gs_layout *layout = &input->files[0].layout;
     const char *date = layout->column[GS_ROLE_TIME] < 0
@@ -120,6 +121,27 @@ static const char *advice_on_column(gs_pool *pool, const gs_meter_files *input,
             : "");
 }
 
+static const char *advice_on_clash(gs_pool *pool, const gs_meter_files *input, const search *rows) {
+    const int i = find_difference(&rows[0].unused, &rows[1].unused);
+    // Adding an export or gas to the use, or letting it stand, would be wrong.
+    for (int row = 0; row < 2 && i >= 0; row++) {
+        const char *name = rows[row].unused.cells[i].name, *kept = rows[!row].unused.cells[i].text;
+        if (gs_meaning_of_value(rows[row].unused.cells[i].text) == GS_OTHER_CHANNEL)
+            return gs_format(
+                pool, "--where %s to keep only the use of electricity",
+                gs_shell_word(
+                    pool,
+                    gs_format(pool, "%s=%s", name,
+                              gs_meaning_of_value(kept) == GS_OTHER_CHANNEL ? "VALUE" : kept)));
+    }
+    const bool may_be_clocks =
+        !input->csv->zone && gs_is_within_days(&input->assembler.timeline.calendar);
+    return gs_format(pool,
+                     "%s%s--repeats sum to add them, or --repeats last to let the later row stand",
+                     i < 0 ? "" : advice_on_column(pool, input, rows, i),
+                     may_be_clocks ? "--time-zone if clocks went back then, " : "");
+}
+
 gs_status gs_refuse_clash(gs_job *job, const gs_gathering *gathering, int finder, gs_clash *clash) {
     GS_SCRATCH(scratch);
     const gs_meter_files *input = gathering->batch->known.input;
@@ -135,15 +157,10 @@ gs_status gs_refuse_clash(gs_job *job, const gs_gathering *gathering, int finder
         places[i] = locate(job, gathering, &rows[i]);
     }
     const uint32_t time = clash->readings[clash->overlap].time;
-    const bool may_be_clocks =
-        !input->csv->zone && gs_is_within_days(&input->assembler.timeline.calendar);
     const int digits = input->assembler.rules.cumulative ? 15 : 7;
-    return GS_FAIL(&job->error,
-                   "%s: meter '%s' has %s readings at %s: %.*g here, and %.*g at %s; give %s%s"
-                   "--repeats sum to add them, or --repeats last to let the later row stand",
-                   places[1], clash->meter.id, clash->overlap ? "overlapping" : "conflicting",
-                   gs_format_time(time, time % GS_DAY).text, digits, clash->readings[1].value,
-                   digits, clash->readings[0].value, places[0],
-                   advice_on_column(scratch, input, rows),
-                   may_be_clocks ? "--time-zone if clocks went back then, " : "");
+    return GS_FAIL(
+        &job->error, "%s: meter '%s' has %s readings at %s: %.*g here, and %.*g at %s; give %s",
+        places[1], clash->meter.id, clash->overlap ? "overlapping" : "conflicting",
+        gs_format_time(time, time % GS_DAY).text, digits, clash->readings[1].value, digits,
+        clash->readings[0].value, places[0], advice_on_clash(scratch, input, rows));
 }

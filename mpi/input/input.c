@@ -18,7 +18,7 @@ typedef struct {
     gs_period asked;
     gs_repairs *repairs; // this rank's
     gs_review review;
-    bool may_skim;
+    bool may_skim, are_registers;
     const gs_columns *joined; // of the data sets that CSV files are read with, or null
 } opening;
 
@@ -38,6 +38,29 @@ static void say_unit(gs_job *job, const gs_meter_files *input, const gs_columns 
     if (used != GS_KWH)
         gs_say(job, "%s: the readings are in %s, and are turned into kWh", input->name,
                gs_units[used].name);
+}
+
+// Some names say that the numbers are no energy, though only the step shows that it matters.
+static gs_status check_name_against_step(const gs_meter_files *input, const gs_columns *calendar,
+                                         gs_error *error) {
+    const gs_layout *layout = &input->files[0].layout;
+    if (layout->kind != GS_LONG || !layout->value_count || !layout->unit_is_named ||
+        layout->cumulative || gs_is_within_days(calendar))
+        return GS_OK;
+    const char *name = input->csv->files[0].header.columns[*layout->values].name;
+    if (gs_units[layout->unit].energy != layout->unit && gs_name_has_word(name, "max|maximum"))
+        return GS_FAIL(error,
+                       "%s: '%s' seems to be a peak, which does not show the energy; name a column "
+                       "that does with --value-column, or give --unit",
+                       input->name, name);
+    if ((gs_step_of(calendar) != GS_DAY || input->assembler.timeline.mostly_bills) &&
+        gs_cell_matches(gs_cell_of(name), "*wh/d,*wh/d),*wh/day*,*per day*,*per_day*"))
+        return GS_FAIL(
+            error,
+            "%s: '%s' seems to be a mean for each day of a longer step; if it is in kWh, "
+            "give --unit kW --multiplier 0.041666667, or else --unit kWh for a total",
+            input->name, name);
+    return GS_OK;
 }
 
 // The CER trial's meters are in Ireland.
@@ -75,6 +98,7 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
     }
     GS_TRY(gs_csv_check_short_months(job, input->csv, name));
     gs_csv_note_utc(job, input->csv, name);
+    GS_TRY(check_name_against_step(input, &source->calendar, &job->error));
     say_unit(job, input, &source->calendar);
     self->review.text = input;
     return gs_rows_are_unnamed(&input->files[0].layout) ? gs_name_rows(job, pool, source) : GS_OK;
@@ -122,19 +146,17 @@ static gs_status open_texts(gs_job *job, gs_pool *pool, opening *self, const sor
                      true, source);
 }
 
-static gs_status check_options_for_data_sets(gs_job *job, const gs_input_options *options,
-                                             const char *name) {
-    if (options->cumulative)
-        return GS_FAIL(&job->error, "%s: a data set holds use, not registers; drop --cumulative",
-                       name);
-    if (options->where.count || options->missing_where.count || options->unit != GS_UNSET ||
-        options->stamps != GS_UNSET || options->multiplier > 0)
+// One --settings file serves exports and data sets alike. Registers that went into a data set as if
+// they were use are still noticed.
+static void pass_over_options_for_text(gs_job *job, opening *self, const char *name) {
+    const gs_input_options *options = self->options;
+    self->are_registers = false;
+    if (options->cumulative || options->where.count || options->missing_where.count ||
+        options->unit != GS_UNSET || options->stamps != GS_UNSET || options->multiplier > 0)
         gs_say(job,
-               "%s: --where, --missing-where, --unit, --multiplier and --stamps describe CSV "
-               "files, and do not "
-               "apply to a data set",
+               "%s: --cumulative, --where, --missing-where, --unit, --multiplier and --stamps "
+               "describe CSV files, and do not apply to a data set",
                name);
-    return GS_OK;
 }
 
 // All the texts are one part, which takes the place of the first among the data sets.
@@ -158,7 +180,7 @@ static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const cha
         return open_texts(job, pool, self, &paths, source);
     const char *name = name_of(pool, given, count);
     if (!paths.text_count)
-        GS_TRY(check_options_for_data_sets(job, options, name));
+        pass_over_options_for_text(job, self, name);
     gs_source *parts = GS_NEW(pool, gs_source, count);
     bool alike = !paths.text_count && (count == 1 || options->repeats == GS_REFUSE_REPEATS);
     for (int i = 0; i < paths.data_set_count; i++) {
@@ -197,8 +219,7 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
     GS_TRY(gs_repairs_parse(input->repairs, self.repairs, &job->error));
     if (input->cumulative && input->not_cumulative)
         return GS_FAIL_USAGE(&job->error, "give --cumulative or --not-cumulative, not both");
-    if (input->cumulative || input->not_cumulative)
-        self.review.registers = GS_TAKE_REGISTERS;
+    self.are_registers = input->cumulative;
     if (input->scratch)
         GS_TRY(gs_check_scratch_folder(job, input->scratch));
     if (given->arrays)
@@ -207,6 +228,8 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
         GS_TRY(open_files(job, pool, &self, given->paths, given->path_count, source));
     if (learned && learned->months && !self.asked.step && gs_step_of(&source->calendar) == GS_DAY)
         self.asked.step = GS_MONTHLY;
+    if (self.are_registers || input->not_cumulative)
+        self.review.registers = GS_TAKE_REGISTERS;
     self.review.sums_to_months = self.asked.step == GS_MONTHLY;
     self.review.drops_bills = learned || self.asked.step > GS_DAY;
     const gs_source *roll = source->roll;
@@ -215,7 +238,7 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
     *source = gs_source_report_repairs(pool, source, self.repairs,
                                        repairs ? repairs : GS_NEW(pool, gs_repairs, 1));
     source->roll = roll;
-    return input->labels ? gs_labels_join(job, pool, options, source) : GS_OK;
+    return input->labels ? gs_labels_join(job, pool, options, !learned && !repairs, source) : GS_OK;
 }
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,

@@ -56,9 +56,9 @@ static void plan_tags(gs_known_cells *known) {
     for (int i = 0; i < layout->watched_count; i++)
         if (layout->watched[i].reason < GS_WATCH_FLAG)
             plan_column(meter, header, layout->watched[i].column, GS_ROLES);
-    *time =
-        (gs_tag_plan){.seed = gs_draw(form + layout->stamps, csv->files[csv->current].date_orders)};
-    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_END_CLOCK; role++)
+    *time = (gs_tag_plan){.seed = gs_draw(form + layout->stamps + 4 * layout->in_utc,
+                                          csv->files[csv->current].date_orders)};
+    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_MINUTE; role++)
         plan_column(time, header, layout->column[role], role);
     int64_t columns[GS_KIND_COLUMNS];
     *kind = (gs_tag_plan){

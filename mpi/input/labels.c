@@ -124,10 +124,24 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     return block->last && !labelling->reported ? report(job, labelling) : GS_OK;
 }
 
-gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source) {
+static bool has_inspections(const gs_directory *labels) {
+    const gs_label_row *rows = labels->records;
+    for (int64_t i = 0; i < labels->count; i++)
+        if (rows[i].inspected)
+            return true;
+    return false;
+}
+
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, bool to_be_stored,
+                         gs_source *source) {
     join *self = GS_NEW(pool, join, 1);
     *self = (join){.path = options->input.labels, .input = source->name};
     GS_TRY(gs_labels_read(job, pool, options, &self->labels));
+    if (to_be_stored && gs_any(job->comm, has_inspections(&self->labels)))
+        gs_say(job,
+               "%s: a data set keeps its labels but not their dates; give it as --labels to train "
+               "and score too, so that no meter is judged by its readings after an inspection",
+               self->path);
     const gs_source *roll = source->roll;
     *source = gs_source_filter(pool, source, label_block, self);
     if (roll) {

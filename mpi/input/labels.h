@@ -25,4 +25,5 @@ typedef struct {
 gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *all, gs_directory *labels);
 
 // Collective. Replaces the source's labels by those of --labels. A meter without one is unknown.
-gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, gs_source *source);
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, bool to_be_stored,
+                         gs_source *source);

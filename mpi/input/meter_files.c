@@ -9,7 +9,23 @@ static bool is_known(const gs_csv *csv, int64_t file) {
     return file == 0 || (file >= csv->first_own && file < csv->end_own);
 }
 
-static gs_status check_like_first(const gs_meter_files *input, int64_t f, gs_error *error) {
+static const char *factor_in_title(const gs_csv_file *file) {
+    const gs_title *title = &file->header.title;
+    return title->multiplier ? title->multiplier : title->scale ? title->scale : "no factor";
+}
+
+static gs_status check_same_factor(const gs_csv *csv, int64_t f, gs_error *error) {
+    const char *own = factor_in_title(&csv->files[f]), *first = factor_in_title(csv->files);
+    if (gs_given_multiplier(csv->options) == 1 || !strcmp(own, first))
+        return GS_OK;
+    return GS_FAIL(error,
+                   "%s: it has '%s' above its header, and %s has '%s', so one --multiplier cannot "
+                   "serve both; ingest each by itself, and then name the data sets together",
+                   csv->files[f].path, own, csv->files[0].path, first);
+}
+
+static gs_status check_like_first(const gs_meter_files *input, const gs_csv *csv, int64_t f,
+                                  gs_error *error) {
     const gs_layout *first = &input->files[0].layout, *layout = &input->files[f].layout;
     const char *difference = NULL;
     if ((first->kind == GS_FEATURES) != (layout->kind == GS_FEATURES))
@@ -19,9 +35,9 @@ static gs_status check_like_first(const gs_meter_files *input, int64_t f, gs_err
     else if (gs_rows_are_unnamed(first) != gs_rows_are_unnamed(layout))
         difference = "meter IDs";
     if (!difference)
-        return GS_OK;
+        return check_same_factor(csv, f, error);
     return GS_FAIL(error, "%s: only one of this file and %s holds %s, so they are not one data set",
-                   input->csv->files[f].path, input->csv->files[0].path, difference);
+                   csv->files[f].path, csv->files[0].path, difference);
 }
 
 static void name_features(gs_pool *pool, const gs_header *header, gs_meter_file *file) {
@@ -63,11 +79,20 @@ static gs_status find_layout(void *self, gs_csv *csv, int64_t f, gs_error *error
     gs_meter_file *file = &search->input->files[f];
     const gs_header *header = &csv->files[f].header;
     gs_pool *pool = csv->files[f].pool;
+    if (!pool) {
+        *file = search->input->files[0];
+        return GS_OK;
+    }
     const gs_status status =
         gs_layout_find(pool, header, csv->options, search->left_over_id, &file->layout, error);
     if (status != GS_OK)
         return gs_error_within(error, status, gs_csv_locate_header(csv, f));
-    GS_TRY(check_like_first(search->input, f, error));
+    GS_TRY(check_like_first(search->input, csv, f, error));
+    // Finding the roles of a thousand dates takes far longer than reading a row of them. If no
+    // column is left unused, another file's cells could not change a role.
+    if (!f)
+        csv->first_is_pattern =
+            file->layout.kind == GS_WIDE && !file->layout.unused_count && !csv->files[0].table;
     use_columns(csv, f, &file->layout);
     if (f && csv->files[f - 1].header.columns &&
         gs_layouts_are_equal(&file->layout, &file[-1].layout) && gs_csv_share_columns(csv, f)) {
@@ -143,7 +168,7 @@ static gs_status read_header_times(gs_meter_files *input, gs_error *error) {
         if (!is_known(input->csv, f) || file->layout.kind != GS_WIDE)
             continue;
         const gs_csv_file *text = &input->csv->files[f];
-        if (!text->pool && text->date_orders == text[-1].date_orders) {
+        if (gs_csv_has_columns_before(input->csv, f) && text->date_orders == text[-1].date_orders) {
             file->times = file[-1].times;
             continue;
         }
@@ -182,7 +207,9 @@ static gs_status compare_columns(gs_meter_files *input, gs_error *error) {
                    (first->kind == GS_WIDE &&
                     (csv->options->repeats == GS_REFUSE_REPEATS || gs_rows_are_unnamed(first)));
     for (int64_t f = csv->first_own; f < csv->end_own; f++) {
-        if (hash_of_columns(input, f) == columns)
+        const gs_meter_file *file = &input->files[f];
+        if ((f > csv->first_own && file->times && file->times == file[-1].times) ||
+            hash_of_columns(input, f) == columns)
             continue;
         input->alike = false;
         if (first->kind == GS_FEATURES || gs_rows_are_unnamed(first))

@@ -72,11 +72,13 @@ static void apply_qualities(gs_batch *batch, const gs_layout *layout) {
         // The 25th hour is blank on all days but one.
         if (i >= layout->day.parts && isnan(batch->values[i]))
             continue;
-        if (cell.size != before.size || memcmp(cell.text, before.text, (size_t)cell.size) != 0) {
-            is_lost = qualities->filter.patterns && gs_filter_holds(&qualities->filter, cell);
-            if (!qualities->filter.patterns)
-                gs_note_quality(input->unused, input->csv->options, qualities->name, cell);
-        }
+        const double value = batch->values[i];
+        const bool as_before =
+            cell.size == before.size && !memcmp(cell.text, before.text, (size_t)cell.size);
+        if (qualities->filter.patterns)
+            is_lost = as_before ? is_lost : gs_filter_holds(&qualities->filter, cell);
+        else if (!as_before || !(fabs(value) > 0 && fabs(batch->values[i - 1]) > 0))
+            gs_note_quality(input->unused, qualities->name, cell, value);
         before = cell;
         batch->values[i] = is_lost ? gs_marked_missing(input) : batch->values[i];
         input->repairs->count[GS_MARKED_MISSING] += is_lost;

@@ -32,7 +32,11 @@ static int64_t step_of_time(const gs_columns *calendar, const gs_form *form, uin
 static void place_columns(row_source *self) {
     const gs_meter_file *file = gs_current_file(self->input);
     const gs_form *form = file->times ? &self->input->forms.items[file->times->form] : NULL;
+    const bool as_before = form && self->placed_file >= 0 &&
+                           self->input->files[self->placed_file].times == file->times;
     self->placed_file = self->input->csv->current;
+    if (as_before)
+        return;
     self->has_short_cut = !form || gs_form_has_short_cut(&self->input->assembler, form);
     memset(self->column_at, 0xff, (size_t)self->calendar.steps * sizeof *self->column_at);
     for (int32_t i = 0; i < file->layout.value_count && self->has_short_cut; i++) {

@@ -5,6 +5,8 @@
 #include "src/readings/steps.h"
 #include "src/schema/column_tests.h"
 
+#include <stdio.h>
+
 enum { HOURS = 24, CER_PARTS = 48, CER_DAY = 100, CER_DAY_BEFORE_FIRST = 14244 };
 
 // Of a column of numbers. All members are int64_t, and merge by their maximum.
@@ -20,6 +22,25 @@ typedef struct {
 // The CER trial's code 19503 is the third half-hour of day 195, where day 1 is 1 January 2009.
 static int64_t day_of_code(int64_t code) {
     return (CER_DAY_BEFORE_FIRST + code / CER_DAY) * GS_DAY;
+}
+
+typedef struct {
+    char text[64];
+} joined_date;
+
+// A row's date, also if the year, the month and perhaps the day have columns of their own.
+static gs_cell join_date(const gs_layout *layout, const gs_cell *cells, joined_date *room) {
+    enum { LONGEST_PART = 16 };
+    if (layout->column[GS_ROLE_MONTH] < 0)
+        return cells[layout->column[GS_ROLE_TIME]];
+    const gs_role roles[] = {GS_ROLE_TIME, GS_ROLE_MONTH, GS_ROLE_DAY};
+    int size = 0;
+    for (int i = 0; i < GS_COUNT(roles) && layout->column[roles[i]] >= 0; i++) {
+        const gs_cell part = cells[layout->column[roles[i]]];
+        size += snprintf(room->text + size, sizeof room->text - (size_t)size, "%s%.*s",
+                         i ? "-" : "", (int)gs_min(part.size, LONGEST_PART), part.text);
+    }
+    return (gs_cell){room->text, size};
 }
 
 static void note_number(void *self, const gs_cell *cells) {
@@ -38,8 +59,8 @@ static void note_number(void *self, const gs_cell *cells) {
         return;
     gs_moment day = {.time = layout->kind == GS_CER ? day_of_code(code) : 0};
     if (layout->kind != GS_CER)
-        gs_parse_time(cells[layout->column[GS_ROLE_TIME]], csv->files[csv->current].date_orders,
-                      &day);
+        gs_parse_time(join_date(layout, cells, &(joined_date){{0}}),
+                      csv->files[csv->current].date_orders, &day);
     if (gs_length_of_day(csv->zone, day.time) < GS_DAY)
         range->most_on_short_days = number;
 }
@@ -144,14 +165,31 @@ static gs_status read_clock(gs_csv *csv, int64_t column, gs_cell text, gs_moment
     return GS_OK;
 }
 
+static gs_status read_hour_and_minute(gs_csv *csv, const int64_t *column, gs_moment *clock,
+                                      gs_error *error) {
+    int64_t hour, minute;
+    GS_TRY(read_number(csv, column[GS_ROLE_CLOCK], HOURS, &hour, error));
+    GS_TRY(read_number(csv, column[GS_ROLE_MINUTE], 60, &minute, error));
+    *clock = (gs_moment){.time = hour * GS_HOUR + minute * GS_MINUTE, .has_clock = true};
+    return GS_OK;
+}
+
 // A date with the time of day in its own column, if there is one. `until` is as for cell_of_time.
-static gs_status read_moment(gs_csv *csv, int64_t date, int64_t clock, bool is_end,
+static gs_status read_moment(const gs_meter_files *input, int64_t date, int64_t clock, bool is_end,
                              gs_moment *moment, gs_cell *until, gs_error *error) {
-    GS_TRY(gs_csv_written_time(csv, date, cell_of_time(csv, date, until), moment, error));
+    gs_csv *csv = input->csv;
+    const gs_layout *layout = &gs_current_file(input)->layout;
+    joined_date room;
+    const gs_cell text = layout->column[GS_ROLE_MONTH] >= 0
+                             ? join_date(layout, csv->row.cells, &room)
+                             : cell_of_time(csv, date, until);
+    GS_TRY(gs_csv_written_time(csv, date, text, moment, error));
     if (clock < 0)
         return GS_OK;
     const int64_t midnight = moment->time - moment->time % GS_DAY;
-    GS_TRY(read_clock(csv, clock, cell_of_time(csv, clock, until), moment, error));
+    GS_TRY(layout->column[GS_ROLE_MINUTE] >= 0 && clock == layout->column[GS_ROLE_CLOCK]
+               ? read_hour_and_minute(csv, layout->column, moment, error)
+               : read_clock(csv, clock, cell_of_time(csv, clock, until), moment, error));
     const bool at_day_end =
         is_end && !moment->time && csv->files[csv->current].header.columns[clock].midnight_ends_day;
     moment->time += midnight + (at_day_end ? GS_DAY : 0);
@@ -170,7 +208,7 @@ static gs_status read_interval(const gs_meter_files *input, gs_moment start, gs_
     const bool is_clock = date < 0 && (clock >= 0 || gs_is_clock(until));
     gs_moment end;
     if (date >= 0)
-        GS_TRY(read_moment(csv, date, clock, true, &end, &until, error));
+        GS_TRY(read_moment(input, date, clock, true, &end, &until, error));
     else if (is_clock)
         GS_TRY(read_clock(csv, blamed, clock >= 0 ? csv->row.cells[clock] : until, &end, error));
     else
@@ -191,16 +229,6 @@ static gs_status read_interval(const gs_meter_files *input, gs_moment start, gs_
                                             error);
 }
 
-// The date of a row for a whole day is no instant, and so cannot move to another clock.
-static bool times_are_named_utc(const gs_meter_files *input) {
-    const gs_layout *layout = &gs_current_file(input)->layout;
-    const gs_column *columns = input->csv->files[input->csv->current].header.columns;
-    bool named = false;
-    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_CLOCK; role++)
-        named |= layout->column[role] >= 0 && gs_names_utc(&columns[layout->column[role]]);
-    return named && layout->kind != GS_DAYS;
-}
-
 gs_status gs_read_row_time(const gs_meter_files *input, gs_row_time *found, gs_error *error) {
     enum { MOST_CODE = 999999, MOST_NUMBER = 300 };
     gs_csv *csv = input->csv;
@@ -215,13 +243,13 @@ gs_status gs_read_row_time(const gs_meter_files *input, gs_row_time *found, gs_e
     const bool numbered = file->layout.numbered_clock && input->numbering.seconds;
     gs_moment start;
     gs_cell until = {0};
-    GS_TRY(read_moment(csv, column[GS_ROLE_TIME], numbered ? -1 : column[GS_ROLE_CLOCK],
+    GS_TRY(read_moment(input, column[GS_ROLE_TIME], numbered ? -1 : column[GS_ROLE_CLOCK],
                        file->layout.stamps == GS_END_STAMPS, &start, &until, error));
     if (numbered) {
         GS_TRY(read_number(csv, column[GS_ROLE_CLOCK], MOST_NUMBER, &number, error));
         return read_numbered_time(input, start.time - start.time % GS_DAY, number, found, error);
     }
-    start.has_offset |= start.has_clock && times_are_named_utc(input);
+    start.has_offset |= start.has_clock && file->layout.in_utc;
     found->written = start;
     GS_TRY(gs_csv_move_to_clock(csv, column[GS_ROLE_TIME], &found->written, error));
     if (file->layout.kind == GS_DAYS) {

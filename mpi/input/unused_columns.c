@@ -7,6 +7,7 @@
 #include "src/base/numeric.h"
 #include "src/schema/value_words.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -110,13 +111,14 @@ void gs_note_left_out(gs_unused_columns *unused, const char *column, gs_cell val
         add_value(notes, value);
 }
 
-void gs_note_quality(gs_unused_columns *unused, const gs_input_options *options, const char *name,
-                     gs_cell value) {
-    column_notes *notes =
-        notes_of(unused, name,
-                 gs_other_columns_are_dismissed(options) ? GS_WATCH_SHOWN : GS_WATCH_QUALITIES);
-    if (notes)
-        add_value(notes, value);
+void gs_note_quality(gs_unused_columns *unused, const char *name, gs_cell value, double reading) {
+    const gs_watch lists[] = {GS_WATCH_QUALITIES, reading == 0 ? GS_WATCH_QUALITIES_OF_ZEROS
+                                                               : GS_WATCH_QUALITIES_OF_USE};
+    for (int i = 0; i < GS_COUNT(lists) - !!isnan(reading); i++) {
+        column_notes *notes = notes_of(unused, name, lists[i]);
+        if (notes)
+            add_value(notes, value);
+    }
 }
 
 static int by_name(const void *left, const void *right) {
@@ -206,18 +208,17 @@ static const char *ask_about_status(gs_pool *pool, const column_notes *notes,
     return text.bytes;
 }
 
-// --repeats says what to do with channels, but not which readings are lost.
+// --repeats says what to do with tariffs, but not which readings are lost, or are no use at all.
 static bool may_be_status(const column_notes *notes, const gs_input_options *options) {
     if (notes->count < 2)
         return false;
-    if (!notes->has_more && count_meaning(notes, GS_LOST_READING))
+    if (!notes->has_more &&
+        (count_meaning(notes, GS_LOST_READING) || count_meaning(notes, GS_OTHER_CHANNEL)))
         return true;
     if (options->repeats != GS_REFUSE_REPEATS)
         return false;
-    return notes->has_more
-               ? notes->changes
-               : count_meaning(notes, GS_OTHER_CHANNEL) ||
-                     (notes->changes && count_meaning(notes, GS_SOUND_READING) < notes->count);
+    return notes->changes &&
+           (notes->has_more || count_meaning(notes, GS_SOUND_READING) < notes->count);
 }
 
 // A few plain words are more likely channels than the names of meters.
@@ -243,14 +244,38 @@ static bool holds_only_one(const column_notes *notes) {
     return true;
 }
 
+static bool holds_value(const column_notes *notes, const char *value) {
+    for (int i = 0; i < notes->count; i++)
+        if (!strcmp(notes->values[i], value))
+            return true;
+    return notes->has_more;
+}
+
+// Once other columns are dismissed, only a quality that plainly spoils readings raises a question:
+// one that says so, or an unknown one that only zeros have.
+static bool qualities_matter(gs_unused_columns *unused, const column_notes *all,
+                             const gs_input_options *options) {
+    if (!gs_other_columns_are_dismissed(options))
+        return all->count > 1 &&
+               (all->has_more || count_meaning(all, GS_SOUND_READING) < all->count);
+    const column_notes *zeros = notes_of(unused, all->name, GS_WATCH_QUALITIES_OF_ZEROS);
+    const column_notes *use = notes_of(unused, all->name, GS_WATCH_QUALITIES_OF_USE);
+    if (!zeros || !use)
+        return false;
+    bool matter = count_meaning(zeros, GS_LOST_READING) || count_meaning(use, GS_LOST_READING);
+    for (int i = 0; i < zeros->count; i++)
+        matter |= use->count && gs_meaning_of_value(zeros->values[i]) != GS_SOUND_READING &&
+                  !holds_value(use, zeros->values[i]);
+    return matter;
+}
+
 // Null if the column raises none.
-static const char *question_of(gs_pool *pool, const column_notes *notes,
+static const char *question_of(gs_pool *pool, gs_unused_columns *unused, const column_notes *notes,
                                const gs_unused_review *review) {
     const char *name = gs_shell_word(pool, notes->name);
     if (notes->reason == GS_WATCH_STATUS && may_be_status(notes, review->options))
         return ask_about_status(pool, notes, review);
-    if (notes->reason == GS_WATCH_QUALITIES && notes->count > 1 &&
-        (notes->has_more || count_meaning(notes, GS_SOUND_READING) < notes->count))
+    if (notes->reason == GS_WATCH_QUALITIES && qualities_matter(unused, notes, review->options))
         return gs_format(pool,
                          "may be the quality of each reading; give --missing-where %s to mark such "
                          "readings as missing, or --ignore-columns %s",
@@ -305,7 +330,7 @@ gs_status gs_review_unused_columns(gs_job *job, gs_unused_columns *unused,
     gs_text questions = {.pool = scratch};
     for (const column_notes *notes = unused->columns; notes < unused->columns + unused->count;
          notes++) {
-        const char *question = question_of(scratch, notes, review);
+        const char *question = question_of(scratch, unused, notes, review);
         if (question)
             gs_text_add(&questions, "%s '%s' (%s) %s", questions.size ? ". Column" : "column",
                         notes->name, list_values(scratch, notes), question);

@@ -27,6 +27,6 @@ typedef struct {
 gs_status gs_review_unused_columns(gs_job *job, gs_unused_columns *unused,
                                    gs_unused_review *review);
 
-// Not collective. Notes a value of one of the columns that `name` matches; see gs_qualities.
-void gs_note_quality(gs_unused_columns *unused, const gs_input_options *options, const char *name,
-                     gs_cell value);
+// Not collective. Notes a reading's cell in one of the columns that `name` matches; see
+// gs_qualities.
+void gs_note_quality(gs_unused_columns *unused, const char *name, gs_cell value, double reading);

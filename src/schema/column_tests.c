@@ -27,16 +27,18 @@ bool gs_is_named_by_date(const gs_column *column) {
 // Such as "Total 2024" or "2024 kWh".
 static bool is_named_as_sum(const gs_column *column) {
     const char *word = column->name + strspn(column->name, "0123456789");
-    return gs_name_among(
-               (gs_cell){word, (int64_t)strcspn(word, "0123456789")},
-               "total|totalkwh|sum|year|annual|ytd|average|avg|mean|合计|总计|" GS_VALUE_NAMES) >=
-           0;
+    return gs_name_among((gs_cell){word, (int64_t)strcspn(word, "0123456789")},
+                         GS_TOTAL_NAMES "|totalkwh|year|annual|ytd|avg|" GS_VALUE_NAMES) >= 0;
 }
 
 // Mistyped dates count too.
 bool gs_belongs_among_dates(const gs_column *column) {
     return gs_is_named_by_date(column) ||
            (strspn(column->name, "0123456789-/.") > 2 && !is_named_as_sum(column));
+}
+
+bool gs_has_unit_beneath(const gs_column *column) {
+    return column->unit_text != column->name && strcmp(column->unit_text, "-") != 0;
 }
 
 bool gs_has_value_name(const gs_column *column) {
@@ -99,15 +101,10 @@ bool gs_names_an_end(const gs_column *column) {
            !gs_name_has_word(column->name, START_WORDS);
 }
 
-// "Time (UTC+1)" is on a local clock.
-bool gs_names_utc(const gs_column *column) {
-    return gs_name_has_word(column->name, "utc") && !strpbrk(column->name, "0123456789+") &&
-           !gs_name_has_word(column->name, "local|offset");
-}
-
 bool gs_names_no_consumption(const gs_column *column) {
     return gs_name_has_word(column->name, "gas|export|exported|generation|generated|production|"
-                                          "cost|price|voltage|temperature|反向");
+                                          "cost|price|voltage|temperature|反向") ||
+           gs_is_called(column, "current");
 }
 
 bool gs_names_a_kind_of_reading(const gs_column *column) {

@@ -11,6 +11,8 @@ bool gs_is_called(const gs_column *column, const char *names);
 // It has a name or a cell.
 bool gs_is_any(const gs_column *column);
 bool gs_is_named(const gs_column *column);
+// Any unit, in a row of units.
+bool gs_has_unit_beneath(const gs_column *column);
 bool gs_has_value_name(const gs_column *column);
 bool gs_has_label_name(const gs_column *column);
 bool gs_may_be_label(const gs_column *column);
@@ -31,7 +33,6 @@ bool gs_holds_wholes(const gs_column *column);
 
 bool gs_names_a_start(const gs_column *column);
 bool gs_names_an_end(const gs_column *column);
-bool gs_names_utc(const gs_column *column);
 // Such as "gas_kwh", "Export" or "cost".
 bool gs_names_no_consumption(const gs_column *column);
 // Such as "quality", "read type" or "channel".

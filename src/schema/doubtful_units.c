@@ -81,11 +81,21 @@ bool gs_writes_scale(const char *text) {
         return true;
     for (const char *at = text; *(at += strcspn(at, "0123456789"));) {
         const number_in_text number = number_at(text, at);
-        // The parts of a date or a time belong together.
-        const bool is_part = at > text && strchr("-:", at[-1]);
+        // The parts of a date, a time or a connection such as 3x25 belong together.
+        const char *after = at + number.digits.size;
+        const bool is_part = (at > text && strchr("-:", at[-1])) ||
+                             (at - text > 1 && at[-1] == 'x' && gs_is_digit(at[-2])) ||
+                             (*after == 'x' && gs_is_digit(after[1]));
         if (!is_part && is_factor(number))
             return true;
         at += number.digits.size;
     }
     return false;
+}
+
+bool gs_names_a_factor(const char *name) {
+    return gs_name_has_word(name, "multiplier|multiplikator|multiplicador|wandlerfaktor|倍率") ||
+           (gs_name_has_word(name, "mult|factor|faktor|coefficient|ratio|constant|konstante|"
+                                   "constante|scale|scaling|scaler|ct") &&
+            !gs_name_has_word(name, "power|load|loss|emission|emissions|carbon|potencia"));
 }

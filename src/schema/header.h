@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/schema/names.h"
+#include "src/schema/title.h"
 #include "src/text/number.h"
 
 enum { GS_MOST_COLUMNS = 1 << 20, GS_SAMPLE_ROWS = 100 };
@@ -16,6 +17,7 @@ typedef struct {
     int32_t time_like; // cells of digits with colons or slashes, whether or not they can be read
     int32_t distinct;  // roughly
     bool dates_need_order, colons;
+    bool with_clocks;       // some date has a time of day
     bool midnight_ends_day; // its 00:00 stands next to a time from 23:00 on, with the same date
 } gs_column;
 
@@ -25,23 +27,10 @@ typedef struct {
     int64_t offset, data_offset; // of the header, and of the line after it
     int64_t count;
     gs_column *columns;
-    gs_unit unit_in_title; // one that the rows above the header name
-    bool is_nem12;         // its rows differ in width, and the columns are those of a 200 record
+    uint64_t text_hash; // of the bytes before the data
+    gs_title title;
+    bool is_nem12; // its rows differ in width, and the columns are those of a 200 record
 } gs_header;
-
-// All but the first may be left out.
-typedef struct {
-    const char *expected; // names that the header is likely to hold
-    int64_t row;          // the header's line, from 1
-    const char *names;    // for the columns, joined by commas. Without `row`, there is no header
-    bool is_nem12;
-    bool spaces_separate, names_may_be_numbers;
-} gs_header_hints;
-
-// `sample` is the start of the file, in whole lines (see src/text/rows.h). Unless the hints say
-// otherwise, the header is the row that looks most like one, which passes over titles.
-gs_status gs_header_read(gs_pool *pool, gs_cell sample, const gs_header_hints *hints,
-                         gs_header *header, gs_error *error);
 
 // The column whose name comes first in a list (see src/schema/names.h), or -1.
 int64_t gs_header_find(const gs_header *header, const char *names);

@@ -95,17 +95,45 @@ static gs_status finish_long(const gs_role_search *in, gs_selection chosen, bool
     return GS_OK;
 }
 
+static bool holds_a_meter(const gs_column *column) {
+    return gs_holds_numbers(column) && !gs_is_called(column, GS_TOTAL_NAMES);
+}
+
+// "Flat 1 W" beside "Flat 1 E" lies in the west, and "Fridge W" beside "Oven W" is in watts.
+static gs_status check_names_of_meters(const gs_role_search *in) {
+    const gs_column *west = NULL, *plain = NULL;
+    for (int64_t i = 0; i < in->layout->value_count; i++) {
+        const gs_column *column = gs_column_at(in, in->layout->values[i]);
+        if (i && gs_unit_in_cell(gs_cell_of(column->name)))
+            return GS_FAIL(in->error,
+                           "'%s' is a unit, and names no meter; give the line of the "
+                           "meters' names with --header-row",
+                           column->name);
+        west = column->unit == GS_W && gs_cell_matches(gs_cell_of(column->unit_text), "* W")
+                   ? column
+                   : west;
+        plain = column->unit ? plain : column;
+    }
+    if (!west || !plain || in->options->unit != GS_UNSET)
+        return GS_OK;
+    return GS_FAIL(in->error,
+                   "'%s' may be in watts, but '%s' names no unit; give --unit kWh or --unit W",
+                   west->name, plain->name);
+}
+
 static gs_status finish_meter_columns(const gs_role_search *in, gs_selection chosen) {
     gs_layout *layout = in->layout;
     layout->kind = GS_METER_COLUMNS;
     layout->cumulative = in->options->cumulative;
     layout->named_after_file = false;
     gs_take_values(in, chosen);
+    gs_assign_date_parts(in, true);
     GS_TRY(gs_assign_times(in));
     if (layout->column[GS_ROLE_TIME] < 0)
         return gs_refuse_none(in, "time", "time-column");
     gs_assign_late_clock(in);
-    gs_take_values(in, chosen.count ? chosen : gs_spare(in, gs_holds_numbers));
+    gs_take_values(in, chosen.count ? chosen : gs_spare(in, holds_a_meter));
+    GS_TRY(check_names_of_meters(in));
     return layout->value_count ? gs_assign_unit_and_multiplier(in)
                                : gs_refuse_none(in, "readings", "value-column");
 }
@@ -126,12 +154,6 @@ static gs_status finish_features(const gs_role_search *in) {
                        "write it as 2014-01-31 08:30, or give --layout features",
                        gs_column_at(in, *times.columns)->name,
                        gs_column_at(in, *times.columns)->example);
-    if (layout->column[GS_ROLE_LABEL] < 0 && in->options->layout != GS_FEATURES &&
-        gs_spare_by_name(in, "year") >= 0 && gs_spare_by_name(in, "month") >= 0 &&
-        gs_spare(in, gs_has_value_name).count)
-        return GS_FAIL(in->error,
-                       "its dates seem to be split over several columns; join them into one, "
-                       "as 2014-01-31 or 2014-01, or give --layout features");
     if (!is_none(in->options->id_column))
         GS_TRY(gs_assign_only(in, GS_ROLE_ID, gs_spare(in, gs_holds_distinct_texts), "id-column"));
     gs_take_values(in, gs_spare(in, gs_holds_numbers));
@@ -189,6 +211,7 @@ static gs_status assign_roles(const gs_role_search *in, bool left_over_id) {
         return finish_features(in);
     if (options->layout == GS_WIDE || (!chosen_long && has_dates_in_header(in)))
         return finish_wide(in);
+    gs_assign_date_parts(in, chosen_long);
     GS_TRY(gs_assign_times(in));
     return chosen_long || column[GS_ROLE_TIME] >= 0 || column[GS_ROLE_CLOCK] >= 0
                ? finish_long(in, chosen, left_over_id)
@@ -233,6 +256,7 @@ gs_status gs_layout_find(gs_pool *pool, const gs_header *header, const gs_input_
         GS_TRY(gs_assign_qualities(&in));
     if (layout->kind != GS_FEATURES && layout->kind != GS_NEM12)
         GS_TRY(gs_find_unit(&in));
+    layout->in_utc = gs_times_are_in_utc(&in);
     gs_watch_unused_columns(&in);
     // The search makes many lists, and a folder may hold many files.
     layout->values = gs_copy(pool, layout->values, layout->value_count, sizeof(int64_t));
@@ -255,7 +279,8 @@ static bool same_columns(const int64_t *a, int64_t a_count, const int64_t *b, in
 bool gs_layouts_are_equal(const gs_layout *a, const gs_layout *b) {
     bool equal = a->kind == b->kind && a->unit == b->unit && a->stamps == b->stamps &&
                  a->named_after_file == b->named_after_file && a->cumulative == b->cumulative &&
-                 a->numbered_clock == b->numbered_clock && a->watched_count == b->watched_count;
+                 a->numbered_clock == b->numbered_clock && a->in_utc == b->in_utc &&
+                 a->watched_count == b->watched_count;
     for (int i = 0; i < a->watched_count && equal; i++)
         equal = a->watched[i].column == b->watched[i].column &&
                 a->watched[i].reason == b->watched[i].reason;

@@ -7,6 +7,7 @@
 
 #include "src/options/input.h"
 #include "src/schema/day_columns.h"
+#include "src/schema/header_search.h"
 #include "src/schema/names.h"
 
 // In the order of --layout.
@@ -26,6 +27,9 @@ typedef enum {
     GS_ROLE_CLOCK, // the time of day, where it has a column of its own
     GS_ROLE_END,
     GS_ROLE_END_CLOCK,
+    GS_ROLE_MONTH, // where the time's own column holds only the year
+    GS_ROLE_DAY,
+    GS_ROLE_MINUTE,   // where that of the time of day holds only the hour
     GS_ROLE_REGISTER, // only beside the next; a lone register is among the values
     GS_ROLE_PREVIOUS_REGISTER,
     GS_ROLE_UNIT,
@@ -53,14 +57,16 @@ static inline bool gs_filter_holds(const gs_row_filter *filter, gs_cell cell) {
 
 // Why a column is watched.
 typedef enum {
-    GS_WATCH_SHOWN,     // its values are only shown
-    GS_WATCH_STATUS,    // it may be a status or a channel
-    GS_WATCH_QUALITIES, // they are many, and may hold the status of each part of the day
-    GS_WATCH_FACTOR,    // it may be a multiplier
-    GS_WATCH_SECOND_ID, // it may name the meters better
-    GS_WATCH_FLAG,      // it holds the labels, unless it changes within a meter
-    GS_WATCH_ID,        // it names the meters only because it was left over
-    GS_WATCH_LEFT_OUT,  // its values in the rows that --where leaves out
+    GS_WATCH_SHOWN,              // its values are only shown
+    GS_WATCH_STATUS,             // it may be a status or a channel
+    GS_WATCH_QUALITIES,          // they are many, and may hold the status of each part of the day
+    GS_WATCH_FACTOR,             // it may be a multiplier
+    GS_WATCH_SECOND_ID,          // it may name the meters better
+    GS_WATCH_FLAG,               // it holds the labels, unless it changes within a meter
+    GS_WATCH_ID,                 // it names the meters only because it was left over
+    GS_WATCH_LEFT_OUT,           // its values in the rows that --where leaves out
+    GS_WATCH_QUALITIES_OF_ZEROS, // those of GS_WATCH_QUALITIES that stand beside a zero
+    GS_WATCH_QUALITIES_OF_USE,   // and beside any other number
 } gs_watch;
 
 typedef struct {
@@ -86,6 +92,7 @@ typedef struct {
     bool cumulative;     // the readings are registers, to be differenced from one time to the next
     bool unit_is_named;  // and not given by --unit
     bool numbered_clock; // it holds an hour's number, or that of a shorter part of the day
+    bool in_utc;         // its times are, though they do not say so themselves
     int64_t column[GS_ROLES]; // -1 where no column has the role
 
     // The columns of readings or features: `addends` equal blocks, which are summed.

@@ -59,6 +59,11 @@ bool gs_name_has_word(const char *name, const char *words) {
     return false;
 }
 
+bool gs_names_utc(const char *name) {
+    return gs_name_has_word(name, "utc|gmt") && !strpbrk(name, "0123456789+") &&
+           !gs_name_has_word(name, "local|offset|bst|not");
+}
+
 gs_cell gs_date_in_name(const char *name) {
     const gs_cell word = {name, (int64_t)strcspn(name, "0123456789")};
     const char *start = gs_name_among(word, "x|" GS_VALUE_NAMES) < 0 ? name : name + word.size;
@@ -114,6 +119,8 @@ gs_unit gs_unit_in_text(gs_cell cell) {
     const char *end = cell.text + cell.size, *bracket = end;
     while (bracket > cell.text && !opens_bracket(--bracket, end)) {
     }
+    if (gs_cell_among(cell, "kWh/h") >= 0)
+        return GS_KW;
     const gs_unit whole = gs_unit_in_cell(cell);
     return whole || !cell.size ? whole : gs_unit_in_cell((gs_cell){bracket, end - bracket});
 }
@@ -166,9 +173,11 @@ gs_unit gs_unit_in_name(const char *name) {
     for (gs_cell word = next_word(name), next; word.size; word = next) {
         next = next_word(word.text + word.size);
         const gs_unit unit = gs_unit_in_cell(word) ? gs_unit_in_cell(word) : unit_ending(word);
-        // As in kW·h.
+        // kW·h is energy, and kWh/h is power. People who write kW/h mean kWh.
         if (unit && gs_cell_among(next, "h|hr|hour|hours") >= 0)
-            return gs_units[unit].energy;
+            return unit < GS_KW && next.text == word.text + word.size + 1 && next.text[-1] == '/'
+                       ? unit + GS_KW - GS_KWH
+                       : gs_units[unit].energy;
         if (unit && !is_stray_letter(name, word))
             return unit;
     }

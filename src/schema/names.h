@@ -36,12 +36,18 @@
 #define GS_MULTIPLIER_NAMES                                                                        \
     "multiplier|metermultiplier|ctmultiplier|billingmultiplier|ctratio|meterconstant|tfactor|"     \
     "倍率|综合倍率|" GS_EXPONENT_NAME
+// Of rows and columns that sum up the others.
+#define GS_TOTAL_NAMES                                                                             \
+    "total|totals|grandtotal|subtotal|sum|average|mean|summe|gesamt|totaal|totale|合计|总计"
 #define GS_UNIT_NAMES "unit|units|uom|unitofmeasure|unitofmeasurement|单位"
 
 // The position of a column's name in such a list, or -1.
 int gs_name_among(gs_cell name, const char *names);
 // Whether such a list holds one of the name's words. Capitals start words too, as in ReadType.
 bool gs_name_has_word(const char *name, const char *words);
+// Such as "time_utc", but not "Time (UTC+1)", which is on a local clock.
+bool gs_names_utc(const char *name);
+
 // A name without what may surround a date in it: kwh_2014-01-31, X2014.01.31, 2014-01-31 (kWh).
 gs_cell gs_date_in_name(const char *name);
 // In lower case and with _ for a space, so that a feature has one name however it was typed.

@@ -4,9 +4,8 @@
 
 // The first cell of the next row that is not empty, as a number; or -1.
 static int64_t next_kind(gs_csv_row *row, const char **at, const char *end) {
-    while (*at && *at < end && gs_ends_line(**at))
-        ++*at;
-    if (!*at || *at == end || !(*at = gs_split_row(row, *at, end)) || row->count < 2)
+    const char *start;
+    if (!*at || !(*at = gs_split_next_row(row, *at, end, &start)) || row->count < 2)
         return -1;
     return gs_cell_whole(row->cells[0]);
 }

@@ -1,4 +1,5 @@
 // The columns that are left once the readings and their times are known.
+#include "src/schema/doubtful_units.h"
 #include "src/schema/role_search.h"
 #include "src/schema/value_words.h"
 
@@ -37,12 +38,7 @@ void gs_watch_column(gs_layout *layout, int64_t column, gs_watch reason) {
 }
 
 static bool may_be_factor(const gs_column *column) {
-    return column->numbers &&
-           gs_name_has_word(column->name,
-                            "multiplier|mult|factor|faktor|coefficient|ratio|constant|"
-                            "scale|scaling|scaler|ct|倍率") &&
-           (gs_name_has_word(column->name, "multiplier") ||
-            !gs_name_has_word(column->name, "power|load|loss|emission|emissions|carbon"));
+    return column->numbers && gs_names_a_factor(column->name);
 }
 
 static bool holds_times(const gs_column *column) {
@@ -51,8 +47,9 @@ static bool holds_times(const gs_column *column) {
 
 // Such as a day's total beside its hours.
 static bool holds_amounts(const gs_column *column) {
-    return column->numbers && (column->unit || gs_names_other_unit(column->name) ||
-                               gs_name_has_word(column->name, "total|sum|count|" GS_VALUE_NAMES));
+    return column->numbers &&
+           (column->unit || gs_has_unit_beneath(column) || gs_names_other_unit(column->name) ||
+            gs_name_has_word(column->name, "total|sum|count|" GS_VALUE_NAMES));
 }
 
 void gs_assign_left_over_id(const gs_role_search *in, gs_column_test kind) {

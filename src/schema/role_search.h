@@ -55,10 +55,15 @@ void gs_take_values(const gs_role_search *in, gs_selection columns);
 
 // The parts. time_columns.c:
 gs_status gs_assign_chosen_times(const gs_role_search *in);
+// Year, month and day in columns of their own. Unless it is `sure` that the rows are readings, they
+// may be features. It comes before gs_assign_times.
+void gs_assign_date_parts(const gs_role_search *in, bool sure);
 gs_status gs_assign_times(const gs_role_search *in);
 // Once it is known that a row holds one time: an hour's number, or a time of day without a usual
 // name.
 void gs_assign_late_clock(const gs_role_search *in);
+// Whether a name, the title or a column of zones says so.
+bool gs_times_are_in_utc(const gs_role_search *in);
 
 // value_columns.c. The first leaves the layout without values if no columns divide the day.
 gs_status gs_assign_day_columns(const gs_role_search *in, gs_selection chosen);

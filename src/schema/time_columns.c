@@ -128,12 +128,45 @@ static void settle_stamps(const gs_role_search *in) {
         (gs_names_an_end(time) ||
          (by_clock && gs_names_an_end(gs_column_at(in, column[GS_ROLE_CLOCK])))))
         layout->stamps = GS_END_STAMPS;
-    layout->numbered_clock = by_clock && gs_holds_wholes(gs_column_at(in, column[GS_ROLE_CLOCK]));
+    layout->numbered_clock = by_clock && column[GS_ROLE_MINUTE] < 0 &&
+                             gs_holds_wholes(gs_column_at(in, column[GS_ROLE_CLOCK]));
+}
+
+static int64_t wholes_by_name(const gs_role_search *in, const char *names) {
+    const int64_t found = gs_spare_by_name(in, names);
+    return found >= 0 && gs_holds_wholes(gs_column_at(in, found)) ? found : -1;
+}
+
+static bool names_readings(const gs_column *column) {
+    return gs_has_value_name(column) || column->unit;
+}
+
+// A table of features has one row for each ID.
+static bool may_be_features(const gs_role_search *in) {
+    const int64_t *column = in->layout->column;
+    const gs_column *id = column[GS_ROLE_ID] < 0 ? NULL : gs_column_at(in, column[GS_ROLE_ID]);
+    if (id && 2 * id->distinct <= id->filled)
+        return false;
+    return column[GS_ROLE_LABEL] >= 0 || !gs_spare(in, gs_has_value_name).count;
+}
+
+void gs_assign_date_parts(const gs_role_search *in, bool sure) {
+    const int64_t year = wholes_by_name(in, "year|yr|jahr|jaar|año|ano|anno|année|annee|年|年份");
+    const int64_t month = gs_spare_by_name(in, "month|mon|monat|maand|mes|mese|mois|月|月份");
+    if (year < 0 || month < 0 || in->layout->column[GS_ROLE_TIME] >= 0 ||
+        in->layout->column[GS_ROLE_END] >= 0 || gs_spare(in, holds_plain_dates).count ||
+        gs_column_at(in, month)->dates ||
+        (!sure && (may_be_features(in) || !gs_spare(in, names_readings).count)))
+        return;
+    gs_assign(in, GS_ROLE_TIME, year);
+    gs_assign(in, GS_ROLE_MONTH, month);
+    gs_assign(in, GS_ROLE_DAY, wholes_by_name(in, "day|dayofmonth|tag|dag|día|dia|giorno|jour|日"));
 }
 
 gs_status gs_assign_times(const gs_role_search *in) {
     GS_TRY(assign_clocks(in));
-    GS_TRY(assign_dates(in));
+    if (in->layout->column[GS_ROLE_MONTH] < 0)
+        GS_TRY(assign_dates(in));
     settle_stamps(in);
     return GS_OK;
 }
@@ -157,10 +190,34 @@ static bool days_repeat(const gs_role_search *in, const gs_column *dates) {
 
 void gs_assign_late_clock(const gs_role_search *in) {
     const gs_column *time = gs_column_at(in, in->layout->column[GS_ROLE_TIME]);
-    if (!gs_holds_text(time) || time->colons)
+    if (gs_holds_text(time) ? time->colons : time->with_clocks)
         return;
     gs_assign(in, GS_ROLE_CLOCK, only(gs_spare(in, numbers_parts_of_days)));
-    if (days_repeat(in, time))
+    if (in->layout->column[GS_ROLE_DAY] >= 0 || days_repeat(in, time))
         gs_assign(in, GS_ROLE_CLOCK, only(gs_spare(in, may_be_time_of_day)));
+    const int64_t clock = in->layout->column[GS_ROLE_CLOCK];
+    if (clock >= 0 && gs_holds_wholes(gs_column_at(in, clock)) &&
+        gs_is_called(gs_column_at(in, clock), "hour|hr|hora|stunde|heure|小时"))
+        gs_assign(in, GS_ROLE_MINUTE, wholes_by_name(in, "minute|min|minuto|分钟"));
     settle_stamps(in);
+}
+
+static bool holds_only_utc(const gs_column *column) {
+    return gs_is_called(column, "timezone|tz|zone") && column->distinct == 1 &&
+           gs_names_utc(column->example);
+}
+
+// The date of a row for a whole day is no instant, and so cannot move to another clock.
+bool gs_times_are_in_utc(const gs_role_search *in) {
+    const gs_layout *layout = in->layout;
+    bool named = false, is_local = false;
+    for (gs_role role = GS_ROLE_TIME; role <= GS_ROLE_CLOCK; role++) {
+        const char *name =
+            layout->column[role] < 0 ? "" : gs_column_at(in, layout->column[role])->name;
+        named |= gs_names_utc(name);
+        is_local |= gs_name_has_word(name, "local");
+    }
+    return layout->kind != GS_DAYS &&
+           (named ||
+            (!is_local && (in->header->title.names_utc || gs_spare(in, holds_only_utc).count)));
 }

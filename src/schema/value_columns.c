@@ -3,7 +3,8 @@
 #include "src/schema/role_search.h"
 
 static bool may_be_energy(const gs_column *column) {
-    return !gs_names_other_unit(column->name);
+    return !gs_names_other_unit(column->name) &&
+           (column->unit || !gs_has_unit_beneath(column) || strstr(column->unit_text, "度"));
 }
 
 static bool names_energy(const gs_column *column) {
@@ -188,6 +189,19 @@ static bool names_power(const gs_column *column) {
                              "energy|consumption|consumed|usage|use|used|supply|supplied");
 }
 
+static gs_unit given_unit(const gs_input_options *options) {
+    return (gs_unit)(options->unit + 1);
+}
+
+static gs_status ask_if_milli(const gs_role_search *in, const char *text, gs_unit unit) {
+    if (!gs_writes_milli_or_mega(text))
+        return GS_OK;
+    return GS_FAIL(
+        in->error,
+        "'%s' may mean mega or milli; give --unit %s, or else --unit %s --multiplier 0.001", text,
+        unit == GS_MW ? "MW" : "MWh", unit == GS_MW ? "W" : "Wh");
+}
+
 static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column) {
     if (in->layout->column[GS_ROLE_UNIT] >= 0 || column->unit)
         return GS_OK;
@@ -196,7 +210,15 @@ static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column)
                        "column '%s' does not hold active energy; name one that does with "
                        "--value-column, or give --unit kWh to read it as such",
                        column->name);
-    const gs_unit title = in->header->unit_in_title;
+    const gs_title *above = &in->header->title;
+    const gs_unit title = above->unit;
+    if (!title && above->other_unit)
+        return GS_FAIL(in->error,
+                       "'%s' above the header is no active energy; if the readings are, give "
+                       "--unit kWh",
+                       above->other_unit);
+    if (title)
+        GS_TRY(ask_if_milli(in, above->unit_text, title));
     if (title && unit_of(in->layout, title) != GS_KWH)
         return GS_FAIL(in->error,
                        "the rows above the header mention %s; give --unit %s, or else --unit kWh",
@@ -207,41 +229,57 @@ static gs_status ask_for_unit(const gs_role_search *in, const gs_column *column)
     return GS_OK;
 }
 
+static gs_status ask_for_multiplier(const gs_role_search *in, const char *text, const char *place) {
+    // For "1000 kWh", --unit MWh is an answer too.
+    const gs_unit written = gs_unit_in_name(text);
+    if (in->options->multiplier > 0 ||
+        (written && in->options->unit != GS_UNSET && written != given_unit(in->options)))
+        return GS_OK;
+    return GS_FAIL(
+        in->error,
+        "'%s'%s seems to hold a factor; give what the numbers must be multiplied by, such "
+        "as --multiplier 1000 or --multiplier 0.001, or --multiplier 1 if that was done",
+        gs_cell_excerpt(in->pool, gs_cell_of(text)), place);
+}
+
 // Dates, hours and IDs hold numbers that are no factors, so there it takes a unit to raise the
 // doubt.
 static gs_status ask_for_size(const gs_role_search *in, const gs_column *column) {
     const char *text = column->unit_text;
-    if (gs_writes_milli_or_mega(text))
-        return GS_FAIL(
-            in->error,
-            "'%s' may mean mega or milli; give --unit %s, or else --unit %s --multiplier 0.001",
-            text, column->unit == GS_MW ? "MW" : "MWh", column->unit == GS_MW ? "W" : "Wh");
+    if (in->options->unit == GS_UNSET)
+        GS_TRY(ask_if_milli(in, text, column->unit));
     const char *unit_part = in->layout->kind == GS_WIDE ? text + strcspn(text, "([") : text;
-    if (in->options->multiplier > 0 || !(column->unit || in->layout->kind == GS_LONG) ||
-        !gs_writes_scale(unit_part))
-        return GS_OK;
-    return GS_FAIL(
-        in->error,
-        "'%s' seems to hold a factor; give what the numbers must be multiplied by, such as "
-        "--multiplier 1000, --multiplier 0.001 or --multiplier 1",
-        text);
+    return (column->unit || in->layout->kind == GS_LONG) && gs_writes_scale(unit_part)
+               ? ask_for_multiplier(in, text, "")
+               : GS_OK;
 }
 
-gs_status gs_find_unit(const gs_role_search *in) {
-    gs_layout *layout = in->layout;
-    if (in->options->unit != GS_UNSET) {
-        layout->unit = unit_of(in->layout, (gs_unit)(in->options->unit + 1));
-        return GS_OK;
-    }
-    const bool in_pairs = layout->column[GS_ROLE_REGISTER] >= 0;
-    const int64_t first = layout->value_count ? *layout->values : layout->column[GS_ROLE_REGISTER];
-    layout->unit = unit_of(in->layout, gs_column_at(in, first)->unit);
-    layout->unit_is_named = true;
+static gs_status ask_for_sizes(const gs_role_search *in, int64_t first) {
+    const gs_layout *layout = in->layout;
+    const gs_title *title = &in->header->title;
+    if (title->scale)
+        GS_TRY(ask_for_multiplier(in, title->scale, " above the header"));
+    if (title->multiplier && layout->column[GS_ROLE_MULTIPLIER] < 0)
+        GS_TRY(ask_for_multiplier(in, title->multiplier, " above the header"));
     GS_TRY(ask_for_size(in, gs_column_at(in, first)));
     // The columns of a day or of a wide file are named alike.
     for (int64_t i = 1;
          i < layout->value_count && layout->kind != GS_WIDE && layout->kind != GS_DAYS; i++)
         GS_TRY(ask_for_size(in, gs_column_at(in, layout->values[i])));
+    return GS_OK;
+}
+
+gs_status gs_find_unit(const gs_role_search *in) {
+    gs_layout *layout = in->layout;
+    const int64_t first = layout->value_count ? *layout->values : layout->column[GS_ROLE_REGISTER];
+    GS_TRY(ask_for_sizes(in, first));
+    if (in->options->unit != GS_UNSET) {
+        layout->unit = unit_of(in->layout, given_unit(in->options));
+        return GS_OK;
+    }
+    const bool in_pairs = layout->column[GS_ROLE_REGISTER] >= 0;
+    layout->unit = unit_of(in->layout, gs_column_at(in, first)->unit);
+    layout->unit_is_named = true;
     for (int64_t i = 0; i < layout->value_count + 2 * in_pairs && layout->kind != GS_METER_COLUMNS;
          i++) {
         const int64_t column = i < layout->value_count

@@ -122,7 +122,11 @@ int gs_cell_among(gs_cell cell, const char *words) {
 }
 
 bool gs_cell_is_blank(gs_cell cell) {
-    return !cell.size || gs_cell_among(cell, "na|nan|null|n/a|#n/a|<na>|none|\\n|-|--|-nan") >= 0;
+    return !cell.size ||
+           (!gs_is_digit(*cell.text) &&
+            gs_cell_among(
+                cell, "na|nan|null|n/a|#n/a|<na>|none|\\n|-|--|-nan|n.a.|?|no data|unavailable") >=
+                0);
 }
 
 gs_cell gs_cell_unguarded(gs_cell cell) {

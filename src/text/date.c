@@ -66,8 +66,31 @@ static bool take_part(cursor *text, part *found) {
     return found->digits || (found->value = take_name(text, months, GS_COUNT(months)));
 }
 
+// CST and IST are left out, since each names zones far apart.
+static bool take_zone_name(cursor *text, gs_moment *moment) {
+    static const struct {
+        const char *names;
+        int hours;
+    } zones[] = {{"WET", 0},           {"CET|MEZ|WEST|BST", 1},
+                 {"CEST|MESZ|EET", 2}, {"EEST", 3},
+                 {"JST", 9},           {"AEST", 10},
+                 {"AEDT", 11},         {"NZST", 12},
+                 {"NZDT", 13},         {"EDT", -4},
+                 {"EST", -5},          {"MDT", -6},
+                 {"MST|PDT", -7},      {"PST", -8}};
+    for (int i = 0; i < GS_COUNT(zones) && text->end - text->at >= 3; i++)
+        if (gs_cell_among((gs_cell){text->at, text->end - text->at}, zones[i].names) >= 0) {
+            text->at = text->end;
+            moment->offset_minutes = 60 * zones[i].hours;
+            return moment->has_offset = true;
+        }
+    return false;
+}
+
 static bool take_offset(cursor *text, gs_moment *moment) {
     skip_spaces(text);
+    if (take_zone_name(text, moment))
+        return true;
     moment->has_offset = take(text, "Z") || take(text, "UTC") || take(text, "GMT");
     const int sign = take(text, "+") ? 1 : -take(text, "-");
     if (!sign)
@@ -132,8 +155,10 @@ bool gs_is_clock(gs_cell cell) {
 }
 
 bool gs_split_range(gs_cell cell, gs_cell *from, gs_cell *until) {
-    static const char *const dashes[] = {" - ", " to ", "\u2013", "~", "-"};
-    for (int i = 0; i < GS_COUNT(dashes); i++) {
+    static const char *const dashes[] = {"/", " - ", " to ", "\u2013", "~", "-"};
+    // Only ISO 8601 parts its ranges with a slash.
+    const bool is_iso = cell.size > 20 && cell.text[4] == '-' && gs_is_digit(*cell.text);
+    for (int i = !is_iso; i < GS_COUNT(dashes); i++) {
         const int64_t size = (int64_t)strlen(dashes[i]);
         int64_t at = cell.size - size;
         while (at > 0 && memcmp(cell.text + at, dashes[i], (size_t)size) != 0)
@@ -173,13 +198,19 @@ static bool take_serial_day(cursor *text, int64_t days, written *date) {
            set_seconds_since_1970(date, (days - DAYS_BEFORE_1970) * GS_DAY + minutes * 60);
 }
 
-// One run of digits: YYYYMM[DD[hh[mm[ss]]]], a spreadsheet's day, or Unix seconds or milliseconds.
+// One run of digits: YYYYMM[DD[hh[mm[ss]]]], a spreadsheet's day, or a Unix time.
 static bool take_packed(cursor *text, part packed, written *date) {
     const int64_t value = packed.value;
     if (packed.digits == 5)
         return take_serial_day(text, value, date);
-    if (packed.digits == 13 || (packed.digits == 10 && value / 1000000 < GS_FIRST_YEAR)) {
-        set_seconds_since_1970(date, packed.digits == 13 ? value / 1000 : value);
+    if (packed.digits == 13 || packed.digits == 16 || packed.digits == 18 ||
+        (packed.digits == 10 && value / 1000000 < GS_FIRST_YEAR)) {
+        // Nanoseconds have one more digit than a part holds, and seconds may have a fraction.
+        const bool goes_on = packed.digits == 18 || (packed.digits == 10 && take(text, "."));
+        const int more_digits = goes_on ? take_digits(text).digits : 0;
+        if (packed.digits == 18 && more_digits != 1)
+            return false;
+        set_seconds_since_1970(date, value / llround(pow(10, packed.digits - 10)));
         date->moment.has_offset = date->moment.has_clock = true;
         return true;
     }
@@ -191,6 +222,16 @@ static bool take_packed(cursor *text, part packed, written *date) {
     set_date(date, day / 10000, day / 100 % 100, day % 100);
     date->moment.whole_month = packed.digits == 6;
     return !clock_digits || set_packed_clock(&date->moment, (part){value % scale, clock_digits});
+}
+
+// ISO 8601's week 1 holds 4 January. A week stands for its Monday.
+static bool take_week(cursor *text, int64_t year, written *date) {
+    const part week = take_digits(text);
+    if (week.digits != 2 || week.value < 1 || week.value > 53 || year < GS_FIRST_YEAR)
+        return false;
+    const int64_t fourth = gs_date_time((gs_date){(int)year, 1, 4});
+    return set_seconds_since_1970(date,
+                                  fourth + (7 * (week.value - 1) - gs_weekday(fourth)) * GS_DAY);
 }
 
 static bool take_separator(cursor *text, written *date) {
@@ -214,6 +255,8 @@ static bool take_date(cursor *text, written *date) {
         return false;
     if (date->parts[0].digits > 4 && (text->at == text->end || !strchr("-/", *text->at)))
         return take_packed(text, date->parts[0], date);
+    if (date->parts[0].digits == 4 && take(text, "-W"))
+        return take_week(text, date->parts[0].value, date);
     // Beside a month's name, as in 31JAN2014, the parts need no separator.
     for (; date->count < 3; date->count++) {
         date->joined |= !take_separator(text, date) && text->at < text->end;

@@ -123,6 +123,11 @@ gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *v
     return convert(&number, own.certain ? own.mark : decimal.mark, value);
 }
 
+bool gs_is_number(gs_cell cell) {
+    double value;
+    return gs_parse_number(cell, (gs_decimal_mark){'.', true}, &value) != GS_MALFORMED;
+}
+
 bool gs_parse_label(gs_cell cell, int8_t *label) {
     double value;
     if (gs_parse_number(cell, (gs_decimal_mark){'.', false}, &value) == GS_PARSED)

@@ -22,6 +22,9 @@ gs_parse_result gs_parse_number(gs_cell cell, gs_decimal_mark decimal, double *v
 int64_t gs_parse_numbers(const gs_cell *cells, int64_t stride, int64_t count,
                          gs_decimal_mark decimal, gs_simd simd, double *values);
 
+// With either decimal mark. A blank cell is one too.
+bool gs_is_number(gs_cell cell);
+
 // A number or a word for theft, honest or unknown. A blank cell is unknown.
 bool gs_parse_label(gs_cell cell, int8_t *label);
 

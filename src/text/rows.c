@@ -3,13 +3,15 @@
 #include "src/base/numeric.h"
 
 gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity) {
-    // One spare cell takes all those past the capacity.
+    // One spare cell takes all those past the capacity. Most are never used, so none is cleared.
+    int32_t *starts = gs_alloc_unset(pool, capacity + GS_TEXT_PADDING, sizeof *starts);
+    *starts = 0;
     return (gs_csv_row){.pool = pool,
                         .separator = separator,
                         .simd = gs_simd_level(),
                         .capacity = capacity,
-                        .cells = GS_NEW(pool, gs_cell, capacity + 1),
-                        .starts = GS_NEW(pool, int32_t, capacity + GS_TEXT_PADDING)};
+                        .cells = gs_alloc_unset(pool, capacity + 1, sizeof(gs_cell)),
+                        .starts = starts};
 }
 
 // The quote that closes a cell whose content starts at `at`, or null.
@@ -90,4 +92,12 @@ const char *gs_next_line(const char *at) {
     while (!gs_ends_line(*at))
         at++;
     return at + 1;
+}
+
+const char *gs_split_next_row(gs_csv_row *row, const char *at, const char *end,
+                              const char **start) {
+    while (at < end && gs_ends_line(*at))
+        at++;
+    *start = at;
+    return at < end ? gs_split_row(row, at, end) : NULL;
 }

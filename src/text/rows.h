@@ -33,6 +33,9 @@ gs_csv_row gs_csv_row_create(gs_pool *pool, char separator, int64_t capacity);
 const char *gs_split_row(gs_csv_row *row, const char *at, const char *end);
 const char *gs_split_row_plainly(gs_csv_row *row, const char *at, const char *end);
 
+// Splits the next row that is no empty line, and sets `start` to it. Null if there is none.
+const char *gs_split_next_row(gs_csv_row *row, const char *at, const char *end, const char **start);
+
 // Consecutive rows of one width.
 typedef struct {
     int64_t count, stride;

@@ -48,6 +48,14 @@ def test_qualities_of_intervals_raise_a_question(gridsift, good, bad, value, qua
     assert read(gridsift, "--ignore-columns", f"{quality}*")[48 + 39] == 0
 
 
+@pytest.mark.parametrize("options", [["--id-column", "meter_id"], ["--value-column", "V*"]])
+def test_named_columns_leave_only_the_qualities_that_spoil_readings_in_doubt(gridsift, options):
+    days_with_qualities("A", "N")
+    assert "--missing-where 'Q*=VALUE'" in gridsift.refuses("info", "m.csv", *options, ranks=2)
+    Path("m.csv").write_text(Path("m.csv").read_text().replace("0,N", "3,N"))
+    assert read(gridsift, *options).sum() == 2 * 143 + 3
+
+
 def test_estimated_intervals_raise_none(gridsift):
     found = gridsift("info", days_with_qualities("A", "E"))
     assert "'Q*' is not used, and holds A, E" in found["stderr"]
@@ -113,6 +121,47 @@ def test_so_do_units_elsewhere(gridsift, place, unit):
         file["meter_id"], file["readings"] = [1], [[4.0]]
         file["readings"].attrs.update(start=DATES[0], step_seconds=86400, units=unit)
     assert unit in gridsift.refuses("info", path)
+
+
+def with_title(title, path="m.csv", meter="m"):
+    rows = "".join(f"{meter},{date},4\n" for date in DATES)
+    Path(path).write_text(f"{title}\nmeter_id,date,value\n{rows}")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("title", "advice"),
+    [
+        ("Load profile 2024 in Wh", "--unit Wh"),
+        ("Consumption of all meters of the northern district as metered in MWh", "--unit MWh"),
+        ("Unit,mWh", "mega or milli"),
+        ("Gas (m3)", "no active energy"),
+        ("Values in 1000 kWh", "--multiplier"),
+        ("All figures in thousands", "--multiplier"),
+        ("Site,Mill\nMultiplier,40", "'Multiplier 40'"),
+        ("Meter constant: 0.5", "--multiplier"),
+        ("Site,CT ratio\nMill,200/5", "'CT ratio 200/5'"),
+    ],
+)
+def test_a_unit_or_a_factor_in_a_title_raises_a_question(gridsift, title, advice):
+    assert advice in gridsift.refuses("info", with_title(title))
+    assert read(gridsift, "--unit", "Wh", "--multiplier", 500)[0] == 2
+
+
+def test_other_numbers_in_a_title_raise_none(gridsift):
+    lines = ['"12 W Main St, Hartford CT 06101"', "Thousand Oaks", "Service,3x25A 17 kW"]
+    with_title("\n".join([*lines, "Multiplier,1", "Power factor,0.9", "Contract (kVA),12"]))
+    assert read(gridsift)[0] == 4
+
+
+def test_a_unit_does_not_settle_a_factor(gridsift):
+    assert "--multiplier" in gridsift.refuses("info", long_file("x1000 kWh"), "--unit", "kWh")
+    assert read(gridsift, "--unit", "MWh")[0] == 4000
+
+
+def test_one_multiplier_cannot_serve_files_that_state_different_ones(gridsift):
+    files = [with_title("Multiplier,40"), with_title("Multiplier,80", "n.csv", "n")]
+    assert "ingest each" in gridsift.refuses("info", *files, "--multiplier", 40)
 
 
 def test_the_multiplier_applies_to_every_layout_and_on_top_of_a_column(gridsift):

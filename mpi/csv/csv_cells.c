@@ -193,8 +193,8 @@ gs_status gs_csv_settle_dates(gs_job *job, gs_csv *csv, const int64_t *column) {
     return GS_OK;
 }
 
-// Days that are read as years leave holes in the calendar or, if there are many, outnumber the
-// months.
+// If Jan-24 is really a day, reading such dates as months gives a calendar with holes, or one
+// with more different years than months.
 static bool are_days(const int64_t *seen, int64_t count) {
     int64_t first = -1, last = -1, filled = 0, years = 0;
     unsigned months = 0;

@@ -75,6 +75,14 @@ static gs_status add_entry(gs_text *list, const FTSENT *entry, gs_error *error) 
     return GS_OK;
 }
 
+// The kind of table that keeps its log under this name, or null.
+static const char *versioned_format(const char *name) {
+    return !strcmp(name, "_delta_log")                             ? "a Delta"
+           : !strcmp(name, ".hoodie")                              ? "a Hudi"
+           : !strncmp(name, "snap-", 5) && matches("*.avro", name) ? "an Iceberg"
+                                                                   : NULL;
+}
+
 static gs_status add_matches(gs_text *list, const char *folder, const char *pattern,
                              const struct stat *other, gs_error *error) {
     char *roots[] = {gs_format(list->pool, "%s", folder), NULL};
@@ -82,13 +90,13 @@ static gs_status add_matches(gs_text *list, const char *folder, const char *patt
     gs_status status = walk ? GS_OK : GS_FAIL(error, "%s: %s", folder, strerror(errno));
     for (FTSENT *entry; status == GS_OK && (entry = fts_read(walk));) {
         const bool wanted = matches(pattern, entry->fts_name);
-        if (entry->fts_level > 0 && matches("@(.*|_temporary)", entry->fts_name))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (!strcmp(entry->fts_name, "_delta_log"))
+        if (versioned_format(entry->fts_name))
             status = GS_FAIL(error,
-                             "%s: a Delta table also keeps files that no longer count; export it "
-                             "as plain Parquet",
-                             folder);
+                             "%s: %s table also keeps files that no longer count; export it as "
+                             "plain Parquet",
+                             folder, versioned_format(entry->fts_name));
+        else if (entry->fts_level > 0 && matches("@(.*|_temporary)", entry->fts_name))
+            fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_errno || (wanted && entry->fts_info == FTS_SLNONE))
             status = GS_FAIL(error, "%s: cannot read it: %s", entry->fts_path,
                              strerror(entry->fts_errno ? entry->fts_errno : ENOENT));

@@ -8,19 +8,13 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char NAME[] = "the arrays";
 
 typedef struct {
-    const char *name; // comes first, for gs_feature_order
-    int64_t column;
-} feature;
-
-typedef struct {
     const gs_meter_arrays *arrays;
-    feature *features;         // in order of name, as those of files are; null for readings
+    gs_named_column *features; // in order of name, as those of files are; null for readings
     int64_t first_row, served; // the first among those of all ranks
     gs_meter *meters;
     float *values;
@@ -80,13 +74,11 @@ static gs_status rewind_rows(gs_job *job, void *self) {
 static gs_status name_columns(gs_pool *pool, array_reader *reader, gs_columns *columns,
                               gs_error *error) {
     const int64_t count = reader->arrays->columns;
-    feature *features = reader->features = GS_NEW(pool, feature, count);
-    for (int64_t j = 0; j < count; j++) {
-        features[j] = (feature){reader->arrays->names[j], j};
-        if (!features[j].name || !*features[j].name)
+    for (int64_t j = 0; j < count; j++)
+        if (!reader->arrays->names[j] || !*reader->arrays->names[j])
             return GS_FAIL(error, "column %" PRId64 " has no name", j);
-    }
-    qsort(features, (size_t)count, sizeof *features, gs_feature_order);
+    const gs_named_column *features = reader->features =
+        gs_sort_features(pool, reader->arrays->names, count);
     const char **names = GS_NEW(pool, const char *, count);
     for (int64_t j = 0; j < count; j++) {
         names[j] = features[j].name;

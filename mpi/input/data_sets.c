@@ -3,16 +3,9 @@
 #include "mpi/store/dataset_file.h"
 #include "src/schema/names.h"
 
-#include <stdlib.h>
-
-typedef struct {
-    const char *name; // comes first, for gs_feature_order
-    int64_t column;
-} feature;
-
 typedef struct {
     gs_source as_saved;
-    feature *sorted;
+    gs_named_column *sorted;
     bool in_order;
 } table;
 
@@ -28,10 +21,7 @@ static table table_of(gs_pool *pool, const gs_source *set) {
     const gs_columns *calendar = &set->calendar;
     if (calendar->kind != GS_NAMED_COLUMNS)
         return found;
-    found.sorted = GS_NEW(pool, feature, calendar->steps);
-    for (int64_t j = 0; j < calendar->steps; j++)
-        found.sorted[j] = (feature){calendar->names[j], j};
-    qsort(found.sorted, (size_t)calendar->steps, sizeof(feature), gs_feature_order);
+    found.sorted = gs_sort_features(pool, calendar->names, calendar->steps);
     for (int64_t j = 0; j < calendar->steps; j++)
         found.in_order &= found.sorted[j].column == j;
     return found;

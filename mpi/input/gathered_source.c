@@ -118,7 +118,8 @@ static const int64_t *count_by_day(gs_pool *pool, void *source) {
     return by_day;
 }
 
-// Collective. Whatever was concluded from readings that could not be read back is void.
+// Collective. A failed scratch file looks like meters without readings, so call this before
+// acting on what the readings showed.
 static gs_status check_scratch(gs_job *job, const gathered_source *self) {
     return gs_job_agree(
         job, gs_spill_file_status(&gs_buckets_piles(self->gathered.buckets)->file, &job->error));

@@ -2,7 +2,6 @@
 
 #include "mpi/input/row_times.h"
 #include "src/base/numeric.h"
-#include "src/readings/registers.h"
 #include "src/schema/nem12.h"
 
 enum { BATCH_READINGS = 1 << 13 };

@@ -75,7 +75,7 @@ static gs_status scan_numbers(number_scan *scan, gs_error *error) {
     return GS_OK;
 }
 
-// Without a 0 or a 24, hours count from 0, as they are spoken.
+// If the column holds neither 0 nor 24, hours are taken to count from 0, as on a clock.
 gs_status gs_find_numbering(gs_job *job, gs_meter_files *input) {
     static const int64_t parts_of_days[] = {24, 48, 96, 144, 288};
     number_scan scan = {input, {.negated_least = INT64_MIN}};

@@ -51,14 +51,14 @@ static gs_status find_time(const gs_role_search *in, gs_house_columns *columns) 
         return GS_FAIL(in->error, "no column holds times; name one with --time-column: %s",
                        gs_header_list(in->pool, in->header, NULL, in->header->count));
     gs_assign_late_clock(in);
-    if (in->layout->numbered_clock)
+    if (in->layout->numbered_clock || column[GS_ROLE_MINUTE] >= 0)
         return GS_FAIL(
             in->error,
             "column '%s' numbers the parts of a day, but a house needs times of day, such as 08:30",
             gs_column_at(in, column[GS_ROLE_CLOCK])->name);
     const gs_column *time = gs_column_at(in, column[GS_ROLE_TIME]);
     columns->unix_time = !clock_is_chosen && holds_unix_times(time);
-    columns->utc = gs_names_utc(time);
+    columns->utc = gs_times_are_in_utc(in);
     if (!clock_is_chosen && (time->colons || columns->unix_time))
         column[GS_ROLE_CLOCK] = -1;
     if (column[GS_ROLE_END] >= 0 || column[GS_ROLE_END_CLOCK] >= 0)

@@ -44,7 +44,8 @@ static int by_content(const void *left, const void *right, void *assembler) {
                : gs_compare_forms(gs_form_of(assembler, a), gs_form_of(assembler, b));
 }
 
-// From here on, nothing but `position` shows the order in which the readings came.
+// Readings at one time are put in order of value, so that the order of the rows cannot change a
+// result.
 static void sort_equal_times(gs_assembler *assembler, gs_interval_list *list) {
     for (int64_t first = 0, end; first < list->count; first = end) {
         for (end = first + 1;
@@ -138,7 +139,8 @@ static int64_t length_by_step(const gs_assembler *assembler, int64_t count, int6
     return steps[keeps_longer ? behind : ahead];
 }
 
-// The same for a bill. It is 0 for the one at the edge, unless that plainly names a month.
+// The same for a bill. It is 0 for the first or the last bill, which lacks its other date, unless
+// that date is the first of a month among monthly bills.
 static int64_t length_of_bill(const int64_t *times, int64_t count, int64_t i, bool ends) {
     if (ends)
         return i ? times[i] - times[i - 1] : 0;

@@ -49,7 +49,8 @@ double gs_use_beside_registers(double use, double before, double after, double m
                                                                                : use / multiplier;
 }
 
-// The largest rise is left out, since it may be the one in doubt.
+// Finds how much the register may rise in a step. Its largest rise is left out of the estimate,
+// since that may be the faulty one.
 static gs_rise_limits limits_of(const double *registers, int64_t count, double kwh) {
     enum { TIMES_THE_MEAN = 5, TIMES_THE_NEXT = 500, LEAST_LEAP_KWH = 1000, LEAST_RISES = 5 };
     double sum = 0, largest = 0, next = 0;

@@ -93,7 +93,8 @@ static bool merge_rows(settling *self, gs_interval *rows, int64_t count) {
     if (assembler->rules.repeats == GS_SUM_REPEATS) {
         for (int64_t i = 1; i < count; i++)
             rows->value += rows[i].value;
-        // There the registers of two hours cannot be told from those of two tariffs.
+        // In the repeated hour, the registers of two hours cannot be told from those of two
+        // tariffs.
         rows->value = extra_rows && assembler->rules.cumulative ? GS_VOID : rows->value;
         assembler->repairs->count[GS_SUMMED_ROWS] += count - 1;
         return true;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// So many equal gaps in a row show a step of their own, where missing readings would hardly.
+// This many equal gaps in a row show a longer step. Missing readings would hardly be so regular.
 enum { LEAST_RUN = 12, LEAST_GAPS = 6 };
 
 static void sort(int64_t *numbers, int64_t count) {
@@ -43,7 +43,8 @@ static bool all_multiples(const int64_t *gaps, int64_t count, int64_t step) {
 int64_t gs_usual_step(int64_t *gaps, int64_t count, int64_t times) {
     static const int minutes[] = {720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2};
     sort(gaps, count);
-    // Missing readings only lengthen gaps, and stray ones shorten a few. Extra bills are commoner.
+    // Missing readings lengthen gaps, so a low quantile shows the step. It is not the least, since
+    // stray readings shorten a few gaps, and extra bills shorten more.
     const bool bills =
         count > 3 && gs_is_about_a_month(gaps[count / 3]) && gs_is_about_a_month(gaps[count / 2]);
     const int64_t gap = count ? gaps[count / (bills ? 3 : 20)] : GS_DAY;

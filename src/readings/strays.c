@@ -33,7 +33,7 @@ static int64_t time_at(const walk *self, int64_t depth) {
     return gs_marked_time(seen->marks[self->from_last ? seen->mark_count - 1 - depth : depth]);
 }
 
-// The one that parts so many outer marks from the rest.
+// The silence between the `outer` outermost marks and the rest.
 static int64_t silence_at(const walk *self, int64_t outer) {
     return self->silences[self->from_last ? self->seen->mark_count - outer : outer];
 }

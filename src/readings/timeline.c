@@ -151,7 +151,8 @@ static gs_columns calendar_over(gs_span whole, bool cumulative, int64_t origin, 
     return calendar;
 }
 
-// Hours from 01:00 to midnight at +01:00 are simply whole days of UTC.
+// Times from 01:00 to midnight look like ends. At the offset +01:00, they may instead be the starts
+// of a whole day in UTC.
 static bool has_offset_of(const gs_forms *forms, int64_t seconds) {
     for (int64_t i = 0; i < forms->count; i++)
         if (forms->items[i].offset * GS_MINUTE == seconds)

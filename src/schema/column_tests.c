@@ -3,7 +3,7 @@
 #include "src/schema/names.h"
 #include "src/text/date.h"
 
-// No usual name starts with a digit, and a wide file has a thousand that do.
+// No usual name starts with a digit, so the dates of a wide file are passed over quickly.
 bool gs_is_called(const gs_column *column, const char *names) {
     return !gs_is_digit(*column->name) && gs_name_among(gs_cell_of(column->name), names) >= 0;
 }
@@ -104,7 +104,7 @@ bool gs_names_an_end(const gs_column *column) {
 bool gs_names_no_consumption(const gs_column *column) {
     return gs_name_has_word(column->name, "gas|export|exported|generation|generated|production|"
                                           "cost|price|voltage|temperature|反向") ||
-           gs_is_called(column, "current");
+           gs_cell_among(gs_cell_of(column->name), "current") >= 0;
 }
 
 bool gs_names_a_kind_of_reading(const gs_column *column) {

@@ -30,7 +30,8 @@ static bool holds_only_units(const gs_csv_row *row) {
     return any_own || !any_other;
 }
 
-// A point for each name, and more for an expected one. Another separator betrays a wrong split.
+// A point for each name, and more for an expected one. A cell that holds another separator gets
+// none, since the row was then split at the wrong one.
 static int64_t header_score(const gs_csv_row *row, const char *expected) {
     int64_t score = 0;
     for (int64_t i = 0; i < gs_min(row->count, row->capacity); i++) {

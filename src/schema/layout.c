@@ -56,7 +56,7 @@ static gs_status finish_wide(const gs_role_search *in) {
     GS_TRY(gs_assign_unit_and_multiplier(in));
     if (layout->named_after_file)
         return GS_OK;
-    // Meters' numbers can pass for dates, but dates never name meters.
+    // A first column of dates means that the header's "dates" are really the meters' numbers.
     if (layout->column[GS_ROLE_ID] < 0 && gs_holds_dates(gs_column_at(in, 0)) && !in->taken[0])
         return GS_FAIL(in->error, "no column holds the meter; if each column is one, give --layout "
                                   "meter-columns, and else name it with --id-column");
@@ -275,7 +275,7 @@ static bool same_columns(const int64_t *a, int64_t a_count, const int64_t *b, in
     return a_count == b_count && !memcmp(a, b, (size_t)a_count * sizeof *a);
 }
 
-// The names and the options settle the rest.
+// The members that are not compared follow from the columns' names and the options.
 bool gs_layouts_are_equal(const gs_layout *a, const gs_layout *b) {
     bool equal = a->kind == b->kind && a->unit == b->unit && a->stamps == b->stamps &&
                  a->named_after_file == b->named_after_file && a->cumulative == b->cumulative &&

@@ -1,6 +1,7 @@
 #include "src/schema/names.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 typedef struct {
     char text[128];
@@ -82,6 +83,14 @@ const char *gs_feature_name(gs_pool *pool, const char *name) {
 
 int gs_feature_order(const void *left, const void *right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+gs_named_column *gs_sort_features(gs_pool *pool, const char *const *names, int64_t count) {
+    gs_named_column *sorted = GS_NEW(pool, gs_named_column, count);
+    for (int64_t i = 0; i < count; i++)
+        sorted[i] = (gs_named_column){names[i], i};
+    qsort(sorted, (size_t)count, sizeof *sorted, gs_feature_order);
+    return sorted;
 }
 
 bool gs_name_is_listed(gs_cell name, const char *list) {

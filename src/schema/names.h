@@ -54,6 +54,14 @@ gs_cell gs_date_in_name(const char *name);
 const char *gs_feature_name(gs_pool *pool, const char *name);
 // For qsort, of pointers to names. Numbers are in the order of their size: f2 before f10.
 int gs_feature_order(const void *left, const void *right);
+typedef struct {
+    const char *name; // comes first, for gs_feature_order
+    int64_t column;
+} gs_named_column;
+
+// The columns with these names, in that order.
+gs_named_column *gs_sort_features(gs_pool *pool, const char *const *names, int64_t count);
+
 // As the lists above spell it.
 const char *gs_bare_name(gs_pool *pool, gs_cell name);
 bool gs_same_name(const char *left, const char *right);

@@ -121,7 +121,7 @@ static void tally_cell(gs_cell cell, gs_column *column, column_notes *notes) {
     column->wholes += gs_cell_whole(gs_cell_unguarded(cell)) >= 0;
 }
 
-// Of the row's dates.
+// Tells whether two rows are of the same day.
 static uint64_t hash_dates(const gs_header *header, const gs_csv_row *row) {
     uint64_t hash = 0;
     for (int64_t c = 0; c < gs_min(row->count, header->count); c++)

@@ -4,7 +4,8 @@
 
 gs_value_meaning gs_meaning_of_value(const char *value) {
     if (gs_name_has_word(value,
-                         "missing|invalid|error|failed|void|bad|cancelled|rejected|缺失|无效"))
+                         "missing|invalid|error|failed|void|bad|cancelled|rejected|"
+"unavailable|缺失|无效") || gs_name_among(gs_cell_of(value), "nodata") >= 0)
         return GS_LOST_READING;
     // Of OBIS codes, 1.8 and 1.29 are energy taken; 2 is that fed in, and 3 to 8 are reactive.
     if (gs_names_other_unit(value) ||
@@ -16,7 +17,7 @@ gs_value_meaning gs_meaning_of_value(const char *value) {
         return GS_OTHER_CHANNEL;
     const gs_cell cell = gs_cell_of(value);
     const bool sound =
-        gs_cell_is_blank(cell) ||
+        (gs_cell_is_blank(cell) && *value != '?') ||
         gs_name_among(cell,
                       "a|e|actual|estimated|estimate|est|measured|metered|real|valid|validated|"
                       "ok|good|substituted|substitute|final|corrected|interpolated|"

@@ -27,13 +27,18 @@ def save(header, row, footer="", path="m.csv"):
 def read(gridsift, *options):
     gridsift("ingest", "m.csv", *options, "-o", "m.h5")
     with h5py.File("m.h5") as file:
-        return file["readings"].attrs["start"][:10], file["readings"][:].tolist()
+        return file["readings"].attrs["start"][:10].decode(), file["readings"][:].tolist()
 
 
 @pytest.mark.parametrize(
     ("header", "row", "footer", "options"),
     [
-        ("Year,Month,Day,Hour,Minute,kWh", "{t.year},{t:%b},{t.day},{t.hour},{t.minute},{k}", "", []),
+        (
+            "Year,Month,Day,Hour,Minute,kWh",
+            "{t.year},{t:%b},{t.day},{t.hour},{t.minute},{k}",
+            "",
+            [],
+        ),
         ("date,hour,minute,kwh", "{t:%Y%m%d},{t.hour},{t.minute},{k}", "", []),
         ("time,kwh", "{t} CET,{k}", "", BERLIN),
         ("interval,kwh", "{t:%Y-%m-%dT%H:%M}/{e:%Y-%m-%dT%H:%M},{k}", "", []),
@@ -72,6 +77,7 @@ def test_a_meter_s_only_bill_is_not_one_day_s_use(gridsift):
     ("header", "row", "options", "advice"),
     [
         ("id,time,kwh", "8.71687E+17,{t},{k}", [], "a spreadsheet has rounded"),
+        ("time,kwh,state", "{t},{k},OK\n{t:%F %H:%M:01},0,No Data", [], "'state=No Data'"),
         ("time,current", "{t},{k}", [], "does not seem to hold the use"),
         ("time,R+,A+\n,varh,Wh", "{t},1,{wh}", ["--value-column", "R+"], "not hold active energy"),
         ("time,Flat 1 W,Flat 1 E", "{t},{k},{k}", ["--layout", "meter-columns"], "--unit W"),
@@ -101,7 +107,7 @@ def test_a_figure_that_is_no_total_gets_advice(gridsift, name, advice):
 
 
 def test_the_settings_of_an_export_do_not_apply_to_its_data_set(gridsift):
-    Path("site.txt").write_text("cumulative = true\nunit = Wh\nmultiplier = 2\n")
+    Path("site.txt").write_text("cumulative = yes\nunit = Wh\nmultiplier = 2\n")
     Path("m.csv").write_text("date,value\n2024-01-01,1000\n2024-01-02,3000\n2024-01-03,4000\n")
     assert read(gridsift, "--settings", "site.txt")[1] == [[4, 2]]
     again = gridsift("info", "m.h5", "--settings", "site.txt")

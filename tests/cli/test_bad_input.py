@@ -97,7 +97,7 @@ def test_options_that_do_not_fit(gridsift, words, status, cause):
 @pytest.mark.parametrize(
     ("rows", "last_row", "cause"),
     [
-        (wide_rows, ["z", 0, *["?"] * 40], "'?' is not a number"),
+        (wide_rows, ["z", 0, *["x"] * 40], "'x' is not a number"),
         (long_rows, ["z", "soon", 1, 0], "'soon' is not a date"),
         (long_rows, ["00000", "2014-01-02", 99, 1], "99 here"),
     ],

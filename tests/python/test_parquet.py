@@ -91,6 +91,8 @@ def test_folders_as_spark_writes_them(gridsift):
         Path("run=3/lake", litter).write_text("x")
     found = {checksum(gridsift, "run=3/lake", "--id-column", "meter_id", ranks=n) for n in [1, 3]}
     assert found == {checksum_as_csv(gridsift, frame)}
+    Path("run=3/lake/snap-1.avro").touch()
+    assert "Iceberg table" in gridsift.refuses("info", "run=3/lake")
     Path("run=3/lake/_delta_log").mkdir()
     assert "Delta table" in gridsift.refuses("info", "run=3/lake")
 

@@ -1,6 +1,6 @@
 """Habits of portals, databases and spreadsheets, each of which was once misread or refused."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import h5py
@@ -18,7 +18,7 @@ def save(header, row, footer="", path="m.csv"):
     rows = []
     for t, k in zip(TIMES, KWH, strict=True):
         u = t - timedelta(hours=1)
-        unix = int(u.replace(tzinfo=timezone.utc).timestamp())
+        unix = int(u.replace(tzinfo=UTC).timestamp())
         rows.append(row.format(t=t, u=u, e=t + STEP, unix=unix, k=k, kw=2 * k, wh=int(1000 * k)))
     Path(path).write_text("\n".join([header, *rows, footer]) + "\n")
     return path

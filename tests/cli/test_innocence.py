@@ -120,7 +120,13 @@ def theft_and_then_an_absence(use):
 
 @pytest.mark.parametrize(
     "theft",
-    [deep_theft, theft_with_corrections, reversed_meter, reversed_at_times, theft_and_then_an_absence],
+    [
+        deep_theft,
+        theft_with_corrections,
+        reversed_meter,
+        reversed_at_times,
+        theft_and_then_an_absence,
+    ],
 )
 def test_theft_is_not_explained_away(gridsift, model, theft):
     homes = year(seed=2)

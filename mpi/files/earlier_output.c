@@ -14,26 +14,29 @@
 enum { START_BYTES = 4096, LONGEST_PLACEHOLDER = 255 };
 static const char MARK[] = "user.gridsift.output", ANY_MAKER[] = "result";
 
-// How the outputs begin. A result can be made again, so any output may replace it, but readings
-// only by the option that wrote them. These also hold for a copy, and on a file system without
-// attributes.
+// How the outputs begin: patterns for the first line, and for the text after it. A result can be
+// made again, so any output may replace it, but readings only by the option that wrote them. These
+// also hold for a copy, and on a file system without attributes. None uses +() or *(), for which
+// fnmatch would recurse on every byte.
 static const struct {
-    const char *makers, *start;
+    const char *makers, *first_line, *rest;
 } OUTPUTS[] = {
-    {"*", "rank,meter_id,probability,*"},
-    {"*", "rank,area,meters,*"},
-    {"*", "method,table,train_share,*"},
-    {"*", "method,trained_before,*"},
-    {"*", "?(house,)time,@(watts,on_probability*|+([!\n]),other\n*)"},
-    {"nilm apply --daily", "house,date,hours,mains_kwh,*"},
-    {"*", "@(meter_id,log_odds,*|{*\"learner\"*)"},
-    {"export --output", "meter_id,mean,minimum,p10,p25,median,*"},
-    {"inject --output", "meter_id,label,*injected_attack,*"},
-    {"simulate --*", "+([!\n])\n@(M00|T00)+([0-9]),*"},
-    {"simulate --output", "meter_id,label,area_key,injected_attack,*"},
-    {"*", "<!doctype html>*"},
-    {"*", "<svg *"},
-    {"*", "{*\"ranks\"*"},
+    {"*", "rank,meter_id,probability,*", "*"},
+    {"*", "rank,area,meters,*", "*"},
+    {"*", "method,table,train_share,*", "*"},
+    {"*", "method,trained_before,*", "*"},
+    {"*", "?(house,)time,watts,on_probability*", "*"},
+    {"*", "?(house,)time,*,other", "*"},
+    {"nilm apply --daily", "house,date,hours,mains_kwh,*", "*"},
+    {"*", "meter_id,log_odds,*", "*"},
+    {"export --output", "meter_id,mean,minimum,p10,p25,median,*", "*"},
+    {"inject --output", "meter_id,label,*injected_attack,*", "*"},
+    {"simulate --*", "*", "@(M00[0-9][0-9]|T00)[0-9][0-9][0-9][0-9][0-9],*"},
+    {"simulate --output", "meter_id,label,area_key,injected_attack,*", "*"},
+    {"*", "<!doctype html>*", "*"},
+    {"*", "<svg *", "*"},
+    {"*", "{*\"learner\"*", "*"},
+    {"*", "{", "*\"ranks\"*"},
 };
 
 // The size and the time show whether something else has since been written into the same file.
@@ -64,9 +67,9 @@ static bool is_placeholder(const char *start, int size) {
 }
 
 // Crews write what they found into a copy of the list, in a column of their own.
-static bool is_list_with_findings(const char *start) {
+static bool is_list_with_findings(const char *header) {
     GS_SCRATCH(scratch);
-    char *rest = gs_format(scratch, "%.*s", (int)strcspn(start, "\r\n"), start);
+    char *rest = gs_format(scratch, "%s", header);
     if (strcmp(strsep(&rest, ","), "rank") != 0)
         return false;
     while (rest)
@@ -77,10 +80,15 @@ static bool is_list_with_findings(const char *start) {
 }
 
 static bool starts_as_output(const char *start, const char *maker) {
+    GS_SCRATCH(scratch);
+    const int length = (int)strcspn(start, "\r\n");
+    const char *first_line = gs_format(scratch, "%.*s", length, start);
+    const char *rest = start + length + strspn(start + length, "\r\n");
     for (int i = 0; i < GS_COUNT(OUTPUTS); i++)
-        if (!fnmatch(OUTPUTS[i].makers, maker, FNM_EXTMATCH) &&
-            !fnmatch(OUTPUTS[i].start, start, FNM_EXTMATCH | FNM_CASEFOLD))
-            return !is_list_with_findings(start);
+        if (!fnmatch(OUTPUTS[i].makers, maker, 0) &&
+            !fnmatch(OUTPUTS[i].first_line, first_line, FNM_EXTMATCH | FNM_CASEFOLD) &&
+            !fnmatch(OUTPUTS[i].rest, rest, FNM_EXTMATCH))
+            return !is_list_with_findings(first_line);
     return false;
 }
 

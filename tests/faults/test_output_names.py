@@ -69,13 +69,29 @@ def test_a_list_with_the_findings_of_crews_stays(gridsift, column):
     assert "did not write" in gridsift.refuses(*SCORE.split(), "-o", "list.csv", status=2)
 
 
-@pytest.mark.parametrize("kind", ["features", "contributions"])
-def test_an_export_is_known_without_its_extended_attribute(gridsift, kind):
-    words = ["export", VERSIONS[0] / "theft-auto.h5", "meters.h5", "--format", kind, "-o"]
-    gridsift(*words, "first.csv")
-    Path("copy.csv").write_text("".join(Path("first.csv").read_text().splitlines(True)[:3]))
-    gridsift(*words, "copy.csv")
-    assert Path("copy.csv").read_text() == Path("first.csv").read_text()
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export auto.h5 meters.h5 --format features -o",
+        "export auto.h5 meters.h5 --format contributions -o",
+        "export model.h5 --format xgboost -o",
+        f"{SCORE} -o",
+        f"{SCORE} -o list.csv --report",
+        "nilm apply nilm-house.h5 house.csv -o",
+        "nilm apply nilm-knn.h5 house.csv -o",
+        "simulate --meters 9 -o made.h5 --supply",
+        "simulate --meters 9 -o made.h5 --labels",
+    ],
+)
+def test_an_output_is_known_without_its_extended_attribute(gridsift, command):
+    shutil.copyfile(VERSIONS[0] / "theft-auto.h5", "auto.h5")
+    for name in "nilm-house.h5", "nilm-knn.h5", "house.csv":
+        shutil.copyfile(VERSIONS[1] / name, name)
+    gridsift(*command.split(), "first.txt")
+    Path("copy.txt").write_bytes(Path("first.txt").read_bytes() + b"stale")
+    shutil.move(shutil.copyfile("result.json", "copy.json"), "result.json")
+    gridsift(*command.split(), "copy.txt")
+    assert Path("copy.txt").read_bytes() == Path("first.txt").read_bytes()
 
 
 def test_a_command_that_failed_after_its_first_output_can_be_run_again(gridsift, parquet):

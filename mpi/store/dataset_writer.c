@@ -138,9 +138,7 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
                    .id_bytes = outline->id_bytes,
                    .next_row = first,
                    .census = census};
-    // Without registers, earlier programs can read it too.
-    const int version = outline->registers ? GS_FORMAT_VERSION : GS_FIRST_FORMAT_VERSION;
-    GS_TRY(gs_hdf5_create(job, scratch, path, "data set", version, bytes, &out.file));
+    GS_TRY(gs_hdf5_create(job, scratch, path, "data set", GS_FORMAT_VERSION, bytes, &out.file));
     GS_TRY(write_arrays(job, source, outline, rows, &out));
     if (gs_any(job->comm, out.next_row != first + outline->rows))
         return GS_FAIL(&job->error, "%s: it changed while it was being read", source->name);

@@ -89,6 +89,12 @@ def test_the_first_releases_other_checkpoints_resume_twice(probed, name):
     assert probed(*words, "--checkpoint", "run.ckpt")["checksum"] == at_once["checksum"]
 
 
+def test_new_files_have_the_latest_version(gridsift):
+    gridsift("ingest", VERSIONS[0] / "meters.h5", "-o", "again.h5")
+    with h5py.File("again.h5") as file:
+        assert file.attrs["format_version"] == len(VERSIONS)
+
+
 def test_a_data_set_of_registers_joins_a_later_export(gridsift):
     Path("later.csv").write_text(LATER_REGISTERS)
     gridsift("ingest", VERSIONS[1] / "registers.h5", "later.csv", "--cumulative", "-o", "all.csv")

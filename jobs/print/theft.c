@@ -69,11 +69,18 @@ static void print_head(gs_pool *pool, const json_t *rows) {
     if (!json_array_size(rows))
         return;
     const int width = gs_widest_at(rows, "meter_id", (int)sizeof "meter" - 1);
-    printf("rank  probability  %-*s  main reason\n", width, "meter");
+    // With a tariff, the list is in the order of recovery.
+    const bool has_recovery = !isnan(gs_number_at(json_array_get(rows, 0), "expected_recovery"));
+    printf("rank  probability  %s%-*s  main reason\n", has_recovery ? "  recovery  " : "", width,
+           "meter");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        printf("%4zu  %-11.3f  %-*s  %s\n", i + 1, gs_number_at(row, "probability"), width,
-               gs_text_at(pool, row, "meter_id"), gs_text_at(pool, row, "reason"));
+        const double recovery = gs_number_at(row, "expected_recovery");
+        printf("%4zu  %-11.3f  ", i + 1, gs_number_at(row, "probability"));
+        if (has_recovery)
+            printf("%10s  ", isnan(recovery) ? "-" : gs_amount(round(recovery) + 0.0).text);
+        printf("%-*s  %s\n", width, gs_text_at(pool, row, "meter_id"),
+               gs_text_at(pool, row, "reason"));
     }
     if (!gs_flag_at(json_array_get(rows, 0), "reason_from_model"))
         printf("Where the model gives no reason, the reasons come from the readings alone.\n");

@@ -79,6 +79,15 @@ def test_meters_without_labels_are_not_said_to_hold_no_thieves(gridsift, town):
     assert "missing; no labels" in trained["stderr"] and "injected copies" in trained["stdout"]
 
 
+def test_the_terminal_shows_the_recovery_that_orders_a_list(gridsift, town):
+    gridsift("train", town, "--trees", 5, "--folds", 2, "-o", "model.h5")
+    assert "recovery" not in gridsift("score", "model.h5", town, "-o", "list.csv")["stdout"]
+    printed = gridsift("score", "model.h5", town, "-o", "list.csv", "--tariff", 0.25)["stdout"]
+    shown = [float(line.split()[2].replace(",", "")) for line in printed.splitlines()[1:11]]
+    listed = [float(row["expected_recovery"]) for row in read_rows("list.csv")[:10]]
+    assert shown == pytest.approx(listed, abs=0.51)
+
+
 def test_odd_output_paths(gridsift, town):
     folder = Path("run 12:30") / ("x" * 250)
     folder.mkdir(parents=True)

@@ -76,7 +76,15 @@ COMMANDS = {
 }
 # Every run fails the first commands, and one of the others. It kills a few of the others too.
 USUAL = [("ingest spilled", 1), ("resume", 0), ("score", 1), ("library", 0)]
-OTHERS = ["ingest joined", "ingest registers", "parquet out", "balance", "backtest", "explain"]
+OTHERS = [
+    "ingest joined",
+    "ingest registers",
+    "parquet in",
+    "parquet out",
+    "balance",
+    "backtest",
+    "explain",
+]
 OTHERS += ["anonymise", "nilm apply", "nilm house", "nilm fleet", "nilm homes"]
 if SWEEP:
     CASES, KILLED = [(name, rank) for name in COMMANDS for rank in (0, 1)], list(COMMANDS)

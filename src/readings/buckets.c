@@ -4,6 +4,7 @@
 #include "src/readings/buckets.h"
 
 #include "src/base/numeric.h"
+#include "src/readings/error_codes.h"
 #include "src/readings/packing.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@ typedef struct {
 
 struct gs_reading_buckets {
     gs_pool *pool;
-    bool registers;
+    bool registers, any_irregular;
     int64_t usual_form; // -1 until there is a reading
     gs_key_map positions;
     gs_meter *meters;
@@ -82,38 +83,59 @@ uint32_t gs_buckets_add_meter(gs_reading_buckets *buckets, const gs_meter *meter
     return (uint32_t)position;
 }
 
-GS_VECTORISED static void find_codes(const gs_reading *readings, int64_t count,
+// Returns whether the readings are all regular.
+GS_VECTORISED static bool find_codes(const gs_reading *readings, int64_t count, uint32_t usual_form,
                                      int32_t *restrict codes) {
-    for (int64_t i = 0; i < count; i++)
-        codes[i] = gs_short_code((float)readings[i].value);
+    uint32_t irregular = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const float value = (float)readings[i].value;
+        codes[i] = gs_short_code(value);
+        irregular |= (readings[i].form ^ usual_form) | gs_float_rounds_code(value);
+    }
+    return !irregular;
 }
 
+// The kinds of loop, each of which is compiled apart.
+typedef enum { REGULAR_USE, ANY_USE, REGISTERS } loop_kind;
+
 // Forms are packed as their difference from the usual one, which is thus predicted from the start.
-GS_INLINE void pack_all(gs_reading_buckets *buckets, bool registers, const uint32_t *positions,
+GS_INLINE char *pack(char *to, gs_reading_buckets *buckets, loop_kind kind, uint32_t position,
+                     gs_latest_reading *latest, gs_reading reading, int32_t code) {
+    const uint32_t bucket = position / BUCKET_METERS, meter = position % BUCKET_METERS;
+    if (kind == REGULAR_USE) {
+        reading.form = 0;
+        return gs_pack_reading(to, latest, 0, false, meter, reading, code, false);
+    }
+    gs_latest_of_meters *meters = &buckets->latest[bucket];
+    const uint32_t latest_form = meters->forms[meter];
+    meters->forms[meter] = reading.form ^= (uint32_t)buckets->usual_form;
+    const bool needs_double = kind == ANY_USE && gs_float_rounds_code((float)reading.value);
+    if (reading.form || needs_double)
+        buckets->any_irregular = buckets->states[bucket].is_irregular = true;
+    if (kind == REGISTERS)
+        code = gs_code_register(&meters->registers[meter], reading.value);
+    return gs_pack_reading(to, latest, latest_form, kind == REGISTERS, meter, reading, code,
+                           needs_double);
+}
+
+GS_INLINE void pack_all(gs_reading_buckets *buckets, loop_kind kind, const uint32_t *positions,
                         const gs_reading *readings, const int32_t *codes, int64_t count) {
-    const uint32_t usual_form = (uint32_t)buckets->usual_form;
+    gs_pile *const piles = buckets->piles.all;
+    bucket_state *const states = buckets->states;
     for (int64_t i = 0; i < count;) {
         const uint32_t bucket = positions[i] / BUCKET_METERS;
-        gs_pile *pile = &buckets->piles.all[bucket];
-        gs_latest_of_meters *meters = &buckets->latest[bucket];
-        bucket_state state = buckets->states[bucket];
+        gs_pile *pile = &piles[bucket];
+        gs_latest_reading latest = states[bucket].latest;
         // Near the end of the pile's chunk, a reading goes through a buffer.
         char buffer[GS_LONGEST_PACKED];
-        const bool fits = pile->end - pile->next >= GS_LONGEST_PACKED;
+        const bool fits = __builtin_expect(pile->end - pile->next >= GS_LONGEST_PACKED, true);
         char *to = fits ? pile->next : buffer;
         const char *const last_start = fits ? pile->end - GS_LONGEST_PACKED : buffer;
-        do {
-            const uint32_t meter = positions[i] % BUCKET_METERS;
-            gs_reading reading = readings[i];
-            reading.form ^= usual_form;
-            const int32_t code =
-                registers ? gs_code_register(&meters->registers[meter], reading.value) : codes[i];
-            if (reading.form || (code < 0 && gs_float_rounds_code((float)reading.value)))
-                state.is_irregular = true;
-            to = gs_pack_reading(to, &state.latest, &meters->forms[meter], registers, meter,
-                                 reading, code);
-        } while (++i < count && positions[i] / BUCKET_METERS == bucket && to <= last_start);
-        buckets->states[bucket] = state;
+        do
+            to = pack(to, buckets, kind, positions[i], &latest, readings[i],
+                      kind == REGISTERS ? -1 : codes[i]);
+        while (++i < count && positions[i] / BUCKET_METERS == bucket && to <= last_start);
+        states[bucket].latest = latest;
         __builtin_prefetch(to + 128, 1);
         if (fits)
             pile->next = to;
@@ -127,14 +149,17 @@ void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positi
     if (count && buckets->usual_form < 0)
         buckets->usual_form = readings->form;
     if (buckets->registers) {
-        pack_all(buckets, true, positions, readings, NULL, count);
+        pack_all(buckets, REGISTERS, positions, readings, NULL, count);
         return;
     }
     int32_t codes[512];
     for (int64_t done = 0, part; done < count; done += part) {
         part = gs_min(count - done, GS_COUNT(codes));
-        find_codes(readings + done, part, codes);
-        pack_all(buckets, false, positions + done, readings + done, codes, part);
+        if (find_codes(readings + done, part, (uint32_t)buckets->usual_form, codes) &&
+            !buckets->any_irregular)
+            pack_all(buckets, REGULAR_USE, positions + done, readings + done, codes, part);
+        else
+            pack_all(buckets, ANY_USE, positions + done, readings + done, codes, part);
     }
 }
 

@@ -1,6 +1,7 @@
 // Numbers that meters and billing systems write where they have no reading.
 #pragma once
 
+#include "src/base/vector_math.h"
 #include "src/readings/reading.h"
 
 // Of either sign: 999 or more in nines alone, or the limit of an integer of 16, 24 or 32 bits, with
@@ -9,9 +10,10 @@ bool gs_is_error_code(double value);
 
 // Whether a float is one of the round numbers that codes such as 999999.99 become. Only a double
 // tells the two apart.
-static inline bool gs_float_rounds_code(float value) {
-    const float size = fabsf(value);
-    return size >= 1e5f && (size == 1e5f || size == 1e6f || size == 1e7f);
+GS_INLINE bool gs_float_rounds_code(float value) {
+    const uint32_t size = gs_float_bits(fabsf(value));
+    return (size == gs_float_bits(1e5f)) | (size == gs_float_bits(1e6f)) |
+           (size == gs_float_bits(1e7f));
 }
 
 // A meter may really use 9999 kWh, so a code is missing only beyond these, in kWh or kW.

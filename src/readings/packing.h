@@ -13,7 +13,6 @@
 #pragma once
 
 #include "src/base/vector_math.h"
-#include "src/readings/error_codes.h"
 #include "src/readings/reading.h"
 
 #include <string.h>
@@ -62,47 +61,62 @@ GS_INLINE int64_t gs_thousandths(double value) {
 
 // Rows in order of time go through the meters, and rows in order of meter go through the times.
 // Either way, the time moves on by a step unless the meter's number rises.
+// The result is a mask, since a branch on it could not be predicted for rows in no order.
+GS_INLINE uint32_t gs_time_moves_on(const gs_latest_reading *latest, uint32_t meter) {
+    return -(uint32_t)(meter <= latest->meter);
+}
+
 GS_INLINE uint32_t gs_predict_time(const gs_latest_reading *latest, uint32_t meter) {
-    return latest->time + (meter <= latest->meter ? latest->step : 0);
+    return latest->time + (latest->step & gs_time_moves_on(latest, meter));
 }
 
 GS_INLINE void gs_correct_step(gs_latest_reading *latest, uint32_t meter, uint32_t time) {
-    latest->step = meter <= latest->meter ? time - latest->time : latest->step;
+    latest->step += (time - latest->time - latest->step) & gs_time_moves_on(latest, meter);
+}
+
+GS_INLINE char *gs_put_bytes(char *to, const void *bytes, size_t size) {
+    memcpy(to, bytes, size);
+    return to + size;
 }
 
 // The short code of a register, or -1. The register becomes its meter's latest.
 GS_INLINE int32_t gs_code_register(int64_t *latest, double value) {
+    static const double shares[] = {1, 0.1, 0.01, 0.001};
     const int64_t now = gs_thousandths(value), rise = now - *latest;
-    const int32_t code = gs_short_code((float)rise / 1000);
     *latest = now;
-    return (double)now / 1000 == value && gs_thousandths_of_code((uint32_t)code) == rise ? code
-                                                                                         : -1;
+    if (rise < 0 || rise >= 16383000 || (double)now / 1000 != value)
+        return -1;
+    const int32_t lacking = (rise >= 16383) + (rise >= 163830) + (rise >= 1638300);
+    const int32_t code = (int32_t)((double)rise * shares[lacking] + 0.5) << 2 | lacking;
+    return gs_thousandths_of_code((uint32_t)code) == rise ? code : -1;
 }
 
-// `code` is the short code of the value, or -1. There must be GS_LONGEST_PACKED bytes of room.
-// Returns the end of what was written.
-GS_INLINE char *gs_pack_reading(char *to, gs_latest_reading *latest, uint32_t *latest_form,
-                                bool registers, uint32_t meter, gs_reading reading, int32_t code) {
+// `code` is the short code of the value, or -1. Without one, use is stored as a float unless it
+// `needs_double`. There must be GS_LONGEST_PACKED bytes of room. Returns the end of what was
+// written.
+GS_INLINE char *gs_pack_reading(char *to, gs_latest_reading *latest, uint32_t latest_form,
+                                bool registers, uint32_t meter, gs_reading reading, int32_t code,
+                                bool needs_double) {
     const bool is_long = code < 0;
-    const bool is_double = is_long && !registers && gs_float_rounds_code((float)reading.value);
-    const bool new_form = reading.form != *latest_form;
+    const bool new_form = reading.form != latest_form;
     const bool unpredicted =
-        reading.time != gs_predict_time(latest, meter) || new_form || is_double;
-    *to++ = (char)(meter | is_long * GS_LONG_VALUE | unpredicted * GS_UNPREDICTED);
-    if (unpredicted) {
-        to = mempcpy(to, &reading.time, sizeof reading.time);
-        *to++ = (char)(new_form * GS_NEW_FORM | is_double * GS_DOUBLE_VALUE);
-        memcpy(to, &reading.form, sizeof reading.form);
-        to += new_form * sizeof reading.form;
-        *latest_form = reading.form;
+        reading.time != gs_predict_time(latest, meter) || new_form || needs_double;
+    if (unpredicted)
         gs_correct_step(latest, meter, reading.time);
-    }
     latest->time = reading.time;
     latest->meter = meter;
+    *to++ = (char)(meter | is_long * GS_LONG_VALUE | unpredicted * GS_UNPREDICTED);
+    if (unpredicted) {
+        to = gs_put_bytes(to, &reading.time, sizeof reading.time);
+        *to++ = (char)(new_form * GS_NEW_FORM | needs_double * GS_DOUBLE_VALUE);
+        memcpy(to, &reading.form, sizeof reading.form);
+        to += new_form * sizeof reading.form;
+    }
     if (!is_long)
-        return mempcpy(to, &(uint16_t){(uint16_t)code}, sizeof(uint16_t));
-    return is_double || registers ? mempcpy(to, &reading.value, sizeof(double))
-                                  : mempcpy(to, &(float){(float)reading.value}, sizeof(float));
+        return gs_put_bytes(to, &(uint16_t){(uint16_t)code}, sizeof(uint16_t));
+    return needs_double || registers
+               ? gs_put_bytes(to, &reading.value, sizeof(double))
+               : gs_put_bytes(to, &(float){(float)reading.value}, sizeof(float));
 }
 
 // The reading's meter is then `latest->meter`. Returns where the next reading starts.

@@ -24,6 +24,7 @@ from lightgbm import LGBMClassifier
 os.environ.setdefault("GRIDSIFT_LIBRARY", str(PROGRAM.with_name("libgridsift.so")))
 sys.path.insert(0, str(ROOT / "python"))
 from gridsift import Classifier  # noqa: E402
+from gridsift import info as describe  # noqa: E402
 
 BY_CPU = "--cpu" in sys.argv
 CORES = [1] if BY_CPU else [1, 2]
@@ -102,10 +103,13 @@ def long_parquet(folder: Path) -> None:
             pa.set_cpu_count(cores)
             info = partial(gridsift, "info", path, ranks=cores)
             ingest = partial(gridsift, "ingest", path, "-o", folder / "long.h5", ranks=cores)
+            frame = pq.read_table(path).to_pandas(date_as_object=False)
+            of_frame = partial(describe, frame, ranks=cores)
             peers = [partial(pivot_with_pandas, path), partial(pivot_by_scatter, path)]
-            times = [f"{best(work):.2f} s" for work in [info, ingest, *peers]]
+            times = [f"{best(work):.2f} s" for work in [info, ingest, of_frame, *peers]]
             rows.append([order, cores, f"{ingest()['peak_rank_bytes'] / 1e6:.0f} MB", *times])
     ours = ["Rows by", "Cores", "Peak a rank", "gridsift info", "gridsift ingest"]
+    ours += ["info of a data frame"]
     print_table([*ours, "pyarrow and pandas' pivot", "pyarrow and a scatter"], rows)
 
 

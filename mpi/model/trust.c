@@ -292,6 +292,7 @@ const char *gs_trust_warning(gs_pool *pool, const gs_trust *trust) {
             : "Unless they were drawn by lot, the inspected are not a sample of the population.";
     return gs_format(pool,
                      "%s So the probabilities rank the meters, but overstate how many steal. To "
-                     "correct them, give --theft-rate, or add random visits with score --explore.",
-                     finding);
+                     "correct them, give --theft-rate, or add random visits with score --explore "
+                     "until there are %d of those or they have found %d thieves.",
+                     finding, ENOUGH_RANDOM_VISITS, FEWEST_RANDOM_THIEVES);
 }

@@ -87,12 +87,12 @@ static void add_summary(gs_page *page, const gs_balance_totals *totals) {
         gs_format(pool, "of %s kWh supplied was lost", kwh_text(pool, totals->supplied_kwh)));
     gs_page_tile(page, kwh_text(pool, totals->unexplained_kwh), "kWh of it is not technical loss");
     gs_page_tile(page, gs_amount((double)totals->flagged).text,
-                 gs_format(pool, "meters are flagged, and seem to hide %s kWh",
+                 gs_format(pool, "meter(s) flagged, with about %s kWh hidden",
                            kwh_text(pool, totals->flagged_kwh)));
     gs_page_tile(page, gs_amount((double)totals->verdicts[GS_AREA_NO_METER_EXPLAINS]).text,
-                 "areas have a loss that no meter explains");
+                 "area(s) with a loss that no meter explains");
     gs_page_tile(page, gs_amount((double)totals->misfiled).text,
-                 "meters seem filed under the wrong transformer");
+                 "meter(s) perhaps filed under the wrong transformer");
     gs_page_end_row(page);
     gs_page_warning(page, GS_CAUTION);
 }

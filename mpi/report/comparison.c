@@ -14,7 +14,8 @@ static void add_contender(gs_page *page, const gs_contender *row) {
     gs_page_table_row(
         page,
         GS_CELLS(row->label, with_interval(pool, value[GS_AUC], gs_contender_interval(row, GS_AUC)),
-                 with_interval(pool, row->shortfall, row->shortfall_interval),
+                 row->shortfall == 0 ? "the best"
+                                     : with_interval(pool, row->shortfall, row->shortfall_interval),
                  gs_format(pool, "%.3f", value[GS_AVERAGE_PRECISION]),
                  gs_format(pool, "%.3f", value[GS_PRECISION]),
                  gs_format(pool, "%.3f", value[GS_RECALL]), gs_format(pool, "%.3f", value[GS_F1]),

@@ -29,7 +29,8 @@ static void add_summary(gs_page *page, const gs_inspection *inspection) {
     const gs_prospect *prospect = &inspection->prospect;
     gs_page_begin_row(page);
     gs_page_tile(page, gs_amount((double)inspection->scores.census.meters).text, "meters scored");
-    gs_page_tile(page, gs_amount((double)prospect->leads).text, "suspects on the list");
+    gs_page_tile(page, gs_amount((double)prospect->leads).text,
+                 inspection->suspects.drawn ? "meters on the list" : "suspects on the list");
     const bool promises = gs_trust_promises(&inspection->trust);
     if (promises)
         gs_page_tile(page, gs_amount(round(prospect->thieves)).text, "thieves expected among them");

@@ -54,7 +54,8 @@ static monthly_use use_by_month(const gs_examiner *examiner, const float *use, i
 }
 
 static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence *evidence) {
-    const gs_change fall = gs_find_changes(examiner->finder, use).fall;
+    const gs_changes changes = gs_find_changes(examiner->finder, use);
+    const gs_change fall = changes.fall;
     const int64_t steps = examiner->calendar->steps, later = steps - fall.onset;
     const monthly_use months = use_by_month(examiner, use, fall.onset);
     evidence->room_kwh =
@@ -62,6 +63,9 @@ static void find_fall(const gs_examiner *examiner, const float *use, gs_evidence
     if (fall.onset < 0 || fall.strength < LEAST_STRENGTH)
         return;
     const double read = fmax(0, gs_mean_of_observed(use + fall.onset, later));
+    // A rise in autumn can also be fitted as a very strong season, with a fall that offsets it.
+    if (changes.rise.strength > fall.strength && read > gs_mean_of_observed(use, fall.onset))
+        return;
     const double count = (double)gs_count_observed(use + fall.onset, later);
     // A theft may hide the meter's only winter, which its highest month then cannot stand for.
     const double ceiling =

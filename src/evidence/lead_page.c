@@ -8,16 +8,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void add_notes(gs_pool *pool, gs_text *html, const gs_lead *lead,
-                      const gs_columns *history) {
+static void add_notes(gs_pool *pool, gs_text *html, const gs_lead *lead, const gs_columns *history,
+                      const char *start) {
     const char *notes[GS_MOST_NOTES];
     for (int i = 0, count = gs_lead_notes(pool, lead, history, notes); i < count; i++)
-        gs_text_add(html, "%s<span class='note'>%s</span>", i ? "" : "<br>", notes[i]);
+        gs_text_add(html, "%s<span class='note'>%s</span>", i ? "" : start, notes[i]);
 }
 
 static const char *customer_line(gs_pool *pool, const char *customer) {
-    return *customer ? gs_format(pool, "<div><small>%s</small></div>", gs_escaped(pool, customer))
-                     : "";
+    return *customer
+               ? gs_format(pool, "<small class='customer'>%s</small>", gs_escaped(pool, customer))
+               : "";
 }
 
 static void add_table_row(gs_text *html, const gs_lead *lead, const char *customer,
@@ -33,7 +34,7 @@ static void add_table_row(gs_text *html, const gs_lead *lead, const char *custom
     if (!isnan(lead->recovery))
         gs_text_add(html, "<td>%s", gs_amount(lead->recovery).text);
     gs_text_add(html, "<td class='words'>%s", gs_escaped(scratch, lead->reasons.sentence[0]));
-    add_notes(scratch, html, lead, history);
+    add_notes(scratch, html, lead, history, lead->reasons.sentence[0][0] ? "<br>" : "");
     gs_text_add(html, "</tr>\n");
 }
 
@@ -91,7 +92,12 @@ static void add_use_chart(gs_pool *pool, gs_page *page, const gs_lead *lead, con
         .height = 220,
         .mark = onset < 0 ? NULL : gs_format(pool, "onset %s", gs_lead_onset(pool, lead, calendar)),
         .mark_x = (double)gs_step_time(calendar, onset)};
-    gs_page_chart(page, &chart, end ? "The highest readings lie above the chart." : NULL);
+    const bool starts_anew =
+        isnan(use[0]) && lead->background.inspection_day && lead->background.outcome == GS_THIEF;
+    gs_page_chart(page, &chart,
+                  end           ? "The highest readings lie above the chart."
+                  : starts_anew ? "The readings from before the theft was found are left out."
+                                : NULL);
 }
 
 // One path for each shade keeps the page small.
@@ -150,8 +156,9 @@ void gs_page_lead_card(gs_page *page, const gs_lead *lead, const char *customer,
         gs_text_add(html, " &middot; last inspected on %s: %s",
                     gs_last_inspection_date(scratch, &lead->background),
                     gs_last_outcome(&lead->background));
-    gs_text_add(html, " &middot; <small>a lead, not proof</small>");
-    add_notes(scratch, html, lead, history);
+    if (!lead->is_unsuspected)
+        gs_text_add(html, " &middot; <small>a lead, not proof</small>");
+    add_notes(scratch, html, lead, history, "<br>");
     gs_text_add(html, "<ol>");
     for (int i = 0; i < GS_REASONS && lead->reasons.sentence[i][0]; i++)
         gs_text_add(html, "<li>%s", gs_escaped(scratch, lead->reasons.sentence[i]));

@@ -143,12 +143,13 @@ GS_VECTORISED static int64_t sharpest_fall(const gs_change_describer *meter, int
     return best;
 }
 
-// The share of some readings that lie at their highest, as a cap leaves them. NaN if all are 0.
+// The share of some readings that equal their highest, as under a cap; the highest itself does not
+// count. NaN if all are 0.
 static float share_at_cap(const float *use, int64_t count) {
     float least, most;
     gs_array_range(use, count, &least, &most);
     const int64_t at_cap = count - gs_array_count_below(use, count, 0.98f * most);
-    return most > 0 ? gs_ratio((double)at_cap, (double)count) : NAN;
+    return most > 0 ? gs_ratio((double)(at_cap - 1), (double)(count - 1)) : NAN;
 }
 
 // A share of the use takes as much from the quiet days as from the busy ones. Saving rarely does.

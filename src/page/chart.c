@@ -163,7 +163,7 @@ static int draw_legend(const canvas *on, const gs_chart *chart) {
     for (const gs_line *line = chart->lines; line < chart->lines + chart->line_count; line++) {
         if (!line->name)
             continue;
-        const int width = LEGEND_KEY + LETTER * (int)strlen(line->name) + 6;
+        const int width = LEGEND_KEY + LETTER * (int)strlen(line->name) + 16;
         if (rows == 0 || x + width > on->width) {
             x = on->left;
             rows++;

@@ -24,6 +24,7 @@ static const char STYLE[] =
     ".tile b{display:block;color:#1c2733;font-size:26px;font-weight:600}"
     "figure{margin:0;min-width:0}.row>figure{flex:0 1 calc(50% - 7px);padding:14px}"
     "figcaption,small{color:#5b6877;font-size:13px}"
+    "figcaption{margin:4px 0}.customer{display:block;min-width:240px}"
     "svg{display:block;width:100%;height:auto}"
     ".table{margin:14px 0;overflow-x:auto}.row>.table{flex:1 1 300px;margin:0;align-self:start}"
     "table{width:100%;border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}"

@@ -45,6 +45,14 @@ GS_VECTORISED int64_t gs_count_observed(const float *readings, int64_t steps) {
     return count;
 }
 
+GS_VECTORISED gs_observed_sum gs_sum_observed(const float *readings, int64_t steps) {
+    float sums[GS_ACCUMULATORS] = {0};
+    int32_t counts[GS_ACCUMULATORS] = {0};
+    GS_IN_LANES(steps, const float known = isnan(readings[i]) ? 0 : readings[i];
+                sums[lane] += known; counts[lane] += !isnan(readings[i]));
+    return (gs_observed_sum){gs_add_lanes(sums), gs_add_counts(counts)};
+}
+
 GS_VECTORISED double gs_mean_of_observed(const float *readings, int64_t steps) {
     double sums[GS_ACCUMULATORS] = {0};
     int32_t counts[GS_ACCUMULATORS] = {0};

@@ -12,11 +12,23 @@ float gs_array_dot(const float *a, const float *b, int64_t count);
 void gs_array_range(const float *values, int64_t count, float *least, float *most);
 int64_t gs_array_count_below(const float *values, int64_t count, float limit);
 
-// These four skip NaN. The first returns how many readings it copied, and `observed` needs room
+// These skip NaN. The first returns how many readings it copied, and `observed` needs room
 // for `steps` values, and may be `readings`. The mean of no readings is NaN.
 int64_t gs_copy_observed(const float *readings, int64_t steps, float *observed);
 int64_t gs_count_observed(const float *readings, int64_t steps);
 double gs_mean_of_observed(const float *readings, int64_t steps);
+// For where a float's precision is enough.
+typedef struct {
+    float sum;
+    int32_t count;
+} gs_observed_sum;
+
+gs_observed_sum gs_sum_observed(const float *readings, int64_t steps);
+
+static inline float gs_observed_mean(gs_observed_sum observed) {
+    return observed.count ? observed.sum / (float)observed.count : NAN;
+}
+
 // The mean change between neighbouring readings, against the mean reading. NaN without use.
 double gs_roughness(const float *readings, int64_t steps);
 

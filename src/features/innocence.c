@@ -97,9 +97,10 @@ static season_span solstice_span(const series *meter, int64_t end, int june) {
 static float mean_in(const series *meter, season_span span) {
     const int64_t first = gs_max(span.first, meter->first),
                   count = gs_min(span.end, meter->end) - first;
-    return count < meter->month || gs_count_observed(meter->use + first, count) < meter->month
-               ? NAN
-               : (float)gs_mean_of_observed(meter->use + first, count);
+    if (count < meter->month)
+        return NAN;
+    const gs_observed_sum read = gs_sum_observed(meter->use + first, count);
+    return read.count < meter->month ? NAN : gs_observed_mean(read);
 }
 
 // Mean use at this time of the three years before.
@@ -121,7 +122,8 @@ static gs_explanation find_summer_fall(const series *meter) {
     for (int june = 0; june < 2; june++) {
         const season_span winter = solstice_span(meter, meter->end, !june),
                           summer = solstice_span(meter, winter.first, june);
-        const float usual_winter = usual_in(meter, winter), winter_kept = mean_in(meter, winter) / usual_winter;
+        const float usual_winter = usual_in(meter, winter),
+                    winter_kept = mean_in(meter, winter) / usual_winter;
         if (!(winter_kept > 0.4f && usual_in(meter, summer) < usual_winter))
             continue;
         // The panels may have gone up at any time of that summer.
@@ -190,7 +192,8 @@ static gs_explanation find_solar(const series *meter) {
     const float *use = meter->use + meter->first;
     const int64_t steps = meter->end - meter->first, fewest = gs_max(2, meter->month / 8);
     const float least =
-        -LEAST_EXPORT * fabsf((float)gs_mean_of_observed(use, gs_min(steps, 3 * meter->month)));
+        -LEAST_EXPORT *
+        fabsf(gs_observed_mean(gs_sum_observed(use, gs_min(steps, 3 * meter->month))));
     const int64_t exporting = gs_array_count_below(use, steps, least);
     if (exporting < fewest)
         return find_summer_fall(meter);
@@ -203,8 +206,8 @@ static gs_explanation find_solar(const series *meter) {
 
 // The latest run of steps at which the place looks empty. `first` equals `end` if there is none.
 static void find_empty_run(const series *meter, int64_t *first, int64_t *end) {
-    const float limit = EMPTY_USE * (float)gs_mean_of_observed(meter->use + meter->first,
-                                                               meter->end - meter->first);
+    const float limit = EMPTY_USE * gs_observed_mean(gs_sum_observed(meter->use + meter->first,
+                                                                     meter->end - meter->first));
     const int64_t shortest = gs_max(2, gs_steps_in(meter->history, FEWEST_EMPTY_DAYS * GS_DAY));
     for (*end = meter->end; *end - shortest >= meter->first; *end = *first - 1) {
         // Any run that ends here and is long enough holds this step.

@@ -25,10 +25,13 @@ static gs_status score_and_watch(gs_job *job, gs_pool *pool, const gs_dataset *p
     if (!scoring->prepared.has_inspections)
         GS_TRY(gs_drift_watch_begin(scratch, scoring->model, &rows, &drift, &job->error));
     gs_source verdicts = gs_verdict_source(scratch, scoring->model, &rows);
-    const int64_t top = plan->tariff == GS_UNSET ? longest_top(plan) : 0;
-    gs_shortlist *list = prepared ? NULL
-                                  : gs_shortlist_begin(pool, scoring, &verdicts, top,
-                                                       gs_eligibility_of(plan, scoring));
+    // A tariff needs the sample before it knows the top. Visits by lot may fall on any meter.
+    const int64_t top =
+        plan->tariff == GS_UNSET && plan->explore == GS_UNSET ? longest_top(plan) : 0;
+    const bool keeps_readings = !prepared && (top || plan->tariff != GS_UNSET);
+    gs_shortlist *list = keeps_readings ? gs_shortlist_begin(pool, scoring, &verdicts, top,
+                                                             gs_eligibility_of(plan, scoring))
+                                        : NULL;
     GS_TRY(gs_scores_gather(job, pool, scoring, &verdicts, &inspection->scores));
     inspection->shortlist =
         list ? gs_shortlist_finish(list, inspection->scores.data.total) : readings;
@@ -87,8 +90,7 @@ gs_status gs_inspection_rank(gs_job *job, gs_pool *pool, bool describe_populatio
     GS_TIMED(job, GS_PHASE_SCORE);
     gs_scoring *scoring = inspection->scoring;
     const gs_visit_plan *plan = &inspection->plan;
-    const gs_source *readings =
-        plan->named.count || plan->explore != GS_UNSET ? &scoring->readings : inspection->shortlist;
+    const gs_source *readings = inspection->shortlist;
     const gs_appraisal *appraisals = NULL;
     if (plan->tariff != GS_UNSET) {
         GS_TRY(gs_appraise(job, pool, scoring, readings, &inspection->scores, &appraisals));

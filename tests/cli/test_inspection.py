@@ -106,6 +106,16 @@ def test_notes_mark_vacancies_and_dead_meters(gridsift, model):
     assert sum("may be" in note for note in notes.values()) == 4
 
 
+def test_a_rise_in_autumn_has_no_onset(gridsift):
+    homes = households(days=240, seed=2)
+    season = np.interp(np.arange(240), [0, 85, 160, 175], [4, 3.8, 4.8, 5.4])
+    homes.readings *= season / np.linspace(4.8, 3.2, 240)
+    homes.readings[1] = np.repeat([4.2, 3, 9.5], [60, 105, 75]) * (1 + np.arange(240) % 3 / 20)
+    gridsift("train", homes.write("homes.csv"), "--trees", 10, "-o", "autumn.h5")
+    (account,) = gridsift("explain", "autumn.h5", "homes.csv", "--meter", "m1")["explained"]
+    assert "onset" not in account
+
+
 def test_a_tariff_ranks_by_expected_recovery_and_a_budget_cuts_the_list(gridsift, model):
     homes = new_homes()
     prices = ("--tariff", 0.5, "--visit-cost", 150)

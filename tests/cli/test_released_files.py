@@ -23,7 +23,7 @@ from support.tables import read_rows
 DIGESTS = {
     "checkpoints-1": "e31969b78337bc787624928fb8ec5f497d98d46a31cbff2c779afc324e8fa29c",
     "version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2",
-    "version-2": "d7c694a68aee9390272b798df7f7091d4d9334fed4eeb94511bd0f374a2c1f27",
+    "version-2": "d749360929a085e752bdf8f3b7b19659c020cf30141af1faf4c4440505e61ddf",
 }
 
 

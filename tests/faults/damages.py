@@ -10,7 +10,8 @@ WHOLES = [-1, 0, 1, 2, 255, 2**20, 2**31 - 1, -(2**31), 2**32 + 1, 2**62, 2**63 
 REALS = [np.nan, np.inf, -np.inf, -1, 0, 1e-40, 1e30, -1e30]
 TEXTS = [b"", b"x", b"-1", b"0", b"1", b"2,1", b"2147483647", b"1e30", b"\xff\xfe", b"x" * 5000]
 TEXTS += [b"0000-01-01", b"9999-12-31", b"raw+gbdt", b"cnn+df", b"arnn", b"knn"]
-CELLS = [*TEXTS[:11], b"nan", b"inf", b"-1e30", b"1e-40", b"1e300", b'"', b"a\0b", b"9" * 20]
+# In capitals, a name is not mistaken for a result that is no number.
+CELLS = [*TEXTS[:11], b"NaN", b"Inf", b"-1e30", b"1e-40", b"1e300", b'"', b"a\0b", b"9" * 20]
 CELLS += [b"9999-12-31", b"1970-01-01", b"2014-02-30", b"2013-12-31", b"2015-01-01 00:00:01"]
 TYPES = ["u1", "i1", "i4", "i8", "f4", "f8", ">f8", "S8", "?", "i4,f4", h5py.string_dtype()]
 SHAPES = {

@@ -65,7 +65,7 @@ static bool print_size_estimate(gs_pool *pool, const json_t *result) {
     return true;
 }
 
-static void print_head(gs_pool *pool, const json_t *rows) {
+static void print_head(gs_pool *pool, const json_t *rows, bool has_tariff) {
     if (!json_array_size(rows))
         return;
     const int width = gs_widest_at(rows, "meter_id", (int)sizeof "meter" - 1);
@@ -82,6 +82,8 @@ static void print_head(gs_pool *pool, const json_t *rows) {
         printf("%-*s  %s\n", width, gs_text_at(pool, row, "meter_id"),
                gs_text_at(pool, row, "reason"));
     }
+    if (has_tariff && !has_recovery)
+        printf("The meters are in the order of what a visit may be worth.\n");
     if (!gs_flag_at(json_array_get(rows, 0), "reason_from_model"))
         printf("Where the model gives no reason, the reasons come from the readings alone.\n");
 }
@@ -107,8 +109,10 @@ static void print_groups(gs_pool *pool, const json_t *rows) {
     }
 }
 
-static void print_list(gs_pool *pool, const json_t *list) {
-    print_head(pool, gs_at(list, "first"));
+static void print_list(gs_call *call) {
+    gs_pool *pool = call->pool;
+    const json_t *list = gs_at(call->result, "inspection");
+    print_head(pool, gs_at(list, "first"), gs_call_option(call, "tariff"));
     if (gs_at(list, "groups"))
         print_groups(pool, gs_at(list, "groups"));
     printf("\n%s\n", gs_text_at(pool, list, "caution"));
@@ -156,12 +160,12 @@ void gs_print_train(gs_call *call) {
                                       : USUAL_CLASSES);
     gs_print_new_model(call);
     if (gs_at(result, "inspection"))
-        print_list(call->pool, gs_at(result, "inspection"));
+        print_list(call);
 }
 
 void gs_print_score(gs_call *call) {
     if (!print_size_estimate(call->pool, call->result))
-        print_list(call->pool, gs_at(call->result, "inspection"));
+        print_list(call);
 }
 
 void gs_print_evaluate(gs_call *call) {

@@ -57,7 +57,8 @@ static void put_head(gs_call *call, const gs_inspection *inspection, json_t *row
         json_t *row = gs_append_object(rows);
         gs_put_text(row, "meter_id", lead->id);
         gs_put_number(row, "probability", lead->probability);
-        gs_put_number(row, "expected_recovery", lead->recovery);
+        gs_put_number(row, "expected_recovery",
+                      gs_trust_promises(&inspection->trust) ? lead->recovery : NAN);
         gs_put_text(row, "reason", lead->reasons.sentence[0]);
         gs_put_flag(row, "reason_from_model", lead->from_model);
     }

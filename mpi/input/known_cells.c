@@ -80,7 +80,7 @@ void gs_tag_rows(gs_known_cells *known, gs_tag tag, const gs_csv_run *rows, uint
 }
 
 static uint64_t tag_of_row(gs_known_cells *known, gs_tag tag) {
-    uint64_t found;
+    uint64_t found = 0;
     const gs_csv_run row = gs_csv_current(known->input->csv);
     gs_tag_rows(known, tag, &row, &found);
     return found;

@@ -32,8 +32,8 @@ GS_VECTORISED static extent measure(const float *readings, int64_t steps, int64_
                 largest[lane] = gs_higher(size, largest[lane]); sums[lane] += size;
                 used[lane] += readings[i] > 0);
     for (int64_t t = least_empty; t < steps; t++)
-        after_empty +=
-            (readings[t] > 0) & is_empty(readings[t - 1]) & is_empty(readings[t - least_empty]);
+        after_empty += (readings[t] > 0) & (int)is_empty(readings[t - 1]) &
+                       (int)is_empty(readings[t - least_empty]);
     return (extent){gs_highest_lane(largest), gs_add_lanes(sums), gs_add_counts(used), after_empty};
 }
 

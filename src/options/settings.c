@@ -20,10 +20,21 @@ const gs_setting *gs_settings_find(const gs_settings *settings, const char *name
     return NULL;
 }
 
+// 0 unless the text starts with a space. Text that was pasted from a page may hold no-break ones.
+static size_t space_length(const char *text) {
+    return !strncmp(text, "\xc2\xa0", 2) ? 2 : *text && strchr(SPACES, *text);
+}
+
 char *gs_trim_spaces(char *text) {
-    text += strspn(text, SPACES);
-    for (size_t length = strlen(text); length && strchr(SPACES, text[length - 1]);)
-        text[--length] = 0;
+    while (space_length(text))
+        text += space_length(text);
+    char *end = text;
+    for (char *at = text; *at;)
+        if (space_length(at))
+            at += space_length(at);
+        else
+            end = ++at;
+    *end = 0;
     return text;
 }
 

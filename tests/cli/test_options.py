@@ -86,8 +86,8 @@ def test_compare_warns_only_of_what_no_method_uses(gridsift, town):
 def test_a_settings_file_serves_every_command_and_the_command_line_wins(gridsift, town):
     Path("site.conf").write_bytes(
         b"\xef\xbb\xbf# our site\r\nmethod = profile+gbdt\r\n\r\n--trees=4  # few\r\n"
-        b"holdout = 0.3\r\n"
-        b'learning_rate = "0.25"\r\nleaves = 9\r\ntariff = 0.2\r\nnot-cumulative\r\n'
+        b"holdout\xc2\xa0=\xc2\xa00.3\xc2\xa0\r\n"
+        b'learning_rate = "0.25"\r\nleaves = 9\r\ntariff =\xc2\xa00.2\r\nnot-cumulative\r\n'
     )
     rest = ["--folds=2", "--leaves=5", "-o", "model.h5"]
     typed = gridsift("train", town, *SMALL[:2], "--trees=4", "--learning-rate=0.25", *rest)

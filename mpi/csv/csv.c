@@ -170,8 +170,9 @@ static bool repeats_header(const gs_csv_row *row, const gs_header *header) {
 
 // The word and then only numbers: with an ID or a date after it, it names a kind of reading.
 static bool is_total(const gs_cell *cell, const gs_cell *end, gs_decimal_mark decimal) {
-    if (gs_is_digit(cell->text[cell->size - 1]) || gs_is_digit(*cell->text) ||
-        gs_name_among(*cell, GS_TOTAL_NAMES) < 0)
+    const gs_cell word = {cell->text, cell->size - (cell->text[cell->size - 1] == ':')};
+    if (gs_is_digit(cell->text[cell->size - 1]) ||
+        gs_cell_among(word, GS_TOTAL_NAMES "|grand total") < 0)
         return false;
     for (double value; ++cell < end;)
         if (gs_parse_number(*cell, decimal, &value) == GS_MALFORMED && !gs_unit_in_cell(*cell))
@@ -189,13 +190,17 @@ static bool is_remark(const gs_csv_row *row, const gs_header *header) {
            (!gs_is_digit(*line.text) && gs_cell_matches(line, "* * * * *"));
 }
 
-static bool is_filler(const gs_csv_row *row, const gs_header *header) {
+bool gs_csv_is_filler(gs_csv *csv, const gs_csv_row *row) {
+    const gs_header *header = &csv->files[csv->current].header;
     const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
     while (cell < end && !cell->size)
         cell++;
-    return cell == end ||
-           (!header->is_nem12 && (is_total(cell, end, header->decimal) || is_remark(row, header) ||
-                                  repeats_header(row, header)));
+    if (cell == end || header->is_nem12)
+        return cell == end;
+    if (!is_total(cell, end, header->decimal) && !is_remark(row, header))
+        return repeats_header(row, header);
+    csv->seen.total_file = gs_min(csv->seen.total_file, csv->current);
+    return true;
 }
 
 static gs_status check_width(gs_csv *csv, const gs_header *header, gs_error *error) {
@@ -221,7 +226,7 @@ gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error) {
         GS_TRY((file->table ? take_typed_row : split_next)(csv, file, found, error));
         if (!*found)
             gs_csv_restart(csv, csv->current + 1);
-        else if (!is_filler(&csv->row, &file->header))
+        else if (!gs_csv_is_filler(csv, &csv->row))
             return check_width(csv, &file->header, error);
     }
     *found = false;

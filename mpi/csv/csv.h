@@ -46,7 +46,8 @@ typedef struct {
 
     // What the rows that were read so far showed.
     struct {
-        int64_t cut_file; // the first whose last row ends in a digit, without a line end
+        int64_t cut_file;   // the first whose last row ends in a digit, without a line end
+        int64_t total_file; // the first with a row of totals, or a remark
         uint16_t short_months[GS_LAST_YEAR + 1 - GS_FIRST_YEAR]; // a bit for each date like Jan-24
         bool in_utc, elsewhere;                                  // times of day
     } seen;
@@ -100,7 +101,9 @@ static inline bool gs_csv_has_columns_before(const gs_csv *csv, int64_t file) {
 // Once a file has such columns, its others may come as empty cells. A column of -1 is passed over.
 void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
 
-// Passes over blank rows, totals, remarks and repeats of the header. `found` is false after the
+// Whether a row of the current file is blank, a total, a remark or a repeat of the header.
+bool gs_csv_is_filler(gs_csv *csv, const gs_csv_row *row);
+// Passes over filler rows. `found` is false after the
 // last row.
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
 // Makes the next row the first of this rank's share, from the given file on.

@@ -232,12 +232,16 @@ void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name) {
                name);
 }
 
-void gs_csv_note_cut(gs_job *job, const gs_csv *csv) {
-    int64_t first = csv->seen.cut_file;
-    gs_min_i64(job->comm, &first, 1);
-    if (first < csv->file_count)
+void gs_csv_note_odd_rows(gs_job *job, const gs_csv *csv) {
+    int64_t first[] = {csv->seen.cut_file, csv->seen.total_file};
+    gs_min_i64(job->comm, first, GS_COUNT(first));
+    if (first[0] < csv->file_count)
         gs_say(job,
                "%s: its last row has no line end; if the file was cut short, so may its last "
                "number be",
-               csv->files[first].path);
+               csv->files[first[0]].path);
+    if (first[1] < csv->file_count)
+        gs_say(job,
+               "%s: remarks, and rows that start with a word such as Total or Mean, are not used",
+               csv->files[first[1]].path);
 }

@@ -13,8 +13,9 @@ gs_status gs_csv_check_short_months(gs_job *job, const gs_csv *csv, const char *
 // The same. Says so if all times were in UTC.
 void gs_csv_note_utc(gs_job *job, const gs_csv *csv, const char *name);
 
-// The same. Says so if a file may have been cut short within its last number.
-void gs_csv_note_cut(gs_job *job, const gs_csv *csv);
+// The same. Says so if a file may have been cut short within its last number, and if rows of
+// totals were passed over.
+void gs_csv_note_odd_rows(gs_job *job, const gs_csv *csv);
 
 // The rest is not collective.
 

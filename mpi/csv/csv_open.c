@@ -246,7 +246,7 @@ gs_status gs_csv_open_hinted(gs_job *job, gs_pool *pool, const gs_input_options 
                        .options = options,
                        .files = GS_NEW(pool, gs_csv_file, file_count),
                        .file_count = file_count,
-                       .seen.cut_file = file_count};
+                       .seen = {.cut_file = file_count, .total_file = file_count}};
     for (int64_t f = 0; f < file_count; f++)
         reader->files[f] = (gs_csv_file){.path = files[f].path,
                                          .size = files[f].size,

@@ -78,8 +78,12 @@ gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
         if (csv->typed)
             continue;
         const gs_csv_run run = gs_csv_peek(csv);
-        for (int64_t i = 0; i < run.even.count; i++)
-            visit(self, run.even.cells + i * run.even.stride);
+        gs_csv_row row = {.count = csv->files[file].header.count, .capacity = run.even.stride};
+        for (int64_t i = 0; i < run.even.count; i++) {
+            row.cells = (gs_cell *)run.even.cells + i * run.even.stride;
+            if (!gs_csv_is_filler(csv, &row))
+                visit(self, row.cells);
+        }
         gs_csv_skip_to(csv, gs_run_offset(&run, run.even.count));
     }
     gs_csv_restart(csv, 0);

@@ -28,8 +28,8 @@ void gs_run_tags(const gs_csv *csv, const gs_csv_run *run, int64_t column, uint6
 // Returns the first row whose cell is no number, or the run's count.
 int64_t gs_run_numbers(const gs_csv *csv, const gs_csv_run *run, int64_t column, double *numbers);
 
-// Shows `visit` the cells of each of this rank's rows in one file, and perhaps those of filler
-// rows. Afterwards the next row is the first of all.
+// Shows `visit` the cells of each of this rank's rows in one file. Afterwards the next row is the
+// first of all.
 gs_status gs_csv_scan_file(gs_csv *csv, int64_t file,
                            void (*visit)(void *self, const gs_cell *cells), void *self,
                            gs_error *error);

@@ -203,7 +203,7 @@ static gs_status rewind_meters(gs_job *job, void *self) {
 
 // Collective. `seen` goes with the scratch pool.
 static gs_status gather(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_source *self,
-                        gs_span kept, gs_times_seen *seen) {
+                        gs_time_span kept, gs_times_seen *seen) {
     GS_TRY(gs_gather_readings(job, pool, self->input, kept, &self->gathered));
     self->meters = gs_buckets_meters(self->gathered.buckets, &self->count);
     *seen = gs_times_seen_in(self->input, self->gathered.forms);
@@ -221,7 +221,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_s
 static gs_status gather_period(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_source *self,
                                gs_times_seen *seen) {
     enum { LEAST_READINGS_A_METER = 3 };
-    const gs_span all = {INT64_MIN, INT64_MAX};
+    const gs_time_span all = {INT64_MIN, INT64_MAX};
     gs_pool *first_try = gs_pool_create(pool);
     GS_TRY(gather(job, first_try, scratch, self,
                   self->input->may_skim ? all : gs_span_near(&self->input->asked), seen));

@@ -79,7 +79,7 @@ static void count_runs(gs_gathering *to, uint32_t *latest_meter) {
     }
 }
 
-static void drop_readings_beyond(gs_span kept, const gs_forms *forms, gs_gathering *from) {
+static void drop_readings_beyond(gs_time_span kept, const gs_forms *forms, gs_gathering *from) {
     gs_batch *batch = from->batch;
     int64_t count = 0;
     for (int64_t i = 0; i < batch->count; i++) {
@@ -91,7 +91,7 @@ static void drop_readings_beyond(gs_span kept, const gs_forms *forms, gs_gatheri
     batch->count = count;
 }
 
-static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_span kept,
+static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_time_span kept,
                         gs_gathering *to) {
     GS_SCRATCH(scratch);
     addresses book = {.pool = scratch,
@@ -133,7 +133,7 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_sp
 }
 
 // Times on several clocks have no local day in common, so they are read again as UTC.
-gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_span kept,
+gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_time_span kept,
                              gs_gathering *gathering) {
     gs_pool *first_try = gs_pool_create(pool);
     GS_TRY(gather(job, first_try, input, kept, gathering));

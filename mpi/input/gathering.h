@@ -15,5 +15,5 @@ typedef struct {
 } gs_gathering;
 
 // Collective. Keeps the readings in a span of time, but the meters and the times of all.
-gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_span kept,
+gs_status gs_gather_readings(gs_job *job, gs_pool *pool, gs_meter_files *input, gs_time_span kept,
                              gs_gathering *gathering);

@@ -68,7 +68,7 @@ static gs_status report_registers(gs_job *job, const reviewer *self) {
 static gs_status report(gs_job *job, reviewer *self) {
     if (self->asked.text) {
         self->found.in_text = self->asked.text->assembler.doubts;
-        gs_csv_note_cut(job, self->asked.text->csv);
+        gs_csv_note_odd_rows(job, self->asked.text->csv);
     }
     gs_sum_i64(job->comm, (int64_t *)&self->found, sizeof self->found / sizeof(int64_t));
     self->reported = true;

@@ -110,24 +110,25 @@ static int64_t choose_origin(const survey *all, int64_t step) {
     return !just_short && all_in_phase(all, first, step) ? first : 0;
 }
 
-static gs_span span_of_reading(int64_t mark, bool cumulative, int64_t origin, int64_t step) {
+static gs_time_span span_of_reading(int64_t mark, bool cumulative, int64_t origin, int64_t step) {
     const gs_form form = marked_form(mark);
     const int64_t time = gs_marked_time(mark), unit = step == GS_MONTHLY ? GS_DAY : step;
     if (form.seconds)
-        return (gs_span){time, time + form.seconds};
+        return (gs_time_span){time, time + form.seconds};
     const int64_t at = gs_round_time(time, &form, cumulative, origin, unit);
     if (cumulative || (form.stamps == GS_END_STAMPS && step == GS_MONTHLY))
-        return (gs_span){at, at};
-    return form.stamps == GS_END_STAMPS ? (gs_span){at - unit, at} : (gs_span){at, at + unit};
+        return (gs_time_span){at, at};
+    return form.stamps == GS_END_STAMPS ? (gs_time_span){at - unit, at}
+                                        : (gs_time_span){at, at + unit};
 }
 
-static gs_span span_of_all(const gs_times_seen *seen, const survey *all, int64_t origin,
-                           int64_t step) {
+static gs_time_span span_of_all(const gs_times_seen *seen, const survey *all, int64_t origin,
+                                int64_t step) {
     GS_SCRATCH(scratch);
-    gs_span whole = {INT64_MAX, INT64_MIN};
+    gs_time_span whole = {INT64_MAX, INT64_MIN};
     for (int64_t i = 0; i < seen->mark_count; i++) {
-        const gs_span own = span_of_reading(seen->marks[i], seen->cumulative, origin, step);
-        whole = (gs_span){gs_min(whole.from, own.from), gs_max(whole.until, own.until)};
+        const gs_time_span own = span_of_reading(seen->marks[i], seen->cumulative, origin, step);
+        whole = (gs_time_span){gs_min(whole.from, own.from), gs_max(whole.until, own.until)};
     }
     // The outermost reading reaches further if the step there is a longer one.
     int64_t *steps = GS_NEW(scratch, int64_t, all->count);
@@ -140,7 +141,7 @@ static gs_span span_of_all(const gs_times_seen *seen, const survey *all, int64_t
 }
 
 // A register closes its month, so the months start after that of the first.
-static gs_columns calendar_over(gs_span whole, bool cumulative, int64_t origin, int64_t step) {
+static gs_columns calendar_over(gs_time_span whole, bool cumulative, int64_t origin, int64_t step) {
     gs_columns calendar = {.kind = GS_STEP_SECONDS, .start = origin, .step_seconds = step};
     if (step == GS_MONTHLY)
         calendar = (gs_columns){.kind = GS_STEP_MONTHS};
@@ -179,10 +180,10 @@ static gs_status ask_for_stamps(const gs_times_seen *seen, const survey *all, in
     return GS_OK;
 }
 
-gs_span gs_span_near(const gs_period *asked) {
+gs_time_span gs_span_near(const gs_period *asked) {
     enum { MARGIN = 75 * GS_DAY };
-    return (gs_span){asked->has_from ? asked->from - MARGIN : INT64_MIN,
-                     asked->has_until ? asked->until + MARGIN : INT64_MAX};
+    return (gs_time_span){asked->has_from ? asked->from - MARGIN : INT64_MIN,
+                          asked->has_until ? asked->until + MARGIN : INT64_MAX};
 }
 
 static bool reach_far(const gs_times_seen *seen, const survey *all, int64_t step) {
@@ -207,8 +208,8 @@ static void describe_readings(const gs_times_seen *seen, const survey *all, int6
                               gs_timeline *timeline) {
     const bool in_days = step == GS_MONTHLY || step >= GS_DAY;
     timeline->asked = seen->asked;
-    timeline->near =
-        reach_far(seen, all, step) ? (gs_span){INT64_MIN, INT64_MAX} : gs_span_near(&seen->asked);
+    timeline->near = reach_far(seen, all, step) ? (gs_time_span){INT64_MIN, INT64_MAX}
+                                                : gs_span_near(&seen->asked);
     timeline->first_time = all->times[0];
     timeline->last_time = all->times[all->count - 1];
     timeline->mostly_bills = step == GS_MONTHLY || are_mostly_bills(seen, all);

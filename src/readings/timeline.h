@@ -21,20 +21,20 @@ static inline uint32_t gs_marked_seconds(int64_t mark) {
 
 typedef struct {
     int64_t from, until;
-} gs_span;
+} gs_time_span;
 
 // The period of --from and --to, and the 75 days on either side that hold its neighbouring
 // registers and monthly bills. Readings further away are not looked at.
-gs_span gs_span_near(const gs_period *asked);
+gs_time_span gs_span_near(const gs_period *asked);
 
-static inline bool gs_reading_is_in(gs_span span, uint32_t time, const gs_form *form) {
+static inline bool gs_reading_is_in(gs_time_span span, uint32_t time, const gs_form *form) {
     return (int64_t)time + form->seconds >= span.from && time < span.until;
 }
 
 typedef struct {
     gs_columns calendar;
     gs_period asked;
-    gs_span near;                         // as above; or all time, if gs_readings_reach_far
+    gs_time_span near;                    // as above; or all time, if gs_readings_reach_far
     int64_t first_time, last_time;        // of the readings that count
     bool has_strays;                      // there are readings beyond those
     int64_t earliest_stray, latest_stray; // the outermost ones that no option left out, or -1

@@ -151,11 +151,11 @@ static bool may_be_features(const gs_role_search *in) {
 }
 
 void gs_assign_date_parts(const gs_role_search *in, bool sure) {
-    const int64_t year = wholes_by_name(in, "year|yr|jahr|jaar|año|ano|anno|année|annee|年|年份");
+    const int64_t year = gs_spare_by_name(in, "year|yr|jahr|jaar|año|ano|anno|année|annee|年|年份");
     const int64_t month = gs_spare_by_name(in, "month|mon|monat|maand|mes|mese|mois|月|月份");
-    if (year < 0 || month < 0 || in->layout->column[GS_ROLE_TIME] >= 0 ||
-        in->layout->column[GS_ROLE_END] >= 0 || gs_spare(in, holds_plain_dates).count ||
-        gs_column_at(in, month)->dates ||
+    if (year < 0 || month < 0 || !gs_column_at(in, year)->numbers ||
+        in->layout->column[GS_ROLE_TIME] >= 0 || in->layout->column[GS_ROLE_END] >= 0 ||
+        gs_spare(in, holds_plain_dates).count || gs_column_at(in, month)->dates ||
         (!sure && (may_be_features(in) || !gs_spare(in, names_readings).count)))
         return;
     gs_assign(in, GS_ROLE_TIME, year);

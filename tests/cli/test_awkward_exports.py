@@ -59,6 +59,13 @@ def test_it_reads_as_a_clean_file(gridsift, header, row, footer, options):
     assert read(gridsift, *options) == ("2024-03-04", [KWH])
 
 
+def test_a_total_of_the_hours_numbers_is_no_hour(gridsift):
+    rows = [f"2024-03-04,{hour},2\n" for hour in range(24)]
+    Path("m.csv").write_text("date,hour,kwh\n" + "".join(rows) + "Total,276,48\n\n")
+    assert read(gridsift) == ("2024-03-04", [[2] * 24])
+    assert "such as Total" in gridsift("info", "m.csv")["stderr"]
+
+
 def test_years_with_months_or_weeks(gridsift):
     Path("m.csv").write_text("id,year,month,kwh,theft\na,2023,12,5,0\na,2024,1,?,0\na,2024,2,7,0\n")
     start, rows = read(gridsift)

@@ -3,9 +3,9 @@
 #include "src/schema/names.h"
 
 gs_value_meaning gs_meaning_of_value(const char *value) {
-    if (gs_name_has_word(value,
-                         "missing|invalid|error|failed|void|bad|cancelled|rejected|"
-"unavailable|缺失|无效") || gs_name_among(gs_cell_of(value), "nodata") >= 0)
+    if (gs_name_has_word(value, "missing|invalid|error|failed|void|bad|cancelled|rejected|"
+                                "unavailable|缺失|无效") ||
+        gs_name_among(gs_cell_of(value), "nodata") >= 0)
         return GS_LOST_READING;
     // Of OBIS codes, 1.8 and 1.29 are energy taken; 2 is that fed in, and 3 to 8 are reactive.
     if (gs_names_other_unit(value) ||

@@ -125,7 +125,7 @@ static void draw_lots(gs_comm *comm, uint64_t stream, gs_suspects *suspects) {
 
 static double sum_planned_recovery(gs_comm *comm, const gs_suspects *suspects) {
     gs_exact sum = {0};
-    for (int64_t i = 0; i < gs_min(suspects->count, suspects->visits - suspects->first); i++)
+    for (int64_t i = 0; i < gs_min(suspects->count, suspects->all_visits - suspects->first); i++)
         gs_exact_add(&sum, gs_suspect_at(suspects, i)->recovery);
     gs_sum_exact(comm, &sum, 1);
     return gs_exact_value(&sum);

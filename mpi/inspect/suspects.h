@@ -51,7 +51,7 @@ typedef struct {
     int64_t visits; // the head of the list that pays and fits the budget; GS_UNSET if neither asked
     int64_t drawn;  // further visits, or some of those, that were drawn by lot
     int64_t all_visits;      // of both kinds, which together head the list
-    double planned_recovery; // of the head; NaN without a tariff
+    double planned_recovery; // of all_visits; NaN without a tariff
     // With a tariff, a meter that shows no fall is taken to owe this share of its bill; else 0.
     double usual_share;
 } gs_suspects;

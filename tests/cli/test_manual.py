@@ -34,8 +34,9 @@ def wording(line: str) -> str:
     return re.sub(r"\d(?:[\d,.]*\d)?", "0", " ".join(line.split()))
 
 
-def run_examples(blocks: list[tuple[str, str]]) -> None:
+def run_examples(blocks: list[tuple[str, str]]) -> str:
     """Runs the blocks in turn as one shell would, and finds each shown line in their output."""
+    transcript = ""
     Path("shell").write_text("")
     state = shlex.quote(str(Path("shell").resolve()))
     for commands, shown in blocks:
@@ -53,6 +54,8 @@ def run_examples(blocks: list[tuple[str, str]]) -> None:
         printed = {compared(line) for line in done.stdout.splitlines()}
         for line in shown.splitlines():
             assert compared(line) in printed, commands + done.stdout
+        transcript += done.stdout
+    return transcript
 
 
 def test_the_readme(gridsift, checkout):
@@ -77,7 +80,7 @@ def test_the_quickstart(checkout):
 
 @pytest.mark.heavy
 def test_the_tutorial(checkout):
-    run_examples(examples("docs/tutorial.md"))
+    transcript = run_examples(examples("docs/tutorial.md"))
     os.chdir("build/tutorial")
     december, january = (
         {row["meter_id"]: row for row in read_rows(name) if row["visit"] == "1"}
@@ -85,6 +88,9 @@ def test_the_tutorial(checkout):
     )
     assert len(december) == len(january) == 4000 // 80
     assert sum(row["reason"] == "random" for row in december.values()) == 5
+    stated = re.search(r"The plan has .* a net recovery of ([\d,]+)", transcript)[1]
+    recovery = sum(float(row["expected_recovery"]) for row in december.values())
+    assert int(stated.replace(",", "")) == pytest.approx(recovery, abs=1)
     assert all(row["district"].startswith("D") for row in december.values())
     visited = [row for row in read_rows("inspections.csv") if row["date"] >= "2014-12-01"]
     assert december.keys() <= {row["meter_id"] for row in visited}

@@ -86,7 +86,8 @@ def test_the_tutorial(checkout):
         {row["meter_id"]: row for row in read_rows(name) if row["visit"] == "1"}
         for name in ["suspects.csv", "suspects-january.csv"]
     )
-    assert len(december) == len(january) == 4000 // 80
+    # The budget pays for 50 visits. Each of the 5 random ones may fall on a planned suspect.
+    assert 45 <= len(december) <= 50 and 45 <= len(january) <= 50
     assert sum(row["reason"] == "random" for row in december.values()) == 5
     stated = re.search(r"The plan has .* a net recovery of ([\d,]+)", transcript)[1]
     recovery = sum(float(row["expected_recovery"]) for row in december.values())

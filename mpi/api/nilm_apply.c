@@ -75,7 +75,8 @@ static gs_status begin_tables(application *self, gs_pool *pool) {
     gs_call *call = self->call;
     const apply_options *own = call->own;
     const bool many = gs_fleet_has_many(self->fleet);
-    // A fleet's steps may not fit in memory, so a caller who names a table's file does not get them too.
+    // A fleet's steps may not fit in memory, so a caller who names a table's file does not get them
+    // too.
     self->tables[POWER].kept = !many || (call->wants_tables && !own->output && !own->daily);
     self->tables[DAILY].kept = !many || call->wants_tables;
     self->tables[POWER].path = own->output;

@@ -57,7 +57,8 @@ static gs_status compare(gs_call *call) {
     gs_state_put_text(identity, "--methods", own->methods);
     gs_state_put_text(identity, "--appliances", own->appliances ? own->appliances : "not set");
     gs_checkpoint *checkpoint;
-    GS_TRY(gs_nilm_checkpoint_begin(call->job, call->pool, call->options, first_format, identity, &checkpoint));
+    GS_TRY(gs_nilm_checkpoint_begin(call->job, call->pool, call->options, first_format, identity,
+                                    &checkpoint));
     GS_TRY(gs_nilm_comparison_run(call->job, comparison, checkpoint->work));
     gs_put_count(call->result, "appliances", comparison->appliances.count);
     put_outcomes(gs_put_array(call->result, "methods"), comparison);

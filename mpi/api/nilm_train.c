@@ -17,7 +17,8 @@ static gs_status begin_checkpoint(gs_call *call, const gs_houses *houses, bool f
     gs_state_put_text(identity, "the command", "nilm train");
     gs_identify_checksum(identity, "the data's checksum",
                          gs_houses_checksum(call->job->comm, houses));
-    return gs_nilm_checkpoint_begin(call->job, call->pool, call->options, first_format, identity, checkpoint);
+    return gs_nilm_checkpoint_begin(call->job, call->pool, call->options, first_format, identity,
+                                    checkpoint);
 }
 
 static gs_status train(gs_call *call) {

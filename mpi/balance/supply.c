@@ -54,7 +54,8 @@ static gs_status name_columns(gs_job *job, gs_pool *pool, const char *path, cons
                               gs_input_options *input, bool *named_register) {
     GS_SCRATCH(scratch);
     gs_file_identity file = {0};
-    GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &file, &job->error)));
+    GS_TRY(gs_job_agree(
+        job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &file, &job->error)));
     *named_register = false;
     if (gs_any(job->comm, file.is_hdf5))
         return GS_OK;
@@ -103,7 +104,8 @@ static gs_status open_as_read(gs_job *job, gs_pool *pool, const gs_options *of_r
     const gs_input given = {.paths = &options->grid.supply, .path_count = 1};
     gs_input_options *input = &options->input;
     bool named_register;
-    GS_TRY(name_columns(job, pool, options->grid.supply, of_readings->input.time_column, input, &named_register));
+    GS_TRY(name_columns(job, pool, options->grid.supply, of_readings->input.time_column, input,
+                        &named_register));
     if (named_register || input->cumulative || input->not_cumulative)
         return gs_input_open(job, pool, options, &given, supply);
     // --cumulative speaks of the readings alone, so the supply has to show what it is.

@@ -60,7 +60,8 @@ gs_status gs_nilm_resume_as_begun(gs_job *job, gs_options *options, bool *first_
     gs_file_identity file = {0};
     const char *path = options->long_run.checkpoint;
     if (path)
-        GS_TRY(gs_job_agree(job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &file, &job->error)));
+        GS_TRY(gs_job_agree(
+            job, job->comm->rank ? GS_OK : gs_identify_file(scratch, path, &file, &job->error)));
     *first_format = gs_any(job->comm, file.version == 1);
     if (*first_format)
         gs_nilm_default_to_first_format(&options->nilm);
@@ -69,15 +70,17 @@ gs_status gs_nilm_resume_as_begun(gs_job *job, gs_options *options, bool *first_
 
 // Only a value that differs from what format version 1 implies makes it another run.
 static void unset_first_defaults(gs_nilm_options *nilm) {
-    gs_nilm_options first = {.midpoints = GS_UNSET, .skip_idle = GS_UNSET, .gate_context = GS_UNSET};
+    gs_nilm_options first = {
+        .midpoints = GS_UNSET, .skip_idle = GS_UNSET, .gate_context = GS_UNSET};
     gs_nilm_default_to_first_format(&first);
     nilm->midpoints = nilm->midpoints == first.midpoints ? GS_UNSET : nilm->midpoints;
     nilm->skip_idle = nilm->skip_idle == first.skip_idle ? GS_UNSET : nilm->skip_idle;
     nilm->gate_context = nilm->gate_context == first.gate_context ? GS_UNSET : nilm->gate_context;
 }
 
-gs_status gs_nilm_checkpoint_begin(gs_job *job, gs_pool *pool, gs_options options, bool first_format,
-                                   gs_state *identity, gs_checkpoint **checkpoint) {
+gs_status gs_nilm_checkpoint_begin(gs_job *job, gs_pool *pool, gs_options options,
+                                   bool first_format, gs_state *identity,
+                                   gs_checkpoint **checkpoint) {
     if (first_format)
         unset_first_defaults(&options.nilm);
     gs_identify_options(identity, &options, GS_NILM_MODEL_OPTIONS);

@@ -29,5 +29,6 @@ gs_status gs_nilm_fit_model(gs_job *job, gs_pool *pool, const gs_nilm_plan *plan
 // with, so this fills in their options. `first_format` says whether there is such a checkpoint.
 gs_status gs_nilm_resume_as_begun(gs_job *job, gs_options *options, bool *first_format);
 // Begins --checkpoint. `identity` lacks only the options of the model.
-gs_status gs_nilm_checkpoint_begin(gs_job *job, gs_pool *pool, gs_options options, bool first_format,
-                                   gs_state *identity, gs_checkpoint **checkpoint);
+gs_status gs_nilm_checkpoint_begin(gs_job *job, gs_pool *pool, gs_options options,
+                                   bool first_format, gs_state *identity,
+                                   gs_checkpoint **checkpoint);

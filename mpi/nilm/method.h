@@ -31,8 +31,8 @@ gs_status gs_nilm_method_size(const gs_nilm_method *method, const gs_usage_stati
                               const gs_coding *coding, gs_nilm_options *nilm, gs_error *error);
 // Not collective. Whether an option of a model affects what the method learns.
 bool gs_nilm_method_uses(const gs_nilm_method *method, const char *option);
-// Not collective. Files of format version 1 do not record three options. Where those are unset, this
-// gives them the values that such files were made with.
+// Not collective. Files of format version 1 do not record three options. Where those are unset,
+// this gives them the values that such files were made with.
 void gs_nilm_default_to_first_format(gs_nilm_options *nilm);
 // Not collective. The seconds of --step; 0 if it is not given.
 gs_status gs_nilm_step(const gs_nilm_options *nilm, int64_t *step, gs_error *error);

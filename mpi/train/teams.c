@@ -2,6 +2,8 @@
 
 #include "mpi/comm/exchange.h"
 #include "mpi/comm/mail.h"
+#include "mpi/comm/node.h"
+#include "mpi/comm/topology.h"
 #include "src/base/numeric.h"
 #include "src/base/text_buffer.h"
 
@@ -78,6 +80,22 @@ static void *copy_to_all(gs_pool *pool, const gs_teams *teams, const void *items
     return deal(pool, teams, same, counts, item_size, received);
 }
 
+// On one node, a single copy in shared memory serves all teams. Null if there are several nodes, or
+// no room.
+static const float *share_values(gs_pool *pool, const gs_teams *teams, const gs_table *table) {
+    const gs_topology *topology = gs_topology_of(teams->all);
+    const int64_t row_bytes = table->width * (int64_t)sizeof(float),
+                  bytes = gs_total(teams->all, table->count) * row_bytes;
+    char *shared =
+        topology->nodes == 1 && bytes ? gs_node_memory(pool, topology->node, bytes) : NULL;
+    if (!shared)
+        return NULL;
+    if (table->count)
+        memcpy(shared + teams->first_row * row_bytes, table->values, table->count * row_bytes);
+    gs_node_publish(topology->node);
+    return (const float *)(shared + teams->first_copied_row * row_bytes);
+}
+
 gs_teams *gs_teams_form(gs_pool *pool, gs_comm *comm, const gs_table *table, int count) {
     gs_teams *teams = GS_NEW(pool, gs_teams, 1);
     *teams = (gs_teams){.all = comm, .count = count, .table = *table};
@@ -86,14 +104,16 @@ gs_teams *gs_teams_form(gs_pool *pool, gs_comm *comm, const gs_table *table, int
     teams->own = gs_comm_split(pool, comm, teams->own_number);
     gs_table *copy = &teams->table;
     const int64_t rows = table->count;
-    copy->values = copy_to_all(pool, teams, table->values, rows,
-                               (size_t)table->width * sizeof(float), &copy->count);
     copy->key = copy_to_all(pool, teams, table->key, rows, sizeof *copy->key, &copy->count);
     copy->group = copy_to_all(pool, teams, table->group, rows, sizeof *copy->group, &copy->count);
     copy->target =
         copy_to_all(pool, teams, table->target, rows, sizeof *copy->target, &copy->count);
     teams->first_row = gs_total_before(comm, rows);
     teams->first_copied_row = gs_total_before(teams->own, copy->count);
+    copy->values = share_values(pool, teams, table);
+    if (!copy->values)
+        copy->values = copy_to_all(pool, teams, table->values, rows,
+                                   (size_t)table->width * sizeof(float), &copy->count);
     return teams;
 }
 

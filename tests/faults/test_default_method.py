@@ -16,6 +16,9 @@ def test_a_run_stopped_in_its_booster_resumes_on_other_ranks(probed, town):
     assert probed(*words, *EVERY_STEP[:2], ranks=3)["checksum"] == unbroken["checksum"]
     for ranks in (2, 4):
         assert probed(*words, ranks=ranks)["checksum"] == unbroken["checksum"]
+    # Without shared memory, each team is sent a copy of the rows.
+    apart = probed(*words, ranks=5, env={"GRIDSIFT_RANKS_A_NODE": "2"})
+    assert apart["checksum"] == unbroken["checksum"]
 
 
 @pytest.mark.heavy

@@ -34,9 +34,11 @@ gs_grower gs_grower_create(gs_pool *pool, gs_comm *comm, const gs_bins *bins,
                            int64_t features, gs_tree_limits limits, gs_split_rules rules) {
     const int64_t panels = gs_ceil_div(features, GS_LANES), lines = gs_panel_lines(bins);
     const int64_t panel_bytes = lines * (int64_t)sizeof(gs_panel_line);
-    // Expanding several nodes at once wastes a little work to save messages. One rank sends none.
-    const int64_t expanded =
-        comm->size == 1 ? 1 : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1, MOST_EXPANDED);
+    // Expanding several nodes at once wastes a little work to save messages, which cost more the
+    // more ranks there are. One rank sends none.
+    const int64_t expanded = comm->size == 1 ? 1
+                                             : gs_clamp(BATCH_BYTES / (panels * panel_bytes), 1,
+                                                        gs_min(MOST_EXPANDED, 2 * comm->size));
     const int64_t kept =
         gs_min(2 * limits.leaves, KEPT_BYTES / (gs_ceil_div(panels, comm->size) * panel_bytes));
     const gs_histogram_reducer reducer =

@@ -1,6 +1,7 @@
 #include "mpi/balance/supply.h"
 
 #include "mpi/csv/csv.h"
+#include "mpi/csv/side_table.h"
 #include "mpi/input/input.h"
 #include "mpi/input/resample.h"
 #include "mpi/store/file_identity.h"
@@ -100,6 +101,7 @@ static gs_status open_as_read(gs_job *job, gs_pool *pool, const gs_options *of_r
                               gs_source *supply) {
     gs_options *options = GS_NEW(pool, gs_options, 1);
     *options = options_for_supply(of_readings);
+    GS_TRY(gs_drop_encoding_for_utf8(job, options->grid.supply, &options->input.encoding));
     GS_TRY(apply_supply_options(pool, options, &job->error));
     const gs_input given = {.paths = &options->grid.supply, .path_count = 1};
     gs_input_options *input = &options->input;

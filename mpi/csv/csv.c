@@ -180,6 +180,14 @@ static bool is_total(const gs_cell *cell, const gs_cell *end, gs_decimal_mark de
     return true;
 }
 
+// Beside a meter and a time, a word such as Total names a tariff or an area.
+static bool has_keys_beside(const gs_csv_file *file, const gs_csv_row *row, const gs_cell *word) {
+    for (const int64_t *key = file->keys; key < file->keys + file->key_count; key++)
+        if (*key >= row->count || !row->cells[*key].size || &row->cells[*key] == word)
+            return false;
+    return file->key_count;
+}
+
 // A line without any separator that is a comment, a sentence, or a count such as "(20 rows)". A row
 // that was cut short after its ID is none of these.
 static bool is_remark(const gs_csv_row *row, const gs_header *header) {
@@ -191,13 +199,15 @@ static bool is_remark(const gs_csv_row *row, const gs_header *header) {
 }
 
 bool gs_csv_is_filler(gs_csv *csv, const gs_csv_row *row) {
-    const gs_header *header = &csv->files[csv->current].header;
+    const gs_csv_file *file = &csv->files[csv->current];
+    const gs_header *header = &file->header;
     const gs_cell *cell = row->cells, *end = cell + gs_min(row->count, row->capacity);
     while (cell < end && !cell->size)
         cell++;
     if (cell == end || header->is_nem12)
         return cell == end;
-    if (!is_total(cell, end, header->decimal) && !is_remark(row, header))
+    if ((!is_total(cell, end, header->decimal) || has_keys_beside(file, row, cell)) &&
+        !is_remark(row, header))
         return repeats_header(row, header);
     csv->seen.total_file = gs_min(csv->seen.total_file, csv->current);
     return true;

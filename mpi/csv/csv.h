@@ -20,8 +20,10 @@ enum { GS_RUN_ROWS = 256 };
 
 typedef struct {
     const char *path;
-    gs_header header;     // of the first file, and of those in this rank's share
-    gs_pool *pool;        // holds the header; null if its columns are another file's
+    gs_header header; // of the first file, and of those in this rank's share
+    gs_pool *pool;    // holds the header; null if its columns are another file's
+    int64_t keys[2];  // the columns of a row's meter and time, as far as it has them
+    int key_count;
     unsigned date_orders; // that the file's dates may have
     int64_t begin, end;   // this rank's rows start at these offsets, or between them
     int64_t size;         // as it is stored
@@ -103,8 +105,7 @@ void gs_csv_use_column(gs_csv *csv, int64_t file, int64_t column);
 
 // Whether a row of the current file is blank, a total, a remark or a repeat of the header.
 bool gs_csv_is_filler(gs_csv *csv, const gs_csv_row *row);
-// Passes over filler rows. `found` is false after the
-// last row.
+// Passes over filler rows. `found` is false after the last row.
 gs_status gs_csv_next(gs_csv *csv, bool *found, gs_error *error);
 // Makes the next row the first of this rank's share, from the given file on.
 void gs_csv_restart(gs_csv *csv, int64_t file);

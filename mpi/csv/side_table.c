@@ -117,21 +117,34 @@ static gs_status visit_rows(const side_table *table, gs_row_visitor visit, void 
     }
 }
 
-// --encoding is meant for the export, and would garble a table that was saved as UTF-8.
-static gs_status check_encoding(const gs_csv *csv, const gs_csv_file *file, gs_error *error) {
+// Whether the file is valid UTF-8 and holds more than ASCII, which other encodings hardly ever do.
+static bool shows_utf8(const char *path) {
     GS_SCRATCH(scratch);
-    const char *encoding = csv->options->encoding;
     gs_text_stream *stream;
-    if (!encoding || file->table || gs_name_among(gs_cell_of(encoding), "utf8") >= 0 ||
-        gs_text_stream_open(scratch, file->path, NULL, &stream, error) != GS_OK)
-        return GS_OK;
-    while (!stream->ended && gs_text_stream_advance(stream, stream->size, error) == GS_OK)
+    gs_error ignored;
+    if (gs_text_stream_open(scratch, path, NULL, &stream, &ignored) != GS_OK)
+        return false;
+    bool beyond_ascii = false;
+    while (!stream->ended) {
+        if (gs_text_stream_advance(stream, stream->size, &ignored) != GS_OK)
+            return false;
         for (int64_t i = 0; i < stream->size; i++)
-            if (stream->bytes[i] & 0x80)
-                return GS_FAIL(error,
-                               "%s: it is UTF-8, which --encoding %s would garble; ingest the "
-                               "export first, and then give --encoding UTF-8 with the data set",
-                               file->path, encoding);
+            beyond_ascii |= stream->bytes[i] & 0x80;
+    }
+    return beyond_ascii;
+}
+
+gs_status gs_drop_encoding_for_utf8(gs_job *job, const char *path, const char **encoding) {
+    GS_SCRATCH(scratch);
+    if (!*encoding)
+        return GS_OK;
+    gs_listed_file *files;
+    int64_t count;
+    GS_TRY(gs_list_files(job, scratch, &path, 1, NULL, &files, &count));
+    bool is_utf8 = false;
+    for (int64_t f = job->comm->rank; f < count; f += job->comm->size)
+        is_utf8 |= shows_utf8(files[f].path);
+    *encoding = gs_any(job->comm, is_utf8) ? NULL : *encoding;
     return GS_OK;
 }
 
@@ -140,8 +153,7 @@ static gs_status prepare(gs_job *job, const side_table *table) {
     int64_t *dates = GS_NEW(csv->pool, int64_t, csv->file_count);
     gs_status status = GS_OK;
     for (int64_t f = csv->first_own; f < csv->end_own && status == GS_OK; f++) {
-        status = check_encoding(csv, &csv->files[f], &job->error);
-        status = status == GS_OK ? find_columns(table, f, &job->error) : status;
+        status = find_columns(table, f, &job->error);
         dates[f] = -1;
         for (int i = 0; i < table->field_count; i++)
             if (table->fields[i].kind == GS_FIELD_TIME)
@@ -163,7 +175,9 @@ static gs_status open_table(gs_job *job, gs_pool *pool, const gs_input_options *
     *table = (side_table){.fields = fields,
                           .field_count = field_count,
                           .columns = GS_NEW(pool, int64_t, file_count * field_count)};
-    GS_TRY(gs_csv_open(job, pool, options, files, file_count, expected.bytes, &table->csv));
+    gs_input_options *own = gs_copy(pool, options, 1, sizeof *options);
+    GS_TRY(gs_drop_encoding_for_utf8(job, path, &own->encoding));
+    GS_TRY(gs_csv_open(job, pool, own, files, file_count, expected.bytes, &table->csv));
     return prepare(job, table);
 }
 

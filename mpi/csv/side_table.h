@@ -47,3 +47,6 @@ gs_status gs_side_table_read(gs_job *job, const gs_input_options *options, const
 gs_status gs_side_table_columns(gs_job *job, gs_pool *pool, const gs_input_options *options,
                                 const char *path, const gs_field *id, const char ***names,
                                 int64_t *count);
+
+// Collective. --encoding is meant for the export, and would garble another table that is in UTF-8.
+gs_status gs_drop_encoding_for_utf8(gs_job *job, const char *path, const char **encoding);

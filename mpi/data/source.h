@@ -29,6 +29,7 @@ typedef struct gs_source {
     bool rows_are_guessed;
     bool is_skimmed; // for a dry run: the calendar is a guess too, and it gives no rows
     bool has_ends;   // see src/base/register_ends.h. Only input, as it is opened, keeps this true
+    bool from_registers; // of an export, whose first register closes no step of its own
     void *self;
     // Called on all ranks together, so it may use collectives. It sets `last` once this rank has no
     // more, and gives empty blocks from then on. It may fail on one rank after its last collective.

@@ -101,7 +101,11 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
     GS_TRY(check_name_against_step(input, &source->calendar, &job->error));
     say_unit(job, input, &source->calendar);
     self->review.text = input;
-    return gs_rows_are_unnamed(&input->files[0].layout) ? gs_name_rows(job, pool, source) : GS_OK;
+    const gs_layout *layout = &input->files[0].layout;
+    source->from_registers = layout->cumulative;
+    if (self->options->sign == GS_UNSET && layout->kind != GS_FEATURES && !layout->cumulative)
+        *source = gs_source_check_sign(pool, source);
+    return gs_rows_are_unnamed(layout) ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
 static const char *name_of(gs_pool *pool, const char *const *paths, int count) {
@@ -152,11 +156,13 @@ static void pass_over_options_for_text(gs_job *job, opening *self, const char *n
     const gs_input_options *options = self->options;
     self->are_registers = false;
     if (options->cumulative || options->where.count || options->missing_where.count ||
-        options->unit != GS_UNSET || options->stamps != GS_UNSET || options->multiplier > 0)
-        gs_say(job,
-               "%s: --cumulative, --where, --missing-where, --unit, --multiplier and --stamps "
-               "describe CSV files, and do not apply to a data set",
-               name);
+        options->unit != GS_UNSET || options->stamps != GS_UNSET || options->multiplier > 0 ||
+        options->sign != GS_UNSET)
+        gs_say(
+            job,
+            "%s: --cumulative, --where, --missing-where, --unit, --multiplier, --sign and --stamps "
+            "describe CSV files, and do not apply to a data set",
+            name);
 }
 
 // All the texts are one part, which takes the place of the first among the data sets.

@@ -37,6 +37,7 @@ static void parse_numbers(const gs_csv *csv, const gs_layout *layout, run *ahead
         parse_column(csv, layout->values[c], ahead, addends);
         gs_add_columns(ahead->values, addends, ahead->rows.even.count);
     }
+    gs_apply_sign(csv->options, ahead->values, ahead->rows.even.count);
     if (!ahead->has_registers)
         return;
     parse_column(csv, layout->column[GS_ROLE_PREVIOUS_REGISTER], ahead, ahead->before);

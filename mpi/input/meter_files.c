@@ -1,7 +1,9 @@
 #include "mpi/input/meter_files.h"
 
 #include "mpi/input/row_times.h"
+#include "src/base/numeric.h"
 #include "src/readings/error_codes.h"
+#include "src/schema/column_tests.h"
 
 #include <inttypes.h>
 
@@ -74,6 +76,21 @@ typedef struct {
     bool left_over_id;
 } layout_search;
 
+static void name_keys(const gs_layout *layout, gs_csv_file *file) {
+    const int64_t keys[] = {layout->column[GS_ROLE_ID], layout->column[GS_ROLE_TIME]};
+    for (int i = 0; i < GS_COUNT(keys); i++)
+        if (keys[i] >= 0)
+            file->keys[file->key_count++] = keys[i];
+}
+
+// If every column has a role, another file's cells could not change one.
+static bool gives_all_columns_roles(const gs_layout *layout, const gs_header *header) {
+    for (int64_t c = 0; c < header->count; c++)
+        if (!gs_is_any(&header->columns[c]))
+            return false;
+    return !layout->unused_count;
+}
+
 static gs_status find_layout(void *self, gs_csv *csv, int64_t f, gs_error *error) {
     const layout_search *search = self;
     gs_meter_file *file = &search->input->files[f];
@@ -81,6 +98,7 @@ static gs_status find_layout(void *self, gs_csv *csv, int64_t f, gs_error *error
     gs_pool *pool = csv->files[f].pool;
     if (!pool) {
         *file = search->input->files[0];
+        name_keys(&file->layout, &csv->files[f]);
         return GS_OK;
     }
     const gs_status status =
@@ -88,11 +106,11 @@ static gs_status find_layout(void *self, gs_csv *csv, int64_t f, gs_error *error
     if (status != GS_OK)
         return gs_error_within(error, status, gs_csv_locate_header(csv, f));
     GS_TRY(check_like_first(search->input, csv, f, error));
-    // Finding the roles of a thousand dates takes far longer than reading a row of them. If no
-    // column is left unused, another file's cells could not change a role.
+    // Finding the roles of a thousand dates takes far longer than reading a row of them.
     if (!f)
-        csv->first_is_pattern =
-            file->layout.kind == GS_WIDE && !file->layout.unused_count && !csv->files[0].table;
+        csv->first_is_pattern = file->layout.kind == GS_WIDE && !csv->files[0].table &&
+                                gives_all_columns_roles(&file->layout, header);
+    name_keys(&file->layout, &csv->files[f]);
     use_columns(csv, f, &file->layout);
     if (f && csv->files[f - 1].header.columns &&
         gs_layouts_are_equal(&file->layout, &file[-1].layout) && gs_csv_share_columns(csv, f)) {
@@ -310,6 +328,12 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
     return read_injected_theft(csv, column, meter, error);
 }
 
+// Error codes are of either sign, so they stay codes. A zero keeps its sign bit clear.
+void gs_apply_sign(const gs_input_options *options, double *values, int64_t count) {
+    for (int64_t i = 0; options->sign == GS_NEGATIVE_USE && i < count; i++)
+        values[i] = isnan(values[i]) ? values[i] : 0 - values[i];
+}
+
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error) {
     gs_csv *csv = input->csv;
     const gs_meter_file *file = &input->files[csv->current];
@@ -324,6 +348,7 @@ gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *e
     for (int64_t block = 1; block < file->layout.addends; block++)
         gs_add_columns(values, values + block * count / file->layout.addends,
                        count / file->layout.addends);
+    gs_apply_sign(csv->options, values, count);
     return GS_OK;
 }
 

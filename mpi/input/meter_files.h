@@ -68,6 +68,8 @@ gs_status gs_row_meter(const gs_meter_files *input, gs_meter *meter, gs_error *e
 // The numbers in the current row's columns of values. The blocks that are summed end up in the
 // first.
 gs_status gs_row_values(const gs_meter_files *input, double *values, gs_error *error);
+// Negates readings under --sign negative. gs_row_values does so itself.
+void gs_apply_sign(const gs_input_options *options, double *values, int64_t count);
 
 // A source but for its functions, and a buffer with room for `count` rows.
 gs_source gs_meter_files_source(gs_pool *pool, const gs_meter_files *input,

@@ -181,8 +181,9 @@ gs_status gs_source_resample_saying(gs_job *job, gs_pool *pool, const gs_period 
     GS_TRY(resample(pool, source, period, repairs, source, &job->error));
     const char *as_used = gs_columns_describe(pool, &source->calendar);
     const bool changed = strcmp(as_read, as_used) != 0;
-    gs_say(job, "%s: %s%s%s", source->name, as_read, changed ? ", used as " : "",
-           changed ? as_used : "");
+    gs_say(job, "%s: %s%s%s%s", source->name, as_read,
+           source->from_registers ? " between its first and last registers" : "",
+           changed ? ", used as " : "", changed ? as_used : "");
     return GS_OK;
 }
 

@@ -104,6 +104,33 @@ gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review rev
 
 typedef struct {
     const char *name;
+    int64_t steps;
+    bool any_positive, any_negative;
+} sign_check;
+
+static gs_status check_sign(gs_job *job, void *self, gs_block *block) {
+    sign_check *check = self;
+    for (int64_t i = 0; i < block->count * check->steps && !check->any_positive; i++) {
+        check->any_positive = block->values[i] > 0;
+        check->any_negative |= block->values[i] < 0;
+    }
+    if (!block->last || gs_any(job->comm, check->any_positive) ||
+        !gs_any(job->comm, check->any_negative))
+        return GS_OK;
+    return GS_FAIL(&job->error,
+                   "%s: every reading is negative or zero; give --sign negative if that is how it "
+                   "writes use, or --sign positive if these meters only feed energy in",
+                   check->name);
+}
+
+gs_source gs_source_check_sign(gs_pool *pool, const gs_source *source) {
+    sign_check *check = GS_NEW(pool, sign_check, 1);
+    *check = (sign_check){source->name, source->width};
+    return gs_source_filter(pool, source, check_sign, check);
+}
+
+typedef struct {
+    const char *name;
     const gs_repairs *own;
     gs_repairs *total;
     bool reported;

@@ -16,6 +16,10 @@ typedef struct {
 // pass.
 gs_source gs_source_review(gs_pool *pool, const gs_source *source, gs_review review);
 
+// Not collective. The source fails with its last block if some reading was negative and none was
+// positive.
+gs_source gs_source_check_sign(gs_pool *pool, const gs_source *source);
+
 // Not collective. With the last block of its first whole pass, the source sums this rank's repairs
 // over all ranks into `total`, and says them.
 gs_source gs_source_report_repairs(gs_pool *pool, const gs_source *source, const gs_repairs *own,

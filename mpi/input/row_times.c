@@ -37,8 +37,10 @@ static gs_cell join_date(const gs_layout *layout, const gs_cell *cells, joined_d
     int size = 0;
     for (int i = 0; i < GS_COUNT(roles) && layout->column[roles[i]] >= 0; i++) {
         const gs_cell part = cells[layout->column[roles[i]]];
+        // With its century, the year cannot be taken for a day.
+        const char *century = part.size != 2 ? "" : *part.text >= '7' ? "19" : "20";
         size += snprintf(room->text + size, sizeof room->text - (size_t)size, "%s%.*s",
-                         i ? "-" : "", (int)gs_min(part.size, LONGEST_PART), part.text);
+                         i ? "-" : century, (int)gs_min(part.size, LONGEST_PART), part.text);
     }
     return (gs_cell){room->text, size};
 }

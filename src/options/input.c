@@ -29,6 +29,8 @@ const gs_option gs_input_option_table[] = {
      "what all readings are multiplied by"},
     {"multiplier-column", GS_TEXT, AT(multiplier_column), "NAME",
      .help = "the column that each row's readings are multiplied by"},
+    {"sign", GS_CHOICE, AT(sign), "positive|negative",
+     .help = "the sign with which the file writes energy that is used"},
     {"where", GS_LIST, AT(where), "COLUMN=A,B",
      .help = "keep only such rows; * matches any text, and != keeps the others"},
     {"missing-where", GS_LIST, AT(missing_where), "COLUMN=A,B",

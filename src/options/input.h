@@ -4,6 +4,7 @@
 #include "src/options/option.h"
 
 typedef enum { GS_REFUSE_REPEATS, GS_SUM_REPEATS, GS_LAST_REPEAT } gs_repeats;
+typedef enum { GS_POSITIVE_USE, GS_NEGATIVE_USE } gs_sign;
 
 typedef struct {
     const char *labels;
@@ -16,6 +17,7 @@ typedef struct {
     int end_dates; // 1 if they are inclusive
     int unit;      // a gs_unit, less one
     double multiplier;
+    int sign; // a gs_sign
     gs_list where, missing_where;
     int repeats; // a gs_repeats
     const char *repairs;

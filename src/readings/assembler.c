@@ -47,7 +47,7 @@ static double make_up_for_count(const gs_assembler *assembler, double sum, int64
 // written, the join can judge it by the data sets.
 static bool join_judges_code(const gs_assembler *assembler, const gs_reading *readings,
                              int64_t count) {
-    if (!assembler->timeline.is_joined || count != 1)
+    if (!assembler->timeline.has_joined_step || count != 1)
         return false;
     const gs_form *form = &assembler->forms->items[readings->form];
     return !form->stamps && !form->count && form->unit == GS_KWH && form->multiplier == 1 &&
@@ -245,11 +245,10 @@ bool gs_assemble(gs_assembler *assembler, const gs_reading *readings, int64_t co
 
 bool gs_form_has_short_cut(const gs_assembler *assembler, const gs_form *form) {
     const gs_timeline *timeline = &assembler->timeline;
-    if (assembler->rules.cumulative || timeline->has_strays || form->count)
+    if (timeline->has_ends || timeline->has_strays || form->count)
         return false;
     if (form->seconds)
-        return timeline->in_phase && !timeline->has_ends &&
-               form->seconds == gs_step_of(&timeline->calendar);
+        return timeline->in_phase && form->seconds == gs_step_of(&timeline->calendar);
     if (gs_is_within_days(&timeline->calendar))
         return timeline->in_phase;
     const bool of_power = hours_of(assembler, form, GS_DAY) != 1;
@@ -281,7 +280,6 @@ bool gs_finish_short_cut(gs_assembler *assembler, const gs_form *form, float *ro
     if (gs_may_hold_error_codes(row, calendar->steps, gs_form_scale(form)) ||
         (!form->seconds && gs_is_within_days(calendar) && has_longer_steps(assembler, row)))
         return false;
-    assembler->ends = (gs_register_ends){0};
     const double scale = gs_form_scale(form);
     const double hours = hours_of(assembler, form, assembler->bounds[1] - assembler->bounds[0]);
     for (int64_t t = 0; (scale != 1 || hours != 1) && t < calendar->steps; t++)

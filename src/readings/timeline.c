@@ -215,6 +215,7 @@ static void describe_readings(const gs_times_seen *seen, const survey *all, int6
     timeline->mostly_bills = step == GS_MONTHLY || are_mostly_bills(seen, all);
     timeline->has_ends = seen->cumulative || (in_days && (all->any_long || all->any_open));
     timeline->is_joined = seen->joined;
+    timeline->has_joined_step = seen->joined && step == gs_step_of(seen->joined);
 }
 
 gs_status gs_timeline_find(gs_times_seen *seen, gs_timeline *timeline, int64_t *stray,

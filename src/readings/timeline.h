@@ -42,6 +42,7 @@ typedef struct {
     bool mostly_bills;                    // so a meter's only reading is one too
     bool has_ends;                        // of registers or bills; see src/base/register_ends.h
     bool is_joined;                       // with data sets, which hold what came before and after
+    bool has_joined_step;                 // their step, so a join sums none of these
 } gs_timeline;
 
 typedef struct {

@@ -62,7 +62,7 @@ bool gs_name_has_word(const char *name, const char *words) {
 
 bool gs_names_utc(const char *name) {
     return gs_name_has_word(name, "utc|gmt") && !strpbrk(name, "0123456789+") &&
-           !gs_name_has_word(name, "local|offset|bst|not");
+           !gs_name_has_word(name, "local|offset|bst|not|standard|daylight");
 }
 
 gs_cell gs_date_in_name(const char *name) {

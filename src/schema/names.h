@@ -45,7 +45,7 @@
 int gs_name_among(gs_cell name, const char *names);
 // Whether such a list holds one of the name's words. Capitals start words too, as in ReadType.
 bool gs_name_has_word(const char *name, const char *words);
-// Such as "time_utc", but not "Time (UTC+1)", which is on a local clock.
+// Such as "time_utc", but not "Time (UTC+1)" or Windows' "GMT Standard Time", which are local.
 bool gs_names_utc(const char *name);
 
 // A name without what may surround a date in it: kwh_2014-01-31, X2014.01.31, 2014-01-31 (kWh).

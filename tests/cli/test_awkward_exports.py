@@ -39,6 +39,12 @@ def read(gridsift, *options):
             "",
             [],
         ),
+        (
+            "year,month,day,hour,minute,kwh",
+            "{t:%y},{t.month},{t.day},{t.hour},{t.minute},{k}",
+            "",
+            ["--date-order", "dmy"],
+        ),
         ("date,hour,minute,kwh", "{t:%Y%m%d},{t.hour},{t.minute},{k}", "", []),
         ("time,kwh", "{t} CET,{k}", "", BERLIN),
         ("interval,kwh", "{t:%Y-%m-%dT%H:%M}/{e:%Y-%m-%dT%H:%M},{k}", "", []),
@@ -47,6 +53,8 @@ def read(gridsift, *options):
         ("Time (GMT),kwh", "{u},{k}", "", BERLIN),
         ("All times are in UTC\ntime,kwh", "{u},{k}", "", BERLIN),
         ("Made on 2024-04-01 10:00 UTC\ntime,kwh", "{t},{k}", "", BERLIN),
+        ("Zone: GMT Standard Time\ntime,kwh", "{t},{k}", "", BERLIN),
+        ("time,kwh", "{t},-{k}", "", ["--sign", "negative"]),
         ("time,timezone,kwh", "{u},UTC,{k}", "", BERLIN),
         ("time,Load (kWh/h)", "{t},{kw}", "", []),
         ("time,A+,R+\n,Wh,varh", "{t},{wh},10", "", ["--value-column", "A+"]),
@@ -125,7 +133,7 @@ def test_a_table_in_utf_8_is_not_garbled_by_the_export_s_encoding(gridsift):
     Path("m.csv").write_text("meter_id,2024-01-01\nMühle,5\n", encoding="cp1252")
     Path("labels.csv").write_text("meter_id,label\nMühle,1\n", encoding="utf-8")
     words = ["info", "m.csv", "--labels", "labels.csv", "--encoding", "CP1252"]
-    assert "labels.csv: it is UTF-8" in gridsift.refuses(*words)
+    assert gridsift(*words, ranks=2)["thieves"] == 1
     Path("labels.csv").write_text("meter_id,label\nMühle,1\n", encoding="cp1252")
     assert gridsift(*words)["thieves"] == 1
 
@@ -135,3 +143,42 @@ def test_files_with_one_header_keep_their_own_decimal_marks(gridsift):
         Path(f"{name}.csv").write_text(f"id;2024-01-01;2024-01-02\n{name};{cells}\n")
     printed = gridsift.run("ingest", "a.csv", "b.csv", "c.csv", "-o", "-").stdout
     assert sorted(printed.splitlines()[1:]) == ["a,1.5,2.25", "b,1.5,2.25", "c,1000.5,2250"]
+
+
+def rows_of(gridsift, *words):
+    done = gridsift.run("ingest", *words, "-o", "-")
+    assert done.returncode == 0, done.stderr
+    return sorted(done.stdout.splitlines()[1:])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tariff,meter_id,date,kwh\nGesamt,7,20240101,1\nGesamt,7,20240102,2\nTotal,7,,3\n",
+        "tariff,meter_id,2024-01-01,2024-01-02\nTotal,7,1,2\nTotal,,1,2\n",
+    ],
+)
+def test_a_tariff_called_total_keeps_its_rows_beside_a_numeric_id(gridsift, text):
+    Path("m.csv").write_text(text)
+    assert rows_of(gridsift, "m.csv") == ["7,1,2"]
+
+
+def test_a_file_without_rows_does_not_cost_the_next_one_its_ids(gridsift):
+    Path("a.csv").write_text(",2024-01-01,2024-01-02\n")
+    Path("b.csv").write_text(",2024-01-01,2024-01-02\nm1,1,2\nm2,3,4\n")
+    assert "only one of this file and a.csv holds meter IDs" in gridsift.refuses(
+        "info", "a.csv", "b.csv"
+    )
+
+
+def test_use_that_is_negative_throughout_needs_its_sign_named(gridsift):
+    header = "meter_id,2024-01-01,2024-01-02,2024-01-03\n"
+    Path("m.csv").write_text(header + "a,-5,0,999999\nb,-1.5,,-2\n")
+    assert "give --sign negative" in gridsift.refuses("info", "m.csv", ranks=2)
+    assert rows_of(gridsift, "m.csv", "--sign", "negative") == ["a,5,0,", "b,1.5,,2"]
+    assert rows_of(gridsift, "m.csv", "--sign", "positive") == ["a,-5,0,", "b,-1.5,,-2"]
+    Path("old.csv").write_text("meter_id,2023-12-30,2023-12-31\na,5,6\n")
+    gridsift("ingest", "old.csv", "-o", "old.h5")
+    assert "m.csv: every reading is negative" in gridsift.refuses("info", "old.h5", "m.csv")
+    Path("m.csv").write_text(header + "a,-5,0,-1\nb,-1.5,,2\n")
+    assert gridsift("info", "m.csv", ranks=2)["quality"]["negative_readings"] == 3

@@ -200,6 +200,31 @@ def test_a_month_s_only_reading_is_judged_by_the_months_before(gridsift):
     assert joined["checksum"] == whole["checksum"]
 
 
+def test_a_lone_error_code_does_not_complete_a_week(gridsift):
+    values = np.full((3, 21), 5.0)
+    values[0, 13], values[0, 14:] = 999999, np.nan
+    whole, joined = add_to_data_set(gridsift, DAYS[:21], values, "--step", "7d", seam=DAYS[13])
+    assert np.array_equal(readings("joined.h5", "m0"), [35, np.nan, np.nan], equal_nan=True)
+    assert joined["checksum"] == whole["checksum"]
+
+
+def test_the_ends_of_daily_meters_among_bills_are_the_same_on_any_ranks(gridsift):
+    write("days.csv", DAYS[:40], use_of(DAYS[:40]))
+    Path("bills.csv").write_text(f"meter_id,start,end,kwh\nv,{DAYS[0]},{DAYS[20]},40\n")
+    ends = []
+    for ranks in 1, 2:
+        gridsift("ingest", "days.csv", "bills.csv", "-o", "m.h5", ranks=ranks)
+        with h5py.File("m.h5") as file:
+            ends.append(file["registers"][:])
+    assert np.array_equal(*ends, equal_nan=True)
+
+
+def test_the_days_of_registers_are_said_to_lie_between_them(gridsift):
+    _, joined = add_to_data_set(gridsift, DAYS, registers_of(DAYS), "--cumulative")
+    said = "new.csv: 30 days from 2024-01-02 between its first and last registers\n"
+    assert said in joined["stderr"] and "1 more: 122 days from 2023-10-02\n" in joined["stderr"]
+
+
 def test_registers_are_repaired_across_the_seam(gridsift):
     values, seam = registers_of(DAYS), np.searchsorted(DAYS, NEW_YEAR)
     values[0] = (values[0] - values[0, seam] + 10000.5) % 10000  # rolls over

@@ -192,3 +192,13 @@ def test_supply_that_cannot_be_used_is_refused(gridsift, rows, words):
     write_readings()
     write_table("supply.csv", ["area", "date", "supplied_kwh"], rows)
     assert words in gridsift.refuses("balance", *FILES, "-o", "losses.csv", ranks=3)
+
+
+def test_supply_and_areas_in_utf_8_are_not_garbled_by_the_readings_encoding(gridsift):
+    write_readings()
+    write_supply(stamps(JANUARY, 59, days=1), 240)
+    for path in gridsift.folder / "areas.csv", gridsift.folder / "supply.csv":
+        path.write_text(path.read_text().replace("T1", "Süd"), encoding="utf-8")
+    row = balance(gridsift, "--encoding", "CP1252")
+    assert row["area"] == "Süd"
+    assert_books(row, 59)

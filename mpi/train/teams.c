@@ -178,8 +178,7 @@ static const char *unpack_group(const char *packed, gs_state *group) {
 static void share_models(const gs_teams *teams, const gs_state *own, gs_state *const *models) {
     GS_SCRATCH(scratch);
     gs_text packed = {.pool = scratch};
-    if (teams->own->rank == 0)
-        pack_group(own, &packed);
+    pack_group(own, &packed);
     for (int team = 0; team < teams->count; team++) {
         const int root = first_rank_of(teams, team);
         int64_t size = packed.size;

@@ -66,20 +66,23 @@ static bool take_part(cursor *text, part *found) {
     return found->digits || (found->value = take_name(text, months, GS_COUNT(months)));
 }
 
-// CST and IST are left out, since each names zones far apart.
+// Some names stand for zones far apart, as PST does in California and in the Philippines. They and
+// their summer times count as local time, with no offset.
 static bool take_zone_name(cursor *text, gs_moment *moment) {
     static const struct {
         const char *names;
         int hours;
-    } zones[] = {{"WET", 0},           {"CET|MEZ|WEST|BST", 1},
-                 {"CEST|MESZ|EET", 2}, {"EEST", 3},
-                 {"JST", 9},           {"AEST", 10},
-                 {"AEDT", 11},         {"NZST", 12},
-                 {"NZDT", 13},         {"EDT", -4},
-                 {"EST", -5},          {"MDT", -6},
-                 {"MST|PDT", -7},      {"PST", -8}};
-    for (int i = 0; i < GS_COUNT(zones) && text->end - text->at >= 3; i++)
-        if (gs_cell_among((gs_cell){text->at, text->end - text->at}, zones[i].names) >= 0) {
+    } zones[] = {{"WET", 0},   {"CET|MEZ|WEST", 1}, {"CEST|MESZ|EET", 2}, {"EEST", 3}, {"JST", 9},
+                 {"AEST", 10}, {"AEDT", 11},        {"NZST", 12},         {"NZDT", 13}};
+    const gs_cell name = {text->at, text->end - text->at};
+    if (name.size < 3)
+        return false;
+    if (gs_cell_among(name, "BST|CST|CDT|EST|EDT|IST|MST|MDT|PST|PDT") >= 0) {
+        text->at = text->end;
+        return true;
+    }
+    for (int i = 0; i < GS_COUNT(zones); i++)
+        if (gs_cell_among(name, zones[i].names) >= 0) {
             text->at = text->end;
             moment->offset_minutes = 60 * zones[i].hours;
             return moment->has_offset = true;

@@ -47,6 +47,7 @@ def read(gridsift, *options):
         ),
         ("date,hour,minute,kwh", "{t:%Y%m%d},{t.hour},{t.minute},{k}", "", []),
         ("time,kwh", "{t} CET,{k}", "", BERLIN),
+        ("time,kwh", "{t} PST,{k}", "", ["--time-zone", "Asia/Manila"]),
         ("interval,kwh", "{t:%Y-%m-%dT%H:%M}/{e:%Y-%m-%dT%H:%M},{k}", "", []),
         ("ts,kwh", "{unix}000000000,{k}", "", BERLIN),
         ("ts,kwh", "{unix}.0,{k}", "", BERLIN),

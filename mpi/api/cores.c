@@ -6,6 +6,7 @@
 #include "src/base/numeric.h"
 #include "src/options/value.h"
 
+#include <fnmatch.h>
 #include <fts.h>
 #include <math.h>
 #include <sched.h>
@@ -17,7 +18,7 @@
 static const struct {
     const char *operation;
     double megabytes_for_two;
-} WORK[] = {{"simulate", 64},       {"ingest", 256},      {"inject", 128},   {"info", 512},
+} WORK[] = {{"simulate", 64},       {"ingest", 768},      {"inject", 128},   {"info", 1024},
             {"train", 4},           {"score", 64},        {"explain", 64},   {"backtest", 2},
             {"evaluate", 64},       {"balance", 16},      {"compare", 1},    {"tune", 1},
             {"export", 32},         {"nilm train", 0.25}, {"nilm apply", 1}, {"nilm evaluate", 1},
@@ -39,8 +40,11 @@ static double usable_cores(void) {
     return fmin(fmin(bound, granted > 0 ? granted : INFINITY), gs_group_cpu_limit().limit);
 }
 
-// A byte of Parquet is about as much work as this many of CSV.
-enum { PARQUET_PACKING = 10 };
+// A byte of Parquet, or of a compressed file, is about as much work as ten of CSV.
+static double work_a_byte(const char *name) {
+    return gs_table_format_of(name) || !fnmatch("*.@(gz|zst|xz|bz2|zip)", name, FNM_EXTMATCH) ? 10
+                                                                                              : 1;
+}
 
 // Stops counting at `enough`, since a folder may hold a million files.
 static double bytes_under(gs_pool *pool, const char *path, double enough) {
@@ -51,8 +55,7 @@ static double bytes_under(gs_pool *pool, const char *path, double enough) {
     double bytes = 0;
     for (const FTSENT *entry; bytes < enough && (entry = fts_read(walk));)
         if (entry->fts_info == FTS_F)
-            bytes += (double)entry->fts_statp->st_size *
-                     (gs_table_format_of(entry->fts_name) ? PARQUET_PACKING : 1);
+            bytes += (double)entry->fts_statp->st_size * work_a_byte(entry->fts_name);
     fts_close(walk);
     return bytes;
 }

@@ -1,6 +1,9 @@
 // A bucket holds the packed readings of 64 neighbouring meters, in the order in which they came. So
 // few places are written to at a time, whatever the order of the rows. When a meter is asked for,
 // its whole bucket is sorted by meter, which fits in the cache.
+//
+// Packing takes a quarter of the time of reading, so while memory is plentiful, regular readings
+// are held as they are. A bucket's plain readings all come before its packed ones.
 #include "src/readings/buckets.h"
 
 #include "src/base/numeric.h"
@@ -11,14 +14,25 @@
 
 enum { BUCKET_METERS = GS_PACKED_METERS };
 
+// Of the memory that the buckets may take.
+static const double PLAIN_SHARE = 0.25;
+
+typedef struct __attribute__((packed)) {
+    float value;
+    uint32_t time;
+    uint8_t meter; // within the bucket
+} plain_reading;
+
 typedef struct {
     gs_latest_reading latest;
-    bool is_irregular; // some reading has another form than the usual one, or needs a double
+    int64_t plain_bytes; // set once packing has begun
+    bool is_irregular;   // some reading has another form than the usual one, or needs a double
 } bucket_state;
 
 struct gs_reading_buckets {
     gs_pool *pool;
-    bool registers, any_irregular;
+    bool registers, any_irregular, is_packing;
+    int64_t plain_room; // in readings
     int64_t usual_form; // -1 until there is a reading
     gs_key_map positions;
     gs_meter *meters;
@@ -41,13 +55,16 @@ struct gs_reading_buckets {
 
 gs_reading_buckets *gs_buckets_create(gs_pool *pool, bool registers, gs_spill spill) {
     gs_reading_buckets *buckets = GS_NEW(pool, gs_reading_buckets, 1);
-    *buckets = (gs_reading_buckets){.pool = pool,
-                                    .registers = registers,
-                                    .usual_form = -1,
-                                    .positions = gs_key_map_create(pool),
-                                    .piles = gs_piles_create(pool, spill),
-                                    .sorted_bucket = -1,
-                                    .laid_bucket = -1};
+    *buckets = (gs_reading_buckets){
+        .pool = pool,
+        .registers = registers,
+        .is_packing = registers,
+        .plain_room = (int64_t)(PLAIN_SHARE * (double)spill.memory / sizeof(plain_reading)),
+        .usual_form = -1,
+        .positions = gs_key_map_create(pool),
+        .piles = gs_piles_create(pool, spill),
+        .sorted_bucket = -1,
+        .laid_bucket = -1};
     return buckets;
 }
 
@@ -144,6 +161,37 @@ GS_INLINE void pack_all(gs_reading_buckets *buckets, loop_kind kind, const uint3
     }
 }
 
+// Returns how many it added, which is fewer once one is irregular or the room is used up.
+static int64_t add_plain(gs_reading_buckets *buckets, const uint32_t *positions,
+                         const gs_reading *readings, int64_t count) {
+    gs_pile *const piles = buckets->piles.all;
+    const uint32_t usual_form = (uint32_t)buckets->usual_form;
+    const int64_t most = gs_min(count, buckets->plain_room);
+    int64_t i = 0;
+    for (; i < most; i++) {
+        const float value = (float)readings[i].value;
+        if (readings[i].form != usual_form || gs_float_rounds_code(value))
+            break;
+        gs_pile *pile = &piles[positions[i] / BUCKET_METERS];
+        const uint8_t meter = positions[i] % BUCKET_METERS;
+        if (pile->end - pile->next >= (ptrdiff_t)sizeof(plain_reading)) {
+            *(plain_reading *)pile->next = (plain_reading){value, readings[i].time, meter};
+            pile->next += sizeof(plain_reading);
+        } else {
+            gs_pile_add(&buckets->piles, pile - piles,
+                        &(plain_reading){value, readings[i].time, meter}, sizeof(plain_reading));
+        }
+    }
+    buckets->plain_room -= i;
+    return i;
+}
+
+static void begin_packing(gs_reading_buckets *buckets) {
+    buckets->is_packing = true;
+    for (int64_t bucket = 0; bucket < buckets->piles.count; bucket++)
+        buckets->states[bucket].plain_bytes = gs_pile_size(&buckets->piles.all[bucket]);
+}
+
 void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positions,
                              const gs_reading *readings, int64_t count) {
     if (count && buckets->usual_form < 0)
@@ -153,7 +201,10 @@ void gs_buckets_add_readings(gs_reading_buckets *buckets, const uint32_t *positi
         return;
     }
     int32_t codes[512];
-    for (int64_t done = 0, part; done < count; done += part) {
+    int64_t done = buckets->is_packing ? 0 : add_plain(buckets, positions, readings, count);
+    if (done < count && !buckets->is_packing)
+        begin_packing(buckets);
+    for (int64_t part; done < count; done += part) {
         part = gs_min(count - done, GS_COUNT(codes));
         if (find_codes(readings + done, part, (uint32_t)buckets->usual_form, codes) &&
             !buckets->any_irregular)
@@ -176,24 +227,40 @@ uint32_t gs_buckets_usual_form(const gs_reading_buckets *buckets) {
     return (uint32_t)gs_max(0, buckets->usual_form);
 }
 
+// Reads the bucket into the copy, and returns where its packed readings start.
+static const char *read_bucket(gs_reading_buckets *buckets, int64_t bucket) {
+    gs_pile_copy *copy = &buckets->copy;
+    gs_pile_read(&buckets->piles, bucket, copy);
+    return copy->bytes + (buckets->is_packing
+                              ? gs_min(buckets->states[bucket].plain_bytes, copy->size)
+                              : copy->size);
+}
+
+GS_INLINE void add_sorted(gs_reading_buckets *buckets, uint32_t meter, gs_reading reading) {
+    const int64_t place = buckets->sorted_counts[meter]++;
+    if (place == buckets->sorted_capacities[meter])
+        buckets->sorted[meter] =
+            gs_reserve(buckets->pool, buckets->sorted[meter], &buckets->sorted_capacities[meter],
+                       place + 1, sizeof reading);
+    buckets->sorted[meter][place] = reading;
+}
+
 static void sort_bucket(gs_reading_buckets *buckets, int64_t bucket) {
-    gs_pile_read(&buckets->piles, bucket, &buckets->copy);
+    const char *const packed = read_bucket(buckets, bucket);
     memset(buckets->sorted_counts, 0, sizeof buckets->sorted_counts);
     const uint32_t usual_form = gs_buckets_usual_form(buckets);
     const bool registers = buckets->registers;
     gs_latest_reading latest = {0};
     gs_latest_of_meters meters = {0};
-    for (const char *at = buckets->copy.bytes, *end = at + buckets->copy.size; at < end;) {
+    for (const plain_reading *plain = (const plain_reading *)buckets->copy.bytes;
+         (const char *)plain < packed; plain++)
+        add_sorted(buckets, plain->meter,
+                   (gs_reading){.value = plain->value, .time = plain->time, .form = usual_form});
+    for (const char *at = packed, *end = buckets->copy.bytes + buckets->copy.size; at < end;) {
         gs_reading reading;
         at = gs_unpack_reading(at, &latest, &meters, registers, &reading);
         reading.form ^= usual_form;
-        const uint32_t meter = latest.meter;
-        const int64_t place = buckets->sorted_counts[meter]++;
-        if (place == buckets->sorted_capacities[meter])
-            buckets->sorted[meter] =
-                gs_reserve(buckets->pool, buckets->sorted[meter],
-                           &buckets->sorted_capacities[meter], place + 1, sizeof reading);
-        buckets->sorted[meter][place] = reading;
+        add_sorted(buckets, latest.meter, reading);
     }
 }
 
@@ -206,6 +273,13 @@ const gs_reading *gs_buckets_readings(gs_reading_buckets *buckets, int64_t posit
     return *count ? buckets->sorted[position % BUCKET_METERS] : &none;
 }
 
+// Returns the bits that the cell had.
+GS_INLINE uint32_t fill_cell(uint32_t *cell, float value) {
+    const uint32_t earlier = *cell;
+    *cell = gs_float_bits(value);
+    return earlier;
+}
+
 // False if two readings share a step.
 static bool lay_out_bucket(gs_reading_buckets *buckets, int64_t bucket, gs_step_finder finder,
                            int64_t steps) {
@@ -214,16 +288,18 @@ static bool lay_out_bucket(gs_reading_buckets *buckets, int64_t bucket, gs_step_
     // All bits set make a NaN, and no reading is that one.
     uint32_t *const rows = memset(buckets->rows, 0xff, (size_t)cells * sizeof *rows);
     uint32_t vacant = UINT32_MAX;
-    gs_pile_read(&buckets->piles, bucket, &buckets->copy);
+    const char *const packed = read_bucket(buckets, bucket);
+    for (const plain_reading *plain = (const plain_reading *)buckets->copy.bytes;
+         (const char *)plain < packed; plain++)
+        vacant &= fill_cell(&rows[plain->meter * steps + gs_find_step(finder, plain->time)],
+                            plain->value);
     gs_latest_reading latest = {0};
     gs_latest_of_meters meters = {0};
-    for (const char *at = buckets->copy.bytes, *end = at + buckets->copy.size; at < end;) {
+    for (const char *at = packed, *end = buckets->copy.bytes + buckets->copy.size; at < end;) {
         gs_reading reading;
         at = gs_unpack_reading(at, &latest, &meters, false, &reading);
-        uint32_t *cell = &rows[latest.meter * steps + gs_find_step(finder, reading.time)];
-        const float value = (float)reading.value;
-        vacant &= *cell;
-        memcpy(cell, &value, sizeof *cell);
+        vacant &= fill_cell(&rows[latest.meter * steps + gs_find_step(finder, reading.time)],
+                            (float)reading.value);
     }
     return vacant == UINT32_MAX;
 }

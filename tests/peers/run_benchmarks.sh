@@ -10,7 +10,10 @@ unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 
 if [[ ${1:-} == --avx2 ]]; then
     shift
-    cmake -S ../.. -B ../../build-avx2 -G Ninja -DGRIDSIFT_AVX512=OFF -DBUILD_TESTING=OFF >/dev/null
+    # The peers bring an HDF5 without MPI, which CMake would find through the PATH.
+    peers=$(dirname "$(command -v python)")
+    PATH=${PATH//$peers:/} cmake -S ../.. -B ../../build-avx2 -G Ninja -DGRIDSIFT_AVX512=OFF \
+        -DBUILD_TESTING=OFF >/dev/null
     cmake --build ../../build-avx2 >/dev/null
     GRIDSIFT=$(realpath ../../build-avx2/gridsift)
     export GRIDSIFT GRIDSIFT_SIMD=avx2 OPENBLAS_CORETYPE=Haswell ATEN_CPU_CAPABILITY=avx2

@@ -30,12 +30,12 @@ static void make_readings(bool registers, uint32_t *meters, gs_reading *readings
     }
 }
 
-static void check_round_trip(bool registers) {
+static void check_round_trip(bool registers, int64_t memory) {
     GS_SCRATCH(pool);
     uint32_t *meters = GS_NEW(pool, uint32_t, READINGS);
     gs_reading *readings = GS_NEW(pool, gs_reading, READINGS);
     make_readings(registers, meters, readings);
-    gs_reading_buckets *buckets = gs_buckets_create(pool, registers, (gs_spill){1 << 30, "."});
+    gs_reading_buckets *buckets = gs_buckets_create(pool, registers, (gs_spill){memory, "."});
     for (uint64_t m = 0; m < METERS; m++)
         gs_buckets_add_meter(buckets, &(gs_meter){.key = gs_draw(2, m)});
     gs_buckets_add_readings(buckets, meters, readings, READINGS);
@@ -57,11 +57,13 @@ static void check_round_trip(bool registers) {
 }
 
 TEST(use_comes_back_as_floats_in_its_order) {
-    check_round_trip(false);
+    check_round_trip(false, 1 << 30);
+    // Packing then begins among the regular readings.
+    check_round_trip(false, 150000);
 }
 
 TEST(registers_come_back_exactly) {
-    check_round_trip(true);
+    check_round_trip(true, 1 << 30);
 }
 
 int main(void) {

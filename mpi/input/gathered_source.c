@@ -221,16 +221,15 @@ static gs_status gather(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_s
 static gs_status gather_period(gs_job *job, gs_pool *pool, gs_pool *scratch, gathered_source *self,
                                gs_times_seen *seen) {
     enum { LEAST_READINGS_A_METER = 3 };
-    const gs_time_span all = {INT64_MIN, INT64_MAX};
     gs_pool *first_try = gs_pool_create(pool);
     GS_TRY(gather(job, first_try, scratch, self,
-                  self->input->may_skim ? all : gs_span_near(&self->input->asked), seen));
+                  self->input->may_skim ? GS_ALL_TIME : gs_span_near(&self->input->asked), seen));
     const int64_t kept = gs_total(job->comm, self->gathered.readings);
     if (kept == seen->readings ||
         (kept >= LEAST_READINGS_A_METER * seen->meters && !gs_readings_reach_far(seen)))
         return GS_OK;
     gs_pool_destroy(first_try);
-    return gather(job, pool, scratch, self, all, seen);
+    return gather(job, pool, scratch, self, GS_ALL_TIME, seen);
 }
 
 gs_status gs_gathered_source_open(gs_job *job, gs_pool *pool, gs_meter_files *input,

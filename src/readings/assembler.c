@@ -60,11 +60,14 @@ static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readi
                                 int64_t count) {
     const gs_timeline *timeline = &assembler->timeline;
     const bool cumulative = assembler->rules.cumulative;
-    const gs_code_limits limits = cumulative ||
-                                          !gs_may_repair(assembler->repairs, GS_ERROR_CODES) ||
-                                          join_judges_code(assembler, readings, count)
-                                      ? GS_NO_CODE_LIMITS
-                                      : gs_find_code_limits(readings, count, assembler->forms);
+    // What a meter used after --to must not decide what it used before.
+    const gs_time_span known = {timeline->near.from,
+                                timeline->asked.has_until ? timeline->asked.until : INT64_MAX};
+    const gs_code_limits limits =
+        cumulative || !gs_may_repair(assembler->repairs, GS_ERROR_CODES) ||
+                join_judges_code(assembler, readings, count)
+            ? GS_NO_CODE_LIMITS
+            : gs_find_code_limits(readings, count, assembler->forms, known);
     make_room(assembler, count);
     gs_interval *end = assembler->intervals;
     for (const gs_reading *at = readings; at < readings + count; at++) {

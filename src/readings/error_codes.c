@@ -55,13 +55,20 @@ bool gs_may_hold_error_codes(const float *readings, int64_t steps, double scale)
            any_like_a_code(readings, steps, fmaxf(LEAST_CODE, (float)(TIMES_THE_LARGEST / scale)));
 }
 
+static bool is_known(gs_time_span known, const gs_reading *reading, const gs_form *form) {
+    // A time that marks an end may be the very end of the period.
+    known.until += form->stamps == GS_END_STAMPS && known.until < INT64_MAX;
+    return gs_reading_is_in(known, reading->time, form);
+}
+
 static double limit_of_sign(const gs_reading *readings, int64_t count, const gs_forms *forms,
-                            int sign) {
+                            gs_time_span known, int sign) {
     GS_SCRATCH(scratch);
     double *sizes = GS_NEW(scratch, double, count);
     int64_t sound = 0;
     for (const gs_reading *at = readings; at < readings + count; at++)
-        if (at->value * sign > 0 && at->value != GS_VOID && !gs_is_error_code(at->value))
+        if (at->value * sign > 0 && at->value != GS_VOID && !gs_is_error_code(at->value) &&
+            is_known(known, at, &forms->items[at->form]))
             sizes[sound++] = fabsf((float)at->value) * gs_form_scale(&forms->items[at->form]);
     qsort(sizes, (size_t)sound, sizeof *sizes, gs_rising_f64);
     return sound ? fmin(TIMES_THE_LARGEST * sizes[sound - 1],
@@ -69,16 +76,17 @@ static double limit_of_sign(const gs_reading *readings, int64_t count, const gs_
                  : 0;
 }
 
-gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count,
-                                   const gs_forms *forms) {
+gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count, const gs_forms *forms,
+                                   gs_time_span known) {
     bool any[2] = {false, false}; // positive and negative codes
     for (const gs_reading *at = readings; at < readings + count; at++)
         if (at->value <= -LEAST_CODE ||
             at->value * gs_form_scale(&forms->items[at->form]) > TIMES_THE_LARGEST)
             any[at->value < 0] |= gs_is_error_code(at->value);
     return (gs_code_limits){
-        any[1] ? -limit_of_sign(readings, count, forms, -1) : -INFINITY,
-        any[0] ? fmax(TIMES_THE_LARGEST, limit_of_sign(readings, count, forms, 1)) : INFINITY};
+        any[1] ? -limit_of_sign(readings, count, forms, known, -1) : -INFINITY,
+        any[0] ? fmax(TIMES_THE_LARGEST, limit_of_sign(readings, count, forms, known, 1))
+               : INFINITY};
 }
 
 gs_code_limits gs_code_limits_of_row(const float *row, int64_t steps) {
@@ -87,7 +95,8 @@ gs_code_limits gs_code_limits_of_row(const float *row, int64_t steps) {
     for (int64_t t = 0; t < steps; t++)
         readings[t].value = row[t];
     return gs_find_code_limits(readings, steps,
-                               &(gs_forms){.items = &(gs_form){.multiplier = 1, .unit = GS_KWH}});
+                               &(gs_forms){.items = &(gs_form){.multiplier = 1, .unit = GS_KWH}},
+                               GS_ALL_TIME);
 }
 
 static bool outweighs(double code, double rest) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/base/vector_math.h"
-#include "src/readings/reading.h"
+#include "src/readings/timeline.h"
 
 // Of either sign: 999 or more in nines alone, or the limit of an integer of 16, 24 or 32 bits, with
 // up to three decimals.
@@ -29,9 +29,9 @@ static inline bool gs_is_beyond_limits(gs_code_limits limits, double kwh) {
 
 // For each sign, 10 times the meter's largest reading that is no code. One glitch must not shelter
 // the codes, so it is at most 100 times the upper quartile of those that are not zero. Any meter
-// may use 1 kWh, so the positive limit is at least 10.
-gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count,
-                                   const gs_forms *forms);
+// may use 1 kWh, so the positive limit is at least 10. Only readings within `known` set the limits.
+gs_code_limits gs_find_code_limits(const gs_reading *readings, int64_t count, const gs_forms *forms,
+                                   gs_time_span known);
 
 // The same for a row of kWh.
 gs_code_limits gs_code_limits_of_row(const float *row, int64_t steps);

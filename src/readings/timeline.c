@@ -208,8 +208,7 @@ static void describe_readings(const gs_times_seen *seen, const survey *all, int6
                               gs_timeline *timeline) {
     const bool in_days = step == GS_MONTHLY || step >= GS_DAY;
     timeline->asked = seen->asked;
-    timeline->near = reach_far(seen, all, step) ? (gs_time_span){INT64_MIN, INT64_MAX}
-                                                : gs_span_near(&seen->asked);
+    timeline->near = reach_far(seen, all, step) ? GS_ALL_TIME : gs_span_near(&seen->asked);
     timeline->first_time = all->times[0];
     timeline->last_time = all->times[all->count - 1];
     timeline->mostly_bills = step == GS_MONTHLY || are_mostly_bills(seen, all);

@@ -23,6 +23,8 @@ typedef struct {
     int64_t from, until;
 } gs_time_span;
 
+#define GS_ALL_TIME ((gs_time_span){INT64_MIN, INT64_MAX})
+
 // The period of --from and --to, and the 75 days on either side that hold its neighbouring
 // registers and monthly bills. Readings further away are not looked at.
 gs_time_span gs_span_near(const gs_period *asked);

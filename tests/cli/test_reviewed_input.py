@@ -78,6 +78,17 @@ def test_error_codes_are_missing(gridsift):
     np.testing.assert_equal(readings, {meter: row for meter, (_, row) in uses.items()})
 
 
+@pytest.mark.parametrize("period", [["--to", "2014-01-10"], ["--from", "2014-12-22"]], ids=str)
+def test_use_outside_the_period_shelters_no_error_code(gridsift, period):
+    within, large = [3, 4, 9999, *[3, 4] * 3, 5], [2000, 2100] * 130
+    use = [*within, *large, *large[:95]] if "--to" in period else [*large, *[3, 4] * 47, 3, *within]
+    wide = [["id", *YEAR], ["a", *use]]
+    long = [HEADER, *(["a", day, kwh] for day, kwh in zip(YEAR, use, strict=True))]
+    for rows in wide, long:
+        readings = ingested(gridsift, save("use.csv", rows), *period)[0]
+        assert_array_equal(readings["a"], [3, 4, nan, 3, 4, 3, 4, 3, 4, 5])
+
+
 def test_small_codes_are_real_in_wh(gridsift):
     uses = {"real": [40, 999, 50], "code": [40, 65535, -999]}
     readings = both_layouts(gridsift, DAYS[:3], uses, unit=" (Wh)")

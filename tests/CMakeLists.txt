@@ -10,6 +10,7 @@ set(test_environment
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0
+    UCX_MEM_EVENTS=no
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 GRIDSIFT_RANKS=1
     GRIDSIFT=$<TARGET_FILE:gridsift> GRIDSIFT_MPIRUN=${MPIEXEC_EXECUTABLE}
     GRIDSIFT_PROBED=$<TARGET_FILE:gridsift_probed> GRIDSIFT_BUILD=${PROJECT_BINARY_DIR}

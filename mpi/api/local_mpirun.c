@@ -27,6 +27,8 @@ static char *const SETTINGS[] = {
     // One machine needs no network and no ssh.
     "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_plm_rsh_agent=/bin/sh",
     "PRTE_MCA_plm_ssh_agent=/bin/sh",
+    // UCX, where MPI is linked with it, takes 0.4 s to set hooks that only a network needs.
+    "UCX_MEM_EVENTS=no",
     // Once a rank has died, the others have nothing to save.
     "OMPI_MCA_odls_base_sigkill_timeout=0"};
 

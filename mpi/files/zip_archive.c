@@ -34,8 +34,11 @@ static gs_status open_archive(gs_pool *pool, const char *path, zip_t **archive, 
     }
     zip_error_t cause;
     zip_error_init_with_code(&cause, code);
+    // The file began as an archive does, so any cause but the system's lies in the rest of it.
+    const bool damaged = zip_error_system_type(&cause) != ZIP_ET_SYS && code != ZIP_ER_MEMORY &&
+                         code != ZIP_ER_MULTIDISK;
     gs_error_set(error, "%s: cannot read the zip archive: %s", path,
-                 code == ZIP_ER_NOZIP ? "it is truncated or damaged" : zip_error_strerror(&cause));
+                 damaged ? "it is truncated or damaged" : zip_error_strerror(&cause));
     zip_error_fini(&cause);
     return GS_FAILED;
 }

@@ -239,10 +239,10 @@ static gs_trial empty_trial(gs_pool *pool, const gs_split *split) {
 static int most_teams(gs_job *job, const trial_work *work) {
     const gs_method *method = &work->setup->method;
     const gs_tree_options *tree = &work->setup->options.tree;
-    const bool is_brief = method->classifier == &gs_blend_stage && tree->trees == GS_UNSET &&
-                          tree->leaves == GS_UNSET;
-    if (job->comm->size == 1 || method->features.stage || !method->classifier->trees ||
-        (job->checkpointer.write && !is_brief))
+    const bool is_brief = method->classifier->traits & GS_BOUNDS_ITS_TREES &&
+                          tree->trees == GS_UNSET && tree->leaves == GS_UNSET;
+    if (job->comm->size == 1 || work->split->models == 1 || method->features.stage ||
+        !method->classifier->trees || (job->checkpointer.write && !is_brief))
         return 1;
     return gs_most_teams(job->comm, work->split->rows.table, gs_find_memory_room(job->comm).bytes);
 }

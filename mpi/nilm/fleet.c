@@ -23,7 +23,7 @@ typedef struct {
     gs_spool *spool;
     const gs_spooled_home *homes;
     int64_t count, done;
-    int teams;
+    int teams, own_team;
     gs_comm *team;
 } batch;
 
@@ -71,11 +71,6 @@ static void add_empty_homes(gs_comm *comm, batch *self) {
         self->homes = gs_spool_homes(self->pool, comm, self->spool, &self->count);
 }
 
-// Teams are runs of ranks.
-static int team_of(const gs_comm *comm, int teams, int rank) {
-    return (int)(((int64_t)(rank + 1) * teams - 1) / comm->size);
-}
-
 static gs_status read_batch(gs_job *job, gs_fleet *fleet) {
     GS_SCRATCH(scratch);
     batch *self = &fleet->batch;
@@ -92,8 +87,8 @@ static gs_status read_batch(gs_job *job, gs_fleet *fleet) {
     self->homes = gs_spool_homes(self->pool, job->comm, self->spool, &self->count);
     add_empty_homes(job->comm, self);
     self->teams = (int)gs_min(self->count, job->comm->size);
-    self->team =
-        gs_comm_split(self->pool, job->comm, team_of(job->comm, self->teams, job->comm->rank));
+    self->own_team = (int)gs_even_part(job->comm->size, self->teams, job->comm->rank);
+    self->team = gs_comm_split(self->pool, job->comm, self->own_team);
     return GS_OK;
 }
 
@@ -200,7 +195,7 @@ static gs_status take_turn(gs_job *job, gs_fleet *fleet) {
     gs_job of_team = gs_job_begin(self->team);
     gs_intake intake = {&of_team, scratch, scratch, fleet->options, &fleet->request.appliances};
     GS_TRY(deal_readings(job, self, &intake));
-    const int64_t own = self->done + team_of(job->comm, self->teams, job->comm->rank);
+    const int64_t own = self->done + self->own_team;
     const gs_status status =
         own < self->count ? settle_house(fleet, &intake, &self->homes[own]) : GS_OK;
     const int64_t taken = gs_min(self->teams, self->count - self->done);

@@ -83,12 +83,8 @@ static gs_status save_nothing(gs_job *job, void *self) {
     return GS_OK;
 }
 
-static int team_of(int rank, int ranks, int teams) {
-    return (int)((int64_t)rank * teams / ranks);
-}
-
 static gs_status form_team(gs_job *job, gs_pool *pool, const gs_search *search, team *us) {
-    us->number = team_of(job->comm->rank, job->comm->size, search->groups);
+    us->number = (int)gs_even_part(job->comm->size, search->groups, job->comm->rank);
     us->job = GS_NEW(pool, gs_job, 1);
     *us->job = gs_job_begin(gs_comm_split(pool, job->comm, us->number));
     us->job->listener =

@@ -324,7 +324,7 @@ static int list_trees(const gs_state *model, gs_tree_part parts[GS_MOST_TREE_PAR
 
 const gs_stage gs_blend_stage = {
     .name = "blend",
-    .traits = GS_PRACTISES,
+    .traits = GS_PRACTISES | GS_BOUNDS_ITS_TREES,
     .options = GS_BOOSTING_OPTION_NAMES " gradient-floor " GS_FOREST_OPTION_NAMES,
     .fit = fit_blend,
     .open = open_blend,

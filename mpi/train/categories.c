@@ -71,25 +71,27 @@ static bool differ_beyond_chance(class_counts *counts, int64_t codes, double sha
     return chi_square > degrees + CHANCE_DEVIATIONS * sqrt(2 * degrees);
 }
 
-// Fills `rates[codes]` from all parts but `without`, which may be PARTS for none.
-static void find_rates(class_counts *counts, int64_t codes, int without, float *rates) {
+// Fills `rates[codes]` for each of the parts from `first` to before `end`, from all the other
+// parts. Part number PARTS leaves out none.
+static void find_rates(class_counts *counts, int64_t codes, int first, int end, float *rates) {
     double all[2] = {1, 1};
     for (int64_t code = 0; code < codes; code++)
         for (int thief = 0; thief < 2; thief++)
             all[thief] += (double)counts[code * (PARTS + 1) + PARTS][thief];
     const bool differ = differ_beyond_chance(counts, codes, all[1] / (all[0] + all[1]));
-    for (int64_t code = 0; code < codes; code++) {
-        class_counts *of_code = counts + code * (PARTS + 1);
-        double own[2];
-        for (int thief = 0; thief < 2; thief++)
-            own[thief] =
-                (double)(of_code[PARTS][thief] - (without < PARTS ? of_code[without][thief] : 0));
-        const double shift =
-            log((own[1] + PRIOR_THIEVES) / (own[0] * all[1] / all[0] + PRIOR_THIEVES));
-        rates[code] = differ && has_enough_labels(of_code[PARTS])
-                          ? (float)(rint(shift / ROUNDING) * ROUNDING)
-                          : 0;
-    }
+    for (int without = first; without < end; without++)
+        for (int64_t code = 0; code < codes; code++) {
+            class_counts *of_code = counts + code * (PARTS + 1);
+            double own[2];
+            for (int thief = 0; thief < 2; thief++)
+                own[thief] = (double)(of_code[PARTS][thief] -
+                                      (without < PARTS ? of_code[without][thief] : 0));
+            const double shift =
+                log((own[1] + PRIOR_THIEVES) / (own[0] * all[1] / all[0] + PRIOR_THIEVES));
+            *rates++ = differ && has_enough_labels(of_code[PARTS])
+                           ? (float)(rint(shift / ROUNDING) * ROUNDING)
+                           : 0;
+        }
 }
 
 static gs_status fit_categories(gs_job *job, const gs_training *training, gs_state *model) {
@@ -100,7 +102,7 @@ static gs_status fit_categories(gs_job *job, const gs_training *training, gs_sta
         GS_SCRATCH(scratch);
         class_counts *counts = count_labels(scratch, job->comm, training, column, &codes);
         find_rates(
-            counts, codes, PARTS,
+            counts, codes, PARTS, PARTS + 1,
             gs_state_put(gs_state_item(model, column), "rates", GS_F32, codes, 1, NULL)->data);
     }
     return GS_OK;
@@ -115,8 +117,7 @@ static void map_training_rows(gs_job *job, const gs_training *training, float *o
         GS_SCRATCH(scratch);
         class_counts *counts = count_labels(scratch, job->comm, training, column, &codes);
         float *rates = GS_NEW(scratch, float, codes *PARTS);
-        for (int part = 0; part < PARTS; part++)
-            find_rates(counts, codes, part, rates + part * codes);
+        find_rates(counts, codes, 0, PARTS, rates);
         for (int64_t i = 0; i < rows->count; i++)
             if (is_code(gs_row(rows, i)[column], codes))
                 out[rows->index[i] * columns->steps + column] =

@@ -65,10 +65,11 @@ typedef struct {
 enum { GS_MOST_TREE_PARTS = 64 };
 
 enum {
-    GS_STOPS_EARLY = 1 << 0, // wants validation meters
-    GS_SCALES = 1 << 1,      // applies --scaling itself
-    GS_READS_GAPS = 1 << 2,  // wants gap bits after the readings (src/base/table.h)
-    GS_PRACTISES = 1 << 3,   // also learns from the practice rows
+    GS_STOPS_EARLY = 1 << 0,      // wants validation meters
+    GS_SCALES = 1 << 1,           // applies --scaling itself
+    GS_READS_GAPS = 1 << 2,       // wants gap bits after the readings (src/base/table.h)
+    GS_PRACTISES = 1 << 3,        // also learns from the practice rows
+    GS_BOUNDS_ITS_TREES = 1 << 4, // unless the options say otherwise, so that a fit takes seconds
 };
 
 // Only `name`, `fit` and `open` are required.

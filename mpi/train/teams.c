@@ -99,8 +99,7 @@ static const float *share_values(gs_pool *pool, const gs_teams *teams, const gs_
 gs_teams *gs_teams_form(gs_pool *pool, gs_comm *comm, const gs_table *table, int count) {
     gs_teams *teams = GS_NEW(pool, gs_teams, 1);
     *teams = (gs_teams){.all = comm, .count = count, .table = *table};
-    while (first_rank_of(teams, teams->own_number + 1) <= comm->rank)
-        teams->own_number++;
+    teams->own_number = (int)gs_even_part(comm->size, count, comm->rank);
     teams->own = gs_comm_split(pool, comm, teams->own_number);
     gs_table *copy = &teams->table;
     const int64_t rows = table->count;

@@ -34,5 +34,10 @@ static inline int64_t gs_even_start(int64_t total, int64_t parts, int64_t part) 
     return total / parts * part + total % parts * part / parts;
 }
 
+// The run that holds `item`.
+static inline int64_t gs_even_part(int64_t total, int64_t parts, int64_t item) {
+    return ((item + 1) * parts - 1) / total;
+}
+
 // -1, 0 or 1, for qsort.
 #define GS_ORDER(a, b) (((a) > (b)) - ((a) < (b)))

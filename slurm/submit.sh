@@ -64,26 +64,8 @@ submit() {
     echo "$job $script"
 }
 
-# A data set holds no dates of inspections, so the later jobs read --labels themselves. This leaves
-# it in `labels`, with the options that say how to read it.
-find_label_options() {
-    local found=() given=
-    while (($#)); do
-        case ${1%%=*} in
-        --labels | --id-column | --label-column | --time-column | --date-order | --time-zone | \
-            --decimal | --encoding | --to)
-            [[ ${1%%=*} == --labels ]] && given=yes
-            found+=("$1")
-            [[ $1 == *=* || $# == 1 ]] || { shift && found+=("$1"); }
-            ;;
-        esac
-        shift
-    done
-    [[ -z $given ]] || labels=("${found[@]}")
-}
-
 submit_pipeline() {
-    local part=0 word ingest=() train=() score=() labels=()
+    local part=0 word ingest=() train=() score=()
     for word in "$@"; do
         case $part:$word in
         [01]:--) part=$((part + 1)) ;;
@@ -92,12 +74,11 @@ submit_pipeline() {
         *) score+=("$word") ;;
         esac
     done
-    find_label_options "${ingest[@]}"
     submit ingest "${ingest[@]}"
     extra=(--dependency="afterok:$job" --kill-on-invalid-dep=yes)
-    submit train "$folder/meters.h5" "${labels[@]}" "${train[@]}"
+    submit train "$folder/meters.h5" "${train[@]}"
     extra[0]=--dependency=afterok:$job
-    submit score "$folder/model.h5" "$folder/meters.h5" "${labels[@]}" "${score[@]}"
+    submit score "$folder/model.h5" "$folder/meters.h5" "${score[@]}"
 }
 
 submit_methods() {

@@ -3,6 +3,7 @@
 #include "mpi/api/result.h"
 #include "mpi/files/result_csv.h"
 #include "mpi/files/text_file.h"
+#include "mpi/input/labels.h"
 #include "mpi/store/state_file.h"
 #include "src/base/numeric.h"
 #include "src/base/peak_memory.h"
@@ -123,6 +124,9 @@ gs_status gs_call_run(gs_call *call) {
     call->job->quiet = call->options.common.quiet;
     call->job->cancellable &= !call->options.long_run.checkpoint;
     GS_TRY(gs_check_outputs(call));
+    if (call->operation->groups & GS_INPUT_OPTIONS)
+        GS_TRY(gs_labels_find_stored(call->job, call->pool, call->input.paths,
+                                     call->input.path_count, &call->options.input));
     GS_TRY(call->operation->run(call));
     gs_protect_readings(call);
     return GS_OK;

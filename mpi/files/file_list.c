@@ -183,3 +183,7 @@ gs_cell gs_file_stem(const char *path) {
         end = dot;
     return (gs_cell){name, end - name};
 }
+
+const char *gs_name_of_paths(gs_pool *pool, const char *const *paths, int count) {
+    return count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], count - 1);
+}

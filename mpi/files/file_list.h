@@ -22,3 +22,6 @@ gs_status gs_list_files(gs_job *job, gs_pool *pool, const char *const *paths, in
 
 // Not collective. The name of a file or folder, without its parents and endings such as .csv.gz.
 gs_cell gs_file_stem(const char *path);
+
+// Not collective. The first path, and how many more there are, for messages.
+const char *gs_name_of_paths(gs_pool *pool, const char *const *paths, int count);

@@ -49,7 +49,7 @@ gs_status gs_inspections_read(gs_job *job, gs_pool *pool, const gs_options *opti
                               const gs_days *days, gs_event_log *log) {
     GS_SCRATCH(scratch);
     gs_directory labels;
-    GS_TRY(gs_labels_read(job, scratch, options, &labels));
+    GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     *log = (gs_event_log){{pool, sizeof(event)}, days->count, false};
     const gs_label_row *rows = labels.records;
     for (int64_t i = 0; i < labels.count; i++)
@@ -69,7 +69,7 @@ gs_status gs_labels_are_dated(gs_job *job, const gs_options *options, bool *date
     GS_SCRATCH(scratch);
     gs_directory labels = {0};
     if (options->input.labels)
-        GS_TRY(gs_labels_read(job, scratch, options, &labels));
+        GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     const gs_label_row *rows = labels.records;
     bool undated = !options->input.labels;
     for (int64_t i = 0; i < labels.count; i++)

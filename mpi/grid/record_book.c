@@ -50,7 +50,7 @@ static gs_status read_inspections(gs_job *job, const gs_options *options, gs_rec
     GS_SCRATCH(scratch);
     gs_directory labels = {0};
     if (options->input.labels)
-        GS_TRY(gs_labels_read(job, scratch, options, &labels));
+        GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     const gs_label_row *rows = labels.records;
     for (int64_t i = 0; i < labels.count; i++)
         if (rows[i].inspected && rows[i].label != GS_UNKNOWN) {

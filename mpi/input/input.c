@@ -108,10 +108,6 @@ static gs_status open_text(gs_job *job, gs_pool *pool, opening *self, const gs_l
     return gs_rows_are_unnamed(layout) ? gs_name_rows(job, pool, source) : GS_OK;
 }
 
-static const char *name_of(gs_pool *pool, const char *const *paths, int count) {
-    return count == 1 ? paths[0] : gs_format(pool, "%s and %d more", paths[0], count - 1);
-}
-
 // The user's paths by their kind, each in the order given.
 typedef struct {
     const char **data_sets, **texts;
@@ -122,19 +118,12 @@ typedef struct {
 static gs_status sort_paths(gs_job *job, gs_pool *pool, const char *const *paths, int count,
                             sorted_paths *sorted) {
     GS_SCRATCH(scratch);
-    gs_status status = GS_OK;
-    bool *is_hdf5 = GS_NEW(scratch, bool, count);
-    for (int i = 0; i < count && job->comm->rank == 0 && status == GS_OK; i++) {
-        gs_file_identity file;
-        status = gs_identify_file(scratch, paths[i], &file, &job->error);
-        is_hdf5[i] = file.is_hdf5;
-    }
-    GS_TRY(gs_job_agree(job, status));
-    gs_broadcast(job->comm, is_hdf5, (size_t)count * sizeof *is_hdf5, 0);
+    const gs_file_identity *files;
+    GS_TRY(gs_identify_files(job, scratch, paths, count, &files));
     *sorted = (sorted_paths){GS_NEW(pool, const char *, count), GS_NEW(pool, const char *, count)};
     for (int i = 0; i < count; i++) {
-        *(is_hdf5[i] ? &sorted->data_sets[sorted->data_set_count++]
-                     : &sorted->texts[sorted->text_count++]) = paths[i];
+        *(files[i].is_hdf5 ? &sorted->data_sets[sorted->data_set_count++]
+                           : &sorted->texts[sorted->text_count++]) = paths[i];
         sorted->before_texts += !sorted->text_count;
     }
     return GS_OK;
@@ -146,8 +135,8 @@ static gs_status open_texts(gs_job *job, gs_pool *pool, opening *self, const sor
     int64_t count;
     GS_TRY(gs_list_files(job, pool, paths->texts, paths->text_count, self->options->labels, &files,
                          &count));
-    return open_text(job, pool, self, files, count, name_of(pool, paths->texts, paths->text_count),
-                     true, source);
+    return open_text(job, pool, self, files, count,
+                     gs_name_of_paths(pool, paths->texts, paths->text_count), true, source);
 }
 
 // One --settings file serves exports and data sets alike. Registers that went into a data set as if
@@ -184,7 +173,7 @@ static gs_status open_files(gs_job *job, gs_pool *pool, opening *self, const cha
     GS_TRY(sort_paths(job, pool, given, count, &paths));
     if (!paths.data_set_count)
         return open_texts(job, pool, self, &paths, source);
-    const char *name = name_of(pool, given, count);
+    const char *name = gs_name_of_paths(pool, given, count);
     if (!paths.text_count)
         pass_over_options_for_text(job, self, name);
     gs_source *parts = GS_NEW(pool, gs_source, count);
@@ -244,7 +233,7 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
     *source = gs_source_report_repairs(pool, source, self.repairs,
                                        repairs ? repairs : GS_NEW(pool, gs_repairs, 1));
     source->roll = roll;
-    return input->labels ? gs_labels_join(job, pool, options, !learned && !repairs, source) : GS_OK;
+    return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
 }
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,

@@ -1,29 +1,26 @@
-// Labels in a file of their own: a meter and a label, and perhaps a date, on each row.
+// Labels in a table of their own: a meter and a label, and perhaps a date, on each row. The table
+// is the file of --labels, or else the inspections that the input's data sets hold.
 #pragma once
 
 #include "mpi/comm/directory.h"
+#include "mpi/data/label_row.h"
 #include "mpi/data/source.h"
 #include "src/options/input.h"
-#include "src/options/options.h"
 
-typedef struct {
-    uint64_t key; // the meter's
-    int64_t time; // 0 unless dated
-    int8_t label; // of this row
-    // The meter's first row also sums up the others.
-    int8_t ever;         // a thief if any of its rows says so
-    int8_t last_outcome; // of the meter's latest inspection, whose day follows; 0 if it has none
-    int32_t last_day;
-    bool dated;
-    bool inspected; // on that date, as opposed to a date that only says when the label holds
-    bool drawn_by_lot;
-    char id[GS_ID_BYTES];
-} gs_label_row;
+// Collective. Without --labels, lets the inspections in the data sets among `paths` stand for it.
+gs_status gs_labels_find_stored(gs_job *job, gs_pool *pool, const char *const *paths, int count,
+                                gs_input_options *options);
 
-// Collective. The rows of --labels, but for inspections after --to, as a settled directory of
+// Collective. The table's rows, but for inspections after --to, as a settled directory of
 // gs_label_row.
-gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_options *all, gs_directory *labels);
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                         gs_directory *labels);
 
-// Collective. Replaces the source's labels by those of --labels. A meter without one is unknown.
-gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_options *options, bool to_be_stored,
+// Collective. The same, but only the rows of these meters, and each of them once.
+gs_status gs_labels_of_meters(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                              const uint64_t *keys, int64_t count, gs_directory *labels);
+
+// Collective. Replaces the source's labels by the table's. A meter that the file of --labels lacks
+// is unknown. One that the stored inspections lack keeps its label, which is from another file.
+gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *options,
                          gs_source *source);

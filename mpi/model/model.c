@@ -33,7 +33,7 @@ static void save_input_options(const gs_options *options, gs_state *summary) {
         gs_state_put_text(summary, "time_zone", options->input.time_zone);
     if (options->grid.categories)
         gs_state_put_int(summary, "categories", 1);
-    if (options->grid.label_dates == GS_IGNORE_DATES)
+    if (options->input.label_dates == GS_IGNORE_DATES)
         gs_state_put_int(summary, "label_dates_ignored", 1);
     if (options->grid.carry)
         gs_state_put_text(summary, "carry", options->grid.carry);
@@ -45,8 +45,8 @@ static void recall_input_options(const gs_state *summary, gs_options *options) {
         gs_state_get_text(summary, "time_zone", &options->input.time_zone, &absent);
     if (!options->grid.carry && options->grid.customers)
         gs_state_get_text(summary, "carry", &options->grid.carry, &absent);
-    if (options->grid.label_dates == GS_UNSET && gs_state_find(summary, "label_dates_ignored"))
-        options->grid.label_dates = GS_IGNORE_DATES;
+    if (options->input.label_dates == GS_UNSET && gs_state_find(summary, "label_dates_ignored"))
+        options->input.label_dates = GS_IGNORE_DATES;
 }
 
 // Where no fold is sure to have left a meter out, scoring must at least know the population again.

@@ -26,3 +26,10 @@ uint64_t gs_extras_hash(const gs_meter *meter, const gs_register_ends *ends) {
     const uint64_t hash = gs_hash(extras, sizeof extras, meter->key + (uint64_t)meter->bill_days);
     return ends ? gs_hash(ends, sizeof *ends, hash) : hash;
 }
+
+gs_status gs_refuse_changed_content(const char *path, gs_error *error) {
+    return GS_FAIL(error,
+                   "%s: its content does not match its checksum, so it is damaged; if you changed "
+                   "it on purpose, delete its attribute 'checksum'",
+                   path);
+}

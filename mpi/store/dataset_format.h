@@ -1,6 +1,7 @@
 // What the reader and the writer of data sets must agree on. docs/file-formats.md has the format.
 #pragma once
 
+#include "src/base/error.h"
 #include "src/base/meter.h"
 #include "src/base/register_ends.h"
 
@@ -31,3 +32,9 @@ gs_meter_array gs_meter_array_at(int position);
 // Summed over the meters, this covers what the checksum that users see leaves out. `ends` may be
 // null.
 uint64_t gs_extras_hash(const gs_meter *meter, const gs_register_ends *ends);
+
+#define GS_INSPECTIONS_GROUP "inspections"
+#define GS_INSPECTIONS_CHECKSUM "inspections_checksum"
+
+// Always fails, for a data set that does not match one of its checksums.
+gs_status gs_refuse_changed_content(const char *path, gs_error *error);

@@ -30,10 +30,7 @@ static gs_status verify(gs_job *job, const gs_dataset_file *file, position *at) 
     if (at->census.checksum == file->reader.checksum &&
         (!file->has_extras_checksum || at->extras == file->extras_checksum))
         return GS_OK;
-    return GS_FAIL(&job->error,
-                   "%s: its content does not match its checksum, so it is damaged; if you changed "
-                   "it on purpose, delete its attribute 'checksum'",
-                   file->reader.path);
+    return gs_refuse_changed_content(file->reader.path, &job->error);
 }
 
 static gs_status next_rows(gs_job *job, void *self, gs_block *block) {

@@ -5,6 +5,7 @@
 #include "mpi/store/dataset_csv.h"
 #include "mpi/store/dataset_format.h"
 #include "mpi/store/hdf5_writer.h"
+#include "mpi/store/inspection_arrays.h"
 #include "src/base/numeric.h"
 
 #include <fnmatch.h>
@@ -39,8 +40,8 @@ static gs_outline agree_on_outline(gs_comm *comm, const gs_outline *own) {
     int64_t most[] = {gs_max(own->id_bytes, 1), own->labels, own->groups, own->areas,
                       own->injected_theft,      own->bills};
     gs_max_i64(comm, most, GS_COUNT(most));
-    return (gs_outline){own->rows, most[0], most[1], most[2],
-                        most[3],   most[4], most[5], own->registers};
+    return (gs_outline){own->rows, most[0], most[1],        most[2],         most[3],
+                        most[4],   most[5], own->registers, own->inspections};
 }
 
 static void write_member(const writing *out, hid_t array, const gs_block *block, size_t offset,
@@ -122,6 +123,8 @@ static gs_status write_arrays(gs_job *job, const gs_source *source, const gs_out
                                              rows, GS_REGISTER_NUMBERS)
                          : H5I_INVALID_HID;
     write_calendar(open, out);
+    if (outline->inspections)
+        gs_inspection_arrays_write(file, outline->inspections, out->id_bytes);
     return gs_source_scan(job, source, write_block, out);
 }
 
@@ -131,9 +134,12 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
     GS_SCRATCH(scratch);
     const int64_t rows = gs_total(job->comm, outline->rows);
     const int64_t first = gs_total_before(job->comm, outline->rows);
+    const int64_t inspections =
+        gs_total(job->comm, outline->inspections ? outline->inspections->count : 0);
     const int64_t bytes = rows * (source->width * 4 + outline->id_bytes + MOST_EXTRA_BYTES +
                                   outline->registers * (int64_t)sizeof(gs_register_ends)) +
-                          source->width * longest_name(&source->calendar);
+                          source->width * longest_name(&source->calendar) +
+                          inspections * (outline->id_bytes + GS_INSPECTION_BYTES);
     writing out = {.calendar = &source->calendar,
                    .id_bytes = outline->id_bytes,
                    .next_row = first,

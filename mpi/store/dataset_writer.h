@@ -1,6 +1,7 @@
 // Writes any source as a data set, a block at a time.
 #pragma once
 
+#include "mpi/comm/directory.h"
 #include "mpi/data/census.h"
 #include "mpi/data/source.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     int64_t id_bytes; // of the longest ID, or more
     bool labels, groups, areas, injected_theft, bills;
     bool registers; // the source has ends, and they are to be kept; the same on every rank
+    const gs_directory *inspections; // of gs_label_row, for HDF5; null on every rank or on none
 } gs_outline;
 
 // Adds the block's meters to `self`, a gs_outline that started zeroed.

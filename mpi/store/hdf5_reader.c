@@ -1,5 +1,6 @@
 #include "mpi/store/hdf5_reader.h"
 
+#include "mpi/store/dataset_format.h"
 #include "mpi/store/file_identity.h"
 
 #include <errno.h>
@@ -94,6 +95,24 @@ gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *fo
         found->kind = gs_format(pool, "%s", reader.kind);
     else if (H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0)
         found->kind = "data set";
+    // Either part is enough, so that damage to one cannot pass for a file without inspections.
+    found->has_inspections = reader.kind && reader.version > GS_FIRST_FORMAT_VERSION &&
+                             (H5Lexists(reader.id, GS_INSPECTIONS_GROUP, H5P_DEFAULT) > 0 ||
+                              H5Aexists(reader.id, GS_INSPECTIONS_CHECKSUM) > 0);
+    return system_failed() ? gs_hdf5_conclude(&reader, GS_FAILED, error) : GS_OK;
+}
+
+gs_status gs_identify_files(gs_job *job, gs_pool *pool, const char *const *paths, int count,
+                            const gs_file_identity **found) {
+    gs_file_identity *files = GS_NEW(pool, gs_file_identity, count);
+    gs_status status = GS_OK;
+    for (int i = 0; i < count && job->comm->rank == 0 && status == GS_OK; i++) {
+        status = gs_identify_file(pool, paths[i], &files[i], &job->error);
+        files[i].kind = NULL;
+    }
+    GS_TRY(gs_job_agree(job, status));
+    gs_broadcast(job->comm, files, (size_t)count * sizeof *files, 0);
+    *found = files;
     return GS_OK;
 }
 

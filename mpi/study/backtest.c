@@ -32,7 +32,7 @@ gs_status gs_backtest_plan(gs_job *job, gs_pool *pool, int64_t start, int64_t mo
     GS_SCRATCH(scratch);
     const gs_options *options = &test->setup.options;
     gs_directory labels;
-    GS_TRY(gs_labels_read(job, scratch, options, &labels));
+    GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     const gs_label_row *rows = labels.records;
     int64_t last = INT64_MIN, held[MOST_ROUNDS] = {0};
     for (int64_t i = 0; i < labels.count; i++) {

@@ -3,9 +3,6 @@
 #define AT(member) offsetof(gs_grid_options, member)
 
 const gs_option gs_grid_option_table[] = {
-    {"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore",
-     .help = "what the dates of --labels mean (default inspections: each label sees only the "
-             "readings before its date)"},
     {"customers", GS_PATH, AT(customers), "FILE",
      .help = "meter_id, then any numbers and categories, which join the features"},
     {"carry", GS_TEXT, AT(carry), "A,B",

@@ -3,12 +3,9 @@
 
 #include "src/options/option.h"
 
-enum { GS_DATES_OF_INSPECTIONS, GS_IGNORE_DATES };
-
 typedef struct {
     const char *areas, *supply, *alarms, *categories, *holidays;
     const char *customers, *carry, *category_columns, *events;
-    int label_dates;
     gs_list supply_options;
 } gs_grid_options;
 

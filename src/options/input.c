@@ -4,6 +4,9 @@
 
 const gs_option gs_input_option_table[] = {
     {"labels", GS_PATH, AT(labels), "FILE", .help = "labels in a file of their own"},
+    {"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore",
+     .help = "what the dates of --labels mean (default inspections: each label sees only the "
+             "readings before its date)"},
     {"layout", GS_CHOICE, AT(layout), "wide|long|days|features|meter-columns|nem12|cer",
      .help = "how the readings are laid out, if the header does not show it"},
     {"header-row", GS_INT, AT(header_row), "N", NULL, 1, 1e6, "the header's line, counted from 1"},

@@ -3,11 +3,17 @@
 
 #include "src/options/option.h"
 
+enum { GS_DATES_OF_INSPECTIONS, GS_IGNORE_DATES };
 typedef enum { GS_REFUSE_REPEATS, GS_SUM_REPEATS, GS_LAST_REPEAT } gs_repeats;
 typedef enum { GS_POSITIVE_USE, GS_NEGATIVE_USE } gs_sign;
 
 typedef struct {
     const char *labels;
+    int label_dates;
+    // No option. If the input's data sets hold the labels, these are they, and `labels` only names
+    // them.
+    const char *const *inspected_sets;
+    int inspected_set_count;
     int layout; // a gs_layout_kind
     int64_t header_row;
     const char *columns, *ignore_columns;

@@ -23,7 +23,7 @@ from support.tables import read_rows
 DIGESTS = {
     "checkpoints-1": "e31969b78337bc787624928fb8ec5f497d98d46a31cbff2c779afc324e8fa29c",
     "version-1": "75c1776328599c0077f583c57b5459cd643582af30459ce53cd986e1cabac8e2",
-    "version-2": "d749360929a085e752bdf8f3b7b19659c020cf30141af1faf4c4440505e61ddf",
+    "version-2": "3225031dcf482b2b62cb9b7fb9ee8c1fbfa63a6efd822a4e43b0d569ca1c815f",
 }
 
 
@@ -58,6 +58,14 @@ def test_a_data_set_reads_and_a_checkpoint_resumes(gridsift, version):
         trees = after["folds/0/classifier/trees"]
         assert len(begun) > 0 and (trees["value"][: len(begun)] == begun).all()
         assert len(trees["node_count"]) == 100
+
+
+@pytest.mark.parametrize("version", VERSIONS[1:], ids=lambda version: version.name)
+def test_a_data_set_still_holds_its_inspections(gridsift, version):
+    gridsift("score", version / "theft-auto.h5", version / "inspected.h5", "-o", "list.csv")
+    listed = {row["meter_id"]: row["last_inspection"] for row in read_rows("list.csv")}
+    visits = {row["meter_id"]: row["date"] for row in read_rows(version / "inspections.csv")}
+    assert {meter: day for meter, day in listed.items() if day} == visits
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)

@@ -64,14 +64,6 @@ def test_trees_are_no_table(gridsift, parquet):
     assert "writes JSON" in gridsift.refuses(*words, status=2)
 
 
-def test_ingest_says_that_it_keeps_no_dates_of_inspections(gridsift, town):
-    Path("dated.csv").write_text("meter_id,date,theft\nM000000001,2014-02-01,1\n")
-    Path("plain.csv").write_text("meter_id,theft\nM000000001,1\n")
-    for labels in "dated.csv", "plain.csv":
-        printed = gridsift("ingest", town, "--labels", labels, "-o", "town.h5")["stdout"]
-        assert ("no dates of inspections" in printed) == (labels == "dated.csv")
-
-
 def test_meters_without_labels_are_not_said_to_hold_no_thieves(gridsift, town):
     rows = [{name: row[name] for name in row if name != LABEL} for row in read_rows(town)[:200]]
     assert "(no labels)" in gridsift("ingest", write_rows("bare.csv", rows), "-o", "a.h5")["stdout"]

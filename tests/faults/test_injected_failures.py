@@ -35,6 +35,7 @@ TOWN = ["simulate", "--meters", 200, "--days", 30, "--thieves", 0.3]
 COMMANDS = {
     "simulate": "simulate --meters 60 --days 30 -o output.h5 --supply output.csv",
     "ingest": "ingest town.csv --labels labels.csv -o output.h5",
+    "ingest inspections": "ingest inspected.h5 -o output.h5",
     "ingest long": "ingest long.csv -o output.csv.gz",
     "ingest spilled": "ingest long.csv --scratch . -o output.h5",
     "ingest joined": "ingest meters.h5 long.csv --scratch . -o output.h5",
@@ -97,7 +98,7 @@ else:
 @pytest.fixture(scope="module")
 def inputs(module_gridsift):
     folder = module_gridsift.folder
-    for name in ("meters.h5", "house.csv", "theft-auto.h5", "theft-raw+gbdt.h5"):
+    for name in ("meters.h5", "inspected.h5", "house.csv", "theft-auto.h5", "theft-raw+gbdt.h5"):
         shutil.copyfile(VERSIONS[-1] / name, folder / name)
     for name in ("nilm-knn.h5", "nilm-xgb.h5", "nilm-house.h5", "registers.h5", *TABLES[1::2]):
         shutil.copyfile(VERSIONS[-1] / name, folder / name)

@@ -1,0 +1,137 @@
+"""A data set keeps the inspections that it was ingested with, dates and all."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from support.utility import date, utility
+
+QUICK = ("--trees", 10, "--folds", 2, "-o", "model.h5")
+READINGS = "meter_id,2014-01-01,2014-01-02\na,1,2\nb,3,1\nc,2,2\n"
+VISITS = """meter_id,date,theft,reason
+a,2014-01-02,1,tip
+a,2014-01-02,1,tip
+a,2014-01-03,0,random
+b,,0,
+stranger,2014-01-02,1,tip
+"""
+SECOND_OF_JANUARY = 16072 * 86400
+
+
+@pytest.fixture(scope="module")
+def records(module_gridsift):
+    known = utility()
+    known.inspections = [
+        (meter, day, theft, "random" if row % 3 == 0 else reason)
+        for row, (meter, day, theft, reason) in enumerate(known.inspections)
+    ]
+    folder = known.write(module_gridsift.folder / "records")
+    apart = [folder / "readings.csv", "--labels", folder / "inspections.csv"]
+    module_gridsift("ingest", *apart, "-o", folder / "stored.h5", ranks=3)
+    return apart, folder / "stored.h5"
+
+
+@pytest.fixture
+def small(gridsift):
+    Path("readings.csv").write_text(READINGS)
+    Path("visits.csv").write_text(VISITS)
+    return ["ingest", "readings.csv", "--labels", "visits.csv"]
+
+
+def stored_rows(path):
+    with h5py.File(path) as file:
+        table = file["inspections"]
+        columns = [table[name][:].tolist() for name in ("meter_id", "time", "label", "kind")]
+    return sorted(zip(*columns, strict=True))
+
+
+def test_it_holds_each_row_of_its_own_meters_once(gridsift, small):
+    assert "warning" not in gridsift(*small, "-o", "set.h5")["stdout"].lower()
+    assert stored_rows("set.h5") == [
+        (b"a", SECOND_OF_JANUARY, 1, 2),
+        (b"a", SECOND_OF_JANUARY + 86400, 0, 3),
+        (b"b", 0, 0, 0),
+    ]
+
+
+def test_the_file_is_the_same_on_any_number_of_ranks(gridsift, records):
+    apart, stored = records
+    gridsift("ingest", *apart, "-o", "alone.h5")
+    assert Path("alone.h5").read_bytes() == stored.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--to", date(160)], ["--label-dates", "ignore"], ["--method", "xgb-indicators"]],
+    ids=str,
+)
+def test_it_trains_and_scores_as_the_two_files_do(gridsift, records, options):
+    apart, stored = records
+    expected = gridsift("train", *apart, *options, *QUICK)
+    assert gridsift("train", stored, *options, *QUICK, ranks=2)["checksum"] == expected["checksum"]
+    assert (expected["learned_from"] == "inspections") == (options[:1] in ([], ["--to"]))
+    period = options * ("--to" in options)
+    gridsift("score", "model.h5", *apart, *period, "-o", "apart.csv")
+    assert (
+        "Without --labels"
+        not in gridsift("score", "model.h5", stored, *period, "-o", "stored.csv")["stdout"]
+    )
+    assert Path("stored.csv").read_text() == Path("apart.csv").read_text()
+
+
+def test_a_backtest_needs_no_other_file(gridsift, records):
+    apart, stored = records
+    words = ["--start", date(160), "--method", "profile+gbdt", *QUICK[:4], "-o"]
+    gridsift("backtest", *apart, *words, "apart.csv")
+    gridsift("backtest", stored, *words, "stored.csv")
+    assert Path("stored.csv").read_text() == Path("apart.csv").read_text()
+
+
+def test_a_join_keeps_the_inspections_of_all_its_parts(gridsift, small):
+    gridsift(*small, "-o", "first.h5")
+    Path("later.csv").write_text("meter_id,2014-01-03\na,5\nc,2\n")
+    Path("more.csv").write_text("meter_id,date,theft\na,2014-01-02,1\nc,2014-01-04,1\n")
+    gridsift("ingest", "later.csv", "--labels", "more.csv", "-o", "second.h5")
+    Path("new.csv").write_text("meter_id,label,2014-01-04\nd,1,7\n")
+    gridsift("ingest", "first.h5", "second.h5", "new.csv", "-o", "all.h5")
+    assert stored_rows("all.h5") == [
+        *stored_rows("first.h5"),
+        (b"c", SECOND_OF_JANUARY + 2 * 86400, 1, 2),
+    ]
+    with h5py.File("all.h5") as file:
+        labels = dict(zip(file["meter_id"][:].astype(str), file["label"][:], strict=True))
+    assert labels == {"a": 1, "b": 0, "c": 1, "d": 1}
+
+
+def test_labels_take_the_place_of_the_stored_ones(gridsift, small):
+    gridsift(*small, "-o", "set.h5")
+    Path("mended.csv").write_text("meter_id,date,theft\nc,2014-01-02,0\n")
+    gridsift("ingest", "set.h5", "--labels", "mended.csv", "-o", "new.h5")
+    assert stored_rows("new.h5") == [(b"c", SECOND_OF_JANUARY, 0, 2)]
+
+
+def test_a_table_is_refused_unless_the_dates_may_go(gridsift, small):
+    assert "--label-dates ignore" in gridsift.refuses(*small, "-o", "wide.csv")
+    assert not Path("wide.csv").exists()
+    gridsift(*small, "--label-dates", "ignore", "-o", "wide.csv")
+    assert sorted(Path("wide.csv").read_text().splitlines()[1:]) == ["a,1,1,2", "b,0,3,1", "c,,2,2"]
+
+
+DAMAGES = {
+    "another date": lambda file: file["inspections/time"].write_direct(np.full(3, 86400)),
+    "no date": lambda file: file["inspections/time"].write_direct(np.full(3, -(2**63))),
+    "another kind": lambda file: file["inspections/kind"].write_direct(np.full(3, 9)),
+    "a lost array": lambda file: file.pop("inspections/label"),
+    "a lost table": lambda file: file.pop("inspections"),
+    "a lost checksum": lambda file: file.attrs.pop("inspections_checksum"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_damage_is_noticed(gridsift, small, damage):
+    gridsift(*small, "-o", "set.h5")
+    with h5py.File("set.h5", "r+") as file:
+        DAMAGES[damage](file)
+    message = gridsift.refuses("info", "set.h5", ranks=2)
+    assert "set.h5" in message and ("inspections" in message or "checksum" in message)

@@ -55,10 +55,15 @@ def test_a_shared_table_needs_no_one_sided_component(gridsift):
 
 @pytest.mark.heavy
 def test_a_limit_on_memory_does_not_hang_the_loading_of_openblas(gridsift, monkeypatch):
+    def starts(kilobytes):
+        limited = ["sh", "-c", f'ulimit -v {kilobytes} && exec "$0" --version', gridsift.program]
+        return subprocess.run(limited, capture_output=True, timeout=30).returncode == 0
+
+    # What one thread needs depends on the build of OpenBLAS. A second takes 128 MB more.
+    enough_for_one_thread = next(filter(starts, [200000, 250000, 300000]))
     monkeypatch.delenv("OPENBLAS_NUM_THREADS")
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    limited = ["sh", "-c", 'ulimit -v 200000 && exec "$0" --version', gridsift.program]
-    assert subprocess.check_output(limited, text=True, timeout=30).startswith("gridsift ")
+    assert starts(enough_for_one_thread)
 
 
 def test_sigterm_to_mpirun_leaves_a_checkpoint_to_resume_from(gridsift, town):

@@ -13,6 +13,9 @@ void gs_print_data_set(gs_call *call) {
         gs_count_at(result, "unlabelled") == meters
             ? "no labels"
             : gs_format(call->pool, "%" PRId64 " thieves", gs_count_at(result, "thieves"));
+    if (gs_at(result, "inspections"))
+        labels = gs_format(call->pool, "%s, %" PRId64 " inspections", labels,
+                           gs_count_at(result, "inspections"));
     printf("%s: %" PRId64 " meters (%s), %s, checksum %s\n", gs_call_option(call, "output"), meters,
            labels, gs_text_at(call->pool, result, "period"),
            gs_text_at(call->pool, result, "checksum"));
@@ -62,6 +65,7 @@ static void print_data(gs_pool *pool, const json_t *result) {
     print_figure(result, "quality.meters_with_area", "  with an area", meters);
     print_figure(result, "quality.grouped_meters", "  in a group", meters);
     print_figure(result, "quality.injected_meters", "  with injected theft", meters);
+    print_figure(result, "inspections", "inspections", 0);
     print_count(gs_at(result, "quality.longest_gap") ? "readings" : "values", meters * steps, 0);
     print_figure(result, "missing", "  missing", meters * steps);
     print_figure(result, "quality.zero_readings", "  zero", meters * steps);

@@ -65,7 +65,7 @@ static gs_status plan(gs_call *call, gs_backtest **tests, int *count) {
     gs_error *error = &call->job->error;
     gs_moment start;
     int64_t months, days;
-    if (!own->start || !call->options.input.labels)
+    if (!own->start || !gs_label_table(&call->options.input))
         return GS_FAIL_USAGE(error, "backtest needs --labels FILE, with dates, and --start DATE");
     if (gs_parse_time(gs_cell_of(own->start), gs_allowed_date_orders(&call->options.input),
                       &start) != GS_PARSED ||

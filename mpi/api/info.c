@@ -1,6 +1,7 @@
 // What a data set holds, and how sound it is.
 #include "mpi/api/model_info.h"
 #include "mpi/api/result.h"
+#include "mpi/input/labels.h"
 #include "mpi/input/survey.h"
 #include "mpi/store/file_identity.h"
 #include "src/base/numeric.h"
@@ -43,6 +44,11 @@ static gs_status describe_data(gs_call *call) {
     GS_TRY(gs_survey_take(call->job, &source, &survey));
     const gs_columns *calendar = &source.calendar;
     gs_put_census(call->result, &survey.census, calendar);
+    gs_directory labels;
+    GS_TRY(gs_labels_read(call->job, call->pool, &call->options.input, &labels));
+    const int64_t inspections = gs_labels_tidy(call->job->comm, &labels).inspections;
+    if (inspections)
+        gs_put_count(call->result, "inspections", inspections);
     gs_put_text(call->result, "last_column",
                 gs_column_name(call->pool, calendar, calendar->steps - 1));
     gs_put_checksum(call->result, "checksum", survey.census.checksum);

@@ -44,7 +44,8 @@ gs_status gs_call_score(gs_call *call, gs_scoring *scoring, const gs_visit_plan 
         put_drift(call, &inspection->drift, &scoring->model->columns);
     gs_warn(call->job, gs_level_warning(call->pool, inspection->scores.level_factor));
     gs_warn(call->job, gs_trust_warning(call->pool, &inspection->trust));
-    if (inspection->trust.learned_from == GS_FROM_INSPECTIONS && !call->options.input.labels)
+    if (inspection->trust.learned_from == GS_FROM_INSPECTIONS &&
+        !gs_label_table(&call->options.input))
         gs_warn(call->job, "Without --labels, the list does not know which thefts have been ended, "
                            "or who was inspected lately.");
     gs_put_trust(call->result, &inspection->trust);

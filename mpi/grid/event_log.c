@@ -61,17 +61,17 @@ gs_status gs_inspections_read(gs_job *job, gs_pool *pool, const gs_options *opti
         return GS_FAIL(&job->error,
                        "%s: none of its dates lies in the %s; remove the date column to judge "
                        "the whole period",
-                       options->input.labels, gs_columns_describe(scratch, &days->period));
+                       gs_label_table(&options->input),
+                       gs_columns_describe(scratch, &days->period));
     return GS_OK;
 }
 
 gs_status gs_labels_are_dated(gs_job *job, const gs_options *options, bool *dated) {
     GS_SCRATCH(scratch);
-    gs_directory labels = {0};
-    if (options->input.labels)
-        GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
+    gs_directory labels;
+    GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     const gs_label_row *rows = labels.records;
-    bool undated = !options->input.labels;
+    bool undated = !gs_label_table(&options->input);
     for (int64_t i = 0; i < labels.count; i++)
         undated |= rows[i].label != GS_UNKNOWN && !rows[i].dated;
     *dated = !gs_any(job->comm, undated);

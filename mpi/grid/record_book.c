@@ -48,9 +48,8 @@ static void add_alarm(void *self, const gs_event_row *row) {
 
 static gs_status read_inspections(gs_job *job, const gs_options *options, gs_record_book *book) {
     GS_SCRATCH(scratch);
-    gs_directory labels = {0};
-    if (options->input.labels)
-        GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
+    gs_directory labels;
+    GS_TRY(gs_labels_read(job, scratch, &options->input, &labels));
     const gs_label_row *rows = labels.records;
     for (int64_t i = 0; i < labels.count; i++)
         if (rows[i].inspected && rows[i].label != GS_UNKNOWN) {

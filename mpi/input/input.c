@@ -53,6 +53,14 @@ static gs_status check_name_against_step(const gs_meter_files *input, const gs_c
                        "%s: '%s' seems to be a peak, which does not show the energy; name a column "
                        "that does with --value-column, or give --unit",
                        input->name, name);
+    if (gs_units[layout->unit].energy != layout->unit &&
+        gs_name_has_word(name, "mean|avg|average|demand"))
+        return GS_FAIL(
+            error,
+            "%s: '%s' seems to be a mean power over a day or more; if so, give --unit %s, "
+            "and if it is the energy, --unit %s",
+            input->name, name, gs_units[layout->unit].name,
+            gs_units[gs_units[layout->unit].energy].name);
     if ((gs_step_of(calendar) != GS_DAY || input->assembler.timeline.mostly_bills) &&
         gs_cell_matches(gs_cell_of(name), "*wh/d,*wh/d),*wh/day*,*per day*,*per_day*"))
         return GS_FAIL(
@@ -233,7 +241,7 @@ static gs_status open_input(gs_job *job, gs_pool *pool, const gs_options *option
     *source = gs_source_report_repairs(pool, source, self.repairs,
                                        repairs ? repairs : GS_NEW(pool, gs_repairs, 1));
     source->roll = roll;
-    return input->labels ? gs_labels_join(job, pool, input, source) : GS_OK;
+    return gs_label_table(input) ? gs_labels_join(job, pool, input, source) : GS_OK;
 }
 
 gs_status gs_input_open(gs_job *job, gs_pool *pool, const gs_options *options,

@@ -19,6 +19,7 @@ typedef struct {
     gs_source *parts;
     int64_t *first_steps; // of each part, on the joint calendar
     gs_columns calendar;
+    int64_t known_steps; // those before the end of --to
     gs_repeats repeats;
     gs_repairs *repairs;
     gs_row_sorter *sorter;
@@ -182,7 +183,7 @@ static void drop_lone_error_codes(const joining *self, const gs_stored_row *cons
             step++;
         const float code = value_at(self, rows[i], step);
         if (gs_is_error_code(code) && !isnan(row[step]) &&
-            gs_is_beyond_limits(gs_code_limits_of_row(row, self->calendar.steps), code)) {
+            gs_is_beyond_limits(gs_code_limits_of_row(row, self->known_steps), code)) {
             row[step] = NAN;
             self->repairs->count[GS_ERROR_CODES]++;
         }
@@ -291,6 +292,11 @@ gs_status gs_sources_join(gs_job *job, gs_pool *pool, const gs_input_options *op
                       .repeats = (gs_repeats)options->repeats,
                       .repairs = repairs};
     GS_TRY(gs_joint_calendar(parts, count, &self->calendar, &job->error));
+    gs_period asked;
+    GS_TRY(gs_period_parse(options, &asked, &job->error));
+    self->known_steps = asked.has_until ? gs_clamp(gs_step_at(&self->calendar, asked.until), 0,
+                                                   self->calendar.steps)
+                                        : self->calendar.steps;
     *joined = (gs_source){.calendar = self->calendar,
                           .width = self->calendar.steps,
                           .name = name,

@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct {
     gs_directory labels;
-    const char *path, *input;
+    const char *path, *input;          // of --labels, which may be null, and of the readings
     int64_t meters, matched, labelled; // so far in the first pass
-    bool stored, reported;
+    bool reported;
 } join;
 
 static gs_status add_row(void *self, const gs_field_value *values, gs_error *error) {
@@ -57,10 +57,12 @@ static gs_status read_file(gs_job *job, const gs_input_options *options, label_r
 // the data set's /label, which sums up the later inspections too.
 static gs_status read_stored(gs_job *job, const gs_input_options *options,
                              const label_reader *reader) {
-    for (int i = 0; i < options->inspected_set_count; i++)
-        GS_TRY(gs_inspection_arrays_read(job, options->inspected_sets[i], reader->labels));
+    for (int i = 0; i < options->stored.count; i++)
+        GS_TRY(gs_inspection_arrays_read(job, options->stored.paths[i], reader->labels));
     gs_label_row *rows = reader->labels->records;
     for (int64_t i = 0; i < reader->labels->count; i++) {
+        rows[i].stored = true;
+        rows[i].ever_stored = rows[i].label;
         rows[i].inspected &= !reader->ignore_dates;
         if (rows[i].inspected && rows[i].time >= reader->until) {
             rows[i].inspected = false;
@@ -70,8 +72,34 @@ static gs_status read_stored(gs_job *job, const gs_input_options *options,
     return GS_OK;
 }
 
+static bool corrects(const gs_label_row *row, const gs_label_row *stored) {
+    return !row->stored && row->dated == stored->dated &&
+           gs_floor_div(row->time, GS_DAY) == gs_floor_div(stored->time, GS_DAY);
+}
+
+// Drops each stored row for whose meter and day --labels has one too.
+static void drop_corrected(gs_directory *labels) {
+    GS_SCRATCH(scratch);
+    gs_label_row *rows = labels->records;
+    bool *corrected = GS_NEW(scratch, bool, labels->count);
+    for (int64_t i = 0, first = 0; i < labels->count; i++) {
+        first = rows[i].key == rows[first].key ? first : i;
+        for (int64_t k = first; rows[i].stored && k < labels->count && rows[k].key == rows[i].key;
+             k++)
+            corrected[i] |= corrects(&rows[k], &rows[i]);
+    }
+    int64_t kept = 0;
+    for (int64_t i = 0; i < labels->count; i++)
+        if (!corrected[i])
+            rows[kept++] = rows[i];
+    labels->count = kept;
+}
+
 gs_status gs_labels_find_stored(gs_job *job, gs_pool *pool, const char *const *paths, int count,
                                 gs_input_options *options) {
+    if (options->replace_labels)
+        return options->labels ? GS_OK
+                               : GS_FAIL_USAGE(&job->error, "--replace-labels needs --labels FILE");
     GS_SCRATCH(scratch);
     const gs_file_identity *files;
     GS_TRY(gs_identify_files(job, scratch, paths, count, &files));
@@ -80,14 +108,8 @@ gs_status gs_labels_find_stored(gs_job *job, gs_pool *pool, const char *const *p
     for (int i = 0; i < count; i++)
         if (files[i].has_inspections)
             sets[found++] = paths[i];
-    if (found && options->labels) {
-        gs_say(job, "%s: it takes the place of the inspections in %s", options->labels,
-               gs_name_of_paths(scratch, sets, found));
-    } else if (found) {
-        options->labels = gs_name_of_paths(pool, sets, found);
-        options->inspected_sets = sets;
-        options->inspected_set_count = found;
-    }
+    if (found)
+        options->stored = (gs_inspected_sets){sets, found, gs_name_of_paths(pool, sets, found)};
     return GS_OK;
 }
 
@@ -104,9 +126,12 @@ static gs_status summarise(const char *path, gs_directory *labels, gs_error *err
             ever = (int8_t)gs_max(ever, row->label);
         }
         const gs_label_row *last = NULL;
-        for (const gs_label_row *row = rows + first; row < rows + end; row++)
+        for (const gs_label_row *row = rows + first; row < rows + end; row++) {
             if (row->inspected && row->label != GS_UNKNOWN && (!last || row->time > last->time))
                 last = row;
+            rows[first].in_file |= !row->stored;
+            rows[first].ever_stored = (int8_t)gs_max(rows[first].ever_stored, row->ever_stored);
+        }
         rows[first].ever = ever;
         rows[first].last_day = last ? (int32_t)gs_floor_div(last->time, GS_DAY) : 0;
         rows[first].last_outcome = last ? last->label : GS_UNKNOWN;
@@ -120,39 +145,39 @@ gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *opt
     GS_TRY(gs_period_parse(options, &period, &job->error));
     label_reader reader = {labels, options->label_dates == GS_IGNORE_DATES, period.until};
     *labels = (gs_directory){.pool = pool, .record_size = sizeof(gs_label_row)};
-    GS_TRY(options->inspected_sets ? read_stored(job, options, &reader)
-                                   : read_file(job, options, &reader));
+    GS_TRY(read_stored(job, options, &reader));
+    if (options->labels)
+        GS_TRY(read_file(job, options, &reader));
     gs_directory_settle(job->comm, labels);
-    return gs_job_agree(job, summarise(options->labels, labels, &job->error));
+    if (options->labels && options->stored.count)
+        drop_corrected(labels);
+    return gs_job_agree(job, summarise(gs_label_table(options), labels, &job->error));
 }
 
-static bool is_repeat(const gs_label_row *row, const gs_label_row *before) {
-    return row->key == before->key && row->time == before->time && row->label == before->label &&
-           row->inspected == before->inspected && row->drawn_by_lot == before->drawn_by_lot;
+static bool is_repeat(const gs_label_row *row, const gs_label_row *other) {
+    return row->key == other->key && row->time == other->time && row->label == other->label &&
+           row->inspected == other->inspected && row->drawn_by_lot == other->drawn_by_lot;
 }
 
-gs_status gs_labels_of_meters(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                              const uint64_t *keys, int64_t count, gs_directory *labels) {
-    GS_SCRATCH(scratch);
-    gs_directory all;
-    GS_TRY(gs_labels_read(job, scratch, options, &all));
-    int64_t *counts = GS_NEW(scratch, int64_t, count);
-    const gs_label_row *row =
-        gs_directory_look_up_all(scratch, job->comm, &all, keys, count, counts);
-    *labels = (gs_directory){.pool = pool, .record_size = sizeof *row};
-    for (int64_t i = 0; i < count; i++)
-        for (int64_t k = 0; k < counts[i]; k++, row++)
-            if (row->label != GS_UNKNOWN && !(k && is_repeat(row, row - 1)))
-                memcpy(gs_directory_add(labels, row->key), row, sizeof *row);
-    gs_directory_settle(job->comm, labels);
-    return GS_OK;
+gs_label_counts gs_labels_tidy(gs_comm *comm, gs_directory *labels) {
+    gs_label_row *rows = labels->records;
+    int64_t kept = 0, dated = 0, inspections = 0;
+    for (int64_t i = 0; i < labels->count; i++) {
+        if (rows[i].label == GS_UNKNOWN || (kept && is_repeat(&rows[i], &rows[kept - 1])))
+            continue;
+        dated += rows[i].dated;
+        inspections += rows[i].inspected;
+        rows[kept++] = rows[i];
+    }
+    labels->count = kept;
+    return (gs_label_counts){gs_total(comm, dated), gs_total(comm, inspections)};
 }
 
 static int64_t count_meters(const gs_directory *labels) {
     const gs_label_row *rows = labels->records;
     int64_t meters = 0;
     for (int64_t i = 0; i < labels->count; i++)
-        meters += !i || rows[i].key != rows[i - 1].key;
+        meters += rows[i].in_file;
     return meters;
 }
 
@@ -175,6 +200,11 @@ static gs_status report(gs_job *job, join *self) {
     return GS_OK;
 }
 
+// A data set's own /label sums up its stored rows, so a higher label is from another file.
+static bool keeps_own_label(const join *self, const gs_meter *meter, const gs_label_row *row) {
+    return !self->path && (!row->key || meter->label > row->ever_stored);
+}
+
 static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     GS_SCRATCH(scratch);
     join *labelling = self;
@@ -182,24 +212,23 @@ static gs_status label_block(gs_job *job, void *self, gs_block *block) {
     gs_label_row *rows = GS_NEW(scratch, gs_label_row, block->count);
     gs_directory_look_up(job->comm, &labelling->labels, keys, block->count, rows);
     for (int64_t i = 0; i < block->count; i++) {
-        if (labelling->stored && !rows[i].key)
-            continue;
-        block->meters[i].label = rows[i].key ? rows[i].ever : GS_UNKNOWN;
-        block->meters[i].day = rows[i].last_day;
-        block->meters[i].last_outcome = rows[i].last_outcome;
-        labelling->matched += rows[i].key != 0;
-        labelling->labelled += block->meters[i].label != GS_UNKNOWN;
+        gs_meter *meter = &block->meters[i];
+        if (!keeps_own_label(labelling, meter, &rows[i]))
+            meter->label = rows[i].key ? rows[i].ever : GS_UNKNOWN;
+        meter->day = rows[i].last_day;
+        meter->last_outcome = rows[i].last_outcome;
+        labelling->matched += rows[i].in_file;
+        labelling->labelled += rows[i].in_file && meter->label != GS_UNKNOWN;
     }
     labelling->meters += block->count;
-    const bool due = block->last && !labelling->reported && !labelling->stored;
+    const bool due = block->last && labelling->path && !labelling->reported;
     return due ? report(job, labelling) : GS_OK;
 }
 
 gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *options,
                          gs_source *source) {
     join *self = GS_NEW(pool, join, 1);
-    *self = (join){
-        .path = options->labels, .input = source->name, .stored = options->inspected_sets != NULL};
+    *self = (join){.path = options->labels, .input = source->name};
     GS_TRY(gs_labels_read(job, pool, options, &self->labels));
     const gs_source *roll = source->roll;
     *source = gs_source_filter(pool, source, label_block, self);

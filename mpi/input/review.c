@@ -72,11 +72,13 @@ static gs_status report(gs_job *job, reviewer *self) {
     }
     gs_sum_i64(job->comm, (int64_t *)&self->found, sizeof self->found / sizeof(int64_t));
     self->reported = true;
-    if (self->found.in_text.bills_a_day_apart > self->found.in_text.bills_that_meet)
-        gs_say(job,
-               "%s: most bills start a day after the last one ends; if an end is the bill's "
-               "last day, give --end-dates inclusive",
-               self->name);
+    if (self->found.in_text.bills_a_day_apart > self->found.in_text.bills_that_meet &&
+        self->asked.text->csv->options->end_dates == GS_UNSET)
+        return GS_FAIL(
+            &job->error,
+            "%s: most bills start a day after the last one ends; give --end-dates inclusive if "
+            "an end is the bill's last day, and else --end-dates exclusive",
+            self->name);
     if (self->found.monthly_meters)
         gs_say(job,
                "%s: %" PRId64 " meter(s) are read monthly, at least for a time; their bills are "

@@ -197,7 +197,7 @@ static void save_event_types(const gs_options *options, const gs_record_book *bo
 static gs_status check_inspection_dates(gs_job *job, const preparation *work) {
     const gs_record_book *book = &work->prepared->book;
     const gs_record *records = book->records.records;
-    const char *path = work->options->input.labels,
+    const char *path = gs_label_table(&work->options->input),
                *period = gs_columns_describe(work->pool, &work->learned);
     int64_t usable = 0;
     for (int64_t i = 0; i < book->records.count; i++)

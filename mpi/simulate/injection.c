@@ -61,7 +61,9 @@ static gs_status inject_meters(gs_job *job, void *self, gs_block *block) {
     for (int64_t i = 0; i < block->count; i++) {
         float *readings = block->values + i * steps;
         gs_meter *meter = &block->meters[i];
-        meter->label = meter->label == GS_THIEF ? GS_THIEF : GS_HONEST;
+        // The output has no dates, and a thief who was caught on one stole for only part of the
+        // period.
+        meter->label = meter->label != GS_THIEF ? GS_HONEST : meter->day ? GS_UNKNOWN : GS_THIEF;
         const double resolution = gs_snap_to_resolution(readings, steps);
         memcpy(true_use, readings, (size_t)steps * sizeof *true_use);
         tamper(with, resolution, readings, steps, meter);

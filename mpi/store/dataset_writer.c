@@ -124,7 +124,7 @@ static gs_status write_arrays(gs_job *job, const gs_source *source, const gs_out
                          : H5I_INVALID_HID;
     write_calendar(open, out);
     if (outline->inspections)
-        gs_inspection_arrays_write(file, outline->inspections, out->id_bytes);
+        gs_inspection_arrays_write(file, outline->inspections);
     return gs_source_scan(job, source, write_block, out);
 }
 
@@ -139,7 +139,7 @@ static gs_status write_hdf5(gs_job *job, const char *path, const gs_source *sour
     const int64_t bytes = rows * (source->width * 4 + outline->id_bytes + MOST_EXTRA_BYTES +
                                   outline->registers * (int64_t)sizeof(gs_register_ends)) +
                           source->width * longest_name(&source->calendar) +
-                          inspections * (outline->id_bytes + GS_INSPECTION_BYTES);
+                          inspections * GS_INSPECTION_BYTES;
     writing out = {.calendar = &source->calendar,
                    .id_bytes = outline->id_bytes,
                    .next_row = first,

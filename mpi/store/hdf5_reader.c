@@ -96,9 +96,10 @@ gs_status gs_identify_file(gs_pool *pool, const char *path, gs_file_identity *fo
     else if (H5Lexists(reader.id, "readings", H5P_DEFAULT) > 0)
         found->kind = "data set";
     // Either part is enough, so that damage to one cannot pass for a file without inspections.
-    found->has_inspections = reader.kind && reader.version > GS_FIRST_FORMAT_VERSION &&
-                             (H5Lexists(reader.id, GS_INSPECTIONS_GROUP, H5P_DEFAULT) > 0 ||
-                              H5Aexists(reader.id, GS_INSPECTIONS_CHECKSUM) > 0);
+    found->has_inspections =
+        (H5Lexists(reader.id, GS_INSPECTIONS_GROUP, H5P_DEFAULT) > 0 &&
+         H5Lexists(reader.id, GS_INSPECTIONS_GROUP "/kind", H5P_DEFAULT) > 0) ||
+        (reader.has_checksum && H5Aexists(reader.id, GS_INSPECTIONS_CHECKSUM) > 0);
     return system_failed() ? gs_hdf5_conclude(&reader, GS_FAILED, error) : GS_OK;
 }
 

@@ -34,10 +34,13 @@ static uint64_t checksum_of(gs_comm *comm, const gs_label_row *rows, int64_t cou
     return sum;
 }
 
-void gs_inspection_arrays_write(const gs_hdf5_writer *file, const gs_directory *rows,
-                                int64_t id_bytes) {
+void gs_inspection_arrays_write(const gs_hdf5_writer *file, const gs_directory *rows) {
     GS_SCRATCH(open);
     const gs_label_row *row = rows->records;
+    int64_t id_bytes = 1;
+    for (int64_t i = 0; i < rows->count; i++)
+        id_bytes = gs_max(id_bytes, (int64_t)strlen(row[i].id));
+    id_bytes = gs_largest(file->comm, id_bytes);
     char *ids = gs_alloc(open, rows->count, (size_t)id_bytes);
     int64_t *times = GS_NEW(open, int64_t, rows->count);
     int8_t *labels = GS_NEW(open, int8_t, rows->count), *kinds = GS_NEW(open, int8_t, rows->count);

@@ -49,15 +49,16 @@ gs_status gs_backtest_plan(gs_job *job, gs_pool *pool, int64_t start, int64_t mo
     gs_sum_i64(job->comm, held, MOST_ROUNDS);
     if (last == INT64_MIN)
         return GS_FAIL(&job->error, "%s: it has no dates of inspections, and backtest needs them",
-                       options->input.labels);
+                       gs_label_table(&options->input));
     if (last < start)
         return GS_FAIL(&job->error, "%s: its last inspection is on %s, so none follows --start",
-                       options->input.labels, gs_format_time(last, false).text);
+                       gs_label_table(&options->input), gs_format_time(last, false).text);
     if (last >= round_start(start, months, days, MOST_ROUNDS))
         return GS_FAIL_USAGE(&job->error,
                              "%s: up to its last inspection, on %s, there would be over %d rounds; "
                              "give a later --start or a longer --every",
-                             options->input.labels, gs_format_time(last, false).text, MOST_ROUNDS);
+                             gs_label_table(&options->input), gs_format_time(last, false).text,
+                             MOST_ROUNDS);
     test->rounds = GS_NEW(pool, gs_backtest_round, MOST_ROUNDS);
     for (int64_t r = 0; r < MOST_ROUNDS; r++)
         if (held[r])

@@ -7,6 +7,8 @@ const gs_option gs_input_option_table[] = {
     {"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore",
      .help = "what the dates of --labels mean (default inspections: each label sees only the "
              "readings before its date)"},
+    {"replace-labels", GS_FLAG, AT(replace_labels),
+     .help = "use --labels in place of the inspections that a data set holds, and not beside them"},
     {"layout", GS_CHOICE, AT(layout), "wide|long|days|features|meter-columns|nem12|cer",
      .help = "how the readings are laid out, if the header does not show it"},
     {"header-row", GS_INT, AT(header_row), "N", NULL, 1, 1e6, "the header's line, counted from 1"},
@@ -20,9 +22,9 @@ const gs_option gs_input_option_table[] = {
      .help = "the same for the end of each reading"},
     {"stamps", GS_CHOICE, AT(stamps), "start|end",
      .help = "which end of its interval a time marks"},
-    {"end-dates", GS_CHOICE, AT(end_dates), "exclusive|inclusive", "exclusive",
-     .help =
-         "whether an end without a time of day is the first day after the reading, or its last"},
+    {"end-dates", GS_CHOICE, AT(end_dates), "exclusive|inclusive",
+     .help = "whether an end without a time of day is the first day after the reading, or its "
+             "last (default exclusive, unless the bills would then not meet)"},
     {"value-column", GS_TEXT, AT(value_column), "A,B",
      .help = "the column of readings; several are summed, and * matches any text"},
     {"unit", GS_CHOICE, AT(unit), "kWh|Wh|MWh|kW|W|MW",

@@ -7,20 +7,25 @@ enum { GS_DATES_OF_INSPECTIONS, GS_IGNORE_DATES };
 typedef enum { GS_REFUSE_REPEATS, GS_SUM_REPEATS, GS_LAST_REPEAT } gs_repeats;
 typedef enum { GS_POSITIVE_USE, GS_NEGATIVE_USE } gs_sign;
 
+// The data sets among the input that hold inspections.
+typedef struct {
+    const char *const *paths;
+    int count;
+    const char *name; // of them all, for messages
+} gs_inspected_sets;
+
 typedef struct {
     const char *labels;
     int label_dates;
-    // No option. If the input's data sets hold the labels, these are they, and `labels` only names
-    // them.
-    const char *const *inspected_sets;
-    int inspected_set_count;
-    int layout; // a gs_layout_kind
+    bool replace_labels;
+    gs_inspected_sets stored; // found in the input, and not an option
+    int layout;               // a gs_layout_kind
     int64_t header_row;
     const char *columns, *ignore_columns;
     const char *id_column, *time_column, *end_column, *value_column;
     const char *unit_column, *multiplier_column, *label_column, *count_column;
     int stamps;    // 0 for start, 1 for end
-    int end_dates; // 1 if they are inclusive
+    int end_dates; // 0 if they are exclusive, and 1 if inclusive
     int unit;      // a gs_unit, less one
     double multiplier;
     int sign; // a gs_sign
@@ -34,6 +39,11 @@ typedef struct {
     const char *step, *from, *to;
     const char *scratch;
 } gs_input_options;
+
+// The name of the table of labels, for messages. Null if there is none.
+static inline const char *gs_label_table(const gs_input_options *options) {
+    return options->labels ? options->labels : options->stored.name;
+}
 
 static inline double gs_given_multiplier(const gs_input_options *options) {
     return options->multiplier > 0 ? options->multiplier : 1;

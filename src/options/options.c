@@ -25,6 +25,8 @@ const gs_option_group gs_option_groups[] = {
 };
 
 void gs_options_reset(gs_options *options, unsigned groups) {
+    if (groups & GS_INPUT_OPTIONS)
+        options->input.stored = (gs_inspected_sets){0};
     for (int g = 0; gs_option_groups[g].table; g++)
         if (groups >> g & 1)
             gs_option_table_reset(gs_option_groups[g].table,

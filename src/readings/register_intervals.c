@@ -71,7 +71,7 @@ static bool are_a_step_apart(const gs_interval *before, const gs_interval *after
     return gap == before->seconds || gap - 60 * (after->offset - before->offset) == before->seconds;
 }
 
-// Registers beyond --from and --to are of no use to a join. Those read like bills stay, since their
+// Registers before --from are of no use to a join. Those read like bills stay, since their
 // use reaches into the period.
 static void find_ends(gs_assembler *assembler, const gs_interval_list *list, gs_end_kind kind,
                       int64_t billed_time) {
@@ -79,8 +79,6 @@ static void find_ends(gs_assembler *assembler, const gs_interval_list *list, gs_
     const gs_interval *both[] = {list->items, list->items + list->count - 1};
     while (kind != GS_BILLED_REGISTER && both[0] < both[1] && both[0]->start < asked->from)
         both[0]++;
-    while (kind != GS_BILLED_REGISTER && both[0] < both[1] && both[1]->start > asked->until)
-        both[1]--;
     for (int side = 0; side < 2; side++)
         *(side ? &assembler->ends.last : &assembler->ends.first) =
             (gs_end_register){.value = both[side]->value,
@@ -174,6 +172,11 @@ void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list) {
         join_all(assembler, list);
     else if (list->unit >= GS_DAY && assembler->timeline.calendar.kind == GS_STEP_MONTHS)
         close_months(assembler, list);
+    // Registers after --to must not decide whether an earlier one is sound. A bill reaches back.
+    const gs_period *asked = &assembler->timeline.asked;
+    while (asked->has_until && kind != GS_BILLED_REGISTER && list->count &&
+           list->items[list->count - 1].start > asked->until)
+        list->count--;
     if (!list->count)
         return;
     find_ends(assembler, list, kind, billed_time);

@@ -181,7 +181,9 @@ def test_a_column_for_the_25th_hour(gridsift):
 def test_inclusive_ends_of_bills(gridsift):
     bills = [["m", "2014-01-01", "2014-01-31", 31], ["m", "2014-02-01", "2014-03-31", 118]]
     path = table("meter,from,to,kwh", *bills)
-    assert "--end-dates inclusive" in gridsift("info", path)["stderr"]
+    assert "--end-dates inclusive" in gridsift.refuses("info", path)
+    days, _ = ingested(gridsift, path, "--end-dates", "exclusive", "--step", "1d")
+    assert_allclose(days["m"], [31 / 30] * 30 + [nan] + [118 / 58] * 58, rtol=1e-6)
     assert_allclose(ingested(gridsift, path, "--end-dates", "inclusive")[0]["m"], [31, 56, 62])
     days, _ = ingested(gridsift, path, "--end-dates", "inclusive", "--step", "1d")
     assert_allclose(days["m"], [1] * 31 + [2] * 59)

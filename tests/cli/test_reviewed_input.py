@@ -79,7 +79,7 @@ def test_error_codes_are_missing(gridsift):
 
 
 @pytest.mark.parametrize("period", [["--to", "2014-01-10"], ["--from", "2014-12-22"]], ids=str)
-def test_use_outside_the_period_shelters_no_error_code(gridsift, period):
+def test_later_or_far_earlier_use_shelters_no_error_code(gridsift, period):
     within, large = [3, 4, 9999, *[3, 4] * 3, 5], [2000, 2100] * 130
     use = [*within, *large, *large[:95]] if "--to" in period else [*large, *[3, 4] * 47, 3, *within]
     wide = [["id", *YEAR], ["a", *use]]
@@ -87,6 +87,30 @@ def test_use_outside_the_period_shelters_no_error_code(gridsift, period):
     for rows in wide, long:
         readings = ingested(gridsift, save("use.csv", rows), *period)[0]
         assert_array_equal(readings["a"], [3, 4, nan, 3, 4, 3, 4, 3, 4, 5])
+
+
+@pytest.mark.parametrize("later", [[9999, 10900, 11950], [5, 1000, 2000]])
+def test_later_registers_do_not_judge_earlier_ones(gridsift, later):
+    def use(registers, *options):
+        rows = [["m", day, value] for day, value in zip(YEAR, registers, strict=False)]
+        return ingested(gridsift, save("m.csv", [HEADER, *rows]), "--cumulative", *options)[0]["m"]
+
+    earlier = [9000, 9005, 9999, 9999, 9999 if later[0] == 9999 else 999]
+    assert_array_equal(use([*earlier, *later], "--to", "2014-01-05"), use(earlier))
+
+
+def test_a_join_judges_a_lone_code_by_the_use_before_to(gridsift):
+    for name, days, use in [("a", DAYS[:3], [3, 4, 5]), ("c", DAYS[4:7], [2000, 2100, 2200])]:
+        gridsift("ingest", save("m.csv", [["id", *days], ["m", *use]]), "-o", f"{name}.h5")
+    lone = save("b.csv", [HEADER, ["m", DAYS[3], 9999]])
+    readings = ingested(gridsift, "a.h5", lone, "c.h5", "--to", DAYS[3])[0]
+    assert_array_equal(readings["m"], [3, 4, 5, nan])
+
+
+def test_a_daily_mean_of_power_is_not_taken_for_energy(gridsift):
+    path = save("m.csv", [["id", "date", "avg_power_W"], *(["m", day, 500] for day in DAYS[:3])])
+    assert "--unit W," in gridsift.refuses("info", path)
+    assert_array_equal(ingested(gridsift, path, "--unit", "W")[0]["m"], [12] * 3)
 
 
 def test_small_codes_are_real_in_wh(gridsift):

@@ -46,12 +46,20 @@ def stored_rows(path):
     return sorted(zip(*columns, strict=True))
 
 
-def test_it_holds_each_row_of_its_own_meters_once(gridsift, small):
-    assert "warning" not in gridsift(*small, "-o", "set.h5")["stdout"].lower()
+def labels_of(path):
+    with h5py.File(path) as file:
+        return dict(zip(file["meter_id"][:].astype(str), file["label"][:], strict=True))
+
+
+def test_it_holds_each_row_once(gridsift, small):
+    assert "(1 thieves, 3 inspections)" in gridsift(*small, "-o", "set.h5")["stdout"]
+    described = gridsift("info", "set.h5")
+    assert described["inspections"] == 3 and "labels" not in described["options"]
     assert stored_rows("set.h5") == [
         (b"a", SECOND_OF_JANUARY, 1, 2),
         (b"a", SECOND_OF_JANUARY + 86400, 0, 3),
         (b"b", 0, 0, 0),
+        (b"stranger", SECOND_OF_JANUARY, 1, 2),
     ]
 
 
@@ -93,22 +101,67 @@ def test_a_join_keeps_the_inspections_of_all_its_parts(gridsift, small):
     Path("later.csv").write_text("meter_id,2014-01-03\na,5\nc,2\n")
     Path("more.csv").write_text("meter_id,date,theft\na,2014-01-02,1\nc,2014-01-04,1\n")
     gridsift("ingest", "later.csv", "--labels", "more.csv", "-o", "second.h5")
-    Path("new.csv").write_text("meter_id,label,2014-01-04\nd,1,7\n")
+    Path("new.csv").write_text("meter_id,label,2014-01-04\nd,1,7\nstranger,,3\n")
     gridsift("ingest", "first.h5", "second.h5", "new.csv", "-o", "all.h5")
-    assert stored_rows("all.h5") == [
-        *stored_rows("first.h5"),
-        (b"c", SECOND_OF_JANUARY + 2 * 86400, 1, 2),
-    ]
-    with h5py.File("all.h5") as file:
-        labels = dict(zip(file["meter_id"][:].astype(str), file["label"][:], strict=True))
-    assert labels == {"a": 1, "b": 0, "c": 1, "d": 1}
+    added = (b"c", SECOND_OF_JANUARY + 2 * 86400, 1, 2)
+    assert stored_rows("all.h5") == sorted([*stored_rows("first.h5"), added])
+    assert labels_of("all.h5") == {"a": 1, "b": 0, "c": 1, "d": 1, "stranger": 1}
 
 
-def test_labels_take_the_place_of_the_stored_ones(gridsift, small):
+def test_a_later_file_may_call_an_inspected_meter_a_thief(gridsift, small):
+    Path("visits.csv").write_text("meter_id,date,theft\na,2014-01-03,0\nb,2014-01-03,1\n")
     gridsift(*small, "-o", "set.h5")
-    Path("mended.csv").write_text("meter_id,date,theft\nc,2014-01-02,0\n")
-    gridsift("ingest", "set.h5", "--labels", "mended.csv", "-o", "new.h5")
-    assert stored_rows("new.h5") == [(b"c", SECOND_OF_JANUARY, 0, 2)]
+    Path("new.csv").write_text("meter_id,caught,2014-01-03\na,1,7\n")
+    join = ["ingest", "set.h5", "new.csv", "-o", "all.h5", "--label-column"]
+    assert "cought" in gridsift.refuses(*join, "cought")
+    gridsift(*join, "caught")
+    assert labels_of("all.h5") == {"a": 1, "b": 1, "c": -1}
+    gridsift("ingest", "all.h5", "--to", "2014-01-02", "-o", "cut.h5")
+    assert labels_of("cut.h5") == {"a": 1, "b": -1, "c": -1}
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_labels_add_to_the_stored_ones_and_correct_them(gridsift, small, ranks):
+    gridsift(*small, "-o", "set.h5")
+    Path("more.csv").write_text(
+        "meter_id,date,theft\nc,2014-01-02,0\na,2014-01-02 09:00,0\nstranger,2014-01-02,\n"
+    )
+    again = ["ingest", "set.h5", "--labels", "more.csv", "-o", "new.h5"]
+    gridsift(*again, ranks=ranks)
+    new = [(b"a", SECOND_OF_JANUARY + 9 * 3600, 0, 2), (b"c", SECOND_OF_JANUARY, 0, 2)]
+    old = [(b"a", SECOND_OF_JANUARY + 86400, 0, 3), (b"b", 0, 0, 0)]
+    assert stored_rows("new.h5") == sorted(old + new)
+    assert labels_of("new.h5") == {"a": 0, "b": 0, "c": 0}
+    gridsift(*again, "--replace-labels", ranks=ranks)
+    assert stored_rows("new.h5") == new and labels_of("new.h5")["b"] == -1
+
+
+def test_new_labels_that_match_no_meter_are_still_refused(gridsift, small):
+    gridsift(*small, "-o", "set.h5")
+    Path("more.csv").write_text("meter_id,date,theft\nA,2014-01-02,0\n")
+    assert "none of its IDs" in gridsift.refuses("info", "set.h5", "--labels", "more.csv")
+
+
+def test_onsets_are_kept_though_they_are_no_inspections(gridsift, small):
+    Path("visits.csv").write_text("meter_id,date,theft,reason\na,2014-01-02,1,onset\n")
+    assert "inspections" not in gridsift(*small, "-o", "set.h5")
+    assert stored_rows("set.h5") == [(b"a", SECOND_OF_JANUARY, 1, 1)]
+
+
+def test_inject_does_not_call_a_repaired_meter_a_thief(gridsift, small):
+    gridsift(*small, "-o", "set.h5")
+    gridsift("inject", "set.h5", "--by", "meter", "--share", 0, "-o", "injected.h5")
+    assert labels_of("injected.h5") == {"a": -1, "b": 0, "c": 0}
+
+
+def test_a_file_of_ones_own_may_hold_inspections_or_not(gridsift, small):
+    gridsift(*small, "-o", "set.h5")
+    with h5py.File("set.h5", "r+") as file:
+        del file.attrs["checksum"], file.attrs["kind"], file.attrs["format_version"]
+    assert gridsift("info", "set.h5")["inspections"] == 3
+    with h5py.File("set.h5", "r+") as file:
+        del file["inspections"]
+    assert "inspections" not in gridsift("info", "set.h5")
 
 
 def test_a_table_is_refused_unless_the_dates_may_go(gridsift, small):
@@ -119,9 +172,9 @@ def test_a_table_is_refused_unless_the_dates_may_go(gridsift, small):
 
 
 DAMAGES = {
-    "another date": lambda file: file["inspections/time"].write_direct(np.full(3, 86400)),
-    "no date": lambda file: file["inspections/time"].write_direct(np.full(3, -(2**63))),
-    "another kind": lambda file: file["inspections/kind"].write_direct(np.full(3, 9)),
+    "another date": lambda file: file["inspections/time"].write_direct(np.full(4, 86400)),
+    "no date": lambda file: file["inspections/time"].write_direct(np.full(4, -(2**63))),
+    "another kind": lambda file: file["inspections/kind"].write_direct(np.full(4, 9)),
     "a lost array": lambda file: file.pop("inspections/label"),
     "a lost table": lambda file: file.pop("inspections"),
     "a lost checksum": lambda file: file.attrs.pop("inspections_checksum"),

@@ -1,6 +1,7 @@
 #include "mpi/api/result.h"
 #include "mpi/balance/balances.h"
 #include "mpi/grid/meter_tables.h"
+#include "mpi/grid/present_balance.h"
 #include "mpi/report/balance_report.h"
 #include "src/evidence/lead.h"
 
@@ -106,6 +107,7 @@ static gs_status balance(gs_call *call) {
     const char *name;
     GS_TRY(gather(call, scratch, &set, &name));
     GS_TRY(gs_balance_areas(job, &set, &priors));
+    GS_TRY(gs_mark_caught_thieves(job, &call->options, &set));
     const gs_balance_lists *lists = gs_balance_lists_make(call->pool, job->comm, &set, &own->plan);
     const gs_balance_totals totals = gs_balance_totals_of(job->comm, lists);
     if (totals.verdicts[GS_AREA_NO_SUPPLY] == totals.areas)

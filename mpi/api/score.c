@@ -61,7 +61,8 @@ static gs_status write_report(gs_call *call, const char *path, const gs_inspecti
 
 static gs_status score(gs_call *call) {
     gs_job *job = call->job;
-    const score_options *own = call->own;
+    score_options *own = call->own;
+    own->plan.seed = (uint64_t)call->options.common.seed;
     gs_scoring *scoring;
     gs_size_estimate estimate;
     if (!call->options.grid.customers && (own->group_by || call->options.grid.carry))

@@ -14,6 +14,7 @@ typedef struct {
     int64_t row, id;      // places in the set's store and in its `ids`
     uint64_t likely_area; // where it has been moved to, out of its own area's fit; or 0
     gs_meter_finding finding;
+    int32_t caught_day; // on which a crew ended the theft of its finding; or 0
 } gs_area_meter;
 
 // A meter of another area's records that has been found to hang here.

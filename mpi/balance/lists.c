@@ -35,7 +35,7 @@ static int by_name(const void *left, const void *right) {
 
 static uint64_t meter_order(const void *item) {
     const gs_listed_meter *meter = item;
-    if (meter->supply != GS_SUPPLY_SOUND)
+    if (meter->supply != GS_SUPPLY_SOUND || meter->caught_day)
         return falling_key(NAN);
     return falling_key(isnan(meter->recovery) ? meter->finding.log_odds : meter->recovery);
 }
@@ -128,10 +128,12 @@ gs_balance_lists *gs_balance_lists_make(gs_pool *pool, gs_comm *comm, const gs_a
         entry->key = meter->key;
         entry->finding = meter->finding;
         entry->flagged = is_flagged(plan, area, &meter->finding);
+        entry->caught_day = meter->caught_day;
         entry->has_area = area;
         entry->supply = area ? (uint8_t)area->finding.supply : GS_SUPPLY_ABSENT;
-        entry->recovery =
-            entry->supply == GS_SUPPLY_SOUND ? recovery_of(plan, &meter->finding) : NAN;
+        entry->recovery = entry->supply == GS_SUPPLY_SOUND && !meter->caught_day
+                              ? recovery_of(plan, &meter->finding)
+                              : NAN;
         char *end = stpcpy(entry->texts, gs_area_meter_id(set, meter));
         end = stpcpy(end + 1, area ? names[area - set->areas].text : "");
         stpcpy(end + 1, meter->likely_area ? likely++->text : "");

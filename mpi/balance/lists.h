@@ -23,6 +23,7 @@ typedef struct {
     uint64_t key;
     double recovery; // expected, less the cost of the visit; NaN without a tariff
     gs_meter_finding finding;
+    int32_t caught_day; // as in gs_area_meter
     bool flagged, has_area;
     uint8_t supply; // its area's gs_supply_state
     char texts[];   // its ID, its area's name and its likely area's, each ending in a zero

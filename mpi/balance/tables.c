@@ -73,6 +73,9 @@ static const char *note_on(gs_pool *pool, const gs_listed_meter *meter, bool vis
                                                  : "its area's supply cannot be right";
     if (gs_is_misfiled(&meter->finding))
         return gs_misfiled_note(pool, gs_listed_likely_area(meter));
+    if (meter->caught_day)
+        return gs_format(pool, "this theft was found on %s",
+                         gs_format_time((int64_t)meter->caught_day * GS_DAY, false).text);
     return meter->flagged || visited ? "a lead and not proof" : NULL;
 }
 

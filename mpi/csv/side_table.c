@@ -2,6 +2,7 @@
 
 #include "mpi/csv/csv_cells.h"
 #include "src/base/random.h"
+#include "src/schema/column_tests.h"
 
 #include <stdlib.h>
 
@@ -38,14 +39,46 @@ static const char *how_to_name(gs_pool *pool, const gs_field *field) {
                : gs_format(pool, "name one '%.*s'", (int)strcspn(field->names, "|"), field->names);
 }
 
+static gs_status find_time_by_its_cells(const side_table *table, int64_t file, int field_number,
+                                        gs_error *error) {
+    const gs_header *header = &table->csv->files[file].header;
+    const gs_field *field = &table->fields[field_number];
+    int64_t *columns = table->columns + file * table->field_count, fitting = -1, fits = 0,
+            dated = -1;
+    for (int64_t i = header->count - 1; i >= 0; i--) {
+        const gs_column *column = &header->columns[i];
+        if (is_taken(table, columns, i))
+            continue;
+        if (gs_may_hold_dates(column) && gs_name_has_word(column->name, field->words))
+            fitting = i, fits++;
+        dated = gs_holds_dates(column) ? i : dated;
+    }
+    if (fits == 1)
+        columns[field_number] = fitting;
+    const int64_t doubtful = fits ? fitting : dated;
+    if (fits == 1 || doubtful < 0 || !field->advice)
+        return GS_OK;
+    return GS_FAIL(error, "%s: '%s' may be the %s; %s", gs_csv_locate_header(table->csv, file),
+                   header->columns[doubtful].name, field->title, field->advice);
+}
+
 static gs_status find_columns(const side_table *table, int64_t file, gs_error *error) {
     const gs_header *header = &table->csv->files[file].header;
     int64_t *columns = table->columns + file * table->field_count;
     for (int i = 0; i < table->field_count; i++) {
         const gs_field *field = &table->fields[i];
-        if (!field->chosen || gs_header_choose(header, "", field->chosen, &columns[i], error))
-            columns[i] = gs_header_find(header, field->names);
+        if (field->chosen &&
+            gs_header_choose(header, "", field->chosen, &columns[i], error) == GS_OK)
+            continue;
+        if (field->insisted)
+            return GS_FAIL(error, "%s: no column is called '%s'; the columns are %s",
+                           gs_csv_locate_header(table->csv, file), field->chosen,
+                           gs_header_list(table->csv->pool, header, NULL, header->count));
+        columns[i] = gs_header_find(header, field->names);
     }
+    for (int i = 0; i < table->field_count; i++)
+        if (columns[i] < 0 && table->fields[i].words)
+            GS_TRY(find_time_by_its_cells(table, file, i, error));
     for (int i = 0; i < table->field_count; i++) {
         const gs_field *field = &table->fields[i];
         if (columns[i] >= 0 || field->optional ||

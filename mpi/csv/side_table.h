@@ -23,6 +23,10 @@ typedef struct {
     const char *names;  // usual names, as in src/schema/names.h
     bool optional;      // the column may be absent, and a time may be blank
     const char *chosen; // a name that the user gave, tried first; may be null
+    bool insisted;      // `chosen` is meant for this table alone, so it must be there
+    // For an optional time without a usual name. A column of dates is taken if its name has one of
+    // `words`. Any other might be the time, so it is refused, with `advice` unless that is null.
+    const char *words, *advice;
 } gs_field;
 
 typedef struct {

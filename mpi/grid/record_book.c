@@ -77,9 +77,12 @@ static void drop_repeats(gs_record_book *book) {
     gs_record *records = book->records.records;
     int64_t kept = 0;
     for (int64_t i = 0; i < book->records.count; i++) {
-        if (kept && records[i].kind != GS_OTHER_EVENT &&
-            !by_meter_and_time(&records[i], &records[kept - 1]))
+        gs_record *last = kept ? &records[kept - 1] : NULL;
+        if (last && records[i].kind != GS_OTHER_EVENT && records[i].kind == last->kind &&
+            records[i].key == last->key && records[i].time == last->time) {
+            last->drawn_by_lot |= records[i].drawn_by_lot;
             continue;
+        }
         records[kept++] = records[i];
         ++*(gs_is_inspection(&records[i]) ? &book->inspections : &book->events);
     }

@@ -46,8 +46,15 @@ static gs_status read_file(gs_job *job, const gs_input_options *options, label_r
         [ID] = {"meter ID", GS_FIELD_ID, GS_ID_NAMES, .chosen = options->id_column},
         [LABEL] = {"label", GS_FIELD_LABEL, GS_LABEL_NAMES "|target|class",
                    .chosen = options->label_column},
-        [DATE] = {"date", GS_FIELD_TIME, GS_TIME_NAMES "|inspectiondate|inspected|检查日期", true,
-                  options->time_column},
+        [DATE] = {"date of the inspection", GS_FIELD_TIME,
+                  GS_TIME_NAMES "|inspectiondate|inspected|datum|fecha|检查日期", .optional = true,
+                  .chosen = options->label_date_column ? options->label_date_column
+                                                       : options->time_column,
+                  .insisted = options->label_date_column != NULL,
+                  .words = "inspection|inspected|visit|visited|check|checked|audit|audited",
+                  .advice = reader->ignore_dates ? NULL
+                                                 : "name that column with --label-date-column, or "
+                                                   "give --label-dates ignore if there is none"},
         [REASON] = {"reason", GS_FIELD_TEXT, "reason|visitreason", true}};
     return gs_side_table_read(job, options, options->labels, fields, GS_COUNT(fields), add_row,
                               reader);
@@ -139,8 +146,8 @@ static gs_status summarise(const char *path, gs_directory *labels, gs_error *err
     return GS_OK;
 }
 
-gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
-                         gs_directory *labels) {
+static gs_status read_table(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                            gs_directory *labels) {
     gs_period period;
     GS_TRY(gs_period_parse(options, &period, &job->error));
     label_reader reader = {labels, options->label_dates == GS_IGNORE_DATES, period.until};
@@ -154,16 +161,29 @@ gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *opt
     return gs_job_agree(job, summarise(gs_label_table(options), labels, &job->error));
 }
 
+gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
+                         gs_directory *labels) {
+    // The notes on the file are said once, when it is joined.
+    const bool was_quiet = job->quiet;
+    job->quiet = true;
+    const gs_status status = read_table(job, pool, options, labels);
+    job->quiet = was_quiet;
+    return status;
+}
+
 static bool is_repeat(const gs_label_row *row, const gs_label_row *other) {
     return row->key == other->key && row->time == other->time && row->label == other->label &&
-           row->inspected == other->inspected && row->drawn_by_lot == other->drawn_by_lot;
+           row->inspected == other->inspected;
 }
 
 gs_label_counts gs_labels_tidy(gs_comm *comm, gs_directory *labels) {
     gs_label_row *rows = labels->records;
     int64_t kept = 0, dated = 0, inspections = 0;
     for (int64_t i = 0; i < labels->count; i++) {
-        if (rows[i].label == GS_UNKNOWN || (kept && is_repeat(&rows[i], &rows[kept - 1])))
+        const bool repeats = kept && is_repeat(&rows[i], &rows[kept - 1]);
+        if (repeats)
+            rows[kept - 1].drawn_by_lot |= rows[i].drawn_by_lot;
+        if (repeats || rows[i].label == GS_UNKNOWN)
             continue;
         dated += rows[i].dated;
         inspections += rows[i].inspected;
@@ -229,7 +249,7 @@ gs_status gs_labels_join(gs_job *job, gs_pool *pool, const gs_input_options *opt
                          gs_source *source) {
     join *self = GS_NEW(pool, join, 1);
     *self = (join){.path = options->labels, .input = source->name};
-    GS_TRY(gs_labels_read(job, pool, options, &self->labels));
+    GS_TRY(read_table(job, pool, options, &self->labels));
     const gs_source *roll = source->roll;
     *source = gs_source_filter(pool, source, label_block, self);
     if (roll) {

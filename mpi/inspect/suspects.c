@@ -76,8 +76,9 @@ static void fill_entry(gs_suspect *entry, const gs_meter *meter, const gs_verdic
     memcpy(entry->id, meter->id, strlen(meter->id) + 1);
 }
 
-static void count_visits(gs_comm *comm, const gs_visit_plan *plan, bool is_chance,
-                         gs_suspects *suspects) {
+// Returns the most visits that may go to suspects.
+static int64_t count_visits(gs_comm *comm, const gs_visit_plan *plan, bool is_chance,
+                            gs_suspects *suspects) {
     int64_t candidates = 0, paying = 0;
     for (int64_t i = 0; i < suspects->count; i++) {
         candidates += gs_suspect_at(suspects, i)->background.standing == GS_CANDIDATE;
@@ -86,7 +87,7 @@ static void count_visits(gs_comm *comm, const gs_visit_plan *plan, bool is_chanc
     suspects->candidates = gs_total(comm, candidates);
     suspects->visits = suspects->all_visits = GS_UNSET;
     if (plan->tariff == GS_UNSET && plan->budget == GS_UNSET && plan->explore == GS_UNSET)
-        return;
+        return 0;
     const double by_lot = gs_real_or(plan->explore, 0);
     const int64_t wanted = plan->tariff != GS_UNSET   ? gs_total(comm, paying)
                            : plan->budget != GS_UNSET ? suspects->candidates
@@ -98,13 +99,32 @@ static void count_visits(gs_comm *comm, const gs_visit_plan *plan, bool is_chanc
                                       round((double)wanted / (1 - by_lot)));
     suspects->drawn = llround(by_lot * (double)all);
     suspects->visits = suspects->all_visits = is_chance ? 0 : all - suspects->drawn;
+    return is_chance ? 0 : gs_min(wanted, all);
+}
+
+static gs_suspect *entry_at(gs_suspects *suspects, int64_t i) {
+    return (void *)(suspects->entries + (size_t)i * suspects->entry_size);
+}
+
+// Returns the number of all visits.
+static int64_t mark_sections(gs_comm *comm, gs_suspects *suspects) {
+    int64_t beyond_head = 0;
+    for (int64_t i = 0; i < suspects->count; i++) {
+        gs_suspect *entry = entry_at(suspects, i);
+        entry->section = suspects->first + i < suspects->visits ? 0
+                         : entry->background.drawn_by_lot       ? 1
+                                                                : 2;
+        beyond_head += entry->section == 1;
+    }
+    return suspects->visits + gs_total(comm, beyond_head);
 }
 
 // Every candidate has the same chance, whatever its place, or the visits would be no sample.
-static void draw_lots(gs_comm *comm, uint64_t stream, gs_suspects *suspects) {
+static void draw_lots(gs_comm *comm, uint64_t stream, int64_t most_suspects,
+                      gs_suspects *suspects) {
     GS_SCRATCH(scratch);
     uint64_t *lots = GS_NEW(scratch, uint64_t, suspects->count);
-    int64_t count = 0, beyond_head = 0;
+    int64_t count = 0;
     while (count < suspects->count &&
            gs_suspect_at(suspects, count)->background.standing == GS_CANDIDATE)
         lots[count] = gs_draw(stream, gs_suspect_at(suspects, count)->key), count++;
@@ -113,14 +133,16 @@ static void draw_lots(gs_comm *comm, uint64_t stream, gs_suspects *suspects) {
     lots =
         gs_gather_all(scratch, comm, lots, gs_min(count, suspects->drawn), sizeof *lots, &gathered);
     qsort(lots, (size_t)gathered, sizeof *lots, gs_rising_u64);
-    for (int64_t i = 0; i < suspects->count; i++) {
-        gs_suspect *entry = (void *)(suspects->entries + (size_t)i * suspects->entry_size);
-        const bool is_drawn = entry->background.drawn_by_lot =
-            i < count && gs_draw(stream, entry->key) <= lots[suspects->drawn - 1];
-        entry->section = suspects->first + i < suspects->visits ? 0 : is_drawn ? 1 : 2;
-        beyond_head += entry->section == 1;
+    for (int64_t i = 0; i < count; i++)
+        entry_at(suspects, i)->background.drawn_by_lot =
+            gs_draw(stream, entry_at(suspects, i)->key) <= lots[suspects->drawn - 1];
+    // A lot that falls on a planned suspect frees a visit, which goes to the next suspect.
+    const int64_t all = suspects->visits + suspects->drawn;
+    suspects->all_visits = mark_sections(comm, suspects);
+    while (suspects->all_visits < all && suspects->visits < most_suspects) {
+        suspects->visits = gs_min(most_suspects, suspects->visits + all - suspects->all_visits);
+        suspects->all_visits = mark_sections(comm, suspects);
     }
-    suspects->all_visits += gs_total(comm, beyond_head);
 }
 
 static double sum_planned_recovery(gs_comm *comm, const gs_suspects *suspects) {
@@ -177,15 +199,16 @@ gs_suspects gs_suspects_rank(gs_pool *pool, gs_comm *comm, const gs_scoring *sco
                    chance * owed * plan->tariff - gs_real_or(plan->visit_cost, 0));
     }
     sort_entries(pool, comm, &suspects);
-    count_visits(comm, plan, scoring->model->trust.is_chance, &suspects);
+    const int64_t most_suspects =
+        count_visits(comm, plan, scoring->model->trust.is_chance, &suspects);
     // Each period has a draw of its own, so that the same meters do not come up every month.
     const gs_columns *period = &scoring->readings.calendar;
     if (suspects.drawn) {
         draw_lots(
             comm,
-            gs_stream((uint64_t)scoring->model->setup.options.common.seed, "lots",
+            gs_stream(plan->seed, "lots",
                       period->kind == GS_NAMED_COLUMNS ? 0 : gs_step_time(period, period->steps)),
-            &suspects);
+            most_suspects, &suspects);
         sort_entries(pool, comm, &suspects);
     }
     suspects.planned_recovery = appraisals ? sum_planned_recovery(comm, &suspects) : NAN;

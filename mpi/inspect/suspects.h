@@ -16,6 +16,7 @@ typedef struct {
     double theft_rate;    // among all meters
     int64_t revisit_days; // after an inspection, for which a meter is not planned again
     gs_list named;        // meters to explain in place of the top
+    uint64_t seed;        // of the visits by lot
 } gs_visit_plan;
 
 static inline gs_visit_plan gs_plain_plan(int64_t top) {

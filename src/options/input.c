@@ -4,6 +4,8 @@
 
 const gs_option gs_input_option_table[] = {
     {"labels", GS_PATH, AT(labels), "FILE", .help = "labels in a file of their own"},
+    {"label-date-column", GS_TEXT, AT(label_date_column), "NAME",
+     .help = "the column of --labels that holds the inspections' dates"},
     {"label-dates", GS_CHOICE, AT(label_dates), "inspections|ignore",
      .help = "what the dates of --labels mean (default inspections: each label sees only the "
              "readings before its date)"},

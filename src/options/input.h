@@ -23,7 +23,7 @@ typedef struct {
     int64_t header_row;
     const char *columns, *ignore_columns;
     const char *id_column, *time_column, *end_column, *value_column;
-    const char *unit_column, *multiplier_column, *label_column, *count_column;
+    const char *unit_column, *multiplier_column, *label_column, *label_date_column, *count_column;
     int stamps;    // 0 for start, 1 for end
     int end_dates; // 0 if they are exclusive, and 1 if inclusive
     int unit;      // a gs_unit, less one

@@ -56,6 +56,20 @@ def test_a_share_that_varies_is_found_from_its_onset(gridsift, days, a_day, tamp
     assert np.median(sizes) == pytest.approx(1, abs=0.4)
 
 
+def test_a_theft_that_a_crew_has_found_gets_no_second_visit(gridsift):
+    rng, grid = made_up_grid(4, 15)
+    for meter, onset in (0, 0), (15, 200), (30, 0):
+        grid.tamper(rng, meter, areas.fixed_share, onset)
+    ids = {number: row[METER] for number, row in balance(gridsift, grid)[1].items()}
+    late, early = (str(grid.times()[step])[:10] for step in (360, 100))
+    Path("visits.csv").write_text(f"meter_id,date,theft\n{ids[0]},{late},1\n{ids[15]},{early},1\n")
+    plan = ["--labels", "visits.csv", "--tariff", 0.25, "--visit-cost", 20]
+    losses, suspects = balance(gridsift, grid, *plan)
+    assert {meter for meter, row in suspects.items() if row["visit"] == "1"} == {15, 30}
+    assert (suspects[0]["rank"], suspects[0]["note"]) == ("60", f"this theft was found on {late}")
+    assert losses[0]["flagged_meters"] == "1"
+
+
 def test_a_reason_gives_the_date_and_both_amounts(gridsift):
     rng, grid = made_up_grid(3, 20)
     grid.use[0] = 16 * rng.normal(1, 0.02, 365)

@@ -145,6 +145,16 @@ def test_random_visits_are_planned_and_then_give_the_rate(gridsift, records, tra
     assert again["theft_rate"] == pytest.approx(np.mean(outcomes), abs=0.005)
 
 
+def test_visits_by_lot_follow_the_seed_and_leave_no_money_over(gridsift, records, trained):
+    draws = []
+    for seed, ranks in (1, 1), (1, 3), (2, 1):
+        plan = ["--budget", 600, "--visit-cost", 1, "--explore", 0.25, "--seed", seed]
+        rows, _ = score(gridsift, trained["path"], *tables(records, *ALL), *plan, ranks=ranks)
+        assert [row["visit"] for row in rows].count("1") == 600
+        draws.append({row[METER] for row in rows if row["reason"] == "random"})
+    assert len(draws[0]) == 150 and draws[0] == draws[1] != draws[2]
+
+
 @pytest.mark.parametrize("teacher", ["injected theft", "thieves only"])
 def test_it_learns_without_honest_labels_and_says_so(gridsift, teacher):
     known = utility()

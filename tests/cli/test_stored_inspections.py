@@ -142,6 +142,32 @@ def test_new_labels_that_match_no_meter_are_still_refused(gridsift, small):
     assert "none of its IDs" in gridsift.refuses("info", "set.h5", "--labels", "more.csv")
 
 
+@pytest.mark.parametrize("name", ["visit_date", "Date of inspection", "InspectedOn", "Datum"])
+def test_the_dates_may_go_by_another_name(gridsift, small, name):
+    Path("visits.csv").write_text(f"meter_id,installed,{name},theft\na,2009-05-06,2014-01-02,1\n")
+    gridsift(*small, "-o", "set.h5")
+    assert stored_rows("set.h5") == [(b"a", SECOND_OF_JANUARY, 1, 2)]
+
+
+@pytest.mark.parametrize("names", ["when,filed", "last_visit,next_visit"])
+def test_other_columns_of_dates_get_a_question(gridsift, small, names):
+    Path("visits.csv").write_text(f"meter_id,{names},theft\na,2014-01-02,2014-03-04,1\n")
+    first, words = names.split(",")[0], [*small, "-o", "set.h5"]
+    assert f"'{first}' may be the date" in gridsift.refuses(*words)
+    assert "no column is called" in gridsift.refuses(*words, "--label-date-column", "mistyped")
+    assert "inspections" not in gridsift(*words, "--label-dates", "ignore")
+    gridsift(*words, "--label-date-column", first)
+    assert stored_rows("set.h5") == [(b"a", SECOND_OF_JANUARY, 1, 2)]
+
+
+def test_a_visit_counts_once_whatever_its_reasons(gridsift, small):
+    Path("visits.csv").write_text(
+        "meter_id,date,theft,reason\na,2014-01-02,1,tip\na,2014-01-02,1,random\n"
+    )
+    gridsift(*small, "-o", "set.h5")
+    assert stored_rows("set.h5") == [(b"a", SECOND_OF_JANUARY, 1, 3)]
+
+
 def test_onsets_are_kept_though_they_are_no_inspections(gridsift, small):
     Path("visits.csv").write_text("meter_id,date,theft,reason\na,2014-01-02,1,onset\n")
     assert "inspections" not in gridsift(*small, "-o", "set.h5")

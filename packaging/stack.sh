@@ -10,7 +10,7 @@ debian_test=(libcmocka-dev python3-pytest python3-numpy python3-h5py python3-skl
     slurm-wlm-basic-plugins)
 conda_build=(c-compiler cmake ninja pkg-config openmpi 'hdf5=*=mpi_openmpi*' scalapack openblas popt
     jansson xxhash zlib zstd xz bzip2 libzip)
-conda_test=(cmocka pytest numpy h5py scikit-learn)
+conda_test=(cmocka 'python=3.11' pytest numpy h5py scikit-learn mpi4py)
 # For the tests of Parquet and of the Python package. Debian's are too old, or missing.
 conda_python=('python=3.11' pytest pandas pyarrow polars python-duckdb 'scikit-learn>=1.6' mypy pip
     scikit-build-core nbclient ipykernel)

@@ -24,9 +24,10 @@ static int8_t kind_of(const gs_label_row *row) {
 }
 
 // A sum, so that it does not depend on which rank holds a row.
-static uint64_t checksum_of(gs_comm *comm, const gs_label_row *rows, int64_t count) {
+static uint64_t checksum_of(gs_comm *comm, const gs_directory *table, int64_t first) {
+    const gs_label_row *rows = table->records;
     uint64_t sum = 0;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = first; i < table->count; i++) {
         const int64_t fields[] = {rows[i].time, rows[i].label, kind_of(&rows[i])};
         sum += gs_hash(fields, sizeof fields, rows[i].key);
     }
@@ -60,7 +61,7 @@ void gs_inspection_arrays_write(const gs_hdf5_writer *file, const gs_directory *
         gs_hdf5_write_rows(file,
                            gs_hdf5_add_array(open, file, file->id, NAMES[a], types[a], total, 0),
                            first, rows->count, columns[a]);
-    gs_hdf5_set_checksum(file, GS_INSPECTIONS_CHECKSUM, checksum_of(file->comm, row, rows->count));
+    gs_hdf5_set_checksum(file, GS_INSPECTIONS_CHECKSUM, checksum_of(file->comm, rows, 0));
 }
 
 static gs_status open_arrays(gs_pool *pool, gs_hdf5_reader *reader, hid_t *arrays, int64_t *total,
@@ -131,8 +132,7 @@ gs_status gs_inspection_arrays_read(gs_job *job, const char *path, gs_directory 
     const int64_t before = rows->count;
     const gs_status status = read_share(job->comm, &reader, rows, error);
     GS_TRY(gs_job_agree(job, gs_hdf5_conclude(&reader, status, error)));
-    const gs_label_row *added = rows->count ? (gs_label_row *)rows->records + before : NULL;
-    const uint64_t found = checksum_of(job->comm, added, rows->count - before);
+    const uint64_t found = checksum_of(job->comm, rows, before);
     return gs_any(job->comm, reader.has_checksum && found != expected)
                ? gs_refuse_changed_content(path, error)
                : GS_OK;

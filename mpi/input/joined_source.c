@@ -294,9 +294,7 @@ gs_status gs_sources_join(gs_job *job, gs_pool *pool, const gs_input_options *op
     GS_TRY(gs_joint_calendar(parts, count, &self->calendar, &job->error));
     gs_period asked;
     GS_TRY(gs_period_parse(options, &asked, &job->error));
-    self->known_steps = asked.has_until ? gs_clamp(gs_step_at(&self->calendar, asked.until), 0,
-                                                   self->calendar.steps)
-                                        : self->calendar.steps;
+    self->known_steps = gs_clamp(gs_step_at(&self->calendar, asked.until), 0, self->calendar.steps);
     *joined = (gs_source){.calendar = self->calendar,
                           .width = self->calendar.steps,
                           .name = name,

@@ -61,8 +61,7 @@ static gs_interval_list convert(gs_assembler *assembler, const gs_reading *readi
     const gs_timeline *timeline = &assembler->timeline;
     const bool cumulative = assembler->rules.cumulative;
     // What a meter used after --to must not decide what it used before.
-    const gs_time_span known = {timeline->near.from,
-                                timeline->asked.has_until ? timeline->asked.until : INT64_MAX};
+    const gs_time_span known = {timeline->near.from, timeline->asked.until};
     const gs_code_limits limits =
         cumulative || !gs_may_repair(assembler->repairs, GS_ERROR_CODES) ||
                 join_judges_code(assembler, readings, count)

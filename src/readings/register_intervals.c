@@ -174,7 +174,7 @@ void gs_use_between_registers(gs_assembler *assembler, gs_interval_list *list) {
         close_months(assembler, list);
     // Registers after --to must not decide whether an earlier one is sound. A bill reaches back.
     const gs_period *asked = &assembler->timeline.asked;
-    while (asked->has_until && kind != GS_BILLED_REGISTER && list->count &&
+    while (kind != GS_BILLED_REGISTER && list->count &&
            list->items[list->count - 1].start > asked->until)
         list->count--;
     if (!list->count)

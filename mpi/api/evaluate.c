@@ -35,12 +35,11 @@ static gs_status evaluate(gs_call *call) {
         return GS_OK;
     // The list is of meters as of today, and not of past inspections.
     if (gs_is_as_of(scoring->model->recipe)) {
-        call->job->quiet = true;
+        GS_QUIET(job);
         GS_TRY(gs_source_rewind(job, &scoring->readings));
         GS_TRY(gs_scoring_open(job, call->pool, scoring->model, &scoring->readings, GS_EVERY_METER,
                                &scoring));
         GS_TRY(gs_inspection_score(job, call->pool, scoring, NULL, &plan, &inspection));
-        call->job->quiet = call->options.common.quiet;
     }
     GS_TRY(gs_inspection_rank(job, call->pool, true, &inspection));
     return gs_report_write(job, own->report, "Evaluation report", &inspection, &performance);

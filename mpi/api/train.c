@@ -62,10 +62,11 @@ static gs_status list_suspects(gs_call *call, const gs_fit *fit) {
     gs_inspection *inspection = GS_NEW(pool, gs_inspection, 1);
     GS_TRY(gs_model_open(job, pool, &call->options, own->output ? own->output : "the new model",
                          fit->model, &model));
-    // Training has already told of the further tables.
-    job->quiet = true;
-    GS_TRY(gs_scoring_open(job, pool, model, set->readings, GS_EVERY_METER, &scoring));
-    job->quiet = call->options.common.quiet;
+    {
+        // Training has already told of the further tables.
+        GS_QUIET(job);
+        GS_TRY(gs_scoring_open(job, pool, model, set->readings, GS_EVERY_METER, &scoring));
+    }
     GS_TRY(gs_inspection_score(job, pool, scoring, gs_is_as_of(set->recipe) ? NULL : &set->data,
                                &plan, inspection));
     GS_TRY(gs_inspection_rank(job, pool, own->report, inspection));

@@ -164,11 +164,8 @@ static gs_status read_table(gs_job *job, gs_pool *pool, const gs_input_options *
 gs_status gs_labels_read(gs_job *job, gs_pool *pool, const gs_input_options *options,
                          gs_directory *labels) {
     // The notes on the file are said once, when it is joined.
-    const bool was_quiet = job->quiet;
-    job->quiet = true;
-    const gs_status status = read_table(job, pool, options, labels);
-    job->quiet = was_quiet;
-    return status;
+    GS_QUIET(job);
+    return read_table(job, pool, options, labels);
 }
 
 static bool is_repeat(const gs_label_row *row, const gs_label_row *other) {

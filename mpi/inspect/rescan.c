@@ -96,11 +96,8 @@ static gs_sampled_rows share_sample(gs_pool *pool, gs_comm *comm, const meter_fi
 // The first pass has already given every note on the input.
 static gs_status collect_quietly(gs_job *job, gs_pool *pool, const gs_source *source,
                                  gs_dataset *data) {
-    const bool quiet = job->quiet;
-    job->quiet = true;
-    const gs_status status = gs_dataset_collect(job, pool, source, data);
-    job->quiet = quiet;
-    return status;
+    GS_QUIET(job);
+    return gs_dataset_collect(job, pool, source, data);
 }
 
 gs_status gs_rescan(gs_job *job, gs_pool *pool, gs_scoring *scoring, const gs_source *readings,

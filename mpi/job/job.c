@@ -43,6 +43,16 @@ void gs_warn_of_unused_option(const gs_job *job, const char *option, const char 
             gs_format(scratch, "--%s has no effect on %s with these options.", option, method));
 }
 
+gs_quieted gs_quiet_enter(gs_job *job) {
+    const gs_quieted before = {job, job->quiet};
+    job->quiet = true;
+    return before;
+}
+
+void gs_quiet_leave(const gs_quieted *quieted) {
+    quieted->job->quiet = quieted->was_quiet;
+}
+
 gs_phase gs_enter_phase(gs_job *job, gs_phase phase) {
     const gs_phase left = job->phase;
     const double now = gs_now();

@@ -75,6 +75,18 @@ void gs_say(const gs_job *job, const char *format, ...) GS_PRINTF(2);
 void gs_warn(const gs_job *job, const char *warning); // which may be null
 void gs_warn_of_unused_option(const gs_job *job, const char *option, const char *method);
 
+// Not collective. Holds back notes and progress until the end of the enclosing block.
+#define GS_QUIET(job)                                                                              \
+    const gs_quieted quieted_ __attribute__((cleanup(gs_quiet_leave), unused)) = gs_quiet_enter(job)
+
+typedef struct {
+    gs_job *job;
+    bool was_quiet;
+} gs_quieted;
+
+gs_quieted gs_quiet_enter(gs_job *job);
+void gs_quiet_leave(const gs_quieted *quieted);
+
 // Not collective. Books the time until the end of the enclosing block to a phase. Phases nest.
 #define GS_TIMED(job, phase)                                                                       \
     const gs_timed timed_                                                                          \

@@ -91,6 +91,7 @@ static gs_status size_job(gs_job *job, gs_pool *pool, gs_memory_need need,
 // Leaves out what would read the input or a side table, which changes the width by little.
 static gs_status open_plain_rows(gs_job *job, gs_pool *pool, const gs_setup *setup,
                                  const gs_source *readings, gs_source *rows) {
+    GS_QUIET(job);
     const gs_extraction extraction = setup->method.features.extraction;
     gs_options *plain = gs_copy(pool, &setup->options, 1, sizeof *plain);
     gs_options_reset(plain, GS_GRID_OPTIONS | GS_INPUT_OPTIONS);
@@ -106,11 +107,7 @@ gs_status gs_size_training(gs_job *job, gs_pool *pool, const gs_setup *setup,
                            const gs_source *readings, gs_size_estimate *estimate) {
     GS_SCRATCH(scratch);
     gs_source rows;
-    const bool quiet = job->quiet;
-    job->quiet = true;
-    const gs_status status = open_plain_rows(job, scratch, setup, readings, &rows);
-    job->quiet = quiet;
-    GS_TRY(status);
+    GS_TRY(open_plain_rows(job, scratch, setup, readings, &rows));
     return size_job(job, pool, gs_training_need(setup, &rows), readings, estimate);
 }
 

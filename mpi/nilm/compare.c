@@ -52,13 +52,11 @@ gs_status gs_nilm_comparison_plan(gs_job *job, gs_pool *pool, gs_nilm_comparison
         GS_TRY(parse_method(pool, comparison->methods.items[m], options, &comparison->chosen[m],
                             &job->error));
     }
-    const bool quiet = job->quiet;
-    job->quiet = true;
+    GS_QUIET(job);
     for (int appliance = 1; appliance < comparison->appliances.count; appliance++) {
         GS_SCRATCH(scratch);
         GS_TRY(load_appliance(job, scratch, comparison, appliance, &(gs_houses){0}));
     }
-    job->quiet = quiet;
     return GS_OK;
 }
 

@@ -143,10 +143,8 @@ gs_status gs_backtest_run(gs_job *job, const gs_input *input, gs_backtest *test)
                                      gs_format_time(round->first, false).text);
         gs_say(job, "%s", name);
         // Every round would repeat the notes on the input.
-        const bool quiet = job->quiet;
-        job->quiet = true;
+        GS_QUIET(job);
         const gs_status status = run_round(job, input, &test->setup, round, &list);
-        job->quiet = quiet;
         GS_TRY(gs_error_within(&job->error, status, name));
     }
     test->overall =
